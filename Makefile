@@ -1,0 +1,37 @@
+PYTHON ?= python3
+# The Kubernetes version of the sandbox: 1.29 to 1.34, or a full version.
+KUBERNETES ?= 1.34
+export RESTAMP_SANDBOX_KUBERNETES := $(KUBERNETES)
+
+BIN := .venv/bin
+READY := .venv/.ready
+LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --no-header --no-annotate \
+	--python-version 3.11 pyproject.toml
+
+.PHONY: demo test lint generate lock
+
+demo: $(READY)
+	$(BIN)/restamp demo $(ARGS)
+
+test: lint
+	$(BIN)/pytest -q -n 2 --dist loadfile $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Rewrites the files that are made from the code. A test fails when they are stale.
+generate: $(READY)
+	$(BIN)/python -m tools.generate
+
+lock: $(READY)
+	$(LOCK) -o requirements/runtime.txt
+	$(LOCK) --extra sandbox --group dev -c requirements/runtime.txt -o requirements/dev.txt
+
+$(READY): pyproject.toml requirements/dev.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --require-hashes -r requirements/dev.txt
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@

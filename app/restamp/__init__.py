@@ -1,0 +1,1 @@
+"""restamp keeps pods running on their current Secrets and ConfigMaps."""

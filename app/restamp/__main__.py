@@ -1,0 +1,3 @@
+from restamp.cli.main import main
+
+main()

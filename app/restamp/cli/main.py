@@ -1,0 +1,61 @@
+"""The entry point. It imports only the command that is asked for, to start quickly."""
+
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from restamp.errors import UserError
+
+COMMANDS = ("serve", "demo")
+
+
+def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        # A traceback with local variables could show a Secret.
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_restamp)
+    for name in names:
+        app.command(name)(import_module(f"restamp.cli.{name}").command)
+    return app
+
+
+def main() -> None:
+    asked = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
+    try:
+        sys.exit(build(asked or COMMANDS)(prog_name="restamp", standalone_mode=False))
+    except UserError as error:
+        _fail(str(error), 1)
+    except typer.TyperException as error:
+        if not sys.argv[1:]:
+            _fail(error.format_message(), 2, prefix="")
+        see = " ".join(("restamp", *asked, "--help"))
+        _fail(f"{error.format_message()} (see {see})", 2)
+    except (KeyboardInterrupt, typer.Abort):
+        sys.exit(130)
+
+
+def _fail(message: str, code: int, prefix: str = "restamp: ") -> None:
+    print(prefix + message, file=sys.stderr)
+    sys.exit(code)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"restamp {version('restamp')}")
+        raise typer.Exit
+
+
+def _restamp(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    """Keeps Kubernetes pods running on their current Secrets and ConfigMaps."""

@@ -1,0 +1,1 @@
+"""The rules, as pure functions. Nothing here does I/O or reads a clock."""

@@ -1,0 +1,66 @@
+"""Reloader's annotations, with its precedence."""
+
+from collections.abc import Iterator, Mapping
+
+from restamp.core.annotations import RUN_ON_CHANGE
+from restamp.core.objects import quoted
+from restamp.core.patterns import literal_list, regex_list
+from restamp.core.rules import Exclusion, Rule, Selection
+from restamp.core.sources import SOURCE_KINDS
+from restamp.core.workload import Workload
+
+EXCLUDE = {kind: f"{kind.lower()}s.exclude.reloader.stakater.com/reload" for kind in SOURCE_KINDS}
+STRATEGY = "reloader.stakater.com/rollout-strategy"
+CSI_PREFIX = "secretproviderclass.reloader.stakater.com/"
+
+# What Go's strconv.ParseBool takes for true.
+_TRUE = frozenset(("1", "t", "T", "true", "TRUE", "True"))
+
+
+def read(workload: Workload, names: Mapping[str, str]) -> Selection:
+    if not workload.settings and not workload.template_settings:
+        return Selection()
+    restarts = workload.id.kind.is_argo_rollout and workload.settings.get(STRATEGY) == "restart"
+    selection = Selection(restarts=restarts)
+    for kind in SOURCE_KINDS:
+        selection |= _read_kind(workload, kind, names)
+    return selection
+
+
+def problems(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:
+    """What Reloader would act on and restamp does not."""
+    found = {**workload.template_settings, **workload.settings}
+    for kind in SOURCE_KINDS:
+        key = names[f"{kind.lower()}_annotation"]
+        for pattern in regex_list(found.get(key, "")).bad:
+            yield f"{key}: skipped {quoted(pattern)}, which is not an RE2 pattern"
+    for key in found:
+        if key.startswith(CSI_PREFIX):
+            yield (
+                f"{key} is not honoured: restamp does not follow CSI rotation; sync the values to "
+                "a Secret (secretObjects) and list that in restamp.dev/extra-secrets"
+            )
+    is_cron_job = workload.id.kind.is_cron_job
+    if is_cron_job and RUN_ON_CHANGE.key not in found and read(workload, names).rules:
+        yield (
+            "unlike Reloader, restamp starts no Job when a CronJob's config changes; set "
+            f'{RUN_ON_CHANGE.key} to "true" for that, or to "false" to drop this warning'
+        )
+
+
+def _read_kind(workload: Workload, kind: str, names: Mapping[str, str]) -> Selection:
+    reload, search = names[f"{kind.lower()}_annotation"], names["auto_search_annotation"]
+    autos = (names["auto_annotation"], names[f"{kind.lower()}_auto_annotation"])
+    on_workload = any(key in workload.settings for key in (reload, search, *autos))
+    found = workload.settings if on_workload else workload.template_settings
+
+    rules = [Rule(kind, reload, p, whole=True) for p in regex_list(found.get(reload, "")).good]
+    rules += [Rule(kind, key) for key in autos if found.get(key) in _TRUE]
+    if found.get(search) == "true":
+        rules.append(Rule(kind, search, mark=names["search_match_annotation"]))
+    excluded = literal_list(workload.settings.get(EXCLUDE[kind], ""))
+    return Selection(
+        tuple(rules),
+        tuple(Exclusion(kind, EXCLUDE[kind], pattern) for pattern in excluded),
+        frozenset([kind] if any(found.get(key) for key in autos) else []),
+    )

@@ -1,0 +1,71 @@
+"""Things that a user asked for and will not get. None of them may pass in silence."""
+
+from collections.abc import Mapping
+
+from restamp.core import names
+from restamp.core.annotations import (
+    ENABLED,
+    RUN_ON_CHANGE,
+    BadValueError,
+    looks_like_ours,
+    one_of,
+    problems_in,
+)
+from restamp.core.dialects import reloader, wave
+from restamp.core.policy import Mode, Namespace, Policy
+from restamp.core.sources import SourceId, SourceMeta
+from restamp.core.watching import Verdict
+from restamp.core.workload import Workload
+
+
+def about_workload(workload: Workload, policy: Policy) -> list[str]:
+    if not workload.settings and not workload.template_settings:
+        return []
+    notices = problems_in(workload.settings, "workload")
+    notices += [
+        f"{key} has no effect on the pod template; move it to the workload's own annotations"
+        for key in workload.template_settings
+        if looks_like_ours(key) and key not in workload.settings
+    ]
+    if RUN_ON_CHANGE.read(workload.settings) and not workload.id.kind.is_cron_job:
+        notices.append(f"{RUN_ON_CHANGE.key} has an effect only on a CronJob")
+    return [*notices, *reloader.problems(workload, policy.reloader_names), *wave.problems(workload)]
+
+
+def about_namespace(namespace: Namespace) -> list[str]:
+    notices = [f"on the namespace: {p}" for p in problems_in(namespace.defaults, "workload")]
+    if namespace.label is not None:
+        try:
+            one_of(*Mode)(namespace.label)
+        except BadValueError as error:
+            notices.append(f"namespace label {names.NAMESPACE_LABEL}: {error}")
+    return notices
+
+
+def about_sources(
+    verdicts: Mapping[SourceId, Verdict],
+    metas: Mapping[SourceId, SourceMeta | None],
+    namespace: str,
+) -> list[str]:
+    notices = []
+    for source, verdict in verdicts.items():
+        if verdict.refused:
+            notices.append(f"{source.seen_from(namespace)} is not watched: {verdict.why}")
+        elif source.namespace == namespace and (meta := metas.get(source)) and meta.settings:
+            name = source.seen_from(namespace)
+            notices += [f"on {name}: {p}" for p in problems_in(meta.settings, "source")]
+    return notices
+
+
+def about_job(job: Workload, policy: Policy) -> list[str]:
+    """A Job's template cannot change, so it is never stamped."""
+    asks = (
+        ENABLED.read(job.settings) not in (None, "false")
+        or reloader.read(job, policy.reloader_names).rules
+    )
+    if not asks or job.has_controller:
+        return []
+    return [
+        "a Job is not recreated when its config changes, as it would be by Reloader; use a "
+        f'CronJob with {RUN_ON_CHANGE.key}: "true"'
+    ]

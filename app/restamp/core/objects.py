@@ -1,0 +1,60 @@
+"""Reads API objects that may have any shape: a custom resource's schema promises nothing."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def mapping(value: Any, *path: str) -> Json:
+    """The object at `path`, or an empty one."""
+    for step in path:
+        value = value.get(step) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def entries(holder: Json, field: str) -> list[Json]:
+    """The objects in a list field."""
+    value = holder.get(field)
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def text(holder: Json, field: str) -> str:
+    value = holder.get(field)
+    return value if isinstance(value, str) else ""
+
+
+def number(holder: Json, field: str, default: int = 0) -> int:
+    value = holder.get(field)
+    return value if isinstance(value, int) else default
+
+
+def strings(holder: Json, *path: str) -> dict[str, str]:
+    """The string values of the map at `path`."""
+    return {key: value for key, value in mapping(holder, *path).items() if isinstance(value, str)}
+
+
+def annotations(holder: Json) -> dict[str, str]:
+    return strings(holder, "metadata", "annotations")
+
+
+def pruned(value: Any) -> Any:
+    """`value` with absent, null and empty made the same."""
+    if isinstance(value, dict):
+        return {k: kept for k, v in value.items() if (kept := pruned(v)) is not None} or None
+    if isinstance(value, list):
+        return [pruned(item) for item in value] or None
+    return None if value == "" else value
+
+
+def listing(names: Iterable[object], most: int = 5) -> str:
+    """Names for a message, cut so that the message stays short."""
+    words = [str(name) for name in names]
+    rest = f" and {len(words) - most} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + rest
+
+
+def quoted(value: str, most: int = 60) -> str:
+    """A user's text for a message: on one line, and short."""
+    return json.dumps(value[:most] + ("..." if len(value) > most else ""))

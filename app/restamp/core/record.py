@@ -1,0 +1,112 @@
+"""The record: what a workload's sources were when it was last stamped."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from restamp.core.references import is_source_name
+from restamp.core.sources import SOURCE_KINDS, Scope, SourceId
+
+FORMAT = 1
+
+# In place of a digest: the source did not exist.
+ABSENT = "absent"
+# In place of a digest: the pods of this stamp cannot start until the source exists.
+AWAITED = "awaited"
+
+
+class NewerFormatError(Exception):
+    """A later release wrote the record, so this one must leave it alone."""
+
+
+class Entry(NamedTuple):
+    digest: str
+    scope: Scope = None
+
+
+class Rollout(NamedTuple):
+    """The last config rollout."""
+
+    number: int
+    time: int
+    cause: str
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    key_id: str = ""
+    entries: Mapping[SourceId, Entry] = field(default_factory=dict)
+    rollout: Rollout | None = None
+    # The stamp for which a CronJob still owes a Job.
+    run: str | None = None
+
+
+def encode_record(record: Record, namespace: str) -> str:
+    sources = {
+        source.seen_from(namespace): digest if scope is None else [digest, *scope]
+        for source, (digest, scope) in sorted(record.entries.items())
+    }
+    document: dict[str, Any] = {"v": FORMAT, "key": record.key_id, "sources": sources}
+    if record.rollout:
+        document["rollout"] = record.rollout._asdict()
+    if record.run:
+        document["run"] = record.run
+    return json.dumps(document, separators=(",", ":"))
+
+
+def decode_record(encoded: str | None, namespace: str) -> Record:
+    """Anything unreadable is the empty record, which leads to adoption."""
+    if encoded is None:
+        return Record()
+    try:
+        document = json.loads(encoded)
+        version = _typed(document["v"], int)
+        if version > FORMAT:
+            raise NewerFormatError
+        if version != FORMAT:
+            return Record()
+        return Record(
+            key_id=_typed(document["key"], str),
+            entries={_source(k, namespace): _entry(v) for k, v in document["sources"].items()},
+            rollout=_rollout(document["rollout"]) if "rollout" in document else None,
+            run=_stamp(document["run"]) if "run" in document else None,
+        )
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        return Record()
+
+
+def _source(short_name: str, namespace: str) -> SourceId:
+    kind, *where, name = short_name.split("/", 2)
+    if kind not in SOURCE_KINDS or not all(map(is_source_name, (*where, name))):
+        raise ValueError(short_name)
+    return SourceId(kind, where[0] if where else namespace, name)
+
+
+def _entry(value: Any) -> Entry:
+    if isinstance(value, str):
+        return Entry(value)
+    digest, *scope = (_typed(word, str) for word in _typed(value, list))
+    return Entry(digest, tuple(scope))
+
+
+def _rollout(value: Any) -> Rollout:
+    return Rollout(_whole(value["number"]), _whole(value["time"]), _typed(value["cause"], str))
+
+
+def _stamp(value: Any) -> str:
+    return bytes.fromhex(value).hex()
+
+
+def _whole(value: Any) -> int:
+    if not 0 <= _typed(value, int) < 2**35:  # a later time overflows a date
+        raise ValueError(value)
+    return int(value)
+
+
+def _typed(value: Any, expected: type) -> Any:
+    if type(value) is not expected:
+        raise TypeError(value)
+    if isinstance(value, str):
+        value.encode()  # JSON can spell a lone surrogate, which nothing downstream can
+    return value

@@ -1,0 +1,89 @@
+"""The little that restamp keeps of a workload."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from sys import intern
+from typing import NamedTuple
+
+from restamp.core import names
+from restamp.core.objects import Json, annotations, entries, mapping, strings, text
+from restamp.core.policy import Policy
+from restamp.core.references import Reference, find_references
+
+# Shared by the many workloads that have no settings.
+_NONE: Mapping[str, str] = {}
+
+
+class Kind(NamedTuple):
+    """A row of the kinds table."""
+
+    name: str
+    group: str
+    version: str
+    resource: str
+    template_path: tuple[str, ...] = ("spec", "template")
+
+    @property
+    def api_version(self) -> str:
+        return f"{self.group}/{self.version}" if self.group else self.version
+
+    @property
+    def is_cron_job(self) -> bool:
+        return (self.group, self.resource) == ("batch", "cronjobs")
+
+    @property
+    def is_argo_rollout(self) -> bool:
+        return (self.group, self.resource) == ("argoproj.io", "rollouts")
+
+
+class WorkloadId(NamedTuple):
+    kind: Kind
+    namespace: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.kind.name}/{self.namespace}/{self.name}"
+
+
+@dataclass(frozen=True, slots=True)
+class Workload:
+    id: WorkloadId
+    # As the object spells it. A kind from settings is known only by its resource.
+    kind_name: str
+    uid: str
+    # Not compared, so that a write which changes nothing else here causes no work.
+    version: str = field(compare=False)
+    created: str
+    deleting: bool
+    has_controller: bool
+    has_template: bool
+    is_restamp: bool
+    settings: Mapping[str, str]
+    template_settings: Mapping[str, str]
+    references: tuple[Reference, ...]
+    stamp: str | None
+    record: str | None
+
+
+def read_workload(kind: Kind, namespace: str, obj: Json, policy: Policy) -> Workload:
+    metadata = mapping(obj, "metadata")
+    template = mapping(obj, *kind.template_path)
+    name = text(metadata, "name")
+    namespace = intern(namespace)
+    return Workload(
+        id=WorkloadId(kind, namespace, name),
+        kind_name=intern(text(obj, "kind") or kind.name),
+        uid=text(metadata, "uid"),
+        version=text(metadata, "resourceVersion"),
+        created=text(metadata, "creationTimestamp"),
+        deleting=bool(metadata.get("deletionTimestamp")),
+        has_controller=any(o.get("controller") for o in entries(metadata, "ownerReferences")),
+        has_template=bool(template),
+        is_restamp=strings(metadata, "labels").get(names.APP_LABEL) == "restamp"
+        or (kind.name, namespace, name) == ("Deployment", policy.own_namespace, "restamp"),
+        settings=policy.settings_in(obj) or _NONE,
+        template_settings=policy.settings_in(template) or _NONE,
+        references=find_references(template, namespace),
+        stamp=annotations(template).get(names.STAMP),
+        record=annotations(obj).get(names.RECORD),
+    )

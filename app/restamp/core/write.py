@@ -1,0 +1,57 @@
+"""One write to a workload, and which row of the decision it falls under."""
+
+from enum import StrEnum
+
+from restamp.core import names
+from restamp.core.objects import Json, annotations, mapping, pruned
+from restamp.core.policy import Policy
+from restamp.core.workload import Kind, read_workload
+
+
+class WriteKind(StrEnum):
+    CREATE = "create"
+    TEMPLATE = "template"
+    ROLL = "roll"
+    RECORD = "record"
+    OTHER = "other"
+
+
+class Write:
+    def __init__(
+        self,
+        kind: Kind,
+        namespace: str,
+        old: Json | None,
+        new: Json,
+        policy: Policy,
+        manager: str = "",
+        user: str = "",
+    ) -> None:
+        self.new, self.manager, self.user = new, manager, user
+        self.workload = read_workload(kind, namespace, new, policy)
+        # What came before is taken from the stored object: clients drop or rewind the incoming.
+        old_template = mapping(old, *kind.template_path)
+        self.old_stamp = annotations(old_template).get(names.STAMP)
+        self.old_record = annotations(old or {}).get(names.RECORD)
+        self.old_cause = annotations(old or {}).get(names.CHANGE_CAUSE)
+
+        if old is None:
+            self.kind = WriteKind.CREATE
+        elif not same_template(old_template, mapping(new, *kind.template_path)):
+            self.kind = WriteKind.TEMPLATE
+        elif manager == names.ROLL_MANAGER:
+            self.kind = WriteKind.ROLL
+        elif manager == names.RECORD_MANAGER:
+            self.kind = WriteKind.RECORD
+        else:
+            self.kind = WriteKind.OTHER
+
+
+def same_template(first: Json, second: Json) -> bool:
+    return first == second or pruned(_without_ours(first)) == pruned(_without_ours(second))
+
+
+def _without_ours(template: Json) -> Json:
+    metadata = mapping(template, "metadata")
+    others = {k: v for k, v in mapping(metadata, "annotations").items() if k != names.STAMP}
+    return template | {"metadata": metadata | {"annotations": others}}

@@ -1,0 +1,77 @@
+"""All the caches of one replica, and the informers that feed them."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+
+from restamp.core.policy import Policy
+from restamp.core.workload import Kind
+from restamp.kube.client import Client
+from restamp.kube.discovery import Discovery
+from restamp.kube.informer import Informer
+from restamp.kube.kinds import CORE_KINDS
+from restamp.kube.namespaces import NamespaceCache
+from restamp.kube.resources import NAMESPACES, SOURCES, Resource
+from restamp.kube.sources import SourceCache, SourceStore
+from restamp.kube.workloads import WorkloadCache, WorkloadStore
+
+# Longer than an API server takes to restart, so that one restart leaves the replicas ready.
+_TOLERATED_OUTAGE = 15.0
+
+
+class Cluster:
+    def __init__(self, client: Client, policy: Policy, kinds: Sequence[Kind]) -> None:
+        self.client, self.policy, self.kinds = client, policy, kinds
+        self.namespaces = NamespaceCache(client, policy)
+        self.sources = SourceCache(client, policy)
+        self.workloads = WorkloadCache(policy)
+        self.discovery = Discovery(client)
+        self._informers: list[Informer] = []
+        if not policy.namespaces:
+            self._informers.append(
+                Informer(client, NAMESPACES, self.namespaces, metadata_only=True)
+            )
+        for namespace in policy.namespaces or ("",):
+            self._informers += [
+                Informer(
+                    client,
+                    SOURCES[kind],
+                    SourceStore(self.sources, kind),
+                    namespace,
+                    metadata_only=True,
+                )
+                for kind in policy.source_kinds
+            ]
+            self._informers += [
+                Informer(
+                    client,
+                    Resource.of(kind),
+                    WorkloadStore(self.workloads, kind),
+                    namespace,
+                    discovery=None if kind in CORE_KINDS else self.discovery,
+                )
+                for kind in kinds
+            ]
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            for informer in self._informers:
+                tasks.create_task(informer.run())
+            if self.policy.namespaces:
+                tasks.create_task(self.namespaces.poll())
+
+    async def synced(self) -> None:
+        for informer in self._informers:
+            await informer.synced.wait()
+
+    def problem(self) -> str | None:
+        """Why the caches cannot be believed, if they cannot."""
+        limit = time.monotonic() - _TOLERATED_OUTAGE
+        if self.client.last_contact < limit:
+            return "the API server does not answer"
+        for informer in self._informers:
+            if not informer.synced.is_set():
+                return f"still listing {informer.resource}"
+            if not informer.discovery and informer.failing_since and informer.failing_since < limit:
+                return f"cannot watch {informer.resource}"
+        return None

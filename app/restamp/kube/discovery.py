@@ -1,0 +1,34 @@
+"""Which optional resources the cluster serves. Asking needs no permission, unlike watching CRDs."""
+
+import asyncio
+import time
+
+from restamp.core.objects import entries
+from restamp.kube.client import Client
+from restamp.kube.resources import Resource
+
+_FRESH_FOR = 3.0
+
+
+class Discovery:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._lock = asyncio.Lock()
+        self._expires = 0.0
+        self._groups: set[str] = set()
+        self._resources: dict[str, set[str]] = {}
+
+    async def serves(self, resource: Resource) -> bool:
+        async with self._lock:
+            if time.monotonic() > self._expires:
+                listed = entries(await self._client.get("/apis") or {}, "groups")
+                self._groups = {"", *(group["name"] for group in listed)}
+                self._resources = {}
+                self._expires = time.monotonic() + _FRESH_FOR
+        if resource.group not in self._groups:
+            return False
+        known = self._resources
+        if resource.root not in known:
+            listed = entries(await self._client.get(resource.root) or {}, "resources")
+            known[resource.root] = {entry["name"] for entry in listed}
+        return resource.plural in known[resource.root]

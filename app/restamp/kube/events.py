@@ -1,0 +1,92 @@
+"""Writes Events, off the path of rollouts."""
+
+import asyncio
+import hashlib
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from restamp import metrics
+from restamp.core.objects import Json
+from restamp.core.workload import Workload
+from restamp.kube.backoff import backoff
+from restamp.kube.client import ApiError, Client
+from restamp.kube.resources import EVENTS
+from restamp.log import log
+
+# One for each workload of a very large cluster.
+_BACKLOG = 20_000
+_ATTEMPTS = 8
+
+
+class Event(NamedTuple):
+    workload: Workload
+    reason: str
+    message: str
+    is_warning: bool
+    # Tells this occurrence from others. It fixes the Event's name, so no replica repeats it.
+    occurrence: str
+    # An earlier leader has probably written it, so look before writing.
+    is_repeat: bool = False
+
+
+class EventWriter:
+    def __init__(self, client: Client, identity: str) -> None:
+        self._client, self._identity = client, identity
+        self._queue: asyncio.Queue[Event] = asyncio.Queue(_BACKLOG)
+
+    def emit(self, event: Event) -> None:
+        try:
+            self._queue.put_nowait(event)
+        except asyncio.QueueFull:
+            metrics.EVENTS_DROPPED.inc()
+
+    async def run(self) -> None:
+        while True:
+            await self._deliver(await self._queue.get())
+            self._queue.task_done()
+
+    async def flush(self) -> None:
+        await self._queue.join()
+
+    async def _deliver(self, event: Event) -> None:
+        body, namespace = self._body(event), event.workload.id.namespace
+        for attempt in range(1, _ATTEMPTS + 1):
+            try:
+                path = EVENTS.path(namespace, body["metadata"]["name"])
+                if not (event.is_repeat and await self._client.get(path)):
+                    await self._client.create(EVENTS.path(namespace), body)
+                return
+            except ApiError as error:
+                if attempt == _ATTEMPTS or error.status in (400, 403, 404, 422):
+                    metrics.EVENTS_DROPPED.inc()
+                    log.warning(
+                        "cannot write Event", workload=str(event.workload.id), error=str(error)
+                    )
+                    return
+                await asyncio.sleep(backoff(attempt, at_least=error.retry_after))
+
+    def _body(self, event: Event) -> Json:
+        kind, namespace, name = event.workload.id
+        identity = hashlib.sha256(
+            f"{event.workload.uid} {event.reason} {event.occurrence}".encode()
+        )
+        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        return {
+            "metadata": {"name": f"{name[:200].rstrip('.-')}.{identity.hexdigest()[:16]}"},
+            "involvedObject": {
+                "apiVersion": kind.api_version,
+                "kind": event.workload.kind_name,
+                "namespace": namespace,
+                "name": name,
+                "uid": event.workload.uid,
+            },
+            "type": "Warning" if event.is_warning else "Normal",
+            "reason": event.reason,
+            "message": event.message[:1000],
+            "source": {"component": "restamp"},
+            "reportingComponent": "restamp",
+            "reportingInstance": self._identity,
+            "firstTimestamp": now,
+            "lastTimestamp": now,
+            "count": 1,
+        }

@@ -1,0 +1,136 @@
+"""Keeps a store in step with one resource: a paged list, then a watch."""
+
+import asyncio
+import random
+import time
+from collections.abc import Iterable
+from contextlib import aclosing
+from enum import Enum, auto
+from typing import Protocol
+
+from restamp.core.objects import Json, entries, mapping, text
+from restamp.kube.backoff import backoff
+from restamp.kube.client import JSON, METADATA, METADATA_LIST, ApiError, Client, Params
+from restamp.kube.discovery import Discovery
+from restamp.kube.resources import Resource
+from restamp.log import log
+
+# Short, because this is also how long a silently dead connection goes unnoticed.
+_WATCH_SECONDS = (40, 55)
+
+Name = tuple[str, str]
+
+
+class Seen(Enum):
+    LISTED = auto()
+    ADDED = auto()
+    MODIFIED = auto()
+
+
+class Store(Protocol):
+    def put(self, obj: Json, seen: Seen) -> None: ...
+
+    def remove(self, name: Name, obj: Json | None) -> None:
+        """`obj` is None if the deletion itself was missed."""
+
+    def names(self) -> Iterable[Name]: ...
+
+
+def name_of(obj: Json) -> Name:
+    metadata = mapping(obj, "metadata")
+    return text(metadata, "namespace"), text(metadata, "name")
+
+
+def version_of(obj: Json) -> str:
+    return text(mapping(obj, "metadata"), "resourceVersion")
+
+
+class Informer:
+    """With `discovery`, the resource is one that a cluster may lack, gain or lose."""
+
+    def __init__(
+        self,
+        client: Client,
+        resource: Resource,
+        store: Store,
+        namespace: str = "",
+        *,
+        metadata_only: bool = False,
+        params: Params | None = None,
+        discovery: Discovery | None = None,
+    ) -> None:
+        self.resource, self.discovery = resource, discovery
+        self._client, self._store, self._namespace = client, store, namespace
+        self._metadata_only, self._params = metadata_only, params or {}
+        self._version: str | None = None
+        self.synced = asyncio.Event()
+        self.failing_since: float | None = None
+
+    async def run(self) -> None:
+        failures = 0
+        while True:
+            began = time.monotonic()
+            try:
+                await self._follow()
+                failures, self.failing_since = 0, None
+                # A server that ends every watch at once must not be asked in a tight loop.
+                await asyncio.sleep(began + 1 - time.monotonic())
+            except ApiError as error:
+                failures = 1 if time.monotonic() - began > 10 else failures + 1
+                self.failing_since = self.failing_since or time.monotonic()
+                # Expired, no longer served, or from before the store was restored.
+                if error.status in (404, 410) or "Too large resource version" in str(error):
+                    self._version = None
+                if error.status != 410:
+                    log.warning("cannot watch", resource=str(self.resource), error=str(error))
+                if self.discovery:
+                    self.synced.set()  # one broken extension must not stop the other kinds
+                await asyncio.sleep(backoff(failures, longest=10, at_least=error.retry_after))
+
+    async def _follow(self) -> None:
+        if self._version is None:
+            if self.discovery and not await self.discovery.serves(self.resource):
+                self._remove_all_but(set())
+                self.synced.set()
+                return
+            self._version = await self._list()
+            self.synced.set()
+        await self._watch(self._version)
+
+    async def _list(self) -> str:
+        listed, version = set(), ""
+        path = self.resource.path(self._namespace)
+        accept = METADATA_LIST if self._metadata_only else JSON
+        async for page in self._client.pages(path, self._params, accept=accept):
+            version = version_of(page)
+            for obj in entries(page, "items"):
+                listed.add(name_of(obj))
+                self._store.put(obj, Seen.LISTED)
+            page.clear()
+        self._remove_all_but(listed)
+        return version
+
+    def _remove_all_but(self, listed: set[Name]) -> None:
+        for name in [name for name in self._store.names() if name not in listed]:
+            if self._namespace in ("", name[0]):
+                self._store.remove(name, None)
+
+    async def _watch(self, version: str) -> None:
+        events = self._client.watch(
+            self.resource.path(self._namespace),
+            {**self._params, "resourceVersion": version, "allowWatchBookmarks": "true"},
+            random.randint(*_WATCH_SECONDS),
+            METADATA if self._metadata_only else JSON,
+            self._recovered,
+        )
+        async with aclosing(events):
+            async for event in events:
+                obj = mapping(event, "object")
+                if event["type"] == "DELETED":
+                    self._store.remove(name_of(obj), obj)
+                elif event["type"] in ("ADDED", "MODIFIED"):
+                    self._store.put(obj, Seen[event["type"]])
+                self._version = version_of(obj)
+
+    def _recovered(self) -> None:
+        self.failing_since = None

@@ -1,0 +1,103 @@
+"""Leader election on a Lease."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from restamp import metrics
+from restamp.core.objects import Json, mapping, number, text
+from restamp.kube.client import ApiError, Client
+from restamp.kube.informer import version_of
+from restamp.kube.resources import LEASES
+from restamp.log import log
+
+NAME = "restamp"
+# client-go's defaults: a holder gives up well before anyone else may take over.
+_DURATION = 15
+_GIVE_UP_AFTER = 10.0
+_RETRY_EVERY = 2.0
+_ATTEMPT_TIMEOUT = 4.0
+
+
+class Election:
+    def __init__(self, client: Client, namespace: str, identity: str) -> None:
+        self._client, self._namespace, self._identity = client, namespace, identity
+        self._path = LEASES.path(namespace, NAME)
+        self._leads_until = 0.0
+        self._was_leader = False
+        self._held: Json | None = None
+        # Expiry is timed on our own clock from when the Lease last changed: nodes' clocks differ.
+        self._last_seen = ("", 0.0)
+        self.listeners: list[Callable[[], None]] = []
+
+    @property
+    def is_leader(self) -> bool:
+        return time.monotonic() < self._leads_until
+
+    async def run(self) -> None:
+        while True:
+            began, wait = time.monotonic(), _RETRY_EVERY
+            try:
+                async with asyncio.timeout(_ATTEMPT_TIMEOUT):
+                    self._held = await self._claim()
+                self._announce()  # a lapse, for instance while the process was stopped
+                self._leads_until = began + _GIVE_UP_AFTER if self._held else 0.0
+            except (ApiError, TimeoutError) as error:
+                self._held = None
+                log.warning("cannot renew the Lease", error=str(error) or "timed out")
+                wait = max(wait, getattr(error, "retry_after", 0))
+            self._announce()
+            await asyncio.sleep(wait)
+
+    async def release(self) -> None:
+        """Lets another replica take over at once. Call it after `run` has ended."""
+        self._leads_until = 0.0
+        try:
+            async with asyncio.timeout(_ATTEMPT_TIMEOUT):
+                lease = await self._client.get(self._path)
+                if lease and text(lease["spec"], "holderIdentity") == self._identity:
+                    lease["spec"]["holderIdentity"] = ""
+                    await self._client.replace(self._path, lease)
+        except (ApiError, TimeoutError) as error:
+            log.warning("cannot release the Lease", error=str(error) or "timed out")
+
+    async def _claim(self) -> Json | None:
+        if self._held and (renewed := await self._write(self._held)):
+            return renewed
+        lease = await self._client.get(self._path)
+        if lease is None:
+            lease = {"metadata": {"name": NAME}, "spec": self._spec({})}
+            return await self._client.create(LEASES.path(self._namespace), lease)
+        return await self._write(lease) if self._is_free(lease) else None
+
+    async def _write(self, lease: Json) -> Json | None:
+        spec = self._spec(mapping(lease, "spec"))
+        return await self._client.replace(self._path, lease | {"spec": spec})
+
+    def _is_free(self, lease: Json) -> bool:
+        spec, now = mapping(lease, "spec"), time.monotonic()
+        if version_of(lease) != self._last_seen[0]:
+            self._last_seen = (version_of(lease), now)
+        is_expired = now - self._last_seen[1] > number(spec, "leaseDurationSeconds", _DURATION)
+        return text(spec, "holderIdentity") in ("", self._identity) or is_expired
+
+    def _spec(self, before: Json) -> Json:
+        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        if text(before, "holderIdentity") == self._identity:
+            return before | {"renewTime": now}
+        return {
+            "holderIdentity": self._identity,
+            "leaseDurationSeconds": _DURATION,
+            "acquireTime": now,
+            "renewTime": now,
+            "leaseTransitions": number(before, "leaseTransitions", -1) + 1,
+        }
+
+    def _announce(self) -> None:
+        if self.is_leader != self._was_leader:
+            self._was_leader = not self._was_leader
+            metrics.LEADER.set(self._was_leader)
+            log.info("leading" if self._was_leader else "no longer leading")
+            for listener in self.listeners:
+                listener()

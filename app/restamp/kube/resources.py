@@ -1,0 +1,47 @@
+"""The API's addresses."""
+
+from typing import NamedTuple
+from urllib.parse import quote
+
+from restamp.core.sources import CONFIG_MAP, SECRET
+from restamp.core.workload import Kind
+
+
+class Resource(NamedTuple):
+    group: str
+    version: str
+    plural: str
+
+    @classmethod
+    def of(cls, kind: Kind) -> "Resource":
+        return cls(kind.group, kind.version, kind.resource)
+
+    @property
+    def root(self) -> str:
+        return f"/apis/{self.group}/{self.version}" if self.group else f"/api/{self.version}"
+
+    def path(self, namespace: str = "", name: str = "") -> str:
+        within = f"/namespaces/{quote(namespace, safe='')}" if namespace else ""
+        one = f"/{quote(name, safe='')}" if name else ""
+        return f"{self.root}{within}/{self.plural}{one}"
+
+    def __str__(self) -> str:
+        return f"{self.plural}.{self.group}" if self.group else self.plural
+
+
+SECRETS = Resource("", "v1", "secrets")
+CONFIG_MAPS = Resource("", "v1", "configmaps")
+SOURCES = {SECRET: SECRETS, CONFIG_MAP: CONFIG_MAPS}
+NAMESPACES = Resource("", "v1", "namespaces")
+EVENTS = Resource("", "v1", "events")
+JOBS = Resource("batch", "v1", "jobs")
+LEASES = Resource("coordination.k8s.io", "v1", "leases")
+WEBHOOK_CONFIGURATIONS = Resource(
+    "admissionregistration.k8s.io", "v1", "mutatingwebhookconfigurations"
+)
+ACCESS_REVIEWS = Resource("authorization.k8s.io", "v1", "selfsubjectaccessreviews")
+
+
+def is_older(version: str, other: str) -> bool:
+    """Compares two resourceVersions of one resource. Unless both are numbers, neither is older."""
+    return version.isdecimal() and other.isdecimal() and int(version) < int(other)

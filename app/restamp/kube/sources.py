@@ -1,0 +1,172 @@
+"""The cache of Secrets and ConfigMaps: metadata for all, fingerprints for the ones in use."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable
+from sys import intern
+from typing import NamedTuple
+
+from restamp.core.labels import selects
+from restamp.core.objects import Json, entries, mapping, strings, text
+from restamp.core.policy import Policy
+from restamp.core.sources import Content, Source, SourceId, SourceMeta, fingerprints
+from restamp.core.watching import Shelf
+from restamp.kube.client import METADATA, METADATA_LIST, Client
+from restamp.kube.informer import Name, Seen, name_of, version_of
+from restamp.kube.resources import SOURCES, is_older
+from restamp.kube.shared_reads import SharedReads
+
+_READ_TIMEOUT = 10.0
+_READS_AT_ONCE = 64
+_DELETIONS_REMEMBERED = 5000
+# Sorts after every timestamp.
+_UNKNOWN_TIME = "~"
+
+
+class _Fetched(NamedTuple):
+    meta: SourceMeta
+    content: Content
+    writer: str
+
+
+def read_meta(obj: Json, policy: Policy) -> SourceMeta:
+    selected = selects(policy.source_selector, strings(obj, "metadata", "labels"))
+    if settings := policy.settings_in(obj):
+        return SourceMeta(version_of(obj), settings, selected)
+    return SourceMeta(version_of(obj), selected=selected)
+
+
+class SourceCache:
+    def __init__(self, client: Client, policy: Policy) -> None:
+        self._client, self._policy = client, policy
+        self._shelves: dict[Shelf, dict[str, SourceMeta]] = {}
+        self._fetched: dict[SourceId, _Fetched] = {}
+        # When each lately deleted source had been created.
+        self._deleted: dict[SourceId, str] = {}
+        self._reads = SharedReads(self._read)
+        self._lists = SharedReads(self._list)
+        self._slots = asyncio.Semaphore(_READS_AT_ONCE)
+        self.listeners: list[Callable[[SourceId], None]] = []
+
+    def meta(self, source: SourceId) -> SourceMeta | None:
+        return self._shelves.get((source.kind, source.namespace), {}).get(source.name)
+
+    def names(self, shelf: Shelf) -> Iterable[str]:
+        return self._shelves.get(shelf, {}).keys()
+
+    def writer(self, source: SourceId) -> str:
+        """The field manager that last wrote its data, if known."""
+        return fetched.writer if (fetched := self._fetched.get(source)) else ""
+
+    def has_content(self, source: SourceId) -> bool:
+        """Whether `cached` can answer without a request."""
+        meta, fetched = self.meta(source), self._fetched.get(source)
+        return meta is None or bool(fetched and _is_at_least(fetched.meta, meta))
+
+    async def cached(self, source: SourceId) -> Source | None:
+        """The source, at least as new as the watch has reported."""
+        if self.meta(source) is None:
+            return None
+        if self.has_content(source):
+            return self._source(source, self._fetched[source])
+        return await self.live(source, time.monotonic())
+
+    async def live(self, source: SourceId, since: float) -> Source | None:
+        fetched = await self._reads.read(source, since)
+        return self._source(source, fetched) if fetched else None
+
+    async def live_names(self, shelf: Shelf, since: float) -> Iterable[str]:
+        return await self._lists.read(shelf, since)
+
+    def keep_only(self, is_used: Callable[[SourceId], bool]) -> None:
+        self._fetched = {source: f for source, f in self._fetched.items() if is_used(source)}
+
+    def put(self, source: SourceId, obj: Json, seen: Seen) -> None:
+        meta = read_meta(obj, self._policy)
+        known = self.meta(source)
+        if known and known.version == meta.version:
+            return
+        predecessor = self._deleted.pop(source, "")
+        if seen is Seen.ADDED and known is None:
+            meta = meta._replace(predecessor=predecessor)
+        elif seen is Seen.LISTED:
+            # After a restore from backup, versions no longer tell which content is newer.
+            self._fetched.pop(source, None)
+        self._shelves.setdefault((source.kind, intern(source.namespace)), {})[source.name] = meta
+        self._changed(source)
+
+    def remove(self, source: SourceId, obj: Json | None) -> None:
+        shelf = self._shelves.get((source.kind, source.namespace), {})
+        shelf.pop(source.name, None)
+        if not shelf:
+            self._shelves.pop((source.kind, source.namespace), None)
+        self._fetched.pop(source, None)
+        self._deleted[source] = text(mapping(obj, "metadata"), "creationTimestamp") or _UNKNOWN_TIME
+        if len(self._deleted) > _DELETIONS_REMEMBERED:
+            del self._deleted[next(iter(self._deleted))]
+        self._changed(source)
+
+    def all_names(self, kind: str) -> Iterable[Name]:
+        shelves = ((where, shelf) for (of, where), shelf in self._shelves.items() if of == kind)
+        return ((namespace, name) for namespace, shelf in shelves for name in shelf)
+
+    def _changed(self, source: SourceId) -> None:
+        for listener in self.listeners:
+            listener(source)
+
+    def _source(self, source: SourceId, fetched: _Fetched) -> Source:
+        # Only the watch knows whether it was created and never edited.
+        meta = self.meta(source)
+        is_same = meta is not None and meta.version == fetched.meta.version
+        return Source(meta if meta and is_same else fetched.meta, fetched.content)
+
+    async def _read(self, source: SourceId) -> _Fetched | None:
+        path = SOURCES[source.kind].path(source.namespace, source.name)
+        async with self._slots:
+            if (known := self._fetched.get(source)) and self.has_content(source):
+                obj = await self._client.get(path, accept=METADATA, timeout=_READ_TIMEOUT)
+                if obj is None:
+                    return None
+                if version_of(obj) == known.meta.version:
+                    return known
+            obj = await self._client.get(path, timeout=_READ_TIMEOUT)
+        if obj is None:
+            return None
+        fetched = _Fetched(
+            read_meta(obj, self._policy), fingerprints(source.kind, obj), _last_writer(obj)
+        )
+        self._fetched[source] = fetched
+        return fetched
+
+    async def _list(self, shelf: Shelf) -> list[str]:
+        pages = self._client.pages(SOURCES[shelf[0]].path(shelf[1]), accept=METADATA_LIST)
+        return [name_of(obj)[1] async for page in pages for obj in entries(page, "items")]
+
+
+class SourceStore:
+    """One kind's share of the cache, as an informer sees it."""
+
+    def __init__(self, cache: SourceCache, kind: str) -> None:
+        self._cache, self._kind = cache, kind
+
+    def put(self, obj: Json, seen: Seen) -> None:
+        self._cache.put(SourceId(self._kind, *name_of(obj)), obj, seen)
+
+    def remove(self, name: Name, obj: Json | None) -> None:
+        self._cache.remove(SourceId(self._kind, *name), obj)
+
+    def names(self) -> Iterable[Name]:
+        return self._cache.all_names(self._kind)
+
+
+def _is_at_least(meta: SourceMeta, other: SourceMeta) -> bool:
+    return meta.version == other.version or is_older(other.version, meta.version)
+
+
+def _last_writer(obj: Json) -> str:
+    writers = [
+        entry
+        for entry in entries(mapping(obj, "metadata"), "managedFields")
+        if mapping(entry, "fieldsV1").keys() & {"f:data", "f:binaryData", "f:stringData"}
+    ]
+    return text(max(writers, key=lambda entry: text(entry, "time"), default={}), "manager")

@@ -1,0 +1,77 @@
+"""The cache of workloads, reduced to what the rules read."""
+
+from collections.abc import Callable, Iterable
+
+from restamp.core.objects import Json
+from restamp.core.policy import Policy
+from restamp.core.workload import Kind, Workload, WorkloadId, read_workload
+from restamp.kube.informer import Name, Seen, name_of
+from restamp.kube.resources import Resource, is_older
+
+Listener = Callable[[WorkloadId, Workload | None, Workload | None], None]
+
+
+def path_of(workload: WorkloadId) -> str:
+    return Resource.of(workload.kind).path(workload.namespace, workload.name)
+
+
+class WorkloadCache:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._by_namespace: dict[str, dict[WorkloadId, Workload]] = {}
+        # Each is told the id, what was there and what is there now.
+        self.listeners: list[Listener] = []
+
+    def get(self, key: WorkloadId) -> Workload | None:
+        return self._by_namespace.get(key.namespace, {}).get(key)
+
+    def within(self, namespace: str) -> Iterable[Workload]:
+        return self._by_namespace.get(namespace, {}).values()
+
+    def all(self) -> Iterable[Workload]:
+        return (workload for held in self._by_namespace.values() for workload in held.values())
+
+    def read(self, kind: Kind, obj: Json) -> Workload:
+        return read_workload(kind, name_of(obj)[0], obj, self._policy)
+
+    def put(self, workload: Workload, seen: Seen) -> None:
+        before = self.get(workload.id)
+        # A touch's reply can be ahead of the watch. A list is always believed: it may follow a
+        # restore from backup.
+        if before and seen is not Seen.LISTED and is_older(workload.version, before.version):
+            return
+        self._by_namespace.setdefault(workload.id.namespace, {})[workload.id] = workload
+        self._changed(workload.id, before, workload)
+
+    def put_reply(self, workload: Workload) -> None:
+        """Takes a write's result without waiting for the watch, but never revives the deleted."""
+        if (known := self.get(workload.id)) and known.uid == workload.uid:
+            self.put(workload, Seen.MODIFIED)
+
+    def remove(self, key: WorkloadId) -> None:
+        held = self._by_namespace.get(key.namespace, {})
+        before = held.pop(key, None)
+        if not held:
+            self._by_namespace.pop(key.namespace, None)
+        self._changed(key, before, None)
+
+    def _changed(self, key: WorkloadId, before: Workload | None, after: Workload | None) -> None:
+        if before != after:
+            for listener in self.listeners:
+                listener(key, before, after)
+
+
+class WorkloadStore:
+    """One kind's share of the cache, as an informer sees it."""
+
+    def __init__(self, cache: WorkloadCache, kind: Kind) -> None:
+        self._cache, self._kind = cache, kind
+
+    def put(self, obj: Json, seen: Seen) -> None:
+        self._cache.put(self._cache.read(self._kind, obj), seen)
+
+    def remove(self, name: Name, obj: Json | None) -> None:
+        self._cache.remove(WorkloadId(self._kind, *name))
+
+    def names(self) -> Iterable[Name]:
+        return (w.id[1:] for w in self._cache.all() if w.id.kind == self._kind)

@@ -1,0 +1,46 @@
+"""Structured logs that cannot carry a Secret's value."""
+
+import logging
+import sys
+import traceback
+
+import structlog
+
+log = structlog.get_logger()
+
+
+def configure(level: str, as_json: bool) -> None:
+    shared: list[structlog.typing.Processor] = [
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper("iso"),
+    ]
+    render: structlog.typing.Processor = (
+        structlog.processors.JSONRenderer()
+        if as_json
+        else structlog.dev.ConsoleRenderer(colors=sys.stderr.isatty())
+    )
+    structlog.configure(
+        processors=[*shared, render],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        cache_logger_on_first_use=True,
+    )
+    logging.basicConfig(level=logging.WARNING, handlers=[_Forward()], force=True)
+
+
+def crash_site(error: BaseException) -> str:
+    """The type and the stack. Not the message, which may quote the data that was being handled."""
+    frames = traceback.extract_tb(error.__traceback__)[-6:]
+    sites = (f"{frame.filename.rpartition('/')[2]}:{frame.lineno}" for frame in reversed(frames))
+    return f"{type(error).__name__} at {' < '.join(sites)}"
+
+
+class _Forward(logging.Handler):
+    """Gives the libraries' records the same form."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        error = record.exc_info[1] if record.exc_info else None
+        details = {"error": crash_site(error)} if error else {}
+        # asyncio adds the repr of a failed task, and with it the message, on later lines.
+        message = record.getMessage().partition("\n")[0]
+        log.log(record.levelno, message, logger=record.name, **details)

@@ -1,0 +1,1 @@
+"""The digest key, the certificates and the webhook registration."""

@@ -1,0 +1,67 @@
+"""The serving certificate, swapped with no restart."""
+
+import os
+import ssl
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cryptography import x509
+
+from restamp import metrics
+from restamp.errors import UserError
+from restamp.log import log
+
+
+class ServingTls:
+    def __init__(self, client_ca: Path | None) -> None:
+        self._client_ca = client_ca
+        self._loaded: tuple[bytes, bytes] | None = None
+        self.expires = 0.0
+        self.context = self._current = self._new_context()
+        self.context.sni_callback = self._hand_over
+
+    def load(self, chain: bytes, key: bytes) -> None:
+        """Raises ValueError for a bad pair, and the last good one goes on serving."""
+        if (chain, key) == self._loaded:
+            return
+        # A new context each time: a failed load would leave a live one unusable.
+        context = self._new_context()
+        try:
+            expires = x509.load_pem_x509_certificates(chain)[0].not_valid_after_utc
+            with _as_file(chain + b"\n" + key) as path:
+                context.load_cert_chain(path, password=b"")
+        except (ValueError, ssl.SSLError):
+            raise ValueError("the certificate and key are not a matching PEM pair") from None
+        self._current, self._loaded, self.expires = context, (chain, key), expires.timestamp()
+        metrics.CERTIFICATE_EXPIRY.set(self.expires)
+        log.info("serving certificate loaded", expires=expires.isoformat())
+
+    def _new_context(self) -> ssl.SSLContext:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.minimum_version = ssl.TLSVersion.TLSv1_2
+        if self._client_ca:
+            context.verify_mode = ssl.CERT_REQUIRED
+            try:
+                context.load_verify_locations(self._client_ca)
+            except OSError:
+                raise UserError(f"--client-ca-file: {self._client_ca} holds no PEM CA") from None
+        return context
+
+    def _hand_over(self, connection: ssl.SSLObject | ssl.SSLSocket, *_: object) -> None:
+        connection.context = self._current
+
+
+@contextmanager
+def _as_file(content: bytes) -> Iterator[str]:
+    """OpenSSL wants a path. On Linux the key never touches a disk, which may be read-only."""
+    if sys.platform == "linux" and hasattr(os, "memfd_create"):
+        with os.fdopen(os.memfd_create("tls"), "wb", buffering=0) as memory:
+            memory.write(content)
+            yield f"/proc/self/fd/{memory.fileno()}"
+    else:
+        with tempfile.NamedTemporaryFile(buffering=0) as file:
+            file.write(content)
+            yield file.name

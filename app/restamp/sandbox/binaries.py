@@ -1,0 +1,86 @@
+"""Installs the pinned control-plane programs from conda-forge into a user cache."""
+
+import asyncio
+import fcntl
+import os
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from restamp.errors import UserError
+
+BIN_VARIABLE = "RESTAMP_SANDBOX_BIN"
+VERSION_VARIABLE = "RESTAMP_SANDBOX_KUBERNETES"
+CACHE_VARIABLE = "RESTAMP_SANDBOX_CACHE"
+
+_KUBERNETES = "1.34.3"
+_PATCH_RELEASES = {"1.29": 4, "1.30": 3, "1.31": 4, "1.32": 3, "1.33": 4, "1.34": 3}
+_ETCD = "etcd==3.4.16"
+_HELM = {3: "3.19.0", 4: "4.2.0"}
+_KUSTOMIZE = "kustomize==5.8.1"
+
+
+def kubernetes_version() -> str:
+    version = os.environ.get(VERSION_VARIABLE) or _KUBERNETES
+    return f"{version}.{_PATCH_RELEASES[version]}" if version in _PATCH_RELEASES else version
+
+
+def program(name: str) -> Path:
+    """The path of etcd, kubectl, a kube-* server, kubelet, helm3, helm4 or kustomize."""
+    if folder := os.environ.get(BIN_VARIABLE):
+        if not os.access(path := Path(folder).absolute() / name, os.X_OK):
+            raise UserError(f"{BIN_VARIABLE} is {folder}, which has no program named {name}")
+        return path
+    version = kubernetes_version()
+    if name.startswith("helm"):
+        return install([f"kubernetes-helm=={_HELM[int(name[4:])]}"]) / "helm"
+    specs = {"kustomize": [_KUSTOMIZE], "kubelet": [f"kubernetes-node=={version}"]}
+    usual = [f"kubernetes-server=={version}", f"kubernetes-client=={version}", _ETCD]
+    return install(specs.get(name, usual)) / name
+
+
+def cache_folder() -> Path:
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "restamp"
+    folder = Path(os.environ.get(CACHE_VARIABLE) or usual).absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def install(specs: Sequence[str]) -> Path:
+    """Returns the folder that holds the packages' programs."""
+    prefix = cache_folder() / re.sub(r"[^\w.]+", "-", specs[0])
+    complete = prefix / ".complete"
+    # Test processes start together, and an interrupted install must not pass for a whole one.
+    with (cache_folder() / ".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not complete.exists():
+            print(f"Installing {', '.join(specs)} into {prefix}", file=sys.stderr)
+            shutil.rmtree(prefix, ignore_errors=True)
+            asyncio.run(_download(specs, prefix))
+            complete.touch()
+    return prefix / "bin"
+
+
+async def _download(specs: Sequence[str], prefix: Path) -> None:
+    try:
+        import rattler
+    except ImportError:
+        raise UserError(
+            f'the sandbox needs pip install ".[sandbox]" in a clone, or {BIN_VARIABLE}'
+        ) from None
+    try:
+        records = await rattler.solve(
+            ["conda-forge"],
+            specs,
+            gateway=rattler.Gateway(cache_dir=cache_folder() / "index"),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(records, prefix, cache_folder() / "packages", show_progress=True)
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200]
+        raise UserError(
+            f"cannot install {specs[0]} from conda-forge ({cause}); without a network, name a "
+            f"folder with the programs in {BIN_VARIABLE}"
+        ) from None

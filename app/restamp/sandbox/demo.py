@@ -1,0 +1,74 @@
+"""The demo's story: rotate a Secret, and see only its user roll."""
+
+import json
+import shlex
+import signal
+import sys
+from pathlib import Path
+
+from rich.console import Console
+
+from restamp.errors import UserError
+from restamp.sandbox.control_plane import ControlPlane
+from restamp.sandbox.processes import wait_for
+from restamp.sandbox.replica import Replica
+
+_APP = Path(__file__).with_name("shop.yaml")
+
+
+def run_demo(keep: bool) -> None:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
+    console = Console(highlight=False, markup=False, soft_wrap=True)
+    console.print("Starting a Kubernetes control plane and restamp on loopback...", style="bold")
+    with ControlPlane() as plane, Replica(plane):
+        _Story(plane, console).tell()
+        if keep:
+            console.print("\nThe cluster stays up until you press Ctrl-C. In another shell:\n")
+            console.print(f"    export KUBECONFIG={plane.kubeconfig}")
+            console.print(f"    export PATH={Path(plane.kubectl_command()[0]).parent}:$PATH")
+            signal.pause()
+
+
+class _Story:
+    def __init__(self, plane: ControlPlane, console: Console) -> None:
+        self._plane, self._console = plane, console
+
+    def tell(self) -> None:
+        self._step("Label a namespace. That is all the set-up it needs.")
+        self._kubectl("create namespace shop")
+        self._kubectl("label namespace shop restamp.dev/enabled=true")
+
+        self._step("Apply an app. web reads the key password of Secret db; mailer reads only host.")
+        self._console.print("$ kubectl -n shop apply -f shop.yaml", style="cyan")
+        self._console.print(self._plane.kubectl("-n", "shop", "apply", "-f", _APP).rstrip())
+        wait_for(lambda: self._revisions("web") and self._revisions("mailer"), "the ReplicaSets")
+
+        self._step("Rotate the password.")
+        self._kubectl("""-n shop patch secret db -p '{"stringData":{"password":"new"}}'""")
+        wait_for(lambda: self._revisions("web") == 2, "web to roll")
+
+        self._step("web has a new ReplicaSet. (There is no node here, so no pod starts.)")
+        self._kubectl("-n shop get replicasets --sort-by=.metadata.creationTimestamp")
+
+        self._step("Its history and its Events say why.")
+        self._kubectl("-n shop rollout history deployment/web")
+        events = "-n shop get events --field-selector=reason=ConfigChanged"
+        wait_for(lambda: self._plane.kubectl(*events.split()), "the Event")
+        self._kubectl(events)
+
+        if self._revisions("mailer") != 1:
+            raise UserError("mailer rolled, which it should not have")
+        self._step("mailer uses the same Secret but not that key, so it did not roll.")
+        self._kubectl("-n shop rollout history deployment/mailer")
+
+    def _step(self, words: str) -> None:
+        self._console.print(f"\n{words}", style="bold")
+
+    def _kubectl(self, line: str) -> None:
+        self._console.print(f"$ kubectl {line}", style="cyan")
+        self._console.print(self._plane.kubectl(*shlex.split(line)).rstrip())
+
+    def _revisions(self, app: str) -> int:
+        found = self._plane.kubectl("-n", "shop", "get", "replicasets", f"-lapp={app}", "-ojson")
+        return len(json.loads(found)["items"])

@@ -1,0 +1,34 @@
+apiVersion: v1
+kind: Secret
+metadata: {name: db}
+stringData: {host: db.shop.svc, password: old}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers:
+        - name: web
+          image: web:1
+          env:
+            - name: DB_PASSWORD
+              valueFrom: {secretKeyRef: {name: db, key: password}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: mailer}
+spec:
+  selector: {matchLabels: {app: mailer}}
+  template:
+    metadata: {labels: {app: mailer}}
+    spec:
+      containers:
+        - name: mailer
+          image: mailer:1
+          env:
+            - name: DB_HOST
+              valueFrom: {secretKeyRef: {name: db, key: host}}

@@ -1,0 +1,71 @@
+"""Finds at start what would otherwise fail later and less clearly."""
+
+import socket
+from collections.abc import Iterator
+
+from restamp.core.objects import listing
+from restamp.errors import UserError
+from restamp.kube import lease
+from restamp.kube.access import Permission, lacking
+from restamp.kube.client import Client
+from restamp.kube.kinds import CORE_KINDS
+from restamp.kube.resources import (
+    EVENTS,
+    LEASES,
+    NAMESPACES,
+    SECRETS,
+    SOURCES,
+    WEBHOOK_CONFIGURATIONS,
+    Resource,
+)
+from restamp.pki.keeper import KEY_SECRET, TLS_SECRET
+from restamp.server.settings import Settings
+
+_READ = ("get", "list", "watch")
+
+
+def listen(host: str, port: int, flag: str) -> socket.socket:
+    """An empty host, or `::`, is every address of both families that the machine has."""
+    try:
+        if host in ("", "::") and socket.has_dualstack_ipv6():
+            return socket.create_server(("", port), family=socket.AF_INET6, dualstack_ipv6=True)
+        host = "" if host == "::" else host
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = (error.strerror or "").partition(" (")[0]
+        raise UserError(
+            f"cannot listen on {host}:{port}: {cause}; change --host or {flag}"
+        ) from None
+
+
+async def check_access(client: Client, settings: Settings) -> None:
+    if missing := await lacking(client, _needed(settings)):
+        raise UserError(
+            f"missing permission to {listing(missing, 4)}; grant it to this account, as the Helm "
+            "chart's RBAC does"
+        )
+
+
+async def ensure_namespace(client: Client, settings: Settings) -> None:
+    if settings.webhook_url and not await client.get(NAMESPACES.path(name=settings.namespace)):
+        await client.create(NAMESPACES.path(), {"metadata": {"name": settings.namespace}})
+
+
+def _needed(settings: Settings) -> Iterator[Permission]:
+    policy, own = settings.policy(), settings.namespace
+    for where in policy.namespaces or ("",):
+        for verb in ("get",) if where else _READ:
+            yield Permission(verb, NAMESPACES, where, where)
+        for source_kind in policy.source_kinds:
+            yield from (Permission(verb, SOURCES[source_kind], where) for verb in _READ)
+        for kind in settings.kinds():
+            if kind in CORE_KINDS:
+                yield from (Permission(v, Resource.of(kind), where) for v in (*_READ, "patch"))
+        yield from (Permission(verb, EVENTS, where) for verb in ("get", "create"))
+    for name in (KEY_SECRET,) if settings.tls_cert_file else (KEY_SECRET, TLS_SECRET):
+        yield from (Permission(verb, SECRETS, own, name) for verb in (*_READ, "update"))
+    yield from (Permission(verb, LEASES, own, lease.NAME) for verb in ("get", "update"))
+    yield from (Permission("create", resource, own) for resource in (SECRETS, LEASES))
+    for verb in (*_READ, "update"):
+        yield Permission(verb, WEBHOOK_CONFIGURATIONS, name=settings.name)

@@ -1,0 +1,175 @@
+"""One replica, from start to graceful stop."""
+
+import asyncio
+import gc
+import signal
+import socket
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+from restamp.core.durations import parse_duration
+from restamp.errors import UserError
+from restamp.kube.client import ApiError, Client
+from restamp.kube.cluster import Cluster
+from restamp.kube.credentials import Credentials
+from restamp.kube.events import EventWriter
+from restamp.kube.lease import Election
+from restamp.log import crash_site, log
+from restamp.pki.files import CertificateFiles
+from restamp.pki.keeper import Keeper, Setup
+from restamp.pki.registration import webhooks
+from restamp.server import preflight
+from restamp.server.http import HttpServer
+from restamp.server.probes import create_probes
+from restamp.server.settings import Settings
+from restamp.watcher.watcher import Watcher
+from restamp.webhook.admission import Admission
+from restamp.webhook.app import create_app
+
+_DRAIN_WITHIN = 3.0
+
+
+async def serve(settings: Settings) -> None:
+    with (
+        preflight.listen(settings.host, settings.port, "--port") as webhook_socket,
+        preflight.listen(settings.host, settings.metrics_port, "--metrics-port") as probes_socket,
+    ):
+        setup = _pki_setup(settings)
+        async with Client(Credentials(settings.kubeconfig)) as client:
+            await _Replica(settings, client, setup).run(webhook_socket, probes_socket)
+
+
+class _Replica:
+    def __init__(self, settings: Settings, client: Client, setup: Setup) -> None:
+        self._settings, self._client = settings, client
+        # A process that restarts in the same place takes its own Lease back without waiting.
+        identity = f"{socket.gethostname()}_{settings.host}:{settings.port}"
+        self._cluster = Cluster(client, settings.policy(), settings.kinds())
+        self._keeper = Keeper(client, setup)
+        self._election = Election(client, settings.namespace, identity)
+        self._events = EventWriter(client, identity)
+        self._watcher = Watcher(
+            self._cluster,
+            self._election,
+            self._events,
+            self._keeper.key,
+            parse_duration(settings.settle),
+            settings.rate,
+        )
+        self._keeper.key_listeners.append(self._watcher.look_at_all)
+        self._election.listeners.append(self._keeper.wake)
+        self._stop = asyncio.Event()
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._crashed: str | None = None
+        self._is_started = False
+
+    async def run(self, webhook_socket: socket.socket, probes_socket: socket.socket) -> None:
+        probes = HttpServer(create_probes(lambda: self._crashed, self._unready), probes_socket)
+        app = create_app(Admission(self._cluster, self._keeper.key))
+        delay = self._settings.shutdown_delay
+        webhook = HttpServer(app, webhook_socket, self._keeper.tls.context, delay)
+        self._spawn("probes", probes.listen)
+        try:
+            await self._start(webhook)
+            for number in (signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, self._stop.set)
+            await self._stop.wait()
+            await self._hand_over(webhook)
+        finally:
+            self._stop.set()
+            await probes.stop()
+            await self._cancel(*self._tasks)
+        if self._crashed:
+            raise UserError(self._crashed)
+
+    async def _start(self, webhook: HttpServer) -> None:
+        try:
+            await preflight.check_access(self._client, self._settings)
+            await preflight.ensure_namespace(self._client, self._settings)
+            await self._keeper.load()
+            self._spawn("webhook", webhook.listen)
+            await self._keeper.register(claim_url=True)
+        except ApiError as error:
+            raise UserError(f"{error}; {_advice(error)}") from None
+        self._spawn("keeper", partial(self._keeper.run, lambda: self._election.is_leader))
+        self._spawn("caches", self._cluster.run)
+        self._spawn("events", self._events.run)
+        self._spawn("watcher", self._watcher.run)
+        self._spawn("election", self._stand_for_election)
+        self._is_started = True
+        # What is loaded by now stays for good, so the collector need not walk it again.
+        gc.freeze()
+        log.info("started", version=version("restamp"), port=self._settings.port)
+
+    async def _stand_for_election(self) -> None:
+        # A leader with cold caches could do nothing, and would keep a warm replica from it.
+        await self._cluster.synced()
+        await self._election.run()
+
+    async def _hand_over(self, webhook: HttpServer) -> None:
+        log.info("stopping")
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_DRAIN_WITHIN):
+                await self._watcher.drain()
+                await self._events.flush()
+        await self._cancel("election", "watcher")
+        await self._election.release()
+        await webhook.stop()
+
+    def _unready(self) -> str | None:
+        if self._stop.is_set():
+            return "shutting down"
+        if not self._is_started:
+            return "starting"
+        return self._keeper.problem() or self._cluster.problem()
+
+    def _spawn(self, name: str, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """No part is optional: if one dies, the process ends and is restarted."""
+
+        async def supervised() -> None:
+            try:
+                await work()
+            except Exception as error:
+                while isinstance(error, ExceptionGroup):
+                    error = error.exceptions[0]
+                self._crashed = f"the {name} task failed, which is a bug: {crash_site(error)}"
+                self._stop.set()
+
+        self._tasks[name] = asyncio.create_task(supervised())
+
+    async def _cancel(self, *names: str) -> None:
+        tasks = [self._tasks[name] for name in names]
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+
+
+def _pki_setup(settings: Settings) -> Setup:
+    files = None
+    if settings.tls_cert_file and settings.tls_key_file:
+        files = CertificateFiles(
+            settings.tls_cert_file, settings.tls_key_file, settings.tls_ca_file
+        )
+    jobs = "jobs" not in settings.ignored_workload_types
+    return Setup(
+        namespace=settings.namespace,
+        name=settings.name,
+        lifetime=timedelta(seconds=parse_duration(settings.cert_lifetime)),
+        files=files,
+        client_ca=settings.client_ca_file,
+        url=settings.webhook_url,
+        webhooks=partial(webhooks, settings.policy(), settings.kinds(), jobs=jobs),
+    )
+
+
+def _advice(error: ApiError) -> str:
+    return {
+        0: "check that the cluster is up, and that --kubeconfig names it",
+        401: "the credentials were refused; renew them, or check --kubeconfig",
+        403: "grant this account that permission",
+        404: "create the namespace, or change --namespace",
+    }.get(error.status, "restamp cannot start until the API server accepts this")

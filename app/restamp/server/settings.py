@@ -1,0 +1,235 @@
+"""The server's settings. Each is a flag of `restamp serve` and a `RESTAMP_*` variable."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from restamp.core.durations import parse_duration
+from restamp.core.labels import parse_selector
+from restamp.core.policy import RELOADER_NAMES, Mode, Policy
+from restamp.core.sources import SOURCE_KINDS
+from restamp.core.workload import Kind
+from restamp.errors import UserError
+from restamp.kube.kinds import BUILT_IN_KINDS, parse_kind
+
+_SHORTEST_CERTIFICATE = 6
+
+
+def _checked_by(parse: Callable[[str], object]) -> AfterValidator:
+    def check(value: str) -> str:
+        parse(value)
+        return value
+
+    return AfterValidator(check)
+
+
+def _matching(pattern: str, what: str) -> AfterValidator:
+    def check(value: str) -> None:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(f"{value!r} is not {what}")
+
+    return _checked_by(check)
+
+
+def _split(value: Any) -> Any:
+    return tuple(filter(None, re.split(r"[,\s]+", value))) if isinstance(value, str) else value
+
+
+def _https_url(value: str) -> None:
+    url = urlsplit(value)
+    if url.scheme != "https" or not url.hostname or url.query or url.fragment or url.port == 0:
+        raise ValueError("write https://HOST:PORT, as the API server will reach this process")
+
+
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+Duration = Annotated[str, _checked_by(parse_duration)]
+LabelSelector = Annotated[str, _checked_by(parse_selector)]
+Name = Annotated[str, _matching(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", "a lower-case DNS label")]
+AnnotationKey = Annotated[str, _matching(r"([-a-z0-9.]+/)?[-\w.]+", "an annotation's key")]
+Port = Annotated[int, Field(ge=1, le=65535)]
+_COMMAS = BeforeValidator(_split)
+_ANY_CASE = BeforeValidator(_lower)
+
+
+def _renames(flag: str) -> Any:
+    return Field(RELOADER_NAMES[flag], description="Another name for this Reloader annotation.")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="RESTAMP_", env_ignore_empty=True, frozen=True)
+
+    kubeconfig: str | None = Field(
+        None,
+        description="The kubeconfig to use. Without it: $KUBECONFIG, the pod's service account, "
+        "then ~/.kube/config.",
+    )
+    namespace: Name = Field(
+        "restamp-system", description="Where restamp keeps its key, certificates and Lease."
+    )
+    name: Name = Field(
+        "restamp", description="The name of its MutatingWebhookConfiguration and its Service."
+    )
+    host: str = Field(
+        "127.0.0.1", description="The address that both ports listen on. The image sets it to all."
+    )
+    port: Port = Field(8443, description="The webhook's port (HTTPS).")
+    metrics_port: Port = Field(9090, description="The port of /metrics, /readyz, /healthz (HTTP).")
+    webhook_url: Annotated[str, _checked_by(_https_url)] | None = Field(
+        None,
+        description="Run outside the cluster: create the namespace, and register this URL as the "
+        "webhook.",
+    )
+    settle: Duration = Field(
+        "2s", description="How long a workload's sources must be quiet before it rolls."
+    )
+    rate: float = Field(
+        50, ge=0, allow_inf_nan=False, description="The most touches a second; 0 for no cap."
+    )
+
+    default_mode: Annotated[Literal["false", "annotated", "true"], _ANY_CASE] = Field(
+        "false",
+        description="What namespaces without the label count as: false, annotated or true. Never "
+        "covers kube-system.",
+    )
+    allow_cross_namespace: bool = Field(
+        False, description="Let workloads watch other namespaces' sources without consent."
+    )
+    extra_kinds: Annotated[
+        tuple[Annotated[str, _checked_by(parse_kind)], ...], NoDecode, _COMMAS
+    ] = Field(
+        (), description="More kinds of workload, each group/version/resource:path.to.template."
+    )
+    namespaces: Annotated[tuple[Name, ...], NoDecode, _COMMAS] = Field(
+        (), description="Watch only these namespaces. Roles in them are then enough."
+    )
+    namespaces_to_ignore: Annotated[tuple[Name, ...], NoDecode, _COMMAS] = Field(
+        (), description="Leave these namespaces alone."
+    )
+    namespace_selector: LabelSelector = Field(
+        "", description="Leave alone the namespaces that this label selector does not match."
+    )
+    resource_label_selector: LabelSelector = Field(
+        "", description="Watch only the sources that this label selector matches."
+    )
+    resources_to_ignore: Annotated[
+        tuple[Literal["configmaps", "secrets"], ...], NoDecode, _COMMAS, _ANY_CASE
+    ] = Field((), description="Never read this kind of source: configMaps or secrets.")
+    ignored_workload_types: Annotated[tuple[str, ...], NoDecode, _COMMAS, _ANY_CASE] = Field(
+        (), description="Leave these kinds alone, by resource name, such as jobs or cronjobs."
+    )
+
+    cert_lifetime: Duration = Field(
+        "2160h", description="The life of a self-managed certificate. Its CA lives six times that."
+    )
+    tls_cert_file: Path | None = Field(
+        None, description="Serve this certificate instead of a self-managed one. It is reloaded."
+    )
+    tls_key_file: Path | None = Field(None, description="The key of --tls-cert-file.")
+    tls_ca_file: Path | None = Field(
+        None, description="The CA of --tls-cert-file. Without it, caBundle is left to others."
+    )
+    client_ca_file: Path | None = Field(
+        None, description="Accept only callers with a client certificate from this CA."
+    )
+
+    shutdown_delay: int = Field(
+        0, ge=0, description="Seconds to go on serving after SIGTERM, while the Service forgets us."
+    )
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], _ANY_CASE] = Field(
+        "info", description="debug, info, warning or error."
+    )
+    log_format: Literal["json", "text"] = Field("json", description="json or text.")
+
+    auto_annotation: AnnotationKey = _renames("auto_annotation")
+    configmap_annotation: AnnotationKey = _renames("configmap_annotation")
+    secret_annotation: AnnotationKey = _renames("secret_annotation")
+    configmap_auto_annotation: AnnotationKey = _renames("configmap_auto_annotation")
+    secret_auto_annotation: AnnotationKey = _renames("secret_auto_annotation")
+    auto_search_annotation: AnnotationKey = _renames("auto_search_annotation")
+    search_match_annotation: AnnotationKey = _renames("search_match_annotation")
+    ignore_annotation: AnnotationKey = _renames("ignore_annotation")
+    pause_deployment_annotation: AnnotationKey = _renames("pause_deployment_annotation")
+
+    @field_validator("port", mode="before")
+    @classmethod
+    def _not_a_service_link(cls, value: Any) -> Any:
+        # For a Service named restamp, the kubelet sets RESTAMP_PORT=tcp://ADDRESS:443.
+        is_link = isinstance(value, str) and value.startswith("tcp://")
+        return cls.model_fields["port"].default if is_link else value
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.port == self.metrics_port:
+            raise ValueError("--port and --metrics-port must differ")
+        if bool(self.tls_cert_file) != bool(self.tls_key_file) or (
+            self.tls_ca_file and not self.tls_cert_file
+        ):
+            raise ValueError("give both --tls-cert-file and --tls-key-file, or no --tls-* flag")
+        if parse_duration(self.cert_lifetime) < _SHORTEST_CERTIFICATE:
+            raise ValueError(f"--cert-lifetime must be at least {_SHORTEST_CERTIFICATE}s")
+        if len(set(self.resources_to_ignore)) == len(SOURCE_KINDS):
+            raise ValueError("--resources-to-ignore can name configMaps or secrets, not both")
+        known = sorted({"jobs", *(kind.resource for kind in self._all_kinds())})
+        if unknown := set(self.ignored_workload_types) - set(known):
+            raise ValueError(
+                f"--ignored-workload-types: {min(unknown)!r} is not one of {', '.join(known)}"
+            )
+        return self
+
+    def kinds(self) -> list[Kind]:
+        return [k for k in self._all_kinds() if k.resource not in self.ignored_workload_types]
+
+    def policy(self) -> Policy:
+        ignored = self.resources_to_ignore
+        return Policy(
+            own_namespace=self.namespace,
+            default_mode=Mode(self.default_mode),
+            namespaces=tuple(dict.fromkeys(self.namespaces)),
+            ignored_namespaces=self.namespaces_to_ignore,
+            namespace_selector=parse_selector(self.namespace_selector),
+            source_selector=parse_selector(self.resource_label_selector),
+            source_kinds=tuple(kind for kind in SOURCE_KINDS if f"{kind.lower()}s" not in ignored),
+            allow_cross_namespace=self.allow_cross_namespace,
+            reloader_names={flag: getattr(self, flag) for flag in RELOADER_NAMES},
+        )
+
+    def _all_kinds(self) -> list[Kind]:
+        """An entry for a built-in resource replaces it, so that its version can be changed."""
+        table = {(kind.group, kind.resource): kind for kind in BUILT_IN_KINDS}
+        for kind in map(parse_kind, self.extra_kinds):
+            name = table.get((kind.group, kind.resource), kind).name
+            table[kind.group, kind.resource] = kind._replace(name=name)
+        return list(table.values())
+
+
+def flag_of(field: str) -> str:
+    return "--" + field.replace("_", "-")
+
+
+def load_settings(flags: dict[str, Any]) -> Settings:
+    try:
+        return Settings(**flags)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        message = fault["msg"].removeprefix("Value error, ")
+        if fault["loc"]:
+            field = str(fault["loc"][0])
+            given = flag_of(field) if field in flags else f"RESTAMP_{field.upper()}"
+            got = "" if fault["type"] == "value_error" else f", not {fault['input']!r}"
+            message = f"{given}: {message[0].lower()}{message[1:]}{got}"
+        raise UserError(message) from None

@@ -1,0 +1,1 @@
+"""Finds workloads whose record is out of date, and touches them."""

@@ -1,0 +1,52 @@
+"""A de-duplicating work queue that is fair between namespaces."""
+
+import asyncio
+from collections import deque
+
+from restamp.core.workload import WorkloadId
+
+
+class WorkQueue:
+    """A key is with one worker at a time. Added meanwhile, it comes round once more."""
+
+    def __init__(self) -> None:
+        # In the order in which the namespaces get their turns.
+        self._lines: dict[str, deque[WorkloadId]] = {}
+        self._waiting: set[WorkloadId] = set()
+        self._taken: set[WorkloadId] = set()
+        self._timers: dict[WorkloadId, asyncio.TimerHandle] = {}
+        self._has_work = asyncio.Event()
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def add(self, key: WorkloadId) -> None:
+        if key not in self._waiting:
+            self._waiting.add(key)
+            if key not in self._taken:
+                self._line_up(key)
+
+    async def take(self) -> WorkloadId:
+        while not self._lines:
+            self._has_work.clear()
+            await self._has_work.wait()
+        line = self._lines.pop(next(iter(self._lines)))
+        key = line.popleft()
+        if line:
+            self._lines[key.namespace] = line
+        self._waiting.remove(key)
+        self._taken.add(key)
+        if timer := self._timers.pop(key, None):
+            timer.cancel()
+        return key
+
+    def done(self, key: WorkloadId, again_in: float | None) -> None:
+        self._taken.remove(key)
+        if key in self._waiting:
+            self._line_up(key)
+        elif again_in is not None:
+            self._timers[key] = asyncio.get_running_loop().call_later(again_in, self.add, key)
+
+    def _line_up(self, key: WorkloadId) -> None:
+        self._lines.setdefault(key.namespace, deque()).append(key)
+        self._has_work.set()

@@ -1,0 +1,108 @@
+"""Answers one admission request. Whatever goes wrong, the write is admitted."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+from restamp import metrics
+from restamp.core import notices
+from restamp.core.decision import Decision, Reading, decide, needs_reading
+from restamp.core.digest import Key
+from restamp.core.objects import mapping, text
+from restamp.core.record import decode_record
+from restamp.core.rules import Unmanaged
+from restamp.core.watching import TooManySourcesError
+from restamp.core.workload import Kind
+from restamp.core.write import Write
+from restamp.kube.client import ApiError
+from restamp.kube.cluster import Cluster
+from restamp.kube.kinds import JOB
+from restamp.kube.reading import gather_live
+from restamp.log import crash_site, log
+from restamp.webhook.review import Request
+
+_NOTHING = Decision([], [])
+_READ_FAILED = "could not read the config in time; restamp will catch up by itself"
+
+
+class Admission:
+    def __init__(self, cluster: Cluster, key: Callable[[], Key]) -> None:
+        self._cluster, self.key = cluster, key
+        self._kinds = {(k.group, k.version, k.resource): k for k in (*cluster.kinds, JOB)}
+
+    async def review(self, request: Request, is_trusted: bool, seconds: float) -> Decision:
+        """An untrusted caller gets only what follows from its own request."""
+        write, result = None, "error"
+        try:
+            if (write := self._write(request)) is None:
+                return _NOTHING
+            if write.workload.id.kind is JOB:
+                result = "ok"
+                return Decision([], notices.about_job(write.workload, self._cluster.policy))
+            warnings = notices.about_workload(write.workload, self._cluster.policy)
+            reading, outcome = None, "ok" if is_trusted else "untrusted"
+            if is_trusted and needs_reading(write):
+                try:
+                    async with asyncio.timeout(seconds):
+                        reading = await self._read(write, warnings)
+                except (ApiError, TimeoutError) as error:
+                    outcome, cause = "read_failed", str(error) or "timed out"
+                    log.warning("cannot read", workload=str(write.workload.id), error=cause)
+                    warnings.append(_READ_FAILED)
+            decision, result = decide(write, reading), outcome
+            return Decision(decision.patch, decision.warnings + warnings)
+        except Exception as error:
+            log.error("admission failed", error=crash_site(error))
+            return _keep(write)
+        finally:
+            if write is not None:
+                metrics.ADMISSIONS.labels(write.kind, result).inc()
+
+    def _write(self, request: Request) -> Write | None:
+        kind = self._kind(request)
+        is_update = request.operation == "UPDATE" and isinstance(request.old, dict)
+        if (
+            kind is None
+            or not isinstance(request.new, dict)
+            or not (is_update or request.operation == "CREATE")
+            or not request.namespace
+            # It may belong to another installation.
+            or not self._cluster.policy.can_read(request.namespace)
+        ):
+            return None
+        return Write(
+            kind,
+            request.namespace,
+            request.old if is_update else None,
+            request.new,
+            self._cluster.policy,
+            text(mapping(request.options), "fieldManager"),
+            text(mapping(request.user_info), "username"),
+        )
+
+    def _kind(self, request: Request) -> Kind | None:
+        if request.sub_resource or (resource := request.resource) is None:
+            return None
+        return self._kinds.get((resource.group, resource.version, resource.resource))
+
+    async def _read(self, write: Write, warnings: list[str]) -> Reading | Unmanaged:
+        record = decode_record(write.old_record, write.workload.id.namespace)
+        try:
+            namespace, gathered = await gather_live(write.workload, record, self._cluster)
+        except TooManySourcesError as error:
+            warnings.append(str(error))
+            return Unmanaged(str(error))
+        warnings += notices.about_namespace(namespace)
+        if isinstance(gathered, Unmanaged):
+            return gathered
+        warnings += gathered.notices
+        return Reading(gathered.selection, gathered.observed, self.key(), time.time())
+
+
+def _keep(write: Write | None) -> Decision:
+    """After a bug of ours, still try to keep the stamp: losing it would roll the pods."""
+    try:
+        return decide(write, None) if write else _NOTHING
+    except Exception as error:
+        log.error("admission failed", error=crash_site(error))
+        return _NOTHING

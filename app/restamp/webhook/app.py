@@ -1,0 +1,73 @@
+"""The webhook's HTTP side."""
+
+import hmac
+import time
+
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import PlainTextResponse
+from pydantic import ValidationError
+from starlette.requests import ClientDisconnect
+
+from restamp import metrics
+from restamp.core.durations import parse_duration
+from restamp.webhook.admission import Admission
+from restamp.webhook.review import Review, encode_reply
+
+# A review holds two objects, and the API server takes none over 3 MiB.
+MAX_BODY = 8 * 1024 * 1024
+# Of the API server's timeout, the share that reads may use. The rest gets "kept" back in time.
+_READING_SHARE = 0.7
+_USUAL_TIMEOUT = 5.0
+
+
+def create_app(admission: Admission) -> FastAPI:
+    async def mutate(request: Request) -> Response:
+        began = time.perf_counter()
+        try:
+            body = await _body(request)
+        except ClientDisconnect:
+            return Response(status_code=400)
+        if body is None:
+            return PlainTextResponse("the body is over 8 MiB\n", 413, {"Connection": "close"})
+        try:
+            review = Review.model_validate_json(body)
+        except ValidationError as error:
+            return PlainTextResponse(f"not an AdmissionReview: {_first_fault(error)}\n", 400)
+        token = request.scope["path"].rpartition("/")[2]
+        is_trusted = hmac.compare_digest(token.encode(), admission.key().caller_token.encode())
+        decision = await admission.review(review.request, is_trusted, _time_to_read(request))
+        reply = encode_reply(review.request.uid, decision)
+        metrics.ADMISSION_SECONDS.observe(time.perf_counter() - began)
+        return Response(reply, media_type="application/json")
+
+    app = FastAPI(openapi_url=None)
+    # Any path: a registration that was just reset has lost its token, and stamps must survive that.
+    app.add_route("/{path:path}", mutate, methods=["POST"])
+    return app
+
+
+async def _body(request: Request) -> bytes | None:
+    if int(request.headers.get("content-length", 0)) > MAX_BODY:
+        return None
+    chunks, size = [], 0
+    async for chunk in request.stream():
+        size += len(chunk)
+        if size > MAX_BODY:
+            return None
+        chunks.append(chunk)
+    return b"".join(chunks)
+
+
+def _first_fault(error: ValidationError) -> str:
+    fault = error.errors(include_input=False, include_url=False)[0]
+    return f"{'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg']}"
+
+
+def _time_to_read(request: Request) -> float:
+    """The API server says how long it will wait, as `?timeout=5s`."""
+    query: bytes = request.scope["query_string"]
+    try:
+        timeout = parse_duration(query.removeprefix(b"timeout=").decode())
+    except ValueError:
+        timeout = _USUAL_TIMEOUT
+    return min(timeout, 30) * _READING_SHARE

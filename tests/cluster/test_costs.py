@@ -1,0 +1,44 @@
+"""What work costs, counted in API requests."""
+
+from tests.support import objects as o
+
+
+def about(proxy, mark, *words):
+    return [call for call in proxy.work_since(mark) if any(word in call[1] for word in words)]
+
+
+def test_a_routine_write_costs_no_request(start, proxy, space):
+    start(kubeconfig=proxy.kubeconfig())
+    web = o.workload("web", o.env_from("db"))
+    space.create(o.secret("db", a="1"))
+    space.apply(web)
+    space.barrier()
+    space.wait_event("web", "ScalingReplicaSet")
+    mark = len(proxy.requests)
+
+    space.apply(web)
+    space.replace(web)
+    space.annotate("web", {"team": "a"})
+    space.patch("web", {"spec": {"replicas": 3}})
+
+    assert [call for call in proxy.work_since(mark) if "/events" not in call[1]] == []
+
+
+def test_sources_are_listed_in_pages_as_metadata_and_fetched_only_if_used(start, proxy, space):
+    space.create(*(o.config_map(f"unused-{number}", a="x") for number in range(250)))
+    space.create(
+        o.config_map("zz-used", a="1"), o.workload("web", o.volume("zz-used", "configMap"))
+    )
+    start(kubeconfig=proxy.kubeconfig())
+    space.wait_recorded("web")
+    space.set_config_map("unused-1", a="y")
+    space.set_config_map("zz-used", a="2")
+    space.expect(web=1)
+
+    assert about(proxy, 0, "unused") == []
+    whole = [r for r in proxy.requests if r[1] in ("/api/v1/configmaps", "/api/v1/secrets")]
+    assert all("PartialObjectMetadata" in accept for *_, accept in whole)
+    assert any("continue" in query for _, _, query, _ in whole)
+    watches = [query for _, _, query, _ in whole if "watch" in query]
+    assert watches
+    assert all(q["allowWatchBookmarks"] == "true" and q["timeoutSeconds"] for q in watches)
