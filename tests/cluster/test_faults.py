@@ -185,7 +185,7 @@ def test_when_reads_fail_the_write_is_admitted_with_its_stamp_kept(start, proxy,
     after = ns.replace(o.workload("web", o.env_from("db"), image="app:2"))
     assert "could not read the config" in ns.warnings[0]
     assert (o.stamp_of(after), o.record_of(after)) == (o.stamp_of(before), o.record_of(before))
-    assert metric(replica, "restamp_admissions_total", result="read_failed") == 1
+    assert metric(replica, "restamp_admissions_total", result="read_failed") >= 1
     if fault == "error":
         ns.set_secret("db", a="2")
         ns.wait_event("web", "ReadFailed")

@@ -106,8 +106,9 @@ class Client:
         query = {**(params or {}), "limit": str(_PAGE_SIZE)}
         while True:
             page = (await self.request("GET", path, params=query, accept=accept)).body
-            yield page
             query["continue"] = text(mapping(page, "metadata"), "continue")
+            yield page
+            page.clear()  # before the next one is read, so that only one is ever in memory
             if not query["continue"]:
                 return
 

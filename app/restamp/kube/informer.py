@@ -106,7 +106,6 @@ class Informer:
             for obj in entries(page, "items"):
                 listed.add(name_of(obj))
                 self._store.put(obj, Seen.LISTED)
-            page.clear()
         self._remove_all_but(listed)
         return version
 

@@ -1,0 +1,33 @@
+"""The repository itself."""
+
+import re
+import tomllib
+
+import pytest
+
+from restamp.core.reasons import MEANINGS, Reason
+from tools.generate import GENERATED, ROOT
+
+
+@pytest.mark.parametrize("name", GENERATED)
+def test_generated_files_are_fresh(name):
+    assert (ROOT / name).read_text() == GENERATED[name](), "run make generate"
+
+
+def test_every_reason_is_explained():
+    assert set(MEANINGS) == set(Reason)
+
+
+def test_the_locks_cover_the_dependencies_agree_and_name_no_host():
+    texts = [(ROOT / "requirements" / name).read_text() for name in ("runtime.txt", "dev.txt")]
+    runtime, dev = (dict(re.findall(r"^([\w-]+)==(\S+)", text, re.M)) for text in texts)
+    wanted = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert {re.match(r"[\w-]+", name)[0] for name in wanted} <= runtime.keys(), "run make lock"
+    assert runtime.items() <= dev.items()
+    assert "://" not in "".join(texts)
+
+
+def test_links_in_the_docs_lead_somewhere():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("certs/*.md")]:
+        for target in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"

@@ -1,0 +1,110 @@
+"""The reference pages, made from the code."""
+
+from restamp import metrics
+from restamp.core.annotations import ANNOTATIONS
+from restamp.core.reasons import MEANINGS
+from restamp.server.settings import Settings, flag_of
+
+NOTE = "<!-- Made by `make generate`. Edit the code, not this page. -->"
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(
+        "| " + " | ".join(str(cell).replace("|", "\\|") for cell in line) + " |" for line in lines
+    )
+
+
+def page(title, *parts):
+    return "\n\n".join([NOTE, f"# {title}", *parts]) + "\n"
+
+
+def flags():
+    rows = [
+        (f"`{flag_of(name)}`", f"`{field.default}`" if field.default else "", field.description)
+        for name, field in Settings.model_fields.items()
+    ]
+    return page(
+        "Flags of `restamp serve`",
+        "Each flag is also a variable: `--metrics-port` is `RESTAMP_METRICS_PORT`. The flag wins.\n"
+        "Lists take commas, or the flag more than once. Durations are Go's: `200ms`, `1h30m`.",
+        table(("Flag", "Default", "Meaning"), rows),
+    )
+
+
+def annotations():
+    def on(place):
+        rows = [
+            (f"`{a.key}`", a.values, a.meaning) for a in ANNOTATIONS.values() if a.place == place
+        ]
+        return table(("Annotation", "Values", "Meaning"), rows)
+
+    modes = [
+        ("`true`", "Every workload, except those that a controller owns and that do not ask."),
+        ("`annotated`", "Those that ask, by restamp's, Reloader's or Wave's annotations."),
+        ("`false`", "None."),
+        ("no label", "As `--default-mode` says; by default none."),
+    ]
+    written = [
+        ("`restamp.dev/config-hash`", "pod template", "The stamp. Changing it rolls the pods."),
+        ("`restamp.dev/sources`", "workload", "The record. Changing it rolls nothing."),
+        ("`kubernetes.io/change-cause`", "workload", "A rollout's cause, unless you set your own."),
+    ]
+    return page(
+        "Labels and annotations",
+        "A list is `[namespace/]name` entries, split on commas or line breaks, with `*` as a\n"
+        "wildcard in the name. Keywords ignore case and spaces. A key or value that means nothing\n"
+        "gets a warning with the nearest right spelling.",
+        "## The namespace label `restamp.dev/enabled`",
+        table(("Value", "Workloads managed"), modes),
+        "## On a workload",
+        "Each may also stand on the namespace as a default; the workload's own wins.",
+        on("workload"),
+        "## On a Secret or ConfigMap",
+        on("source"),
+        "## Written by restamp",
+        table(("Annotation", "On", "Meaning"), written),
+    )
+
+
+def monitoring():
+    rows = [
+        (
+            f"`{family.name}{'_total' * (family.type == 'counter')}`",
+            family.type,
+            ", ".join(metric._labelnames),
+            family.documentation,
+        )
+        for metric in vars(metrics).values()
+        if hasattr(metric, "describe") and not isinstance(metric, type)
+        for family in metric.describe()
+    ]
+    routes = [
+        ("`/healthz`", "No task of the process has died. It does not depend on the API server."),
+        (
+            "`/readyz`",
+            "The certificate is valid, the webhook is registered, the caches are filled, the API "
+            "server and its watches have not failed for 15 s, and no shutdown has begun. A 503 "
+            "says which is not so.",
+        ),
+        ("`/metrics`", "Always."),
+    ]
+    return page(
+        "Metrics, probes and Events",
+        "## Routes on the metrics port",
+        table(("Route", "Gives 200 when"), routes),
+        "## Metrics",
+        table(("Metric", "Type", "Labels", "Meaning"), rows),
+        "Ages count from when the replica first saw the problem, so they start again with it.",
+        "## Events on workloads",
+        table(
+            ("Reason", "Meaning"),
+            [
+                ("`ConfigChanged`", "A config rollout. The message names the sources."),
+                ("`SettingIgnored`", "An annotation means nothing, or is not honoured."),
+            ],
+        ),
+        "These say why a workload is not on its current config. Each is also a value of the\n"
+        "`reason` label, and leaves one Event when it begins.",
+        table(("Reason", "Meaning"), [(f"`{r}`", meaning) for r, meaning in MEANINGS.items()]),
+    )
