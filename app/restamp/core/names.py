@@ -1,4 +1,4 @@
-"""The names that restamp writes on other people's objects."""
+"""Names on other people's objects that more than one rule needs."""
 
 PREFIX = "restamp.dev/"
 
@@ -15,3 +15,5 @@ ROLL_MANAGER = "restamp-roll"
 RECORD_MANAGER = "restamp"
 # Followed by a stamp: the Job that a CronJob owed for that stamp has been started.
 RAN_MANAGER = "restamp-ran-"
+
+RELOADER_STRATEGY = "reloader.stakater.com/rollout-strategy"

@@ -19,9 +19,12 @@ from restamp.core.workload import Workload
 
 
 def about_workload(workload: Workload, policy: Policy) -> list[str]:
+    notices = [workload.quirk] if workload.quirk else []
+    if ENABLED.read(workload.settings) == "false":
+        notices = []
     if not workload.settings and not workload.template_settings:
-        return []
-    notices = problems_in(workload.settings, "workload")
+        return notices
+    notices += problems_in(workload.settings, "workload")
     notices += [
         f"{key} has no effect on the pod template; move it to the workload's own annotations"
         for key in workload.template_settings

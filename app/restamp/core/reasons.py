@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 class Reason(StrEnum):
     SOURCE_MISSING = "SourceMissing"
+    STAMPED_NOT_ROLLED = "StampedNotRolled"
+    JOB_NOT_STARTED = "JobNotStarted"
     WEBHOOK_UNREACHABLE = "WebhookUnreachable"
     TOUCH_FAILED = "TouchFailed"
     READ_FAILED = "ReadFailed"
@@ -16,6 +18,8 @@ class Reason(StrEnum):
 
 MEANINGS = {
     Reason.SOURCE_MISSING: "A required source or key is absent, so new pods could not start.",
+    Reason.STAMPED_NOT_ROLLED: "It has the new stamp, and cannot replace its pods by itself.",
+    Reason.JOB_NOT_STARTED: "The Job that `restamp.dev/run-on-change` asks for was refused.",
     Reason.WEBHOOK_UNREACHABLE: "A touch changed nothing: the API server did not reach restamp.",
     Reason.TOUCH_FAILED: "The API server refused the touch, often because of a policy.",
     Reason.READ_FAILED: "A source could not be read.",

@@ -17,6 +17,8 @@ _ASKING: tuple[Annotation[Any], ...] = (*INCLUDE.values(), *EXTRA.values(), WATC
 
 def opted_out(workload: Workload) -> Unmanaged | None:
     """Set if the workload alone shows that it is not managed."""
+    if workload.borrows:
+        return Unmanaged(f"it runs the template of Deployment/{workload.borrows.name}; see there")
     if not workload.has_template:
         return Unmanaged("it has no pod template")
     if workload.is_restamp:

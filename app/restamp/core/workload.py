@@ -8,6 +8,8 @@ from typing import NamedTuple
 from restamp.core import names
 from restamp.core.objects import Json, annotations, entries, mapping, strings, text
 from restamp.core.policy import Policy
+from restamp.core.progress import Progress, progress_of
+from restamp.core.quirks import quirk_of
 from restamp.core.references import Reference, find_references
 
 # Shared by the many workloads that have no settings.
@@ -45,6 +47,13 @@ class WorkloadId(NamedTuple):
         return f"{self.kind.name}/{self.namespace}/{self.name}"
 
 
+class Borrowed(NamedTuple):
+    """The Deployment whose template an Argo Rollout runs, and the generation that Argo has seen."""
+
+    name: str
+    generation: str
+
+
 @dataclass(frozen=True, slots=True)
 class Workload:
     id: WorkloadId
@@ -63,11 +72,16 @@ class Workload:
     references: tuple[Reference, ...]
     stamp: str | None
     record: str | None
+    generation: str
+    progress: Progress
+    quirk: str | None
+    borrows: Borrowed | None
 
 
 def read_workload(kind: Kind, namespace: str, obj: Json, policy: Policy) -> Workload:
     metadata = mapping(obj, "metadata")
-    template = mapping(obj, *kind.template_path)
+    reference = mapping(obj, "spec", "workloadRef") if kind.is_argo_rollout else {}
+    template = {} if reference else mapping(obj, *kind.template_path)
     name = text(metadata, "name")
     namespace = intern(namespace)
     return Workload(
@@ -86,4 +100,14 @@ def read_workload(kind: Kind, namespace: str, obj: Json, policy: Policy) -> Work
         references=find_references(template, namespace),
         stamp=annotations(template).get(names.STAMP),
         record=annotations(obj).get(names.RECORD),
+        generation=str(metadata.get("generation")),
+        progress=progress_of(kind.group, kind.resource, obj),
+        quirk=quirk_of(kind.group, obj),
+        borrows=_borrowed(reference, mapping(obj, "status")),
     )
+
+
+def _borrowed(reference: Json, status: Json) -> Borrowed | None:
+    if text(reference, "kind") != "Deployment":
+        return None
+    return Borrowed(text(reference, "name"), text(status, "workloadObservedGeneration"))

@@ -7,6 +7,8 @@ from typing import NamedTuple, Protocol
 
 from restamp.core import notices
 from restamp.core.changes import Observed
+from restamp.core.lending import as_lent
+from restamp.core.objects import entries
 from restamp.core.policy import Namespace, Policy
 from restamp.core.record import Record
 from restamp.core.rules import Selection, Unmanaged
@@ -14,7 +16,10 @@ from restamp.core.selection import select
 from restamp.core.sources import Source, SourceId, SourceMeta
 from restamp.core.watching import Candidates, Shelf, Verdict, shelves_to_list, watched
 from restamp.core.workload import Workload
+from restamp.kube.client import ApiError
 from restamp.kube.cluster import Cluster
+from restamp.kube.kinds import DEPLOYMENT
+from restamp.kube.resources import Resource
 
 
 class View(Protocol):
@@ -61,7 +66,8 @@ async def gather_live(
 ) -> tuple[Namespace, Gathered | Unmanaged]:
     """Trusts no cache. The cached namespace is a guess that lets all reads start at once."""
     view, name = LiveView(cluster), workload.id.namespace
-    guess = cluster.namespaces.get(name)
+    guess, alone = cluster.namespaces.get(name), workload
+    workload = as_lent(alone, cluster.workloads.borrowers(alone.id))
     namespace, gathered = await asyncio.gather(
         cluster.namespaces.live(name, view.since),
         gather(workload, guess, record, cluster.policy, view),
@@ -73,7 +79,26 @@ async def gather_live(
         gathered = await gather(workload, namespace, record, cluster.policy, view)
     if isinstance(gathered, BaseException):
         raise gathered
+    if isinstance(gathered, Unmanaged) and record.key_id and alone.id.kind == DEPLOYMENT:
+        # Before a record is dropped, make sure that no Rollout unknown to the cache asks for it.
+        workload = as_lent(alone, await _live_rollouts(cluster, name))
+        gathered = await gather(workload, namespace, record, cluster.policy, view)
     return namespace, gathered
+
+
+async def _live_rollouts(cluster: Cluster, namespace: str) -> list[Workload]:
+    try:
+        return [
+            cluster.workloads.read(kind, obj)
+            for kind in cluster.kinds
+            if kind.is_argo_rollout
+            async for page in cluster.client.pages(Resource.of(kind).path(namespace))
+            for obj in entries(page, "items")
+        ]
+    except ApiError as error:
+        if error.status in (403, 404):
+            return []
+        raise
 
 
 class LiveView:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable
 
+from restamp.core.lending import as_lent
 from restamp.core.objects import Json
 from restamp.core.policy import Policy
 from restamp.core.workload import Kind, Workload, WorkloadId, read_workload
 from restamp.kube.informer import Name, Seen, name_of
+from restamp.kube.kinds import DEPLOYMENT
 from restamp.kube.resources import Resource, is_older
 
 Listener = Callable[[WorkloadId, Workload | None, Workload | None], None]
@@ -19,11 +21,19 @@ class WorkloadCache:
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
         self._by_namespace: dict[str, dict[WorkloadId, Workload]] = {}
+        self._borrowers: dict[WorkloadId, set[WorkloadId]] = {}
         # Each is told the id, what was there and what is there now.
         self.listeners: list[Listener] = []
 
     def get(self, key: WorkloadId) -> Workload | None:
         return self._by_namespace.get(key.namespace, {}).get(key)
+
+    def effective(self, key: WorkloadId) -> Workload | None:
+        workload = self.get(key)
+        return workload and as_lent(workload, self.borrowers(key))
+
+    def borrowers(self, key: WorkloadId) -> list[Workload]:
+        return list(filter(None, map(self.get, self._borrowers.get(key, ()))))
 
     def within(self, namespace: str) -> Iterable[Workload]:
         return self._by_namespace.get(namespace, {}).values()
@@ -56,9 +66,24 @@ class WorkloadCache:
         self._changed(key, before, None)
 
     def _changed(self, key: WorkloadId, before: Workload | None, after: Workload | None) -> None:
-        if before != after:
-            for listener in self.listeners:
-                listener(key, before, after)
+        if before == after:
+            return
+        if lender := _lender(before):
+            self._borrowers[lender].remove(key)
+            if not self._borrowers[lender]:
+                del self._borrowers[lender]
+        if lender := _lender(after):
+            self._borrowers.setdefault(lender, set()).add(key)
+        for listener in self.listeners:
+            listener(key, before, after)
+            for lender in filter(None, {_lender(before), _lender(after)}):
+                listener(lender, self.get(lender), self.get(lender))
+
+
+def _lender(rollout: Workload | None) -> WorkloadId | None:
+    if rollout is None or rollout.borrows is None:
+        return None
+    return WorkloadId(DEPLOYMENT, rollout.id.namespace, rollout.borrows.name)
 
 
 class WorkloadStore:

@@ -5,11 +5,13 @@ from typing import NamedTuple
 from restamp.core.changes import Changes
 from restamp.core.digest import Key
 from restamp.core.policy import Namespace, Policy
+from restamp.core.progress import Phase
 from restamp.core.reasons import Finding, Reason
 from restamp.core.record import NewerFormatError, Record, decode_record
 from restamp.core.rules import Unmanaged
 from restamp.core.watching import TooManySourcesError
 from restamp.core.workload import Workload
+from restamp.kube.kinds import BUILT_IN_KINDS
 from restamp.kube.reading import Gathered, View, gather
 
 
@@ -20,6 +22,20 @@ class Assessment(NamedTuple):
     gathered: Gathered | None = None
     changes: Changes | None = None
     obstacle: Finding | None = None
+
+    def not_rolled(self, workload: Workload) -> Finding | None:
+        """Set if the last config rollout cannot reach the pods by itself."""
+        if self.gathered is None or (rollout := self.record.rollout) is None:
+            return None
+        if workload.progress.phase is Phase.WAITING:
+            why = workload.progress.detail
+        elif workload.stamp is None and workload.id.kind not in BUILT_IN_KINDS:
+            why = "its schema drops the pod template's annotations"
+        elif workload.quirk and not workload.id.kind.is_argo_rollout:
+            why = workload.quirk
+        else:
+            return None
+        return Finding(Reason.STAMPED_NOT_ROLLED, f"stamped for {rollout.cause}, not rolled: {why}")
 
     @property
     def can_roll(self) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from restamp import metrics
-from restamp.core import notices
+from restamp.core import names, notices
 from restamp.core.changes import Changes
 from restamp.core.digest import Key
+from restamp.core.lending import as_lent
 from restamp.core.objects import listing
 from restamp.core.reasons import Finding, Reason
 from restamp.core.settle import Burst
@@ -18,6 +19,7 @@ from restamp.kube.cluster import Cluster
 from restamp.kube.reading import LiveView
 from restamp.watcher.assessment import Assessment, assess
 from restamp.watcher.index import CachedView, ReverseIndex
+from restamp.watcher.jobs import start_owed_job
 from restamp.watcher.pace import Pace
 from restamp.watcher.reporter import Reporter
 from restamp.watcher.toucher import Toucher, WouldRollError
@@ -26,6 +28,7 @@ from restamp.watcher.toucher import Toucher, WouldRollError
 _REPORT_AFTER = 2
 # The replica that answers may not have seen a source arrive. Then only a rollout is safe.
 _DOUBT_AFTER = 3
+_LOOK_FOR_ACTIVE_JOBS_EVERY = 2.0
 
 _UNANSWERED = (
     "a touch changed nothing, so the API server probably cannot reach restamp's webhook; check "
@@ -52,6 +55,7 @@ class _Memory:
     failures: int = 0
     retry_at: float = 0.0
     is_managed: bool = False
+    ran: str | None = None
 
 
 class Reconciler:
@@ -73,7 +77,7 @@ class Reconciler:
 
     async def reconcile(self, key: WorkloadId) -> float | None:
         """Returns the seconds until it should be looked at again, if nothing changes before."""
-        workload = self._cluster.workloads.get(key)
+        workload = self._cluster.workloads.effective(key)
         is_called = self._cluster.namespaces.get(key.namespace).is_called
         if workload is None or workload.deleting or not is_called:
             self._memories.pop(key, None)
@@ -108,7 +112,10 @@ class Reconciler:
                 return await self._act(workload, memory, rolling=True)
         if assessment.needs_recording:
             return await self._act(workload, memory, rolling=False)
+        if assessment.record.run and changes is not None:
+            return await self._run_job(workload, memory, assessment.record.run)
         if wait is None:
+            finding = finding or assessment.not_rolled(workload)
             memory.failures, memory.retry_at = 0, 0.0
             self._reporter.finding(workload, finding)
         return wait
@@ -141,12 +148,29 @@ class Reconciler:
         if (backing_off := memory.retry_at - time.monotonic()) > 0:
             return backing_off
         await self._pace.turn()
-        if not self._is_leader() or self._cluster.workloads.get(workload.id) != workload:
+        if not self._is_leader() or self._cluster.workloads.effective(workload.id) != workload:
             return 0
         await self._touch(workload, rolling)
         memory.failures = 0
         if rolling and memory.burst:
             memory.burst = memory.burst._replace(began=time.monotonic())
+        return None
+
+    async def _run_job(self, workload: Workload, memory: _Memory, stamp: str) -> float | None:
+        if not self._is_leader():
+            return None
+        try:
+            # A Job may be collected as soon as it ends, so its name alone would not stop a repeat.
+            if memory.ran != stamp:
+                if not await start_owed_job(self._cluster.client, workload, stamp):
+                    return _LOOK_FOR_ACTIVE_JOBS_EVERY
+                memory.ran = stamp
+            after, _ = await self._toucher.touch(workload, names.RAN_MANAGER + stamp)
+        except ApiError as error:
+            finding = Finding(Reason.JOB_NOT_STARTED, f"cannot start its Job: {error}")
+            raise _RetryError(finding, error.retry_after) from None
+        if after.record == workload.record:
+            raise _RetryError(Finding(Reason.WEBHOOK_UNREACHABLE, _UNANSWERED))
         return None
 
     async def _touch(self, workload: Workload, rolling: bool) -> None:
@@ -177,11 +201,12 @@ class Reconciler:
         """Tells a webhook that was not reached from one that knew better than our cache."""
         cluster, view = self._cluster, LiveView(self._cluster)
         namespace = await cluster.namespaces.live(workload.id.namespace, view.since)
+        workload = as_lent(workload, cluster.workloads.borrowers(workload.id))
         live = await assess(workload, namespace, cluster.policy, view, self._key(), doubt=False)
         return namespace.is_called and (live.needs_recording or (rolling and live.can_roll))
 
 
 def _missing(changes: Changes, workload: Workload) -> Finding:
-    names = listing(changes.describe_missing(workload.id.namespace))
+    missing = listing(changes.describe_missing(workload.id.namespace))
     waits = "; a config change waits for it" if changes.changed else ""
-    return Finding(Reason.SOURCE_MISSING, f"{names} is missing, so new pods cannot start{waits}")
+    return Finding(Reason.SOURCE_MISSING, f"{missing} is missing, so new pods cannot start{waits}")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from restamp.core.annotations import RUN_ON_CHANGE
+from restamp.core.names import RELOADER_STRATEGY
 from restamp.core.objects import quoted
 from restamp.core.patterns import literal_list, regex_list
 from restamp.core.rules import Exclusion, Rule, Selection
@@ -10,7 +11,6 @@ from restamp.core.sources import SOURCE_KINDS
 from restamp.core.workload import Workload
 
 EXCLUDE = {kind: f"{kind.lower()}s.exclude.reloader.stakater.com/reload" for kind in SOURCE_KINDS}
-STRATEGY = "reloader.stakater.com/rollout-strategy"
 CSI_PREFIX = "secretproviderclass.reloader.stakater.com/"
 
 # What Go's strconv.ParseBool takes for true.
@@ -20,7 +20,9 @@ _TRUE = frozenset(("1", "t", "T", "true", "TRUE", "True"))
 def read(workload: Workload, names: Mapping[str, str]) -> Selection:
     if not workload.settings and not workload.template_settings:
         return Selection()
-    restarts = workload.id.kind.is_argo_rollout and workload.settings.get(STRATEGY) == "restart"
+    restarts = (
+        workload.id.kind.is_argo_rollout and workload.settings.get(RELOADER_STRATEGY) == "restart"
+    )
     selection = Selection(restarts=restarts)
     for kind in SOURCE_KINDS:
         selection |= _read_kind(workload, kind, names)

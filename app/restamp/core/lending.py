@@ -1,0 +1,22 @@
+"""An Argo Rollout with `workloadRef` runs a Deployment's template, so that is what gets stamped."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from restamp.core.progress import ROLLING, Phase
+from restamp.core.workload import Workload
+
+
+def as_lent(deployment: Workload, rollouts: Iterable[Workload]) -> Workload:
+    """The Deployment with its Rollouts' annotations as defaults, and with their progress."""
+    for rollout in sorted(rollouts, key=lambda r: r.id.name):
+        if rollout.borrows is None or rollout.borrows.name != deployment.id.name:
+            continue
+        progress, own = rollout.progress, deployment.progress
+        if progress.phase is Phase.DONE and rollout.borrows.generation != deployment.generation:
+            progress = ROLLING
+        if own.phase not in (Phase.DONE, Phase.EMPTY):
+            progress = own._replace(canary=own.canary or progress.canary)
+        settings = {**rollout.settings, **deployment.settings}
+        deployment = replace(deployment, settings=settings, progress=progress)
+    return deployment

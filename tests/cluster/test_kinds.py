@@ -1,0 +1,181 @@
+"""Kinds beyond Kubernetes' own, and CronJobs that run on a change."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from restamp.sandbox.processes import wait_for
+from tests.support import objects as o
+from tests.support.crds import OPEN, install_crd, set_status
+from tests.support.servers import refusal
+
+RUNS = o.ours(run_on_change="true")
+
+
+@pytest.mark.parametrize("kind", ["Rollout", "DeploymentConfig", "Service", "CloneSet", "Widget"])
+def test_a_kind_whose_crd_arrives_after_restamp_started(ns, cluster, kind):
+    install_crd(cluster, kind)
+    ns.create(o.secret("db", a="1"))
+    assert o.stamp_of(ns.create(o.workload("web", o.env_from("db"), kind=kind)))
+    ns.set_secret("db", a="2")
+    ns.wait_rollouts("web", 1, kind)
+    ns.replace(o.workload("web", o.env_from("db"), kind=kind) | versioned(ns, "web", kind))
+    ns.expect(kind, web=1)
+    ns.wait_event("web", "ConfigChanged")
+    (event,) = ns.all("Event", fieldSelector="involvedObject.name=web")
+    assert event["involvedObject"]["kind"] == kind
+
+
+def versioned(ns, name, kind):
+    version = ns.get(name, kind)["metadata"]["resourceVersion"]
+    return {"metadata": {"name": name, "resourceVersion": version}}
+
+
+def test_a_schema_that_drops_the_stamp_is_reported(ns, cluster):
+    def holding(**properties):
+        return {"type": "object", "properties": properties}
+
+    install_crd(cluster, "Widget", holding(spec=holding(workers=holding(pod=holding(spec=OPEN)))))
+    web = o.workload("web", o.env_from("db"), kind="Widget")
+    ns.create(o.secret("db", a="1"))
+    wait_for(lambda: not o.stamp_of(ns.create(web, dryRun="All")), "the new schema")
+    ns.create(web)
+    ns.set_secret("db", a="2")
+    assert "its schema drops" in ns.wait_event("web", "StampedNotRolled")[0]
+    ns.delete("web", "Widget")
+    install_crd(cluster, "Widget")
+    wait_for(lambda: o.stamp_of(ns.create(web, dryRun="All")), "the open schema")
+
+
+def test_argos_restart_strategy_leaves_the_template_alone(ns, cluster):
+    install_crd(cluster, "Rollout")
+    restart = {"reloader.stakater.com/rollout-strategy": "restart"}
+    web = o.workload("web", o.env_from("db"), kind="Rollout", annotations=restart)
+    ns.create(o.secret("db", a="1"), web)
+    ns.set_secret("db", a="2")
+    ns.expect("Rollout", web=1)
+    stored = ns.get("web", "Rollout")
+    assert stored["spec"]["restartAt"] > stored["metadata"]["creationTimestamp"]
+    assert o.template_of(stored) == o.template_of(web)
+
+
+@pytest.mark.parametrize("mode", ["true", "annotated"])
+def test_a_rollout_with_workload_ref_rolls_through_its_deployment(
+    restamp, cluster, new_namespace, mode
+):
+    install_crd(cluster, "Rollout")
+    ns = new_namespace(mode)
+    rollout = o.workload("web", kind="Rollout", annotations={"reloader.stakater.com/auto": "true"})
+    reference = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "lender"}
+    rollout["spec"] = {"workloadRef": reference, "template": {"spec": {"containers": None}}}
+    ns.create(o.secret("db", a="1"), o.workload("lender", o.env_from("db"), replicas=0), rollout)
+    ns.wait_recorded("lender")
+    ns.set_secret("db", a="2")
+    ns.expect(lender=1)
+    assert (ns.rollouts("web", "Rollout"), ns.record("web", "Rollout")) == (0, None)
+
+    ns.delete("web", "Rollout")
+    wait_for(lambda: bool(ns.record("lender")) == (mode == "true"), "the Deployment's own setting")
+    ns.expect(lender=1)
+
+
+def test_a_deployment_config_without_a_config_change_trigger_is_reported(ns, cluster):
+    install_crd(cluster, "DeploymentConfig")
+    ns.create(o.secret("db", a="1"))
+    for name, trigger in (("manual", "ImageChange"), ("automatic", "ConfigChange")):
+        triggers = [{"type": trigger}]
+        ns.create(o.workload(name, o.env_from("db"), kind="DeploymentConfig", triggers=triggers))
+    ns.set_secret("db", a="2")
+    assert "oc rollout latest" in ns.wait_event("manual", "StampedNotRolled")[0]
+    ns.expect("DeploymentConfig", manual=1, automatic=1)
+    assert ns.events("automatic", "StampedNotRolled") == []
+
+
+def test_an_image_trigger_that_writes_at_the_same_moment_loses_nothing(ns, cluster):
+    kind = "DeploymentConfig"
+    install_crd(cluster, kind)
+    ns.create(o.secret("db", a="1"), o.workload("web", o.env_from("db"), kind=kind))
+    ns.annotate("web", o.ours(enabled="true"), kind)
+    other = ns.within(ns.name)
+    with ThreadPoolExecutor() as pool:
+        for change in range(1, 5):
+            stamp = ns.stamp("web", kind)
+            ns.set_secret("db", a=f"value {change}")
+            touch = pool.submit(other.patch, "web", {}, kind, fieldManager="restamp-roll")
+            stored = ns.set_image("web", f"app:{change + 1}", kind)
+            assert o.stamp_of(stored) == o.stamp_of(touch.result()) != stamp
+    ns.barrier()
+    assert o.template_of(ns.get("web", kind)) == o.template_of(stored)
+
+
+@pytest.mark.parametrize("kind", ["Service", "CloneSet"])
+def test_settings_under_which_a_stamp_restarts_nothing_get_a_warning(ns, cluster, kind):
+    install_crd(cluster, kind)
+    web = o.workload("web", kind=kind, updateStrategy={"type": "InPlaceIfPossible"})
+    o.template_of(web)["metadata"]["name"] = "web-v1"
+    ns.create(web)
+    assert {"Service": "names the revision", "CloneSet": "in-place"}[kind] in ns.warnings[0]
+
+
+def jobs(ns):
+    return [job["metadata"]["ownerReferences"][0]["name"] for job in ns.all("Job")]
+
+
+def paid(ns, name):
+    record = ns.record(name, "CronJob")
+    return "rollout" in record and "run" not in record
+
+
+def test_a_cron_job_runs_once_for_a_change_and_never_while_suspended(ns):
+    ns.create(o.secret("db", a="1"))
+    for name, suspend in (("on", False), ("off", True)):
+        ns.create(
+            o.workload(name, o.env_from("db"), kind="CronJob", annotations=RUNS, suspend=suspend)
+        )
+    ns.barrier()
+    assert jobs(ns) == []
+    ns.set_secret("db", a="2")
+    wait_for(lambda: paid(ns, "on") and paid(ns, "off"), "both to be dealt with")
+    ns.patch("off", {"spec": {"suspend": False}}, "CronJob")
+    ns.barrier()
+    assert jobs(ns) == ["on"]
+    assert o.stamp_of(ns.all("Job")[0]) == ns.stamp("on", "CronJob")
+
+
+def test_a_cron_job_that_forbids_overlap_waits_for_its_active_job(ns):
+    web = o.workload(
+        "web", o.env_from("db"), kind="CronJob", annotations=RUNS, concurrencyPolicy="Forbid"
+    )
+    ns.create(o.secret("db", a="1"), web)
+    set_status(ns, "web", "CronJob", active=[{"name": "scheduled"}])
+    ns.set_secret("db", a="2")
+    ns.expect("CronJob", web=1)
+    assert jobs(ns) == []
+    set_status(ns, "web", "CronJob", active=None)
+    wait_for(lambda: jobs(ns) == ["web"], "the Job")
+
+
+@pytest.mark.parametrize("dies", ["before the Job", "after the Job"])
+def test_a_cron_job_runs_once_across_a_restart(start, proxy, space, dies):
+    async def block(request):
+        is_receipt = request.query.get("fieldManager", "").startswith("restamp-ran")
+        if request.path.endswith("/jobs") if dies == "before the Job" else is_receipt:
+            blocked.append(request.path)
+            return refusal(500)
+        return None
+
+    blocked, proxy.fault = [], block
+    replica = start(kubeconfig=proxy.kubeconfig())
+    web = o.workload("web", o.env_from("db"), kind="CronJob", annotations=RUNS)
+    space.create(o.secret("db", a="1"), web)
+    space.set_secret("db", a="2")
+    wait_for(lambda: blocked, "the moment to die")
+    for expected in (["web"], []):
+        replica.process.stop()
+        proxy.fault = None
+        replica.launch()
+        replica.wait_until_ready()
+        wait_for(lambda: paid(space, "web"), "the receipt")
+        space.barrier()
+        assert jobs(space) == expected
+        space.send("DELETE", space.path("Job"), propagationPolicy="Background")

@@ -1,0 +1,31 @@
+"""Small stand-in CRDs: the real groups and names, with open schemas."""
+
+from restamp.sandbox.processes import wait_for
+from tests.support import objects as o
+
+OPEN = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+
+
+def install_crd(cluster, kind, schema=OPEN):
+    group, version = o.API_VERSIONS[kind].split("/")
+    plural = f"{kind.lower()}s"
+    served = {"name": version, "served": True, "storage": True, "subresources": {"status": {}}}
+    cluster.apply(
+        {
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
+            "metadata": {"name": f"{plural}.{group}"},
+            "spec": {
+                "group": group,
+                "scope": "Namespaced",
+                "names": {"kind": kind, "plural": plural},
+                "versions": [served | {"schema": {"openAPIV3Schema": schema}}],
+            },
+        }
+    )
+    wait_for(lambda: cluster.http.get(cluster.path(kind)).is_success, f"{kind} to be served")
+
+
+def set_status(ns, name, kind, **status):
+    """Plays the kind's controller."""
+    return ns.patch(f"{name}/status", {"status": status}, kind)
