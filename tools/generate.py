@@ -2,11 +2,19 @@
 
 from pathlib import Path
 
-from tools import reference
+from tools import chart_values, manifests, reference
 
 ROOT = Path(__file__).parent.parent
 
+# In order: the installs are rendered from the chart's generated files.
 GENERATED = {
+    "manifests/chart/kinds.yaml": manifests.kinds,
+    "manifests/chart/values.yaml": chart_values.values_yaml,
+    "manifests/chart/values.schema.json": chart_values.schema_json,
+    "manifests/install.yaml": manifests.install,
+    "manifests/kustomize/restamp.yaml": manifests.install,
+    "manifests/kustomize/kustomization.yaml": manifests.kustomization,
+    "docs/reference/chart.md": chart_values.values_page,
     "docs/reference/flags.md": reference.flags,
     "docs/reference/annotations.md": reference.annotations,
     "docs/reference/monitoring.md": reference.monitoring,

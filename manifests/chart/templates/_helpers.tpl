@@ -1,0 +1,93 @@
+{{- define "restamp.selectorLabels" -}}
+app.kubernetes.io/name: restamp
+app.kubernetes.io/instance: {{ .Values.name }}
+{{- end }}
+
+{{- define "restamp.labels" -}}
+{{ merge (include "restamp.selectorLabels" . | fromYaml) .Values.extraLabels | toYaml }}
+{{- end }}
+
+{{/* The metadata of an object in restamp's own namespace. */}}
+{{- define "restamp.metadata" -}}
+name: {{ .Values.name }}
+namespace: {{ .Release.Namespace }}
+labels: {{- include "restamp.labels" . | nindent 2 }}
+{{- end }}
+
+{{/* The kinds table as the server has it: an extra kind replaces the built-in one of its name. */}}
+{{- define "restamp.kinds" -}}
+{{- $order := list }}
+{{- $table := dict }}
+{{- range concat (.Files.Get "kinds.yaml" | fromYamlArray) .Values.extraKinds }}
+{{- $key := printf "%s.%s" .resource .group }}
+{{- if not (has .resource $.Values.ignoredWorkloadTypes) }}
+{{- $order = append $order $key }}
+{{- $_ := set $table $key . }}
+{{- end }}
+{{- end }}
+{{- range uniq $order }}
+- {{ get $table . | toJson }}
+{{- end }}
+{{- end }}
+
+{{/* namespaceSelector as a list of expressions. */}}
+{{- define "restamp.namespaceExpressions" -}}
+{{- $all := list }}
+{{- range $key, $value := .Values.namespaceSelector.matchLabels }}
+{{- $all = append $all (dict "key" $key "operator" "In" "values" (list $value)) }}
+{{- end }}
+{{- concat $all (.Values.namespaceSelector.matchExpressions | default list) | default list | toJson }}
+{{- end }}
+
+{{- define "restamp.args" -}}
+{{- $v := .Values }}
+{{- $flags := dict "namespace" .Release.Namespace "name" $v.name "port" $v.port "metrics-port" $v.metricsPort }}
+{{- $_ := set $flags "settle" $v.settle }}
+{{- $_ := set $flags "rate" $v.rate }}
+{{- $_ := set $flags "default-mode" $v.defaultMode }}
+{{- $_ := set $flags "log-level" $v.logLevel }}
+{{- $_ := set $flags "shutdown-delay" $v.shutdownDelay }}
+{{- $_ := set $flags "namespaces" (join "," $v.namespaces) }}
+{{- $_ := set $flags "namespaces-to-ignore" (join "," $v.namespacesToIgnore) }}
+{{- $_ := set $flags "resource-label-selector" $v.resourceLabelSelector }}
+{{- $_ := set $flags "resources-to-ignore" (join "," $v.resourcesToIgnore) }}
+{{- $_ := set $flags "ignored-workload-types" (join "," $v.ignoredWorkloadTypes) }}
+{{- $terms := list }}
+{{- range include "restamp.namespaceExpressions" . | fromJsonArray }}
+{{- if .values }}
+{{- $terms = append $terms (printf "%s %s (%s)" .key (lower .operator) (join "," .values)) }}
+{{- else }}
+{{- $terms = append $terms (printf "%s%s" (ternary "" "!" (eq .operator "Exists")) .key) }}
+{{- end }}
+{{- end }}
+{{- $_ := set $flags "namespace-selector" (join "," $terms) }}
+{{- $kinds := list }}
+{{- range $v.extraKinds }}
+{{- $kinds = append $kinds (printf "%s/%s/%s:%s" .group .version .resource (.templatePath | default "spec.template")) }}
+{{- end }}
+{{- $_ := set $flags "extra-kinds" (join "," $kinds) }}
+{{- range $name, $key := $v.annotationNames }}
+{{- $_ := set $flags (printf "%s-annotation" (kebabcase $name)) $key }}
+{{- end }}
+{{- if $v.certificates.secretName }}
+{{- $_ := set $flags "tls-cert-file" "/tls/tls.crt" }}
+{{- $_ := set $flags "tls-key-file" "/tls/tls.key" }}
+{{- if not $v.certificates.injectCaFrom }}
+{{- $_ := set $flags "tls-ca-file" "/tls/ca.crt" }}
+{{- end }}
+{{- else }}
+{{- $_ := set $flags "cert-lifetime" $v.certificates.lifetime }}
+{{- end }}
+{{- if $v.certificates.clientCaConfigMap }}
+{{- $_ := set $flags "client-ca-file" "/client-ca/ca.crt" }}
+{{- end -}}
+- serve
+{{- range $flag, $value := $flags }}
+{{- if ne (toString $value) "" }}
+- {{ printf "--%s=%v" $flag $value | quote }}
+{{- end }}
+{{- end }}
+{{- if $v.allowCrossNamespace }}
+- --allow-cross-namespace
+{{- end }}
+{{- end }}

@@ -1,0 +1,100 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{- include "restamp.metadata" . | nindent 2 }}
+spec:
+  replicas: {{ .Values.replicas }}
+  revisionHistoryLimit: 3
+  strategy:
+    rollingUpdate:
+      {{- /* On the host's network a third pod may find no node with the port free. */}}
+      maxSurge: {{ ternary 0 1 .Values.hostNetwork }}
+      maxUnavailable: {{ ternary 1 0 .Values.hostNetwork }}
+  selector:
+    matchLabels: {{- include "restamp.selectorLabels" . | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "restamp.labels" . | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations: {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: {{ .Values.name }}
+      {{- /* They would be read as RESTAMP_* settings. */}}
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: {{ add .Values.shutdownDelay 20 }}
+      {{- if .Values.hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels: {{- include "restamp.selectorLabels" . | nindent 14 }}
+      {{- range $field := list "affinity" "imagePullSecrets" "nodeSelector" "priorityClassName" "tolerations" }}
+      {{- with get $.Values $field }}
+      {{- dict $field . | toYaml | nindent 6 }}
+      {{- end }}
+      {{- end }}
+      containers:
+        - name: restamp
+          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args: {{- include "restamp.args" . | nindent 12 }}
+          {{- with .Values.extraEnv }}
+          env: {{- toYaml . | nindent 12 }}
+          {{- end }}
+          ports:
+            - name: webhook
+              containerPort: {{ .Values.port }}
+            - name: metrics
+              containerPort: {{ .Values.metricsPort }}
+          startupProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 1
+            timeoutSeconds: 3
+            failureThreshold: 120
+          readinessProbe:
+            httpGet: {path: /readyz, port: metrics}
+            periodSeconds: 2
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet: {path: /healthz, port: metrics}
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+          resources: {{- toYaml .Values.resources | nindent 12 }}
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+      {{- with .Values.certificates }}
+      {{- if or .secretName .clientCaConfigMap }}
+          volumeMounts:
+            {{- if .secretName }}
+            - {name: tls, mountPath: /tls, readOnly: true}
+            {{- end }}
+            {{- if .clientCaConfigMap }}
+            - {name: client-ca, mountPath: /client-ca, readOnly: true}
+            {{- end }}
+      volumes:
+        {{- with .secretName }}
+        - name: tls
+          secret:
+            secretName: {{ quote . }}
+        {{- end }}
+        {{- with .clientCaConfigMap }}
+        - name: client-ca
+          configMap:
+            name: {{ quote . }}
+        {{- end }}
+      {{- end }}
+      {{- end }}

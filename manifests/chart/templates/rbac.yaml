@@ -1,0 +1,88 @@
+{{- define "restamp.watchRules" -}}
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: {{ ternary "[get, list, watch]" "[get]" (empty .Values.namespaces) }}
+- apiGroups: [""]
+  resources:
+    {{- range list "configmaps" "secrets" }}
+    {{- if not (has . $.Values.resourcesToIgnore) }}
+    - {{ . }}
+    {{- end }}
+    {{- end }}
+  verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [get, create]
+{{- range include "restamp.kinds" . | fromYamlArray }}
+- apiGroups: [{{ quote .group }}]
+  resources: [{{ .resource }}]
+  verbs: [get, list, watch, patch]
+{{- end }}
+{{- if not (has "cronjobs" .Values.ignoredWorkloadTypes) }}
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [create]
+{{- end }}
+{{- end }}
+
+{{- /* A role and its binding. With no namespace, both are the cluster's. */}}
+{{- define "restamp.grant" }}
+{{- $kind := ternary "ClusterRole" "Role" (empty .namespace) }}
+{{- range list "" "Binding" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}{{ . }}
+metadata:
+  name: {{ $.name }}
+  {{- with $.namespace }}
+  namespace: {{ quote . }}
+  {{- end }}
+  labels: {{- include "restamp.labels" $.root | nindent 4 }}
+{{- if . }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ $kind }}
+  name: {{ $.name }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ $.root.Values.name }}
+    namespace: {{ $.root.Release.Namespace }}
+{{- else }}
+rules: {{- $.rules | nindent 2 }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "restamp.ownRules" -}}
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [restamp-key, restamp-tls]
+  verbs: [get, list, watch, update]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [restamp]
+  verbs: [get, update]
+{{- /* RBAC cannot limit create by name. */}}
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [create]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create]
+{{- end }}
+
+{{- define "restamp.registrationRules" -}}
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingwebhookconfigurations]
+  resourceNames: [{{ .Values.name }}]
+  verbs: [get, list, watch, update]
+{{- end -}}
+
+apiVersion: v1
+kind: ServiceAccount
+metadata: {{- include "restamp.metadata" . | nindent 2 }}
+{{- include "restamp.grant" (dict "root" . "name" (print .Values.name "-own") "namespace" .Release.Namespace "rules" (include "restamp.ownRules" .)) }}
+{{- include "restamp.grant" (dict "root" . "name" (print .Values.name "-registration") "namespace" "" "rules" (include "restamp.registrationRules" .)) }}
+{{- range .Values.namespaces | default (list "") }}
+{{- include "restamp.grant" (dict "root" $ "name" $.Values.name "namespace" . "rules" (include "restamp.watchRules" $)) }}
+{{- end }}

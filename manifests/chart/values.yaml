@@ -1,0 +1,129 @@
+# Made by `make generate` from tools/chart_values.py.
+
+# The name of every object. A second installation needs its own.
+name: restamp
+
+image:
+  # Where you pushed the image.
+  repository: restamp
+  # Empty is the chart's appVersion.
+  tag: ''
+  # As in a container.
+  pullPolicy: IfNotPresent
+
+# As in a pod.
+imagePullSecrets: []
+
+# How long a workload's sources must be quiet before it rolls.
+settle: 2s
+
+# The most touches a second; 0 for no cap.
+rate: 50
+
+# What namespaces without the label count as: false, annotated or true. Never covers kube-
+# system.
+defaultMode: 'false'
+
+# Let workloads watch other namespaces' sources without consent.
+allowCrossNamespace: false
+
+# More kinds, each with group, version, resource and templatePath.
+extraKinds: []
+
+# Other names for Reloader's annotations. Keys: auto, configmap, secret, configmapAuto,
+# secretAuto, autoSearch, searchMatch, ignore, pauseDeployment.
+annotationNames: {}
+
+# Watch only these namespaces. Roles in them are then enough.
+namespaces: []
+
+# Leave these namespaces alone.
+namespacesToIgnore: []
+
+# Leave alone the namespaces that these matchLabels and matchExpressions do not select.
+namespaceSelector: {}
+
+# Watch only the sources that this label selector matches.
+resourceLabelSelector: ''
+
+# Never read this kind of source, and get no permission to: configmaps or secrets.
+resourcesToIgnore: []
+
+# Leave these kinds alone, by resource name, such as jobs or cronjobs.
+ignoredWorkloadTypes: []
+
+# debug, info, warning or error.
+logLevel: info
+
+certificates:
+  # The life of a self-managed certificate. Its CA lives six times that.
+  lifetime: 2160h
+  # Serve this Secret's tls.crt and tls.key, and take caBundle from its ca.crt.
+  secretName: ''
+  # Leave caBundle to cert-manager, which takes it from this Certificate.
+  injectCaFrom: ''
+  # Accept only callers with a certificate from this ConfigMap's ca.crt.
+  clientCaConfigMap: ''
+
+# Every replica answers admission; one touches.
+replicas: 2
+
+# The longest that a write waits for restamp.
+timeoutSeconds: 5
+
+# Seconds to go on serving after SIGTERM, while the Service forgets us.
+shutdownDelay: 5
+
+# The webhook's port (HTTPS).
+port: 8443
+
+# The port of /metrics, /readyz, /healthz (HTTP).
+metricsPort: 9090
+
+# For control planes that cannot reach pod addresses. The restricted level forbids it.
+hostNetwork: false
+
+# As in a container. A CPU limit would slow every write.
+resources:
+  limits:
+    memory: 512Mi
+  requests:
+    cpu: 50m
+    memory: 128Mi
+
+# As in a pod.
+nodeSelector: {}
+
+# As in a pod.
+tolerations: []
+
+# As in a pod.
+affinity: {}
+
+# As in a pod.
+priorityClassName: ''
+
+# For every object, and for the pods.
+extraLabels: {}
+
+# For the pods.
+podAnnotations: {}
+
+# As a container's env.
+extraEnv: []
+
+networkPolicy:
+  # Limit who can reach restamp's ports.
+  enabled: false
+  # The peers that the API server's calls come from. Required if enabled.
+  apiServerFrom: []
+  # The peers that may read metrics. Empty is everyone.
+  metricsFrom: []
+
+serviceMonitor:
+  # Make a ServiceMonitor for Prometheus Operator.
+  enabled: false
+  # How often to scrape.
+  interval: 30s
+  # The labels that your Prometheus selects by.
+  labels: {}

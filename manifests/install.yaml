@@ -1,0 +1,520 @@
+# Made by `make generate`. Edit the chart or the code, not this file.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: restamp-system
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: restamp
+  namespace: restamp-system
+  labels:
+    app.kubernetes.io/instance: restamp
+    app.kubernetes.io/name: restamp
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: restamp
+      app.kubernetes.io/instance: restamp
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: restamp
+  namespace: restamp-system
+  labels:
+    app.kubernetes.io/instance: restamp
+    app.kubernetes.io/name: restamp
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: restamp-registration
+  labels:
+    app.kubernetes.io/instance: restamp
+    app.kubernetes.io/name: restamp
+rules:
+- apiGroups:
+  - admissionregistration.k8s.io
+  resources:
+  - mutatingwebhookconfigurations
+  resourceNames:
+  - restamp
+  verbs:
+  - get
+  - list
+  - watch
+  - update
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: restamp
+  labels:
+    app.kubernetes.io/instance: restamp
+    app.kubernetes.io/name: restamp
+rules:
+- apiGroups:
+  - ''
+  resources:
+  - namespaces
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ''
+  resources:
+  - configmaps
+  - secrets
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ''
+  resources:
+  - events
+  verbs:
+  - get
+  - create
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - apps
+  resources:
+  - statefulsets
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - apps
+  resources:
+  - daemonsets
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - batch
+  resources:
+  - cronjobs
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - argoproj.io
+  resources:
+  - rollouts
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - apps.openshift.io
+  resources:
+  - deploymentconfigs
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - serving.knative.dev
+  resources:
+  - services
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - apps.kruise.io
+  resources:
+  - clonesets
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - batch
+  resources:
+  - jobs
+  verbs:
+  - create
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: restamp-registration
+  labels:
+    app.kubernetes.io/instance: restamp
+    app.kubernetes.io/name: restamp
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: restamp-registration
+subjects:
+- kind: ServiceAccount
+  name: restamp
+  namespace: restamp-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: restamp
+  labels:
+    app.kubernetes.io/instance: restamp
+    app.kubernetes.io/name: restamp
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: restamp
+subjects:
+- kind: ServiceAccount
+  name: restamp
+  namespace: restamp-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: restamp-own
+  namespace: restamp-system
+  labels:
+    app.kubernetes.io/instance: restamp
+    app.kubernetes.io/name: restamp
+rules:
+- apiGroups:
+  - ''
+  resources:
+  - secrets
+  resourceNames:
+  - restamp-key
+  - restamp-tls
+  verbs:
+  - get
+  - list
+  - watch
+  - update
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  resourceNames:
+  - restamp
+  verbs:
+  - get
+  - update
+- apiGroups:
+  - ''
+  resources:
+  - secrets
+  verbs:
+  - create
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - create
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: restamp-own
+  namespace: restamp-system
+  labels:
+    app.kubernetes.io/instance: restamp
+    app.kubernetes.io/name: restamp
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: restamp-own
+subjects:
+- kind: ServiceAccount
+  name: restamp
+  namespace: restamp-system
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: restamp
+  namespace: restamp-system
+  labels:
+    app.kubernetes.io/instance: restamp
+    app.kubernetes.io/name: restamp
+spec:
+  selector:
+    app.kubernetes.io/name: restamp
+    app.kubernetes.io/instance: restamp
+  ports:
+  - name: webhook
+    port: 443
+    targetPort: webhook
+  - name: metrics
+    port: 9090
+    targetPort: metrics
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: restamp
+  namespace: restamp-system
+  labels:
+    app.kubernetes.io/instance: restamp
+    app.kubernetes.io/name: restamp
+spec:
+  replicas: 2
+  revisionHistoryLimit: 3
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: restamp
+      app.kubernetes.io/instance: restamp
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/instance: restamp
+        app.kubernetes.io/name: restamp
+    spec:
+      serviceAccountName: restamp
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 25
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      topologySpreadConstraints:
+      - topologyKey: kubernetes.io/hostname
+        maxSkew: 1
+        whenUnsatisfiable: ScheduleAnyway
+        matchLabelKeys:
+        - pod-template-hash
+        labelSelector:
+          matchLabels:
+            app.kubernetes.io/name: restamp
+            app.kubernetes.io/instance: restamp
+      containers:
+      - name: restamp
+        image: restamp:0.1.0
+        imagePullPolicy: IfNotPresent
+        args:
+        - serve
+        - --cert-lifetime=2160h
+        - --default-mode=false
+        - --log-level=info
+        - --metrics-port=9090
+        - --name=restamp
+        - --namespace=restamp-system
+        - --port=8443
+        - --rate=50
+        - --settle=2s
+        - --shutdown-delay=5
+        ports:
+        - name: webhook
+          containerPort: 8443
+        - name: metrics
+          containerPort: 9090
+        startupProbe:
+          httpGet:
+            path: /healthz
+            port: metrics
+          periodSeconds: 1
+          timeoutSeconds: 3
+          failureThreshold: 120
+        readinessProbe:
+          httpGet:
+            path: /readyz
+            port: metrics
+          periodSeconds: 2
+          timeoutSeconds: 3
+        livenessProbe:
+          httpGet:
+            path: /healthz
+            port: metrics
+          periodSeconds: 10
+          timeoutSeconds: 5
+          failureThreshold: 6
+        resources:
+          limits:
+            memory: 512Mi
+          requests:
+            cpu: 50m
+            memory: 128Mi
+        terminationMessagePolicy: FallbackToLogsOnError
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities:
+            drop:
+            - ALL
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: restamp
+  labels:
+    app.kubernetes.io/instance: restamp
+    app.kubernetes.io/name: restamp
+webhooks:
+- name: workloads.restamp.dev
+  admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: restamp
+      namespace: restamp-system
+  failurePolicy: Ignore
+  matchPolicy: Equivalent
+  reinvocationPolicy: IfNeeded
+  sideEffects: None
+  timeoutSeconds: 5
+  namespaceSelector:
+    matchExpressions:
+    - key: restamp.dev/enabled
+      operator: Exists
+  objectSelector:
+    matchExpressions:
+    - key: app.kubernetes.io/name
+      operator: NotIn
+      values:
+      - restamp
+  rules:
+  - apiGroups:
+    - apps
+    apiVersions:
+    - v1
+    resources:
+    - deployments
+    operations:
+    - CREATE
+    - UPDATE
+    scope: Namespaced
+  - apiGroups:
+    - apps
+    apiVersions:
+    - v1
+    resources:
+    - statefulsets
+    operations:
+    - CREATE
+    - UPDATE
+    scope: Namespaced
+  - apiGroups:
+    - apps
+    apiVersions:
+    - v1
+    resources:
+    - daemonsets
+    operations:
+    - CREATE
+    - UPDATE
+    scope: Namespaced
+  - apiGroups:
+    - batch
+    apiVersions:
+    - v1
+    resources:
+    - cronjobs
+    operations:
+    - CREATE
+    - UPDATE
+    scope: Namespaced
+  - apiGroups:
+    - argoproj.io
+    apiVersions:
+    - v1alpha1
+    resources:
+    - rollouts
+    operations:
+    - CREATE
+    - UPDATE
+    scope: Namespaced
+  - apiGroups:
+    - apps.openshift.io
+    apiVersions:
+    - v1
+    resources:
+    - deploymentconfigs
+    operations:
+    - CREATE
+    - UPDATE
+    scope: Namespaced
+  - apiGroups:
+    - serving.knative.dev
+    apiVersions:
+    - v1
+    resources:
+    - services
+    operations:
+    - CREATE
+    - UPDATE
+    scope: Namespaced
+  - apiGroups:
+    - apps.kruise.io
+    apiVersions:
+    - v1alpha1
+    resources:
+    - clonesets
+    operations:
+    - CREATE
+    - UPDATE
+    scope: Namespaced
+- name: jobs.restamp.dev
+  admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: restamp
+      namespace: restamp-system
+  failurePolicy: Ignore
+  matchPolicy: Equivalent
+  reinvocationPolicy: IfNeeded
+  sideEffects: None
+  timeoutSeconds: 5
+  namespaceSelector:
+    matchExpressions:
+    - key: restamp.dev/enabled
+      operator: Exists
+  objectSelector:
+    matchExpressions:
+    - key: app.kubernetes.io/name
+      operator: NotIn
+      values:
+      - restamp
+  matchConditions:
+  - name: asks
+    expression: '[object.metadata, object.spec.template.metadata].exists(m, has(m.annotations)
+      && m.annotations.exists(k, k.contains(''reloader.stakater.com/'') || k in [''restamp.dev/enabled'']))'
+  rules:
+  - apiGroups:
+    - batch
+    apiVersions:
+    - v1
+    resources:
+    - jobs
+    operations:
+    - CREATE
+    scope: Namespaced
