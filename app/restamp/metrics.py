@@ -36,6 +36,11 @@ API_REQUESTS = Counter(
     "Requests to the API server, by method and status code (0: no reply).",
     ["method", "code"],
 )
+WATCH_FAILING = Gauge(
+    "restamp_watch_failing_seconds",
+    "How long a resource has not been watchable, for instance for lack of permission.",
+    ["resource"],
+)
 EVENTS_DROPPED = Counter("restamp_events_dropped_total", "Events that could not be written.")
 CERTIFICATE_EXPIRY = Gauge(
     "restamp_certificate_expiry_timestamp_seconds", "When the serving certificate expires."

@@ -152,6 +152,11 @@ def test_adoption_is_skipped_where_another_webhook_would_roll_the_pods(restamp, 
         ns.expect(web=0)
         assert ns.record("web") is None
 
+        # From the next rollout on it is managed, although every touch changes the template.
+        ns.set_image("web", "app:2")
+        ns.set_secret("db", a="2")
+        assert ns.wait_event("web", "ConfigChanged") == ["Secret/db changed"]
+
 
 def test_a_workload_that_a_policy_denies_is_reported_and_retried(ns):
     denied = set()

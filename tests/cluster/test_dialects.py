@@ -188,3 +188,9 @@ def test_waves_cross_namespace_sources_work_with_the_waiver(start, space, new_na
     other.set_config_map("shared", a="2")
     wait_for(lambda: len(space.events("web", "ConfigChanged")) == 2, "both Events")
     space.expect(web=2)
+
+
+def test_a_namespaces_default_does_not_replace_what_the_workload_asks_for(restamp, new_namespace):
+    ns = new_namespace("annotated", o.ours(include_configmaps="common"))
+    ns.create(o.secret("db", a="1"), o.workload("web", annotations={SECRETS: "db"}))
+    assert ns.watched("web") == {"Secret/db"}

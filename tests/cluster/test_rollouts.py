@@ -220,3 +220,15 @@ def test_users_objects_stay_theirs_and_no_value_gets_out(ns, restamp):
     for value in values:
         assert value not in seen
         assert base64.b64encode(value.encode()).decode() not in seen
+
+
+def test_a_key_that_is_used_before_it_exists_and_then_edited_unseen_is_not_missed(start, space):
+    replica = start()
+    space.create(o.secret("db", a="1"), o.workload("web", o.env("db", "a")))
+    space.wait_rollouts("web", 0)
+    space.replace(o.workload("web", o.env("db", "a"), o.env("db", "b")))
+    replica.process.stop()
+    space.set_secret("db", b="the blocked pods start on this")
+    space.set_secret("db", b="real")
+    replica.launch()
+    space.expect(web=2)

@@ -15,6 +15,7 @@ from restamp.kube.wire import decode
 from restamp.log import crash_site
 from restamp.server.settings import load_settings
 from restamp.watcher.queue import WorkQueue
+from restamp.watcher.retries import Action, Retries, RetryError
 
 
 @pytest.mark.parametrize(
@@ -40,6 +41,20 @@ def test_settling_ends_when_quiet_or_after_fifteen_times_that():
     for second in range(101, 140):
         burst = burst.after(second, second, 2)
     assert burst.ends(2) == 130
+
+
+def test_looks_that_come_late_do_not_postpone_the_end_for_ever():
+    burst = Burst(0, 0, 0, is_awaited=True)
+    for look in range(1, 20):
+        burst = burst.after(look, look * 2.1, settle=2)
+    assert burst.ends(2) == 30
+
+
+def test_a_failing_recording_does_not_delay_a_rollout():
+    retries = Retries()
+    for _ in range(10):
+        retries.failed(Action.RECORD, RetryError(None, longest=300))
+    assert retries.wait(Action.ROLL) == 0 < retries.wait(Action.RECORD)
 
 
 def test_the_queue_takes_turns_between_namespaces_and_holds_each_key_once():

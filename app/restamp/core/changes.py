@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from restamp.core.digest import Key
 from restamp.core.record import ABSENT, AWAITED, Entry, Record
-from restamp.core.sources import Scope, Source, SourceId
+from restamp.core.sources import Scope, Source, SourceId, widest
 from restamp.core.watching import Watch
 
 
@@ -66,10 +66,8 @@ class Changes:
         entries = {}
         for source, (state, recorded, live, _) in self.sources.items():
             if state is State.MISSING:
-                has_digest = recorded and recorded.digest not in (ABSENT, AWAITED)
-                entries[source] = (
-                    recorded if recorded and has_digest else Entry(AWAITED, live.scope)
-                )
+                can_tell = recorded and _vouches_for(recorded, live.scope)
+                entries[source] = recorded if recorded and can_tell else Entry(AWAITED, live.scope)
             elif state is not State.GONE:
                 entries[source] = live
         return entries
@@ -80,6 +78,11 @@ class Changes:
             name, keys = source.seen_from(namespace), self.sources[source].missing_keys
             described += [f"key {key} of {name}" for key in keys] or [name]
         return described
+
+
+def _vouches_for(entry: Entry, scope: Scope) -> bool:
+    """Whether the entry will tell if the keys in `scope` come back as they were."""
+    return entry.digest not in (ABSENT, AWAITED) and widest(entry.scope, scope) == entry.scope
 
 
 def _compare(

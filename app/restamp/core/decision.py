@@ -21,6 +21,7 @@ UNDO_WARNING = (
     "rollout undo does not bring config back: pods keep using the current Secrets and ConfigMaps. "
     "Revert those instead, and the pods will roll"
 )
+READ_FAILED_WARNING = "could not read the config in time; restamp will catch up by itself"
 TOO_LARGE_WARNING = "not updated: the annotations would pass the 256 KiB that Kubernetes allows"
 
 
@@ -112,7 +113,8 @@ def _managed(write: Write, record: Record, reading: Reading) -> _Outcome:
         warning = f"{listing(missing)} is missing, so new pods cannot start until it exists"
         outcome = outcome._replace(warnings=(warning,))
 
-    rolls = write.kind is WriteKind.ROLL and changes.can_roll
+    # By manager, since another webhook may have turned the touch into a template change.
+    rolls = write.manager == names.ROLL_MANAGER and changes.can_roll
     if not rolls and write.kind not in (WriteKind.CREATE, WriteKind.TEMPLATE):
         record = replace(record, key_id=key.id, entries=changes.for_running_pods())
         return outcome._replace(record=_encode(write, record))

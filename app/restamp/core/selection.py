@@ -41,7 +41,9 @@ def select(workload: Workload, namespace: Namespace, policy: Policy) -> Selectio
         return Unmanaged(f'a controller owns it, and it does not ask with {ENABLED.key}: "true"')
 
     settings = {**namespace.defaults, **peers.settings, **workload.settings}
-    if any(annotation.read(settings) is not None for annotation in INCLUDE.values()):
+    # A namespace's default must not replace what the workload asks for in another tool's words.
+    including = workload.settings if peers.rules else settings
+    if any(annotation.read(including) is not None for annotation in INCLUDE.values()):
         if not (enabled or asks or peers.rules or _by_default(namespace, peers)):
             return _nothing_asks(namespace)
         rules = _listed(settings, whole=False)

@@ -12,11 +12,14 @@ class Burst(NamedTuple):
     state: int
     began: float
     last: float
+    # A workload is waiting for it to end. Looks that come late must then not start it afresh.
+    is_awaited: bool = False
 
     def after(self, state: int, now: float, settle: float) -> "Burst":
         if state == self.state:
             return self
-        return Burst(state, self.began if now - self.last < settle else now, now)
+        goes_on = self.is_awaited or now - self.last < settle
+        return Burst(state, self.began if goes_on else now, now, self.is_awaited)
 
     def ends(self, settle: float) -> float:
         return min(self.last + settle, self.began + PATIENCE * settle)

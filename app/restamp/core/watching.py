@@ -1,7 +1,7 @@
 """Applies a selection to the sources that exist: first by name, then by their annotations."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from restamp.core import names
@@ -67,7 +67,7 @@ class Candidates:
         workload: Workload,
         selection: Selection,
         record: Record,
-        shelves: Mapping[Shelf, Iterable[str]],
+        shelves: Mapping[Shelf, Mapping[str, SourceMeta]],
         policy: Policy,
     ) -> None:
         self._namespace = workload.id.namespace
@@ -95,7 +95,9 @@ class Candidates:
             verdicts[source] = self._judge(source, rules, metas[source])
         return verdicts
 
-    def _named_by(self, rule: Rule, shelves: Mapping[Shelf, Iterable[str]]) -> list[SourceId]:
+    def _named_by(
+        self, rule: Rule, shelves: Mapping[Shelf, Mapping[str, SourceMeta]]
+    ) -> list[SourceId]:
         if rule.pattern is None:
             return [source for source in self._references if source.kind == rule.kind]
         shelf = (rule.kind, rule.pattern.namespace or self._namespace)
@@ -103,7 +105,12 @@ class Candidates:
             return [SourceId(*shelf, rule.pattern.literal)]
         if not self._policy.can_read(shelf[1]):
             return [SourceId(*shelf, rule.pattern.text.rpartition("/")[2])]
-        known = {name for name in shelves.get(shelf, ()) if not name.startswith(_HELM_RELEASE)}
+        # Consent comes first, or the limit on sources would count another namespace's for anyone.
+        known = {
+            name
+            for name, meta in shelves.get(shelf, {}).items()
+            if not name.startswith(_HELM_RELEASE) and self._may_watch(SourceId(*shelf, name), meta)
+        }
         known.update(source.name for source in self._references if source[:2] == shelf)
         gone = [s.name for s in self._record.entries if s[:2] == shelf and s.name not in known]
         matching = filter(rule.pattern.matches, (*known, *gone[:_MAX_GONE]))

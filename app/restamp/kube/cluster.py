@@ -3,7 +3,9 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from functools import partial
 
+from restamp import metrics
 from restamp.core.policy import Policy
 from restamp.core.workload import Kind
 from restamp.kube.client import Client
@@ -53,7 +55,14 @@ class Cluster:
                 for kind in kinds
             ]
 
+    def _failing_for(self, resource: Resource) -> float:
+        return max(i.failing_for for i in self._informers if i.resource == resource)
+
     async def run(self) -> None:
+        for resource in {informer.resource for informer in self._informers}:
+            metrics.WATCH_FAILING.labels(resource).set_function(
+                partial(self._failing_for, resource)
+            )
         async with asyncio.TaskGroup() as tasks:
             for informer in self._informers:
                 tasks.create_task(informer.run())
@@ -66,12 +75,11 @@ class Cluster:
 
     def problem(self) -> str | None:
         """Why the caches cannot be believed, if they cannot."""
-        limit = time.monotonic() - _TOLERATED_OUTAGE
-        if self.client.last_contact < limit:
+        if time.monotonic() - self.client.last_contact > _TOLERATED_OUTAGE:
             return "the API server does not answer"
         for informer in self._informers:
             if not informer.synced.is_set():
                 return f"still listing {informer.resource}"
-            if not informer.discovery and informer.failing_since and informer.failing_since < limit:
+            if not informer.discovery and informer.failing_for > _TOLERATED_OUTAGE:
                 return f"cannot watch {informer.resource}"
         return None

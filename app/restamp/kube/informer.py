@@ -17,6 +17,7 @@ from restamp.log import log
 
 # Short, because this is also how long a silently dead connection goes unnoticed.
 _WATCH_SECONDS = (40, 55)
+_OPEN_IS_HEALTHY = 1.0
 
 Name = tuple[str, str]
 
@@ -64,7 +65,16 @@ class Informer:
         self._metadata_only, self._params = metadata_only, params or {}
         self._version: str | None = None
         self.synced = asyncio.Event()
-        self.failing_since: float | None = None
+        self._failing_since: float | None = None
+        self._open_since: float | None = None
+
+    @property
+    def failing_for(self) -> float:
+        """A watch has recovered only once it has stayed open: an error can follow the 200."""
+        now = time.monotonic()
+        if self._open_since is not None and now - self._open_since > _OPEN_IS_HEALTHY:
+            self._failing_since = None
+        return 0 if self._failing_since is None else now - self._failing_since
 
     async def run(self) -> None:
         failures = 0
@@ -72,12 +82,13 @@ class Informer:
             began = time.monotonic()
             try:
                 await self._follow()
-                failures, self.failing_since = 0, None
+                failures, self._failing_since = 0, None
                 # A server that ends every watch at once must not be asked in a tight loop.
                 await asyncio.sleep(began + 1 - time.monotonic())
             except ApiError as error:
-                failures = 1 if time.monotonic() - began > 10 else failures + 1
-                self.failing_since = self.failing_since or time.monotonic()
+                failures = failures + 1 if self.failing_for else 1
+                self._failing_since = self._failing_since or time.monotonic()
+                self._open_since = None
                 # Expired, no longer served, or from before the store was restored.
                 if error.status in (404, 410) or "Too large resource version" in str(error):
                     self._version = None
@@ -120,7 +131,7 @@ class Informer:
             {**self._params, "resourceVersion": version, "allowWatchBookmarks": "true"},
             random.randint(*_WATCH_SECONDS),
             METADATA if self._metadata_only else JSON,
-            self._recovered,
+            self._opened,
         )
         async with aclosing(events):
             async for event in events:
@@ -131,5 +142,5 @@ class Informer:
                     self._store.put(obj, Seen[event["type"]])
                 self._version = version_of(obj)
 
-    def _recovered(self) -> None:
-        self.failing_since = None
+    def _opened(self) -> None:
+        self._open_since = time.monotonic()

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple, Protocol
 
 from restamp.core import notices
@@ -23,7 +23,7 @@ from restamp.kube.resources import Resource
 
 
 class View(Protocol):
-    async def names(self, shelf: Shelf) -> Iterable[str]: ...
+    async def shelf(self, shelf: Shelf) -> Mapping[str, SourceMeta]: ...
 
     async def metas(self, ids: Collection[SourceId]) -> Mapping[SourceId, SourceMeta | None]: ...
 
@@ -45,7 +45,7 @@ async def gather(
     if isinstance(selection, Unmanaged):
         return selection
     shelves = {
-        shelf: await view.names(shelf)
+        shelf: await view.shelf(shelf)
         for shelf in shelves_to_list(selection, workload.id.namespace, policy)
     }
     candidates = Candidates(workload, selection, record, shelves, policy)
@@ -109,8 +109,8 @@ class LiveView:
         self._cache = cluster.sources
         self._read: dict[SourceId, Source | None] = {}
 
-    async def names(self, shelf: Shelf) -> Iterable[str]:
-        return await self._cache.live_names(shelf, self.since)
+    async def shelf(self, shelf: Shelf) -> Mapping[str, SourceMeta]:
+        return await self._cache.live_shelf(shelf, self.since)
 
     async def metas(self, ids: Collection[SourceId]) -> Mapping[SourceId, SourceMeta | None]:
         sources = await self.sources(ids)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from sys import intern
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ from restamp.kube.shared_reads import SharedReads
 
 _READ_TIMEOUT = 10.0
 _READS_AT_ONCE = 64
+# Well below that, so that filling the cache never makes an admission wait.
+_BACKGROUND_READS_AT_ONCE = 16
 _DELETIONS_REMEMBERED = 5000
 # Sorts after every timestamp.
 _UNKNOWN_TIME = "~"
@@ -46,13 +48,14 @@ class SourceCache:
         self._reads = SharedReads(self._read)
         self._lists = SharedReads(self._list)
         self._slots = asyncio.Semaphore(_READS_AT_ONCE)
+        self._background_slots = asyncio.Semaphore(_BACKGROUND_READS_AT_ONCE)
         self.listeners: list[Callable[[SourceId], None]] = []
 
     def meta(self, source: SourceId) -> SourceMeta | None:
         return self._shelves.get((source.kind, source.namespace), {}).get(source.name)
 
-    def names(self, shelf: Shelf) -> Iterable[str]:
-        return self._shelves.get(shelf, {}).keys()
+    def shelf(self, shelf: Shelf) -> Mapping[str, SourceMeta]:
+        return self._shelves.get(shelf, {})
 
     def writer(self, source: SourceId) -> str:
         """The field manager that last wrote its data, if known."""
@@ -69,13 +72,17 @@ class SourceCache:
             return None
         if self.has_content(source):
             return self._source(source, self._fetched[source])
-        return await self.live(source, time.monotonic())
+        since = time.monotonic()
+        async with self._background_slots:
+            if self.has_content(source):
+                return await self.cached(source)
+            return await self.live(source, since)
 
     async def live(self, source: SourceId, since: float) -> Source | None:
         fetched = await self._reads.read(source, since)
         return self._source(source, fetched) if fetched else None
 
-    async def live_names(self, shelf: Shelf, since: float) -> Iterable[str]:
+    async def live_shelf(self, shelf: Shelf, since: float) -> Mapping[str, SourceMeta]:
         return await self._lists.read(shelf, since)
 
     def keep_only(self, is_used: Callable[[SourceId], bool]) -> None:
@@ -138,9 +145,13 @@ class SourceCache:
         self._fetched[source] = fetched
         return fetched
 
-    async def _list(self, shelf: Shelf) -> list[str]:
+    async def _list(self, shelf: Shelf) -> dict[str, SourceMeta]:
         pages = self._client.pages(SOURCES[shelf[0]].path(shelf[1]), accept=METADATA_LIST)
-        return [name_of(obj)[1] async for page in pages for obj in entries(page, "items")]
+        return {
+            name_of(obj)[1]: read_meta(obj, self._policy)
+            async for page in pages
+            for obj in entries(page, "items")
+        }
 
 
 class SourceStore:

@@ -1,5 +1,7 @@
 """Certificates that someone else manages, mounted as files."""
 
+import re
+import ssl
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,6 +11,9 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from restamp.errors import UserError
 from restamp.log import log
+from restamp.pki.tls import load_pair
+
+_PEM = re.compile(rb"-----BEGIN CERTIFICATE-----.+?-----END CERTIFICATE-----", re.DOTALL)
 
 
 class CertificateFiles:
@@ -56,4 +61,14 @@ class CertificateFiles:
             raise UserError(f"{self._paths['tls.key']} is not the key of {self._paths['tls.crt']}")
         if certificate.not_valid_after_utc < datetime.now(UTC):
             raise UserError(f"{self._paths['tls.crt']} has expired; renew it")
+        load_pair(ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), data["tls.crt"], data["tls.key"])
         return data
+
+
+def merged_bundle(ours: bytes, stored: bytes) -> bytes:
+    """Keeps the CAs before ours: replicas get new files at different times, and must not fight."""
+    wanted, present = _PEM.findall(ours), _PEM.findall(stored)
+    if set(wanted) <= set(present):
+        return stored
+    earlier = [block for block in present if block not in wanted][: len(wanted)]
+    return b"".join(block + b"\n" for block in wanted + earlier)

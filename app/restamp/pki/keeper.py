@@ -22,7 +22,7 @@ from restamp.kube.informer import Informer, Name, Seen
 from restamp.kube.resources import SECRETS, WEBHOOK_CONFIGURATIONS
 from restamp.log import log
 from restamp.pki.authority import Certificates, renewed
-from restamp.pki.files import CertificateFiles
+from restamp.pki.files import CertificateFiles, merged_bundle
 from restamp.pki.tls import ServingTls
 from restamp.pki.vault import Data, SharedSecret
 
@@ -189,6 +189,10 @@ class Keeper:
             else:
                 config["url"] = config["url"].partition("/mutate/")[0].rstrip("/") + path
             if authorities := self._pems().get("ca.crt"):
+                if setup.files:
+                    authorities = merged_bundle(
+                        authorities, base64.b64decode(config.get("caBundle", ""))
+                    )
                 config["caBundle"] = base64.b64encode(authorities).decode()
         return wanted
 

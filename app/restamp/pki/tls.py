@@ -24,17 +24,13 @@ class ServingTls:
         self.context.sni_callback = self._hand_over
 
     def load(self, chain: bytes, key: bytes) -> None:
-        """Raises ValueError for a bad pair, and the last good one goes on serving."""
+        """Raises UserError for a bad pair, and the last good one goes on serving."""
         if (chain, key) == self._loaded:
             return
         # A new context each time: a failed load would leave a live one unusable.
         context = self._new_context()
-        try:
-            expires = x509.load_pem_x509_certificates(chain)[0].not_valid_after_utc
-            with _as_file(chain + b"\n" + key) as path:
-                context.load_cert_chain(path, password=b"")
-        except (ValueError, ssl.SSLError):
-            raise ValueError("the certificate and key are not a matching PEM pair") from None
+        load_pair(context, chain, key)
+        expires = x509.load_pem_x509_certificates(chain)[0].not_valid_after_utc
         self._current, self._loaded, self.expires = context, (chain, key), expires.timestamp()
         metrics.CERTIFICATE_EXPIRY.set(self.expires)
         log.info("serving certificate loaded", expires=expires.isoformat())
@@ -52,6 +48,14 @@ class ServingTls:
 
     def _hand_over(self, connection: ssl.SSLObject | ssl.SSLSocket, *_: object) -> None:
         connection.context = self._current
+
+
+def load_pair(context: ssl.SSLContext, chain: bytes, key: bytes) -> None:
+    try:
+        with _as_file(chain + b"\n" + key) as path:
+            context.load_cert_chain(path, password=b"")
+    except ssl.SSLError as error:
+        raise UserError(f"OpenSSL refuses the serving certificate: {error.reason}") from None
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from restamp.errors import UserError
 from restamp.kube import lease
 from restamp.kube.access import Permission, lacking
 from restamp.kube.client import Client
-from restamp.kube.kinds import CORE_KINDS
+from restamp.kube.kinds import BUILT_IN_KINDS, CORE_KINDS
 from restamp.kube.resources import (
     EVENTS,
     LEASES,
@@ -60,7 +60,8 @@ def _needed(settings: Settings) -> Iterator[Permission]:
         for source_kind in policy.source_kinds:
             yield from (Permission(verb, SOURCES[source_kind], where) for verb in _READ)
         for kind in settings.kinds():
-            if kind in CORE_KINDS:
+            # A built-in extension may never be installed, so it needs no permission yet.
+            if kind in CORE_KINDS or kind not in BUILT_IN_KINDS:
                 yield from (Permission(v, Resource.of(kind), where) for v in (*_READ, "patch"))
         yield from (Permission(verb, EVENTS, where) for verb in ("get", "create"))
     for name in (KEY_SECRET,) if settings.tls_cert_file else (KEY_SECRET, TLS_SECRET):

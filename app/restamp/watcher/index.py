@@ -1,7 +1,7 @@
 """The reverse index: which workloads to look at when a source changes."""
 
 import asyncio
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 from restamp.core.sources import Source, SourceId, SourceMeta
 from restamp.core.watching import Shelf
@@ -44,9 +44,9 @@ class CachedView:
         self._cache, self._index, self._workload = cache, index, workload
         self.shelves: list[Shelf] = []
 
-    async def names(self, shelf: Shelf) -> Iterable[str]:
+    async def shelf(self, shelf: Shelf) -> Mapping[str, SourceMeta]:
         self.shelves.append(shelf)
-        return self._cache.names(shelf)
+        return self._cache.shelf(shelf)
 
     async def metas(self, ids: Collection[SourceId]) -> Mapping[SourceId, SourceMeta | None]:
         # Before anything is awaited, so that no change falls between reading and indexing.

@@ -1,40 +1,97 @@
-"""Sends touches. It never writes an annotation: the webhook does."""
+"""Sends touches and checks their replies. It never writes an annotation: the webhook does."""
 
+from collections.abc import Callable
+
+from restamp import metrics
 from restamp.core import names
-from restamp.core.objects import Json, mapping
+from restamp.core.decision import READ_FAILED_WARNING, TOO_LARGE_WARNING
+from restamp.core.digest import Key
+from restamp.core.lending import as_lent
+from restamp.core.objects import mapping
+from restamp.core.reasons import Finding, Reason
 from restamp.core.workload import Workload
 from restamp.core.write import same_template
-from restamp.kube.client import ApiError, Reply
+from restamp.kube.client import ApiError
 from restamp.kube.cluster import Cluster
 from restamp.kube.informer import version_of
+from restamp.kube.reading import LiveView
 from restamp.kube.workloads import path_of
+from restamp.watcher.assessment import assess
+from restamp.watcher.retries import Action, RetryError
 
-
-class WouldRollError(Exception):
-    """Some other webhook would change the template on a write that is meant to roll nothing."""
+UNANSWERED = Finding(
+    Reason.WEBHOOK_UNREACHABLE,
+    "a touch changed nothing, so the API server probably cannot reach restamp's webhook; check "
+    "the firewall between them and the MutatingWebhookConfiguration",
+)
+_WOULD_ROLL = Finding(
+    Reason.RECORDING_SKIPPED,
+    "not recorded, because another webhook would change the pod template and so roll the pods; "
+    "restamp takes over with the next rollout",
+)
+# That webhook is not going to go away, and each try costs two requests.
+_RETRY_SKIPPED_WITHIN = 300
 
 
 class Toucher:
-    """Each method returns the workload as stored afterwards, and the API server's warnings."""
+    def __init__(self, cluster: Cluster, key: Callable[[], Key]) -> None:
+        self._cluster, self._key = cluster, key
 
-    def __init__(self, cluster: Cluster) -> None:
-        self._client, self._cache = cluster.client, cluster.workloads
+    async def touch(self, workload: Workload, action: Action) -> None:
+        """Raises RetryError unless the record has moved."""
+        result = "failed"
+        try:
+            if action is Action.RECORD and await self._would_roll(workload):
+                result = "skipped"
+                raise RetryError(_WOULD_ROLL, longest=_RETRY_SKIPPED_WITHIN)
+            manager = names.ROLL_MANAGER if action is Action.ROLL else names.RECORD_MANAGER
+            after, warnings = await self.send(workload, manager)
+            if after.record != workload.record:
+                result = "ok"
+            elif await self._still_needs(after, action):
+                result = "unanswered"
+                raise RetryError(_why_unchanged(warnings))
+            else:
+                result = "needless"
+                raise RetryError(None)
+        except ApiError as error:
+            finding = Finding(Reason.TOUCH_FAILED, f"cannot touch it: {error}")
+            raise RetryError(finding, error.retry_after) from None
+        finally:
+            metrics.TOUCHES.labels(action, result).inc()
 
-    async def roll(self, workload: Workload) -> tuple[Workload, list[str]]:
-        return await self.touch(workload, names.ROLL_MANAGER)
-
-    async def record(self, workload: Workload) -> tuple[Workload, list[str]]:
-        path, template = path_of(workload.id), workload.id.kind.template_path
-        stored: Json = (await self._client.request("GET", path)).body
-        trial = await self._client.touch(path, names.RECORD_MANAGER, dry_run=True)
-        if same_template(mapping(stored, *template), mapping(trial.body, *template)):
-            return await self.touch(workload, names.RECORD_MANAGER)
-        if version_of(stored) != version_of(trial.body):
-            raise ApiError(409, "the workload was being edited")
-        raise WouldRollError
-
-    async def touch(self, workload: Workload, manager: str) -> tuple[Workload, list[str]]:
-        reply: Reply = await self._client.touch(path_of(workload.id), manager)
-        after = self._cache.read(workload.id.kind, reply.body)
-        self._cache.put_reply(after)
+    async def send(self, workload: Workload, manager: str) -> tuple[Workload, list[str]]:
+        """Returns the workload as stored afterwards, and the API server's warnings."""
+        reply = await self._cluster.client.touch(path_of(workload.id), manager)
+        after = self._cluster.workloads.read(workload.id.kind, reply.body)
+        self._cluster.workloads.put_reply(after)
         return after, reply.warnings
+
+    async def _would_roll(self, workload: Workload) -> bool:
+        """Whether another webhook changes the template on a write that should roll nothing."""
+        client, path = self._cluster.client, path_of(workload.id)
+        stored = (await client.request("GET", path)).body
+        trial = (await client.touch(path, names.RECORD_MANAGER, dry_run=True)).body
+        template = workload.id.kind.template_path
+        if same_template(mapping(stored, *template), mapping(trial, *template)):
+            return False
+        if version_of(stored) != version_of(trial):
+            raise ApiError(409, "the workload was being edited")
+        return True
+
+    async def _still_needs(self, workload: Workload, action: Action) -> bool:
+        """Tells a webhook that was not reached from one that knew better than our cache."""
+        cluster, view = self._cluster, LiveView(self._cluster)
+        namespace = await cluster.namespaces.live(workload.id.namespace, view.since)
+        workload = as_lent(workload, cluster.workloads.borrowers(workload.id))
+        live = await assess(workload, namespace, cluster.policy, view, self._key(), doubt=False)
+        is_due = live.needs_recording or (action is Action.ROLL and live.can_roll)
+        return namespace.is_called and is_due
+
+
+def _why_unchanged(warnings: list[str]) -> Finding:
+    if any(TOO_LARGE_WARNING in warning for warning in warnings):
+        return Finding(Reason.TOUCH_FAILED, TOO_LARGE_WARNING)
+    if any(READ_FAILED_WARNING in warning for warning in warnings):
+        return Finding(Reason.READ_FAILED, f"the webhook {READ_FAILED_WARNING}")
+    return UNANSWERED

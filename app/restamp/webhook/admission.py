@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from restamp import metrics
 from restamp.core import notices
-from restamp.core.decision import Decision, Reading, decide, needs_reading
+from restamp.core.decision import READ_FAILED_WARNING, Decision, Reading, decide, needs_reading
 from restamp.core.digest import Key
 from restamp.core.objects import mapping, text
 from restamp.core.record import decode_record
@@ -22,7 +22,6 @@ from restamp.log import crash_site, log
 from restamp.webhook.review import Request
 
 _NOTHING = Decision([], [])
-_READ_FAILED = "could not read the config in time; restamp will catch up by itself"
 
 
 class Admission:
@@ -48,7 +47,7 @@ class Admission:
                 except (ApiError, TimeoutError) as error:
                     outcome, cause = "read_failed", str(error) or "timed out"
                     log.warning("cannot read", workload=str(write.workload.id), error=cause)
-                    warnings.append(_READ_FAILED)
+                    warnings.append(READ_FAILED_WARNING)
             decision, result = decide(write, reading), outcome
             return Decision(decision.patch, decision.warnings + warnings)
         except Exception as error:

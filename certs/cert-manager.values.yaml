@@ -1,0 +1,3 @@
+certificates:
+  secretName: restamp-serving
+  injectCaFrom: restamp-serving

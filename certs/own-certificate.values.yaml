@@ -1,0 +1,2 @@
+certificates:
+  secretName: restamp-serving

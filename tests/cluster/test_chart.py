@@ -1,0 +1,193 @@
+"""The chart, against the server that it configures and the API server that takes it."""
+
+import inspect
+
+import pytest
+import yaml
+
+from restamp.cli import serve
+from restamp.errors import UserError
+from restamp.pki.registration import webhooks
+from restamp.sandbox.binaries import program
+from restamp.sandbox.processes import run, wait_for
+from restamp.server.settings import load_settings
+from tests.support import objects as o
+from tests.support.api import unique
+from tools.generate import ROOT
+from tools.manifests import render
+
+EVERYTHING = {
+    "defaultMode": "annotated",
+    "allowCrossNamespace": True,
+    "rate": 0,
+    "extraKinds": [
+        {
+            "group": "example.com",
+            "version": "v1",
+            "resource": "widgets",
+            "templatePath": "spec.pod",
+        },
+        {"group": "apps.kruise.io", "version": "v1beta1", "resource": "clonesets"},
+    ],
+    "annotationNames": {"auto": "my.co/auto", "searchMatch": "my.co/match"},
+    "namespaces": ["kube-public", "default"],
+    "namespacesToIgnore": ["x"],
+    "namespaceSelector": {
+        "matchLabels": {"team": "a"},
+        "matchExpressions": [
+            {"key": "tier", "operator": "NotIn", "values": ["1", "2"]},
+            {"key": "frozen", "operator": "DoesNotExist"},
+        ],
+    },
+    "resourceLabelSelector": "a in (b,c)",
+    "resourcesToIgnore": ["configmaps"],
+    "ignoredWorkloadTypes": ["cronjobs"],
+    "certificates": {"secretName": "mine", "clientCaConfigMap": "callers"},
+    "imagePullSecrets": [{"name": "registry"}],
+    "nodeSelector": {"a": "b"},
+    "tolerations": [{"operator": "Exists"}],
+    "affinity": {"podAntiAffinity": {}},
+    "priorityClassName": "system-cluster-critical",
+    "extraLabels": {"team": "a"},
+    "extraEnv": [{"name": "A", "value": "b"}],
+    "hostNetwork": True,
+    "port": 10260,
+    "networkPolicy": {"enabled": True, "apiServerFrom": [{"ipBlock": {"cidr": "192.0.2.0/24"}}]},
+}
+
+
+def one(objects, kind):
+    (found,) = (obj for obj in objects if obj["kind"] == kind)
+    return found
+
+
+def arguments(objects):
+    return o.template_of(one(objects, "Deployment"))["spec"]["containers"][0]["args"][1:]
+
+
+def settings_of(objects):
+    pairs = (argument[2:].partition("=") for argument in arguments(objects))
+    flags = {name.replace("-", "_"): value or True for name, _, value in pairs}
+    assert flags.keys() <= inspect.signature(serve.command).parameters.keys()
+    return load_settings(flags)
+
+
+@pytest.mark.parametrize("helm", ["helm3", "helm4"])
+@pytest.mark.parametrize("values", [{}, EVERYTHING, {"ignoredWorkloadTypes": ["jobs"]}])
+def test_the_chart_registers_what_the_server_would_and_is_accepted(cluster, values, helm):
+    objects = render(values, "default", helm)
+    settings = settings_of(objects)
+    service = {"service": {"name": "restamp", "namespace": "default"}}
+    jobs = "jobs" not in settings.ignored_workload_types
+    expected = webhooks(settings.policy(), settings.kinds(), service, jobs)
+    assert one(objects, "MutatingWebhookConfiguration")["webhooks"] == expected
+    one(objects, "MutatingWebhookConfiguration")["metadata"]["name"] = "trial"
+    cluster.kubectl("create", "--dry-run=server", "--validate=strict", "-f-", objects=objects)
+
+
+def test_values_reach_the_pod():
+    objects = render(EVERYTHING | {"serviceMonitor": {"enabled": True, "labels": {"release": "p"}}})
+    pod = o.template_of(one(objects, "Deployment"))["spec"]
+    for field in ("imagePullSecrets", "nodeSelector", "tolerations", "affinity", "hostNetwork"):
+        assert pod[field] == EVERYTHING[field]
+    assert all(obj["metadata"]["labels"]["team"] == "a" for obj in objects)
+    assert one(objects, "ServiceMonitor")["metadata"]["labels"]["release"] == "p"
+    settings = settings_of(objects)
+    assert (settings.port, settings.rate, settings.auto_annotation) == (10260, 0, "my.co/auto")
+    assert settings.kinds()[-1].template_path == ("spec", "pod")
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [
+        ({"setle": "1s"}, "setle"),
+        ({"settle": "2"}, "settle"),
+        ({"networkPolicy": {"enabled": True}}, "apiServerFrom must say"),
+    ],
+)
+def test_wrong_values_are_refused(values, words):
+    with pytest.raises(UserError, match=words):
+        render(values)
+
+
+@pytest.mark.parametrize("name", ["cert-manager", "own-certificate"])
+def test_the_set_ups_in_certs_render(name):
+    settings = settings_of(render(yaml.safe_load((ROOT / f"certs/{name}.values.yaml").read_text())))
+    assert settings.tls_cert_file
+    assert bool(settings.tls_ca_file) == (name == "own-certificate")
+
+
+def test_kustomize_builds_the_plain_install():
+    built = yaml.safe_load_all(run([program("kustomize"), "build", ROOT / "manifests/kustomize"]))
+    plain = yaml.safe_load_all((ROOT / "manifests/install.yaml").read_text())
+
+    def by_name(objects):
+        return {(obj["kind"], obj["metadata"]["name"]): obj for obj in objects}
+
+    assert by_name(built) == by_name(plain)
+
+
+@pytest.fixture
+def install(start, cluster, plane, new_namespace):
+    """The chart's RBAC, flags and registration, with a local process in place of the pods."""
+    granted = []
+
+    def install(**values):
+        own, name = new_namespace(mode=None), unique("restamp")
+        objects = render(values | {"name": name, "settle": "100ms", "shutdownDelay": 0}, own.name)
+        kinds = ("ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding")
+        granted.extend(rbac := [obj for obj in objects if obj["kind"] in kinds])
+        cluster.kubectl("apply", "-f-", objects=rbac)
+        cluster.create(one(objects, "MutatingWebhookConfiguration"))
+        token = own.kubectl("create", "token", name).stdout.strip()
+        flags = [flag for flag in arguments(objects) if "port=" not in flag]
+        replica = start(*flags, kubeconfig=plane.write_kubeconfig(name, token))
+
+        def may(*request):
+            who = f"--as=system:serviceaccount:{own.name}:{name}"
+            return not cluster.kubectl("auth", "can-i", who, *request, check=False).returncode
+
+        return replica, may, name
+
+    yield install
+    cluster.kubectl("delete", "--wait=false", "-f-", objects=granted)
+
+
+def test_the_default_permissions_are_enough_and_no_more(install, space):
+    replica, may, name = install()
+    space.create(o.secret("db", a="1"), o.workload("web", o.env_from("db")))
+    space.wait_recorded("web")
+    space.set_secret("db", a="2")
+    space.wait_event("web", "ConfigChanged")
+    assert "forbidden" not in replica.log.read_text()
+
+    where = f"--namespace={space.name}"
+    for verb in ("create", "update", "patch", "delete"):
+        assert not any(may(verb, resource, where) for resource in ("secrets", "configmaps"))
+    assert not any(may("delete", resource, where) for resource in ("deployments", "jobs", "pods"))
+    assert may("update", f"mutatingwebhookconfigurations/{name}")
+    assert not may("update", "mutatingwebhookconfigurations/other")
+    assert not may("create", "mutatingwebhookconfigurations")
+
+
+def test_two_scoped_installations_need_only_roles_and_leave_each_other_alone(
+    install, new_namespace
+):
+    spaces = [new_namespace(), new_namespace()]
+    installed = [install(namespaces=[ns.name]) for ns in spaces]
+    for ns in spaces:
+        ns.create(o.secret("db", a="1"), o.workload("web", o.env_from("db")))
+    assert len({ns.wait_recorded("web")["key"] for ns in spaces}) == 2
+    _, may, _ = installed[0]
+    assert not may("get", "secrets", f"--namespace={spaces[1].name}")
+    assert not may("list", "namespaces")
+
+    spaces[0].set_secret("db", a="2")
+    spaces[0].expect(web=1)
+    spaces[1].expect(web=0)
+    installed[0][0].process.stop()
+    spaces[1].set_secret("db", a="2")
+    spaces[1].expect(web=1)
+
+    spaces[1].label("false")
+    wait_for(lambda: spaces[1].record("web") is None, "the polled label to count")

@@ -1,0 +1,26 @@
+from restamp.core.record import Record
+from restamp.core.selection import select
+from restamp.core.sources import SourceMeta
+from restamp.core.watching import Candidates
+from restamp.core.workload import read_workload
+from restamp.kube.kinds import DEPLOYMENT
+from tests.support import objects as o
+from tests.support.pure import LABELLED, POLICY
+
+
+def candidates(pattern, shelves):
+    obj = o.workload("web", annotations=o.ours(extra_secrets=pattern))
+    workload = read_workload(DEPLOYMENT, "shop", obj, POLICY)
+    selection = select(workload, LABELLED, POLICY)
+    return [s.name for s in Candidates(workload, selection, Record(), shelves, POLICY).to_read]
+
+
+def test_sources_that_do_not_consent_are_neither_counted_nor_read():
+    shelf = {f"s{number}": SourceMeta("1") for number in range(2000)}
+    shelf["ca"] = SourceMeta("1", o.ours(allow_namespaces="shop"))
+    assert candidates("shared/*", {("Secret", "shared"): shelf}) == ["ca"]
+
+
+def test_a_wildcard_skips_helms_release_records():
+    shelf = dict.fromkeys(("db", "sh.helm.release.v1.shop.v1"), SourceMeta("1"))
+    assert candidates("*", {("Secret", "shop"): shelf}) == ["db"]
