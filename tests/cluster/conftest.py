@@ -71,8 +71,8 @@ def start(shared, plane):
     shared.uninstall()
     replicas = []
 
-    def start(*flags, wait=True, **options):
-        replica = Replica(plane, *FLAGS, *flags, **options)
+    def start(*flags, wait=True, usual=FLAGS, **options):
+        replica = Replica(plane, *usual, *flags, **options)
         replicas.append(replica)
         replica.launch()
         if wait:

@@ -141,7 +141,7 @@ def install(start, cluster, plane, new_namespace):
         cluster.create(one(objects, "MutatingWebhookConfiguration"))
         token = own.kubectl("create", "token", name).stdout.strip()
         flags = [flag for flag in arguments(objects) if "port=" not in flag]
-        replica = start(*flags, kubeconfig=plane.write_kubeconfig(name, token))
+        replica = start(*flags, usual=(), kubeconfig=plane.write_kubeconfig(name, token))
 
         def may(*request):
             who = f"--as=system:serviceaccount:{own.name}:{name}"

@@ -132,6 +132,7 @@ def test_a_workload_with_too_many_sources_is_admitted_unmanaged(ns):
 
 
 def test_a_workload_whose_annotations_are_nearly_full_is_admitted(ns):
+    ns.create(o.secret("db", a="1"))
     full = {"filler": "x" * (256 * 1024 - 40)}
     created = ns.create(o.workload("web", o.env_from("db"), kind="CronJob", annotations=full))
     assert "256 KiB" in ns.warnings[0]

@@ -2,12 +2,14 @@
 
 import ctypes
 import os
+import random
 import signal
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -57,15 +59,16 @@ def _die_with_parent() -> None:
         _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-_handed_out: set[int] = set()
-
-
 def free_port() -> int:
+    """A port that stays free until it is used, also with other sandboxes starting."""
     while True:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port: int = probe.getsockname()[1]
-        if port not in _handed_out:
-            _handed_out.add(port)
+        # Below the range from which outgoing connections take theirs.
+        port = random.randrange(20000, 32000)
+        with suppress(OSError), socket.socket(socket.AF_UNIX) as claim:
+            socket.create_server(("127.0.0.1", port)).close()
+            if sys.platform == "linux":
+                claim.bind(f"\0restamp-sandbox-port-{port}")
+                claim.detach()  # held until this process ends
             return port
 
 
