@@ -325,6 +325,7 @@ spec:
         - --cert-lifetime=2160h
         - --default-mode=false
         - --log-level=info
+        - --max-concurrent-rollouts=0
         - --metrics-port=9090
         - --name=restamp
         - --namespace=restamp-system

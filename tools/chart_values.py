@@ -74,6 +74,8 @@ VALUES = {
     "imagePullSecrets": Value([], array(closed({"name": TEXT}, ["name"])), "As in a pod."),
     "settle": flag("settle", DURATION),
     "rate": flag("rate", {"type": "number", "minimum": 0}),
+    "hold": flag("hold", SWITCH),
+    "maxConcurrentRollouts": flag("max_concurrent_rollouts", whole(0)),
     "defaultMode": flag("default_mode", {"enum": ["false", "annotated", "true", False, True]}),
     "allowCrossNamespace": flag("allow_cross_namespace", SWITCH),
     "extraKinds": Value(

@@ -101,6 +101,7 @@ def monitoring():
             ("Reason", "Meaning"),
             [
                 ("`ConfigChanged`", "A config rollout. The message names the sources."),
+                ("`HoldEnded`", "One of the holds below no longer applies."),
                 ("`SettingIgnored`", "An annotation means nothing, or is not honoured."),
             ],
         ),

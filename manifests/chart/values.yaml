@@ -20,6 +20,12 @@ settle: 2s
 # The most touches a second; 0 for no cap.
 rate: 50
 
+# Roll nothing; report stale workloads as held.
+hold: false
+
+# The most config rollouts at once, not counting those past their deadline; 0 for no cap.
+maxConcurrentRollouts: 0
+
 # What namespaces without the label count as: false, annotated or true. Never covers kube-
 # system.
 defaultMode: 'false'

@@ -23,7 +23,8 @@ from tests.support.pure import KEY, admit, secret_content, secret_id
 RECORD = (
     '{"v":1,"key":"0a1b2c3d","sources":{"ConfigMap/shared/ca":"absent",'
     '"Secret/db":["00112233445566778899","password","user"],"Secret/tls":"awaited"},'
-    '"rollout":{"number":3,"time":1700000000,"cause":"Secret/db"},"run":"abcdef"}'
+    '"rollout":{"number":3,"time":1700000000,"cause":"Secret/db",'
+    '"earlier":[1699999990],"flaps":2},"run":"abcdef"}'
 )
 
 
@@ -63,7 +64,7 @@ def test_golden_record():
             secret_id("tls"): Entry("awaited"),
             SourceId("ConfigMap", "shared", "ca"): Entry("absent"),
         },
-        Rollout(3, 1_700_000_000, "Secret/db"),
+        Rollout(3, 1_700_000_000, "Secret/db", (1_699_999_990,), 2),
         "abcdef",
     )
     assert decode_record(RECORD, "shop") == record

@@ -1,14 +1,17 @@
 """Every annotation that users give restamp: its place, its values and its meaning."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, Generic, Literal, TypeVar
 
 from restamp.core import names
+from restamp.core.durations import parse_duration
 from restamp.core.objects import listing, quoted
 from restamp.core.patterns import Pattern, name_list
 from restamp.core.sources import CONFIG_MAP, SECRET
+from restamp.core.window import parse_window
 
 T = TypeVar("T")
 Place = Literal["workload", "source"]
@@ -38,15 +41,15 @@ class Annotation(Generic[T]):
             return None
         try:
             return self.parse(found[self.key])
-        except BadValueError as error:
-            usable: T | None = error.usable
+        except ValueError as error:
+            usable: T | None = getattr(error, "usable", None)
             return usable
 
     def problem(self, found: Mapping[str, str]) -> str | None:
         try:
             if self.key in found:
                 self.parse(found[self.key])
-        except BadValueError as error:
+        except ValueError as error:
             return f"{self.key}: {error}"
         return None
 
@@ -75,6 +78,12 @@ _SYNONYMS = dict.fromkeys(("yes", "y", "on", "1", "enabled"), "true") | dict.fro
 
 def _boolean(value: str) -> bool:
     return one_of("true", "false")(value) == "true"
+
+
+def _positive(value: str) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,8}", value.strip()):
+        raise BadValueError(f"{quoted(value)} is not a whole number above zero")
+    return int(value)
 
 
 def source_names(value: str) -> tuple[Pattern, ...]:
@@ -140,6 +149,34 @@ RUN_ON_CHANGE = _define(
     _BOOLEAN,
     "On a CronJob: start one Job for each config change, unless it is suspended.",
 )
+SETTLE = _define(
+    "settle",
+    "workload",
+    parse_duration,
+    "duration",
+    "Its own `--settle`, for releases with slow hooks or waves.",
+)
+HOLD = _define(
+    "hold",
+    "workload",
+    _boolean,
+    _BOOLEAN,
+    "Report it as stale, and roll it only when the hold is lifted.",
+)
+MIN_INTERVAL = _define(
+    "min-interval",
+    "workload",
+    parse_duration,
+    "duration",
+    "The least time between config rollouts.",
+)
+WINDOW = _define(
+    "window",
+    "workload",
+    parse_window,
+    "`CRON for DURATION [ZONE]`",
+    "Start config rollouts only then: `0 2 * * 1-5 for 2h Europe/Berlin`. Without a zone, UTC.",
+)
 TRIGGER = _define(
     "trigger", "source", _boolean, _BOOLEAN, "Marks the source for `only-annotated` workloads."
 )
@@ -152,6 +189,13 @@ ALLOW_NAMESPACES = _define(
     _namespace_names,
     "list of namespaces",
     "Workloads in these namespaces may watch the source.",
+)
+MAX_CONCURRENT = _define(
+    "max-concurrent",
+    "source",
+    _positive,
+    "number",
+    "When it changes, at most this many of its users roll at once.",
 )
 
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from restamp.core.digest import Key
+from restamp.core.objects import listing
 from restamp.core.record import ABSENT, AWAITED, Entry, Record
 from restamp.core.sources import Scope, Source, SourceId, widest
 from restamp.core.watching import Watch
@@ -48,6 +49,9 @@ class Changes:
     @property
     def can_roll(self) -> bool:
         return bool(self.changed) and not self.missing
+
+    def cause(self, namespace: str) -> str:
+        return listing(source.seen_from(namespace) for source in self.changed)
 
     def state(self) -> int:
         """Differs whenever a watched source does. Only good within one process."""

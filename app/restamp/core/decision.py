@@ -2,16 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from restamp.core import names
 from restamp.core.annotations import RUN_ON_CHANGE
 from restamp.core.changes import Changes, Observed
 from restamp.core.digest import Key
+from restamp.core.durations import timestamp
+from restamp.core.flap import next_rollout
 from restamp.core.objects import Json, annotations, listing, mapping
 from restamp.core.patch import AnnotationsTooLargeError, patched, set_annotations
-from restamp.core.record import NewerFormatError, Record, Rollout, decode_record, encode_record
+from restamp.core.record import (
+    Record,
+    encode_record,
+    readable_record,
+)
 from restamp.core.rules import Selection, Unmanaged
 from restamp.core.selection import opted_out
 from restamp.core.sources import SourceId
@@ -85,10 +90,7 @@ def decide(write: Write, reading: Reading | Unmanaged | None) -> Decision:
 
 
 def _old_record(write: Write) -> Record | None:
-    try:
-        return decode_record(write.old_record, write.workload.id.namespace)
-    except NewerFormatError:
-        return None
+    return readable_record(write.old_record, write.workload.id.namespace)
 
 
 def _kept(write: Write) -> _Outcome:
@@ -123,17 +125,15 @@ def _managed(write: Write, record: Record, reading: Reading) -> _Outcome:
     if reading.selection.restarts:
         if rolls:
             # Rounded up: Argo restarts only pods that are older, by whole seconds.
-            at = datetime.fromtimestamp(int(reading.now) + 1, UTC)
-            outcome = outcome._replace(restart_at=at.strftime("%Y-%m-%dT%H:%M:%SZ"))
+            outcome = outcome._replace(restart_at=timestamp(int(reading.now) + 1))
     elif changes.changed or (outcome.stamp is None and record.entries):
         digests = {source: entry.digest for source, entry in record.entries.items()}
         outcome = outcome._replace(stamp=key.stamp(outcome.stamp, digests))
         if changes.changed and _runs_on_change(write, reading.selection):
             record = replace(record, run=outcome.stamp)
     if rolls:
-        cause = listing(source.seen_from(workload.id.namespace) for source in changes.changed)
-        number = record.rollout.number + 1 if record.rollout else 1
-        record = replace(record, rollout=Rollout(number, int(reading.now), cause))
+        cause = changes.cause(workload.id.namespace)
+        record = replace(record, rollout=next_rollout(record.rollout, int(reading.now), cause))
         if not reading.selection.restarts:
             outcome = outcome._replace(cause=f"{names.CAUSE_PREFIX}{cause} changed")
     return outcome._replace(record=_encode(write, record))

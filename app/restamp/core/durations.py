@@ -1,6 +1,7 @@
-"""Durations as Go writes them, which is what Kubernetes users know."""
+"""Durations as Go writes them and times as the API does, which is what users know."""
 
 import re
+from datetime import UTC, datetime
 
 from restamp.core.objects import quoted
 
@@ -28,3 +29,7 @@ def format_duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     parts = zip((*divmod(minutes, 60), rest), "hms", strict=True)
     return "".join(f"{count}{unit}" for count, unit in parts if count)
+
+
+def timestamp(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -27,10 +27,13 @@ class Progress(NamedTuple):
     detail: str = ""
     # Why a new stamp would do harm now.
     canary: str = ""
+    # Its controller will say so if it takes too long.
+    has_deadline: bool = False
 
 
 DONE = Progress(Phase.DONE)
 ROLLING = Progress(Phase.ROLLING)
+_TIMED = Progress(Phase.ROLLING, has_deadline=True)
 _EMPTY = Progress(Phase.EMPTY, "it has no replicas")
 _PAUSED = Progress(Phase.WAITING, "it is paused")
 _ON_DELETE = Progress(Phase.WAITING, "its strategy is OnDelete, so it waits for pod deletion")
@@ -53,9 +56,13 @@ def _deployment(obj: Json, spec: Json, status: Json) -> Progress:
     is_updated = updated >= max(wanted, number(status, "replicas"))
     if spec.get("paused"):
         return DONE if is_updated else _PAUSED
-    if _condition(status, "Progressing").get("reason") == "ProgressDeadlineExceeded":
+    reason = text(_condition(status, "Progressing"), "reason")
+    if reason == "ProgressDeadlineExceeded":
         return _DEADLINE
-    return DONE if is_updated and number(status, "availableReplicas") >= updated else ROLLING
+    if is_updated and number(status, "availableReplicas") >= updated:
+        return DONE
+    # Once a rollout has been complete, its controller no longer times it.
+    return ROLLING if not reason or reason.endswith("Available") else _TIMED
 
 
 def _stateful_set(obj: Json, spec: Json, status: Json) -> Progress:

@@ -5,6 +5,14 @@ from typing import NamedTuple
 
 
 class Reason(StrEnum):
+    HELD = "Held"
+    UNREADABLE_HOLD = "UnreadableHold"
+    CANARY = "CanaryInProgress"
+    FLAPPING = "Flapping"
+    PAUSE_PERIOD = "PausePeriod"
+    MIN_INTERVAL = "MinInterval"
+    OUTSIDE_WINDOW = "OutsideWindow"
+    WAITING_FOR_SLOT = "WaitingForSlot"
     SOURCE_MISSING = "SourceMissing"
     STAMPED_NOT_ROLLED = "StampedNotRolled"
     JOB_NOT_STARTED = "JobNotStarted"
@@ -16,7 +24,28 @@ class Reason(StrEnum):
     NEWER_RECORD = "NewerRecord"
 
 
+# Holds that work as the user has set them up. Their Events are no warnings.
+INTENDED = frozenset(
+    (
+        Reason.HELD,
+        Reason.CANARY,
+        Reason.PAUSE_PERIOD,
+        Reason.MIN_INTERVAL,
+        Reason.OUTSIDE_WINDOW,
+        Reason.WAITING_FOR_SLOT,
+    )
+)
+HOLDS = INTENDED | {Reason.UNREADABLE_HOLD, Reason.FLAPPING}
+
 MEANINGS = {
+    Reason.HELD: "Held by `restamp.dev/hold` or `--hold`.",
+    Reason.UNREADABLE_HOLD: "A hold's annotation cannot be read, so the workload waits.",
+    Reason.CANARY: "Its Argo Rollout is aborted or in the middle of a canary.",
+    Reason.FLAPPING: "Its config keeps changing. The message names who writes it.",
+    Reason.PAUSE_PERIOD: "Reloader's `pause-period` is gathering changes.",
+    Reason.MIN_INTERVAL: "Its last config rollout is more recent than `restamp.dev/min-interval`.",
+    Reason.OUTSIDE_WINDOW: "Its `restamp.dev/window` is closed.",
+    Reason.WAITING_FOR_SLOT: "As many rollouts are under way as a source or the cluster allows.",
     Reason.SOURCE_MISSING: "A required source or key is absent, so new pods could not start.",
     Reason.STAMPED_NOT_ROLLED: "It has the new stamp, and cannot replace its pods by itself.",
     Reason.JOB_NOT_STARTED: "The Job that `restamp.dev/run-on-change` asks for was refused.",

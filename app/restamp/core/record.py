@@ -15,6 +15,9 @@ ABSENT = "absent"
 # In place of a digest: the pods of this stamp cannot start until the source exists.
 AWAITED = "awaited"
 
+# Left out of the encoding while they are empty.
+_RARE = ("earlier", "flaps")
+
 
 class NewerFormatError(Exception):
     """A later release wrote the record, so this one must leave it alone."""
@@ -31,6 +34,9 @@ class Rollout(NamedTuple):
     number: int
     time: int
     cause: str
+    # For the flap guard: the times of the few before it, and how many have come since it began.
+    earlier: tuple[int, ...] = ()
+    flaps: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +55,9 @@ def encode_record(record: Record, namespace: str) -> str:
     }
     document: dict[str, Any] = {"v": FORMAT, "key": record.key_id, "sources": sources}
     if record.rollout:
-        document["rollout"] = record.rollout._asdict()
+        document["rollout"] = {
+            k: v for k, v in record.rollout._asdict().items() if v or k not in _RARE
+        }
     if record.run:
         document["run"] = record.run
     return json.dumps(document, separators=(",", ":"))
@@ -76,6 +84,14 @@ def decode_record(encoded: str | None, namespace: str) -> Record:
         return Record()
 
 
+def readable_record(encoded: str | None, namespace: str) -> Record | None:
+    """None if its format is newer."""
+    try:
+        return decode_record(encoded, namespace)
+    except NewerFormatError:
+        return None
+
+
 def _source(short_name: str, namespace: str) -> SourceId:
     kind, *where, name = short_name.split("/", 2)
     if kind not in SOURCE_KINDS or not all(map(is_source_name, (*where, name))):
@@ -91,7 +107,13 @@ def _entry(value: Any) -> Entry:
 
 
 def _rollout(value: Any) -> Rollout:
-    return Rollout(_whole(value["number"]), _whole(value["time"]), _typed(value["cause"], str))
+    return Rollout(
+        _whole(value["number"]),
+        _whole(value["time"]),
+        _typed(value["cause"], str),
+        tuple(map(_whole, value.get("earlier", ()))),
+        _whole(value.get("flaps", 0)),
+    )
 
 
 def _stamp(value: Any) -> str:

@@ -34,6 +34,8 @@ class Selection(NamedTuple):
     static: bool = False
     # Roll by `spec.restartAt` and leave the template alone.
     restarts: bool = False
+    # Reloader's: how long to gather changes, counted from the first. As written, not yet parsed.
+    pause_period: str | None = None
     # Workload annotations in restamp's own words, with the namespace's defaults filled in.
     settings: Mapping[str, str] = {}
 
@@ -44,7 +46,7 @@ class Selection(NamedTuple):
             self.settled | other.settled,
             self.static or other.static,
             self.restarts or other.restarts,
-            {**self.settings, **other.settings},
+            self.pause_period or other.pause_period,
         )
 
 

@@ -4,7 +4,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from restamp.core import names
-from restamp.core.annotations import ENABLED, EXCLUDE, EXTRA, INCLUDE, TRIGGER, WATCH, Annotation
+from restamp.core.annotations import (
+    ENABLED,
+    EXCLUDE,
+    EXTRA,
+    INCLUDE,
+    SETTLE,
+    TRIGGER,
+    WATCH,
+    Annotation,
+)
 from restamp.core.dialects import reloader, wave
 from restamp.core.policy import Mode, Namespace, Policy
 from restamp.core.rules import Exclusion, Rule, Selection, Unmanaged
@@ -40,7 +49,7 @@ def select(workload: Workload, namespace: Namespace, policy: Policy) -> Selectio
     if workload.has_controller and not (enabled or asks or peers.rules):
         return Unmanaged(f'a controller owns it, and it does not ask with {ENABLED.key}: "true"')
 
-    settings = {**namespace.defaults, **peers.settings, **workload.settings}
+    settings = {**namespace.defaults, **workload.settings}
     # A namespace's default must not replace what the workload asks for in another tool's words.
     including = workload.settings if peers.rules else settings
     if any(annotation.read(including) is not None for annotation in INCLUDE.values()):
@@ -62,6 +71,7 @@ def select(workload: Workload, namespace: Namespace, policy: Policy) -> Selectio
         exclusions=peers.exclusions + _exclusions(settings),
         static=WATCH.read(settings) == "static",
         restarts=peers.restarts,
+        pause_period=None if SETTLE.key in workload.settings else peers.pause_period,
         settings=settings,
     )
 

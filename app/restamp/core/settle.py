@@ -21,5 +21,8 @@ class Burst(NamedTuple):
         goes_on = self.is_awaited or now - self.last < settle
         return Burst(state, self.began if goes_on else now, now, self.is_awaited)
 
+    def is_quiet(self, now: float, settle: float) -> bool:
+        return now >= self.last + settle
+
     def ends(self, settle: float) -> float:
         return min(self.last + settle, self.began + PATIENCE * settle)

@@ -2,10 +2,11 @@
 
 import asyncio
 import hashlib
-from datetime import UTC, datetime
+import time
 from typing import NamedTuple
 
 from restamp import metrics
+from restamp.core.durations import timestamp
 from restamp.core.objects import Json
 from restamp.core.workload import Workload
 from restamp.kube.backoff import backoff
@@ -70,7 +71,7 @@ class EventWriter:
         identity = hashlib.sha256(
             f"{event.workload.uid} {event.reason} {event.occurrence}".encode()
         )
-        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        now = timestamp(time.time())
         return {
             "metadata": {"name": f"{name[:200].rstrip('.-')}.{identity.hexdigest()[:16]}"},
             "involvedObject": {

@@ -36,6 +36,10 @@ class Gathered(NamedTuple):
     observed: Mapping[SourceId, Observed]
     notices: list[str]
 
+    def settings_of(self, source: SourceId) -> Mapping[str, str]:
+        found = self.observed[source].source
+        return found.meta.settings if found else {}
+
 
 async def gather(
     workload: Workload, namespace: Namespace, record: Record, policy: Policy, view: View

@@ -28,7 +28,7 @@ _UNKNOWN_TIME = "~"
 class _Fetched(NamedTuple):
     meta: SourceMeta
     content: Content
-    writer: str
+    writers: tuple[str, ...]
 
 
 def read_meta(obj: Json, policy: Policy) -> SourceMeta:
@@ -57,9 +57,9 @@ class SourceCache:
     def shelf(self, shelf: Shelf) -> Mapping[str, SourceMeta]:
         return self._shelves.get(shelf, {})
 
-    def writer(self, source: SourceId) -> str:
-        """The field manager that last wrote its data, if known."""
-        return fetched.writer if (fetched := self._fetched.get(source)) else ""
+    def writers(self, source: SourceId) -> tuple[str, ...]:
+        """The field managers of its last few edits: more than one, if controllers fight over it."""
+        return fetched.writers if (fetched := self._fetched.get(source)) else ()
 
     def has_content(self, source: SourceId) -> bool:
         """Whether `cached` can answer without a request."""
@@ -139,9 +139,8 @@ class SourceCache:
             obj = await self._client.get(path, timeout=_READ_TIMEOUT)
         if obj is None:
             return None
-        fetched = _Fetched(
-            read_meta(obj, self._policy), fingerprints(source.kind, obj), _last_writer(obj)
-        )
+        writers = tuple(filter(None, (_last_writer(obj), *self.writers(source)[:3])))
+        fetched = _Fetched(read_meta(obj, self._policy), fingerprints(source.kind, obj), writers)
         self._fetched[source] = fetched
         return fetched
 

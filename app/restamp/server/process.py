@@ -26,7 +26,7 @@ from restamp.server import preflight
 from restamp.server.http import HttpServer
 from restamp.server.probes import create_probes
 from restamp.server.settings import Settings
-from restamp.watcher.watcher import Watcher
+from restamp.watcher.watcher import Limits, Watcher
 from restamp.webhook.admission import Admission
 from restamp.webhook.app import create_app
 
@@ -57,8 +57,12 @@ class _Replica:
             self._election,
             self._events,
             self._keeper.key,
-            parse_duration(settings.settle),
-            settings.rate,
+            Limits(
+                parse_duration(settings.settle),
+                settings.rate,
+                settings.hold,
+                settings.max_concurrent_rollouts,
+            ),
         )
         self._keeper.key_listeners.append(self._watcher.look_at_all)
         self._election.listeners.append(self._keeper.wake)

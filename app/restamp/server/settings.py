@@ -100,6 +100,13 @@ class Settings(BaseSettings):
     rate: float = Field(
         50, ge=0, allow_inf_nan=False, description="The most touches a second; 0 for no cap."
     )
+    hold: bool = Field(False, description="Roll nothing; report stale workloads as held.")
+    max_concurrent_rollouts: int = Field(
+        0,
+        ge=0,
+        description="The most config rollouts at once, not counting those past their deadline; 0 "
+        "for no cap.",
+    )
 
     default_mode: Annotated[Literal["false", "annotated", "true"], _ANY_CASE] = Field(
         "false",

@@ -2,14 +2,11 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 from restamp import metrics
 from restamp.core import names, notices
-from restamp.core.changes import Changes
 from restamp.core.digest import Key
 from restamp.core.reasons import Finding, Reason
-from restamp.core.settle import Burst
 from restamp.core.workload import Workload, WorkloadId
 from restamp.kube.client import ApiError
 from restamp.kube.cluster import Cluster
@@ -17,31 +14,14 @@ from restamp.watcher.assessment import Assessment, assess
 from restamp.watcher.index import CachedView, ReverseIndex
 from restamp.watcher.jobs import start_owed_job
 from restamp.watcher.pace import Pace
+from restamp.watcher.planner import Memory, Planner
 from restamp.watcher.reporter import Reporter
-from restamp.watcher.retries import Action, Retries, RetryError
+from restamp.watcher.retries import Action, RetryError
 from restamp.watcher.toucher import UNANSWERED, Toucher
 
 # The replica that answers may not have seen a source arrive. Then only a rollout is safe.
 _DOUBT_AFTER = 3
 _LOOK_FOR_ACTIVE_JOBS_EVERY = 2.0
-
-
-@dataclass(slots=True)
-class _Memory:
-    """Only timing. Losing it delays work and loses none."""
-
-    burst: Burst | None = None
-    retries: Retries = field(default_factory=Retries)
-    is_managed: bool = False
-    ran: str | None = None
-
-
-@dataclass(slots=True)
-class _Plan:
-    action: Action | None = None
-    finding: Finding | None = None
-    is_settling: bool = False
-    again_in: float | None = None
 
 
 class Reconciler:
@@ -53,12 +33,12 @@ class Reconciler:
         pace: Pace,
         key: Callable[[], Key],
         is_leader: Callable[[], bool],
-        settle: float,
+        planner: Planner,
     ) -> None:
         self._cluster, self._index, self._reporter, self._pace = cluster, index, reporter, pace
-        self._key, self._is_leader, self._settle = key, is_leader, settle
+        self._key, self._is_leader, self._planner = key, is_leader, planner
         self._toucher = Toucher(cluster, key)
-        self._memories: dict[WorkloadId, _Memory] = {}
+        self._memories: dict[WorkloadId, Memory] = {}
         metrics.WORKLOADS.set_function(lambda: sum(m.is_managed for m in self._memories.values()))
 
     async def reconcile(self, key: WorkloadId) -> float | None:
@@ -69,27 +49,31 @@ class Reconciler:
             self._memories.pop(key, None)
             self._index.update(key, ())
             self._reporter.forget(key)
+            self._planner.slots.leave(key)
             return None
-        memory = self._memories.get(key) or self._memories.setdefault(key, _Memory())
+        memory = self._memories.get(key) or self._memories.setdefault(key, Memory())
         try:
             assessment = await self._assess(workload, memory)
         except ApiError as error:
+            self._planner.slots.leave(key)
             unread = Finding(Reason.READ_FAILED, f"cannot read its config: {error}")
             wait = memory.retries.failed(Action.READ, RetryError(unread, error.retry_after))
             if finding := memory.retries.finding():
                 self._reporter.finding(workload, finding)
             return wait
 
-        plan = self._plan(workload, assessment, memory)
+        plan = self._planner.plan(workload, assessment, memory)
         # A rollout that is settling again is still the one that failed.
         memory.retries.keep_only((plan.action, Action.ROLL if plan.is_settling else None))
+        if plan.restless:
+            self._reporter.restless(workload, plan.restless)
         delay = await self._attempt(plan.action, workload, assessment, memory)
         finding = plan.finding or memory.retries.finding()
         if finding or not (plan.is_settling or plan.action):
             self._reporter.finding(workload, finding or assessment.not_rolled(workload))
         return min((wait for wait in (plan.again_in, delay) if wait is not None), default=None)
 
-    async def _assess(self, workload: Workload, memory: _Memory) -> Assessment:
+    async def _assess(self, workload: Workload, memory: Memory) -> Assessment:
         cluster, namespace = self._cluster, self._cluster.namespaces.get(workload.id.namespace)
         view = CachedView(cluster.sources, self._index, workload.id)
         doubt = memory.retries.count(Action.RECORD) >= _DOUBT_AFTER
@@ -104,38 +88,21 @@ class Reconciler:
         self._reporter.notices(workload, found)
         return assessment
 
-    def _plan(self, workload: Workload, assessment: Assessment, memory: _Memory) -> _Plan:
-        changes, plan = assessment.changes, _Plan(finding=assessment.obstacle)
-        if changes is not None:
-            if (settling := self._time_to_settle(changes, memory)) > 0:
-                plan.is_settling, plan.again_in = True, settling
-            elif changes.missing:
-                plan.finding = assessment.missing(workload)
-            elif changes.changed:
-                return _Plan(Action.ROLL)
-        if assessment.needs_recording:
-            plan.action = Action.RECORD
-        elif assessment.record.run and changes is not None:
-            plan.action = Action.RUN
-        return plan
-
-    def _time_to_settle(self, changes: Changes, memory: _Memory) -> float:
-        now, state = time.monotonic(), changes.state()
-        burst = memory.burst or Burst(state, now, now)
-        if state != burst.state:
-            memory.retries.hurry()  # new content deserves a prompt try
-        burst = burst.after(state, now, self._settle)
-        wait = burst.ends(self._settle) - now if changes.changed or changes.missing else 0
-        memory.burst = burst._replace(is_awaited=wait > 0)
-        return wait
-
     async def _attempt(
-        self, action: Action | None, workload: Workload, assessment: Assessment, memory: _Memory
+        self, action: Action | None, workload: Workload, assessment: Assessment, memory: Memory
     ) -> float | None:
         if action is None or not self._is_leader():
             return None
         if (backing_off := memory.retries.wait(action)) > 0:
             return backing_off
+        if action is not Action.ROLL or assessment.gathered is None:
+            return await self._carry_out(action, workload, assessment, memory)
+        with self._planner.slots.reserved(workload.id, assessment.gathered.observed):
+            return await self._carry_out(action, workload, assessment, memory)
+
+    async def _carry_out(
+        self, action: Action, workload: Workload, assessment: Assessment, memory: Memory
+    ) -> float | None:
         await self._pace.turn()
         if not self._is_leader() or self._cluster.workloads.effective(workload.id) != workload:
             return 0
@@ -147,10 +114,10 @@ class Reconciler:
             return memory.retries.failed(action, error)
         memory.retries.keep_only(())
         if action is Action.ROLL and memory.burst:
-            memory.burst = memory.burst._replace(began=time.monotonic())
+            memory.burst, memory.stale_since = memory.burst._replace(began=time.monotonic()), None
         return None
 
-    async def _run_job(self, workload: Workload, stamp: str, memory: _Memory) -> float | None:
+    async def _run_job(self, workload: Workload, stamp: str, memory: Memory) -> float | None:
         try:
             # A Job may be collected as soon as it ends, so its name alone would not stop a repeat.
             if memory.ran != stamp:

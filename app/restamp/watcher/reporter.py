@@ -2,19 +2,19 @@
 
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
 from restamp import metrics
-from restamp.core.reasons import Finding, Reason
-from restamp.core.record import NewerFormatError, Rollout, decode_record
+from restamp.core.reasons import HOLDS, INTENDED, Finding, Reason
+from restamp.core.record import Rollout, readable_record
 from restamp.core.workload import Workload, WorkloadId
 from restamp.kube.events import Event, EventWriter
 from restamp.log import log
 
 # A new leader makes sure of the Events of rollouts this recent: the last one may have died first.
 _RECENT = 600
+_MOST_FOUND = 50
 
 
 @dataclass(slots=True)
@@ -23,8 +23,8 @@ class _Report:
     finding: Finding | None = None
     since: float = 0.0
     occurrence: str = ""
-    # Findings so far. The same one can come twice under one stamp, and is then news twice.
-    count: int = 0
+    # The reasons found under the present record. One can come twice, and is then news twice.
+    found: list[Reason] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
 
@@ -46,9 +46,13 @@ class Reporter:
             return
         if before is None:
             report.since = time.time()
+        elif before.reason in HOLDS:
+            message = f"the hold {before.reason} has ended"
+            self._say(Event(workload, "HoldEnded", message, False, report.occurrence))
         if finding:
-            report.count += 1
-            report.occurrence = f"{workload.record} {report.count}"
+            report.found = [*report.found[-_MOST_FOUND:], finding.reason]
+            times = report.found.count(finding.reason)
+            report.occurrence = f"{workload.record} {finding.reason} {times}"
             self._say_finding(report, finding, is_repeat=False)
 
     def notices(self, workload: Workload, notices: list[str]) -> None:
@@ -59,6 +63,11 @@ class Reporter:
                 if notice not in report.notices:
                     self._say_notice(workload, notice)
             report.notices = notices
+
+    def restless(self, workload: Workload, message: str) -> None:
+        """It rolls with its sources still changing. One warning in ten minutes is enough."""
+        period = f"restless {time.time() // _RECENT}"
+        self._say(Event(workload, Reason.FLAPPING, message, True, period, is_repeat=True))
 
     def forget(self, key: WorkloadId) -> None:
         self._reports.pop(key, None)
@@ -85,6 +94,8 @@ class Reporter:
 
     def _report_on(self, workload: Workload) -> _Report:
         report = self._reports.setdefault(workload.id, _Report(workload))
+        if workload.record != report.workload.record:
+            report.found = []
         report.workload = workload
         return report
 
@@ -96,7 +107,8 @@ class Reporter:
         self._say(Event(workload, "ConfigChanged", message, False, occurrence, is_repeat))
 
     def _say_finding(self, report: _Report, finding: Finding, is_repeat: bool) -> None:
-        self._say(Event(report.workload, *finding, True, report.occurrence, is_repeat))
+        is_warning = finding.reason not in INTENDED
+        self._say(Event(report.workload, *finding, is_warning, report.occurrence, is_repeat))
 
     def _say_notice(self, workload: Workload, notice: str) -> None:
         self._say(Event(workload, "SettingIgnored", notice, True, notice, is_repeat=True))
@@ -122,6 +134,5 @@ class Reporter:
 
 
 def _last_rollout(workload: Workload) -> Rollout | None:
-    with suppress(NewerFormatError):
-        return decode_record(workload.record, workload.id.namespace).rollout
-    return None
+    record = readable_record(workload.record, workload.id.namespace)
+    return record.rollout if record else None

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from restamp import metrics
 from restamp.core.digest import Key
@@ -13,9 +14,11 @@ from restamp.kube.lease import Election
 from restamp.log import crash_site, log
 from restamp.watcher.index import ReverseIndex
 from restamp.watcher.pace import Pace
+from restamp.watcher.planner import Planner
 from restamp.watcher.queue import WorkQueue
 from restamp.watcher.reconciler import Reconciler
 from restamp.watcher.reporter import Reporter
+from restamp.watcher.slots import Slots
 
 _WORKERS = 16
 # Work that takes longer, such as a touch stuck in someone's webhook, stops counting as a worker.
@@ -25,6 +28,13 @@ _RETRY_A_BUG_IN = 30.0
 _SWEEP_EVERY = 120.0
 
 
+class Limits(NamedTuple):
+    settle: float
+    rate: float
+    hold_all: bool
+    max_concurrent: int
+
+
 class Watcher:
     def __init__(
         self,
@@ -32,14 +42,15 @@ class Watcher:
         election: Election,
         events: EventWriter,
         key: Callable[[], Key],
-        settle: float,
-        rate: float,
+        limits: Limits,
     ) -> None:
         self._cluster, self._election = cluster, election
-        self._queue, self._index, self._pace = WorkQueue(), ReverseIndex(), Pace(rate)
+        self._queue, self._index, self._pace = WorkQueue(), ReverseIndex(), Pace(limits.rate)
+        self._slots = Slots(limits.max_concurrent, self._queue.add)
+        planner = Planner(limits.settle, limits.hold_all, self._slots, cluster.sources.writers)
         self._reporter = Reporter(events, self._may_act)
         self._reconciler = Reconciler(
-            cluster, self._index, self._reporter, self._pace, key, self._may_act, settle
+            cluster, self._index, self._reporter, self._pace, key, self._may_act, planner
         )
         self._workers = asyncio.Semaphore(_WORKERS)
         self._running: set[asyncio.Task[None]] = set()
@@ -109,6 +120,11 @@ class Watcher:
     ) -> None:
         if before and after:
             self._reporter.workload_changed(before, after)
+        self._look_at(key)
+
+    def _look_at(self, key: WorkloadId) -> None:
+        is_called = self._cluster.namespaces.get(key.namespace).is_called
+        self._slots.observe(key, self._cluster.workloads.effective(key) if is_called else None)
         self._queue.add(key)
 
     def _source_changed(self, source: SourceId) -> None:
@@ -122,4 +138,4 @@ class Watcher:
 
     def _add(self, workloads: Iterable[Workload]) -> None:
         for workload in workloads:
-            self._queue.add(workload.id)
+            self._look_at(workload.id)

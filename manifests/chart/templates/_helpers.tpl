@@ -44,6 +44,7 @@ labels: {{- include "restamp.labels" . | nindent 2 }}
 {{- $flags := dict "namespace" .Release.Namespace "name" $v.name "port" $v.port "metrics-port" $v.metricsPort }}
 {{- $_ := set $flags "settle" $v.settle }}
 {{- $_ := set $flags "rate" $v.rate }}
+{{- $_ := set $flags "max-concurrent-rollouts" (int $v.maxConcurrentRollouts) }}
 {{- $_ := set $flags "default-mode" $v.defaultMode }}
 {{- $_ := set $flags "log-level" $v.logLevel }}
 {{- $_ := set $flags "shutdown-delay" $v.shutdownDelay }}
@@ -86,6 +87,9 @@ labels: {{- include "restamp.labels" . | nindent 2 }}
 {{- if ne (toString $value) "" }}
 - {{ printf "--%s=%v" $flag $value | quote }}
 {{- end }}
+{{- end }}
+{{- if $v.hold }}
+- --hold
 {{- end }}
 {{- if $v.allowCrossNamespace }}
 - --allow-cross-namespace

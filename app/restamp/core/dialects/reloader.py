@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from restamp.core.annotations import RUN_ON_CHANGE
+from restamp.core.durations import parse_duration
 from restamp.core.names import RELOADER_STRATEGY
 from restamp.core.objects import quoted
 from restamp.core.patterns import literal_list, regex_list
@@ -23,7 +24,9 @@ def read(workload: Workload, names: Mapping[str, str]) -> Selection:
     restarts = (
         workload.id.kind.is_argo_rollout and workload.settings.get(RELOADER_STRATEGY) == "restart"
     )
-    selection = Selection(restarts=restarts)
+    selection = Selection(
+        restarts=restarts, pause_period=workload.settings.get(names["pause_deployment_annotation"])
+    )
     for kind in SOURCE_KINDS:
         selection |= _read_kind(workload, kind, names)
     return selection
@@ -36,6 +39,11 @@ def problems(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:
         key = names[f"{kind.lower()}_annotation"]
         for pattern in regex_list(found.get(key, "")).bad:
             yield f"{key}: skipped {quoted(pattern)}, which is not an RE2 pattern"
+    if period := workload.settings.get(key := names["pause_deployment_annotation"]):
+        try:
+            parse_duration(period)
+        except ValueError as error:
+            yield f"{key}: {error}"
     for key in found:
         if key.startswith(CSI_PREFIX):
             yield (

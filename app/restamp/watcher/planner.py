@@ -1,0 +1,126 @@
+"""Chooses the next step for a workload: wait, roll, record, or start a Job."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from restamp.core.annotations import MAX_CONCURRENT, SETTLE
+from restamp.core.changes import Changes
+from restamp.core.holds import Hold, Stale, first_hold, written_by
+from restamp.core.reasons import Finding
+from restamp.core.settle import Burst
+from restamp.core.sources import SourceId
+from restamp.core.workload import Workload
+from restamp.kube.reading import Gathered
+from restamp.watcher.assessment import Assessment
+from restamp.watcher.retries import Action, Retries
+from restamp.watcher.slots import Slots
+
+# Timers run on the monotonic clock, and holds end by the wall clock.
+_LONGEST_WAIT = 300.0
+
+
+@dataclass(slots=True)
+class Memory:
+    """Only timing. Losing it delays work and loses none."""
+
+    burst: Burst | None = None
+    stale_since: float | None = None
+    retries: Retries = field(default_factory=Retries)
+    is_managed: bool = False
+    ran: str | None = None
+
+
+@dataclass(slots=True)
+class Plan:
+    action: Action | None = None
+    finding: Finding | None = None
+    is_settling: bool = False
+    again_in: float | None = None
+    # Set if it rolls although its sources have not gone quiet.
+    restless: str | None = None
+
+
+@dataclass(frozen=True)
+class Planner:
+    settle: float
+    hold_all: bool
+    slots: Slots
+    writers: Callable[[SourceId], tuple[str, ...]]
+
+    def plan(self, workload: Workload, assessment: Assessment, memory: Memory) -> Plan:
+        changes, gathered = assessment.changes, assessment.gathered
+        plan = Plan(finding=assessment.obstacle)
+        is_in_line = False
+        is_stale = changes is not None and bool(changes.changed)
+        memory.stale_since = (memory.stale_since or time.time()) if is_stale else None
+        if changes is not None and gathered is not None:
+            own = SETTLE.read(gathered.selection.settings)
+            settle = self.settle if own is None else own
+            if (wait := _time_to_settle(changes, memory, settle)) > 0:
+                plan.is_settling, plan.again_in = True, wait
+            elif changes.missing:
+                plan.finding = assessment.missing(workload)
+            elif changes.changed:
+                stale, now = (
+                    self._stale(workload, assessment, gathered, changes, memory),
+                    time.time(),
+                )
+                if (hold := first_hold(stale, now)) is None:
+                    hold, is_in_line = self._slot(workload, gathered, changes, now), True
+                cause = changes.cause(workload.id.namespace)
+                if hold is None:
+                    is_quiet = memory.burst is None or memory.burst.is_quiet(
+                        time.monotonic(), settle
+                    )
+                    restless = f"{cause} keeps changing{written_by(stale.writers)}"
+                    return Plan(Action.ROLL, restless=None if is_quiet else restless)
+                plan.finding = hold.finding(cause)
+                plan.again_in = hold.until and min(hold.until - now, _LONGEST_WAIT)
+        if not is_in_line:
+            self.slots.leave(workload.id)
+        if assessment.needs_recording:
+            plan.action = Action.RECORD
+        elif assessment.record.run and changes is not None:
+            plan.action = Action.RUN
+        return plan
+
+    def _stale(
+        self,
+        workload: Workload,
+        assessment: Assessment,
+        gathered: Gathered,
+        changes: Changes,
+        memory: Memory,
+    ) -> Stale:
+        writers = (writer for source in changes.changed for writer in self.writers(source))
+        return Stale(
+            workload,
+            gathered.selection,
+            assessment.record.rollout,
+            {s.seen_from(workload.id.namespace): gathered.settings_of(s) for s in changes.changed},
+            memory.stale_since or time.time(),
+            tuple(dict.fromkeys(writers)),
+            self.hold_all,
+        )
+
+    def _slot(
+        self, workload: Workload, gathered: Gathered, changes: Changes, now: float
+    ) -> Hold | None:
+        limits = {
+            source: most
+            for source in changes.changed
+            if (most := MAX_CONCURRENT.read(gathered.settings_of(source)))
+        }
+        return self.slots.ask(workload.id, limits, now)
+
+
+def _time_to_settle(changes: Changes, memory: Memory, settle: float) -> float:
+    now, state = time.monotonic(), changes.state()
+    burst = memory.burst or Burst(state, now, now)
+    if state != burst.state:
+        memory.retries.hurry()  # new content deserves a prompt try
+    burst = burst.after(state, now, settle)
+    wait = burst.ends(settle) - now if changes.changed or changes.missing else 0
+    memory.burst = burst._replace(is_awaited=wait > 0)
+    return wait
