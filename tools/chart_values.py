@@ -101,6 +101,9 @@ VALUES = {
     ),
     "ignoredWorkloadTypes": flag("ignored_workload_types", array(NAME)),
     "logLevel": flag("log_level", {"enum": ["debug", "info", "warning", "error"]}),
+    "notifications.secretName": Value("", TEXT, "A Secret whose key url says where to post."),
+    "notifications.format": flag("notify_format", {"enum": ["json", "slack", "teams", "gchat"]}),
+    "notifications.heading": flag("notify_heading", TEXT),
     "certificates.lifetime": flag("cert_lifetime", DURATION),
     "certificates.secretName": Value(
         "", TEXT, "Serve this Secret's tls.crt and tls.key, and take caBundle from its ca.crt."

@@ -6,7 +6,7 @@ disable_created_metrics()  # type: ignore[no-untyped-call]
 
 ADMISSIONS = Counter(
     "restamp_admissions_total",
-    "Admission requests, by kind of write and result (ok, read_failed, untrusted, error).",
+    "Admission requests, by kind of write and result (ok, explained, read_failed, untrusted, error).",
     ["write", "result"],
 )
 ADMISSION_SECONDS = Histogram(
@@ -42,6 +42,9 @@ WATCH_FAILING = Gauge(
     ["resource"],
 )
 EVENTS_DROPPED = Counter("restamp_events_dropped_total", "Events that could not be written.")
+NOTIFICATIONS = Counter(
+    "restamp_notifications_total", "Notifications, by result (sent, failed, dropped).", ["result"]
+)
 CERTIFICATE_EXPIRY = Gauge(
     "restamp_certificate_expiry_timestamp_seconds", "When the serving certificate expires."
 )

@@ -8,7 +8,8 @@ import typer
 
 from restamp.errors import UserError
 
-COMMANDS = ("serve", "demo")
+COMMANDS = ("status", "explain", "plan", "wait", "roll", "doctor", "serve", "demo")
+_TAKE_A_VALUE = ("-n", "--namespace", "--context", "--kubeconfig", "-l", "--selector", "-o")
 
 
 def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
@@ -26,11 +27,13 @@ def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
-    asked = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
+    arguments = _command_first(sys.argv[1:])
+    asked = tuple(name for name in arguments[:1] if name in COMMANDS)
+    name = "kubectl-restamp" if sys.argv[0].endswith("kubectl-restamp") else "restamp"
     try:
-        sys.exit(build(asked or COMMANDS)(prog_name="restamp", standalone_mode=False))
+        sys.exit(build(asked or COMMANDS)(arguments, prog_name=name, standalone_mode=False))
     except UserError as error:
-        _fail(str(error), 1)
+        _fail(str(error), error.exit_code)
     except typer.TyperException as error:
         if not sys.argv[1:]:
             _fail(error.format_message(), 2, prefix="")
@@ -38,6 +41,14 @@ def main() -> None:
         _fail(f"{error.format_message()} (see {see})", 2)
     except (KeyboardInterrupt, typer.Abort):
         sys.exit(130)
+
+
+def _command_first(arguments: list[str]) -> list[str]:
+    """kubectl users also write `-n shop status`."""
+    for place, word in enumerate(arguments):
+        if word in COMMANDS and not (place and arguments[place - 1] in _TAKE_A_VALUE):
+            return [word, *arguments[:place], *arguments[place + 1 :]]
+    return arguments
 
 
 def _fail(message: str, code: int, prefix: str = "restamp: ") -> None:

@@ -131,6 +131,8 @@ def _managed(write: Write, record: Record, reading: Reading) -> _Outcome:
         outcome = outcome._replace(stamp=key.stamp(outcome.stamp, digests))
         if changes.changed and _runs_on_change(write, reading.selection):
             record = replace(record, run=outcome.stamp)
+    if not rolls and record.rollout:
+        record = replace(record, rollout=record.rollout._replace(superseded=True))
     if rolls:
         cause = changes.cause(workload.id.namespace)
         record = replace(record, rollout=next_rollout(record.rollout, int(reading.now), cause))

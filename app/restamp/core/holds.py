@@ -28,9 +28,13 @@ class Hold(NamedTuple):
     # When to look again. None is when something in the cluster changes.
     until: float | None = None
 
-    def finding(self, cause: str) -> Finding:
+    @property
+    def message(self) -> str:
         until = "" if self.until is None else f", until {timestamp(self.until)}"
-        return Finding(self.reason, f"{cause} changed; held {self.why}{until}")
+        return f"held {self.why}{until}"
+
+    def finding(self, cause: str) -> Finding:
+        return Finding(self.reason, f"{cause} changed; {self.message}")
 
 
 class Stale(NamedTuple):

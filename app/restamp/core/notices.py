@@ -19,12 +19,16 @@ from restamp.core.workload import Workload
 
 
 def about_workload(workload: Workload, policy: Policy) -> list[str]:
-    notices = [workload.quirk] if workload.quirk else []
-    if ENABLED.read(workload.settings) == "false":
-        notices = []
-    if not workload.settings and not workload.template_settings:
-        return notices
-    notices += problems_in(workload.settings, "workload")
+    has_quirk = workload.quirk and ENABLED.read(workload.settings) != "false"
+    notices = [workload.quirk] if workload.quirk and has_quirk else []
+    if workload.settings or workload.template_settings:
+        notices += mistakes_in(workload, policy)
+        notices += reloader.not_honoured(workload, policy.reloader_names)
+    return notices
+
+
+def mistakes_in(workload: Workload, policy: Policy) -> list[str]:
+    notices = problems_in(workload.settings, "workload")
     notices += [
         f"{key} has no effect on the pod template; move it to the workload's own annotations"
         for key in workload.template_settings

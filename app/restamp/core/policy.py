@@ -59,14 +59,15 @@ class Policy:
 
     def settings_in(self, obj: Json) -> dict[str, str]:
         """The annotations that are meant for restamp, or for a tool that it stands in for."""
-        return {
-            intern(key): value
-            for key, value in annotations(obj).items()
-            if looks_like_ours(key)
+        return {intern(k): v for k, v in annotations(obj).items() if self.is_setting(k)}
+
+    def is_setting(self, key: str) -> bool:
+        return (
+            looks_like_ours(key)
             or "reloader.stakater.com/" in key
             or key.startswith("wave.pusher.com/")
             or key in self._renamed
-        }
+        )
 
     def read_namespace(self, obj: Json) -> Namespace:
         name = text(mapping(obj, "metadata"), "name")

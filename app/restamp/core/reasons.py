@@ -15,6 +15,7 @@ class Reason(StrEnum):
     WAITING_FOR_SLOT = "WaitingForSlot"
     SOURCE_MISSING = "SourceMissing"
     STAMPED_NOT_ROLLED = "StampedNotRolled"
+    ROLLOUT_FAILED = "RolloutFailed"
     JOB_NOT_STARTED = "JobNotStarted"
     WEBHOOK_UNREACHABLE = "WebhookUnreachable"
     TOUCH_FAILED = "TouchFailed"
@@ -48,6 +49,7 @@ MEANINGS = {
     Reason.WAITING_FOR_SLOT: "As many rollouts are under way as a source or the cluster allows.",
     Reason.SOURCE_MISSING: "A required source or key is absent, so new pods could not start.",
     Reason.STAMPED_NOT_ROLLED: "It has the new stamp, and cannot replace its pods by itself.",
+    Reason.ROLLOUT_FAILED: "A config rollout has passed its deadline, or was aborted.",
     Reason.JOB_NOT_STARTED: "The Job that `restamp.dev/run-on-change` asks for was refused.",
     Reason.WEBHOOK_UNREACHABLE: "A touch changed nothing: the API server did not reach restamp.",
     Reason.TOUCH_FAILED: "The API server refused the touch, often because of a policy.",

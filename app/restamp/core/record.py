@@ -16,7 +16,7 @@ ABSENT = "absent"
 AWAITED = "awaited"
 
 # Left out of the encoding while they are empty.
-_RARE = ("earlier", "flaps")
+_RARE = ("earlier", "flaps", "superseded")
 
 
 class NewerFormatError(Exception):
@@ -37,6 +37,8 @@ class Rollout(NamedTuple):
     # For the flap guard: the times of the few before it, and how many have come since it began.
     earlier: tuple[int, ...] = ()
     flaps: int = 0
+    # The template has changed again since, so what is rolling now is not this.
+    superseded: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +115,7 @@ def _rollout(value: Any) -> Rollout:
         _typed(value["cause"], str),
         tuple(map(_whole, value.get("earlier", ()))),
         _whole(value.get("flaps", 0)),
+        _typed(value.get("superseded", False), bool),
     )
 
 

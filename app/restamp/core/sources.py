@@ -38,6 +38,8 @@ class SourceMeta(NamedTuple):
     # Set only if this process saw the source created and never edited: the creation time of the
     # deleted source that had its name before, or "" if it knows of none.
     predecessor: str | None = None
+    # When its data was last written, as far as it says. Only known once it has been fetched.
+    edited: str = ""
 
     def is_first_since(self, time: str) -> bool:
         """Whether this is the only content that the name has been given since `time`."""

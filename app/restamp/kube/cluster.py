@@ -19,6 +19,7 @@ from restamp.kube.workloads import WorkloadCache, WorkloadStore
 
 # Longer than an API server takes to restart, so that one restart leaves the replicas ready.
 _TOLERATED_OUTAGE = 15.0
+_HICCUP = 2.0
 
 
 class Cluster:
@@ -72,6 +73,9 @@ class Cluster:
     async def synced(self) -> None:
         for informer in self._informers:
             await informer.synced.wait()
+
+    def unwatchable(self) -> list[Resource]:
+        return sorted({i.resource for i in self._informers if i.failing_for > _HICCUP})
 
     def problem(self) -> str | None:
         """Why the caches cannot be believed, if they cannot."""

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 from restamp import metrics
@@ -34,6 +35,7 @@ class EventWriter:
     def __init__(self, client: Client, identity: str) -> None:
         self._client, self._identity = client, identity
         self._queue: asyncio.Queue[Event] = asyncio.Queue(_BACKLOG)
+        self.listeners: list[Callable[[Event], None]] = []
 
     def emit(self, event: Event) -> None:
         try:
@@ -54,8 +56,10 @@ class EventWriter:
         for attempt in range(1, _ATTEMPTS + 1):
             try:
                 path = EVENTS.path(namespace, body["metadata"]["name"])
-                if not (event.is_repeat and await self._client.get(path)):
-                    await self._client.create(EVENTS.path(namespace), body)
+                is_there = event.is_repeat and await self._client.get(path)
+                if not is_there and await self._client.create(EVENTS.path(namespace), body):
+                    for listener in self.listeners:
+                        listener(event)
                 return
             except ApiError as error:
                 if attempt == _ATTEMPTS or error.status in (400, 403, 404, 422):

@@ -25,6 +25,7 @@ class Election:
         self._client, self._namespace, self._identity = client, namespace, identity
         self._path = LEASES.path(namespace, NAME)
         self._leads_until = 0.0
+        self._other_leads_until = 0.0
         self._was_leader = False
         self._held: Json | None = None
         # Expiry is timed on our own clock from when the Lease last changed: nodes' clocks differ.
@@ -34,6 +35,10 @@ class Election:
     @property
     def is_leader(self) -> bool:
         return time.monotonic() < self._leads_until
+
+    @property
+    def has_leader(self) -> bool:
+        return self.is_leader or time.monotonic() < self._other_leads_until
 
     async def run(self) -> None:
         while True:
@@ -79,6 +84,7 @@ class Election:
         spec, now = mapping(lease, "spec"), time.monotonic()
         if version_of(lease) != self._last_seen[0]:
             self._last_seen = (version_of(lease), now)
+            self._other_leads_until = now + _GIVE_UP_AFTER if text(spec, "holderIdentity") else 0
         is_expired = now - self._last_seen[1] > number(spec, "leaseDurationSeconds", _DURATION)
         return text(spec, "holderIdentity") in ("", self._identity) or is_expired
 

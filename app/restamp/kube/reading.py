@@ -36,6 +36,10 @@ class Gathered(NamedTuple):
     observed: Mapping[SourceId, Observed]
     notices: list[str]
 
+    @property
+    def metas(self) -> dict[SourceId, SourceMeta]:
+        return {name: seen.source.meta for name, seen in self.observed.items() if seen.source}
+
     def settings_of(self, source: SourceId) -> Mapping[str, str]:
         found = self.observed[source].source
         return found.meta.settings if found else {}

@@ -34,6 +34,7 @@ CONFIG_MAPS = Resource("", "v1", "configmaps")
 SOURCES = {SECRET: SECRETS, CONFIG_MAP: CONFIG_MAPS}
 NAMESPACES = Resource("", "v1", "namespaces")
 EVENTS = Resource("", "v1", "events")
+PODS = Resource("", "v1", "pods")
 JOBS = Resource("batch", "v1", "jobs")
 LEASES = Resource("coordination.k8s.io", "v1", "leases")
 WEBHOOK_CONFIGURATIONS = Resource(

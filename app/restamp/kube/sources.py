@@ -125,7 +125,9 @@ class SourceCache:
         # Only the watch knows whether it was created and never edited.
         meta = self.meta(source)
         is_same = meta is not None and meta.version == fetched.meta.version
-        return Source(meta if meta and is_same else fetched.meta, fetched.content)
+        if meta and is_same and meta.predecessor is not None:
+            return Source(fetched.meta._replace(predecessor=meta.predecessor), fetched.content)
+        return Source(fetched.meta, fetched.content)
 
     async def _read(self, source: SourceId) -> _Fetched | None:
         path = SOURCES[source.kind].path(source.namespace, source.name)
@@ -139,8 +141,11 @@ class SourceCache:
             obj = await self._client.get(path, timeout=_READ_TIMEOUT)
         if obj is None:
             return None
-        writers = tuple(filter(None, (_last_writer(obj), *self.writers(source)[:3])))
-        fetched = _Fetched(read_meta(obj, self._policy), fingerprints(source.kind, obj), writers)
+        write = _last_write(obj)
+        writers = tuple(filter(None, (text(write, "manager"), *self.writers(source)[:3])))
+        edited = text(write, "time") or text(obj["metadata"], "creationTimestamp")
+        meta = read_meta(obj, self._policy)._replace(edited=edited)
+        fetched = _Fetched(meta, fingerprints(source.kind, obj), writers)
         self._fetched[source] = fetched
         return fetched
 
@@ -173,10 +178,10 @@ def _is_at_least(meta: SourceMeta, other: SourceMeta) -> bool:
     return meta.version == other.version or is_older(other.version, meta.version)
 
 
-def _last_writer(obj: Json) -> str:
+def _last_write(obj: Json) -> Json:
     writers = [
         entry
         for entry in entries(mapping(obj, "metadata"), "managedFields")
         if mapping(entry, "fieldsV1").keys() & {"f:data", "f:binaryData", "f:stringData"}
     ]
-    return text(max(writers, key=lambda entry: text(entry, "time"), default={}), "manager")
+    return max(writers, key=lambda entry: text(entry, "time"), default={})

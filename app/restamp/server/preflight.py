@@ -39,8 +39,12 @@ def listen(host: str, port: int, flag: str) -> socket.socket:
         ) from None
 
 
+async def missing_permissions(client: Client, settings: Settings) -> list[Permission]:
+    return await lacking(client, _needed(settings))
+
+
 async def check_access(client: Client, settings: Settings) -> None:
-    if missing := await lacking(client, _needed(settings)):
+    if missing := await missing_permissions(client, settings):
         raise UserError(
             f"missing permission to {listing(missing, 4)}; grant it to this account, as the Helm "
             "chart's RBAC does"

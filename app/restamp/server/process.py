@@ -12,6 +12,8 @@ from importlib.metadata import version
 from typing import Any
 
 from restamp.core.durations import parse_duration
+from restamp.core.explanation import Health
+from restamp.core.objects import listing
 from restamp.errors import UserError
 from restamp.kube.client import ApiError, Client
 from restamp.kube.cluster import Cluster
@@ -19,6 +21,7 @@ from restamp.kube.credentials import Credentials
 from restamp.kube.events import EventWriter
 from restamp.kube.lease import Election
 from restamp.log import crash_site, log
+from restamp.notify.notifier import Notifier, Sink
 from restamp.pki.files import CertificateFiles
 from restamp.pki.keeper import Keeper, Setup
 from restamp.pki.registration import webhooks
@@ -29,6 +32,7 @@ from restamp.server.settings import Settings
 from restamp.watcher.watcher import Limits, Watcher
 from restamp.webhook.admission import Admission
 from restamp.webhook.app import create_app
+from restamp.webhook.explainer import Explainer
 
 _DRAIN_WITHIN = 3.0
 
@@ -64,6 +68,9 @@ class _Replica:
                 settings.max_concurrent_rollouts,
             ),
         )
+        self._notifier = Notifier(sink) if (sink := _sink(settings)) else None
+        if self._notifier:
+            self._events.listeners.append(self._notifier.consider)
         self._keeper.key_listeners.append(self._watcher.look_at_all)
         self._election.listeners.append(self._keeper.wake)
         self._stop = asyncio.Event()
@@ -73,7 +80,8 @@ class _Replica:
 
     async def run(self, webhook_socket: socket.socket, probes_socket: socket.socket) -> None:
         probes = HttpServer(create_probes(lambda: self._crashed, self._unready), probes_socket)
-        app = create_app(Admission(self._cluster, self._keeper.key))
+        explainer = Explainer(self._cluster, self._keeper.key, self._watcher.standing, self._health)
+        app = create_app(Admission(self._cluster, self._keeper.key, explainer))
         delay = self._settings.shutdown_delay
         webhook = HttpServer(app, webhook_socket, self._keeper.tls.context, delay)
         self._spawn("probes", probes.listen)
@@ -102,6 +110,8 @@ class _Replica:
         self._spawn("keeper", partial(self._keeper.run, lambda: self._election.is_leader))
         self._spawn("caches", self._cluster.run)
         self._spawn("events", self._events.run)
+        if self._notifier:
+            self._spawn("notifier", self._notifier.run)
         self._spawn("watcher", self._watcher.run)
         self._spawn("election", self._stand_for_election)
         self._is_started = True
@@ -120,9 +130,18 @@ class _Replica:
             async with asyncio.timeout(_DRAIN_WITHIN):
                 await self._watcher.drain()
                 await self._events.flush()
+                if self._notifier:
+                    await self._notifier.flush()
         await self._cancel("election", "watcher")
         await self._election.release()
         await webhook.stop()
+
+    async def _health(self) -> Health:
+        missing = await preflight.missing_permissions(self._client, self._settings)
+        problems = [f"restamp may not {listing(missing)}"] if missing else []
+        problems += [f"restamp cannot watch {resource}" for resource in self._cluster.unwatchable()]
+        expires = self._keeper.tls.expires
+        return Health(version("restamp"), expires, self._election.has_leader, problems)
 
     def _unready(self) -> str | None:
         if self._stop.is_set():
@@ -168,6 +187,14 @@ def _pki_setup(settings: Settings) -> Setup:
         url=settings.webhook_url,
         webhooks=partial(webhooks, settings.policy(), settings.kinds(), jobs=jobs),
     )
+
+
+def _sink(settings: Settings) -> Sink | None:
+    if settings.notify_url is None:
+        return None
+    proxy = settings.notify_proxy and settings.notify_proxy.get_secret_value()
+    url = settings.notify_url.get_secret_value()
+    return Sink(url, settings.notify_format, settings.notify_heading, proxy or None)
 
 
 def _advice(error: ApiError) -> str:

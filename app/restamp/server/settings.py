@@ -1,5 +1,6 @@
 """The server's settings. Each is a flag of `restamp serve` and a `RESTAMP_*` variable."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +11,7 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    SecretStr,
     ValidationError,
     field_validator,
     model_validator,
@@ -53,6 +55,14 @@ def _https_url(value: str) -> None:
         raise ValueError("write https://HOST:PORT, as the API server will reach this process")
 
 
+def _secret_url(value: SecretStr) -> SecretStr:
+    # Stripped, because a Secret made with `echo` ends in a line break.
+    url = value.get_secret_value().strip()
+    if not re.fullmatch(r"https?://[^\s/]+\S*", url):
+        raise ValueError("it must be an http or https URL")
+    return SecretStr(url)
+
+
 def _lower(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
@@ -61,6 +71,7 @@ Duration = Annotated[str, _checked_by(parse_duration)]
 LabelSelector = Annotated[str, _checked_by(parse_selector)]
 Name = Annotated[str, _matching(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", "a lower-case DNS label")]
 AnnotationKey = Annotated[str, _matching(r"([-a-z0-9.]+/)?[-\w.]+", "an annotation's key")]
+SecretUrl = Annotated[SecretStr, AfterValidator(_secret_url)]
 Port = Annotated[int, Field(ge=1, le=65535)]
 _COMMAS = BeforeValidator(_split)
 _ANY_CASE = BeforeValidator(_lower)
@@ -154,6 +165,17 @@ class Settings(BaseSettings):
         None, description="Accept only callers with a client certificate from this CA."
     )
 
+    notify_url: SecretUrl | None = Field(
+        None, description="Post rollouts, failures and flapping here. Best set as a variable."
+    )
+    notify_format: Annotated[Literal["json", "slack", "teams", "gchat"], _ANY_CASE] = Field(
+        "json", description="json, slack, teams or gchat."
+    )
+    notify_heading: str = Field(
+        "", description="Put before each message, such as a cluster's name."
+    )
+    notify_proxy: SecretUrl | None = Field(None, description="An HTTP proxy for notifications.")
+
     shutdown_delay: int = Field(
         0, ge=0, description="Seconds to go on serving after SIGTERM, while the Service forgets us."
     )
@@ -228,9 +250,23 @@ def flag_of(field: str) -> str:
     return "--" + field.replace("_", "-")
 
 
+def _reloader_alerts() -> dict[str, Any]:
+    """Reloader's ALERT_* variables, where restamp's own are not set."""
+    if os.environ.get("ALERT_ON_RELOAD", "").strip().lower() != "true":
+        return {}
+    sink = os.environ.get("ALERT_SINK", "").strip().lower()
+    theirs = {
+        "notify_url": os.environ.get("ALERT_WEBHOOK_URL"),
+        "notify_format": sink if sink in ("slack", "teams", "gchat") else None,
+        "notify_heading": os.environ.get("ALERT_ADDITIONAL_INFO"),
+        "notify_proxy": os.environ.get("ALERT_WEBHOOK_PROXY"),
+    }
+    return {k: v for k, v in theirs.items() if v and not os.environ.get(f"RESTAMP_{k.upper()}")}
+
+
 def load_settings(flags: dict[str, Any]) -> Settings:
     try:
-        return Settings(**flags)
+        return Settings(**_reloader_alerts() | flags)
     except ValidationError as error:
         fault = error.errors()[0]
         message = fault["msg"].removeprefix("Value error, ")

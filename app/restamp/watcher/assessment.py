@@ -35,6 +35,9 @@ class Assessment(NamedTuple):
         """Set if the last config rollout cannot reach the pods by itself."""
         if self.gathered is None or (rollout := self.record.rollout) is None:
             return None
+        if workload.progress.phase is Phase.FAILED and not rollout.superseded:
+            message = f"the rollout for {rollout.cause} has failed: {workload.progress.detail}"
+            return Finding(Reason.ROLLOUT_FAILED, message)
         if workload.progress.phase is Phase.WAITING:
             why = workload.progress.detail
         elif workload.stamp is None and workload.id.kind not in BUILT_IN_KINDS:

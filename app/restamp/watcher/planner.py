@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 
 from restamp.core.annotations import MAX_CONCURRENT, SETTLE
 from restamp.core.changes import Changes
+from restamp.core.explanation import Standing, Wait
 from restamp.core.holds import Hold, Stale, first_hold, written_by
 from restamp.core.reasons import Finding
+from restamp.core.record import Record
+from restamp.core.rules import Selection
 from restamp.core.settle import Burst
 from restamp.core.sources import SourceId
 from restamp.core.workload import Workload
@@ -26,6 +29,7 @@ class Memory:
 
     burst: Burst | None = None
     stale_since: float | None = None
+    hold: Hold | None = None
     retries: Retries = field(default_factory=Retries)
     is_managed: bool = False
     ran: str | None = None
@@ -51,7 +55,7 @@ class Planner:
     def plan(self, workload: Workload, assessment: Assessment, memory: Memory) -> Plan:
         changes, gathered = assessment.changes, assessment.gathered
         plan = Plan(finding=assessment.obstacle)
-        is_in_line = False
+        is_in_line, memory.hold = False, None
         is_stale = changes is not None and bool(changes.changed)
         memory.stale_since = (memory.stale_since or time.time()) if is_stale else None
         if changes is not None and gathered is not None:
@@ -75,7 +79,7 @@ class Planner:
                     )
                     restless = f"{cause} keeps changing{written_by(stale.writers)}"
                     return Plan(Action.ROLL, restless=None if is_quiet else restless)
-                plan.finding = hold.finding(cause)
+                plan.finding, memory.hold = hold.finding(cause), hold
                 plan.again_in = hold.until and min(hold.until - now, _LONGEST_WAIT)
         if not is_in_line:
             self.slots.leave(workload.id)
@@ -84,6 +88,17 @@ class Planner:
         elif assessment.record.run and changes is not None:
             plan.action = Action.RUN
         return plan
+
+    def standing(
+        self, workload: Workload, selection: Selection, record: Record, memory: Memory
+    ) -> Standing:
+        now = time.time()
+        stale = Stale(
+            workload, selection, record.rollout, {}, memory.stale_since or now, (), self.hold_all
+        )
+        waiting, trouble = _as_wait(memory.hold), memory.retries.finding()
+        waiting = waiting or (Wait(*trouble) if trouble else None)
+        return Standing(memory.stale_since, waiting, _as_wait(first_hold(stale, now)))
 
     def _stale(
         self,
@@ -124,3 +139,7 @@ def _time_to_settle(changes: Changes, memory: Memory, settle: float) -> float:
     wait = burst.ends(settle) - now if changes.changed or changes.missing else 0
     memory.burst = burst._replace(is_awaited=wait > 0)
     return wait
+
+
+def _as_wait(hold: Hold | None) -> Wait | None:
+    return Wait(hold.reason, hold.message, hold.until) if hold else None

@@ -6,7 +6,10 @@ from collections.abc import Callable
 from restamp import metrics
 from restamp.core import names, notices
 from restamp.core.digest import Key
+from restamp.core.explanation import Standing
 from restamp.core.reasons import Finding, Reason
+from restamp.core.record import Record
+from restamp.core.rules import Selection
 from restamp.core.workload import Workload, WorkloadId
 from restamp.kube.client import ApiError
 from restamp.kube.cluster import Cluster
@@ -72,6 +75,11 @@ class Reconciler:
         if finding or not (plan.is_settling or plan.action):
             self._reporter.finding(workload, finding or assessment.not_rolled(workload))
         return min((wait for wait in (plan.again_in, delay) if wait is not None), default=None)
+
+    def standing(self, workload: Workload, selection: Selection, record: Record) -> Standing:
+        """For the command line. A follower knows it too, all but the failures of touches."""
+        memory = self._memories.get(workload.id) or Memory()
+        return self._planner.standing(workload, selection, record, memory)
 
     async def _assess(self, workload: Workload, memory: Memory) -> Assessment:
         cluster, namespace = self._cluster, self._cluster.namespaces.get(workload.id.namespace)

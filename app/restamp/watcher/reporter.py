@@ -78,7 +78,8 @@ class Reporter:
             self.forget(after.id)
         elif before.record != after.record:
             rollout = _last_rollout(after)
-            if rollout and rollout != _last_rollout(before):
+            earlier = _last_rollout(before)
+            if rollout and (earlier is None or rollout.number != earlier.number):
                 self._say_rollout(after, rollout, is_repeat=False)
 
     def took_over(self, workloads: Iterable[Workload]) -> None:

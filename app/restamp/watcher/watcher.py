@@ -52,6 +52,7 @@ class Watcher:
         self._reconciler = Reconciler(
             cluster, self._index, self._reporter, self._pace, key, self._may_act, planner
         )
+        self.standing = self._reconciler.standing
         self._workers = asyncio.Semaphore(_WORKERS)
         self._running: set[asyncio.Task[None]] = set()
         self._is_stopping = False

@@ -3,12 +3,14 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from restamp import metrics
-from restamp.core import notices
+from restamp.core import names, notices
 from restamp.core.decision import READ_FAILED_WARNING, Decision, Reading, decide, needs_reading
 from restamp.core.digest import Key
 from restamp.core.objects import mapping, text
+from restamp.core.patch import AnnotationsTooLargeError
 from restamp.core.record import decode_record
 from restamp.core.rules import Unmanaged
 from restamp.core.watching import TooManySourcesError
@@ -19,14 +21,15 @@ from restamp.kube.cluster import Cluster
 from restamp.kube.kinds import JOB
 from restamp.kube.reading import gather_live
 from restamp.log import crash_site, log
+from restamp.webhook.explainer import Explainer
 from restamp.webhook.review import Request
 
 _NOTHING = Decision([], [])
 
 
 class Admission:
-    def __init__(self, cluster: Cluster, key: Callable[[], Key]) -> None:
-        self._cluster, self.key = cluster, key
+    def __init__(self, cluster: Cluster, key: Callable[[], Key], explainer: Explainer) -> None:
+        self._cluster, self.key, self._explainer = cluster, key, explainer
         self._kinds = {(k.group, k.version, k.resource): k for k in (*cluster.kinds, JOB)}
 
     async def review(self, request: Request, is_trusted: bool, seconds: float) -> Decision:
@@ -38,6 +41,12 @@ class Admission:
             if write.workload.id.kind is JOB:
                 result = "ok"
                 return Decision([], notices.about_job(write.workload, self._cluster.policy))
+            if is_trusted and request.dry_run and write.manager == names.EXPLAIN_MANAGER:
+                result = "explained"
+                with suppress(ApiError, TimeoutError, AnnotationsTooLargeError):
+                    async with asyncio.timeout(seconds):
+                        return await self._explainer.answer(write)
+                return _NOTHING
             warnings = notices.about_workload(write.workload, self._cluster.policy)
             reading, outcome = None, "ok" if is_trusted else "untrusted"
             if is_trusted and needs_reading(write):

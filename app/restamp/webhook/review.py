@@ -25,6 +25,7 @@ class Request(BaseModel):
     sub_resource: str | None = Field(None, alias="subResource")
     operation: str | None = None
     namespace: str | None = None
+    dry_run: bool | None = Field(None, alias="dryRun")
     # Objects stay plain JSON: a model would drop the fields that it does not know.
     new: SkipValidation[Any] = Field(None, alias="object")
     old: SkipValidation[Any] = Field(None, alias="oldObject")

@@ -70,6 +70,10 @@ labels: {{- include "restamp.labels" . | nindent 2 }}
 {{- range $name, $key := $v.annotationNames }}
 {{- $_ := set $flags (printf "%s-annotation" (kebabcase $name)) $key }}
 {{- end }}
+{{- if $v.notifications.secretName }}
+{{- $_ := set $flags "notify-format" $v.notifications.format }}
+{{- $_ := set $flags "notify-heading" $v.notifications.heading }}
+{{- end }}
 {{- if $v.certificates.secretName }}
 {{- $_ := set $flags "tls-cert-file" "/tls/tls.crt" }}
 {{- $_ := set $flags "tls-key-file" "/tls/tls.key" }}

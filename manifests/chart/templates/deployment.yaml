@@ -47,7 +47,11 @@ spec:
           image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args: {{- include "restamp.args" . | nindent 12 }}
-          {{- with .Values.extraEnv }}
+          {{- $env := .Values.extraEnv }}
+          {{- with .Values.notifications.secretName }}
+          {{- $env = append $env (dict "name" "RESTAMP_NOTIFY_URL" "valueFrom" (dict "secretKeyRef" (dict "name" . "key" "url"))) }}
+          {{- end }}
+          {{- with $env }}
           env: {{- toYaml . | nindent 12 }}
           {{- end }}
           ports:

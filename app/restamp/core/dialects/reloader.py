@@ -33,7 +33,6 @@ def read(workload: Workload, names: Mapping[str, str]) -> Selection:
 
 
 def problems(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:
-    """What Reloader would act on and restamp does not."""
     found = {**workload.template_settings, **workload.settings}
     for kind in SOURCE_KINDS:
         key = names[f"{kind.lower()}_annotation"]
@@ -44,6 +43,11 @@ def problems(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:
             parse_duration(period)
         except ValueError as error:
             yield f"{key}: {error}"
+
+
+def not_honoured(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:
+    """What Reloader would act on and restamp does not."""
+    found = {**workload.template_settings, **workload.settings}
     for key in found:
         if key.startswith(CSI_PREFIX):
             yield (

@@ -1,0 +1,20 @@
+"""What the command line assumes of the server's settings when it cannot ask the server."""
+
+import os
+from collections.abc import Sequence
+from functools import cache
+
+from restamp.core.policy import Policy
+from restamp.core.workload import Kind
+from restamp.kube.kinds import BUILT_IN_KINDS
+
+
+@cache
+def installation() -> tuple[Policy, Sequence[Kind]]:
+    """The defaults, or the server's own `RESTAMP_*` variables, such as RESTAMP_EXTRA_KINDS."""
+    if not any(name.startswith("RESTAMP_") for name in os.environ):
+        return Policy(), BUILT_IN_KINDS
+    from restamp.server.settings import load_settings
+
+    settings = load_settings({})
+    return settings.policy(), settings.kinds()

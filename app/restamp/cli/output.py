@@ -1,0 +1,57 @@
+"""Prints as kubectl does: aligned columns that are never wrapped, and colour only on a terminal."""
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import typer
+
+from restamp.cli.options import Format
+
+_COLOURS = (
+    dict.fromkeys(("current", "ok", "starts"), "green")
+    | dict.fromkeys(("rolling", "roll", "may-roll"), "cyan")
+    | dict.fromkeys(("stale", "held", "stamped-not-rolled", "adopted-older", "warning"), "yellow")
+    | dict.fromkeys(("failed", "blocked"), "red")
+)
+
+
+def say(line: str = "") -> None:
+    """Text from objects is their authors', and must not steer the terminal."""
+    typer.echo(_printable(line))
+
+
+def note(message: str, label: str = "note") -> None:
+    typer.echo(f"{label}: {_printable(message)}", err=True)
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[object]], indent: str = "") -> None:
+    lines = [[_printable(str(cell)) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    is_coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    for line in lines:
+        cells = (
+            (typer.style(cell, _COLOURS[cell]) if is_coloured and cell in _COLOURS else cell)
+            + " " * (width - len(cell))
+            for cell, width in zip(line, widths, strict=True)
+        )
+        typer.echo(indent + "   ".join(cells).rstrip())
+
+
+def print_data(output: Format, data: Any) -> bool:
+    """Whether the format was one for machines, and so has been printed."""
+    if output not in (Format.JSON, Format.YAML):
+        return False
+    encoded = json.dumps(data, indent=2)
+    if output is Format.YAML:
+        import yaml
+
+        encoded = yaml.safe_dump(json.loads(encoded), sort_keys=False).rstrip()
+    typer.echo(encoded)
+    return True
+
+
+def _printable(line: str) -> str:
+    return line if line.isprintable() else "".join(c if c.isprintable() else " " for c in line)

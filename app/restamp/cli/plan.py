@@ -1,0 +1,88 @@
+"""`restamp plan`."""
+
+from typing import TYPE_CHECKING
+
+from restamp.cli import options as o
+from restamp.errors import UsageError, UserError
+
+if TYPE_CHECKING:
+    from restamp.core.forecast import Edit
+    from restamp.inquiry.planning import Plan
+    from restamp.inquiry.survey import Survey
+
+
+def command(
+    files: o.Files = None,
+    recursive: o.Recursive = False,
+    namespace: o.Namespace = None,
+    all_namespaces: o.AllNamespaces = False,
+    selector: o.Selector = "",
+    output: o.Output = o.Format.TABLE,
+    context: o.Context = None,
+    kubeconfig: o.Kubeconfig = None,
+) -> None:
+    """Show which workloads would roll if these Secrets and ConfigMaps were applied.
+
+    It changes nothing and prints no value. With -A it also finds users in other namespaces.
+    """
+    if not files:
+        raise UsageError("give the Secrets and ConfigMaps with -f FILE")
+    from restamp.cli.session import Session
+    from restamp.core.sources import SourceId
+    from restamp.inquiry.planning import plan
+    from restamp.offline.manifests import load_manifests
+
+    async def work(survey: "Survey") -> "Plan":
+        manifests = load_manifests(
+            files, namespace or survey.client.credentials.namespace, recursive
+        )
+        survey.notes |= dict.fromkeys(manifests.notes)
+        sources = [m for m in manifests.objects if m.is_source]
+        if not sources:
+            raise UserError("the files hold no Secret or ConfigMap")
+        if others := len(manifests.objects) - len(sources):
+            survey.notes[f"{others} other objects in the files are left out of account"] = None
+        return await plan(survey, [(SourceId(m.kind, m.namespace, m.name), m.obj) for m in sources])
+
+    _show(Session(kubeconfig, context, namespace, all_namespaces, selector).run(work), output)
+
+
+def _show(plan: "Plan", output: o.Format) -> None:
+    from restamp.cli.output import print_data, say, table
+    from restamp.cli.views import identity
+
+    data = {
+        "sources": [
+            source._asdict() | {"change": _change(edit), "keys": edit.keys}
+            for source, edit in plan.edits.items()
+        ],
+        "items": [identity(subject) | found._asdict() for subject, found in plan.forecasts],
+    }
+    if print_data(output, data):
+        return
+    edits = [
+        (source.namespace, f"{source.kind}/{source.name}", _change(edit), ",".join(edit.keys))
+        for source, edit in plan.edits.items()
+    ]
+    table(("NAMESPACE", "SOURCE", "CHANGE", "KEYS"), edits)
+    say()
+    rows = [
+        (
+            subject.workload.id.namespace,
+            subject.name,
+            found.effect,
+            " ".join(f"{source}[{','.join(keys)}]" for source, keys in found.causes.items()),
+            found.detail,
+        )
+        for subject, found in plan.forecasts
+    ]
+    if rows:
+        table(("NAMESPACE", "WORKLOAD", "EFFECT", "BECAUSE", "DETAIL"), rows)
+    else:
+        say("Nothing would roll.")
+
+
+def _change(edit: "Edit") -> str:
+    if edit.before is None:
+        return "unknown" if edit.is_blind else "created"
+    return "changed" if edit.keys else "unchanged"

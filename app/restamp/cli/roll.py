@@ -1,0 +1,42 @@
+"""`restamp roll`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from restamp.cli import options as o
+from restamp.errors import UsageError
+
+if TYPE_CHECKING:
+    from restamp.inquiry.survey import Survey
+
+
+def command(
+    targets: o.Targets = None,
+    every: Annotated[bool, typer.Option("--all", help="Every stale workload.")] = False,
+    namespace: o.Namespace = None,
+    all_namespaces: o.AllNamespaces = False,
+    selector: o.Selector = "",
+    context: o.Context = None,
+    kubeconfig: o.Kubeconfig = None,
+) -> None:
+    """Roll stale workloads now, whatever holds them. Current ones are left alone."""
+    if not (targets or selector or every):
+        raise UsageError("name the workloads, such as deploy/web, or give -l or --all")
+    from restamp.cli.output import note, say
+    from restamp.cli.session import Session, targets_of
+    from restamp.inquiry.rolling import roll
+
+    async def work(survey: "Survey") -> list[bool]:
+        results = []
+        async for subject, is_ok, message in roll(survey, wanted):
+            where = f"{subject.workload.id.namespace} " if all_namespaces else ""
+            say(f"{where}{subject.name} {message}")
+            results.append(is_ok)
+        return results
+
+    wanted = targets_of(targets)
+    results = Session(kubeconfig, context, namespace, all_namespaces, selector).run(work)
+    if not results:
+        note("nothing is stale")
+    raise typer.Exit(0 if all(results) else 1)

@@ -1,0 +1,94 @@
+"""Sums up an explanation in one word and one line."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from restamp.core.changes import State
+from restamp.core.durations import timestamp
+from restamp.core.explanation import Explanation, SourceReport, Wait
+from restamp.core.objects import listing
+from restamp.core.progress import Phase
+from restamp.core.reasons import HOLDS, Reason
+from restamp.core.record import Rollout
+
+
+class Word(StrEnum):
+    CURRENT = "current"
+    ROLLING = "rolling"
+    FAILED = "failed"
+    STALE = "stale"
+    HELD = "held"
+    NOT_ROLLED = "stamped-not-rolled"
+    BLOCKED = "blocked"
+    ADOPTED_OLDER = "adopted-older"
+    UNMANAGED = "unmanaged"
+    UNKNOWN = "unknown"
+
+
+class Status(NamedTuple):
+    word: Word
+    detail: str = ""
+    sources: tuple[str, ...] = ()
+    since: str | None = None
+    until: str | None = None
+
+
+def status_of(
+    explanation: Explanation,
+    namespace: str,
+    last: Rollout | None,
+    reported: Wait | None,
+    oldest_pod: str | None,
+) -> Status:
+    """`reported` is from Events. `oldest_pod` is a creation time, given if it was never stamped."""
+
+    def named(sources: list[SourceReport]) -> tuple[str, ...]:
+        return tuple(source.id.seen_from(namespace) for source in sources)
+
+    if explanation.unmanaged:
+        return Status(Word.UNMANAGED, explanation.unmanaged)
+    if missing := named(explanation.in_state(State.MISSING)):
+        return Status(Word.BLOCKED, f"{listing(missing)} is missing, or lacks a key", missing)
+    if changed := explanation.in_state(State.CHANGED):
+        return _stale(explanation, changed, named(changed), reported)
+    if not explanation.is_verified and reported:
+        return Status(_REPORTED.get(reported.reason, Word.STALE), reported.message)
+    cause = f"for {last.cause}" if last and not last.superseded else "a new pod template"
+    if explanation.phase is Phase.ROLLING:
+        return Status(Word.ROLLING, cause)
+    if explanation.phase is Phase.FAILED:
+        return Status(Word.FAILED, f"{cause}: {explanation.phase_detail}")
+    if explanation.phase is Phase.WAITING or (explanation.phase is Phase.EMPTY and last):
+        return Status(Word.NOT_ROLLED, explanation.phase_detail)
+    if not explanation.is_verified:
+        return Status(Word.UNKNOWN, "no problem is reported")
+    if oldest_pod and (newer := named([s for s in explanation.sources if s.edited > oldest_pod])):
+        detail = f"{listing(newer)} was edited after its pods started; kubectl rollout restart"
+        return Status(Word.ADOPTED_OLDER, detail, newer)
+    return Status(Word.CURRENT)
+
+
+_REPORTED: dict[str, Word] = dict.fromkeys(HOLDS, Word.HELD) | {
+    Reason.SOURCE_MISSING: Word.BLOCKED,
+    Reason.STAMPED_NOT_ROLLED: Word.NOT_ROLLED,
+    Reason.ROLLOUT_FAILED: Word.FAILED,
+}
+
+
+def _stale(
+    explanation: Explanation,
+    changed: list[SourceReport],
+    names: tuple[str, ...],
+    reported: Wait | None,
+) -> Status:
+    standing = explanation.standing
+    # The watcher may have started after the edit, and the source may have been edited again.
+    times = [source.edited for source in changed if source.edited]
+    times += [timestamp(standing.stale_since)] if standing.stale_since else []
+    since, wait = min(times, default=None), standing.would_wait or standing.waiting
+    if wait and wait.reason in HOLDS:
+        until = timestamp(wait.until) if wait.until else None
+        return Status(Word.HELD, f"{listing(names)} changed; {wait.message}", names, since, until)
+    trouble = wait or (reported if reported and reported.reason not in _REPORTED else None)
+    detail = f"{listing(names)} changed{f' at {since}' if since else ''}"
+    return Status(Word.STALE, f"{detail}; {trouble.message}" if trouble else detail, names, since)

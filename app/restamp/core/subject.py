@@ -1,0 +1,59 @@
+"""A workload with its explanation, and the explanation that can be had without the webhook."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from restamp.core import notices
+from restamp.core.explanation import Explanation, report_sources
+from restamp.core.objects import Json
+from restamp.core.policy import Namespace, Policy
+from restamp.core.record import Record, Rollout, readable_record
+from restamp.core.rules import Unmanaged
+from restamp.core.selection import select
+from restamp.core.sources import SourceId, SourceMeta
+from restamp.core.watching import Candidates, Shelf, TooManySourcesError
+from restamp.core.workload import Workload
+
+
+class Subject(NamedTuple):
+    workload: Workload
+    obj: Json
+    explanation: Explanation
+
+    @property
+    def name(self) -> str:
+        return f"{self.workload.kind_name.lower()}/{self.workload.id.name}"
+
+    @property
+    def last_rollout(self) -> Rollout | None:
+        return _record(self.workload).rollout
+
+
+def explain_unverified(
+    workload: Workload, namespace: Namespace, metas: Mapping[SourceId, SourceMeta], policy: Policy
+) -> Explanation:
+    """A source that is not in `metas` is taken to be absent."""
+    explanation = Explanation(
+        notices=notices.about_workload(workload, policy),
+        phase=workload.progress.phase,
+        phase_detail=workload.progress.detail,
+    )
+    selection = select(workload, namespace, policy)
+    if isinstance(selection, Unmanaged):
+        explanation.unmanaged = selection.reason
+        return explanation
+    shelves: dict[Shelf, dict[str, SourceMeta]] = {}
+    for source, meta in metas.items():
+        shelves.setdefault((source.kind, source.namespace), {})[source.name] = meta
+    try:
+        candidates = Candidates(workload, selection, _record(workload), shelves, policy)
+    except TooManySourcesError as error:
+        explanation.unmanaged = str(error)
+        return explanation
+    verdicts = candidates.judge({source: metas.get(source) for source in candidates.to_read})
+    explanation.sources = report_sources(workload, verdicts, metas, None)
+    return explanation
+
+
+def _record(workload: Workload) -> Record:
+    return readable_record(workload.record, workload.id.namespace) or Record()

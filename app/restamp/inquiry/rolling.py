@@ -1,0 +1,54 @@
+"""Rolls stale workloads now, past their holds."""
+
+from collections.abc import AsyncIterator, Sequence
+from typing import NamedTuple
+
+from restamp.core import names
+from restamp.core.objects import annotations, listing
+from restamp.core.reasons import Reason
+from restamp.core.status import Word
+from restamp.core.subject import Subject
+from restamp.errors import UserError
+from restamp.inquiry.statuses import Row, statuses
+from restamp.inquiry.survey import READ_ONLY, Survey
+from restamp.inquiry.targets import Target
+from restamp.kube.client import ApiError
+from restamp.kube.workloads import path_of
+
+
+class Outcome(NamedTuple):
+    subject: Subject
+    is_ok: bool
+    message: str
+
+
+async def roll(survey: Survey, targets: Sequence[Target]) -> AsyncIterator[Outcome]:
+    rows, named = await statuses(survey, targets), {target.name for target in targets}
+    if READ_ONLY in survey.notes:
+        survey.notes.clear()
+        raise UserError("roll needs permission to patch the workloads: the edit role")
+    for row in rows:
+        workload, status = row.subject.workload, row.status
+        is_named = workload.id.name in named and not workload.borrows
+        if status.word in (Word.STALE, Word.HELD):
+            yield await _roll_one(survey, row, any(named))
+        elif status.word is Word.UNMANAGED:
+            if is_named:
+                yield Outcome(row.subject, False, f"not managed: {status.detail}")
+        elif status.word is Word.BLOCKED or not row.subject.explanation.is_verified:
+            yield Outcome(row.subject, False, f"not rolled: {status.word} ({status.detail})")
+        elif is_named:
+            yield Outcome(row.subject, True, "already has its current config")
+
+
+async def _roll_one(survey: Survey, row: Row, is_named: bool) -> Outcome:
+    subject, wait = row.subject, row.subject.explanation.standing.would_wait
+    if wait and wait.reason == Reason.CANARY and not is_named:
+        return Outcome(subject, True, f"skipped: {wait.message}; name it to roll it anyway")
+    try:
+        reply = await survey.client.touch(path_of(subject.workload.id), names.ROLL_MANAGER)
+    except ApiError as error:
+        return Outcome(subject, False, f"not rolled: {error}")
+    if annotations(reply.body).get(names.RECORD) == subject.workload.record:
+        return Outcome(subject, False, "not rolled: the webhook did not answer; run restamp doctor")
+    return Outcome(subject, True, f"rolled for {listing(row.status.sources)}")

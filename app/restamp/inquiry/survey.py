@@ -1,0 +1,176 @@
+"""Finds workloads and asks the webhook about each, by a dry run that stores nothing."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from pydantic import TypeAdapter, ValidationError
+
+from restamp.core import names
+from restamp.core.explanation import Explanation
+from restamp.core.lending import as_lent
+from restamp.core.objects import Json, annotations, entries
+from restamp.core.policy import Mode, Namespace, Policy
+from restamp.core.record import Record, readable_record
+from restamp.core.sources import SourceId, SourceMeta
+from restamp.core.subject import Subject, explain_unverified
+from restamp.core.workload import Kind, Workload, read_workload
+from restamp.errors import UserError
+from restamp.inquiry.targets import Target
+from restamp.kube.client import JSON, METADATA_LIST, ApiError, Client
+from restamp.kube.discovery import Discovery
+from restamp.kube.informer import name_of
+from restamp.kube.kinds import CORE_KINDS, DEPLOYMENT
+from restamp.kube.resources import NAMESPACES, SOURCES, Resource
+from restamp.kube.sources import read_meta
+from restamp.kube.workloads import path_of
+
+_EXPLANATION = TypeAdapter(Explanation)
+_AT_ONCE = 16
+
+READ_ONLY = (
+    "you may not patch workloads here, so restamp cannot be asked whether their config is "
+    "current; this is what their records and Events say"
+)
+UNANSWERED = "the webhook did not answer, so nothing is known to be current; run restamp doctor"
+
+
+@dataclass
+class Survey:
+    client: Client
+    policy: Policy
+    kinds: Sequence[Kind]
+    # Empty is all of them.
+    namespace: str
+    selector: str = ""
+    # What limits the answers, for the user.
+    notes: dict[str, None] = field(default_factory=dict)
+
+    async def subjects(self, targets: Sequence[Target] = ()) -> list[Subject]:
+        found, slots = await self.find(targets), asyncio.Semaphore(_AT_ONCE)
+
+        async def ask(workload: Workload) -> Explanation | None:
+            async with slots:
+                return await self._ask(workload)
+
+        answers = await asyncio.gather(*(ask(workload) for workload, _ in found))
+        unanswered = {w.id.namespace for (w, _), a in zip(found, answers, strict=True) if not a}
+        settings = {name: await self._surroundings(name) for name in unanswered}
+        rollouts = [workload for workload, _ in found if workload.borrows]
+        return [
+            Subject(w, obj, answer or self._guess(w, rollouts, *settings[w.id.namespace]))
+            for (w, obj), answer in zip(found, answers, strict=True)
+        ]
+
+    async def find(self, targets: Sequence[Target] = ()) -> list[tuple[Workload, Json]]:
+        discovery = Discovery(self.client)
+        wanted = [(t.kind, t.name) for t in targets if isinstance(t.kind, Kind)] or [
+            (kind, "")
+            for kind in self.kinds
+            if kind in CORE_KINDS or await discovery.serves(Resource.of(kind))
+        ]
+        lists = await asyncio.gather(*(self._objects(*entry, bool(targets)) for entry in wanted))
+        found = [
+            (read_workload(kind, name_of(obj)[0], obj, self.policy), obj)
+            for (kind, _), objects in zip(wanted, lists, strict=True)
+            for obj in objects
+        ]
+        if targets:  # a Rollout that is asked for stands for the Deployment that it runs
+            for lender in {(w.id.namespace, w.borrows.name) for w, _ in found if w.borrows}:
+                if obj := await self.client.get(Resource.of(DEPLOYMENT).path(*lender)):
+                    found.append((read_workload(DEPLOYMENT, lender[0], obj, self.policy), obj))
+        unique = {workload.id: (workload, obj) for workload, obj in found}
+        return [unique[key] for key in sorted(unique, key=lambda k: (k.namespace, k.kind, k.name))]
+
+    async def listed(
+        self, resource: Resource, namespace: str, accept: str = JSON, **params: str
+    ) -> list[Json]:
+        """Empty, with a note, if the user may not list it."""
+        try:
+            pages = self.client.pages(resource.path(namespace), params, accept=accept)
+            return [obj async for page in pages for obj in entries(page, "items")]
+        except ApiError as error:
+            if error.status != 403:
+                raise
+            self.notes[f"you may not list {resource}, so they are left out of account"] = None
+            return []
+
+    async def read_namespace(self, name: str) -> Namespace | None:
+        """None if the user may not read it."""
+        try:
+            obj = await self.client.get(NAMESPACES.path(name=name))
+        except ApiError as error:
+            if error.status != 403:
+                raise
+            return None
+        return self.policy.read_namespace(obj or {})
+
+    async def _objects(self, kind: Kind, name: str, is_asked_for: bool) -> list[Json]:
+        resource = Resource.of(kind)
+        if name and self.namespace:
+            if obj := await self.client.get(resource.path(self.namespace, name)):
+                return [obj]
+            raise UserError(f"{kind.name.lower()}/{name} is not in namespace {self.namespace}")
+        params = {"labelSelector": self.selector}
+        params |= {"fieldSelector": f"metadata.name={name}"} if name else {}
+        if not is_asked_for and kind != DEPLOYMENT:
+            return await self.listed(resource, self.namespace, JSON, **params)
+        pages = self.client.pages(resource.path(self.namespace), params)
+        return [obj async for page in pages for obj in entries(page, "items")]
+
+    async def _ask(self, workload: Workload) -> Explanation | None:
+        if READ_ONLY in self.notes and self.namespace:
+            return None
+        try:
+            reply = await self.client.touch(
+                path_of(workload.id), names.EXPLAIN_MANAGER, dry_run=True
+            )
+        except ApiError as error:
+            if error.status in (0, 401):
+                raise
+            refused = f"a dry run of {workload.id} was refused: {error}"
+            self.notes[READ_ONLY if "cannot patch" in str(error) else refused] = None
+            return None
+        # One that was saved onto the object, by applying a dry run's output, is no answer.
+        return None if names.EXPLANATION in workload.settings else explanation_in(reply.body)
+
+    async def _surroundings(self, name: str) -> tuple[Namespace, dict[SourceId, SourceMeta]]:
+        namespace = await self.read_namespace(name) or Namespace()
+        metas = {}
+        if namespace.is_called:
+            if not any(note == READ_ONLY or "was refused" in note for note in self.notes):
+                self.notes[UNANSWERED] = None
+            for kind, resource in SOURCES.items():
+                for obj in await self.listed(resource, name, METADATA_LIST):
+                    metas[SourceId(kind, *name_of(obj))] = read_meta(obj, self.policy)
+        return namespace, metas
+
+    def _guess(
+        self,
+        workload: Workload,
+        rollouts: list[Workload],
+        namespace: Namespace,
+        metas: dict[SourceId, SourceMeta],
+    ) -> Explanation:
+        if workload.id.kind == DEPLOYMENT:
+            workload = as_lent(workload, (r for r in rollouts if r.id[1] == workload.id[1]))
+        record = readable_record(workload.record, workload.id.namespace) or Record()
+        if record.key_id and not namespace.is_called and READ_ONLY in self.notes:
+            namespace = Namespace(Mode.ALL, is_called=True)  # --default-mode, as far as can be told
+        explanation = explain_unverified(workload, namespace, metas, self.policy)
+        if record.key_id:
+            # The record shows what restamp made of the sources that this user cannot see.
+            explanation.sources = [
+                replace(source, watched=False, why="it is not in the record")
+                if source.watched and source.id not in record.entries
+                else source
+                for source in explanation.sources
+            ]
+        return explanation
+
+
+def explanation_in(obj: Json) -> Explanation | None:
+    try:
+        return _EXPLANATION.validate_json(annotations(obj).get(names.EXPLANATION, ""))
+    except ValidationError:
+        return None

@@ -1,0 +1,1 @@
+"""Notifications to chat and other webhooks."""

@@ -1,0 +1,83 @@
+"""Posts notifications in the background. The URL is a credential and is never logged."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+import aiohttp
+
+from restamp import metrics
+from restamp.kube.backoff import backoff
+from restamp.kube.events import Event
+from restamp.log import log
+from restamp.notify.formats import Notification, body
+
+_BACKLOG = 1000
+_ATTEMPTS = 6
+# Chat services take about one message a second, so a mass rollout goes out in batches.
+_GATHER = 1.0
+_TIMEOUT = aiohttp.ClientTimeout(total=10)
+
+
+@dataclass(frozen=True)
+class Sink:
+    url: str = field(repr=False)
+    format: str
+    heading: str = ""
+    proxy: str | None = field(default=None, repr=False)
+
+
+class Notifier:
+    def __init__(self, sink: Sink) -> None:
+        self._sink = sink
+        self._queue: asyncio.Queue[Notification] = asyncio.Queue(_BACKLOG)
+
+    def consider(self, event: Event) -> None:
+        """Called once an Event is stored, which happens once whatever the replicas do."""
+        if event.reason == "SettingIgnored" or not (
+            event.is_warning or event.reason == "ConfigChanged"
+        ):
+            return
+        workload = event.workload
+        where = (workload.kind_name, workload.id.namespace, workload.id.name)
+        try:
+            self._queue.put_nowait(
+                Notification(*where, str(event.reason), event.message, event.is_warning)
+            )
+        except asyncio.QueueFull:
+            metrics.NOTIFICATIONS.labels("dropped").inc()
+
+    async def run(self) -> None:
+        async with aiohttp.ClientSession(timeout=_TIMEOUT) as session:
+            while True:
+                batch = [await self._queue.get()]
+                await asyncio.sleep(_GATHER)
+                batch += [self._queue.get_nowait() for _ in range(self._queue.qsize())]
+                is_sent = await self._deliver(session, batch)
+                metrics.NOTIFICATIONS.labels("sent" if is_sent else "failed").inc(len(batch))
+                for _ in batch:
+                    self._queue.task_done()
+
+    async def flush(self) -> None:
+        await self._queue.join()
+
+    async def _deliver(self, session: aiohttp.ClientSession, batch: list[Notification]) -> bool:
+        sink = self._sink
+        message = body(sink.format, batch, sink.heading)
+        for attempt in range(1, _ATTEMPTS + 1):
+            status, wait = 0, ""
+            try:
+                async with session.post(
+                    sink.url, json=message, proxy=sink.proxy, allow_redirects=False
+                ) as response:
+                    status, wait = response.status, response.headers.get("Retry-After", "")
+                cause = f"HTTP {status}"
+            except (aiohttp.ClientError, OSError, ValueError) as error:
+                cause = type(error).__name__  # its message holds the URL
+            if 200 <= status < 300:
+                return True
+            log.warning("cannot send a notification", error=cause, attempt=attempt)
+            if 300 <= status < 500 and status not in (408, 429):
+                break
+            at_least = min(int(wait), 60) if wait.isdecimal() else 0
+            await asyncio.sleep(backoff(attempt, first=1, at_least=at_least))
+        return False

@@ -1,0 +1,70 @@
+"""Explains the workloads in some manifests, and finds the mistakes in their annotations."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from restamp.core import names, notices
+from restamp.core.annotations import problems_in
+from restamp.core.lending import as_lent
+from restamp.core.objects import Json, mapping
+from restamp.core.policy import Mode, Namespace, Policy
+from restamp.core.sources import SourceId, SourceMeta
+from restamp.core.subject import Subject, explain_unverified
+from restamp.core.workload import Kind, Workload, read_workload
+from restamp.offline.manifests import Manifest
+
+
+class Review(NamedTuple):
+    subjects: list[Subject]
+    # Each begins with its file and line.
+    mistakes: list[str]
+
+
+def review(manifests: Sequence[Manifest], policy: Policy, kinds: Sequence[Kind]) -> Review:
+    """A namespace that is not among the manifests is taken to be labelled `true`."""
+    namespaces: dict[str, Namespace] = {}
+    metas: dict[SourceId, SourceMeta] = {}
+    workloads: list[tuple[Workload, Json]] = []
+    mistakes: list[str] = []
+    for manifest in manifests:
+        obj, found = manifest.obj, []
+        if manifest.is_source:
+            meta = SourceMeta("", policy.settings_in(obj))
+            metas[SourceId(manifest.kind, manifest.namespace, manifest.name)] = meta
+            found = problems_in(meta.settings, "source")
+        elif (manifest.group, manifest.kind) == ("", "Namespace"):
+            namespaces[manifest.name] = policy.read_namespace(obj)
+            found = notices.about_namespace(namespaces[manifest.name])
+        elif kind := next((kind for kind in kinds if _is_of(manifest, kind)), None):
+            workload = read_workload(kind, manifest.namespace, obj, policy)
+            workloads.append((workload, obj))
+            found = notices.mistakes_in(workload, policy)
+            found += _unquoted(mapping(obj, *kind.template_path), policy)
+        else:
+            continue
+        what = f"{manifest.where}: {manifest.kind}/{manifest.name}"
+        mistakes += [f"{what}: {mistake}" for mistake in (*found, *_unquoted(obj, policy))]
+
+    subjects = []
+    for workload, obj in workloads:
+        where = workload.id.namespace
+        rollouts = [w for w, _ in workloads if w.borrows and w.id.namespace == where]
+        lent = as_lent(workload, rollouts) if workload.id.kind.name == "Deployment" else workload
+        namespace = namespaces.get(where, Namespace(Mode.ALL, is_called=True))
+        subjects.append(Subject(workload, obj, explain_unverified(lent, namespace, metas, policy)))
+    return Review(subjects, mistakes)
+
+
+def _is_of(manifest: Manifest, kind: Kind) -> bool:
+    # A kind from settings is known by its plural alone.
+    stem = manifest.kind.lower().removesuffix("y")
+    is_named = kind.resource in (f"{stem}s", f"{stem}es", f"{stem}ies", f"{stem}ys")
+    return manifest.group == kind.group and (manifest.kind == kind.name or is_named)
+
+
+def _unquoted(holder: Json, policy: Policy) -> Iterator[str]:
+    metadata = mapping(holder, "metadata")
+    label = {k: v for k, v in mapping(metadata, "labels").items() if k == names.NAMESPACE_LABEL}
+    for key, value in (mapping(metadata, "annotations") | label).items():
+        if not isinstance(value, str | None) and policy.is_setting(key):
+            yield f"{key}: the value is not text, which Kubernetes refuses; put it in quotes"

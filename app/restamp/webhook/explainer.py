@@ -1,0 +1,72 @@
+"""Answers the command line's question, which arrives as a dry run. Nothing of it is stored."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+
+from pydantic_core import to_json
+
+from restamp.core import names, notices
+from restamp.core.changes import Changes
+from restamp.core.decision import Decision
+from restamp.core.digest import Key
+from restamp.core.explanation import Explanation, Health, Standing, report_sources
+from restamp.core.lending import as_lent
+from restamp.core.patch import AnnotationsTooLargeError, set_annotations
+from restamp.core.record import Record, readable_record
+from restamp.core.rules import Selection, Unmanaged
+from restamp.core.watching import TooManySourcesError
+from restamp.core.workload import Workload
+from restamp.core.write import Write, WriteKind
+from restamp.kube.cluster import Cluster
+from restamp.kube.reading import gather_live
+
+
+@dataclass(frozen=True)
+class Explainer:
+    """Whoever may dry-run a write to a workload may mount its sources, so it tells them no secret."""
+
+    cluster: Cluster
+    key: Callable[[], Key]
+    standing: Callable[[Workload, Selection, Record], Standing]
+    health: Callable[[], Awaitable[Health]]
+
+    async def answer(self, write: Write) -> Decision:
+        explanation = await self._explain(write)
+        if write.kind is WriteKind.CREATE:
+            explanation.health = await self.health()
+        try:
+            return _carrying(write, explanation)
+        except AnnotationsTooLargeError:
+            unusual = [s for s in explanation.sources if s.state not in (None, "same")]
+            cut = ["too many sources to list: only some that are not current are shown"]
+            return _carrying(write, replace(explanation, sources=unusual[:100], notices=cut))
+
+    async def _explain(self, write: Write) -> Explanation:
+        cluster, alone = self.cluster, write.workload
+        workload = as_lent(alone, cluster.workloads.borrowers(alone.id))
+        explanation = Explanation(
+            notices=notices.about_workload(alone, cluster.policy),
+            phase=workload.progress.phase,
+            phase_detail=workload.progress.detail,
+            is_verified=True,
+        )
+        record = readable_record(write.old_record, workload.id.namespace)
+        if record is None:
+            return replace(explanation, unmanaged="a later release of restamp wrote its record")
+        try:
+            namespace, gathered = await gather_live(alone, record, cluster)
+        except TooManySourcesError as error:
+            return replace(explanation, unmanaged=str(error))
+        explanation.notices += notices.about_namespace(namespace)
+        if isinstance(gathered, Unmanaged):
+            return replace(explanation, unmanaged=gathered.reason)
+        changes = Changes(record, gathered.observed, self.key(), workload.created)
+        explanation.sources = report_sources(workload, gathered.verdicts, gathered.metas, changes)
+        explanation.notices += gathered.notices
+        explanation.standing = self.standing(workload, gathered.selection, record)
+        return explanation
+
+
+def _carrying(write: Write, explanation: Explanation) -> Decision:
+    wanted = {names.EXPLANATION: to_json(explanation).decode(), names.RECORD: None}
+    return Decision(set_annotations(write.new, (), wanted), [])

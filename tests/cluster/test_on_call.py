@@ -1,0 +1,127 @@
+"""Alerts, the dashboard and notifications."""
+
+import json
+import re
+
+import pytest
+import yaml
+from aiohttp import web
+from prometheus_client.parser import text_string_to_metric_families
+
+from restamp.core.reasons import Reason
+from restamp.notify.formats import Notification, body
+from restamp.sandbox.binaries import program
+from restamp.sandbox.processes import run, wait_for
+from tests.support import objects as o
+from tests.support.api import metric, probe
+from tests.support.servers import Server
+from tools.generate import ROOT
+from tools.monitoring import ALERTS
+
+RULES = ROOT / "manifests/chart/alerts.yaml"
+DASHBOARD = json.loads((ROOT / "manifests/monitoring/dashboard.json").read_text())
+QUERIES = [target["expr"] for panel in DASHBOARD["panels"] for target in panel["targets"]]
+
+
+def test_every_query_parses_and_names_metrics_and_labels_that_a_real_server_has(ns, restamp, tmp_path):
+    ns.barrier()
+    labels = {}
+    for family in text_string_to_metric_families(probe(restamp, "/metrics").text):
+        for sample in family.samples:
+            labels.setdefault(sample.name, set()).update(sample.labels)
+    for query in QUERIES + [alert[1] for alert in ALERTS]:
+        (name,) = re.findall(r"restamp_\w+", query)
+        assert {*re.findall(r"by \((\w+)\)", query), *re.findall(r"{(\w+)", query)} <= labels[name]
+        for reasons in re.findall(r'reason[=!~]+"(.*?)"', query):
+            assert set(reasons.split("|")) <= set(Reason)
+    rules = [{"record": f"panel{number}", "expr": query} for number, query in enumerate(QUERIES)]
+    (tmp_path / "panels.yaml").write_text(yaml.safe_dump({"groups": [{"name": "a", "rules": rules}]}))
+    assert run([program("promtool"), "check", "rules", RULES, tmp_path / "panels.yaml"])
+
+
+def test_each_alert_fires_for_its_trouble_and_not_before(tmp_path):
+    # The series, its value when all is well and when not, and the labels that the alert keeps.
+    cases = {
+        "RestampWebhookUnreachable": ('stale_workloads{reason="WebhookUnreachable"}', 0, 1, {}),
+        "RestampNoLeader": ("leader", 1, 0, {}),
+        "RestampStaleTooLong": ('stale_oldest_seconds{reason="TouchFailed"}', 9, 4000, {"reason": "TouchFailed"}),
+        "RestampHeldTooLong": ('stale_oldest_seconds{reason="Held"}', 4000, 700000, {"reason": "Held"}),
+        "RestampFlapping": ('stale_workloads{reason="Flapping"}', 0, 1, {}),
+        "RestampCertificateExpiring": ("certificate_expiry_timestamp_seconds", 900000, 90000, {}),
+        "RestampWatchFailing": ('watch_failing_seconds{resource="x"}', 0, 400, {"resource": "x"}),
+    }
+    tests = []
+    for name, _, _, severity, summary in ALERTS:
+        series, well, unwell, labels = cases[name]
+        firing = {"exp_labels": labels | {"severity": severity}, "exp_annotations": {"summary": summary}}
+        values = f"{well}+0x30 {unwell}+0x30"
+        checks = [
+            {"eval_time": "29m", "alertname": name, "exp_alerts": []},
+            {"eval_time": "59m", "alertname": name, "exp_alerts": [firing]},
+        ]
+        given = [{"series": f"restamp_{series}", "values": values}]
+        tests.append({"interval": "1m", "input_series": given, "alert_rule_test": checks})
+    (tmp_path / "test.yaml").write_text(yaml.safe_dump({"rule_files": [str(RULES)], "tests": tests}))
+    assert "SUCCESS" in run([program("promtool"), "test", "rules", tmp_path / "test.yaml"])
+
+
+class Chat(Server):
+    def __init__(self, *first_answers):
+        self.first_answers, self.messages = list(first_answers), []
+
+    async def handle(self, request):
+        answer = self.first_answers.pop(0) if self.first_answers else 200
+        if answer == "hang":
+            await self.loop.create_future()
+        if answer == 200:
+            self.messages.append(await request.json())
+        return web.Response(status=answer)
+
+
+def test_rollouts_and_failures_are_posted_with_retries_and_the_url_is_never_logged(start, space):
+    with Chat(500) as chat:
+        url = f"http://127.0.0.1:{chat.port}/hunter2"
+        replica = start(environment={"RESTAMP_NOTIFY_URL": url})
+        space.create(o.secret("db", a="1"), o.workload("web", o.env_from("db")))
+        space.wait_recorded("web")
+        space.set_secret("db", a="2")
+        space.wait_rollouts("web", 1)
+        space.delete("db", "Secret")
+
+        def reasons():
+            events = (event for message in chat.messages for event in message["events"])
+            return [e["reason"] for e in events if e["namespace"] == space.name]
+
+        wait_for(lambda: len(reasons()) == 2, "two notifications")
+        assert reasons() == ["ConfigChanged", "SourceMissing"]
+    assert "HTTP 500" in replica.log.read_text()
+    assert "hunter2" not in replica.log.read_text()
+
+
+def test_reloaders_variables_work_and_a_hanging_sink_holds_up_no_rollout(start, space):
+    with Chat("hang") as chat:
+        theirs = {
+            "ALERT_ON_RELOAD": "true",
+            "ALERT_SINK": "slack",
+            "ALERT_WEBHOOK_URL": f"http://127.0.0.1:{chat.port}/\n",
+            "ALERT_ADDITIONAL_INFO": "in <prod>",
+        }
+        replica = start(environment=theirs)
+        space.barrier()
+        wait_for(lambda: not chat.first_answers, "the post that hangs")
+        space.barrier()
+        wait_for(lambda: metric(replica, "restamp_notifications_total", result="sent"), "the retry")
+        assert chat.messages[0]["text"].startswith("restamp in &lt;prod&gt;\nConfigChanged Deployment")
+
+
+@pytest.mark.parametrize("sink", ["slack", "teams", "gchat"])
+def test_messages_are_bounded_and_names_are_no_markup(sink):
+    rollout = Notification("Deployment", "shop", "web", "ConfigChanged", "Secret/db changed", False)
+    hostile = rollout._replace(message="written by <!channel> <users/all>", is_warning=True)
+    message = json.dumps(body(sink, [rollout] * 500 + [hostile], ""))
+    assert "and 481 more" in message
+    if sink == "teams":
+        assert '"type": "TextRun", "text": "ConfigChanged Deployment shop/web: written by <' in message
+    else:
+        assert "&lt;!channel&gt;" in message
+        assert "<" not in message

@@ -1,0 +1,139 @@
+"""Alert rules and a Grafana dashboard."""
+
+import json
+
+import yaml
+
+from tools.manifests import NOTE
+
+_BY_DESIGN = "Held|MinInterval|OutsideWindow|PausePeriod|CanaryInProgress"
+
+# Name, expression, for, severity, what to do.
+ALERTS = [
+    (
+        "RestampWebhookUnreachable",
+        'sum(restamp_stale_workloads{reason="WebhookUnreachable"}) > 0',
+        "5m",
+        "critical",
+        "The API server cannot reach restamp, so config changes do not roll. Run restamp doctor.",
+    ),
+    (
+        "RestampNoLeader",
+        "absent(restamp_leader == 1)",
+        "5m",
+        "critical",
+        "No restamp replica is leading, so config changes do not roll. Look at its pods.",
+    ),
+    (
+        "RestampStaleTooLong",
+        f'max by (reason) (restamp_stale_oldest_seconds{{reason!~"{_BY_DESIGN}"}}) > 3600',
+        "5m",
+        "warning",
+        "A workload has not had its current config for an hour. Run restamp status -A.",
+    ),
+    (
+        "RestampHeldTooLong",
+        f'max by (reason) (restamp_stale_oldest_seconds{{reason=~"{_BY_DESIGN}"}}) > 604800',
+        "5m",
+        "warning",
+        "A workload has been held for a week. Run restamp status -A.",
+    ),
+    (
+        "RestampFlapping",
+        'sum(max_over_time(restamp_stale_workloads{reason="Flapping"}[10m])) > 0',
+        "1m",
+        "warning",
+        "A source keeps changing. The workload's Flapping Event names who writes it.",
+    ),
+    (
+        "RestampCertificateExpiring",
+        "min(restamp_certificate_expiry_timestamp_seconds) - time() < 604800",
+        "15m",
+        "warning",
+        "restamp's serving certificate expires within a week. Read its log, or renew yours.",
+    ),
+    (
+        "RestampWatchFailing",
+        "max by (resource) (restamp_watch_failing_seconds) > 300",
+        "1m",
+        "warning",
+        "restamp cannot watch a resource. Run restamp doctor.",
+    ),
+]
+
+_LATENCY = "histogram_quantile({}, sum by (le) (rate(restamp_admission_seconds_bucket[5m])))"
+
+# Title, type, unit, and a legend for each query.
+PANELS = [
+    ("Managed workloads", "stat", "short", {"max(restamp_managed_workloads)": ""}),
+    ("Stale workloads", "stat", "short", {"sum(restamp_stale_workloads)": ""}),
+    ("Leaders", "stat", "short", {"sum(restamp_leader)": ""}),
+    (
+        "Certificate expires in",
+        "stat",
+        "s",
+        {"min(restamp_certificate_expiry_timestamp_seconds) - time()": ""},
+    ),
+    *(
+        (title, "timeseries", unit, queries)
+        for title, unit, queries in [
+            ("Stale, by reason", "short", {"sum by (reason) (restamp_stale_workloads) > 0": "{{reason}}"}),
+            ("Oldest stale", "s", {"max by (reason) (restamp_stale_oldest_seconds) > 0": "{{reason}}"}),
+            ("Rollouts in 5 minutes", "short", {"sum by (kind) (increase(restamp_rollouts_total[5m]))": "{{kind}}"}),
+            ("Touches", "ops", {"sum by (result) (rate(restamp_touches_total[5m]))": "{{result}}"}),
+            ("Admissions", "reqps", {"sum by (result) (rate(restamp_admissions_total[5m]))": "{{result}}"}),
+            ("Admission time", "s", {_LATENCY.format(0.5): "p50", _LATENCY.format(0.99): "p99"}),
+            ("API requests", "reqps", {"sum by (code) (rate(restamp_api_requests_total[5m]))": "{{code}}"}),
+            ("Queue", "short", {"max(restamp_queue_depth)": "workloads"}),
+        ]
+    ),
+]
+
+
+def _groups():
+    rules = [
+        {
+            "alert": name,
+            "expr": expression,
+            "for": lasting,
+            "labels": {"severity": severity},
+            "annotations": {"summary": summary},
+        }
+        for name, expression, lasting, severity, summary in ALERTS
+    ]
+    return {"groups": [{"name": "restamp", "rules": rules}]}
+
+
+def alerts():
+    return NOTE + yaml.safe_dump(_groups(), sort_keys=False, width=200)
+
+
+def dashboard():
+    source, panels, x, y = {"type": "prometheus", "uid": "${source}"}, [], 0, 0
+    for number, (title, kind, unit, queries) in enumerate(PANELS, 1):
+        width, height = (6, 4) if kind == "stat" else (12, 8)
+        targets = [
+            {"refId": chr(ord("A") + i), "expr": query, "legendFormat": legend, "datasource": source}
+            for i, (query, legend) in enumerate(queries.items())
+        ]
+        panels.append(
+            {
+                "id": number,
+                "title": title,
+                "type": kind,
+                "datasource": source,
+                "gridPos": {"x": x, "y": y, "w": width, "h": height},
+                "fieldConfig": {"defaults": {"unit": unit, "color": {"mode": "palette-classic"}}, "overrides": []},
+                "targets": targets,
+            }
+        )
+        x, y = (0, y + height) if x + width == 24 else (x + width, y)
+    board = {
+        "uid": "restamp",
+        "title": "restamp",
+        "schemaVersion": 39,
+        "time": {"from": "now-6h", "to": "now"},
+        "templating": {"list": [{"name": "source", "type": "datasource", "query": "prometheus"}]},
+        "panels": panels,
+    }
+    return json.dumps(board, indent=1) + "\n"
