@@ -17,6 +17,8 @@ from restamp.sandbox.binaries import program
 from restamp.sandbox.processes import Process, free_port, run, wait_for
 
 _SERVICE_RANGE = "10.96.0.0/24"
+# The first of the range, which Kubernetes gives to its own Service.
+API_SERVICE_ADDRESS = "10.96.0.1"
 
 
 def answers(url: str, tls: ssl.SSLContext | None = None, token: str = "") -> bool:
@@ -34,11 +36,16 @@ def answers(url: str, tls: ssl.SSLContext | None = None, token: str = "") -> boo
 
 
 class ControlPlane:
-    """There is no node: controllers create pods, and none of them runs."""
+    """On its own it has no node: controllers create pods, and none of them runs."""
 
     def __init__(
-        self, api_flags: Sequence[str] = (), controllers: str = "*", address: str = "127.0.0.1"
+        self,
+        api_flags: Sequence[str] = (),
+        controllers: str = "*",
+        address: str = "127.0.0.1",
+        port: int | None = None,
     ) -> None:
+        self.port = port or free_port()
         self._api_flags, self._controllers, self.address = api_flags, controllers, address
         self._processes: dict[str, Process] = {}
         self.token = secrets.token_hex(16)
@@ -122,7 +129,7 @@ class ControlPlane:
         for name, content in made.encode().items():
             (self.folder / name).write_bytes(content)
         (self.folder / "tokens.csv").write_text(f"{self.token},admin,admin,system:masters\n")
-        self.ca_file, self.port = self.folder / "ca.crt", free_port()
+        self.ca_file = self.folder / "ca.crt"
         self.url = f"https://{self.address}:{self.port}"
         self.kubeconfig = self.write_kubeconfig("admin", self.token)
 

@@ -35,7 +35,7 @@ class Process:
                 env={**os.environ, **(environment or {})},
                 # Ctrl-C reaches only the parent, which then stops its children in order.
                 start_new_session=True,
-                preexec_fn=_die_with_parent,
+                preexec_fn=die_with_parent,
             )
 
     def check_alive(self) -> None:
@@ -54,7 +54,7 @@ class Process:
         return self.popen.wait()
 
 
-def _die_with_parent() -> None:
+def die_with_parent() -> None:
     if _LIBC:
         _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
