@@ -8,13 +8,17 @@ READY := .venv/.ready
 LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --no-header --no-annotate \
 	--python-version 3.11 pyproject.toml
 
-.PHONY: demo test lint generate lock
+.PHONY: demo test e2e lint generate lock
 
 demo: $(READY)
 	$(BIN)/restamp demo $(ARGS)
 
 test: lint
 	$(BIN)/pytest -q -n 2 --dist loadfile $(ARGS)
+
+# The real image and chart on a real node. It needs root and the packages in .ci/run.
+e2e: $(READY)
+	$(BIN)/python -m restamp.sandbox $(BIN)/pytest -q tests/e2e $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check
