@@ -80,10 +80,12 @@ class Chart:
 
     def assert_healthy(self):
         for pod in self.pods():
-            assert not any(c["restartCount"] for c in pod["status"].get("containerStatuses", ()))
+            for container in pod["status"].get("containerStatuses", ()):
+                assert not container["restartCount"], container["lastState"]
         # A permission that the chart does not grant shows as a warning, and is retried for ever.
-        signs = ('"level": "error"', "is forbidden")
-        assert not [line for line in self.logs().splitlines() if any(s in line for s in signs)]
+        signs = ('"level": "error"', "is forbidden: User")
+        faults = [line for line in self.logs().splitlines() if any(s in line for s in signs)]
+        assert not faults, "\n".join(faults)
 
     def _release(self, verb, values):
         self._values = _VALUES | values

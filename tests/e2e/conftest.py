@@ -58,7 +58,8 @@ def pytest_runtest_makereport(item, call):
     """The cluster is gone when the run ends, so a failure's report has to hold the evidence."""
     report = yield
     fixtures = getattr(item, "funcargs", {})
-    if report.failed and (chart := fixtures.get("shared_chart")):
+    # After the last test's teardown there is no cluster left to ask.
+    if report.failed and call.when != "teardown" and (chart := fixtures.get("shared_chart")):
         for title, arguments in (
             ("pods", ("pods", "--output=wide")),
             ("warnings", ("events", "--field-selector=type=Warning")),

@@ -43,13 +43,14 @@ class Traffic:
 
     def assert_unharmed(self):
         """No failed admission, no lost change and no extra rollout."""
-        assert self._unstamped == []
+        assert not self._unstamped, f"created with no stamp: {self._unstamped}"
         # One list for all: `Api.expect` lists the ReplicaSets anew for each workload.
         wanted = Counter(bystander=1, **dict.fromkeys(self._changed, 2))
         wait_for(lambda: self._revisions() >= wanted, "every change to roll its workload")
         self._space.barrier()
-        assert self._revisions() == wanted
-        assert names_of(wait_pods(self._space, "bystander")) == self._pods
+        extra = self._revisions() - wanted
+        assert not extra, f"extra rollouts: {extra}"
+        assert names_of(wait_pods(self._space, "bystander")) == self._pods, "its pod was replaced"
 
     def _revisions(self):
         owners = (obj["metadata"]["labels"]["app"] for obj in self._space.all("ReplicaSet"))
