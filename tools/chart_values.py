@@ -148,6 +148,7 @@ VALUES = {
     "serviceMonitor.enabled": Value(
         False, SWITCH, "Make a ServiceMonitor for Prometheus Operator."
     ),
+    "serviceMonitor.alerts": Value(False, SWITCH, "Make a PrometheusRule with restamp's alerts."),
     "serviceMonitor.interval": Value("30s", DURATION, "How often to scrape."),
     "serviceMonitor.labels": Value({}, LABELS, "The labels that your Prometheus selects by."),
 }

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tools import chart_values, manifests, reference
+from tools import chart_values, manifests, monitoring, reference
 
 ROOT = Path(__file__).parent.parent
 
@@ -11,6 +11,8 @@ GENERATED = {
     "manifests/chart/kinds.yaml": manifests.kinds,
     "manifests/chart/values.yaml": chart_values.values_yaml,
     "manifests/chart/values.schema.json": chart_values.schema_json,
+    "manifests/chart/alerts.yaml": monitoring.alerts,
+    "manifests/monitoring/dashboard.json": monitoring.dashboard,
     "manifests/install.yaml": manifests.install,
     "manifests/kustomize/restamp.yaml": manifests.install,
     "manifests/kustomize/kustomization.yaml": manifests.kustomization,

@@ -77,13 +77,33 @@ PANELS = [
     *(
         (title, "timeseries", unit, queries)
         for title, unit, queries in [
-            ("Stale, by reason", "short", {"sum by (reason) (restamp_stale_workloads) > 0": "{{reason}}"}),
-            ("Oldest stale", "s", {"max by (reason) (restamp_stale_oldest_seconds) > 0": "{{reason}}"}),
-            ("Rollouts in 5 minutes", "short", {"sum by (kind) (increase(restamp_rollouts_total[5m]))": "{{kind}}"}),
+            (
+                "Stale, by reason",
+                "short",
+                {"sum by (reason) (restamp_stale_workloads) > 0": "{{reason}}"},
+            ),
+            (
+                "Oldest stale",
+                "s",
+                {"max by (reason) (restamp_stale_oldest_seconds) > 0": "{{reason}}"},
+            ),
+            (
+                "Rollouts in 5 minutes",
+                "short",
+                {"sum by (kind) (increase(restamp_rollouts_total[5m]))": "{{kind}}"},
+            ),
             ("Touches", "ops", {"sum by (result) (rate(restamp_touches_total[5m]))": "{{result}}"}),
-            ("Admissions", "reqps", {"sum by (result) (rate(restamp_admissions_total[5m]))": "{{result}}"}),
+            (
+                "Admissions",
+                "reqps",
+                {"sum by (result) (rate(restamp_admissions_total[5m]))": "{{result}}"},
+            ),
             ("Admission time", "s", {_LATENCY.format(0.5): "p50", _LATENCY.format(0.99): "p99"}),
-            ("API requests", "reqps", {"sum by (code) (rate(restamp_api_requests_total[5m]))": "{{code}}"}),
+            (
+                "API requests",
+                "reqps",
+                {"sum by (code) (rate(restamp_api_requests_total[5m]))": "{{code}}"},
+            ),
             ("Queue", "short", {"max(restamp_queue_depth)": "workloads"}),
         ]
     ),
@@ -113,7 +133,12 @@ def dashboard():
     for number, (title, kind, unit, queries) in enumerate(PANELS, 1):
         width, height = (6, 4) if kind == "stat" else (12, 8)
         targets = [
-            {"refId": chr(ord("A") + i), "expr": query, "legendFormat": legend, "datasource": source}
+            {
+                "refId": chr(ord("A") + i),
+                "expr": query,
+                "legendFormat": legend,
+                "datasource": source,
+            }
             for i, (query, legend) in enumerate(queries.items())
         ]
         panels.append(
@@ -123,7 +148,10 @@ def dashboard():
                 "type": kind,
                 "datasource": source,
                 "gridPos": {"x": x, "y": y, "w": width, "h": height},
-                "fieldConfig": {"defaults": {"unit": unit, "color": {"mode": "palette-classic"}}, "overrides": []},
+                "fieldConfig": {
+                    "defaults": {"unit": unit, "color": {"mode": "palette-classic"}},
+                    "overrides": [],
+                },
                 "targets": targets,
             }
         )

@@ -6,7 +6,7 @@ disable_created_metrics()  # type: ignore[no-untyped-call]
 
 ADMISSIONS = Counter(
     "restamp_admissions_total",
-    "Admission requests, by kind of write and result (ok, explained, read_failed, untrusted, error).",
+    "Admissions, by kind of write and result (ok, explained, read_failed, untrusted, error).",
     ["write", "result"],
 )
 ADMISSION_SECONDS = Histogram(

@@ -61,6 +61,14 @@ ignoredWorkloadTypes: []
 # debug, info, warning or error.
 logLevel: info
 
+notifications:
+  # A Secret whose key url says where to post.
+  secretName: ''
+  # json, slack, teams or gchat.
+  format: json
+  # Put before each message, such as a cluster's name.
+  heading: ''
+
 certificates:
   # The life of a self-managed certificate. Its CA lives six times that.
   lifetime: 2160h
@@ -129,6 +137,8 @@ networkPolicy:
 serviceMonitor:
   # Make a ServiceMonitor for Prometheus Operator.
   enabled: false
+  # Make a PrometheusRule with restamp's alerts.
+  alerts: false
   # How often to scrape.
   interval: 30s
   # The labels that your Prometheus selects by.

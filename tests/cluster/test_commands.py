@@ -138,7 +138,11 @@ def test_plan_foretells_what_the_apply_then_does(ns, cli):
         o.workload("loses-optional", o.env("conf", "y", "configMap", optional=True)),
         uses("waiting", "new"),
     )
-    change = [o.secret("db", a="hunter3", b="1"), o.config_map("conf", x="1"), o.secret("new", k="v")]
+    change = [
+        o.secret("db", a="hunter3", b="1"),
+        o.config_map("conf", x="1"),
+        o.secret("new", k="v"),
+    ]
     stored = ns.all("Secret")
 
     done = cli("plan", "-f-", "-ojson", objects=change)
@@ -239,4 +243,6 @@ def test_with_the_webhook_down_nothing_is_called_current(start, space, cli):
 
 def test_an_explanation_is_never_stored(ns):
     ns.create(o.secret("db", a="1"), uses("web"))
-    assert "explanation" not in json.dumps(ns.patch("web", {}, fieldManager="restamp-explain")["metadata"]["annotations"])
+    assert "explanation" not in json.dumps(
+        ns.patch("web", {}, fieldManager="restamp-explain")["metadata"]["annotations"]
+    )

@@ -1,7 +1,9 @@
 """Alerts, the dashboard and notifications."""
 
 import json
+import os
 import re
+import shutil
 
 import pytest
 import yaml
@@ -10,7 +12,6 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from restamp.core.reasons import Reason
 from restamp.notify.formats import Notification, body
-from restamp.sandbox.binaries import program
 from restamp.sandbox.processes import run, wait_for
 from tests.support import objects as o
 from tests.support.api import metric, probe
@@ -23,7 +24,17 @@ DASHBOARD = json.loads((ROOT / "manifests/monitoring/dashboard.json").read_text(
 QUERIES = [target["expr"] for panel in DASHBOARD["panels"] for target in panel["targets"]]
 
 
-def test_every_query_parses_and_names_metrics_and_labels_that_a_real_server_has(ns, restamp, tmp_path):
+@pytest.fixture
+def promtool():
+    """conda-forge has none, so it is the one program that the sandbox cannot bring."""
+    if not (found := shutil.which("promtool")) and not os.environ.get("CI"):
+        pytest.skip("promtool is not on PATH")
+    return found
+
+
+def test_every_query_parses_and_names_metrics_and_labels_that_a_real_server_has(
+    ns, restamp, promtool, tmp_path
+):
     ns.barrier()
     labels = {}
     for family in text_string_to_metric_families(probe(restamp, "/metrics").text):
@@ -35,17 +46,29 @@ def test_every_query_parses_and_names_metrics_and_labels_that_a_real_server_has(
         for reasons in re.findall(r'reason[=!~]+"(.*?)"', query):
             assert set(reasons.split("|")) <= set(Reason)
     rules = [{"record": f"panel{number}", "expr": query} for number, query in enumerate(QUERIES)]
-    (tmp_path / "panels.yaml").write_text(yaml.safe_dump({"groups": [{"name": "a", "rules": rules}]}))
-    assert run([program("promtool"), "check", "rules", RULES, tmp_path / "panels.yaml"])
+    (tmp_path / "panels.yaml").write_text(
+        yaml.safe_dump({"groups": [{"name": "a", "rules": rules}]})
+    )
+    assert run([promtool, "check", "rules", RULES, tmp_path / "panels.yaml"])
 
 
-def test_each_alert_fires_for_its_trouble_and_not_before(tmp_path):
+def test_each_alert_fires_for_its_trouble_and_not_before(promtool, tmp_path):
     # The series, its value when all is well and when not, and the labels that the alert keeps.
     cases = {
         "RestampWebhookUnreachable": ('stale_workloads{reason="WebhookUnreachable"}', 0, 1, {}),
         "RestampNoLeader": ("leader", 1, 0, {}),
-        "RestampStaleTooLong": ('stale_oldest_seconds{reason="TouchFailed"}', 9, 4000, {"reason": "TouchFailed"}),
-        "RestampHeldTooLong": ('stale_oldest_seconds{reason="Held"}', 4000, 700000, {"reason": "Held"}),
+        "RestampStaleTooLong": (
+            'stale_oldest_seconds{reason="TouchFailed"}',
+            9,
+            4000,
+            {"reason": "TouchFailed"},
+        ),
+        "RestampHeldTooLong": (
+            'stale_oldest_seconds{reason="Held"}',
+            4000,
+            700000,
+            {"reason": "Held"},
+        ),
         "RestampFlapping": ('stale_workloads{reason="Flapping"}', 0, 1, {}),
         "RestampCertificateExpiring": ("certificate_expiry_timestamp_seconds", 900000, 90000, {}),
         "RestampWatchFailing": ('watch_failing_seconds{resource="x"}', 0, 400, {"resource": "x"}),
@@ -53,7 +76,10 @@ def test_each_alert_fires_for_its_trouble_and_not_before(tmp_path):
     tests = []
     for name, _, _, severity, summary in ALERTS:
         series, well, unwell, labels = cases[name]
-        firing = {"exp_labels": labels | {"severity": severity}, "exp_annotations": {"summary": summary}}
+        firing = {
+            "exp_labels": labels | {"severity": severity},
+            "exp_annotations": {"summary": summary},
+        }
         values = f"{well}+0x30 {unwell}+0x30"
         checks = [
             {"eval_time": "29m", "alertname": name, "exp_alerts": []},
@@ -61,8 +87,10 @@ def test_each_alert_fires_for_its_trouble_and_not_before(tmp_path):
         ]
         given = [{"series": f"restamp_{series}", "values": values}]
         tests.append({"interval": "1m", "input_series": given, "alert_rule_test": checks})
-    (tmp_path / "test.yaml").write_text(yaml.safe_dump({"rule_files": [str(RULES)], "tests": tests}))
-    assert "SUCCESS" in run([program("promtool"), "test", "rules", tmp_path / "test.yaml"])
+    (tmp_path / "test.yaml").write_text(
+        yaml.safe_dump({"rule_files": [str(RULES)], "tests": tests})
+    )
+    assert "SUCCESS" in run([promtool, "test", "rules", tmp_path / "test.yaml"])
 
 
 class Chat(Server):
@@ -111,7 +139,9 @@ def test_reloaders_variables_work_and_a_hanging_sink_holds_up_no_rollout(start, 
         wait_for(lambda: not chat.first_answers, "the post that hangs")
         space.barrier()
         wait_for(lambda: metric(replica, "restamp_notifications_total", result="sent"), "the retry")
-        assert chat.messages[0]["text"].startswith("restamp in &lt;prod&gt;\nConfigChanged Deployment")
+        assert chat.messages[0]["text"].startswith(
+            "restamp in &lt;prod&gt;\nConfigChanged Deployment"
+        )
 
 
 @pytest.mark.parametrize("sink", ["slack", "teams", "gchat"])
@@ -121,7 +151,9 @@ def test_messages_are_bounded_and_names_are_no_markup(sink):
     message = json.dumps(body(sink, [rollout] * 500 + [hostile], ""))
     assert "and 481 more" in message
     if sink == "teams":
-        assert '"type": "TextRun", "text": "ConfigChanged Deployment shop/web: written by <' in message
+        assert (
+            '"type": "TextRun", "text": "ConfigChanged Deployment shop/web: written by <' in message
+        )
     else:
         assert "&lt;!channel&gt;" in message
         assert "<" not in message

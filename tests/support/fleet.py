@@ -42,7 +42,7 @@ class Witness:
 
 def is_complete(deployment):
     status = deployment["status"]
-    counts = {status.get(f) for f in ("replicas", "updatedReplicas", "availableReplicas")}
+    counts = {status.get(f, 0) for f in ("replicas", "updatedReplicas", "availableReplicas")}
     is_observed = status.get("observedGeneration") == deployment["metadata"]["generation"]
     return is_observed and counts == {deployment["spec"]["replicas"]}
 

@@ -15,7 +15,7 @@ from tests.support import objects as o
 from tests.support.api import unique
 
 
-class _Server:
+class Server:
     tls = None
 
     def __enter__(self):
@@ -45,7 +45,7 @@ class _Server:
         await asyncio.sleep(0.05)  # TLS connections take a few turns of the loop to close
 
 
-class Proxy(_Server):
+class Proxy(Server):
     """In front of the API server. `fault` may answer a request itself, or hold it."""
 
     def __init__(self, plane):
@@ -108,7 +108,7 @@ def refusal(code, message="injected", **headers):
     return web.json_response(status, status=code, headers=headers)
 
 
-class OtherWebhook(_Server):
+class OtherWebhook(Server):
     """A second mutating webhook for one namespace. Webhooks are called in the order of names."""
 
     def __init__(self, space, mutate, prefix="zz"):

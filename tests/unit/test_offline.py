@@ -75,6 +75,7 @@ items:
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
         pytest.param('{"a":' * 100_000, "nested too deeply", id="deep-json"),
         pytest.param("#" * (33 << 20), "it is over 32 MiB", id="large"),
+        (SECRET + "data:\n\ta: b\n", "indent with spaces"),
         ("just: values", "lacks kind or apiVersion"),
         ("", "is empty"),
     ],
@@ -87,7 +88,10 @@ def test_what_cannot_be_read_gets_its_place_and_cause_and_no_value(tmp_path, con
 
 def test_explain_needs_no_cluster():
     namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "default"}}
-    namespace["metadata"] |= {"labels": o.ours(enabled="true"), "annotations": o.ours(watch="static")}
+    namespace["metadata"] |= {
+        "labels": o.ours(enabled="true"),
+        "annotations": o.ours(watch="static"),
+    }
     web = o.workload("web", o.env("db", "a"), o.volume("conf", "configMap"))
     (found,) = items(restamp_cli("explain", "-f-", "-ojson", objects=[namespace, web]))
     assert [(s["name"], s["watched"]) for s in found["sources"]] == [("conf", False), ("db", True)]
@@ -98,6 +102,7 @@ def test_explain_needs_no_cluster():
     [
         (o.workload("web", annotations=o.ours(hodl="true")), "did you mean restamp.dev/hold?"),
         (o.workload("web", annotations=o.ours(enabled=True)), "put it in quotes"),
+        (o.workload("web") | {"kind": "Deploymnet"}, "did you mean Deployment?"),
         (o.secret("web", o.ours(max_concurrent="two")), "not a whole number"),
     ],
 )
@@ -110,4 +115,6 @@ def test_a_bad_annotation_fails_the_command(obj, words):
 def test_the_servers_variables_give_it_extra_kinds():
     variables = {"RESTAMP_EXTRA_KINDS": "example.com/v1/widgets:spec.workers.pod"}
     widget = o.workload("web", o.env_from("db"), kind="Widget")
-    assert "Secret/db" in restamp_cli("explain", "-f-", objects=[widget], variables=variables).stdout
+    assert (
+        "Secret/db" in restamp_cli("explain", "-f-", objects=[widget], variables=variables).stdout
+    )

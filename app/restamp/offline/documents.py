@@ -23,6 +23,13 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_HINTS = {
+    "{{": "render it first, with helm template",
+    "```": "remove the Markdown fence",
+    "\u00a0": "replace the no-break space with a plain one",
+    "\t": "indent with spaces, not tabs",
+    "// ": "JSON has no comments",
+}
 _NOT_IN_KUBERNETES = ("tag:yaml.org,2002:timestamp", "tag:yaml.org,2002:value")
 
 
@@ -59,7 +66,8 @@ def read_documents(name: str, raw: bytes) -> list[Document]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         problem = re.sub(r" ['\"].*", "", error.problem or "it is not YAML")
-        hint = "; render it first, with helm template" if "{{" in text else ""
+        near = "\n".join(text.split("\n")[max(0, line - 2) : line])
+        hint = next((f"; {hint}" for sign, hint in _HINTS.items() if sign in near), "")
         raise UserError(f"{name}:{line}: {problem}{hint}") from None
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1
@@ -119,4 +127,5 @@ def _check_size(name: str, text: str) -> None:
             total += 1
         if total > _MAX_NODES or len(opened) > _MAX_DEPTH:
             what = "it is nested too deeply" if total <= _MAX_NODES else "it expands too far"
-            raise UserError(f"{name}:{event.start_mark.line + 1}: {what}")
+            line = event.start_mark.line + 1 if event.start_mark else 1
+            raise UserError(f"{name}:{line}: {what}")

@@ -1,6 +1,8 @@
 """Explains the workloads in some manifests, and finds the mistakes in their annotations."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from restamp.core import names, notices
@@ -8,7 +10,7 @@ from restamp.core.annotations import problems_in
 from restamp.core.lending import as_lent
 from restamp.core.objects import Json, mapping
 from restamp.core.policy import Mode, Namespace, Policy
-from restamp.core.sources import SourceId, SourceMeta
+from restamp.core.sources import SOURCE_KINDS, SourceId, SourceMeta
 from restamp.core.subject import Subject, explain_unverified
 from restamp.core.workload import Kind, Workload, read_workload
 from restamp.offline.manifests import Manifest
@@ -40,6 +42,8 @@ def review(manifests: Sequence[Manifest], policy: Policy, kinds: Sequence[Kind])
             workloads.append((workload, obj))
             found = notices.mistakes_in(workload, policy)
             found += _unquoted(mapping(obj, *kind.template_path), policy)
+        elif meant := _misspelt(manifest, kinds):
+            found = [f"there is no such kind; did you mean {meant}?"]
         else:
             continue
         what = f"{manifest.where}: {manifest.kind}/{manifest.name}"
@@ -60,6 +64,14 @@ def _is_of(manifest: Manifest, kind: Kind) -> bool:
     stem = manifest.kind.lower().removesuffix("y")
     is_named = kind.resource in (f"{stem}s", f"{stem}es", f"{stem}ies", f"{stem}ys")
     return manifest.group == kind.group and (manifest.kind == kind.name or is_named)
+
+
+def _misspelt(manifest: Manifest, kinds: Sequence[Kind]) -> str | None:
+    """Or a workload would be passed over, wrong annotations and all."""
+    known = [kind.name for kind in kinds if kind.group == manifest.group]
+    known += [] if manifest.group else SOURCE_KINDS
+    spelt = unicodedata.normalize("NFKC", manifest.kind).strip().lower()
+    return next((k for k in known if SequenceMatcher(None, spelt, k.lower()).ratio() > 0.85), None)
 
 
 def _unquoted(holder: Json, policy: Policy) -> Iterator[str]:

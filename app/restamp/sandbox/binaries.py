@@ -36,7 +36,10 @@ def program(name: str) -> Path:
     version = kubernetes_version()
     if name.startswith("helm"):
         return install([f"kubernetes-helm=={_HELM[int(name[4:])]}"]) / "helm"
-    specs = {"kustomize": [_KUSTOMIZE], "kubelet": [f"kubernetes-node=={version}"]}
+    specs = {
+        "kustomize": [_KUSTOMIZE],
+        "kubelet": [f"kubernetes-node=={version}"],
+    }
     usual = [f"kubernetes-server=={version}", f"kubernetes-client=={version}", _ETCD]
     return install(specs.get(name, usual)) / name
 

@@ -1,19 +1,20 @@
 """The demo's story: rotate a Secret, and see only its user roll."""
 
 import json
-import shlex
 import signal
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from rich.console import Console
 
 from restamp.errors import UserError
 from restamp.sandbox.control_plane import ControlPlane
-from restamp.sandbox.processes import wait_for
+from restamp.sandbox.processes import run, wait_for
 from restamp.sandbox.replica import Replica
 
 _APP = Path(__file__).with_name("shop.yaml")
+_ROTATED = _APP.with_name("rotated.yaml")
 
 
 def run_demo(keep: bool) -> None:
@@ -40,12 +41,12 @@ class _Story:
         self._kubectl("label namespace shop restamp.dev/enabled=true")
 
         self._step("Apply an app. web reads the key password of Secret db; mailer reads only host.")
-        self._console.print("$ kubectl -n shop apply -f shop.yaml", style="cyan")
-        self._console.print(self._plane.kubectl("-n", "shop", "apply", "-f", _APP).rstrip())
+        self._kubectl("-n shop apply -f", _APP)
         wait_for(lambda: self._revisions("web") and self._revisions("mailer"), "the ReplicaSets")
 
-        self._step("Rotate the password.")
-        self._kubectl("""-n shop patch secret db -p '{"stringData":{"password":"new"}}'""")
+        self._step("Ask what a new password would restart, then rotate it.")
+        self._restamp("plan -n shop -f", _ROTATED)
+        self._kubectl("-n shop apply -f", _ROTATED)
         wait_for(lambda: self._revisions("web") == 2, "web to roll")
 
         self._step("web has a new ReplicaSet. (There is no node here, so no pod starts.)")
@@ -61,13 +62,21 @@ class _Story:
             raise UserError("mailer rolled, which it should not have")
         self._step("mailer uses the same Secret but not that key, so it did not roll.")
         self._kubectl("-n shop rollout history deployment/mailer")
+        self._restamp("status -n shop -o wide")
 
     def _step(self, words: str) -> None:
         self._console.print(f"\n{words}", style="bold")
 
-    def _kubectl(self, line: str) -> None:
-        self._console.print(f"$ kubectl {line}", style="cyan")
-        self._console.print(self._plane.kubectl(*shlex.split(line)).rstrip())
+    def _kubectl(self, line: str, *files: Path) -> None:
+        self._show("kubectl", self._plane.kubectl_command(), line, files)
+
+    def _restamp(self, line: str, *files: Path) -> None:
+        command = [sys.executable, "-m", "restamp", f"--kubeconfig={self._plane.kubeconfig}"]
+        self._show("restamp", command, line, files)
+
+    def _show(self, name: str, command: list[str], line: str, files: Sequence[Path]) -> None:
+        self._console.print("$", name, line, *(file.name for file in files), style="cyan")
+        self._console.print(run([*command, *line.split(), *files]).rstrip())
 
     def _revisions(self, app: str) -> int:
         found = self._plane.kubectl("-n", "shop", "get", "replicasets", f"-lapp={app}", "-ojson")

@@ -7,7 +7,7 @@ from restamp.core.objects import listing
 from restamp.errors import UserError
 from restamp.kube import lease
 from restamp.kube.access import Permission, lacking
-from restamp.kube.client import Client
+from restamp.kube.client import ApiError, Client
 from restamp.kube.kinds import BUILT_IN_KINDS, CORE_KINDS
 from restamp.kube.resources import (
     EVENTS,
@@ -52,8 +52,13 @@ async def check_access(client: Client, settings: Settings) -> None:
 
 
 async def ensure_namespace(client: Client, settings: Settings) -> None:
-    if settings.webhook_url and not await client.get(NAMESPACES.path(name=settings.namespace)):
-        await client.create(NAMESPACES.path(), {"metadata": {"name": settings.namespace}})
+    try:
+        if settings.webhook_url and not await client.get(NAMESPACES.path(name=settings.namespace)):
+            await client.create(NAMESPACES.path(), {"metadata": {"name": settings.namespace}})
+    except ApiError as error:
+        # With Roles alone it cannot tell. If the namespace is missing, the next step says so.
+        if error.status != 403:
+            raise
 
 
 def _needed(settings: Settings) -> Iterator[Permission]:

@@ -23,7 +23,7 @@ from restamp.kube.reading import gather_live
 
 @dataclass(frozen=True)
 class Explainer:
-    """Whoever may dry-run a write to a workload may mount its sources, so it tells them no secret."""
+    """Whoever may dry-run a write to a workload may also mount its sources, so nothing leaks."""
 
     cluster: Cluster
     key: Callable[[], Key]
