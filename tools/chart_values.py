@@ -101,6 +101,11 @@ VALUES = {
     ),
     "ignoredWorkloadTypes": flag("ignored_workload_types", array(NAME)),
     "logLevel": flag("log_level", {"enum": ["debug", "info", "warning", "error"]}),
+    "snapshots.configMaps": Value(
+        False, SWITCH, "Let snapshots make and delete copies of ConfigMaps."
+    ),
+    "snapshots.secrets": Value(False, SWITCH, "The same for Secrets."),
+    "snapshots.grace": flag("snapshot_grace", DURATION),
     "notifications.secretName": Value("", TEXT, "A Secret whose key url says where to post."),
     "notifications.format": flag("notify_format", {"enum": ["json", "slack", "teams", "gchat"]}),
     "notifications.heading": flag("notify_heading", TEXT),

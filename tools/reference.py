@@ -47,6 +47,8 @@ def annotations():
     ]
     written = [
         ("`restamp.dev/config-hash`", "pod template", "The stamp. Changing it rolls the pods."),
+        ("`restamp.dev/snapshots`", "pod template", "The copies that its pods use."),
+        ("`restamp.dev/copy-of`", "copy", "Its source. It also has the label `restamp.dev/copy`."),
         ("`restamp.dev/sources`", "workload", "The record. Changing it rolls nothing."),
         ("`kubernetes.io/change-cause`", "workload", "A rollout's cause, unless you set your own."),
     ]
@@ -102,6 +104,7 @@ def monitoring():
             [
                 ("`ConfigChanged`", "A config rollout. The message names the sources."),
                 ("`HoldEnded`", "One of the holds below no longer applies."),
+                ("`NoSnapshot`", "It rolled, but a source could not be copied and stays live."),
                 ("`SettingIgnored`", "An annotation means nothing, or is not honoured."),
             ],
         ),

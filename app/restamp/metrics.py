@@ -16,7 +16,8 @@ ADMISSION_SECONDS = Histogram(
 )
 TOUCHES = Counter(
     "restamp_touches_total",
-    "Touches, by type (roll, record) and result (ok, needless, unanswered, failed, skipped).",
+    "Touches, by type (roll, record, rollback) and result (ok, needless, unanswered, failed, "
+    "skipped).",
     ["type", "result"],
 )
 ROLLOUTS = Counter("restamp_rollouts_total", "Config rollouts seen by the leader.", ["kind"])

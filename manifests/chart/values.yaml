@@ -61,6 +61,14 @@ ignoredWorkloadTypes: []
 # debug, info, warning or error.
 logLevel: info
 
+snapshots:
+  # Let snapshots make and delete copies of ConfigMaps.
+  configMaps: false
+  # The same for Secrets.
+  secrets: false
+  # How long a copy must be unused before it is collected.
+  grace: 5m
+
 notifications:
   # A Secret whose key url says where to post.
   secretName: ''

@@ -333,6 +333,8 @@ spec:
         - --rate=50
         - --settle=2s
         - --shutdown-delay=5
+        - --snapshot-grace=5m
+        - --snapshots=none
         ports:
         - name: webhook
           containerPort: 8443
@@ -390,7 +392,7 @@ webhooks:
   failurePolicy: Ignore
   matchPolicy: Equivalent
   reinvocationPolicy: IfNeeded
-  sideEffects: None
+  sideEffects: NoneOnDryRun
   timeoutSeconds: 5
   namespaceSelector:
     matchExpressions:
@@ -493,7 +495,7 @@ webhooks:
   failurePolicy: Ignore
   matchPolicy: Equivalent
   reinvocationPolicy: IfNeeded
-  sideEffects: None
+  sideEffects: NoneOnDryRun
   timeoutSeconds: 5
   namespaceSelector:
     matchExpressions:

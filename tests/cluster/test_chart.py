@@ -20,6 +20,8 @@ EVERYTHING = {
     "defaultMode": "annotated",
     "allowCrossNamespace": True,
     "rate": 0,
+    "snapshots": {"secrets": True},
+    "notifications": {"secretName": "chat"},
     "extraKinds": [
         {
             "group": "example.com",
@@ -79,7 +81,7 @@ def test_the_chart_registers_what_the_server_would_and_is_accepted(cluster, valu
     settings = settings_of(objects)
     service = {"service": {"name": "restamp", "namespace": "default"}}
     jobs = "jobs" not in settings.ignored_workload_types
-    expected = webhooks(settings.policy(), settings.kinds(), service, jobs)
+    expected = webhooks(settings.policy(), settings.kinds(), service, jobs, "snapshots" in values)
     assert one(objects, "MutatingWebhookConfiguration")["webhooks"] == expected
     one(objects, "MutatingWebhookConfiguration")["metadata"]["name"] = "trial"
     cluster.kubectl("create", "--dry-run=server", "--validate=strict", "-f-", objects=objects)

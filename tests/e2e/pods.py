@@ -8,7 +8,14 @@ from tests.support import objects as o
 _IDLE = "trap exit TERM; sleep infinity & wait"
 
 
-def busybox(name, *fragments, script="", **options):
+# An app that cannot live with one value of DB_A, and is ready only once it has got past it.
+CRASH_ON_BAD = {
+    "script": '[ "$DB_A" = bad ] && exit 1; touch /dev/shm/up',
+    "ready_file": "/dev/shm/up",
+}
+
+
+def busybox(name, *fragments, script="", ready_file=None, **options):
     """Like `objects.workload`. Its pods run `script`, then idle, and stop at once when asked."""
     workload = o.workload(name, *fragments, image=BUSYBOX, **options)
     spec = o.template_of(workload)["spec"]
@@ -21,6 +28,10 @@ def busybox(name, *fragments, script="", **options):
         "command": ["sh", "-c", f"{script}\n{_IDLE}"],
         "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
     }
+    if ready_file:
+        # It stops once it has passed, which matters with fifty pods on a small machine.
+        probe = {"exec": {"command": ["test", "-e", ready_file]}, "failureThreshold": 600}
+        spec["containers"][0]["startupProbe"] = probe | {"periodSeconds": 1}
     return workload
 
 

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from restamp.core.copies import copy_name, decode_copies, encode_copies
 from restamp.core.record import (
     Entry,
     NewerFormatError,
@@ -24,7 +25,8 @@ RECORD = (
     '{"v":1,"key":"0a1b2c3d","sources":{"ConfigMap/shared/ca":"absent",'
     '"Secret/db":["00112233445566778899","password","user"],"Secret/tls":"awaited"},'
     '"rollout":{"number":3,"time":1700000000,"cause":"Secret/db",'
-    '"earlier":[1699999990],"flaps":2},"run":"abcdef"}'
+    '"earlier":[1699999990],"flaps":2},"run":"abcdef",'
+    '"fallback":"0a","pinned":"undo","rejected":["0b"]}'
 )
 
 
@@ -56,6 +58,15 @@ def test_golden_stamps_and_records():
     )
 
 
+def test_golden_copies():
+    copies = {
+        secret_id("db"): copy_name(secret_id("db"), secret_content({"a": "1"}), KEY),
+        secret_id("late"): "",
+    }
+    encoded = '{"Secret/db":"db-restamp-29935b4432b1ba83a434","Secret/late":""}'
+    assert (encode_copies(copies), decode_copies(encoded, "shop")) == (encoded, copies)
+
+
 def test_golden_record():
     record = Record(
         "0a1b2c3d",
@@ -66,6 +77,9 @@ def test_golden_record():
         },
         Rollout(3, 1_700_000_000, "Secret/db", (1_699_999_990,), 2),
         "abcdef",
+        "0a",
+        "undo",
+        ("0b",),
     )
     assert decode_record(RECORD, "shop") == record
     assert encode_record(record, "shop") == RECORD

@@ -72,7 +72,7 @@ items:
         (SECRET + "a: \x07hunter2\n", "app.yaml:4: control characters"),
         pytest.param(BOMB, "it expands too far", id="bomb"),
         ("a: &a [*a]", "it expands too far"),
-        pytest.param("[" * 100_000, "nested too deeply", id="deep"),
+        pytest.param("[" * 100_000, "app.yaml:1: .*nest", id="deep"),
         pytest.param('{"a":' * 100_000, "nested too deeply", id="deep-json"),
         pytest.param("#" * (33 << 20), "it is over 32 MiB", id="large"),
         (SECRET + "data:\n\ta: b\n", "indent with spaces"),

@@ -8,7 +8,18 @@ import typer
 
 from restamp.errors import UserError
 
-COMMANDS = ("status", "explain", "plan", "wait", "roll", "doctor", "serve", "demo")
+COMMANDS = (
+    "status",
+    "explain",
+    "plan",
+    "wait",
+    "roll",
+    "history",
+    "diff",
+    "doctor",
+    "serve",
+    "demo",
+)
 _TAKE_A_VALUE = ("-n", "--namespace", "--context", "--kubeconfig", "-l", "--selector", "-o")
 
 

@@ -13,7 +13,9 @@ from restamp.cli.options import Format
 _COLOURS = (
     dict.fromkeys(("current", "ok", "starts"), "green")
     | dict.fromkeys(("rolling", "roll", "may-roll"), "cyan")
-    | dict.fromkeys(("stale", "held", "stamped-not-rolled", "adopted-older", "warning"), "yellow")
+    | dict.fromkeys(
+        ("stale", "held", "pinned", "stamped-not-rolled", "adopted-older", "warning"), "yellow"
+    )
     | dict.fromkeys(("failed", "blocked"), "red")
 )
 

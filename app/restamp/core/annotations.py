@@ -16,6 +16,8 @@ from restamp.core.window import parse_window
 T = TypeVar("T")
 Place = Literal["workload", "source"]
 
+_WRITTEN_BY_US = (names.RECORD, names.STAMP, names.COPIES)
+
 ANNOTATIONS: dict[str, "Annotation[Any]"] = {}
 
 
@@ -63,6 +65,7 @@ def one_of(*choices: str) -> Callable[[str], str]:
         if (word := value.strip().lower()) in choices:
             return word
         meant = _SYNONYMS.get(word, "")
+        meant = meant if meant in choices else _INSTEAD.get(meant, "")
         meant = meant if meant in choices else nearest(word, choices)
         raise BadValueError(
             f'{quoted(value)} is not one of {", ".join(choices)}; did you mean "{meant}"?'
@@ -74,6 +77,10 @@ def one_of(*choices: str) -> Callable[[str], str]:
 _SYNONYMS = dict.fromkeys(("yes", "y", "on", "1", "enabled"), "true") | dict.fromkeys(
     ("no", "n", "off", "0", "disabled"), "false"
 )
+
+
+_SYNONYMS |= {"true": "true", "false": "false"}
+_INSTEAD = {"true": "all", "false": "none"}
 
 
 def _boolean(value: str) -> bool:
@@ -177,6 +184,29 @@ WINDOW = _define(
     "`CRON for DURATION [ZONE]`",
     "Start config rollouts only then: `0 2 * * 1-5 for 2h Europe/Berlin`. Without a zone, UTC.",
 )
+SNAPSHOT = _define(
+    "snapshot",
+    "workload",
+    one_of("none", "configmaps", "all"),
+    "`none`, `configmaps`, `all`",
+    "Run each revision's pods on immutable copies of these sources, so that a rollback brings "
+    "config back. It takes effect with the next rollout.",
+)
+ON_FAILURE = _define(
+    "on-failure",
+    "workload",
+    one_of("none", "rollback"),
+    "`none`, `rollback`",
+    "With snapshots: a config rollout that passes its deadline goes back to the last healthy "
+    "revision.",
+)
+PROGRESS_DEADLINE = _define(
+    "progress-deadline",
+    "workload",
+    parse_duration,
+    "duration",
+    "That deadline for a StatefulSet or DaemonSet, which has none of its own. Default 10m.",
+)
 TRIGGER = _define(
     "trigger", "source", _boolean, _BOOLEAN, "Marks the source for `only-annotated` workloads."
 )
@@ -204,7 +234,7 @@ def problems_in(found: Mapping[str, str], place: Place) -> list[str]:
     problems = []
     for key in found:
         if (annotation := ANNOTATIONS.get(key)) is None:
-            if looks_like_ours(key):
+            if looks_like_ours(key) and key != names.COPY_OF:
                 here = (k for k, known in ANNOTATIONS.items() if known.place == place)
                 problems.append(f"unknown annotation {key}; did you mean {nearest(key, here)}?")
         elif annotation.place != place:
@@ -216,4 +246,4 @@ def problems_in(found: Mapping[str, str], place: Place) -> list[str]:
 
 def looks_like_ours(key: str) -> bool:
     """Also catches a wrong domain, such as `restamp.io/`."""
-    return key.startswith(("restamp.", "restamp/")) and key not in (names.RECORD, names.STAMP)
+    return key.startswith(("restamp.", "restamp/")) and key not in _WRITTEN_BY_US

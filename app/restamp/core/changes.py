@@ -43,6 +43,7 @@ class Changes:
             source: _compare(source, seen, recorded.get(source), key, created)
             for source, seen in sorted(observed.items())
         }
+        self._key = key
         self.changed = [s for s, c in self.sources.items() if c.state is State.CHANGED]
         self.missing = [s for s, c in self.sources.items() if c.state is State.MISSING]
 
@@ -52,6 +53,10 @@ class Changes:
 
     def cause(self, namespace: str) -> str:
         return listing(source.seen_from(namespace) for source in self.changed)
+
+    def seal(self) -> str:
+        """Like `state`, and the same in every process."""
+        return self._key.stamp(None, {source: c.live.digest for source, c in self.sources.items()})
 
     def state(self) -> int:
         """Differs whenever a watched source does. Only good within one process."""

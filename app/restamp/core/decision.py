@@ -9,10 +9,13 @@ from restamp.core.annotations import RUN_ON_CHANGE
 from restamp.core.changes import Changes, Observed
 from restamp.core.digest import Key
 from restamp.core.durations import timestamp
+from restamp.core.fallback import has_succeeded
 from restamp.core.flap import next_rollout
 from restamp.core.objects import Json, annotations, listing, mapping
 from restamp.core.patch import AnnotationsTooLargeError, patched, set_annotations
 from restamp.core.record import (
+    BY_FAILURE,
+    BY_UNDO,
     Record,
     encode_record,
     readable_record,
@@ -27,7 +30,19 @@ UNDO_WARNING = (
     "Revert those instead, and the pods will roll"
 )
 READ_FAILED_WARNING = "could not read the config in time; restamp will catch up by itself"
+NO_SNAPSHOT_WARNING = "no snapshot of"
 TOO_LARGE_WARNING = "not updated: the annotations would pass the 256 KiB that Kubernetes allows"
+
+
+_REJECTIONS_KEPT = 5
+
+
+class Rollback(NamedTuple):
+    """An earlier revision with the same template, whose copies are all still there."""
+
+    stamp: str | None
+    copies: str
+    differs_from_live: bool
 
 
 class Reading(NamedTuple):
@@ -37,6 +52,9 @@ class Reading(NamedTuple):
     observed: Mapping[SourceId, Observed]
     key: Key
     now: float
+    # The list of copies, should the write replace the pods.
+    copies: str | None = None
+    rollback: Rollback | None = None
 
 
 class Decision(NamedTuple):
@@ -50,16 +68,21 @@ class _Outcome(NamedTuple):
     stamp: str | None
     record: str | None
     cause: str | None
+    copies: str | None = None
     restart_at: str | None = None
     warnings: tuple[str, ...] = ()
 
 
 def needs_reading(write: Write) -> bool:
     return (
-        write.kind is not WriteKind.OTHER
+        (write.kind is not WriteKind.OTHER or write.may_roll_back)
         and not opted_out(write.workload)
         and _old_record(write) is not None
     )
+
+
+def replaces_pods(write: Write, changes: Changes) -> bool:
+    return write.kind in (WriteKind.CREATE, WriteKind.TEMPLATE) or _rolls(write, changes)
 
 
 def decide(write: Write, reading: Reading | Unmanaged | None) -> Decision:
@@ -69,6 +92,8 @@ def decide(write: Write, reading: Reading | Unmanaged | None) -> Decision:
         outcome = _kept(write)
     elif opted_out(write.workload) or isinstance(reading, Unmanaged):
         outcome = _let_go(write)
+    elif reading is not None and reading.rollback:
+        outcome = _rolled_back(write, record, reading, reading.rollback)
     elif reading is not None and write.kind is not WriteKind.OTHER:
         outcome = _managed(write, record, reading)
     elif record.run and write.manager == names.RAN_MANAGER + record.run:
@@ -99,7 +124,9 @@ def _kept(write: Write) -> _Outcome:
     is_ours = write.old_cause is not None and write.old_cause.startswith(names.CAUSE_PREFIX)
     # A new template is a new revision, which the last config rollout did not cause.
     cause = write.old_cause if is_ours and write.kind is not WriteKind.TEMPLATE else None
-    return _Outcome(write.old_stamp, write.old_record, cause)
+    # Old copies may lack keys that a new template uses, so without new ones its pods go live.
+    copies = None if write.kind is WriteKind.TEMPLATE else write.old_copies
+    return _Outcome(write.old_stamp, write.old_record, cause, copies)
 
 
 def _let_go(write: Write) -> _Outcome:
@@ -115,18 +142,26 @@ def _managed(write: Write, record: Record, reading: Reading) -> _Outcome:
         warning = f"{listing(missing)} is missing, so new pods cannot start until it exists"
         outcome = outcome._replace(warnings=(warning,))
 
-    # By manager, since another webhook may have turned the touch into a template change.
-    rolls = write.manager == names.ROLL_MANAGER and changes.can_roll
-    if not rolls and write.kind not in (WriteKind.CREATE, WriteKind.TEMPLATE):
+    if not replaces_pods(write, changes):
         record = replace(record, key_id=key.id, entries=changes.for_running_pods())
+        if has_succeeded(workload, record):
+            record = replace(record, fallback=None)
         return outcome._replace(record=_encode(write, record))
 
-    record = replace(record, key_id=key.id, entries=changes.for_new_pods())
+    rolls, differs = _rolls(write, changes), bool(changes.changed or record.pinned)
+    outcome = outcome._replace(copies=reading.copies)
+    record = replace(
+        record,
+        key_id=key.id,
+        entries=changes.for_new_pods(),
+        fallback=_fallback(write, record) if rolls and reading.copies else None,
+        pinned=None,
+    )
     if reading.selection.restarts:
         if rolls:
             # Rounded up: Argo restarts only pods that are older, by whole seconds.
             outcome = outcome._replace(restart_at=timestamp(int(reading.now) + 1))
-    elif changes.changed or (outcome.stamp is None and record.entries):
+    elif differs or (outcome.stamp is None and record.entries):
         digests = {source: entry.digest for source, entry in record.entries.items()}
         outcome = outcome._replace(stamp=key.stamp(outcome.stamp, digests))
         if changes.changed and _runs_on_change(write, reading.selection):
@@ -139,6 +174,38 @@ def _managed(write: Write, record: Record, reading: Reading) -> _Outcome:
         if not reading.selection.restarts:
             outcome = outcome._replace(cause=f"{names.CAUSE_PREFIX}{cause} changed")
     return outcome._replace(record=_encode(write, record))
+
+
+def _rolls(write: Write, changes: Changes) -> bool:
+    # By manager, since another webhook may have turned the touch into a template change.
+    return write.manager == names.ROLL_MANAGER and changes.can_roll
+
+
+def _fallback(write: Write, record: Record) -> str | None:
+    if write.old_copies and (write.workload.progress.was_complete or record.pinned == BY_FAILURE):
+        return write.old_stamp
+    return record.fallback
+
+
+def _rolled_back(write: Write, record: Record, reading: Reading, to: Rollback) -> _Outcome:
+    """The record takes the live digests, so the old config stays until something changes again."""
+    changes = Changes(record, reading.observed, reading.key, write.workload.created)
+    by, rejected = BY_UNDO, record.rejected
+    if write.manager == names.ROLLBACK_MANAGER:
+        if changes.changed:  # a correction may have just arrived, and must not be swallowed
+            return _kept(write)
+        by, rejected = BY_FAILURE, (*rejected, changes.seal())[-_REJECTIONS_KEPT:]
+    record = replace(
+        record,
+        key_id=reading.key.id,
+        entries=changes.for_new_pods(),
+        rollout=record.rollout and record.rollout._replace(superseded=True),
+        fallback=None,
+        pinned=by if to.differs_from_live else None,
+        rejected=rejected,
+    )
+    cause = f"{names.CAUSE_PREFIX}rolled back{' after a failure' if by == BY_FAILURE else ''}"
+    return _Outcome(to.stamp, _encode(write, record), cause, to.copies)
 
 
 def _runs_on_change(write: Write, selection: Selection) -> bool:
@@ -171,7 +238,9 @@ def _patch(write: Write, outcome: _Outcome) -> list[Json]:
     patch = set_annotations(write.new, (), own)
     if write.workload.has_template:
         path = write.workload.id.kind.template_path
-        patch += set_annotations(write.new, path, {names.STAMP: outcome.stamp})
+        patch += set_annotations(
+            write.new, path, {names.STAMP: outcome.stamp, names.COPIES: outcome.copies}
+        )
     if outcome.restart_at:
         patch.append({"op": "add", "path": "/spec/restartAt", "value": outcome.restart_at})
     if patch:

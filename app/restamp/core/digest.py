@@ -19,7 +19,14 @@ class Key:
         self.caller_token = self._mac([b"caller token"])[:16].hex()
 
     def digest(self, source: SourceId, content: Content, scope: Scope) -> str:
-        parts = [b"digest", *(part.encode() for part in source)]
+        return self._over(b"digest", source, content, scope)
+
+    def copy_digest(self, source: SourceId, content: Content) -> str:
+        """Not the digest itself, which the record shows before the copy exists."""
+        return self._over(b"copy", source, content, None)
+
+    def _over(self, purpose: bytes, source: SourceId, content: Content, scope: Scope) -> str:
+        parts = [purpose, *(part.encode() for part in source)]
         for key in sorted(content) if scope is None else scope:
             if key in content:
                 parts += (key.encode(), content[key])

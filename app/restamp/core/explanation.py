@@ -68,6 +68,7 @@ class Explanation:
     notices: list[str] = field(default_factory=list)
     phase: Phase = Phase.DONE
     phase_detail: str = ""
+    pinned: str | None = None
     standing: Standing = field(default_factory=Standing)
     # Whether it comes from the webhook. If not, no source's state is known.
     is_verified: bool = False

@@ -8,6 +8,7 @@ from restamp.core.annotations import (
     HOLD,
     MAX_CONCURRENT,
     MIN_INTERVAL,
+    ON_FAILURE,
     SETTLE,
     WINDOW,
     Annotation,
@@ -49,6 +50,7 @@ class Stale(NamedTuple):
     # The field managers that have lately written those sources.
     writers: tuple[str, ...] = ()
     hold_all: bool = False
+    is_rejected: bool = False
 
 
 def first_hold(stale: Stale, now: float) -> Hold | None:
@@ -83,6 +85,12 @@ def _canary(stale: Stale, now: float) -> Hold | None:
     """A new stamp would restart the steps, and send a rejected image back to traffic."""
     if stale.workload.progress.canary and not stale.selection.restarts:
         return Hold(Reason.CANARY, f"because its Rollout {stale.workload.progress.canary}")
+    return None
+
+
+def _rejected(stale: Stale, now: float) -> Hold | None:
+    if stale.is_rejected and ON_FAILURE.read(stale.selection.settings) == "rollback":
+        return Hold(Reason.REJECTED, "because this content was rolled back before")
     return None
 
 
@@ -125,6 +133,7 @@ _RULES: tuple[Callable[[Stale, float], Hold | None], ...] = (
     _unreadable,
     _manual,
     _canary,
+    _rejected,
     _flapping,
     _pause_period,
     _min_interval,

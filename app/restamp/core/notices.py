@@ -6,6 +6,7 @@ from restamp.core import names
 from restamp.core.annotations import (
     ENABLED,
     RUN_ON_CHANGE,
+    SNAPSHOT,
     BadValueError,
     looks_like_ours,
     one_of,
@@ -36,6 +37,11 @@ def mistakes_in(workload: Workload, policy: Policy) -> list[str]:
     ]
     if RUN_ON_CHANGE.read(workload.settings) and not workload.id.kind.is_cron_job:
         notices.append(f"{RUN_ON_CHANGE.key} has an effect only on a CronJob")
+    if (
+        SNAPSHOT.read(workload.settings) not in (None, "none")
+        and not workload.id.kind.has_revisions
+    ):
+        notices.append(f"{SNAPSHOT.key} works only on a Deployment, StatefulSet or DaemonSet")
     return [*notices, *reloader.problems(workload, policy.reloader_names), *wave.problems(workload)]
 
 

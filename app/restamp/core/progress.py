@@ -29,9 +29,12 @@ class Progress(NamedTuple):
     canary: str = ""
     # Its controller will say so if it takes too long.
     has_deadline: bool = False
+    # This revision has been fully available at some time.
+    was_complete: bool = False
 
 
-DONE = Progress(Phase.DONE)
+DONE = Progress(Phase.DONE, was_complete=True)
+_RECOVERING = Progress(Phase.ROLLING, was_complete=True)
 ROLLING = Progress(Phase.ROLLING)
 _TIMED = Progress(Phase.ROLLING, has_deadline=True)
 _EMPTY = Progress(Phase.EMPTY, "it has no replicas")
@@ -62,7 +65,9 @@ def _deployment(obj: Json, spec: Json, status: Json) -> Progress:
     if is_updated and number(status, "availableReplicas") >= updated:
         return DONE
     # Once a rollout has been complete, its controller no longer times it.
-    return ROLLING if not reason or reason.endswith("Available") else _TIMED
+    if reason.endswith("Available") and is_updated:
+        return _RECOVERING
+    return _TIMED if reason and not reason.endswith("Available") else ROLLING
 
 
 def _stateful_set(obj: Json, spec: Json, status: Json) -> Progress:

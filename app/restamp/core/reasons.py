@@ -16,6 +16,8 @@ class Reason(StrEnum):
     SOURCE_MISSING = "SourceMissing"
     STAMPED_NOT_ROLLED = "StampedNotRolled"
     ROLLOUT_FAILED = "RolloutFailed"
+    PINNED = "Pinned"
+    REJECTED = "RejectedContent"
     JOB_NOT_STARTED = "JobNotStarted"
     WEBHOOK_UNREACHABLE = "WebhookUnreachable"
     TOUCH_FAILED = "TouchFailed"
@@ -36,7 +38,7 @@ INTENDED = frozenset(
         Reason.WAITING_FOR_SLOT,
     )
 )
-HOLDS = INTENDED | {Reason.UNREADABLE_HOLD, Reason.FLAPPING}
+HOLDS = INTENDED | {Reason.UNREADABLE_HOLD, Reason.FLAPPING, Reason.REJECTED}
 
 MEANINGS = {
     Reason.HELD: "Held by `restamp.dev/hold` or `--hold`.",
@@ -50,6 +52,8 @@ MEANINGS = {
     Reason.SOURCE_MISSING: "A required source or key is absent, so new pods could not start.",
     Reason.STAMPED_NOT_ROLLED: "It has the new stamp, and cannot replace its pods by itself.",
     Reason.ROLLOUT_FAILED: "A config rollout has passed its deadline, or was aborted.",
+    Reason.PINNED: "It was rolled back, and runs on a snapshot that differs from the live config.",
+    Reason.REJECTED: "Its sources are as they were in a rollout that was rolled back.",
     Reason.JOB_NOT_STARTED: "The Job that `restamp.dev/run-on-change` asks for was refused.",
     Reason.WEBHOOK_UNREACHABLE: "A touch changed nothing: the API server did not reach restamp.",
     Reason.TOUCH_FAILED: "The API server refused the touch, often because of a policy.",

@@ -15,6 +15,8 @@ ABSENT = "absent"
 # In place of a digest: the pods of this stamp cannot start until the source exists.
 AWAITED = "awaited"
 
+BY_UNDO, BY_FAILURE = "undo", "failure"
+
 # Left out of the encoding while they are empty.
 _RARE = ("earlier", "flaps", "superseded")
 
@@ -48,6 +50,16 @@ class Record:
     rollout: Rollout | None = None
     # The stamp for which a CronJob still owes a Job.
     run: str | None = None
+    # With snapshots. The stamp of the last healthy revision, while only config has changed since.
+    fallback: str | None = None
+    # Set while the pods run on older config than the entries say: BY_UNDO or BY_FAILURE.
+    pinned: str | None = None
+    # The last few states of the sources that were rolled back from.
+    rejected: tuple[str, ...] = ()
+
+    @property
+    def may_fall_back(self) -> bool:
+        return bool(self.fallback and self.rollout and not self.pinned)
 
 
 def encode_record(record: Record, namespace: str) -> str:
@@ -60,8 +72,9 @@ def encode_record(record: Record, namespace: str) -> str:
         document["rollout"] = {
             k: v for k, v in record.rollout._asdict().items() if v or k not in _RARE
         }
-    if record.run:
-        document["run"] = record.run
+    for name in ("run", "fallback", "pinned", "rejected"):
+        if value := getattr(record, name):
+            document[name] = value
     return json.dumps(document, separators=(",", ":"))
 
 
@@ -81,6 +94,9 @@ def decode_record(encoded: str | None, namespace: str) -> Record:
             entries={_source(k, namespace): _entry(v) for k, v in document["sources"].items()},
             rollout=_rollout(document["rollout"]) if "rollout" in document else None,
             run=_stamp(document["run"]) if "run" in document else None,
+            fallback=_typed(document.get("fallback", ""), str) or None,
+            pinned=_typed(document.get("pinned", ""), str) or None,
+            rejected=tuple(map(_stamp, document.get("rejected", ()))),
         )
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
         return Record()

@@ -11,6 +11,7 @@ from restamp.core.objects import Json, entries, mapping, text
 from restamp.core.sources import CONFIG_MAP, SECRET, Scope, SourceId
 
 _NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?")
+_Path = tuple[str, ...]
 
 
 class Reference(NamedTuple):
@@ -24,6 +25,16 @@ class Reference(NamedTuple):
     required_keys: tuple[str, ...] = ()
 
 
+class Site(NamedTuple):
+    kind: str
+    name: str
+    form: str
+    selector: Json
+    # Of the name.
+    path: _Path
+    volume: str
+
+
 def is_source_name(name: str) -> bool:
     """Whether a source can have this name. Any other must never become part of a URL."""
     return _NAME.fullmatch(name) is not None
@@ -32,43 +43,57 @@ def is_source_name(name: str) -> bool:
 def find_references(template: Json, namespace: str) -> tuple[Reference, ...]:
     spec = mapping(template, "spec")
     mounts: dict[str, list[Json]] = defaultdict(list)
-    found: list[Reference] = []
     for container in entries(spec, "initContainers") + entries(spec, "containers"):
-        found += _variables(container, namespace)
         for mount in entries(container, "volumeMounts"):
             mounts[text(mount, "name")].append(mount)
-    for volume in entries(spec, "volumes"):
-        for kind, name, form, selector in _volume_sources(volume):
-            source = SourceId(kind, namespace, name)
+    found: list[Reference] = []
+    for site in sites(template):
+        source, required = SourceId(site.kind, namespace, site.name), _is_required(site.selector)
+        if site.form == "env":
+            keys = (intern(text(site.selector, "key")),)
+            found.append(Reference(source, "env", keys, True, required, keys if required else ()))
+        elif site.form == "envFrom":
+            found.append(Reference(source, "envFrom", None, True, required))
+        else:
             # A volume that nothing mounts counts whole: a sidecar injected later may mount it.
-            for mount in mounts.get(text(volume, "name"), [{}]):
-                found.append(_mounted(source, form, selector, mount))
+            for mount in mounts.get(site.volume, [{}]):
+                found.append(_mounted(source, site.form, site.selector, mount))
     return tuple(ref for ref in dict.fromkeys(found) if is_source_name(ref.source.name))
 
 
-def _variables(container: Json, namespace: str) -> Iterator[Reference]:
-    for variable in entries(container, "env"):
-        for kind, field in ((SECRET, "secretKeyRef"), (CONFIG_MAP, "configMapKeyRef")):
-            if selector := mapping(variable, "valueFrom", field):
-                source = SourceId(kind, namespace, text(selector, "name"))
-                keys, required = (intern(text(selector, "key")),), _is_required(selector)
-                yield Reference(source, "env", keys, True, required, keys if required else ())
-    for block in entries(container, "envFrom"):
-        for kind, field in ((SECRET, "secretRef"), (CONFIG_MAP, "configMapRef")):
-            if selector := mapping(block, field):
-                source = SourceId(kind, namespace, text(selector, "name"))
-                yield Reference(source, "envFrom", None, True, _is_required(selector))
+def sites(template: Json) -> Iterator[Site]:
+    """Every place in a pod, or a pod template, that names a source."""
+    spec = mapping(template, "spec")
+    for group in ("initContainers", "containers"):
+        for path, container in _numbered(("spec",), spec, group):
+            for at, variable in _numbered(path, container, "env"):
+                if holder := mapping(variable, "valueFrom"):
+                    yield from _sites_in((*at, "valueFrom"), holder, "env", "KeyRef")
+            for at, block in _numbered(path, container, "envFrom"):
+                yield from _sites_in(at, block, "envFrom", "Ref")
+    for path, volume in _numbered(("spec",), spec, "volumes"):
+        name = text(volume, "name")
+        yield from _sites_in(path, volume, "volume", "", name)
+        for at, part in _numbered((*path, "projected"), mapping(volume, "projected"), "sources"):
+            yield from _sites_in(at, part, "projected", "", name)
 
 
-def _volume_sources(volume: Json) -> Iterator[tuple[str, str, str, Json]]:
-    if selector := mapping(volume, "secret"):
-        yield SECRET, text(selector, "secretName"), "volume", selector
-    if selector := mapping(volume, "configMap"):
-        yield CONFIG_MAP, text(selector, "name"), "volume", selector
-    for projection in entries(mapping(volume, "projected"), "sources"):
-        for kind, field in ((SECRET, "secret"), (CONFIG_MAP, "configMap")):
-            if selector := mapping(projection, field):
-                yield kind, text(selector, "name"), "projected", selector
+def _numbered(path: _Path, holder: Json, field: str) -> list[tuple[_Path, Json]]:
+    items = holder.get(field)
+    if not isinstance(items, list):
+        return []
+    return [
+        ((*path, field, str(i)), item) for i, item in enumerate(items) if isinstance(item, dict)
+    ]
+
+
+def _sites_in(
+    path: _Path, holder: Json, form: str, suffix: str, volume: str = ""
+) -> Iterator[Site]:
+    for kind, field in ((SECRET, f"secret{suffix}"), (CONFIG_MAP, f"configMap{suffix}")):
+        if selector := mapping(holder, field):
+            named = "secretName" if (kind, form) == (SECRET, "volume") else "name"
+            yield Site(kind, text(selector, named), form, selector, (*path, field, named), volume)
 
 
 def _mounted(source: SourceId, form: str, selector: Json, mount: Json) -> Reference:

@@ -7,13 +7,13 @@ from restamp.core.holds import Hold
 from restamp.core.objects import listing
 from restamp.core.progress import Phase
 from restamp.core.reasons import Reason
-from restamp.core.record import Record
+from restamp.core.record import BY_FAILURE, Record
 from restamp.core.sources import SourceId
 from restamp.core.workload import Workload, WorkloadId
 
 NEVER = float("inf")
 # For rollouts whose controller sets no deadline. It is a Deployment's default.
-_USUAL_DEADLINE = 600
+USUAL_DEADLINE = 600
 
 
 class Holder(NamedTuple):
@@ -28,9 +28,12 @@ class Holder(NamedTuple):
 
 def holder_of(workload: Workload, record: Record) -> Holder | None:
     progress = workload.progress
+    if record.rollout and record.pinned == BY_FAILURE:
+        # Healthy again, but if that freed the slot, the bad value would visit every user in turn.
+        return Holder(record.rollout.time, workload.id, tuple(record.entries), deadline=0)
     if record.rollout is None or progress.phase not in (Phase.ROLLING, Phase.FAILED):
         return None
-    deadline = NEVER if progress.has_deadline else record.rollout.time + _USUAL_DEADLINE
+    deadline = NEVER if progress.has_deadline else record.rollout.time + USUAL_DEADLINE
     deadline = 0 if progress.phase is Phase.FAILED else deadline
     return Holder(record.rollout.time, workload.id, tuple(record.entries), deadline)
 

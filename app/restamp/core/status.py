@@ -19,6 +19,7 @@ class Word(StrEnum):
     STALE = "stale"
     HELD = "held"
     NOT_ROLLED = "stamped-not-rolled"
+    PINNED = "pinned"
     BLOCKED = "blocked"
     ADOPTED_OLDER = "adopted-older"
     UNMANAGED = "unmanaged"
@@ -51,7 +52,9 @@ def status_of(
         return Status(Word.BLOCKED, f"{listing(missing)} is missing, or lacks a key", missing)
     if changed := explanation.in_state(State.CHANGED):
         return _stale(explanation, changed, named(changed), reported)
-    if not explanation.is_verified and reported:
+    if explanation.pinned:
+        return Status(Word.PINNED, explanation.pinned)
+    if not explanation.is_verified and reported and reported.reason != Reason.PINNED:
         return Status(_REPORTED.get(reported.reason, Word.STALE), reported.message)
     cause = f"for {last.cause}" if last and not last.superseded else "a new pod template"
     if explanation.phase is Phase.ROLLING:

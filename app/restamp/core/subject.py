@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from restamp.core import notices
 from restamp.core.explanation import Explanation, report_sources
+from restamp.core.fallback import pin_message
 from restamp.core.objects import Json
 from restamp.core.policy import Namespace, Policy
 from restamp.core.record import Record, Rollout, readable_record
@@ -37,6 +38,7 @@ def explain_unverified(
         notices=notices.about_workload(workload, policy),
         phase=workload.progress.phase,
         phase_detail=workload.progress.detail,
+        pinned=pin_message(workload, _record(workload)),
     )
     selection = select(workload, namespace, policy)
     if isinstance(selection, Unmanaged):

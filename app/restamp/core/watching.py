@@ -109,7 +109,9 @@ class Candidates:
         known = {
             name
             for name, meta in shelves.get(shelf, {}).items()
-            if not name.startswith(_HELM_RELEASE) and self._may_watch(SourceId(*shelf, name), meta)
+            if not name.startswith(_HELM_RELEASE)
+            and names.COPY_OF not in meta.settings
+            and self._may_watch(SourceId(*shelf, name), meta)
         }
         known.update(source.name for source in self._references if source[:2] == shelf)
         gone = [s.name for s in self._record.entries if s[:2] == shelf and s.name not in known]
@@ -161,6 +163,8 @@ class Candidates:
         return any(p.matches(self._namespace) for p in ALLOW_NAMESPACES.read(meta.settings) or ())
 
     def _ignored(self, meta: SourceMeta) -> str | None:
+        if names.COPY_OF in meta.settings:
+            return "it is a snapshot's copy"
         if not meta.selected:
             return "--resource-label-selector leaves it out"
         if (ignore := IGNORE.read(meta.settings)) is not None:

@@ -30,6 +30,10 @@ class Kind(NamedTuple):
         return f"{self.group}/{self.version}" if self.group else self.version
 
     @property
+    def has_revisions(self) -> bool:
+        return self.group == "apps"
+
+    @property
     def is_cron_job(self) -> bool:
         return (self.group, self.resource) == ("batch", "cronjobs")
 
@@ -71,6 +75,7 @@ class Workload:
     template_settings: Mapping[str, str]
     references: tuple[Reference, ...]
     stamp: str | None
+    copies: str | None
     record: str | None
     generation: str
     progress: Progress
@@ -99,6 +104,7 @@ def read_workload(kind: Kind, namespace: str, obj: Json, policy: Policy) -> Work
         template_settings=policy.settings_in(template) or _NONE,
         references=find_references(template, namespace),
         stamp=annotations(template).get(names.STAMP),
+        copies=annotations(template).get(names.COPIES),
         record=annotations(obj).get(names.RECORD),
         generation=str(metadata.get("generation")),
         progress=progress_of(kind.group, kind.resource, obj),

@@ -7,6 +7,8 @@ from restamp.core.objects import Json, annotations, mapping, pruned
 from restamp.core.policy import Policy
 from restamp.core.workload import Kind, read_workload
 
+_OURS = (names.STAMP, names.COPIES)
+
 
 class WriteKind(StrEnum):
     CREATE = "create"
@@ -32,6 +34,7 @@ class Write:
         # What came before is taken from the stored object: clients drop or rewind the incoming.
         old_template = mapping(old, *kind.template_path)
         self.old_stamp = annotations(old_template).get(names.STAMP)
+        self.old_copies = annotations(old_template).get(names.COPIES)
         self.old_record = annotations(old or {}).get(names.RECORD)
         self.old_cause = annotations(old or {}).get(names.CHANGE_CAUSE)
 
@@ -46,6 +49,20 @@ class Write:
         else:
             self.kind = WriteKind.OTHER
 
+    @property
+    def may_roll_back(self) -> bool:
+        """An apply that only happens to name an earlier image must not pin old config."""
+        if self.manager == names.ROLLBACK_MANAGER:
+            return self.kind is WriteKind.OTHER
+        if not self.workload.copies or self.kind not in (WriteKind.TEMPLATE, WriteKind.OTHER):
+            return False
+        is_rewound = (self.workload.stamp, self.workload.copies) != (
+            self.old_stamp,
+            self.old_copies,
+        )
+        is_undo = self.kind is WriteKind.TEMPLATE and not self.manager
+        return (is_rewound or is_undo) and self.manager != names.ROLL_MANAGER
+
 
 def same_template(first: Json, second: Json) -> bool:
     return first == second or pruned(_without_ours(first)) == pruned(_without_ours(second))
@@ -53,5 +70,5 @@ def same_template(first: Json, second: Json) -> bool:
 
 def _without_ours(template: Json) -> Json:
     metadata = mapping(template, "metadata")
-    others = {k: v for k, v in mapping(metadata, "annotations").items() if k != names.STAMP}
+    others = {k: v for k, v in mapping(metadata, "annotations").items() if k not in _OURS}
     return template | {"metadata": metadata | {"annotations": others}}

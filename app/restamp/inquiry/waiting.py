@@ -39,6 +39,8 @@ async def wait(
                     report(row)
             if failed := [subject.name for subject, status in rows if status.word is Word.FAILED]:
                 raise UserError(f"the rollout of {listing(failed)} has failed")
+            if pinned := [subject.name for subject, status in rows if status.word is Word.PINNED]:
+                raise UserError(f"{listing(pinned)} was rolled back, and is pinned to older config")
             pending = [
                 f"{row.subject.name} ({row.status.word})" for row in rows if not _is_done(row)
             ]

@@ -96,6 +96,14 @@ class Client:
         """None if someone else has written it since it was read."""
         return await self._write_unless_conflict("PUT", path, obj)
 
+    async def delete(self, path: str, version: str) -> None:
+        """Does nothing if the object is gone, or is no longer the version that was judged."""
+        try:
+            await self.request("DELETE", path, {"preconditions": {"resourceVersion": version}})
+        except ApiError as error:
+            if error.status not in (404, 409):
+                raise
+
     async def touch(self, path: str, manager: str, *, dry_run: bool = False) -> Reply:
         params = {"fieldManager": manager} | ({"dryRun": "All"} if dry_run else {})
         return await self.request("PATCH", path, {}, params, content_type=MERGE_PATCH)

@@ -57,6 +57,14 @@ class SourceCache:
     def shelf(self, shelf: Shelf) -> Mapping[str, SourceMeta]:
         return self._shelves.get(shelf, {})
 
+    def marked(self, annotation: str) -> list[SourceId]:
+        return [
+            SourceId(*shelf, name)
+            for shelf, metas in self._shelves.items()
+            for name, meta in metas.items()
+            if annotation in meta.settings
+        ]
+
     def writers(self, source: SourceId) -> tuple[str, ...]:
         """The field managers of its last few edits: more than one, if controllers fight over it."""
         return fetched.writers if (fetched := self._fetched.get(source)) else ()

@@ -17,7 +17,9 @@ _ASKS = (
 )
 
 
-def webhooks(policy: Policy, kinds: Sequence[Kind], client_config: Json, jobs: bool) -> list[Json]:
+def webhooks(
+    policy: Policy, kinds: Sequence[Kind], client_config: Json, jobs: bool, snapshots: bool
+) -> list[Json]:
     """A selector cannot say "or", so labelled and unlabelled namespaces get an entry each."""
     # Also for the label `false`: stamps must survive there until the template next changes.
     audiences = {"": [Requirement(names.NAMESPACE_LABEL, None)]}
@@ -34,7 +36,7 @@ def webhooks(policy: Policy, kinds: Sequence[Kind], client_config: Json, jobs: b
             "failurePolicy": "Ignore",
             "matchPolicy": "Equivalent",
             "reinvocationPolicy": "IfNeeded",
-            "sideEffects": "None",
+            "sideEffects": "NoneOnDryRun",
             "timeoutSeconds": TIMEOUT_SECONDS,
             "namespaceSelector": _selector([*requirements, *_narrowing(policy)]),
             # So that restamp can be repaired while it is down.
@@ -46,6 +48,8 @@ def webhooks(policy: Policy, kinds: Sequence[Kind], client_config: Json, jobs: b
         entries.append({"name": f"{prefix}workloads.restamp.dev", "rules": rules} | common)
         if jobs:
             entries.append({"name": f"{prefix}jobs.restamp.dev"} | _jobs_that_ask(policy) | common)
+        if snapshots:
+            entries.append({"name": f"{prefix}pods.restamp.dev"} | _MARKED_PODS | common)
     return entries
 
 
@@ -85,3 +89,15 @@ def _rule(kind: Kind, operations: list[str]) -> Json:
         "operations": operations,
         "scope": "Namespaced",
     }
+
+
+_MARKED_PODS = {
+    "rules": [_rule(Kind("Pod", "", "v1", "pods"), ["CREATE"])],
+    "matchConditions": [
+        {
+            "name": "marked",
+            "expression": "has(object.metadata.annotations) && "
+            f"'{names.COPIES}' in object.metadata.annotations",
+        }
+    ],
+}

@@ -10,9 +10,12 @@ from restamp.kube.access import Permission, lacking
 from restamp.kube.client import ApiError, Client
 from restamp.kube.kinds import BUILT_IN_KINDS, CORE_KINDS
 from restamp.kube.resources import (
+    CONTROLLER_REVISIONS,
     EVENTS,
     LEASES,
     NAMESPACES,
+    PODS,
+    REPLICA_SETS,
     SECRETS,
     SOURCES,
     WEBHOOK_CONFIGURATIONS,
@@ -44,7 +47,26 @@ async def missing_permissions(client: Client, settings: Settings) -> list[Permis
 
 
 async def check_access(client: Client, settings: Settings) -> None:
-    if missing := await missing_permissions(client, settings):
+    _refuse(await missing_permissions(client, settings))
+
+
+async def copyable_kinds(client: Client, settings: Settings) -> list[str]:
+    """Kinds that --snapshots names must be permitted. Without it, the permissions decide."""
+    policy, kinds = settings.policy(), []
+    for kind in policy.source_kinds:
+        if settings.snapshots and SOURCES[kind].plural not in settings.snapshots:
+            continue
+        wanted = [("create", SOURCES[kind]), ("delete", SOURCES[kind])]
+        wanted += [("list", resource) for resource in (PODS, REPLICA_SETS, CONTROLLER_REVISIONS)]
+        scope = policy.namespaces or ("",)
+        missing = await lacking(client, (Permission(*p, where) for p in wanted for where in scope))
+        _refuse(missing if settings.snapshots else [])
+        kinds += [] if missing else [kind]
+    return kinds
+
+
+def _refuse(missing: list[Permission]) -> None:
+    if missing:
         raise UserError(
             f"missing permission to {listing(missing, 4)}; grant it to this account, as the Helm "
             "chart's RBAC does"

@@ -29,6 +29,9 @@ from restamp.server import preflight
 from restamp.server.http import HttpServer
 from restamp.server.probes import create_probes
 from restamp.server.settings import Settings
+from restamp.snapshots.admitter import SnapshotAdmitter
+from restamp.snapshots.collector import Collector
+from restamp.snapshots.store import CopyStore
 from restamp.watcher.watcher import Limits, Watcher
 from restamp.webhook.admission import Admission
 from restamp.webhook.app import create_app
@@ -68,6 +71,7 @@ class _Replica:
                 settings.max_concurrent_rollouts,
             ),
         )
+        self._copies = CopyStore(self._cluster, self._keeper.key)
         self._notifier = Notifier(sink) if (sink := _sink(settings)) else None
         if self._notifier:
             self._events.listeners.append(self._notifier.consider)
@@ -81,7 +85,9 @@ class _Replica:
     async def run(self, webhook_socket: socket.socket, probes_socket: socket.socket) -> None:
         probes = HttpServer(create_probes(lambda: self._crashed, self._unready), probes_socket)
         explainer = Explainer(self._cluster, self._keeper.key, self._watcher.standing, self._health)
-        app = create_app(Admission(self._cluster, self._keeper.key, explainer))
+        app = create_app(
+            Admission(self._cluster, self._keeper.key, explainer, SnapshotAdmitter(self._copies))
+        )
         delay = self._settings.shutdown_delay
         webhook = HttpServer(app, webhook_socket, self._keeper.tls.context, delay)
         self._spawn("probes", probes.listen)
@@ -101,6 +107,7 @@ class _Replica:
     async def _start(self, webhook: HttpServer) -> None:
         try:
             await preflight.check_access(self._client, self._settings)
+            self._copies.kinds += await preflight.copyable_kinds(self._client, self._settings)
             await preflight.ensure_namespace(self._client, self._settings)
             await self._keeper.load()
             self._spawn("webhook", webhook.listen)
@@ -112,6 +119,10 @@ class _Replica:
         self._spawn("events", self._events.run)
         if self._notifier:
             self._spawn("notifier", self._notifier.run)
+        if self._copies.kinds:
+            grace = parse_duration(self._settings.snapshot_grace)
+            collector = Collector(self._copies, grace, lambda: self._election.is_leader)
+            self._spawn("collector", collector.run)
         self._spawn("watcher", self._watcher.run)
         self._spawn("election", self._stand_for_election)
         self._is_started = True
@@ -185,7 +196,13 @@ def _pki_setup(settings: Settings) -> Setup:
         files=files,
         client_ca=settings.client_ca_file,
         url=settings.webhook_url,
-        webhooks=partial(webhooks, settings.policy(), settings.kinds(), jobs=jobs),
+        webhooks=partial(
+            webhooks,
+            settings.policy(),
+            settings.kinds(),
+            jobs=jobs,
+            snapshots="none" not in settings.snapshots,
+        ),
     )
 
 

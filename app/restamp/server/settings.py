@@ -118,6 +118,16 @@ class Settings(BaseSettings):
         description="The most config rollouts at once, not counting those past their deadline; 0 "
         "for no cap.",
     )
+    snapshots: Annotated[
+        tuple[Literal["none", "configmaps", "secrets"], ...], NoDecode, _COMMAS, _ANY_CASE
+    ] = Field(
+        (),
+        description="The kinds of source that snapshots may copy: configmaps, secrets, or none. "
+        "Without it, whichever restamp has the permissions for.",
+    )
+    snapshot_grace: Duration = Field(
+        "5m", description="How long a copy must be unused before it is collected."
+    )
 
     default_mode: Annotated[Literal["false", "annotated", "true"], _ANY_CASE] = Field(
         "false",
@@ -211,6 +221,8 @@ class Settings(BaseSettings):
             raise ValueError("give both --tls-cert-file and --tls-key-file, or no --tls-* flag")
         if parse_duration(self.cert_lifetime) < _SHORTEST_CERTIFICATE:
             raise ValueError(f"--cert-lifetime must be at least {_SHORTEST_CERTIFICATE}s")
+        if parse_duration(self.snapshot_grace) < 1:
+            raise ValueError("--snapshot-grace must be at least 1s")
         if len(set(self.resources_to_ignore)) == len(SOURCE_KINDS):
             raise ValueError("--resources-to-ignore can name configMaps or secrets, not both")
         known = sorted({"jobs", *(kind.resource for kind in self._all_kinds())})

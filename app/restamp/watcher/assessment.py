@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from restamp.core.changes import Changes
 from restamp.core.digest import Key
+from restamp.core.fallback import has_succeeded, pin_message
 from restamp.core.objects import listing
 from restamp.core.policy import Namespace, Policy
 from restamp.core.progress import Phase
@@ -33,6 +34,8 @@ class Assessment(NamedTuple):
 
     def not_rolled(self, workload: Workload) -> Finding | None:
         """Set if the last config rollout cannot reach the pods by itself."""
+        if self.gathered and (pinned := pin_message(workload, self.record)):
+            return Finding(Reason.PINNED, pinned)
         if self.gathered is None or (rollout := self.record.rollout) is None:
             return None
         if workload.progress.phase is Phase.FAILED and not rollout.superseded:
@@ -71,4 +74,5 @@ async def assess(
         return Assessment(record, has_record)
     changes = Changes(record, gathered.observed, key, "" if doubt else workload.created)
     is_behind = record.key_id != key.id or record.entries != changes.for_running_pods()
+    is_behind = is_behind or has_succeeded(workload, record)
     return Assessment(record, is_behind, gathered, changes)

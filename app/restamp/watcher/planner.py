@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from restamp.core.annotations import MAX_CONCURRENT, SETTLE
 from restamp.core.changes import Changes
 from restamp.core.explanation import Standing, Wait
+from restamp.core.fallback import rollback_due
 from restamp.core.holds import Hold, Stale, first_hold, written_by
 from restamp.core.reasons import Finding
 from restamp.core.record import Record
@@ -81,6 +82,9 @@ class Planner:
                     return Plan(Action.ROLL, restless=None if is_quiet else restless)
                 plan.finding, memory.hold = hold.finding(cause), hold
                 plan.again_in = hold.until and min(hold.until - now, _LONGEST_WAIT)
+            elif (due := rollback_due(workload, gathered.selection, assessment.record)) is not None:
+                plan.again_in = due - time.time() if due > time.time() else None
+                plan.action = None if plan.again_in else Action.ROLLBACK
         if not is_in_line:
             self.slots.leave(workload.id)
         if assessment.needs_recording:
@@ -117,6 +121,7 @@ class Planner:
             memory.stale_since or time.time(),
             tuple(dict.fromkeys(writers)),
             self.hold_all,
+            bool(assessment.record.rejected) and changes.seal() in assessment.record.rejected,
         )
 
     def _slot(

@@ -117,7 +117,8 @@ class Reconciler:
         try:
             if action is Action.RUN:
                 return await self._run_job(workload, assessment.record.run or "", memory)
-            await self._toucher.touch(workload, action)
+            for warning in await self._toucher.touch(workload, action):
+                self._reporter.no_snapshot(workload, warning)
         except RetryError as error:
             return memory.retries.failed(action, error)
         memory.retries.keep_only(())

@@ -69,6 +69,9 @@ class Reporter:
         period = f"restless {time.time() // _RECENT}"
         self._say(Event(workload, Reason.FLAPPING, message, True, period, is_repeat=True))
 
+    def no_snapshot(self, workload: Workload, message: str) -> None:
+        self._say(Event(workload, "NoSnapshot", message, True, f"{workload.stamp} {message}"))
+
     def forget(self, key: WorkloadId) -> None:
         self._reports.pop(key, None)
 

@@ -16,6 +16,7 @@ class Action(StrEnum):
     READ = "read"
     ROLL = "roll"
     RECORD = "record"
+    ROLLBACK = "rollback"
     RUN = "run"
 
 

@@ -26,7 +26,9 @@ class Slots:
     def observe(self, key: WorkloadId, workload: Workload | None) -> None:
         """Straight from the cache, so the count is whole before any workload is considered."""
         holder = None
-        if workload and workload.progress.phase in (Phase.ROLLING, Phase.FAILED):
+        if workload and (
+            workload.copies or workload.progress.phase in (Phase.ROLLING, Phase.FAILED)
+        ):
             holder = holder_of(
                 workload, readable_record(workload.record, key.namespace) or Record()
             )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from restamp import metrics
 from restamp.core import names
-from restamp.core.decision import READ_FAILED_WARNING, TOO_LARGE_WARNING
+from restamp.core.decision import NO_SNAPSHOT_WARNING, READ_FAILED_WARNING, TOO_LARGE_WARNING
 from restamp.core.digest import Key
 from restamp.core.lending import as_lent
 from restamp.core.objects import mapping
@@ -29,6 +29,16 @@ _WOULD_ROLL = Finding(
     "not recorded, because another webhook would change the pod template and so roll the pods; "
     "restamp takes over with the next rollout",
 )
+_NO_WAY_BACK = Finding(
+    Reason.ROLLOUT_FAILED,
+    "the rollout has failed and cannot be rolled back: the healthy revision or its copies are "
+    "gone, or the webhook was not reached",
+)
+_MANAGERS = {
+    Action.ROLL: names.ROLL_MANAGER,
+    Action.RECORD: names.RECORD_MANAGER,
+    Action.ROLLBACK: names.ROLLBACK_MANAGER,
+}
 # That webhook is not going to go away, and each try costs two requests.
 _RETRY_SKIPPED_WITHIN = 300
 
@@ -37,23 +47,24 @@ class Toucher:
     def __init__(self, cluster: Cluster, key: Callable[[], Key]) -> None:
         self._cluster, self._key = cluster, key
 
-    async def touch(self, workload: Workload, action: Action) -> None:
-        """Raises RetryError unless the record has moved."""
+    async def touch(self, workload: Workload, action: Action) -> list[str]:
+        """Raises RetryError unless the record has moved. Returns warnings that no user saw."""
         result = "failed"
         try:
             if action is Action.RECORD and await self._would_roll(workload):
                 result = "skipped"
                 raise RetryError(_WOULD_ROLL, longest=_RETRY_SKIPPED_WITHIN)
-            manager = names.ROLL_MANAGER if action is Action.ROLL else names.RECORD_MANAGER
-            after, warnings = await self.send(workload, manager)
+            after, warnings = await self.send(workload, _MANAGERS[action])
             if after.record != workload.record:
                 result = "ok"
-            elif await self._still_needs(after, action):
+                return [w.removeprefix("restamp: ") for w in warnings if NO_SNAPSHOT_WARNING in w]
+            if action is Action.ROLLBACK:
+                raise RetryError(_NO_WAY_BACK)
+            if await self._still_needs(after, action):
                 result = "unanswered"
                 raise RetryError(_why_unchanged(warnings))
-            else:
-                result = "needless"
-                raise RetryError(None)
+            result = "needless"
+            raise RetryError(None)
         except ApiError as error:
             finding = Finding(Reason.TOUCH_FAILED, f"cannot touch it: {error}")
             raise RetryError(finding, error.retry_after) from None

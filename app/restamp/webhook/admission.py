@@ -4,14 +4,15 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Protocol
 
 from restamp import metrics
 from restamp.core import names, notices
 from restamp.core.decision import READ_FAILED_WARNING, Decision, Reading, decide, needs_reading
 from restamp.core.digest import Key
-from restamp.core.objects import mapping, text
+from restamp.core.objects import Json, mapping, text
 from restamp.core.patch import AnnotationsTooLargeError
-from restamp.core.record import decode_record
+from restamp.core.record import Record, decode_record
 from restamp.core.rules import Unmanaged
 from restamp.core.watching import TooManySourcesError
 from restamp.core.workload import Kind
@@ -24,11 +25,23 @@ from restamp.log import crash_site, log
 from restamp.webhook.explainer import Explainer
 from restamp.webhook.review import Request
 
+_PODS = ("", "pods")
 _NOTHING = Decision([], [])
 
 
+class Snapshots(Protocol):
+    async def complete(
+        self, write: Write, record: Record, reading: Reading, dry_run: bool, warnings: list[str]
+    ) -> Reading: ...
+
+    async def redirect(self, pod: Json, namespace: str) -> Decision: ...
+
+
 class Admission:
-    def __init__(self, cluster: Cluster, key: Callable[[], Key], explainer: Explainer) -> None:
+    def __init__(
+        self, cluster: Cluster, key: Callable[[], Key], explainer: Explainer, snapshots: Snapshots
+    ) -> None:
+        self._snapshots = snapshots
         self._cluster, self.key, self._explainer = cluster, key, explainer
         self._kinds = {(k.group, k.version, k.resource): k for k in (*cluster.kinds, JOB)}
 
@@ -36,6 +49,8 @@ class Admission:
         """An untrusted caller gets only what follows from its own request."""
         write, result = None, "error"
         try:
+            if request.resource and (request.resource.group, request.resource.resource) == _PODS:
+                return await self._pod(request, seconds) if is_trusted else _NOTHING
             if (write := self._write(request)) is None:
                 return _NOTHING
             if write.workload.id.kind is JOB:
@@ -52,7 +67,7 @@ class Admission:
             if is_trusted and needs_reading(write):
                 try:
                     async with asyncio.timeout(seconds):
-                        reading = await self._read(write, warnings)
+                        reading = await self._read(write, bool(request.dry_run), warnings)
                 except (ApiError, TimeoutError) as error:
                     outcome, cause = "read_failed", str(error) or "timed out"
                     log.warning("cannot read", workload=str(write.workload.id), error=cause)
@@ -93,7 +108,7 @@ class Admission:
             return None
         return self._kinds.get((resource.group, resource.version, resource.resource))
 
-    async def _read(self, write: Write, warnings: list[str]) -> Reading | Unmanaged:
+    async def _read(self, write: Write, dry_run: bool, warnings: list[str]) -> Reading | Unmanaged:
         record = decode_record(write.old_record, write.workload.id.namespace)
         try:
             namespace, gathered = await gather_live(write.workload, record, self._cluster)
@@ -104,7 +119,22 @@ class Admission:
         if isinstance(gathered, Unmanaged):
             return gathered
         warnings += gathered.notices
-        return Reading(gathered.selection, gathered.observed, self.key(), time.time())
+        reading = Reading(gathered.selection, gathered.observed, self.key(), time.time())
+        return await self._snapshots.complete(write, record, reading, dry_run, warnings)
+
+    async def _pod(self, request: Request, seconds: float) -> Decision:
+        namespace = request.namespace
+        if request.operation != "CREATE" or request.sub_resource or not namespace:
+            return _NOTHING
+        try:
+            async with asyncio.timeout(seconds):
+                decision = await self._snapshots.redirect(mapping(request.new), namespace)
+        except (ApiError, TimeoutError) as error:
+            log.warning("cannot read copies", namespace=namespace, error=str(error) or "timed out")
+            metrics.ADMISSIONS.labels("pod", "read_failed").inc()
+            return _NOTHING
+        metrics.ADMISSIONS.labels("pod", "ok").inc()
+        return decision
 
 
 def _keep(write: Write | None) -> Decision:

@@ -10,6 +10,7 @@ from restamp.core.changes import Changes
 from restamp.core.decision import Decision
 from restamp.core.digest import Key
 from restamp.core.explanation import Explanation, Health, Standing, report_sources
+from restamp.core.fallback import pin_message
 from restamp.core.lending import as_lent
 from restamp.core.patch import AnnotationsTooLargeError, set_annotations
 from restamp.core.record import Record, readable_record
@@ -63,6 +64,7 @@ class Explainer:
         changes = Changes(record, gathered.observed, self.key(), workload.created)
         explanation.sources = report_sources(workload, gathered.verdicts, gathered.metas, changes)
         explanation.notices += gathered.notices
+        explanation.pinned = pin_message(workload, record)
         explanation.standing = self.standing(workload, gathered.selection, record)
         return explanation
 

@@ -39,12 +39,19 @@ labels: {{- include "restamp.labels" . | nindent 2 }}
 {{- concat $all (.Values.namespaceSelector.matchExpressions | default list) | default list | toJson }}
 {{- end }}
 
+{{/* The resources that snapshots may copy. */}}
+{{- define "restamp.copied" -}}
+{{ list (ternary "configmaps" "" .Values.snapshots.configMaps) (ternary "secrets" "" .Values.snapshots.secrets) | compact | join "," }}
+{{- end }}
+
 {{- define "restamp.args" -}}
 {{- $v := .Values }}
 {{- $flags := dict "namespace" .Release.Namespace "name" $v.name "port" $v.port "metrics-port" $v.metricsPort }}
 {{- $_ := set $flags "settle" $v.settle }}
 {{- $_ := set $flags "rate" $v.rate }}
 {{- $_ := set $flags "max-concurrent-rollouts" (int $v.maxConcurrentRollouts) }}
+{{- $_ := set $flags "snapshots" (include "restamp.copied" . | default "none") }}
+{{- $_ := set $flags "snapshot-grace" $v.snapshots.grace }}
 {{- $_ := set $flags "default-mode" $v.defaultMode }}
 {{- $_ := set $flags "log-level" $v.logLevel }}
 {{- $_ := set $flags "shutdown-delay" $v.shutdownDelay }}

@@ -18,6 +18,17 @@
   resources: [{{ .resource }}]
   verbs: [get, list, watch, patch]
 {{- end }}
+{{- with include "restamp.copied" . }}
+- apiGroups: [""]
+  resources: [{{ . }}]
+  verbs: [create, delete]
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [list]
+- apiGroups: [apps]
+  resources: [replicasets, controllerrevisions]
+  verbs: [list]
+{{- end }}
 {{- if not (has "cronjobs" .Values.ignoredWorkloadTypes) }}
 - apiGroups: [batch]
   resources: [jobs]

@@ -15,6 +15,8 @@
 {{- $_ := set $audiences "unlabelled-" (list (dict "key" $label "operator" "DoesNotExist") (dict "key" $byName "operator" "NotIn" "values" (list "kube-system"))) }}
 {{- end }}
 
+{{- $subjects := list "workloads" (ternary "" "jobs" (has "jobs" .Values.ignoredWorkloadTypes)) (ternary "" "pods" (empty (include "restamp.copied" .))) | compact }}
+
 {{- $asking := list }}
 {{- range values .Values.annotationNames | uniq | sortAlpha }}
 {{- if not (contains "reloader.stakater.com/" .) }}
@@ -34,7 +36,7 @@ metadata:
   {{- end }}
 webhooks:
   {{- range $prefix, $expressions := $audiences }}
-  {{- range $subject := ternary (list "workloads") (list "workloads" "jobs") (has "jobs" $.Values.ignoredWorkloadTypes) }}
+  {{- range $subject := $subjects }}
   - name: {{ $prefix }}{{ $subject }}.restamp.dev
     admissionReviewVersions: [v1]
     {{- /* restamp adds caBundle and service.path. Declaring either would make GitOps tools fight it. */}}
@@ -45,7 +47,7 @@ webhooks:
     failurePolicy: Ignore
     matchPolicy: Equivalent
     reinvocationPolicy: IfNeeded
-    sideEffects: None
+    sideEffects: NoneOnDryRun
     timeoutSeconds: {{ $.Values.timeoutSeconds }}
     namespaceSelector:
       matchExpressions: {{- concat $expressions $narrowing | toYaml | nindent 8 }}
@@ -60,6 +62,12 @@ webhooks:
           m.annotations.exists(k, k.contains('reloader.stakater.com/') || k in [{{ join ", " $asking }}]))
     rules:
       - {apiGroups: [batch], apiVersions: [v1], resources: [jobs], operations: [CREATE], scope: Namespaced}
+    {{- else if eq $subject "pods" }}
+    matchConditions:
+      - name: marked
+        expression: has(object.metadata.annotations) && 'restamp.dev/snapshots' in object.metadata.annotations
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE], scope: Namespaced}
     {{- else }}
     rules:
       {{- range include "restamp.kinds" $ | fromYamlArray }}

@@ -1,0 +1,61 @@
+"""A workload's earlier pod templates, from its ReplicaSets or ControllerRevisions."""
+
+from typing import NamedTuple
+
+from restamp.core import names
+from restamp.core.objects import Json, annotations, entries, mapping, number, strings, text
+from restamp.core.workload import Workload
+from restamp.kube.client import Client
+from restamp.kube.resources import CONTROLLER_REVISIONS, REPLICA_SETS
+
+_HASH_LABEL = "pod-template-hash"
+
+
+class Revision(NamedTuple):
+    number: int
+    created: str
+    cause: str
+    template: Json
+
+    @property
+    def stamp(self) -> str | None:
+        return annotations(self.template).get(names.STAMP)
+
+    @property
+    def copies(self) -> str | None:
+        return annotations(self.template).get(names.COPIES)
+
+
+def template_in(revision: Json) -> Json:
+    """As the workload had it, without what the controller adds."""
+    template = mapping(revision, "spec", "template") or mapping(
+        revision, "data", "spec", "template"
+    )
+    metadata = mapping(template, "metadata")
+    labels = {k: v for k, v in strings(metadata, "labels").items() if k != _HASH_LABEL}
+    return {"metadata": metadata | {"labels": labels}, "spec": mapping(template, "spec")}
+
+
+async def revisions_of(client: Client, workload: Workload, obj: Json) -> list[Revision]:
+    """Oldest first."""
+    resource = REPLICA_SETS if workload.id.kind.resource == "deployments" else CONTROLLER_REVISIONS
+    labels = strings(obj, "spec", "selector", "matchLabels").items()
+    params = {"labelSelector": ",".join(map("=".join, labels))}
+    found = [
+        _revision(item)
+        async for page in client.pages(resource.path(workload.id.namespace), params)
+        for item in entries(page, "items")
+        if any(o.get("uid") == workload.uid for o in entries(item["metadata"], "ownerReferences"))
+    ]
+    return sorted(found, key=lambda revision: revision.number)
+
+
+def _revision(item: Json) -> Revision:
+    own = annotations(item)
+    counted = own.get("deployment.kubernetes.io/revision", "")
+    return Revision(
+        int(counted) if counted.isdecimal() else number(item, "revision"),
+        text(item["metadata"], "creationTimestamp"),
+        own.get(names.CHANGE_CAUSE, ""),
+        template_in(item),
+    )

@@ -1,0 +1,1 @@
+"""Immutable copies of sources, so that config rolls back with its workload."""
