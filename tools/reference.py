@@ -104,6 +104,7 @@ def monitoring():
             [
                 ("`ConfigChanged`", "A config rollout. The message names the sources."),
                 ("`HoldEnded`", "One of the holds below no longer applies."),
+                ("`Resolved`", "One of the other reasons below no longer applies."),
                 ("`NoSnapshot`", "It rolled, but a source could not be copied and stays live."),
                 ("`SettingIgnored`", "An annotation means nothing, or is not honoured."),
             ],

@@ -130,6 +130,7 @@ def test_explain_says_which_rule_decided_and_who_uses_a_source(ns, cli):
 def test_plan_foretells_what_the_apply_then_does(ns, cli):
     db, conf = o.secret("db", a="hunter2", b="1"), o.config_map("conf", x="1", y="1")
     ns.kubectl("apply", "-f-", objects=[db, conf])
+    ns.apply(o.config_map("conf", theirs="1"))
     ns.create(
         o.workload("by-a", o.env("db", "a")),
         o.workload("by-b", o.env("db", "b")),
@@ -137,6 +138,7 @@ def test_plan_foretells_what_the_apply_then_does(ns, cli):
         o.workload("loses-y", o.env("conf", "y", "configMap")),
         o.workload("loses-optional", o.env("conf", "y", "configMap", optional=True)),
         uses("waiting", "new"),
+        o.workload("by-theirs", o.env("conf", "theirs", "configMap")),
     )
     change = [
         o.secret("db", a="hunter3", b="1"),
@@ -157,9 +159,9 @@ def test_plan_foretells_what_the_apply_then_does(ns, cli):
     text = cli("plan", "-f-", objects=change).stdout
     assert not any(value in text + done.stdout for value in ("hunter", "aHVudGVy"))
     assert ns.all("Secret") == stored
-    assert "Nothing would roll." in cli("plan", "-f-", objects=[db]).stdout
+    assert "Nothing would roll." in cli("plan", "-f-", objects=[db, conf]).stdout
     blind = as_role(ns, "view")("plan", "-f-", "-ojson", objects=change[:1])
-    assert {item["effect"] for item in items(blind)} == {"may-roll"}
+    assert {item["effect"] for item in items(blind)} == {"may-roll", "held"}
 
     ns.kubectl("apply", "-f-", objects=change)
     rolls = {"by-a": 1, "loses-optional": 1}
@@ -228,17 +230,20 @@ def test_doctor_finds_what_was_left_behind_and_its_fixes_work(ns, new_namespace,
     assert o.template_of(ns.get("parked"))["spec"]["schedulerName"] == "my-scheduler"
 
 
-def test_with_the_webhook_down_nothing_is_called_current(start, space, cli):
-    replica = start()
+@pytest.mark.parametrize("label", ["true", None])
+def test_with_the_webhook_down_nothing_is_called_current(start, space, cli, label):
+    space.label(label)
+    replica = start("--default-mode=true")
     with Kubelet(space):
         space.create(o.secret("db", a="1"), uses("web"))
         wait_healthy(space)
+    space.wait_recorded("web")
     replica.process.stop()
     done = cli("status", "-ojson")
     assert (items(done)[0]["status"], "run restamp doctor" in done.stderr) == ("unknown", True)
     cli("wait", "--timeout=0", code=3)
     cli("roll", "deploy/web", code=1)
-    assert "firewall" in cli("doctor", code=1).stdout
+    assert "firewall" in cli("doctor", code=1).stdout or not label
 
 
 def test_an_explanation_is_never_stored(ns):

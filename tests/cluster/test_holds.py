@@ -165,6 +165,11 @@ def test_those_that_cannot_progress_are_reported_and_take_no_slot(ns):
     for name, words in zip(stuck, ("waits for pod deletion", "partition", "paused"), strict=True):
         assert words in ns.wait_event(name, "StampedNotRolled")[0]
     ns.wait_rollouts("empty", 1)
+    for edit in "123":
+        ns.annotate("paused", {"edit": edit})
+        ns.wait_rollouts("paused", 0)
+    ns.barrier()
+    assert len(ns.events("paused", "StampedNotRolled")) == 1
 
     ns.create(web())
     ns.set_secret("db", a="3")

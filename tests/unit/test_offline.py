@@ -51,11 +51,17 @@ def test_anchors_typed_lists_and_what_yaml_would_take_for_dates(tmp_path):
 apiVersion: v1
 kind: ConfigMapList
 items:
-- {metadata: {name: a}, data: &shared {day: 2030-01-01, 404: gone, sign: =}}
+- {metadata: {name: a}, data: &shared {day: 2030-01-01, 404: gone, sign: =, at: 12:30}}
 - {metadata: {name: b}, data: {<<: *shared, empty: }}
 """
     _, second = load(tmp_path, content).objects
-    assert second.obj["data"] == {"day": "2030-01-01", "404": "gone", "sign": "=", "empty": ""}
+    assert second.obj["data"] == {
+        "day": "2030-01-01",
+        "404": "gone",
+        "sign": "=",
+        "at": "12:30",
+        "empty": "",
+    }
 
 
 @pytest.mark.parametrize(

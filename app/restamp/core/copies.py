@@ -1,4 +1,4 @@
-"""Snapshots: which sources are copied, what the copies are called, and how a pod is pointed at them."""
+"""Snapshots: which sources are copied, under what names, and how a pod is pointed at them."""
 
 import json
 from collections.abc import Collection, Mapping

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from restamp.core.annotations import MAX_CONCURRENT
 from restamp.core.changes import Changes, State
+from restamp.core.holds import Hold
 from restamp.core.progress import Phase
 from restamp.core.record import AWAITED
 from restamp.core.references import Reference
@@ -76,6 +77,10 @@ class Explanation:
 
     def in_state(self, state: State) -> list[SourceReport]:
         return [source for source in self.sources if source.state is state]
+
+
+def as_wait(hold: Hold | None) -> Wait | None:
+    return Wait(hold.reason, hold.message, hold.until) if hold else None
 
 
 def report_sources(

@@ -63,14 +63,16 @@ def forecast(
         return Forecast(Effect.STARTS, causes, "its blocked pods start by themselves")
     if wait := explanation.standing.would_wait:
         return Forecast(Effect.HELD, causes, wait.message)
+    for _, edit, _ in hit.values():
+        if problem := MAX_CONCURRENT.problem(edit.settings):
+            return Forecast(Effect.HELD, causes, problem)
     if explanation.phase in (Phase.WAITING, Phase.EMPTY):
         return Forecast(Effect.STAMPED, causes, explanation.phase_detail)
     limits = [MAX_CONCURRENT.read(e.settings) or s.max_concurrent for s, e, _ in hit.values()]
     most = min(filter(None, limits), default=None)
-    # Of a source that is gone only a digest is left, and it may come back as it was.
+    # Of a source or key that is gone only a digest is left, and it may come back as it was.
     is_sure = any(
-        not edit.is_blind and not (edit.before is None and source.state in _REMEMBERED)
-        for source, edit, _ in hit.values()
+        not edit.is_blind and source.state not in _REMEMBERED for source, edit, _ in hit.values()
     )
     effect = Effect.ROLL if is_sure else Effect.MAY_ROLL
     return Forecast(effect, causes, f"{most} at a time" if most else "")

@@ -39,6 +39,8 @@ class Namespace(NamedTuple):
     is_called: bool = False
     defaults: Mapping[str, str] = {}
     label: str | None = None
+    # Outside the scope that the flags give this installation.
+    is_excluded: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class Policy:
             or name in self.ignored_namespaces
             or not selects(self.namespace_selector, labels)
         ):
-            return Namespace()
+            return Namespace(is_excluded=True)
         label = labels.get(names.NAMESPACE_LABEL)
         if label is None:
             mode = Mode.NONE if name == "kube-system" else self.default_mode

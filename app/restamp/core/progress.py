@@ -36,6 +36,7 @@ class Progress(NamedTuple):
 DONE = Progress(Phase.DONE, was_complete=True)
 _RECOVERING = Progress(Phase.ROLLING, was_complete=True)
 ROLLING = Progress(Phase.ROLLING)
+UNOBSERVED = Progress(Phase.ROLLING, "its controller has not seen the last write")
 _TIMED = Progress(Phase.ROLLING, has_deadline=True)
 _EMPTY = Progress(Phase.EMPTY, "it has no replicas")
 _PAUSED = Progress(Phase.WAITING, "it is paused")
@@ -55,7 +56,7 @@ def _deployment(obj: Json, spec: Json, status: Json) -> Progress:
     if wanted == 0:
         return _EMPTY
     if not _is_observed(obj, status):
-        return ROLLING
+        return UNOBSERVED
     is_updated = updated >= max(wanted, number(status, "replicas"))
     if spec.get("paused"):
         return DONE if is_updated else _PAUSED
@@ -75,7 +76,7 @@ def _stateful_set(obj: Json, spec: Json, status: Json) -> Progress:
     if wanted == 0:
         return _EMPTY
     if not _is_observed(obj, status):
-        return ROLLING
+        return UNOBSERVED
     strategy = mapping(spec, "updateStrategy")
     if text(strategy, "type") == "OnDelete":
         return _ON_DELETE if updated < number(status, "replicas") else DONE
@@ -89,7 +90,7 @@ def _stateful_set(obj: Json, spec: Json, status: Json) -> Progress:
 
 def _daemon_set(obj: Json, spec: Json, status: Json) -> Progress:
     if not _is_observed(obj, status):
-        return ROLLING
+        return UNOBSERVED
     wanted = number(status, "desiredNumberScheduled")
     if wanted == 0:
         return _EMPTY
@@ -107,7 +108,7 @@ def _argo_rollout(obj: Json, spec: Json, status: Json) -> Progress:
     if number(spec, "replicas", 1) == 0:
         return _EMPTY
     if not _is_observed(obj, status):
-        progress = ROLLING
+        progress = UNOBSERVED
     elif text(status, "phase") == "Degraded":
         progress = Progress(Phase.FAILED, "it is degraded")
     elif spec.get("paused"):
@@ -143,7 +144,7 @@ def _clone_set(obj: Json, spec: Json, status: Json) -> Progress:
     if wanted == 0:
         return _EMPTY
     if not _is_observed(obj, status):
-        return ROLLING
+        return UNOBSERVED
     if number(status, "updatedReadyReplicas") >= max(wanted, number(status, "replicas")):
         return DONE
     if mapping(spec, "updateStrategy").get("paused"):

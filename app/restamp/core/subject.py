@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from restamp.core import notices
-from restamp.core.explanation import Explanation, report_sources
+from restamp.core.explanation import Explanation, as_wait, report_sources
 from restamp.core.fallback import pin_message
+from restamp.core.holds import Stale, first_hold
 from restamp.core.objects import Json
 from restamp.core.policy import Namespace, Policy
+from restamp.core.reach import progress_of_stamp
 from restamp.core.record import Record, Rollout, readable_record
 from restamp.core.rules import Unmanaged
 from restamp.core.selection import select
@@ -31,14 +33,20 @@ class Subject(NamedTuple):
 
 
 def explain_unverified(
-    workload: Workload, namespace: Namespace, metas: Mapping[SourceId, SourceMeta], policy: Policy
+    workload: Workload,
+    namespace: Namespace,
+    metas: Mapping[SourceId, SourceMeta],
+    policy: Policy,
+    now: float,
 ) -> Explanation:
     """A source that is not in `metas` is taken to be absent."""
+    record = _record(workload)
+    progress = progress_of_stamp(workload, record)
     explanation = Explanation(
         notices=notices.about_workload(workload, policy),
-        phase=workload.progress.phase,
-        phase_detail=workload.progress.detail,
-        pinned=pin_message(workload, _record(workload)),
+        phase=progress.phase,
+        phase_detail=progress.detail,
+        pinned=pin_message(workload, record),
     )
     selection = select(workload, namespace, policy)
     if isinstance(selection, Unmanaged):
@@ -48,11 +56,13 @@ def explain_unverified(
     for source, meta in metas.items():
         shelves.setdefault((source.kind, source.namespace), {})[source.name] = meta
     try:
-        candidates = Candidates(workload, selection, _record(workload), shelves, policy)
+        candidates = Candidates(workload, selection, record, shelves, policy)
     except TooManySourcesError as error:
         explanation.unmanaged = str(error)
         return explanation
     verdicts = candidates.judge({source: metas.get(source) for source in candidates.to_read})
+    hold = first_hold(Stale(workload, selection, record.rollout, {}, now), now)
+    explanation.standing.would_wait = as_wait(hold)
     explanation.sources = report_sources(workload, verdicts, metas, None)
     return explanation
 

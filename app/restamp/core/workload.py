@@ -30,6 +30,11 @@ class Kind(NamedTuple):
         return f"{self.group}/{self.version}" if self.group else self.version
 
     @property
+    def is_from_settings(self) -> bool:
+        """Such a kind is known only by its resource."""
+        return self.name == self.resource
+
+    @property
     def has_revisions(self) -> bool:
         return self.group == "apps"
 
@@ -61,7 +66,7 @@ class Borrowed(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Workload:
     id: WorkloadId
-    # As the object spells it. A kind from settings is known only by its resource.
+    # As the object spells it.
     kind_name: str
     uid: str
     # Not compared, so that a write which changes nothing else here causes no work.

@@ -49,13 +49,16 @@ async def _edit(survey: Survey, source: SourceId, obj: Json) -> Edit:
 
 def _applied_keys(live: Json) -> set[str]:
     """An apply removes the keys that it set before and no longer lists. Others stay."""
-    keys: set[str] = set()
-    with suppress(ValueError, RecursionError):
-        last = json.loads(annotations(live).get(_LAST_APPLIED, "{}"))
-        # Keys from stringData are stored under data, where the apply does not look for them.
-        keys.update(key for field in _FIELDS for key in mapping(last, field))
-    for entry in entries(mapping(live, "metadata"), "managedFields"):
-        if text(entry, "operation") == "Apply":
-            owned = (key for field in _FIELDS for key in mapping(entry, "fieldsV1", f"f:{field}"))
-            keys.update(key.removeprefix("f:") for key in owned)
-    return keys
+    # Keys from stringData are stored under data, where the apply does not look for them.
+    with suppress(KeyError, ValueError, RecursionError):
+        last = json.loads(annotations(live)[_LAST_APPLIED])
+        return {key for field in _FIELDS for key in mapping(last, field)}
+    managers = entries(mapping(live, "metadata"), "managedFields")
+    appliers = [entry for entry in managers if text(entry, "operation") == "Apply"]
+    return {
+        key.removeprefix("f:")
+        for entry in appliers
+        if len(appliers) == 1 or text(entry, "manager") == "kubectl"
+        for field in _FIELDS
+        for key in mapping(entry, "fieldsV1", f"f:{field}")
+    }

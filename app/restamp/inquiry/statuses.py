@@ -65,6 +65,6 @@ def _open_reports(events: list[Json]) -> dict[str, Wait]:
         uid, reason = text(mapping(event, "involvedObject"), "uid"), text(event, "reason")
         if reason in MEANINGS:
             reports[uid] = Wait(reason, text(event, "message"))
-        elif reason != "SettingIgnored":
+        elif reason in ("ConfigChanged", "HoldEnded", "Resolved"):
             reports.pop(uid, None)
     return reports

@@ -1,6 +1,7 @@
 """Finds workloads and asks the webhook about each, by a dry run that stores nothing."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -138,12 +139,15 @@ class Survey:
         namespace = await self.read_namespace(name) or Namespace()
         metas = {}
         if namespace.is_called:
-            if not any(note == READ_ONLY or "was refused" in note for note in self.notes):
-                self.notes[UNANSWERED] = None
+            self._note_unanswered()
             for kind, resource in SOURCES.items():
                 for obj in await self.listed(resource, name, METADATA_LIST):
                     metas[SourceId(kind, *name_of(obj))] = read_meta(obj, self.policy)
         return namespace, metas
+
+    def _note_unanswered(self) -> None:
+        if not any(note == READ_ONLY or "was refused" in note for note in self.notes):
+            self.notes[UNANSWERED] = None
 
     def _guess(
         self,
@@ -155,10 +159,13 @@ class Survey:
         if workload.id.kind == DEPLOYMENT:
             workload = as_lent(workload, (r for r in rollouts if r.id[1] == workload.id[1]))
         record = readable_record(workload.record, workload.id.namespace) or Record()
-        if record.key_id and not namespace.is_called and READ_ONLY in self.notes:
+        if record.key_id and not namespace.is_called and not namespace.is_excluded:
             namespace = Namespace(Mode.ALL, is_called=True)  # --default-mode, as far as can be told
-        explanation = explain_unverified(workload, namespace, metas, self.policy)
+            self._note_unanswered()
+        explanation = explain_unverified(workload, namespace, metas, self.policy, time.time())
         if record.key_id:
+            # The server may have settings that are not known here, and the record is its word.
+            explanation.unmanaged = explanation.unmanaged if namespace.mode is Mode.NONE else None
             # The record shows what restamp made of the sources that this user cannot see.
             explanation.sources = [
                 replace(source, watched=False, why="it is not in the record")

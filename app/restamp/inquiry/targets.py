@@ -34,7 +34,7 @@ def parse_targets(words: Sequence[str], kinds: Sequence[Kind], sources: bool) ->
     """`deploy/web sts/db`, `deploy web api`, or `deploy,sts`."""
     spellings: dict[str, Kind | str] = dict(_SOURCES) if sources else {}
     for kind in kinds:
-        singular = kind.name.lower() if kind.name != kind.resource else kind.resource[:-1]
+        singular = kind.resource[:-1] if kind.is_from_settings else kind.name.lower()
         for word in (singular, kind.resource, _SHORT_NAMES.get(kind.resource, singular)):
             spellings |= dict.fromkeys((word, f"{word}.{kind.group}"), kind)
 

@@ -39,12 +39,16 @@ class Document(NamedTuple):
 
 
 class _Loader(yaml.CSafeLoader):
-    """Like kubectl's: dates and `=` are text, and so is every key."""
+    """Like kubectl's: dates, `12:30` and `=` are text, and so is every key."""
 
     yaml_implicit_resolvers: ClassVar = {  # type: ignore[misc]
         first: [pair for pair in resolvers if pair[0] not in _NOT_IN_KUBERNETES]
         for first, resolvers in yaml.CSafeLoader.yaml_implicit_resolvers.items()
     }
+
+    def resolve(self, kind: Any, value: str, implicit: Any) -> Any:
+        tag = super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
+        return self.DEFAULT_SCALAR_TAG if kind is yaml.ScalarNode and ":" in value else tag
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         built = super().construct_mapping(node, deep)
@@ -59,7 +63,7 @@ def read_documents(name: str, raw: bytes) -> list[Document]:
         if _JSON_START.match(text):
             try:
                 return list(_json_documents(text))
-            except (json.JSONDecodeError, RecursionError):
+            except (ValueError, RecursionError):
                 pass  # JSON objects with `---` or comments between them are YAML
         _check_size(name, text)
         return list(_yaml_documents(name, text))

@@ -1,5 +1,6 @@
 """Explains the workloads in some manifests, and finds the mistakes in their annotations."""
 
+import time
 import unicodedata
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -55,7 +56,9 @@ def review(manifests: Sequence[Manifest], policy: Policy, kinds: Sequence[Kind])
         rollouts = [w for w, _ in workloads if w.borrows and w.id.namespace == where]
         lent = as_lent(workload, rollouts) if workload.id.kind.name == "Deployment" else workload
         namespace = namespaces.get(where, Namespace(Mode.ALL, is_called=True))
-        subjects.append(Subject(workload, obj, explain_unverified(lent, namespace, metas, policy)))
+        subjects.append(
+            Subject(workload, obj, explain_unverified(lent, namespace, metas, policy, time.time()))
+        )
     return Review(subjects, mistakes)
 
 

@@ -15,7 +15,7 @@ from restamp.snapshots.store import CopyStore
 
 
 class Collector:
-    """A copy goes when two sweeps, a grace period apart, find it unused. A restart only delays that."""
+    """A copy goes when two sweeps, a grace period apart, find it unused."""
 
     def __init__(self, store: CopyStore, grace: float, is_leader: Callable[[], bool]) -> None:
         self._store, self._cluster = store, store.cluster

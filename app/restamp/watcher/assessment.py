@@ -4,16 +4,15 @@ from typing import NamedTuple
 
 from restamp.core.changes import Changes
 from restamp.core.digest import Key
-from restamp.core.fallback import has_succeeded, pin_message
+from restamp.core.fallback import has_succeeded
 from restamp.core.objects import listing
 from restamp.core.policy import Namespace, Policy
-from restamp.core.progress import Phase
+from restamp.core.reach import shortfall
 from restamp.core.reasons import Finding, Reason
 from restamp.core.record import NewerFormatError, Record, decode_record
 from restamp.core.rules import Unmanaged
 from restamp.core.watching import TooManySourcesError
 from restamp.core.workload import Workload
-from restamp.kube.kinds import BUILT_IN_KINDS
 from restamp.kube.reading import Gathered, View, gather
 
 
@@ -32,24 +31,8 @@ class Assessment(NamedTuple):
         waits = "; a config change waits for it" if self.changes.changed else ""
         return Finding(Reason.SOURCE_MISSING, f"{what} is missing, so new pods cannot start{waits}")
 
-    def not_rolled(self, workload: Workload) -> Finding | None:
-        """Set if the last config rollout cannot reach the pods by itself."""
-        if self.gathered and (pinned := pin_message(workload, self.record)):
-            return Finding(Reason.PINNED, pinned)
-        if self.gathered is None or (rollout := self.record.rollout) is None:
-            return None
-        if workload.progress.phase is Phase.FAILED and not rollout.superseded:
-            message = f"the rollout for {rollout.cause} has failed: {workload.progress.detail}"
-            return Finding(Reason.ROLLOUT_FAILED, message)
-        if workload.progress.phase is Phase.WAITING:
-            why = workload.progress.detail
-        elif workload.stamp is None and workload.id.kind not in BUILT_IN_KINDS:
-            why = "its schema drops the pod template's annotations"
-        elif workload.quirk and not workload.id.kind.is_argo_rollout:
-            why = workload.quirk
-        else:
-            return None
-        return Finding(Reason.STAMPED_NOT_ROLLED, f"stamped for {rollout.cause}, not rolled: {why}")
+    def shortfall(self, workload: Workload) -> Finding | None:
+        return shortfall(workload, self.record) if self.gathered else None
 
     @property
     def can_roll(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from restamp.core.annotations import MAX_CONCURRENT, SETTLE
 from restamp.core.changes import Changes
-from restamp.core.explanation import Standing, Wait
+from restamp.core.explanation import Standing, Wait, as_wait
 from restamp.core.fallback import rollback_due
 from restamp.core.holds import Hold, Stale, first_hold, written_by
 from restamp.core.reasons import Finding
@@ -100,9 +100,9 @@ class Planner:
         stale = Stale(
             workload, selection, record.rollout, {}, memory.stale_since or now, (), self.hold_all
         )
-        waiting, trouble = _as_wait(memory.hold), memory.retries.finding()
+        waiting, trouble = as_wait(memory.hold), memory.retries.finding()
         waiting = waiting or (Wait(*trouble) if trouble else None)
-        return Standing(memory.stale_since, waiting, _as_wait(first_hold(stale, now)))
+        return Standing(memory.stale_since, waiting, as_wait(first_hold(stale, now)))
 
     def _stale(
         self,
@@ -144,7 +144,3 @@ def _time_to_settle(changes: Changes, memory: Memory, settle: float) -> float:
     wait = burst.ends(settle) - now if changes.changed or changes.missing else 0
     memory.burst = burst._replace(is_awaited=wait > 0)
     return wait
-
-
-def _as_wait(hold: Hold | None) -> Wait | None:
-    return Wait(hold.reason, hold.message, hold.until) if hold else None

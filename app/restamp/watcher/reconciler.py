@@ -73,7 +73,7 @@ class Reconciler:
         delay = await self._attempt(plan.action, workload, assessment, memory)
         finding = plan.finding or memory.retries.finding()
         if finding or not (plan.is_settling or plan.action):
-            self._reporter.finding(workload, finding or assessment.not_rolled(workload))
+            self._reporter.finding(workload, finding or assessment.shortfall(workload))
         return min((wait for wait in (plan.again_in, delay) if wait is not None), default=None)
 
     def standing(self, workload: Workload, selection: Selection, record: Record) -> Standing:

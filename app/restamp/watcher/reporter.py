@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from restamp import metrics
+from restamp.core.progress import UNOBSERVED
 from restamp.core.reasons import HOLDS, INTENDED, Finding, Reason
 from restamp.core.record import Rollout, readable_record
 from restamp.core.workload import Workload, WorkloadId
@@ -15,6 +16,7 @@ from restamp.log import log
 # A new leader makes sure of the Events of rollouts this recent: the last one may have died first.
 _RECENT = 600
 _MOST_FOUND = 50
+_FROM_STATUS = (Reason.ROLLOUT_FAILED, Reason.STAMPED_NOT_ROLLED)
 
 
 @dataclass(slots=True)
@@ -41,7 +43,12 @@ class Reporter:
         if finding is None and workload.id not in self._reports:
             return
         report = self._report_on(workload)
-        before, report.finding = report.finding, finding
+        before = report.finding
+        # Any edit makes the status lag for a moment, which is no news about the rollout.
+        is_lagging = workload.progress.detail == UNOBSERVED.detail
+        if finding is None and is_lagging and before and before.reason in _FROM_STATUS:
+            return
+        report.finding = finding
         if (before and before.reason) == (finding and finding.reason):
             return
         if before is None:
@@ -49,6 +56,9 @@ class Reporter:
         elif before.reason in HOLDS:
             message = f"the hold {before.reason} has ended"
             self._say(Event(workload, "HoldEnded", message, False, report.occurrence))
+        elif finding is None:
+            message = f"{before.reason} no longer applies"
+            self._say(Event(workload, "Resolved", message, False, report.occurrence))
         if finding:
             report.found = [*report.found[-_MOST_FOUND:], finding.reason]
             times = report.found.count(finding.reason)

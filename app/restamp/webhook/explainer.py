@@ -13,6 +13,7 @@ from restamp.core.explanation import Explanation, Health, Standing, report_sourc
 from restamp.core.fallback import pin_message
 from restamp.core.lending import as_lent
 from restamp.core.patch import AnnotationsTooLargeError, set_annotations
+from restamp.core.reach import progress_of_stamp
 from restamp.core.record import Record, readable_record
 from restamp.core.rules import Selection, Unmanaged
 from restamp.core.watching import TooManySourcesError
@@ -47,8 +48,6 @@ class Explainer:
         workload = as_lent(alone, cluster.workloads.borrowers(alone.id))
         explanation = Explanation(
             notices=notices.about_workload(alone, cluster.policy),
-            phase=workload.progress.phase,
-            phase_detail=workload.progress.detail,
             is_verified=True,
         )
         record = readable_record(write.old_record, workload.id.namespace)
@@ -64,6 +63,7 @@ class Explainer:
         changes = Changes(record, gathered.observed, self.key(), workload.created)
         explanation.sources = report_sources(workload, gathered.verdicts, gathered.metas, changes)
         explanation.notices += gathered.notices
+        explanation.phase, explanation.phase_detail = progress_of_stamp(workload, record)[:2]
         explanation.pinned = pin_message(workload, record)
         explanation.standing = self.standing(workload, gathered.selection, record)
         return explanation
