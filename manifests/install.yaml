@@ -156,6 +156,19 @@ rules:
   - watch
   - patch
 - apiGroups:
+  - restamp.dev
+  resources:
+  - configtemplates
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - restamp.dev
+  resources:
+  - configtemplates/status
+  verbs:
+  - patch
+- apiGroups:
   - batch
   resources:
   - jobs

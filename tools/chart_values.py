@@ -106,6 +106,11 @@ VALUES = {
     ),
     "snapshots.secrets": Value(False, SWITCH, "The same for Secrets."),
     "snapshots.grace": flag("snapshot_grace", DURATION),
+    "configTemplates.enabled": Value(
+        False,
+        SWITCH,
+        "Let restamp write the outputs of ConfigTemplates, and the edit role write templates.",
+    ),
     "notifications.secretName": Value("", TEXT, "A Secret whose key url says where to post."),
     "notifications.format": flag("notify_format", {"enum": ["json", "slack", "teams", "gchat"]}),
     "notifications.heading": flag("notify_heading", TEXT),

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tools import chart_values, manifests, monitoring, reference
+from tools import chart_values, crd, manifests, monitoring, reference
 
 ROOT = Path(__file__).parent.parent
 
@@ -13,6 +13,8 @@ GENERATED = {
     "manifests/chart/values.schema.json": chart_values.schema_json,
     "manifests/chart/alerts.yaml": monitoring.alerts,
     "manifests/monitoring/dashboard.json": monitoring.dashboard,
+    "manifests/chart/crds/configtemplates.yaml": crd.crd,
+    "manifests/crds/configtemplates.yaml": crd.crd,
     "manifests/install.yaml": manifests.install,
     "manifests/kustomize/restamp.yaml": manifests.install,
     "manifests/kustomize/kustomization.yaml": manifests.kustomization,

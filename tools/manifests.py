@@ -15,10 +15,10 @@ NOTE = "# Made by `make generate`. Edit the chart or the code, not this file.\n"
 NAMESPACE = "restamp-system"
 
 
-def render(values=None, namespace=NAMESPACE, helm="helm4"):
+def render(values=None, namespace=NAMESPACE, helm="helm4", kubernetes="1.29.0"):
     with tempfile.TemporaryDirectory() as home:
         command = [program(helm), "template", "restamp", CHART, f"--namespace={namespace}"]
-        command += ["--values=-", "--kube-version=1.29.0", f"--kubeconfig={home}/none"]
+        command += ["--values=-", f"--kube-version={kubernetes}", f"--kubeconfig={home}/none"]
         rendered = run(command, json.dumps(values or {}), {"HOME": home})
     return [document for document in yaml.safe_load_all(rendered) if document]
 

@@ -30,6 +30,9 @@ STALE = Gauge(
 STALE_OLDEST = Gauge(
     "restamp_stale_oldest_seconds", "How long the oldest of those has been stale.", ["reason"]
 )
+TEMPLATES_NOT_READY = Gauge(
+    "restamp_templates_not_ready", "ConfigTemplates that cannot be rendered."
+)
 QUEUE_DEPTH = Gauge("restamp_queue_depth", "Workloads waiting to be looked at.")
 LEADER = Gauge("restamp_leader", "1 on the replica that holds the Lease.")
 API_REQUESTS = Counter(

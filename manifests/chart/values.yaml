@@ -69,6 +69,10 @@ snapshots:
   # How long a copy must be unused before it is collected.
   grace: 5m
 
+configTemplates:
+  # Let restamp write the outputs of ConfigTemplates, and the edit role write templates.
+  enabled: false
+
 notifications:
   # A Secret whose key url says where to post.
   secretName: ''

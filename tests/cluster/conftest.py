@@ -106,7 +106,7 @@ def new_namespace(cluster):
 
     yield new_namespace
     for space in made:
-        for kind in o.API_VERSIONS:
+        for kind in (*o.API_VERSIONS, "ConfigTemplate"):
             space.http.delete(space.path(kind), params={"propagationPolicy": "Background"})
 
 

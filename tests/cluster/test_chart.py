@@ -8,11 +8,12 @@ import yaml
 from restamp.cli import serve
 from restamp.errors import UserError
 from restamp.pki.registration import webhooks
-from restamp.sandbox.binaries import program
+from restamp.sandbox.binaries import kubernetes_version, program
 from restamp.sandbox.processes import run, wait_for
 from restamp.server.settings import load_settings
 from tests.support import objects as o
 from tests.support.api import unique
+from tests.support.crds import install_template_crd
 from tools.generate import ROOT
 from tools.manifests import render
 
@@ -136,8 +137,10 @@ def install(start, cluster, plane, new_namespace):
 
     def install(**values):
         own, name = new_namespace(mode=None), unique("restamp")
-        objects = render(values | {"name": name, "settle": "100ms", "shutdownDelay": 0}, own.name)
-        kinds = ("ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding")
+        values |= {"name": name, "settle": "100ms", "shutdownDelay": 0}
+        objects = render(values, own.name, kubernetes=kubernetes_version())
+        kinds = ("ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding")
+        kinds += ("ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding")
         granted.extend(rbac := [obj for obj in objects if obj["kind"] in kinds])
         cluster.kubectl("apply", "-f-", objects=rbac)
         cluster.create(one(objects, "MutatingWebhookConfiguration"))
@@ -193,3 +196,28 @@ def test_two_scoped_installations_need_only_roles_and_leave_each_other_alone(
 
     spaces[1].label("false")
     wait_for(lambda: spaces[1].record("web") is None, "the polled label to count")
+
+
+def test_outputs_need_the_switch_and_templates_need_someone_who_can_read_secrets(install, space):
+    install_template_crd(space)
+    replica, _, _ = install()
+    space.create(o.secret("db", a="1"), o.config_template("out", {"f": "$(a)"}, o.env_from("db")))
+    assert "configTemplates.enabled" in space.wait_event("out", "RequestFailed")[0]
+    replica.process.stop()
+    install(configTemplates={"enabled": True})
+    wait_for(lambda: space.exists("out", "Secret"), "the output")
+
+    def tries(user, fragment):
+        template = o.config_template("trial", {"f": "$(a)"}, fragment)
+        command = ("create", f"--as={user}", "--dry-run=server", "-f-")
+        return space.kubectl(*command, objects=[template], check=False).stderr
+
+    space.kubectl("create", "role", "writer", "--verb=create", "--resource=configtemplates")
+    for user, role in {"edit": "clusterrole", "view": "clusterrole", "writer": "role"}.items():
+        space.kubectl("create", "rolebinding", user, f"--{role}={user}", f"--user={user}")
+    wait_for(lambda: not tries("edit", o.env_from("db")), "the edit role to have it")
+    assert "forbidden" in tries("view", o.env_from("conf", "configMap"))
+    wait_for(lambda: not tries("writer", o.env_from("conf", "configMap")), "the writer's role")
+    if not kubernetes_version().startswith("1.29"):
+        wait_for(lambda: "only if its author may get" in tries("writer", o.env("db", "a")), "it")
+    space.delete("out", "ConfigTemplate")

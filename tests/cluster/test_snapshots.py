@@ -244,7 +244,7 @@ def test_a_quota_that_refuses_the_copy_gets_a_warning_and_plain_stamping(ns):
     assert "no snapshot of ConfigMap/conf, which stays live" in ns.warnings[0]
     assert (listed(stored), bool(o.stamp_of(stored))) == ({}, True)
     ns.set_config_map("conf", a="2")
-    ns.expect(web=1)
+    ns.wait_rollouts("web", 1)
     assert "exceeded quota" in ns.wait_event("web", "NoSnapshot")[0]
 
 

@@ -17,6 +17,7 @@ _GROUPS = (
     | {
         "ReplicaSet": "apps/v1",
         "ControllerRevision": "apps/v1",
+        "ConfigTemplate": "restamp.dev/v1alpha1",
         "Lease": "coordination.k8s.io/v1",
         "MutatingWebhookConfiguration": "admissionregistration.k8s.io/v1",
         "ValidatingAdmissionPolicy": "admissionregistration.k8s.io/v1",

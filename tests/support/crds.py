@@ -2,6 +2,7 @@
 
 from restamp.sandbox.processes import wait_for
 from tests.support import objects as o
+from tools.generate import ROOT
 
 OPEN = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 
@@ -29,3 +30,8 @@ def install_crd(cluster, kind, schema=OPEN):
 def set_status(ns, name, kind, **status):
     """Plays the kind's controller."""
     return ns.patch(f"{name}/status", {"status": status}, kind)
+
+
+def install_template_crd(api):
+    api.kubectl("apply", "--server-side", "-f", ROOT / "manifests/crds")
+    wait_for(lambda: api.http.get(api.path("ConfigTemplate")).is_success, "the CRD")

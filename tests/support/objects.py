@@ -115,3 +115,15 @@ def stamp_of(obj):
 
 def record_of(obj):
     return annotations_of(obj).get(RECORD)
+
+
+def config_template(name, files, *fragments, **spec):
+    """Its variables are given as a container's are."""
+    container = pod_spec(*fragments)["containers"][0]
+    variables = {"vars": container.get("env", []), "varsFrom": container.get("envFrom", [])}
+    return {
+        "apiVersion": "restamp.dev/v1alpha1",
+        "kind": "ConfigTemplate",
+        "metadata": {"name": name},
+        "spec": variables | {"files": files} | spec,
+    }

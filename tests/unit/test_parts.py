@@ -10,11 +10,11 @@ from restamp.core.durations import format_duration, parse_duration
 from restamp.core.settle import Burst
 from restamp.core.workload import WorkloadId
 from restamp.kube.kinds import DEPLOYMENT
+from restamp.kube.queue import WorkQueue
 from restamp.kube.shared_reads import SharedReads
 from restamp.kube.wire import decode
 from restamp.log import crash_site
 from restamp.server.settings import load_settings
-from restamp.watcher.queue import WorkQueue
 from restamp.watcher.retries import Action, Retries, RetryError
 
 

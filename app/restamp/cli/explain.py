@@ -57,10 +57,13 @@ def command(
 async def _live(
     survey: "Survey", wanted: "list[Target]", is_source: bool
 ) -> "tuple[Explained, str]":
+    from restamp.core.subject import with_inputs
     from restamp.inquiry.statuses import statuses
 
     rows = await statuses(survey, [] if is_source else wanted)
-    return list(rows), survey.client.credentials.namespace
+    templates = await survey.templates(survey.namespace)
+    explained: Explained = [(with_inputs(subject, templates), status) for subject, status in rows]
+    return explained, survey.client.credentials.namespace
 
 
 def _from_files(
@@ -68,7 +71,9 @@ def _from_files(
 ) -> "tuple[Explained, list[str]]":
     from restamp.cli.installation import installation
     from restamp.cli.output import note
+    from restamp.core.subject import with_inputs
     from restamp.offline.manifests import load_manifests
+    from restamp.offline.rendering import templates_in
     from restamp.offline.review import review
 
     manifests = load_manifests(files, namespace or "default", recursive)
@@ -84,7 +89,8 @@ def _from_files(
         ]
         if not subjects:
             raise UserError("the files hold no such workload")
-    return [(subject, None) for subject in subjects], mistakes
+    templates = templates_in(manifests.objects)
+    return [(with_inputs(subject, templates), None) for subject in subjects], mistakes
 
 
 def _show(

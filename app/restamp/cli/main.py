@@ -16,6 +16,7 @@ COMMANDS = (
     "roll",
     "history",
     "diff",
+    "render",
     "doctor",
     "serve",
     "demo",

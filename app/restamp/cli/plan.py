@@ -31,6 +31,7 @@ def command(
     from restamp.core.sources import SourceId
     from restamp.inquiry.planning import plan
     from restamp.offline.manifests import load_manifests
+    from restamp.offline.rendering import templates_in
 
     async def work(survey: "Survey") -> "Plan":
         manifests = load_manifests(
@@ -38,11 +39,13 @@ def command(
         )
         survey.notes |= dict.fromkeys(manifests.notes)
         sources = [m for m in manifests.objects if m.is_source]
-        if not sources:
-            raise UserError("the files hold no Secret or ConfigMap")
-        if others := len(manifests.objects) - len(sources):
+        templates = templates_in(manifests.objects)
+        if not (sources or templates):
+            raise UserError("the files hold no Secret, ConfigMap or ConfigTemplate")
+        if others := len(manifests.objects) - len(sources) - len(templates):
             survey.notes[f"{others} other objects in the files are left out of account"] = None
-        return await plan(survey, [(SourceId(m.kind, m.namespace, m.name), m.obj) for m in sources])
+        given = [(SourceId(m.kind, m.namespace, m.name), m.obj) for m in sources]
+        return await plan(survey, given, templates)
 
     _show(Session(kubeconfig, context, namespace, all_namespaces, selector).run(work), output)
 
@@ -53,7 +56,8 @@ def _show(plan: "Plan", output: o.Format) -> None:
 
     data = {
         "sources": [
-            source._asdict() | {"change": _change(edit), "keys": edit.keys}
+            source._asdict()
+            | {"change": _change(edit), "keys": edit.keys, "through": edit.through or None}
             for source, edit in plan.edits.items()
         ],
         "items": [identity(subject) | found._asdict() for subject, found in plan.forecasts],
@@ -61,7 +65,12 @@ def _show(plan: "Plan", output: o.Format) -> None:
     if print_data(output, data):
         return
     edits = [
-        (source.namespace, f"{source.kind}/{source.name}", _change(edit), ",".join(edit.keys))
+        (
+            source.namespace,
+            f"{source.kind}/{source.name}",
+            _change(edit) + (f" by {edit.through}" if edit.through else ""),
+            ",".join(edit.keys),
+        )
         for source, edit in plan.edits.items()
     ]
     table(("NAMESPACE", "SOURCE", "CHANGE", "KEYS"), edits)

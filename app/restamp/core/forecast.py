@@ -20,6 +20,8 @@ class Edit(NamedTuple):
     settings: Mapping[str, str]
     # The user may not read it, so any key in the file may be a change.
     is_blind: bool = False
+    # The ConfigTemplate that would make this edit.
+    through: str = ""
 
     @property
     def keys(self) -> list[str]:

@@ -1,10 +1,11 @@
 """A workload with its explanation, and the explanation that can be had without the webhook."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from restamp.core import notices
-from restamp.core.explanation import Explanation, as_wait, report_sources
+from restamp.core.explanation import Explanation, SourceReport, as_wait, report_sources
 from restamp.core.fallback import pin_message
 from restamp.core.holds import Stale, first_hold
 from restamp.core.objects import Json
@@ -14,6 +15,7 @@ from restamp.core.record import Record, Rollout, readable_record
 from restamp.core.rules import Unmanaged
 from restamp.core.selection import select
 from restamp.core.sources import SourceId, SourceMeta
+from restamp.core.templating.template import Template, upstream
 from restamp.core.watching import Candidates, Shelf, TooManySourcesError
 from restamp.core.workload import Workload
 
@@ -69,3 +71,16 @@ def explain_unverified(
 
 def _record(workload: Workload) -> Record:
     return readable_record(workload.record, workload.id.namespace) or Record()
+
+
+def with_inputs(subject: Subject, templates: Collection[Template]) -> Subject:
+    """Adds to a workload's sources the inputs that reach it through ConfigTemplates."""
+    makers, added = {template.output: template for template in templates}, []
+    for source in subject.explanation.sources:
+        if (maker := makers.get(source.id)) is None:
+            continue
+        for template in {t.id: t for t in (maker, *upstream(maker, makers))}.values():
+            why = f"input of {template}, which feeds {source.kind}/{source.name}"
+            added += [SourceReport(*i, source.watched, why, ["template"]) for i in template.inputs]
+    sources = [*subject.explanation.sources, *added]
+    return subject._replace(explanation=replace(subject.explanation, sources=sources))

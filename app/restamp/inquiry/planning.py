@@ -1,7 +1,7 @@
-"""Compares sources in files with the live ones. It only reads."""
+"""Compares sources and templates in files with the live ones. It only reads."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,6 +10,8 @@ from restamp.core.forecast import Edit, Forecast, forecast
 from restamp.core.objects import Json, annotations, entries, mapping, text
 from restamp.core.sources import SourceId, fingerprints
 from restamp.core.subject import Subject
+from restamp.core.templating.syntax import TemplateError
+from restamp.core.templating.template import Template, in_order, refuse_cycle, render
 from restamp.inquiry.survey import Survey
 from restamp.kube.client import ApiError
 from restamp.kube.resources import SOURCES
@@ -23,28 +25,81 @@ class Plan(NamedTuple):
     forecasts: list[tuple[Subject, Forecast]]
 
 
-async def plan(survey: Survey, sources: Sequence[tuple[SourceId, Json]]) -> Plan:
-    edits = {source: await _edit(survey, source, obj) for source, obj in sources}
-    namespaces = sorted({source.namespace for source in edits}) if survey.namespace else [""]
+async def plan(
+    survey: Survey, sources: Sequence[tuple[SourceId, Json]], templates: Sequence[Template]
+) -> Plan:
+    draft = _Draft(survey)
+    for source, obj in sources:
+        await draft.apply(source, obj)
+    touched = sorted({s.namespace for s in draft.edits} | {t.id.namespace for t in templates})
+    live = [template for name in touched for template in await survey.templates(name)]
+    await draft.render({t.id: t for t in (*live, *templates)}.values(), templates)
+
+    namespaces = touched if survey.namespace else [""]
     subjects = [s for name in namespaces for s in await replace(survey, namespace=name).subjects()]
-    forecasts = [(s, forecast(s.explanation, s.workload.id.namespace, edits)) for s in subjects]
-    return Plan(edits, [(subject, found) for subject, found in forecasts if found])
+    forecasts = [
+        (s, forecast(s.explanation, s.workload.id.namespace, draft.edits)) for s in subjects
+    ]
+    return Plan(draft.edits, [(subject, found) for subject, found in forecasts if found])
 
 
-async def _edit(survey: Survey, source: SourceId, obj: Json) -> Edit:
-    given, settings = fingerprints(source.kind, obj), survey.policy.settings_in(obj)
-    try:
-        live = await survey.client.get(SOURCES[source.kind].path(source.namespace, source.name))
-    except ApiError as error:
-        if error.status != 403:
-            raise
-        survey.notes[f"you may not read {source.kind}s, so each key counts as a change"] = None
-        return Edit(None, given, settings, is_blind=True)
-    if live is None:
-        return Edit(None, given, settings)
-    before, applied = fingerprints(source.kind, live), _applied_keys(live)
-    kept = {key: value for key, value in before.items() if key not in applied}
-    return Edit(before, kept | dict(given), settings)
+class _Draft:
+    """The sources as they would be."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self.edits: dict[SourceId, Edit] = {}
+        self._after: dict[SourceId, Json] = {}
+        self._unreadable: set[SourceId] = set()
+
+    async def apply(self, source: SourceId, obj: Json) -> None:
+        live = await self._live(source) or {}
+        dropped = _applied_keys(live) | {key for field in _FIELDS for key in mapping(obj, field)}
+        after = {
+            field: {k: v for k, v in mapping(live, field).items() if k not in dropped}
+            | mapping(obj, field)
+            for field in _FIELDS
+        }
+        self._note(source, live, after | {"metadata": obj.get("metadata")})
+
+    async def render(self, templates: Collection[Template], given: Sequence[Template]) -> None:
+        makers = {template.output: template for template in templates}
+        for template in in_order(templates):
+            if template not in given and self.edits.keys().isdisjoint(template.inputs):
+                continue
+            inputs = {s: self._after.get(s) or await self._live(s) for s in template.inputs}
+            live, output = await self._live(template.output) or {}, template.output
+            try:
+                refuse_cycle(template, makers)
+                if self._unreadable.isdisjoint(template.inputs):
+                    data = render(template, inputs)
+                else:
+                    data = dict.fromkeys(mapping(template.spec, "files"), "")
+            except TemplateError as error:
+                self._survey.notes[f"{template} would keep its last output: {error}"] = None
+                continue
+            self._note(output, live, {"data": data, "metadata": {"annotations": template.settings}})
+            self.edits[output] = self.edits[output]._replace(through=str(template))
+
+    def _note(self, source: SourceId, live: Json, after: Json) -> None:
+        self._after[source] = after
+        self.edits[source] = Edit(
+            fingerprints(source.kind, live) if live else None,
+            fingerprints(source.kind, after),
+            self._survey.policy.settings_in(after),
+            is_blind=source in self._unreadable,
+        )
+
+    async def _live(self, source: SourceId) -> Json | None:
+        try:
+            return await self._survey.client.get(SOURCES[source.kind].path(*source[1:]))
+        except ApiError as error:
+            if error.status != 403:
+                raise
+            note = f"you may not read {source.kind}s, so each key counts as a change"
+            self._survey.notes[note] = None
+            self._unreadable.add(source)
+            return None
 
 
 def _applied_keys(live: Json) -> set[str]:

@@ -15,6 +15,8 @@ from restamp.core.policy import Mode, Namespace, Policy
 from restamp.core.record import Record, readable_record
 from restamp.core.sources import SourceId, SourceMeta
 from restamp.core.subject import Subject, explain_unverified
+from restamp.core.templating import template
+from restamp.core.templating.template import Template, read_template
 from restamp.core.workload import Kind, Workload, read_workload
 from restamp.errors import UserError
 from restamp.inquiry.targets import Target
@@ -82,6 +84,13 @@ class Survey:
                     found.append((read_workload(DEPLOYMENT, lender[0], obj, self.policy), obj))
         unique = {workload.id: (workload, obj) for workload, obj in found}
         return [unique[key] for key in sorted(unique, key=lambda k: (k.namespace, k.kind, k.name))]
+
+    async def templates(self, namespace: str) -> list[Template]:
+        resource = Resource.of(template.KIND)
+        if not await Discovery(self.client).serves(resource):
+            return []
+        found = await self.listed(resource, namespace)
+        return [read_template(obj, name_of(obj)[0]) for obj in found]
 
     async def listed(
         self, resource: Resource, namespace: str, accept: str = JSON, **params: str

@@ -7,6 +7,7 @@ from functools import partial
 
 from restamp import metrics
 from restamp.core.policy import Policy
+from restamp.core.templating import template
 from restamp.core.workload import Kind
 from restamp.kube.client import Client
 from restamp.kube.discovery import Discovery
@@ -15,6 +16,7 @@ from restamp.kube.kinds import CORE_KINDS
 from restamp.kube.namespaces import NamespaceCache
 from restamp.kube.resources import NAMESPACES, SOURCES, Resource
 from restamp.kube.sources import SourceCache, SourceStore
+from restamp.kube.templates import TemplateCache
 from restamp.kube.workloads import WorkloadCache, WorkloadStore
 
 # Longer than an API server takes to restart, so that one restart leaves the replicas ready.
@@ -28,6 +30,7 @@ class Cluster:
         self.namespaces = NamespaceCache(client, policy)
         self.sources = SourceCache(client, policy)
         self.workloads = WorkloadCache(policy)
+        self.templates = TemplateCache()
         self.discovery = Discovery(client)
         self._informers: list[Informer] = []
         if not policy.namespaces:
@@ -55,6 +58,15 @@ class Cluster:
                 )
                 for kind in kinds
             ]
+            self._informers.append(
+                Informer(
+                    client,
+                    Resource.of(template.KIND),
+                    self.templates,
+                    namespace,
+                    discovery=self.discovery,
+                )
+            )
 
     def _failing_for(self, resource: Resource) -> float:
         return max(i.failing_for for i in self._informers if i.resource == resource)

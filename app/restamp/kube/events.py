@@ -9,6 +9,7 @@ from typing import NamedTuple
 from restamp import metrics
 from restamp.core.durations import timestamp
 from restamp.core.objects import Json
+from restamp.core.templating.template import Template
 from restamp.core.workload import Workload
 from restamp.kube.backoff import backoff
 from restamp.kube.client import ApiError, Client
@@ -21,7 +22,7 @@ _ATTEMPTS = 8
 
 
 class Event(NamedTuple):
-    workload: Workload
+    about: Workload | Template
     reason: str
     message: str
     is_warning: bool
@@ -52,7 +53,7 @@ class EventWriter:
         await self._queue.join()
 
     async def _deliver(self, event: Event) -> None:
-        body, namespace = self._body(event), event.workload.id.namespace
+        body, namespace = self._body(event), event.about.id.namespace
         for attempt in range(1, _ATTEMPTS + 1):
             try:
                 path = EVENTS.path(namespace, body["metadata"]["name"])
@@ -65,25 +66,23 @@ class EventWriter:
                 if attempt == _ATTEMPTS or error.status in (400, 403, 404, 422):
                     metrics.EVENTS_DROPPED.inc()
                     log.warning(
-                        "cannot write Event", workload=str(event.workload.id), error=str(error)
+                        "cannot write Event", workload=str(event.about.id), error=str(error)
                     )
                     return
                 await asyncio.sleep(backoff(attempt, at_least=error.retry_after))
 
     def _body(self, event: Event) -> Json:
-        kind, namespace, name = event.workload.id
-        identity = hashlib.sha256(
-            f"{event.workload.uid} {event.reason} {event.occurrence}".encode()
-        )
+        kind, namespace, name = event.about.id
+        identity = hashlib.sha256(f"{event.about.uid} {event.reason} {event.occurrence}".encode())
         now = timestamp(time.time())
         return {
             "metadata": {"name": f"{name[:200].rstrip('.-')}.{identity.hexdigest()[:16]}"},
             "involvedObject": {
                 "apiVersion": kind.api_version,
-                "kind": event.workload.kind_name,
+                "kind": event.about.kind_name,
                 "namespace": namespace,
                 "name": name,
-                "uid": event.workload.uid,
+                "uid": event.about.uid,
             },
             "type": "Warning" if event.is_warning else "Normal",
             "reason": event.reason,

@@ -37,7 +37,7 @@ class Notifier:
             event.is_warning or event.reason == "ConfigChanged"
         ):
             return
-        workload = event.workload
+        workload = event.about
         where = (workload.kind_name, workload.id.namespace, workload.id.name)
         try:
             self._queue.put_nowait(

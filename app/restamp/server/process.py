@@ -32,6 +32,7 @@ from restamp.server.settings import Settings
 from restamp.snapshots.admitter import SnapshotAdmitter
 from restamp.snapshots.collector import Collector
 from restamp.snapshots.store import CopyStore
+from restamp.templates.renderer import Renderer
 from restamp.watcher.watcher import Limits, Watcher
 from restamp.webhook.admission import Admission
 from restamp.webhook.app import create_app
@@ -59,6 +60,8 @@ class _Replica:
         self._keeper = Keeper(client, setup)
         self._election = Election(client, settings.namespace, identity)
         self._events = EventWriter(client, identity)
+        self._renderer = Renderer(self._cluster, self._events, lambda: self._election.is_leader)
+        self._election.listeners.append(self._renderer.look_at_all)
         self._watcher = Watcher(
             self._cluster,
             self._election,
@@ -70,6 +73,7 @@ class _Replica:
                 settings.hold,
                 settings.max_concurrent_rollouts,
             ),
+            self._renderer.is_behind,
         )
         self._copies = CopyStore(self._cluster, self._keeper.key)
         self._notifier = Notifier(sink) if (sink := _sink(settings)) else None
@@ -123,6 +127,7 @@ class _Replica:
             grace = parse_duration(self._settings.snapshot_grace)
             collector = Collector(self._copies, grace, lambda: self._election.is_leader)
             self._spawn("collector", collector.run)
+        self._spawn("renderer", self._renderer.run)
         self._spawn("watcher", self._watcher.run)
         self._spawn("election", self._stand_for_election)
         self._is_started = True

@@ -1,7 +1,7 @@
 """Chooses the next step for a workload: wait, roll, record, or start a Job."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from restamp.core.annotations import MAX_CONCURRENT, SETTLE
@@ -22,6 +22,8 @@ from restamp.watcher.slots import Slots
 
 # Timers run on the monotonic clock, and holds end by the wall clock.
 _LONGEST_WAIT = 300.0
+_LOOK_FOR_OUTPUTS_EVERY = 0.1
+_LONGEST_WAIT_FOR_OUTPUTS = 30.0
 
 
 @dataclass(slots=True)
@@ -30,6 +32,7 @@ class Memory:
 
     burst: Burst | None = None
     stale_since: float | None = None
+    awaits_output_since: float | None = None
     hold: Hold | None = None
     retries: Retries = field(default_factory=Retries)
     is_managed: bool = False
@@ -52,6 +55,7 @@ class Planner:
     hold_all: bool
     slots: Slots
     writers: Callable[[SourceId], tuple[str, ...]]
+    is_rendering: Callable[[Iterable[SourceId]], bool]
 
     def plan(self, workload: Workload, assessment: Assessment, memory: Memory) -> Plan:
         changes, gathered = assessment.changes, assessment.gathered
@@ -62,7 +66,10 @@ class Planner:
         if changes is not None and gathered is not None:
             own = SETTLE.read(gathered.selection.settings)
             settle = self.settle if own is None else own
-            if (wait := _time_to_settle(changes, memory, settle)) > 0:
+            wait = _time_to_settle(changes, memory, settle)
+            if wait <= 0 and changes.changed and self._awaits_output(gathered, memory):
+                wait = _LOOK_FOR_OUTPUTS_EVERY
+            if wait > 0:
                 plan.is_settling, plan.again_in = True, wait
             elif changes.missing:
                 plan.finding = assessment.missing(workload)
@@ -103,6 +110,14 @@ class Planner:
         waiting, trouble = as_wait(memory.hold), memory.retries.finding()
         waiting = waiting or (Wait(*trouble) if trouble else None)
         return Standing(memory.stale_since, waiting, as_wait(first_hold(stale, now)))
+
+    def _awaits_output(self, gathered: Gathered, memory: Memory) -> bool:
+        """Not for long: a template whose input never rests would keep it from ever rolling."""
+        if not self.is_rendering(gathered.observed):
+            memory.awaits_output_since = None
+            return False
+        memory.awaits_output_since = memory.awaits_output_since or time.monotonic()
+        return time.monotonic() - memory.awaits_output_since < _LONGEST_WAIT_FOR_OUTPUTS
 
     def _stale(
         self,

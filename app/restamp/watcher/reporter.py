@@ -133,7 +133,7 @@ class Reporter:
         self._events.emit(event)
         if event.is_warning or not event.is_repeat:
             say = log.warning if event.is_warning else log.info
-            say(event.message, reason=event.reason, workload=str(event.workload.id))
+            say(event.message, reason=event.reason, workload=str(event.about.id))
 
     def _starts(self, reason: Reason) -> list[float]:
         reports = self._reports.values() if self._is_leader() else ()

@@ -11,11 +11,11 @@ from restamp.core.workload import Workload, WorkloadId
 from restamp.kube.cluster import Cluster
 from restamp.kube.events import EventWriter
 from restamp.kube.lease import Election
+from restamp.kube.queue import WorkQueue
 from restamp.log import crash_site, log
 from restamp.watcher.index import ReverseIndex
 from restamp.watcher.pace import Pace
 from restamp.watcher.planner import Planner
-from restamp.watcher.queue import WorkQueue
 from restamp.watcher.reconciler import Reconciler
 from restamp.watcher.reporter import Reporter
 from restamp.watcher.slots import Slots
@@ -43,11 +43,14 @@ class Watcher:
         events: EventWriter,
         key: Callable[[], Key],
         limits: Limits,
+        is_rendering: Callable[[Iterable[SourceId]], bool],
     ) -> None:
         self._cluster, self._election = cluster, election
         self._queue, self._index, self._pace = WorkQueue(), ReverseIndex(), Pace(limits.rate)
         self._slots = Slots(limits.max_concurrent, self._queue.add)
-        planner = Planner(limits.settle, limits.hold_all, self._slots, cluster.sources.writers)
+        planner = Planner(
+            limits.settle, limits.hold_all, self._slots, cluster.sources.writers, is_rendering
+        )
         self._reporter = Reporter(events, self._may_act)
         self._reconciler = Reconciler(
             cluster, self._index, self._reporter, self._pace, key, self._may_act, planner

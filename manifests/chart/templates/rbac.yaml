@@ -18,6 +18,17 @@
   resources: [{{ .resource }}]
   verbs: [get, list, watch, patch]
 {{- end }}
+- apiGroups: [restamp.dev]
+  resources: [configtemplates]
+  verbs: [list, watch]
+- apiGroups: [restamp.dev]
+  resources: [configtemplates/status]
+  verbs: [patch]
+{{- if .Values.configTemplates.enabled }}
+- apiGroups: [""]
+  resources: [configmaps, secrets]
+  verbs: [create, update, delete]
+{{- end }}
 {{- with include "restamp.copied" . }}
 - apiGroups: [""]
   resources: [{{ . }}]

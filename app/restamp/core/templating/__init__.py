@@ -1,0 +1,1 @@
+"""ConfigTemplates: their syntax, their variables and their output."""

@@ -1,0 +1,1 @@
+"""Keeps the outputs of ConfigTemplates rendered."""

@@ -1,0 +1,199 @@
+"""Renders a ConfigTemplate whenever it, an input or its output changes."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from restamp import metrics
+from restamp.core.durations import timestamp
+from restamp.core.objects import Json, entries, text
+from restamp.core.sources import SourceId
+from restamp.core.templating.syntax import TemplateError
+from restamp.core.templating.template import KIND, Template, refuse_cycle, render, upstream
+from restamp.core.workload import WorkloadId
+from restamp.kube.backoff import backoff
+from restamp.kube.client import MERGE_PATCH, ApiError
+from restamp.kube.cluster import Cluster
+from restamp.kube.events import Event, EventWriter
+from restamp.kube.informer import version_of
+from restamp.kube.queue import WorkQueue
+from restamp.kube.resources import SOURCES, is_older
+from restamp.kube.workloads import path_of
+from restamp.log import crash_site, log
+from restamp.templates.output import remove_former_output, write_output
+
+_WORKERS = 4
+# How long a rollout waits for the watch to show an output, which may have been deleted again.
+_WATCH_LAG = 5.0
+
+
+@dataclass(slots=True)
+class _Attempt:
+    # What the caches said when it began.
+    basis: object
+    failures: int = 0
+    output_version: str = ""
+    ended: float = 0.0
+
+
+class Renderer:
+    def __init__(
+        self, cluster: Cluster, events: EventWriter, is_leader: Callable[[], bool]
+    ) -> None:
+        self._cluster, self._events, self._is_leader = cluster, events, is_leader
+        self._queue = WorkQueue()
+        self._attempts: dict[WorkloadId, _Attempt] = {}
+        metrics.TEMPLATES_NOT_READY.set_function(self._count_not_ready)
+
+    async def run(self) -> None:
+        await self._cluster.synced()
+        self._cluster.templates.listeners.append(self._template_changed)
+        self._cluster.sources.listeners.append(self._source_changed)
+        self._cluster.namespaces.listeners.append(self._look_within)
+        self.look_at_all()
+        async with asyncio.TaskGroup() as tasks:
+            for _ in range(_WORKERS):
+                tasks.create_task(self._work())
+
+    def look_at_all(self) -> None:
+        self._attempts.clear()
+        for name in self._cluster.templates.names():
+            self._queue.add(WorkloadId(KIND, *name))
+
+    def is_behind(self, sources: Iterable[SourceId]) -> bool:
+        """Whether one of these is an output about to change. Rolling now would roll twice."""
+        for source in sources:
+            makers = self._cluster.templates.makers(source.namespace)
+            if (maker := makers.get(source)) and any(
+                map(self._is_pending, (maker, *upstream(maker, makers)))
+            ):
+                return True
+        return False
+
+    def _is_pending(self, template: Template) -> bool:
+        if not self._is_ours(template):
+            return False
+        attempt = self._attempts.get(template.id)
+        if attempt is None or attempt.basis != self._basis(template):
+            return True
+        meta = self._cluster.sources.meta(template.output)
+        is_unseen = is_older(meta.version if meta else "0", attempt.output_version)
+        return is_unseen and time.monotonic() - attempt.ended < _WATCH_LAG
+
+    def _is_ours(self, template: Template) -> bool:
+        is_excluded = self._cluster.namespaces.get(template.id.namespace).is_excluded
+        return self._is_leader() and not template.deleting and not is_excluded
+
+    def _basis(self, template: Template) -> object:
+        metas = map(self._cluster.sources.meta, template.inputs)
+        return template.uid, template.generation, [meta and meta.version for meta in metas]
+
+    async def _work(self) -> None:
+        while True:
+            key, again_in = await self._queue.take(), None
+            if (template := self._cluster.templates.get(key)) and self._is_ours(template):
+                again_in = await self._attempt(template)
+            else:
+                self._attempts.pop(key, None)
+            self._queue.done(key, again_in)
+
+    async def _attempt(self, template: Template) -> float | None:
+        before, attempt, wait = (
+            self._attempts.get(template.id),
+            _Attempt(self._basis(template)),
+            0.0,
+        )
+        try:
+            attempt.output_version = await self._reconcile(template)
+        except Exception as error:
+            attempt.failures = (before.failures if before else 0) + 1
+            if isinstance(error, ApiError):
+                wait = error.retry_after
+                log.warning("cannot render", template=str(template.id), error=str(error))
+            else:
+                log.error("cannot render", template=str(template.id), error=crash_site(error))
+        attempt.ended = time.monotonic()
+        self._attempts[template.id] = attempt
+        return backoff(attempt.failures, at_least=wait) if attempt.failures else None
+
+    async def _reconcile(self, template: Template) -> str:
+        """Whatever fails, the last good output stays. Returns the output's version."""
+        client = self._cluster.client
+        try:
+            refuse_cycle(template, self._cluster.templates.makers(template.id.namespace))
+            inputs = {source: await self._read(source) for source in template.inputs}
+            stored = await write_output(client, template, render(template, inputs))
+            await remove_former_output(client, template)
+        except TemplateError as error:
+            await self._report(template, error.reason, str(error), None)
+            return ""
+        except ApiError as error:
+            if error.status != 409:
+                fix = "; set the chart's configTemplates.enabled" if "cannot " in str(error) else ""
+                await self._report(template, "RequestFailed", f"{error}{fix}", None)
+            raise
+        kind, _, name = template.output
+        output = {"kind": kind, "name": name, "uid": stored["metadata"]["uid"]}
+        await self._report(template, "Rendered", f"{kind}/{name} is current", output)
+        return version_of(stored)
+
+    async def _read(self, source: SourceId) -> Json | None:
+        """Live, since the cache keeps no values. They are dropped again after rendering."""
+        if source.kind not in self._cluster.policy.source_kinds:
+            raise TemplateError("InputMissing", f"this installation reads no {source.kind}s")
+        return await self._cluster.client.get(SOURCES[source.kind].path(*source[1:]))
+
+    async def _report(
+        self, template: Template, reason: str, message: str, output: Json | None
+    ) -> None:
+        before = _condition(template)
+        ready = str(output is not None)
+        since = (
+            before["lastTransitionTime"]
+            if text(before, "status") == ready
+            else timestamp(time.time())
+        )
+        condition = {
+            "type": "Ready",
+            "status": ready,
+            "reason": reason,
+            "message": message,
+            "observedGeneration": template.generation,
+            "lastTransitionTime": since,
+        }
+        status: Json = {"conditions": [condition], "observedGeneration": template.generation}
+        status |= {"output": output} if output else {}
+        if template.status | status == template.status:
+            return
+        patch = {"metadata": {"uid": template.uid}, "status": status}
+        path = f"{path_of(template.id)}/status"
+        await self._cluster.client.request("PATCH", path, patch, content_type=MERGE_PATCH)
+        if output is None:
+            occurrence = f"{template.generation} {message} {template.status.get('conditions')}"
+            self._events.emit(Event(template, reason, message, True, occurrence))
+
+    def _template_changed(self, key: WorkloadId) -> None:
+        self._queue.add(key)
+        # It may have been the cause of another's cycle.
+        for template in self._cluster.templates.within(key.namespace):
+            if _condition(template).get("reason") == "Cycle":
+                self._queue.add(template.id)
+
+    def _source_changed(self, source: SourceId) -> None:
+        for template in self._cluster.templates.within(source.namespace):
+            if source == template.output or source in template.inputs:
+                self._queue.add(template.id)
+
+    def _look_within(self, namespace: str) -> None:
+        for template in self._cluster.templates.within(namespace):
+            self._queue.add(template.id)
+
+    def _count_not_ready(self) -> float:
+        cache = self._cluster.templates
+        templates = filter(None, (cache.get(WorkloadId(KIND, *name)) for name in cache.names()))
+        return sum(_condition(template).get("status") == "False" for template in templates)
+
+
+def _condition(template: Template) -> Json:
+    return next(iter(entries(template.status, "conditions")), {})
