@@ -8,7 +8,7 @@ READY := .venv/.ready
 LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --no-header --no-annotate \
 	--python-version 3.11 pyproject.toml
 
-.PHONY: demo test e2e lint generate lock
+.PHONY: bench demo test e2e lint generate lock
 
 demo: $(READY)
 	$(BIN)/restamp demo $(ARGS)
@@ -19,6 +19,10 @@ test: lint
 # The real image and chart on a real node. It needs root and the packages in .ci/run.
 e2e: $(READY)
 	$(BIN)/python -m restamp.sandbox $(BIN)/pytest -q tests/e2e $(ARGS)
+
+# With peers: make bench ARGS="--reloader PATH --wave PATH".
+bench: $(READY)
+	$(BIN)/python -m bench $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check

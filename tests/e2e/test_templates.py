@@ -2,7 +2,7 @@
 
 import yaml
 
-from restamp.sandbox.images import IMAGE
+from restamp.sandbox.images import RESTAMP
 from tests.e2e.pods import busybox, execute, wait_pods
 from tests.support import objects as o
 from tools.generate import ROOT
@@ -16,7 +16,7 @@ def test_a_rendered_file_sits_among_the_images_own_and_follows_its_password(char
         "spec"
     ]
     # This image has a populated /etc.
-    pod["containers"][0] |= stand_in["containers"][0] | {"image": IMAGE}
+    pod["containers"][0] |= stand_in["containers"][0] | {"image": RESTAMP}
     pod["securityContext"] |= stand_in["securityContext"]
     space.create(*inputs, db)
 
@@ -48,7 +48,7 @@ def test_an_init_container_renders_the_pods_own_name_and_address(ns):
         pod["containers"][0]
         | {
             "name": "render",
-            "image": IMAGE,
+            "image": RESTAMP,
             "command": ["restamp", "render", "-t", "/configmap-node/0", "--to=/out", "--mode=0644"],
             "env": [
                 {"name": n, "valueFrom": {"fieldRef": {"fieldPath": f}}} for n, f in fields.items()

@@ -1,0 +1,1 @@
+"""Benchmarks. They watch the API server, so every controller is measured alike."""

@@ -1,0 +1,69 @@
+"""python -m bench [--reloader PATH] [--wave PATH] [--only WORK ...]"""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+import uvloop
+
+from bench import fan_out, footprint, latency, scenarios
+from bench.contenders import Peers
+from restamp.sandbox.binaries import program
+from tools.reference import table
+
+_ISOLATED = "BENCH_IS_ISOLATED"
+WORKS = {
+    "fan-out": fan_out.unlimited,
+    "defaults": fan_out.defaults,
+    "latency": latency.added,
+    "memory": footprint.memory,
+    "scale": footprint.scale,
+    "idle": footprint.idle,
+    "scenarios": scenarios.rollouts,
+}
+
+
+def isolate():
+    """The peers listen on every address and have no flag for it, so give them loopback alone."""
+    if not os.environ.get(_ISOLATED):
+        os.environ[_ISOLATED] = "1"
+        program("kube-apiserver")  # while there is still a network to download from
+        unshare = [
+            "unshare",
+            "--net",
+            "--map-root-user",
+            "sh",
+            "-c",
+            'ip link set lo up && exec "$@"',
+        ]
+        os.execvp("unshare", [*unshare, "sh", sys.executable, "-m", "bench", *sys.argv[1:]])
+
+
+def as_table(results):
+    columns = list(dict.fromkeys(column for row in results.values() for column in row))
+    rows = [[name, *(row.get(column, "") for column in columns)] for name, row in results.items()]
+    cells = [[f"{cell:.2f}" if isinstance(cell, float) else cell for cell in row] for row in rows]
+    return table(["", *columns], cells)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--reloader", type=Path, help="a Reloader binary")
+    parser.add_argument("--wave", type=Path, help="a Wave binary")
+    parser.add_argument("--only", nargs="+", choices=WORKS, default=list(WORKS))
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--json", type=Path, help="also add the results to this file")
+    options = parser.parse_args()
+    if options.reloader or options.wave:
+        isolate()
+    for name in options.only:
+        results = uvloop.run(WORKS[name](Peers(options.reloader, options.wave), options.repeats))
+        print(f"\n## {name}\n\n{as_table(results)}", flush=True)
+        if options.json:
+            earlier = json.loads(options.json.read_text()) if options.json.exists() else {}
+            options.json.write_text(json.dumps(earlier | {name: results}, indent=1) + "\n")
+
+
+main()

@@ -1,0 +1,130 @@
+"""Memory, time to ready, and what it costs to do nothing."""
+
+import asyncio
+import json
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from bench import contenders as c
+from bench.rig import each, rig, user
+from tests.support import objects as o
+
+_NAMESPACES = 50
+_IDLE_SECONDS = 30
+
+
+def source(number, value):
+    return (o.secret if number % 2 else o.config_map)(f"s-{number}", a=value)
+
+
+async def populate(r, workloads, unused=0):
+    """Each workload has a Secret and a ConfigMap of its own."""
+    for number in range(_NAMESPACES):
+        await r.namespace(f"team-{number}")
+
+    async def deploy(n):
+        uses = (o.env_from(f"s-{2 * n + 1}"), o.volume(f"s-{2 * n}", "configMap"))
+        objects = (source(2 * n, "1"), source(2 * n + 1, "1"), user(f"web-{n}", *uses))
+        await r.create(f"team-{n % _NAMESPACES}", *objects)
+
+    await each(deploy, range(workloads))
+    numbers = range(2 * workloads, 2 * workloads + unused)
+    await each(lambda n: r.create(f"team-{n % _NAMESPACES}", source(n, "x" * 23_000)), numbers)
+
+
+async def memory(peers, repeats):
+    starts = {"restamp": c.restamp}
+    if peers.reloader:
+        starts["Reloader"] = lambda r: c.reloader(r, peers.reloader)
+    if peers.wave:
+        starts["Wave"] = lambda r: c.wave(r, peers.wave, *c.LIFTED)
+    peaks = {}
+    async with rig() as r:
+        await populate(r, 500, unused=9000)
+        for name, start in starts.items():
+            async with start(r) as process:
+                await c.at_rest(process, 8)
+                peaks[name] = c.peak_mib(process)
+    return {
+        name: {"peak MiB": peak, "ratio": peak / peaks["restamp"]} for name, peak in peaks.items()
+    }
+
+
+async def scale(peers, repeats):
+    results = {}
+    for size in (1000, 10_000):
+        async with rig() as r:
+            async with c.restamp(r, "--rate=0") as process:
+                await populate(r, size)
+                await c.at_rest(process)
+            began = time.perf_counter()
+            async with c.restamp(r) as process:
+                ready = time.perf_counter() - began
+                await c.at_rest(process)
+                results[f"{size:,} workloads, {2 * size:,} sources"] = {
+                    "ready s": ready,
+                    "all checked s": time.perf_counter() - began - 2,
+                    "peak MiB": c.peak_mib(process),
+                }
+    return results
+
+
+async def idle(peers, repeats):
+    """Requests are counted in the API server's audit log."""
+    with tempfile.TemporaryDirectory() as folder:
+        policy, audit = Path(folder, "policy.json"), Path(folder, "audit.log")
+        rules = [{"level": "Metadata", "omitStages": ["RequestReceived", "ResponseStarted"]}]
+        policy.write_text(
+            json.dumps({"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "rules": rules})
+        )
+        async with rig(f"--audit-policy-file={policy}", f"--audit-log-path={audit}") as r:
+            r.plane.kubectl("create", "serviceaccount", "measured")
+            grant = ("--clusterrole=cluster-admin", "--serviceaccount=default:measured")
+            r.plane.kubectl("create", "clusterrolebinding", "measured", *grant)
+            token = r.plane.kubectl("create", "token", "measured").strip()
+            kubeconfig = r.plane.write_kubeconfig("measured", token)
+            async with c.restamp(r, "--rate=0", kubeconfig=kubeconfig) as process:
+                await populate(r, 500, unused=10)
+                await c.at_rest(process)
+            with audit.open() as log:
+                log.read()
+                return await _at_rest(r, kubeconfig, log)
+
+
+async def _at_rest(r, kubeconfig, log):
+    async def churn():
+        for edit in range(_IDLE_SECONDS * 20):
+            await r.set("team-0", "ConfigMap", "s-1000", a=str(edit))
+            await asyncio.sleep(0.05)
+
+    results = {}
+    async with c.restamp(r, kubeconfig=kubeconfig) as process:
+        await c.at_rest(process)
+        results["restart"] = _requests(log)
+        for name, work in (
+            ("idle", lambda: asyncio.sleep(_IDLE_SECONDS)),
+            ("600 edits of an unused source", churn),
+        ):
+            cpu, began = c.cpu_seconds(process), time.perf_counter()
+            await work()
+            share = 100 * (c.cpu_seconds(process) - cpu) / (time.perf_counter() - began)
+            results[name] = _requests(log) | {"% of a core": share}
+    return results
+
+
+def _requests(log):
+    counts = Counter({"Lease writes": 0, "other writes": 0, "object reads": 0})
+    for event in map(json.loads, log):
+        resource = event.get("objectRef", {}).get("resource")
+        # An access review is a question, although it is a POST.
+        if event["user"]["username"].endswith(":measured") and resource not in (
+            None,
+            "selfsubjectaccessreviews",
+        ):
+            if event["verb"] in ("get", "list"):
+                counts["object reads"] += 1
+            elif event["verb"] != "watch":
+                counts["Lease writes" if resource == "leases" else "other writes"] += 1
+    return dict(counts)

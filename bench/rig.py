@@ -1,0 +1,110 @@
+"""A control plane of its own for each trial, and the means to load and watch it."""
+
+import asyncio
+import time
+from collections import Counter
+from contextlib import asynccontextmanager, suppress
+
+from restamp.kube.client import JSON, MERGE_PATCH, Client
+from restamp.kube.credentials import Credentials
+from restamp.sandbox.control_plane import ControlPlane
+from tests.support import objects as o
+from tests.support.api import Api
+
+# Every tool finds its own, and ignores the others'.
+OPT_IN = {"reloader.stakater.com/auto": "true", "wave.pusher.com/update-on-config-change": "true"}
+AT_ONCE = 16
+
+
+class Rig:
+    def __init__(self, plane, client):
+        self.plane, self.client = plane, client
+
+    def path(self, namespace, kind, name=""):
+        return Api(self.plane, None, namespace).path(kind, name)
+
+    async def namespace(self, name, labels=None):
+        labels = o.ours(enabled="true") if labels is None else labels
+        await self.create("", {"kind": "Namespace", "metadata": {"name": name, "labels": labels}})
+
+    async def create(self, namespace, *objects):
+        for obj in objects:
+            await self.client.request("POST", self.path(namespace, obj["kind"]), obj)
+
+    async def patch(self, namespace, kind, name, body):
+        path = self.path(namespace, kind, name)
+        await self.client.request("PATCH", path, body, content_type=MERGE_PATCH)
+
+    async def set(self, namespace, kind, name, **data):
+        await self.patch(
+            namespace, kind, name, {"stringData" if kind == "Secret" else "data": data}
+        )
+
+    @asynccontextmanager
+    async def watching(self, *kinds):
+        changes, tasks = Changes(), []
+        for kind in kinds:
+            path, version = self.path("", kind), ""
+            async for page in self.client.pages(path):
+                version = page["metadata"]["resourceVersion"]
+                for obj in page["items"]:
+                    changes.see(obj)
+            tasks.append(asyncio.create_task(self._follow(path, version, changes)))
+        try:
+            yield changes
+        finally:
+            for task in tasks:
+                task.cancel()
+                with suppress(asyncio.CancelledError):
+                    await task
+
+    async def _follow(self, path, version, changes):
+        async for event in self.client.watch(path, {"resourceVersion": version}, 3000, JSON, list):
+            changes.see(event["object"])
+
+
+class Changes:
+    """A change to a pod template is a rollout, whoever makes it."""
+
+    def __init__(self):
+        self._templates, self.counts, self.last = {}, Counter(), time.perf_counter()
+
+    def see(self, obj):
+        key = (obj["metadata"]["namespace"], obj["metadata"]["name"])
+        template = hash(repr(o.template_of(obj)))
+        if self._templates.setdefault(key, template) != template:
+            self._templates[key], self.last = template, time.perf_counter()
+            self.counts[key] += 1
+
+    async def quiet(self, seconds):
+        self.last = time.perf_counter()
+        await until(lambda: time.perf_counter() - self.last > seconds, 600)
+
+
+@asynccontextmanager
+async def rig(*api_flags):
+    """No controller runs, so the two cores go to the API server and the contender."""
+    with ControlPlane(api_flags, controllers="") as plane:
+        async with Client(Credentials(str(plane.kubeconfig))) as client:
+            yield Rig(plane, client)
+
+
+async def each(work, items):
+    pending = iter(items)
+
+    async def worker():
+        for item in pending:
+            await work(item)
+
+    await asyncio.gather(*(worker() for _ in range(AT_ONCE)))
+
+
+async def until(condition, seconds):
+    deadline = time.perf_counter() + seconds
+    while not (is_met := condition()) and time.perf_counter() < deadline:
+        await asyncio.sleep(0.05)
+    return is_met
+
+
+def user(name, *fragments, **more):
+    return o.workload(name, *fragments, annotations=OPT_IN, **more)
