@@ -42,3 +42,21 @@ def test_sources_are_listed_in_pages_as_metadata_and_fetched_only_if_used(start,
     watches = [query for _, _, query, _ in whole if "watch" in query]
     assert watches
     assert all(q["allowWatchBookmarks"] == "true" and q["timeoutSeconds"] for q in watches)
+
+
+def test_many_known_sources_are_checked_by_one_list_and_changes_are_still_seen(start, proxy, space):
+    start("--settle=1h", kubeconfig=proxy.kubeconfig())
+    names = [f"rules-{number}" for number in range(12)]
+    space.create(*(o.config_map(name, a="1") for name in names))
+    fragments = [o.volume(name, "configMap") for name in names]
+    first = space.create(o.workload("first", *fragments))
+    mark = len(proxy.requests)
+    assert o.record_of(space.create(o.workload("second", *fragments))) == o.record_of(first)
+    assert about(proxy, mark, "configmaps") == [("GET", space.path("ConfigMap"))]
+
+    space.set_config_map("rules-3", a="2")
+    space.delete("rules-4", "ConfigMap")
+    space.create(o.workload("third", *fragments))
+    assert "ConfigMap/rules-4 is missing" in space.warnings[0]
+    before, after = (space.record(name)["sources"] for name in ("first", "third"))
+    assert [name[-1] for name in before if before[name] != after[name]] == ["3", "4"]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from restamp.core.references import is_source_name
@@ -78,6 +79,8 @@ def encode_record(record: Record, namespace: str) -> str:
     return json.dumps(document, separators=(",", ":"))
 
 
+# One change has the same record read by the webhook, the reporter, the slots and the planner.
+@lru_cache(maxsize=256)
 def decode_record(encoded: str | None, namespace: str) -> Record:
     """Anything unreadable is the empty record, which leads to adoption."""
     if encoded is None:

@@ -82,7 +82,7 @@ class Workload:
     stamp: str | None
     copies: str | None
     record: str | None
-    generation: str
+    generation: str = field(compare=False)
     progress: Progress
     quirk: str | None
     borrows: Borrowed | None

@@ -49,6 +49,7 @@ class Reply(NamedTuple):
 class Client:
     def __init__(self, credentials: Credentials) -> None:
         self.credentials = credentials
+        self.last_touch = 0.0
         self.last_contact = self._token_checked = self._reloaded = time.monotonic()
 
     async def __aenter__(self) -> Self:
@@ -105,6 +106,7 @@ class Client:
                 raise
 
     async def touch(self, path: str, manager: str, *, dry_run: bool = False) -> Reply:
+        self.last_touch = time.monotonic()
         params = {"fieldManager": manager} | ({"dryRun": "All"} if dry_run else {})
         return await self.request("PATCH", path, {}, params, content_type=MERGE_PATCH)
 

@@ -19,6 +19,7 @@ from restamp.log import log
 # One for each workload of a very large cluster.
 _BACKLOG = 20_000
 _ATTEMPTS = 8
+_LULL, _MOST_DEFERRED = 0.1, 5.0
 
 
 class Event(NamedTuple):
@@ -35,18 +36,22 @@ class Event(NamedTuple):
 class EventWriter:
     def __init__(self, client: Client, identity: str) -> None:
         self._client, self._identity = client, identity
-        self._queue: asyncio.Queue[Event] = asyncio.Queue(_BACKLOG)
+        self._queue: asyncio.Queue[tuple[float, Event]] = asyncio.Queue(_BACKLOG)
         self.listeners: list[Callable[[Event], None]] = []
 
     def emit(self, event: Event) -> None:
         try:
-            self._queue.put_nowait(event)
+            self._queue.put_nowait((time.monotonic(), event))
         except asyncio.QueueFull:
             metrics.EVENTS_DROPPED.inc()
 
     async def run(self) -> None:
         while True:
-            await self._deliver(await self._queue.get())
+            emitted, event = await self._queue.get()
+            # In a mass rollout, an Event costs the API server as much as the touch that it delays.
+            while time.monotonic() < min(self._client.last_touch + _LULL, emitted + _MOST_DEFERRED):
+                await asyncio.sleep(_LULL)
+            await self._deliver(event)
             self._queue.task_done()
 
     async def flush(self) -> None:

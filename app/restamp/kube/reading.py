@@ -129,6 +129,14 @@ class LiveView:
         if len(unread) == 1:
             self._read[unread[0]] = await self._cache.live(unread[0], self.since)
         elif unread:
-            found = await asyncio.gather(*(self._cache.live(s, self.since) for s in unread))
-            self._read.update(zip(unread, found, strict=True))
+            shelves: dict[Shelf, list[str]] = {}
+            for kind, namespace, name in unread:
+                shelves.setdefault((kind, namespace), []).append(name)
+            reads = (self._cache.live_many(*entry, self.since) for entry in shelves.items())
+            for (shelf, names), found in zip(
+                shelves.items(), await asyncio.gather(*reads), strict=True
+            ):
+                self._read.update(
+                    zip((SourceId(*shelf, name) for name in names), found, strict=True)
+                )
         return {source: self._read[source] for source in ids}

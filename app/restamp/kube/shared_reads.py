@@ -9,8 +9,8 @@ from typing import Generic, TypeVar
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
-# How long a read waits for the one before it, gathering sharers. A healthy read takes far less.
-_GATHER = 0.02
+# If the last read is still under way, many are asking: the next one waits this long for sharers.
+_GATHER = 0.01
 
 
 @dataclass(slots=True)
@@ -36,7 +36,7 @@ class SharedReads(Generic[K, V]):
     def _start(self, key: K, previous: _Read[V] | None) -> _Read[V]:
         async def run() -> V:
             if previous is not None:
-                await asyncio.wait([previous.task], timeout=_GATHER)
+                await asyncio.sleep(_GATHER)
             read.began = time.monotonic()
             return await self._fetch(key)
 

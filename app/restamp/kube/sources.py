@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from sys import intern
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ _READ_TIMEOUT = 10.0
 _READS_AT_ONCE = 64
 # Well below that, so that filling the cache never makes an admission wait.
 _BACKGROUND_READS_AT_ONCE = 16
+# A listed item costs the API server about a third of a single read.
+_WORTH_A_LIST, _LIST_AT_MOST_TIMES = 4, 3
 _DELETIONS_REMEMBERED = 5000
 # Sorts after every timestamp.
 _UNKNOWN_TIME = "~"
@@ -89,6 +91,25 @@ class SourceCache:
     async def live(self, source: SourceId, since: float) -> Source | None:
         fetched = await self._reads.read(source, since)
         return self._source(source, fetched) if fetched else None
+
+    async def live_many(
+        self, shelf: Shelf, names: Collection[str], since: float
+    ) -> list[Source | None]:
+        """One list of versions is cheaper than a read each, unless most of it is of no use."""
+        ids = [SourceId(*shelf, name) for name in names]
+        known = sum(source in self._fetched for source in ids)
+        if known < _WORTH_A_LIST or len(self.shelf(shelf)) > known * _LIST_AT_MOST_TIMES:
+            return await asyncio.gather(*(self.live(source, since) for source in ids))
+        metas, found = await self.live_shelf(shelf, since), {}
+        for source in ids:
+            meta, fetched = metas.get(source.name), self._fetched.get(source)
+            if meta and fetched and meta.version == fetched.meta.version:
+                found[source] = self._source(source, fetched)
+        others = [source for source in ids if source not in found and source.name in metas]
+        read = dict(
+            zip(others, await asyncio.gather(*(self.live(s, since) for s in others)), strict=True)
+        )
+        return [found.get(source) or read.get(source) for source in ids]
 
     async def live_shelf(self, shelf: Shelf, since: float) -> Mapping[str, SourceMeta]:
         return await self._lists.read(shelf, since)

@@ -6,7 +6,7 @@ from restamp.core.lending import as_lent
 from restamp.core.objects import Json
 from restamp.core.policy import Policy
 from restamp.core.workload import Kind, Workload, WorkloadId, read_workload
-from restamp.kube.informer import Name, Seen, name_of
+from restamp.kube.informer import Name, Seen, name_of, version_of
 from restamp.kube.kinds import DEPLOYMENT
 from restamp.kube.resources import Resource, is_older
 
@@ -55,7 +55,8 @@ class WorkloadCache:
 
     def put_reply(self, workload: Workload) -> None:
         """Takes a write's result without waiting for the watch, but never revives the deleted."""
-        if (known := self.get(workload.id)) and known.uid == workload.uid:
+        known = self.get(workload.id)
+        if known and known.uid == workload.uid and known.version != workload.version:
             self.put(workload, Seen.MODIFIED)
 
     def remove(self, key: WorkloadId) -> None:
@@ -93,7 +94,9 @@ class WorkloadStore:
         self._cache, self._kind = cache, kind
 
     def put(self, obj: Json, seen: Seen) -> None:
-        self._cache.put(self._cache.read(self._kind, obj), seen)
+        known = self._cache.get(WorkloadId(self._kind, *name_of(obj)))
+        if known is None or seen is Seen.LISTED or known.version != version_of(obj):
+            self._cache.put(self._cache.read(self._kind, obj), seen)
 
     def remove(self, name: Name, obj: Json | None) -> None:
         self._cache.remove(WorkloadId(self._kind, *name))

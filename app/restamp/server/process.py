@@ -133,6 +133,8 @@ class _Replica:
         self._is_started = True
         # What is loaded by now stays for good, so the collector need not walk it again.
         gc.freeze()
+        # Parsing JSON makes thousands of short-lived containers, and hardly any cycles.
+        gc.set_threshold(20_000)
         log.info("started", version=version("restamp"), port=self._settings.port)
 
     async def _stand_for_election(self) -> None:

@@ -2,10 +2,12 @@
 
 import hmac
 import time
+from functools import lru_cache
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import ValidationError
+from pydantic_core import from_json
 from starlette.requests import ClientDisconnect
 
 from restamp import metrics
@@ -30,17 +32,20 @@ def create_app(admission: Admission) -> FastAPI:
         if body is None:
             return PlainTextResponse("the body is over 8 MiB\n", 413, {"Connection": "close"})
         try:
-            review = Review.model_validate_json(body)
-        except ValidationError as error:
+            review = Review.model_validate(from_json(body, cache_strings="keys"))
+        except ValueError as error:
             return PlainTextResponse(f"not an AdmissionReview: {_first_fault(error)}\n", 400)
         token = request.scope["path"].rpartition("/")[2]
         is_trusted = hmac.compare_digest(token.encode(), admission.key().caller_token.encode())
-        decision = await admission.review(review.request, is_trusted, _time_to_read(request))
+        decision = await admission.review(
+            review.request, is_trusted, _time_to_read(request.scope["query_string"])
+        )
         reply = encode_reply(review.request.uid, decision)
         metrics.ADMISSION_SECONDS.observe(time.perf_counter() - began)
         return Response(reply, media_type="application/json")
 
-    app = FastAPI(openapi_url=None)
+    # Its telemetry would record the path with its token, and the messages of exceptions.
+    app = FastAPI(openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False})
     # Any path: a registration that was just reset has lost its token, and stamps must survive that.
     app.add_route("/{path:path}", mutate, methods=["POST"])
     return app
@@ -58,14 +63,16 @@ async def _body(request: Request) -> bytes | None:
     return b"".join(chunks)
 
 
-def _first_fault(error: ValidationError) -> str:
+def _first_fault(error: ValueError) -> str:
+    if not isinstance(error, ValidationError):
+        return f"invalid JSON: {error}"
     fault = error.errors(include_input=False, include_url=False)[0]
     return f"{'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg']}"
 
 
-def _time_to_read(request: Request) -> float:
+@lru_cache(maxsize=8)
+def _time_to_read(query: bytes) -> float:
     """The API server says how long it will wait, as `?timeout=5s`."""
-    query: bytes = request.scope["query_string"]
     try:
         timeout = parse_duration(query.removeprefix(b"timeout=").decode())
     except ValueError:

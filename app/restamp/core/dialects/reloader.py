@@ -1,6 +1,7 @@
 """Reloader's annotations, with its precedence."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from restamp.core.annotations import RUN_ON_CHANGE
 from restamp.core.durations import parse_duration
@@ -21,14 +22,19 @@ _TRUE = frozenset(("1", "t", "T", "true", "TRUE", "True"))
 def read(workload: Workload, names: Mapping[str, str]) -> Selection:
     if not workload.settings and not workload.template_settings:
         return Selection()
-    restarts = (
-        workload.id.kind.is_argo_rollout and workload.settings.get(RELOADER_STRATEGY) == "restart"
-    )
+    given = (workload.settings, workload.template_settings, names)
+    return _read(workload.id.kind.is_argo_rollout, *(tuple(found.items()) for found in given))
+
+
+@lru_cache(maxsize=256)  # a fleet's workloads mostly carry the same few annotations
+def _read(is_rollout: bool, *pairs: tuple[tuple[str, str], ...]) -> Selection:
+    own, on_template, names = map(dict, pairs)
     selection = Selection(
-        restarts=restarts, pause_period=workload.settings.get(names["pause_deployment_annotation"])
+        restarts=is_rollout and own.get(RELOADER_STRATEGY) == "restart",
+        pause_period=own.get(names["pause_deployment_annotation"]),
     )
     for kind in SOURCE_KINDS:
-        selection |= _read_kind(workload, kind, names)
+        selection |= _read_kind(own, on_template, kind, names)
     return selection
 
 
@@ -62,17 +68,19 @@ def not_honoured(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:
         )
 
 
-def _read_kind(workload: Workload, kind: str, names: Mapping[str, str]) -> Selection:
+def _read_kind(
+    own: Mapping[str, str], on_template: Mapping[str, str], kind: str, names: Mapping[str, str]
+) -> Selection:
     reload, search = names[f"{kind.lower()}_annotation"], names["auto_search_annotation"]
     autos = (names["auto_annotation"], names[f"{kind.lower()}_auto_annotation"])
-    on_workload = any(key in workload.settings for key in (reload, search, *autos))
-    found = workload.settings if on_workload else workload.template_settings
+    on_workload = any(key in own for key in (reload, search, *autos))
+    found = own if on_workload else on_template
 
     rules = [Rule(kind, reload, p, whole=True) for p in regex_list(found.get(reload, "")).good]
     rules += [Rule(kind, key) for key in autos if found.get(key) in _TRUE]
     if found.get(search) == "true":
         rules.append(Rule(kind, search, mark=names["search_match_annotation"]))
-    excluded = literal_list(workload.settings.get(EXCLUDE[kind], ""))
+    excluded = literal_list(own.get(EXCLUDE[kind], ""))
     return Selection(
         tuple(rules),
         tuple(Exclusion(kind, EXCLUDE[kind], pattern) for pattern in excluded),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from restamp.core import names
 from restamp.core.annotations import EXCLUDE, EXTRA, INCLUDE, Annotation
@@ -33,6 +34,12 @@ def read(workload: Workload) -> Selection:
         return Selection(settled=frozenset(SOURCE_KINDS))
     if update not in ("true", "only-annotated"):
         return Selection()
+    return _read(update, tuple(found.items()))
+
+
+@lru_cache(maxsize=256)
+def _read(update: str, pairs: tuple[tuple[str, str], ...]) -> Selection:
+    found = dict(pairs)
 
     def listed(lists: _Lists) -> list[tuple[str, str, Pattern]]:
         return [(kind, a.key, p) for kind, a in lists.items() for p in a.read(found) or ()]
