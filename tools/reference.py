@@ -3,7 +3,8 @@
 from restamp import metrics
 from restamp.core.annotations import ANNOTATIONS
 from restamp.core.reasons import MEANINGS
-from restamp.server.settings import Settings, flag_of
+from restamp.server.loading import flag_of
+from restamp.server.settings import Settings
 
 NOTE = "<!-- Made by `make generate`. Edit the code, not this page. -->"
 

@@ -10,7 +10,7 @@ from restamp.errors import UserError
 from restamp.pki.registration import webhooks
 from restamp.sandbox.binaries import kubernetes_version, program
 from restamp.sandbox.processes import run, wait_for
-from restamp.server.settings import load_settings
+from restamp.server.loading import load_settings
 from tests.support import objects as o
 from tests.support.api import unique
 from tests.support.crds import install_template_crd

@@ -14,7 +14,7 @@ from restamp.kube.queue import WorkQueue
 from restamp.kube.shared_reads import SharedReads
 from restamp.kube.wire import decode
 from restamp.log import crash_site
-from restamp.server.settings import load_settings
+from restamp.server.loading import load_settings
 from restamp.watcher.retries import Action, Retries, RetryError
 
 

@@ -14,7 +14,7 @@ def installation() -> tuple[Policy, Sequence[Kind]]:
     """The defaults, or the server's own `RESTAMP_*` variables, such as RESTAMP_EXTRA_KINDS."""
     if not any(name.startswith("RESTAMP_") for name in os.environ):
         return Policy(), BUILT_IN_KINDS
-    from restamp.server.settings import load_settings
+    from restamp.server.loading import load_settings
 
     settings = load_settings({})
     return settings.policy(), settings.kinds()

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 import typer
 from pydantic.fields import FieldInfo
 
-from restamp.server.settings import Settings, flag_of, load_settings
+from restamp.server.loading import flag_of, load_settings
+from restamp.server.settings import Settings
 
 
 def command(**flags: Any) -> None:

@@ -6,7 +6,6 @@ import signal
 import socket
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from datetime import timedelta
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -21,19 +20,18 @@ from restamp.kube.credentials import Credentials
 from restamp.kube.events import EventWriter
 from restamp.kube.lease import Election
 from restamp.log import crash_site, log
-from restamp.notify.notifier import Notifier, Sink
-from restamp.pki.files import CertificateFiles
+from restamp.notify.notifier import Notifier
 from restamp.pki.keeper import Keeper, Setup
-from restamp.pki.registration import webhooks
 from restamp.server import preflight
 from restamp.server.http import HttpServer
 from restamp.server.probes import create_probes
 from restamp.server.settings import Settings
+from restamp.server.wiring import notification_sink, pki_setup, watcher_limits
 from restamp.snapshots.admitter import SnapshotAdmitter
 from restamp.snapshots.collector import Collector
 from restamp.snapshots.store import CopyStore
 from restamp.templates.renderer import Renderer
-from restamp.watcher.watcher import Limits, Watcher
+from restamp.watcher.watcher import Watcher
 from restamp.webhook.admission import Admission
 from restamp.webhook.app import create_app
 from restamp.webhook.explainer import Explainer
@@ -46,7 +44,7 @@ async def serve(settings: Settings) -> None:
         preflight.listen(settings.host, settings.port, "--port") as webhook_socket,
         preflight.listen(settings.host, settings.metrics_port, "--metrics-port") as probes_socket,
     ):
-        setup = _pki_setup(settings)
+        setup = pki_setup(settings)
         async with Client(Credentials(settings.kubeconfig)) as client:
             await _Replica(settings, client, setup).run(webhook_socket, probes_socket)
 
@@ -67,16 +65,11 @@ class _Replica:
             self._election,
             self._events,
             self._keeper.key,
-            Limits(
-                parse_duration(settings.settle),
-                settings.rate,
-                settings.hold,
-                settings.max_concurrent_rollouts,
-            ),
+            watcher_limits(settings),
             self._renderer.is_behind,
         )
         self._copies = CopyStore(self._cluster, self._keeper.key)
-        self._notifier = Notifier(sink) if (sink := _sink(settings)) else None
+        self._notifier = Notifier(sink) if (sink := notification_sink(settings)) else None
         if self._notifier:
             self._events.listeners.append(self._notifier.consider)
         self._keeper.key_listeners.append(self._watcher.look_at_all)
@@ -187,38 +180,6 @@ class _Replica:
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
-
-
-def _pki_setup(settings: Settings) -> Setup:
-    files = None
-    if settings.tls_cert_file and settings.tls_key_file:
-        files = CertificateFiles(
-            settings.tls_cert_file, settings.tls_key_file, settings.tls_ca_file
-        )
-    jobs = "jobs" not in settings.ignored_workload_types
-    return Setup(
-        namespace=settings.namespace,
-        name=settings.name,
-        lifetime=timedelta(seconds=parse_duration(settings.cert_lifetime)),
-        files=files,
-        client_ca=settings.client_ca_file,
-        url=settings.webhook_url,
-        webhooks=partial(
-            webhooks,
-            settings.policy(),
-            settings.kinds(),
-            jobs=jobs,
-            snapshots="none" not in settings.snapshots,
-        ),
-    )
-
-
-def _sink(settings: Settings) -> Sink | None:
-    if settings.notify_url is None:
-        return None
-    proxy = settings.notify_proxy and settings.notify_proxy.get_secret_value()
-    url = settings.notify_url.get_secret_value()
-    return Sink(url, settings.notify_format, settings.notify_heading, proxy or None)
 
 
 def _advice(error: ApiError) -> str:

@@ -1,18 +1,10 @@
 """The server's settings. Each is a flag of `restamp serve` and a `RESTAMP_*` variable."""
 
-import os
-import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
 
 from pydantic import (
-    AfterValidator,
-    BeforeValidator,
     Field,
-    SecretStr,
-    ValidationError,
     field_validator,
     model_validator,
 )
@@ -23,58 +15,21 @@ from restamp.core.labels import parse_selector
 from restamp.core.policy import RELOADER_NAMES, Mode, Policy
 from restamp.core.sources import SOURCE_KINDS
 from restamp.core.workload import Kind
-from restamp.errors import UserError
 from restamp.kube.kinds import BUILT_IN_KINDS, parse_kind
+from restamp.server.values import (
+    ANY_CASE,
+    COMMAS,
+    AnnotationKey,
+    Duration,
+    HttpsUrl,
+    KindEntry,
+    LabelSelector,
+    Name,
+    Port,
+    SecretUrl,
+)
 
 _SHORTEST_CERTIFICATE = 6
-
-
-def _checked_by(parse: Callable[[str], object]) -> AfterValidator:
-    def check(value: str) -> str:
-        parse(value)
-        return value
-
-    return AfterValidator(check)
-
-
-def _matching(pattern: str, what: str) -> AfterValidator:
-    def check(value: str) -> None:
-        if not re.fullmatch(pattern, value):
-            raise ValueError(f"{value!r} is not {what}")
-
-    return _checked_by(check)
-
-
-def _split(value: Any) -> Any:
-    return tuple(filter(None, re.split(r"[,\s]+", value))) if isinstance(value, str) else value
-
-
-def _https_url(value: str) -> None:
-    url = urlsplit(value)
-    if url.scheme != "https" or not url.hostname or url.query or url.fragment or url.port == 0:
-        raise ValueError("write https://HOST:PORT, as the API server will reach this process")
-
-
-def _secret_url(value: SecretStr) -> SecretStr:
-    # Stripped, because a Secret made with `echo` ends in a line break.
-    url = value.get_secret_value().strip()
-    if not re.fullmatch(r"https?://[^\s/]+\S*", url):
-        raise ValueError("it must be an http or https URL")
-    return SecretStr(url)
-
-
-def _lower(value: Any) -> Any:
-    return value.lower() if isinstance(value, str) else value
-
-
-Duration = Annotated[str, _checked_by(parse_duration)]
-LabelSelector = Annotated[str, _checked_by(parse_selector)]
-Name = Annotated[str, _matching(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", "a lower-case DNS label")]
-AnnotationKey = Annotated[str, _matching(r"([-a-z0-9.]+/)?[-\w.]+", "an annotation's key")]
-SecretUrl = Annotated[SecretStr, AfterValidator(_secret_url)]
-Port = Annotated[int, Field(ge=1, le=65535)]
-_COMMAS = BeforeValidator(_split)
-_ANY_CASE = BeforeValidator(_lower)
 
 
 def _renames(flag: str) -> Any:
@@ -100,7 +55,7 @@ class Settings(BaseSettings):
     )
     port: Port = Field(8443, description="The webhook's port (HTTPS).")
     metrics_port: Port = Field(9090, description="The port of /metrics, /readyz, /healthz (HTTP).")
-    webhook_url: Annotated[str, _checked_by(_https_url)] | None = Field(
+    webhook_url: HttpsUrl | None = Field(
         None,
         description="Run outside the cluster: create the namespace, and register this URL as the "
         "webhook.",
@@ -119,7 +74,7 @@ class Settings(BaseSettings):
         "for no cap.",
     )
     snapshots: Annotated[
-        tuple[Literal["none", "configmaps", "secrets"], ...], NoDecode, _COMMAS, _ANY_CASE
+        tuple[Literal["none", "configmaps", "secrets"], ...], NoDecode, COMMAS, ANY_CASE
     ] = Field(
         (),
         description="The kinds of source that snapshots may copy: configmaps, secrets, or none. "
@@ -129,7 +84,7 @@ class Settings(BaseSettings):
         "5m", description="How long a copy must be unused before it is collected."
     )
 
-    default_mode: Annotated[Literal["false", "annotated", "true"], _ANY_CASE] = Field(
+    default_mode: Annotated[Literal["false", "annotated", "true"], ANY_CASE] = Field(
         "false",
         description="What namespaces without the label count as: false, annotated or true. Never "
         "covers kube-system.",
@@ -137,15 +92,13 @@ class Settings(BaseSettings):
     allow_cross_namespace: bool = Field(
         False, description="Let workloads watch other namespaces' sources without consent."
     )
-    extra_kinds: Annotated[
-        tuple[Annotated[str, _checked_by(parse_kind)], ...], NoDecode, _COMMAS
-    ] = Field(
+    extra_kinds: Annotated[tuple[KindEntry, ...], NoDecode, COMMAS] = Field(
         (), description="More kinds of workload, each group/version/resource:path.to.template."
     )
-    namespaces: Annotated[tuple[Name, ...], NoDecode, _COMMAS] = Field(
+    namespaces: Annotated[tuple[Name, ...], NoDecode, COMMAS] = Field(
         (), description="Watch only these namespaces. Roles in them are then enough."
     )
-    namespaces_to_ignore: Annotated[tuple[Name, ...], NoDecode, _COMMAS] = Field(
+    namespaces_to_ignore: Annotated[tuple[Name, ...], NoDecode, COMMAS] = Field(
         (), description="Leave these namespaces alone."
     )
     namespace_selector: LabelSelector = Field(
@@ -155,9 +108,9 @@ class Settings(BaseSettings):
         "", description="Watch only the sources that this label selector matches."
     )
     resources_to_ignore: Annotated[
-        tuple[Literal["configmaps", "secrets"], ...], NoDecode, _COMMAS, _ANY_CASE
+        tuple[Literal["configmaps", "secrets"], ...], NoDecode, COMMAS, ANY_CASE
     ] = Field((), description="Never read this kind of source: configMaps or secrets.")
-    ignored_workload_types: Annotated[tuple[str, ...], NoDecode, _COMMAS, _ANY_CASE] = Field(
+    ignored_workload_types: Annotated[tuple[str, ...], NoDecode, COMMAS, ANY_CASE] = Field(
         (), description="Leave these kinds alone, by resource name, such as jobs or cronjobs."
     )
 
@@ -178,7 +131,7 @@ class Settings(BaseSettings):
     notify_url: SecretUrl | None = Field(
         None, description="Post rollouts, failures and flapping here. Best set as a variable."
     )
-    notify_format: Annotated[Literal["json", "slack", "teams", "gchat"], _ANY_CASE] = Field(
+    notify_format: Annotated[Literal["json", "slack", "teams", "gchat"], ANY_CASE] = Field(
         "json", description="json, slack, teams or gchat."
     )
     notify_heading: str = Field(
@@ -189,7 +142,7 @@ class Settings(BaseSettings):
     shutdown_delay: int = Field(
         0, ge=0, description="Seconds to go on serving after SIGTERM, while the Service forgets us."
     )
-    log_level: Annotated[Literal["debug", "info", "warning", "error"], _ANY_CASE] = Field(
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], ANY_CASE] = Field(
         "info", description="debug, info, warning or error."
     )
     log_format: Literal["json", "text"] = Field("json", description="json or text.")
@@ -256,35 +209,3 @@ class Settings(BaseSettings):
             name = table.get((kind.group, kind.resource), kind).name
             table[kind.group, kind.resource] = kind._replace(name=name)
         return list(table.values())
-
-
-def flag_of(field: str) -> str:
-    return "--" + field.replace("_", "-")
-
-
-def _reloader_alerts() -> dict[str, Any]:
-    """Reloader's ALERT_* variables, where restamp's own are not set."""
-    if os.environ.get("ALERT_ON_RELOAD", "").strip().lower() != "true":
-        return {}
-    sink = os.environ.get("ALERT_SINK", "").strip().lower()
-    theirs = {
-        "notify_url": os.environ.get("ALERT_WEBHOOK_URL"),
-        "notify_format": sink if sink in ("slack", "teams", "gchat") else None,
-        "notify_heading": os.environ.get("ALERT_ADDITIONAL_INFO"),
-        "notify_proxy": os.environ.get("ALERT_WEBHOOK_PROXY"),
-    }
-    return {k: v for k, v in theirs.items() if v and not os.environ.get(f"RESTAMP_{k.upper()}")}
-
-
-def load_settings(flags: dict[str, Any]) -> Settings:
-    try:
-        return Settings(**_reloader_alerts() | flags)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        message = fault["msg"].removeprefix("Value error, ")
-        if fault["loc"]:
-            field = str(fault["loc"][0])
-            given = flag_of(field) if field in flags else f"RESTAMP_{field.upper()}"
-            got = "" if fault["type"] == "value_error" else f", not {fault['input']!r}"
-            message = f"{given}: {message[0].lower()}{message[1:]}{got}"
-        raise UserError(message) from None

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from restamp.core.changes import Changes
 from restamp.core.digest import Key
 from restamp.core.fallback import has_succeeded
-from restamp.core.objects import listing
 from restamp.core.policy import Namespace, Policy
 from restamp.core.reach import shortfall
 from restamp.core.reasons import Finding, Reason
@@ -23,13 +22,6 @@ class Assessment(NamedTuple):
     gathered: Gathered | None = None
     changes: Changes | None = None
     obstacle: Finding | None = None
-
-    def missing(self, workload: Workload) -> Finding | None:
-        if self.changes is None or not self.changes.missing:
-            return None
-        what = listing(self.changes.describe_missing(workload.id.namespace))
-        waits = "; a config change waits for it" if self.changes.changed else ""
-        return Finding(Reason.SOURCE_MISSING, f"{what} is missing, so new pods cannot start{waits}")
 
     def shortfall(self, workload: Workload) -> Finding | None:
         return shortfall(workload, self.record) if self.gathered else None

@@ -9,7 +9,8 @@ from restamp.core.changes import Changes
 from restamp.core.explanation import Standing, Wait, as_wait
 from restamp.core.fallback import rollback_due
 from restamp.core.holds import Hold, Stale, first_hold, written_by
-from restamp.core.reasons import Finding
+from restamp.core.objects import listing
+from restamp.core.reasons import Finding, Reason
 from restamp.core.record import Record
 from restamp.core.rules import Selection
 from restamp.core.settle import Burst
@@ -59,44 +60,18 @@ class Planner:
 
     def plan(self, workload: Workload, assessment: Assessment, memory: Memory) -> Plan:
         changes, gathered = assessment.changes, assessment.gathered
-        plan = Plan(finding=assessment.obstacle)
-        is_in_line, memory.hold = False, None
         is_stale = changes is not None and bool(changes.changed)
         memory.stale_since = (memory.stale_since or time.time()) if is_stale else None
-        if changes is not None and gathered is not None:
-            own = SETTLE.read(gathered.selection.settings)
-            settle = self.settle if own is None else own
-            wait = _time_to_settle(changes, memory, settle)
-            if wait <= 0 and changes.changed and self._awaits_output(gathered, memory):
-                wait = _LOOK_FOR_OUTPUTS_EVERY
-            if wait > 0:
-                plan.is_settling, plan.again_in = True, wait
-            elif changes.missing:
-                plan.finding = assessment.missing(workload)
-            elif changes.changed:
-                stale, now = (
-                    self._stale(workload, assessment, gathered, changes, memory),
-                    time.time(),
-                )
-                if (hold := first_hold(stale, now)) is None:
-                    hold, is_in_line = self._slot(workload, gathered, changes, now), True
-                cause = changes.cause(workload.id.namespace)
-                if hold is None:
-                    is_quiet = memory.burst is None or memory.burst.is_quiet(
-                        time.monotonic(), settle
-                    )
-                    restless = f"{cause} keeps changing{written_by(stale.writers)}"
-                    return Plan(Action.ROLL, restless=None if is_quiet else restless)
-                plan.finding, memory.hold = hold.finding(cause), hold
-                plan.again_in = hold.until and min(hold.until - now, _LONGEST_WAIT)
-            elif (due := rollback_due(workload, gathered.selection, assessment.record)) is not None:
-                plan.again_in = due - time.time() if due > time.time() else None
-                plan.action = None if plan.again_in else Action.ROLLBACK
-        if not is_in_line:
+        memory.hold = None
+        if changes is None or gathered is None:
+            plan = Plan(finding=assessment.obstacle)
+        else:
+            plan = self._for_pods(workload, assessment.record, gathered, changes, memory)
+        if memory.hold is None or memory.hold.reason is not Reason.WAITING_FOR_SLOT:
             self.slots.leave(workload.id)
-        if assessment.needs_recording:
+        if plan.action is None and assessment.needs_recording:
             plan.action = Action.RECORD
-        elif assessment.record.run and changes is not None:
+        elif plan.action is None and assessment.record.run and changes is not None:
             plan.action = Action.RUN
         return plan
 
@@ -111,6 +86,37 @@ class Planner:
         waiting = waiting or (Wait(*trouble) if trouble else None)
         return Standing(memory.stale_since, waiting, as_wait(first_hold(stale, now)))
 
+    def _for_pods(
+        self,
+        workload: Workload,
+        record: Record,
+        gathered: Gathered,
+        changes: Changes,
+        memory: Memory,
+    ) -> Plan:
+        own = SETTLE.read(gathered.selection.settings)
+        wait, is_quiet = _settling(changes, memory, self.settle if own is None else own)
+        if wait <= 0 and changes.changed and self._awaits_output(gathered, memory):
+            wait = _LOOK_FOR_OUTPUTS_EVERY
+        now = time.time()
+        if wait > 0:
+            return Plan(is_settling=True, again_in=wait)
+        if changes.missing:
+            return Plan(finding=_missing(changes, workload.id.namespace))
+        if not changes.changed:
+            if (due := rollback_due(workload, gathered.selection, record)) is None:
+                return Plan()
+            return Plan(again_in=due - now) if due > now else Plan(Action.ROLLBACK)
+
+        stale = self._stale(workload, record, gathered, changes, memory)
+        cause = changes.cause(workload.id.namespace)
+        hold = memory.hold = first_hold(stale, now) or self._slot(workload, gathered, changes, now)
+        if hold:
+            again_in = hold.until and min(hold.until - now, _LONGEST_WAIT)
+            return Plan(finding=hold.finding(cause), again_in=again_in)
+        restless = None if is_quiet else f"{cause} keeps changing{written_by(stale.writers)}"
+        return Plan(Action.ROLL, restless=restless)
+
     def _awaits_output(self, gathered: Gathered, memory: Memory) -> bool:
         """Not for long: a template whose input never rests would keep it from ever rolling."""
         if not self.is_rendering(gathered.observed):
@@ -122,7 +128,7 @@ class Planner:
     def _stale(
         self,
         workload: Workload,
-        assessment: Assessment,
+        record: Record,
         gathered: Gathered,
         changes: Changes,
         memory: Memory,
@@ -131,12 +137,12 @@ class Planner:
         return Stale(
             workload,
             gathered.selection,
-            assessment.record.rollout,
+            record.rollout,
             {s.seen_from(workload.id.namespace): gathered.settings_of(s) for s in changes.changed},
             memory.stale_since or time.time(),
             tuple(dict.fromkeys(writers)),
             self.hold_all,
-            bool(assessment.record.rejected) and changes.seal() in assessment.record.rejected,
+            bool(record.rejected) and changes.seal() in record.rejected,
         )
 
     def _slot(
@@ -150,7 +156,14 @@ class Planner:
         return self.slots.ask(workload.id, limits, now)
 
 
-def _time_to_settle(changes: Changes, memory: Memory, settle: float) -> float:
+def _missing(changes: Changes, namespace: str) -> Finding:
+    what = listing(changes.describe_missing(namespace))
+    waits = "; a config change waits for it" if changes.changed else ""
+    return Finding(Reason.SOURCE_MISSING, f"{what} is missing, so new pods cannot start{waits}")
+
+
+def _settling(changes: Changes, memory: Memory, settle: float) -> tuple[float, bool]:
+    """How much longer to wait, and whether the sources have gone quiet."""
     now, state = time.monotonic(), changes.state()
     burst = memory.burst or Burst(state, now, now)
     if state != burst.state:
@@ -158,4 +171,4 @@ def _time_to_settle(changes: Changes, memory: Memory, settle: float) -> float:
     burst = burst.after(state, now, settle)
     wait = burst.ends(settle) - now if changes.changed or changes.missing else 0
     memory.burst = burst._replace(is_awaited=wait > 0)
-    return wait
+    return wait, burst.is_quiet(now, settle)

@@ -1,0 +1,67 @@
+"""The types of the settings' values, each with its check."""
+
+import re
+from collections.abc import Callable
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+)
+
+from restamp.core.durations import parse_duration
+from restamp.core.labels import parse_selector
+from restamp.kube.kinds import parse_kind
+
+
+def checked_by(parse: Callable[[str], object]) -> AfterValidator:
+    def check(value: str) -> str:
+        parse(value)
+        return value
+
+    return AfterValidator(check)
+
+
+def _matching(pattern: str, what: str) -> AfterValidator:
+    def check(value: str) -> None:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(f"{value!r} is not {what}")
+
+    return checked_by(check)
+
+
+def _split(value: Any) -> Any:
+    return tuple(filter(None, re.split(r"[,\s]+", value))) if isinstance(value, str) else value
+
+
+def _https_url(value: str) -> None:
+    url = urlsplit(value)
+    if url.scheme != "https" or not url.hostname or url.query or url.fragment or url.port == 0:
+        raise ValueError("write https://HOST:PORT, as the API server will reach this process")
+
+
+def _secret_url(value: SecretStr) -> SecretStr:
+    # Stripped, because a Secret made with `echo` ends in a line break.
+    url = value.get_secret_value().strip()
+    if not re.fullmatch(r"https?://[^\s/]+\S*", url):
+        raise ValueError("it must be an http or https URL")
+    return SecretStr(url)
+
+
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+Duration = Annotated[str, checked_by(parse_duration)]
+LabelSelector = Annotated[str, checked_by(parse_selector)]
+Name = Annotated[str, _matching(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", "a lower-case DNS label")]
+AnnotationKey = Annotated[str, _matching(r"([-a-z0-9.]+/)?[-\w.]+", "an annotation's key")]
+SecretUrl = Annotated[SecretStr, AfterValidator(_secret_url)]
+Port = Annotated[int, Field(ge=1, le=65535)]
+COMMAS = BeforeValidator(_split)
+ANY_CASE = BeforeValidator(_lower)
+HttpsUrl = Annotated[str, checked_by(_https_url)]
+KindEntry = Annotated[str, checked_by(parse_kind)]

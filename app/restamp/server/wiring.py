@@ -1,0 +1,49 @@
+"""Turns the settings into what each part takes."""
+
+from datetime import timedelta
+from functools import partial
+
+from restamp.core.durations import parse_duration
+from restamp.notify.notifier import Sink
+from restamp.pki.files import CertificateFiles
+from restamp.pki.keeper import Setup
+from restamp.pki.registration import webhooks
+from restamp.server.settings import Settings
+from restamp.watcher.watcher import Limits
+
+
+def pki_setup(settings: Settings) -> Setup:
+    files = None
+    if settings.tls_cert_file and settings.tls_key_file:
+        files = CertificateFiles(
+            settings.tls_cert_file, settings.tls_key_file, settings.tls_ca_file
+        )
+    jobs = "jobs" not in settings.ignored_workload_types
+    return Setup(
+        namespace=settings.namespace,
+        name=settings.name,
+        lifetime=timedelta(seconds=parse_duration(settings.cert_lifetime)),
+        files=files,
+        client_ca=settings.client_ca_file,
+        url=settings.webhook_url,
+        webhooks=partial(
+            webhooks,
+            settings.policy(),
+            settings.kinds(),
+            jobs=jobs,
+            snapshots="none" not in settings.snapshots,
+        ),
+    )
+
+
+def notification_sink(settings: Settings) -> Sink | None:
+    if settings.notify_url is None:
+        return None
+    proxy = settings.notify_proxy and settings.notify_proxy.get_secret_value()
+    url = settings.notify_url.get_secret_value()
+    return Sink(url, settings.notify_format, settings.notify_heading, proxy or None)
+
+
+def watcher_limits(settings: Settings) -> Limits:
+    settle = parse_duration(settings.settle)
+    return Limits(settle, settings.rate, settings.hold, settings.max_concurrent_rollouts)
