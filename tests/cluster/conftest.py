@@ -125,3 +125,13 @@ def ns(restamp, space):
 def assert_no_crash(replica):
     crashes = [line for line in replica.log.read_text().splitlines() if '"level": "error"' in line]
     assert not crashes
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """The logs go with the sandbox, so a failure's report has to hold them."""
+    report = yield
+    if report.failed and (plane := getattr(item, "funcargs", {}).get("plane")):
+        logs = sorted(plane.folder.glob("restamp-*.log"), key=lambda log: log.stat().st_mtime)
+        report.sections += [(log.name, log.read_text()[-3000:]) for log in logs[-1:]]
+    return report

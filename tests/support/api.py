@@ -117,7 +117,7 @@ class Api:
 
     def kubectl(self, *arguments, objects=(), check=True):
         command = [*self.plane.kubectl_command(), f"--namespace={self.name}", *map(str, arguments)]
-        stdin = "\n---\n".join(map(json.dumps, objects))
+        stdin = "".join(f"---\n{json.dumps(obj)}\n" for obj in objects)
         done = subprocess.run(command, input=stdin, capture_output=True, text=True)
         assert done.returncode == 0 or not check, done.stderr
         return done
