@@ -336,6 +336,7 @@ spec:
         args:
         - serve
         - --cert-lifetime=2160h
+        - --config-templates=off
         - --default-mode=false
         - --log-level=info
         - --max-concurrent-rollouts=0

@@ -15,7 +15,10 @@ CONTROLLERS = (
     "deployment,replicaset,statefulset,daemonset,serviceaccount,garbagecollector,"
     "clusterrole-aggregation"
 )
-FLAGS = ("--settle=100ms", "--extra-kinds=example.com/v1/widgets:spec.workers.pod")
+FLAGS = (
+    "--settle=100ms",
+    "--extra-kinds=example.com/v1/widgets:spec.workers.pod,example.com/v1/gadgets",
+)
 
 
 @pytest.fixture(scope="session")

@@ -202,7 +202,7 @@ def test_outputs_need_the_switch_and_templates_need_someone_who_can_read_secrets
     install_template_crd(space)
     replica, _, _ = install()
     space.create(o.secret("db", a="1"), o.config_template("out", {"f": "$(a)"}, o.env_from("db")))
-    assert "configTemplates.enabled" in space.wait_event("out", "RequestFailed")[0]
+    assert "configTemplates.enabled" in space.wait_event("out", "Disabled")[0]
     replica.process.stop()
     install(configTemplates={"enabled": True})
     wait_for(lambda: space.exists("out", "Secret"), "the output")

@@ -35,16 +35,10 @@ def test_a_schema_that_drops_the_stamp_is_reported(ns, cluster):
     def holding(**properties):
         return {"type": "object", "properties": properties}
 
-    install_crd(cluster, "Widget", holding(spec=holding(workers=holding(pod=holding(spec=OPEN)))))
-    web = o.workload("web", o.env_from("db"), kind="Widget")
-    ns.create(o.secret("db", a="1"))
-    wait_for(lambda: not o.stamp_of(ns.create(web, dryRun="All")), "the new schema")
-    ns.create(web)
+    install_crd(cluster, "Gadget", holding(spec=holding(template=holding(spec=OPEN))))
+    ns.create(o.secret("db", a="1"), o.workload("web", o.env_from("db"), kind="Gadget"))
     ns.set_secret("db", a="2")
     assert "its schema drops" in ns.wait_event("web", "StampedNotRolled")[0]
-    ns.delete("web", "Widget")
-    install_crd(cluster, "Widget")
-    wait_for(lambda: o.stamp_of(ns.create(web, dryRun="All")), "the open schema")
 
 
 def test_argos_restart_strategy_leaves_the_template_alone(ns, cluster):

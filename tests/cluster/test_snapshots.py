@@ -300,3 +300,47 @@ def test_collection_takes_only_unused_copies_that_restamp_made(start, space):
     ns.delete("by-hand", "Pod")
     wait_for(lambda: contents() == [], "the last to go")
     assert ns.exists(forged["metadata"]["name"], "ConfigMap")
+
+
+def test_a_failed_change_to_an_uncopied_source_is_reported_and_not_rolled_back(ns):
+    settings = o.ours(snapshot="configmaps", on_failure="rollback")
+    fragments = (o.env_from("db"), o.volume("conf", "configMap"))
+    with Kubelet(ns):
+        ns.create(o.secret("db", a="good"), o.config_map("conf", a="1"))
+        ns.create(o.workload("web", *fragments, annotations=settings))
+        wait_for(lambda: is_complete(ns.get("web")), "health")
+    ns.patch("web", {"spec": {"progressDeadlineSeconds": 1}})
+    ns.set_secret("db", a="bad")
+    ns.wait_event("web", "RolloutFailed")
+    ns.expect(web=1)
+    ns.kubectl("rollout", "undo", "deploy/web")
+    ns.wait_event("web", "Pinned")
+
+
+def test_promoting_a_partitioned_stateful_set_late_is_no_failure(ns):
+    settings = ALL | o.ours(on_failure="rollback")
+    partition = {"updateStrategy": {"rollingUpdate": {"partition": 1}}}
+    with Kubelet(ns):
+        ns.create(o.config_map("conf", a="1"), web(annotations=settings, kind="StatefulSet"))
+        wait_for(lambda: ns.get("web", "StatefulSet")["status"].get("readyReplicas"), "health")
+    ns.patch("web", {"spec": partition}, "StatefulSet")
+    ns.set_config_map("conf", a="2")
+    ns.wait_event("web", "StampedNotRolled")
+    ns.annotate("web", o.ours(progress_deadline="1ms"), "StatefulSet")
+    ns.patch(
+        "web", {"spec": {"updateStrategy": {"rollingUpdate": {"partition": 0}}}}, "StatefulSet"
+    )
+    ns.expect("StatefulSet", web=1)
+
+
+def test_an_undo_while_restamp_is_down_is_reported(start, space):
+    replica = start()
+    space.barrier()
+    space.create(o.config_map("conf", a="1"), web(kind="StatefulSet"))
+    space.wait_rollouts("web", 0, "StatefulSet")
+    space.set_config_map("conf", a="2")
+    space.wait_rollouts("web", 1, "StatefulSet")
+    replica.process.stop()
+    space.kubectl("rollout", "undo", "statefulset/web")
+    replica.launch()
+    space.wait_event("web", "Pinned")

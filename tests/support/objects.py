@@ -17,6 +17,7 @@ API_VERSIONS = {
     "Service": "serving.knative.dev/v1",
     "CloneSet": "apps.kruise.io/v1alpha1",
     "Widget": "example.com/v1",
+    "Gadget": "example.com/v1",
 }
 
 

@@ -26,7 +26,7 @@ RECORD = (
     '"Secret/db":["00112233445566778899","password","user"],"Secret/tls":"awaited"},'
     '"rollout":{"number":3,"time":1700000000,"cause":"Secret/db",'
     '"earlier":[1699999990],"flaps":2},"run":"abcdef",'
-    '"fallback":"0a","pinned":"undo","rejected":["0b"]}'
+    '"fallback":"0a","pinned":"undo","listed":"0c","rejected":["0b"]}'
 )
 
 
@@ -79,6 +79,7 @@ def test_golden_record():
         "abcdef",
         "0a",
         "undo",
+        "0c",
         ("0b",),
     )
     assert decode_record(RECORD, "shop") == record

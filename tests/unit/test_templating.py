@@ -93,6 +93,7 @@ def test_the_syntax(text, result):
         ("$(V|json)", "hunter2\udcff", "not UTF-8 text"),
         ("$(V|xml)", "hunter2\x01", "control character"),
         ("$(V|shell)", "hunter2\0", "NUL"),
+        pytest.param("$(V|indent:99)", "hunter2" + "\n" * 10**6, "over 1 MiB", id="indent"),
         pytest.param("$(V)" * 1000, "hunter2" * 1000, "over 1 MiB", id="large"),
     ],
 )

@@ -1,5 +1,6 @@
 """Snapshots: which sources are copied, under what names, and how a pod is pointed at them."""
 
+import hashlib
 import json
 from collections.abc import Collection, Mapping
 
@@ -26,6 +27,10 @@ def copy_name(source: SourceId, content: Content | None, key: Key) -> str:
 def encode_copies(copies: Copies) -> str | None:
     listed = {f"{source.kind}/{source.name}": name for source, name in sorted(copies.items())}
     return json.dumps(listed, separators=(",", ":")) if listed else None
+
+
+def seal_of(encoded: str | None) -> str | None:
+    return encoded and hashlib.sha256(encoded.encode()).hexdigest()[:8]
 
 
 def decode_copies(encoded: str | None, namespace: str) -> dict[SourceId, str]:

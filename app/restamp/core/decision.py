@@ -7,9 +7,10 @@ from typing import NamedTuple
 from restamp.core import names
 from restamp.core.annotations import RUN_ON_CHANGE
 from restamp.core.changes import Changes, Observed
+from restamp.core.copies import decode_copies, seal_of
 from restamp.core.digest import Key
 from restamp.core.durations import timestamp
-from restamp.core.fallback import has_succeeded
+from restamp.core.fallback import outlives_fallback
 from restamp.core.flap import next_rollout
 from restamp.core.objects import Json, annotations, listing, mapping
 from restamp.core.patch import AnnotationsTooLargeError, patched, set_annotations
@@ -102,6 +103,8 @@ def decide(write: Write, reading: Reading | Unmanaged | None) -> Decision:
         outcome = _kept(write)
 
     warnings = list(outcome.warnings)
+    if reading is None and outcome.record and write.old_copies and not outcome.copies:
+        warnings.append(f"{NO_SNAPSHOT_WARNING} this revision: its pods get the live sources")
     if outcome.record is not None and _rewinds(write, outcome):
         warnings.append(UNDO_WARNING)
     # Stamp and record move together or not at all, or a change would be lost or rolled twice.
@@ -144,7 +147,7 @@ def _managed(write: Write, record: Record, reading: Reading) -> _Outcome:
 
     if not replaces_pods(write, changes):
         record = replace(record, key_id=key.id, entries=changes.for_running_pods())
-        if has_succeeded(workload, record):
+        if outlives_fallback(workload, record):
             record = replace(record, fallback=None)
         return outcome._replace(record=_encode(write, record))
 
@@ -154,7 +157,8 @@ def _managed(write: Write, record: Record, reading: Reading) -> _Outcome:
         record,
         key_id=key.id,
         entries=changes.for_new_pods(),
-        fallback=_fallback(write, record) if rolls and reading.copies else None,
+        fallback=_fallback(write, record, changes) if rolls and reading.copies else None,
+        listed=seal_of(reading.copies),
         pinned=None,
     )
     if reading.selection.restarts:
@@ -181,8 +185,13 @@ def _rolls(write: Write, changes: Changes) -> bool:
     return write.manager == names.ROLL_MANAGER and changes.can_roll
 
 
-def _fallback(write: Write, record: Record) -> str | None:
-    if write.old_copies and (write.workload.progress.was_complete or record.pinned == BY_FAILURE):
+def _fallback(write: Write, record: Record, changes: Changes) -> str | None:
+    # Going back would not undo a change to a source that had no copy.
+    if not decode_copies(write.old_copies, write.workload.id.namespace).keys() >= {
+        *changes.changed
+    }:
+        return None
+    if write.workload.progress.was_complete or record.pinned == BY_FAILURE:
         return write.old_stamp
     return record.fallback
 
@@ -203,6 +212,7 @@ def _rolled_back(write: Write, record: Record, reading: Reading, to: Rollback) -
         fallback=None,
         pinned=by if to.differs_from_live else None,
         rejected=rejected,
+        listed=seal_of(to.copies),
     )
     cause = f"{names.CAUSE_PREFIX}rolled back{' after a failure' if by == BY_FAILURE else ''}"
     return _Outcome(to.stamp, _encode(write, record), cause, to.copies)

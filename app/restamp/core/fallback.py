@@ -1,7 +1,8 @@
 """When a config rollout has failed, and is to be rolled back."""
 
 from restamp.core.annotations import ON_FAILURE, PROGRESS_DEADLINE
-from restamp.core.progress import Phase
+from restamp.core.copies import seal_of
+from restamp.core.progress import ROLLING, Phase
 from restamp.core.record import BY_FAILURE, Record
 from restamp.core.rules import Selection
 from restamp.core.slots import USUAL_DEADLINE
@@ -15,18 +16,21 @@ def rollback_due(workload: Workload, selection: Selection, record: Record) -> fl
         return None
     if workload.progress.phase is Phase.FAILED:
         return 0
-    if workload.progress.phase is not Phase.ROLLING or workload.id.kind.resource == "deployments":
+    if workload.progress != ROLLING or workload.id.kind.resource == "deployments":
         return None
     return record.rollout.time + (PROGRESS_DEADLINE.read(selection.settings) or USUAL_DEADLINE)
 
 
-def has_succeeded(workload: Workload, record: Record) -> bool:
-    """Then the fallback must go, or a pod that fails next month would roll the config back."""
-    return record.fallback is not None and workload.progress.phase is Phase.DONE
+def outlives_fallback(workload: Workload, record: Record) -> bool:
+    """Once a rollout is over or parked, a pod that fails next month must not roll it back."""
+    is_under_way = workload.progress.phase in (Phase.ROLLING, Phase.FAILED)
+    return record.fallback is not None and not is_under_way
 
 
 def pin_message(workload: Workload, record: Record) -> str | None:
-    if not (record.pinned and workload.copies):
+    # A rollback while the webhook was not called changes the list behind the record's back.
+    is_swapped = record.listed not in (None, seal_of(workload.copies))
+    if not (workload.copies and (record.pinned or is_swapped)):
         return None
     how = "rolled back"
     if record.pinned == BY_FAILURE and record.rollout:

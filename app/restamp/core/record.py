@@ -55,6 +55,8 @@ class Record:
     fallback: str | None = None
     # Set while the pods run on older config than the entries say: BY_UNDO or BY_FAILURE.
     pinned: str | None = None
+    # The seal of the list of copies that goes with the entries.
+    listed: str | None = None
     # The last few states of the sources that were rolled back from.
     rejected: tuple[str, ...] = ()
 
@@ -73,7 +75,7 @@ def encode_record(record: Record, namespace: str) -> str:
         document["rollout"] = {
             k: v for k, v in record.rollout._asdict().items() if v or k not in _RARE
         }
-    for name in ("run", "fallback", "pinned", "rejected"):
+    for name in ("run", "fallback", "pinned", "listed", "rejected"):
         if value := getattr(record, name):
             document[name] = value
     return json.dumps(document, separators=(",", ":"))
@@ -99,6 +101,7 @@ def decode_record(encoded: str | None, namespace: str) -> Record:
             run=_stamp(document["run"]) if "run" in document else None,
             fallback=_typed(document.get("fallback", ""), str) or None,
             pinned=_typed(document.get("pinned", ""), str) or None,
+            listed=_typed(document.get("listed", ""), str) or None,
             rejected=tuple(map(_stamp, document.get("rejected", ()))),
         )
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):

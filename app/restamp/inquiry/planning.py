@@ -11,7 +11,13 @@ from restamp.core.objects import Json, annotations, entries, mapping, text
 from restamp.core.sources import SourceId, fingerprints
 from restamp.core.subject import Subject
 from restamp.core.templating.syntax import TemplateError
-from restamp.core.templating.template import Template, in_order, refuse_cycle, render
+from restamp.core.templating.template import (
+    Template,
+    in_order,
+    refuse_cycle,
+    refuse_foreign,
+    render,
+)
 from restamp.inquiry.survey import Survey
 from restamp.kube.client import ApiError
 from restamp.kube.resources import SOURCES
@@ -33,6 +39,12 @@ async def plan(
         await draft.apply(source, obj)
     touched = sorted({s.namespace for s in draft.edits} | {t.id.namespace for t in templates})
     live = [template for name in touched for template in await survey.templates(name)]
+    stored = {template.id: template for template in live}
+    # One from a file stands for the stored one of its name, which owns the output.
+    templates = [
+        replace(t, uid=stored[t.id].uid, status=stored[t.id].status) if t.id in stored else t
+        for t in templates
+    ]
     await draft.render({t.id: t for t in (*live, *templates)}.values(), templates)
 
     namespaces = touched if survey.namespace else [""]
@@ -71,6 +83,7 @@ class _Draft:
             live, output = await self._live(template.output) or {}, template.output
             try:
                 refuse_cycle(template, makers)
+                refuse_foreign(template, live)
                 if self._unreadable.isdisjoint(template.inputs):
                     data = render(template, inputs)
                 else:

@@ -35,6 +35,9 @@ async def roll(survey: Survey, targets: Sequence[Target]) -> AsyncIterator[Outco
         elif status.word is Word.UNMANAGED:
             if is_named:
                 yield Outcome(row.subject, False, f"not managed: {status.detail}")
+        elif status.word is Word.PINNED:
+            how = "pinned; to take the live config, edit a source or use kubectl rollout restart"
+            yield Outcome(row.subject, not is_named, f"not rolled: {how}")
         elif status.word is Word.BLOCKED or not row.subject.explanation.is_verified:
             yield Outcome(row.subject, False, f"not rolled: {status.word} ({status.detail})")
         elif is_named:

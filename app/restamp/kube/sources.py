@@ -10,6 +10,7 @@ from restamp.core.labels import selects
 from restamp.core.objects import Json, entries, mapping, strings, text
 from restamp.core.policy import Policy
 from restamp.core.sources import Content, Source, SourceId, SourceMeta, fingerprints
+from restamp.core.templating.template import KIND
 from restamp.core.watching import Shelf
 from restamp.kube.client import METADATA, METADATA_LIST, Client
 from restamp.kube.informer import Name, Seen, name_of, version_of
@@ -35,6 +36,9 @@ class _Fetched(NamedTuple):
 
 def read_meta(obj: Json, policy: Policy) -> SourceMeta:
     selected = selects(policy.source_selector, strings(obj, "metadata", "labels"))
+    # A template's output has no labels of its user's to be selected by.
+    owners = entries(mapping(obj, "metadata"), "ownerReferences")
+    selected = selected or any(owner.get("apiVersion") == KIND.api_version for owner in owners)
     if settings := policy.settings_in(obj):
         return SourceMeta(version_of(obj), settings, selected)
     return SourceMeta(version_of(obj), selected=selected)

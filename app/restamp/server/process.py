@@ -58,7 +58,12 @@ class _Replica:
         self._keeper = Keeper(client, setup)
         self._election = Election(client, settings.namespace, identity)
         self._events = EventWriter(client, identity)
-        self._renderer = Renderer(self._cluster, self._events, lambda: self._election.is_leader)
+        self._renderer = Renderer(
+            self._cluster,
+            self._events,
+            lambda: self._election.is_leader,
+            settings.config_templates == "on",
+        )
         self._election.listeners.append(self._renderer.look_at_all)
         self._watcher = Watcher(
             self._cluster,

@@ -83,6 +83,9 @@ class Settings(BaseSettings):
     snapshot_grace: Duration = Field(
         "5m", description="How long a copy must be unused before it is collected."
     )
+    config_templates: Literal["on", "off"] = Field(
+        "on", description="Whether ConfigTemplates are rendered: on or off."
+    )
 
     default_mode: Annotated[Literal["false", "annotated", "true"], ANY_CASE] = Field(
         "false",

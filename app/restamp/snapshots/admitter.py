@@ -111,6 +111,12 @@ class SnapshotAdmitter:
             )
             if is_meant and revision.copies and same_template(revision.template, template):
                 differs = await self._differs(revision.copies, workload.id.namespace, reading)
+                # What that revision's surviving pods have of an uncopied source is not known.
+                uncopied = reading.observed.keys() - decode_copies(
+                    revision.copies, workload.id.namespace
+                )
+                if differs is not None and uncopied and revision.stamp != write.old_stamp:
+                    differs = True
                 return (
                     None if differs is None else Rollback(revision.stamp, revision.copies, differs)
                 )

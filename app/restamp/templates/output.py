@@ -1,9 +1,8 @@
 """Writes a template's output, and only ever its own."""
 
-from restamp.core.objects import Json, annotations, entries, mapping, text
+from restamp.core.objects import Json, annotations, mapping, text
 from restamp.core.sources import SOURCE_KINDS, SourceId
-from restamp.core.templating.syntax import TemplateError
-from restamp.core.templating.template import KIND, PASSED_ON, Template
+from restamp.core.templating.template import KIND, PASSED_ON, Template, owns, refuse_foreign
 from restamp.kube.client import ApiError, Client
 from restamp.kube.informer import version_of
 from restamp.kube.resources import SOURCES
@@ -14,9 +13,7 @@ async def write_output(client: Client, template: Template, data: Json) -> Json:
     output, resource = template.output, SOURCES[template.output.kind]
     path = resource.path(output.namespace, output.name)
     live = await client.get(path)
-    if live and not _is_own(template, live):
-        name = output.seen_from(output.namespace)
-        raise TemplateError("OutputExists", f"{name} is not this template's; set spec.output.name")
+    refuse_foreign(template, live)
     wanted = _wanted(template, data, live or {})
     if wanted == live:
         return wanted
@@ -38,17 +35,8 @@ async def remove_former_output(client: Client, template: Template) -> None:
     former = SourceId(text(noted, "kind"), template.id.namespace, text(noted, "name"))
     if former != template.output and former.kind in SOURCE_KINDS and former.name:
         path = SOURCES[former.kind].path(former.namespace, former.name)
-        if (live := await client.get(path)) and _is_own(template, live):
+        if (live := await client.get(path)) and owns(template, live):
             await client.delete(path, version_of(live))
-
-
-def _is_own(template: Template, live: Json) -> bool:
-    """The status remembers it too, because `kubectl replace` drops owner references."""
-    metadata = mapping(live, "metadata")
-    owners = [owner.get("uid") for owner in entries(metadata, "ownerReferences")]
-    return template.uid in owners or metadata["uid"] == mapping(template.status, "output").get(
-        "uid"
-    )
 
 
 def _wanted(template: Template, data: Json, live: Json) -> Json:

@@ -7,10 +7,18 @@ from dataclasses import dataclass
 
 from restamp import metrics
 from restamp.core.durations import timestamp
-from restamp.core.objects import Json, entries, text
+from restamp.core.objects import Json, entries, strings, text
 from restamp.core.sources import SourceId
 from restamp.core.templating.syntax import TemplateError
-from restamp.core.templating.template import KIND, Template, refuse_cycle, render, upstream
+from restamp.core.templating.template import (
+    KIND,
+    MOST_IN_VALUES,
+    Inputs,
+    Template,
+    refuse_cycle,
+    render,
+    upstream,
+)
 from restamp.core.workload import WorkloadId
 from restamp.kube.backoff import backoff
 from restamp.kube.client import MERGE_PATCH, ApiError
@@ -39,9 +47,10 @@ class _Attempt:
 
 class Renderer:
     def __init__(
-        self, cluster: Cluster, events: EventWriter, is_leader: Callable[[], bool]
+        self, cluster: Cluster, events: EventWriter, is_leader: Callable[[], bool], is_enabled: bool
     ) -> None:
         self._cluster, self._events, self._is_leader = cluster, events, is_leader
+        self._is_enabled = is_enabled
         self._queue = WorkQueue()
         self._attempts: dict[WorkloadId, _Attempt] = {}
         metrics.TEMPLATES_NOT_READY.set_function(self._count_not_ready)
@@ -75,7 +84,7 @@ class Renderer:
         if not self._is_ours(template):
             return False
         attempt = self._attempts.get(template.id)
-        if attempt is None or attempt.basis != self._basis(template):
+        if attempt is None or attempt.failures or attempt.basis != self._basis(template):
             return True
         meta = self._cluster.sources.meta(template.output)
         is_unseen = is_older(meta.version if meta else "0", attempt.output_version)
@@ -122,7 +131,9 @@ class Renderer:
         client = self._cluster.client
         try:
             refuse_cycle(template, self._cluster.templates.makers(template.id.namespace))
-            inputs = {source: await self._read(source) for source in template.inputs}
+            if not self._is_enabled:
+                raise TemplateError("Disabled", "set the chart's configTemplates.enabled")
+            inputs = await self._read_inputs(template)
             stored = await write_output(client, template, render(template, inputs))
             await remove_former_output(client, template)
         except TemplateError as error:
@@ -130,19 +141,25 @@ class Renderer:
             return ""
         except ApiError as error:
             if error.status != 409:
-                fix = "; set the chart's configTemplates.enabled" if "cannot " in str(error) else ""
-                await self._report(template, "RequestFailed", f"{error}{fix}", None)
+                await self._report(template, "RequestFailed", str(error), None)
             raise
         kind, _, name = template.output
         output = {"kind": kind, "name": name, "uid": stored["metadata"]["uid"]}
         await self._report(template, "Rendered", f"{kind}/{name} is current", output)
         return version_of(stored)
 
-    async def _read(self, source: SourceId) -> Json | None:
+    async def _read_inputs(self, template: Template) -> Inputs:
         """Live, since the cache keeps no values. They are dropped again after rendering."""
-        if source.kind not in self._cluster.policy.source_kinds:
-            raise TemplateError("InputMissing", f"this installation reads no {source.kind}s")
-        return await self._cluster.client.get(SOURCES[source.kind].path(*source[1:]))
+        inputs, size = {}, 0
+        for source in template.inputs:
+            if source.kind not in self._cluster.policy.source_kinds:
+                raise TemplateError("InputMissing", f"this installation reads no {source.kind}s")
+            obj = await self._cluster.client.get(SOURCES[source.kind].path(*source[1:]))
+            data = strings(obj or {}, "data")
+            inputs[source] = obj and {"data": data}
+            if (size := size + sum(map(len, data.values()))) > MOST_IN_VALUES:
+                raise TemplateError("TooLarge", "its inputs are over 8 MiB together")
+        return inputs
 
     async def _report(
         self, template: Template, reason: str, message: str, output: Json | None

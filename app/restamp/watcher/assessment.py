@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from restamp.core.changes import Changes
 from restamp.core.digest import Key
-from restamp.core.fallback import has_succeeded
+from restamp.core.fallback import outlives_fallback
 from restamp.core.policy import Namespace, Policy
 from restamp.core.reach import shortfall
 from restamp.core.reasons import Finding, Reason
@@ -49,5 +49,5 @@ async def assess(
         return Assessment(record, has_record)
     changes = Changes(record, gathered.observed, key, "" if doubt else workload.created)
     is_behind = record.key_id != key.id or record.entries != changes.for_running_pods()
-    is_behind = is_behind or has_succeeded(workload, record)
+    is_behind = is_behind or outlives_fallback(workload, record)
     return Assessment(record, is_behind, gathered, changes)

@@ -51,6 +51,7 @@ labels: {{- include "restamp.labels" . | nindent 2 }}
 {{- $_ := set $flags "rate" $v.rate }}
 {{- $_ := set $flags "max-concurrent-rollouts" (int $v.maxConcurrentRollouts) }}
 {{- $_ := set $flags "snapshots" (include "restamp.copied" . | default "none") }}
+{{- $_ := set $flags "config-templates" (ternary "on" "off" $v.configTemplates.enabled) }}
 {{- $_ := set $flags "snapshot-grace" $v.snapshots.grace }}
 {{- $_ := set $flags "default-mode" $v.defaultMode }}
 {{- $_ := set $flags "log-level" $v.logLevel }}

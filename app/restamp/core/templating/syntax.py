@@ -80,7 +80,7 @@ def _reference(text: str, start: int, variables: Mapping[str, str]) -> tuple[str
             value = _default(argument) if value is None else value
         elif filter_name == "indent":
             columns = _columns(argument, text, start)
-            value = value and indent(value, columns)
+            value = value and _indented(value, columns)
         elif filter_name not in FILTERS:
             meant = nearest(filter_name, (*FILTERS, "default", "indent"))
             raise _bad(f"there is no filter {quoted(filter_name)}; did you mean {meant}?")
@@ -99,6 +99,13 @@ def _reference(text: str, start: int, variables: Mapping[str, str]) -> tuple[str
         fix = "define it, give it a default as its first filter, or write $$( to keep it as text"
         raise TemplateError("UnknownName", f"{quoted(name)} is not a variable; {fix}")
     return value, position + 1
+
+
+def _indented(value: str, columns: int) -> str:
+    """Measured first: a value of line breaks would grow a hundredfold."""
+    if len(value) + sum(map(value.count, "\n\r\x85\u2028\u2029")) * columns > 2 * MAX_BYTES:
+        raise too_large()
+    return indent(value, columns)
 
 
 def _default(argument: str | None) -> str:

@@ -22,7 +22,7 @@ KIND = Kind("ConfigTemplate", "restamp.dev", "v1alpha1", "configtemplates")
 
 # Passed on to the output, which is the source that workloads see.
 PASSED_ON = (TRIGGER.key, IGNORE.key, MAX_CONCURRENT.key)
-_MOST_IN_VALUES = 8 * MAX_BYTES
+MOST_IN_VALUES = 8 * MAX_BYTES
 
 # Each input as the API has it, or None if it does not exist.
 Inputs = Mapping[SourceId, Json | None]
@@ -81,6 +81,21 @@ def render(template: Template, inputs: Inputs) -> Json:
     return data
 
 
+def owns(template: Template, live: Json) -> bool:
+    """The status remembers it too, because `kubectl replace` drops owner references."""
+    metadata = mapping(live, "metadata")
+    owners = [owner.get("uid") for owner in entries(metadata, "ownerReferences")]
+    return template.uid in owners or metadata["uid"] == mapping(template.status, "output").get(
+        "uid"
+    )
+
+
+def refuse_foreign(template: Template, live: Json | None) -> None:
+    if live and not owns(template, live):
+        name = template.output.seen_from(template.id.namespace)
+        raise TemplateError("OutputExists", f"{name} is not this template's; set spec.output.name")
+
+
 def in_order(templates: Collection[Template]) -> list[Template]:
     """Each after those whose outputs it reads, as far as cycles allow."""
     makers = {template.output: template for template in templates}
@@ -124,7 +139,7 @@ def _variables(template: Template, inputs: Inputs) -> dict[str, str]:
         name, value = text(variable, "name"), _value(template, variable, variables, values)
         if value is not None:
             variables[name] = value
-            if (size := size + len(value)) > _MOST_IN_VALUES:
+            if (size := size + len(value)) > MOST_IN_VALUES:
                 raise TemplateError("TooLarge", f"the variables up to {name} are over 8 MiB")
     return variables
 
