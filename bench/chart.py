@@ -39,7 +39,7 @@ def draw(results):
             width, colour = _BARS * value / longest, "#1f6feb" if name == "restamp" else "#9aa4b0"
             shapes += [
                 f'<text x="{_LABELS - 8}" y="{y}" text-anchor="end">{name}</text>',
-                f'<rect x="{_LABELS}" y="{y - 13}" width="{width:.0f}" height="16" fill="{colour}"/>',
+                f'<path d="M{_LABELS} {y - 5}h{width:.0f}" stroke="{colour}" stroke-width="16"/>',
                 f'<text x="{_LABELS + width + 6:.0f}" y="{y}">{label}</text>',
             ]
     size = f'width="790" height="{y + 16}"'

@@ -17,9 +17,9 @@ from restamp.core.selection import select
 from restamp.core.workload import Workload
 from restamp.inquiry.survey import Survey, explanation_in
 from restamp.kube.client import METADATA_LIST, ApiError
-from restamp.kube.informer import name_of
 from restamp.kube.kinds import DEPLOYMENT
 from restamp.kube.resources import NAMESPACES, WEBHOOK_CONFIGURATIONS, Resource
+from restamp.kube.store import name_of
 
 _PAUSED_AT = "deployment.reloader.stakater.com/paused-at"
 _WAVE_SCHEDULER = "wave.pusher.com/invalid"

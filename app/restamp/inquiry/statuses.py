@@ -11,8 +11,8 @@ from restamp.core.subject import Subject
 from restamp.inquiry.survey import Survey
 from restamp.inquiry.targets import Target
 from restamp.kube.client import METADATA_LIST
-from restamp.kube.informer import name_of, version_of
 from restamp.kube.resources import EVENTS, PODS
+from restamp.kube.store import name_of, version_of
 
 
 class Row(NamedTuple):

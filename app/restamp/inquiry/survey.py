@@ -22,10 +22,10 @@ from restamp.errors import UserError
 from restamp.inquiry.targets import Target
 from restamp.kube.client import JSON, METADATA_LIST, ApiError, Client
 from restamp.kube.discovery import Discovery
-from restamp.kube.informer import name_of
 from restamp.kube.kinds import CORE_KINDS, DEPLOYMENT
 from restamp.kube.resources import NAMESPACES, SOURCES, Resource
 from restamp.kube.sources import read_meta
+from restamp.kube.store import name_of
 from restamp.kube.workloads import path_of
 
 _EXPLANATION = TypeAdapter(Explanation)

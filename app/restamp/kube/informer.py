@@ -3,47 +3,19 @@
 import asyncio
 import random
 import time
-from collections.abc import Iterable
 from contextlib import aclosing
-from enum import Enum, auto
-from typing import Protocol
 
-from restamp.core.objects import Json, entries, mapping, text
+from restamp.core.objects import entries, mapping
 from restamp.kube.backoff import backoff
 from restamp.kube.client import JSON, METADATA, METADATA_LIST, ApiError, Client, Params
 from restamp.kube.discovery import Discovery
 from restamp.kube.resources import Resource
+from restamp.kube.store import Name, Seen, Store, name_of, version_of
 from restamp.log import log
 
 # Short, because this is also how long a silently dead connection goes unnoticed.
 _WATCH_SECONDS = (40, 55)
 _OPEN_IS_HEALTHY = 1.0
-
-Name = tuple[str, str]
-
-
-class Seen(Enum):
-    LISTED = auto()
-    ADDED = auto()
-    MODIFIED = auto()
-
-
-class Store(Protocol):
-    def put(self, obj: Json, seen: Seen) -> None: ...
-
-    def remove(self, name: Name, obj: Json | None) -> None:
-        """`obj` is None if the deletion itself was missed."""
-
-    def names(self) -> Iterable[Name]: ...
-
-
-def name_of(obj: Json) -> Name:
-    metadata = mapping(obj, "metadata")
-    return text(metadata, "namespace"), text(metadata, "name")
-
-
-def version_of(obj: Json) -> str:
-    return text(mapping(obj, "metadata"), "resourceVersion")
 
 
 class Informer:

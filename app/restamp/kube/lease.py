@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from restamp import metrics
 from restamp.core.objects import Json, mapping, number, text
 from restamp.kube.client import ApiError, Client
-from restamp.kube.informer import version_of
 from restamp.kube.resources import LEASES
+from restamp.kube.store import version_of
 from restamp.log import log
 
 NAME = "restamp"

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from restamp.core.objects import Json
 from restamp.core.policy import Namespace, Policy
 from restamp.kube.client import METADATA, ApiError, Client
-from restamp.kube.informer import Name, Seen, name_of
 from restamp.kube.resources import NAMESPACES
 from restamp.kube.shared_reads import SharedReads
+from restamp.kube.store import Name, Seen, name_of
 from restamp.log import log
 
 _POLL_EVERY = 5.0

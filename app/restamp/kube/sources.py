@@ -13,9 +13,9 @@ from restamp.core.sources import Content, Source, SourceId, SourceMeta, fingerpr
 from restamp.core.templating.template import KIND
 from restamp.core.watching import Shelf
 from restamp.kube.client import METADATA, METADATA_LIST, Client
-from restamp.kube.informer import Name, Seen, name_of, version_of
 from restamp.kube.resources import SOURCES, is_older
 from restamp.kube.shared_reads import SharedReads
+from restamp.kube.store import Name, Seen, name_of, version_of
 
 _READ_TIMEOUT = 10.0
 _READS_AT_ONCE = 64

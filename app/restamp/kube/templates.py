@@ -6,7 +6,7 @@ from restamp.core.objects import Json
 from restamp.core.sources import SourceId
 from restamp.core.templating.template import KIND, Template, read_template
 from restamp.core.workload import WorkloadId
-from restamp.kube.informer import Name, Seen, name_of
+from restamp.kube.store import Name, Seen, name_of
 
 
 class TemplateCache:

@@ -6,9 +6,9 @@ from restamp.core.lending import as_lent
 from restamp.core.objects import Json
 from restamp.core.policy import Policy
 from restamp.core.workload import Kind, Workload, WorkloadId, read_workload
-from restamp.kube.informer import Name, Seen, name_of, version_of
 from restamp.kube.kinds import DEPLOYMENT
 from restamp.kube.resources import Resource, is_older
+from restamp.kube.store import Name, Seen, name_of, version_of
 
 Listener = Callable[[WorkloadId, Workload | None, Workload | None], None]
 

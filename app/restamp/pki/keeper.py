@@ -18,8 +18,9 @@ from restamp.core.objects import Json, entries
 from restamp.errors import UserError
 from restamp.kube.backoff import backoff
 from restamp.kube.client import ApiError, Client
-from restamp.kube.informer import Informer, Name, Seen
+from restamp.kube.informer import Informer
 from restamp.kube.resources import SECRETS, WEBHOOK_CONFIGURATIONS
+from restamp.kube.store import Name, Seen
 from restamp.log import log
 from restamp.pki.authority import Certificates, renewed
 from restamp.pki.files import CertificateFiles, merged_bundle

@@ -4,8 +4,8 @@ from restamp.core.objects import Json, annotations, mapping, text
 from restamp.core.sources import SOURCE_KINDS, SourceId
 from restamp.core.templating.template import KIND, PASSED_ON, Template, owns, refuse_foreign
 from restamp.kube.client import ApiError, Client
-from restamp.kube.informer import version_of
 from restamp.kube.resources import SOURCES
+from restamp.kube.store import version_of
 
 
 async def write_output(client: Client, template: Template, data: Json) -> Json:

@@ -24,9 +24,9 @@ from restamp.kube.backoff import backoff
 from restamp.kube.client import MERGE_PATCH, ApiError
 from restamp.kube.cluster import Cluster
 from restamp.kube.events import Event, EventWriter
-from restamp.kube.informer import version_of
 from restamp.kube.queue import WorkQueue
 from restamp.kube.resources import SOURCES, is_older
+from restamp.kube.store import version_of
 from restamp.kube.workloads import path_of
 from restamp.log import crash_site, log
 from restamp.templates.output import remove_former_output, write_output

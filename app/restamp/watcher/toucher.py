@@ -13,8 +13,8 @@ from restamp.core.workload import Workload
 from restamp.core.write import same_template
 from restamp.kube.client import ApiError
 from restamp.kube.cluster import Cluster
-from restamp.kube.informer import version_of
 from restamp.kube.reading import LiveView
+from restamp.kube.store import version_of
 from restamp.kube.workloads import path_of
 from restamp.watcher.assessment import assess
 from restamp.watcher.retries import Action, RetryError
