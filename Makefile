@@ -14,7 +14,7 @@ demo: $(READY)
 	$(BIN)/restamp demo $(ARGS)
 
 test: lint
-	$(BIN)/pytest -q -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -q -n 3 --dist loadfile $(ARGS)
 
 # The real image and chart on a real node. It needs root and the packages in .ci/run.
 e2e: $(READY)

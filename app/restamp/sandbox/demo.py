@@ -4,16 +4,19 @@ import json
 import signal
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from rich.console import Console
 
+from restamp.core.progress import DONE, progress_of
 from restamp.errors import UserError
 from restamp.sandbox.control_plane import ControlPlane
 from restamp.sandbox.processes import run, wait_for
 from restamp.sandbox.replica import Replica
 
 _APP = Path(__file__).with_name("shop.yaml")
+_READY = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
 _ROTATED = _APP.with_name("rotated.yaml")
 
 
@@ -40,16 +43,19 @@ class _Story:
         self._kubectl("create namespace shop")
         self._kubectl("label namespace shop restamp.dev/enabled=true")
 
-        self._step("Apply an app. web reads the key password of Secret db; mailer reads only host.")
+        self._step(
+            "Apply an app. web reads db's password, mailer only its host; reports is on hold."
+        )
         self._kubectl("-n shop apply -f", _APP)
-        wait_for(lambda: self._revisions("web") and self._revisions("mailer"), "the ReplicaSets")
+        wait_for(self._pods_are_ready, "the pods")
 
         self._step("Ask what a new password would restart, then rotate it.")
         self._restamp("plan -n shop -f", _ROTATED)
         self._kubectl("-n shop apply -f", _ROTATED)
         wait_for(lambda: self._revisions("web") == 2, "web to roll")
+        wait_for(self._pods_are_ready, "the new pod")
 
-        self._step("web has a new ReplicaSet. (There is no node here, so no pod starts.)")
+        self._step("web has a new ReplicaSet. (There is no node here: the demo marks pods ready.)")
         self._kubectl("-n shop get replicasets --sort-by=.metadata.creationTimestamp")
 
         self._step("Its history and its Events say why.")
@@ -62,7 +68,8 @@ class _Story:
             raise UserError("mailer rolled, which it should not have")
         self._step("mailer uses the same Secret but not that key, so it did not roll.")
         self._kubectl("-n shop rollout history deployment/mailer")
-        self._restamp("status -n shop -o wide")
+        self._step("And this is where everything stands.")
+        self._restamp("status -n shop")
 
     def _step(self, words: str) -> None:
         self._console.print(f"\n{words}", style="bold")
@@ -77,6 +84,14 @@ class _Story:
     def _show(self, name: str, command: list[str], line: str, files: Sequence[Path]) -> None:
         self._console.print("$", name, line, *(file.name for file in files), style="cyan")
         self._console.print(run([*command, *line.split(), *files]).rstrip())
+
+    def _pods_are_ready(self) -> bool:
+        """Does the kubelet's part."""
+        shop = partial(self._plane.kubectl, "-n", "shop")
+        for pod in shop("get", "pods", "--field-selector=status.phase=Pending", "-oname").split():
+            shop("patch", pod, "--subresource=status", "-p", json.dumps({"status": _READY}))
+        deployments = json.loads(shop("get", "deployments", "-ojson"))["items"]
+        return all(progress_of("apps", "deployments", obj) == DONE for obj in deployments)
 
     def _revisions(self, app: str) -> int:
         found = self._plane.kubectl("-n", "shop", "get", "replicasets", f"-lapp={app}", "-ojson")

@@ -32,3 +32,19 @@ spec:
           env:
             - name: DB_HOST
               valueFrom: {secretKeyRef: {name: db, key: host}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: reports
+  annotations: {restamp.dev/hold: "true"}
+spec:
+  selector: {matchLabels: {app: reports}}
+  template:
+    metadata: {labels: {app: reports}}
+    spec:
+      containers:
+        - name: reports
+          image: reports:1
+          envFrom:
+            - secretRef: {name: db}
