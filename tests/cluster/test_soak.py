@@ -1,0 +1,10 @@
+"""A short soak, with one fault of each kind. `make soak` is the long one."""
+
+from tests.soak.faults import PARTS
+from tests.soak.runner import soak
+
+
+def test_the_promises_hold_under_every_kind_of_fault():
+    report = soak(seed=1, operations=300, faults=len(PARTS))
+    assert report["violations"] == []
+    assert report["seen"]["config rollouts"] > 0
