@@ -8,7 +8,7 @@ READY := .venv/.ready
 LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --no-header --no-annotate \
 	--python-version 3.11 pyproject.toml
 
-.PHONY: bench demo test e2e lint generate lock
+.PHONY: bench demo test e2e soak fuzz lint generate lock
 
 demo: $(READY)
 	$(BIN)/restamp demo $(ARGS)
@@ -23,6 +23,14 @@ e2e: $(READY)
 # With peers: make bench ARGS="--reloader PATH --wave PATH".
 bench: $(READY)
 	$(BIN)/python -m bench $(ARGS)
+
+soak: $(READY)
+	$(BIN)/python -m tests.soak $(ARGS)
+
+# atheris has wheels for few platforms, so it stays out of the other locks.
+fuzz: $(READY)
+	$(BIN)/pip install --quiet --require-hashes -r requirements/fuzz.txt
+	$(BIN)/python -m tests.fuzz $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check

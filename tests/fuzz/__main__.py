@@ -1,0 +1,63 @@
+"""Runs each target in a process of its own, because libFuzzer ends the one that it runs in."""
+
+import argparse
+import io
+import re
+import subprocess
+import sys
+import tempfile
+from contextlib import redirect_stderr
+from pathlib import Path
+
+import atheris
+
+# It would name every module.
+with redirect_stderr(io.StringIO()), atheris.instrument_imports(include=["restamp", "cronsim"]):
+    from tests.fuzz.targets import TARGETS
+
+
+def fuzz(name, seconds, seed, folder):
+    target, seeds = TARGETS[name]
+    for number, text in enumerate(seeds):
+        (folder / f"seed-{number}").write_text(text, encoding="utf-8")
+    flags = [f"-max_total_time={seconds}", f"-seed={seed}", f"-artifact_prefix={folder}/"]
+    flags += ["-max_len=4096", "-timeout=10", "-print_final_stats=1"]
+    atheris.Setup([name, *flags, str(folder)], atheris.instrument_func(target))
+    atheris.Fuzz()
+
+
+def supervise(name, seconds, seed):
+    """Returns whether it found nothing."""
+    with tempfile.TemporaryDirectory(prefix="restamp-fuzz-") as folder:
+        flags = [f"--seconds={seconds}", f"--seed={seed}", f"--corpus={folder}"]
+        command = [sys.executable, "-m", "tests.fuzz", *flags, name]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            print(f"{name} FAILED\n{done.stdout[-3000:]}{done.stderr[-600:]}")
+            for kind in ("crash", "timeout", "oom"):
+                for found in Path(folder).glob(f"{kind}-*"):
+                    print(f"{kind} on {found.read_bytes()!r}")
+            return False
+    runs = int(re.findall(r"number_of_executed_units: (\d+)", done.stderr)[-1])
+    edges = re.findall(r"cov: (\d+)", done.stderr)[-1]
+    print(f"{name:18}{runs:>12,} executions{edges:>7} edges", flush=True)
+    return True
+
+
+parser = argparse.ArgumentParser("python -m tests.fuzz", description="See docs/reliability.md.")
+parser.add_argument("targets", nargs="*", help=f"of {', '.join(TARGETS)}; all if left out")
+parser.add_argument("--seconds", type=int, default=20, help="for each target")
+parser.add_argument("--seed", type=int, default=1)
+parser.add_argument("--corpus", type=Path, help="fuzz one target here, and keep its inputs")
+asked = parser.parse_args()
+if unknown := set(asked.targets) - set(TARGETS):
+    parser.error(f"there is no target {', '.join(sorted(unknown))}")
+if asked.seconds < 1:
+    parser.error("--seconds must be at least 1")  # to libFuzzer, 0 is for ever
+if asked.corpus:
+    if len(asked.targets) != 1:
+        parser.error("--corpus takes exactly one target")
+    asked.corpus.mkdir(parents=True, exist_ok=True)
+    fuzz(asked.targets[0], asked.seconds, asked.seed, asked.corpus)
+passed = [supervise(name, asked.seconds, asked.seed) for name in asked.targets or TARGETS]
+sys.exit(not all(passed))

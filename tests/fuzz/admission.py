@@ -1,0 +1,114 @@
+"""The admission endpoint, from the HTTP body to the reply. The API server is a stand-in."""
+
+import asyncio
+import base64
+import copy
+import json
+from unittest.mock import AsyncMock, Mock
+
+import jsonpatch
+from structlog.testing import capture_logs
+
+from restamp.core.decision import Decision
+from restamp.kube.cluster import Cluster
+from restamp.kube.kinds import BUILT_IN_KINDS
+from restamp.snapshots.admitter import SnapshotAdmitter
+from restamp.snapshots.store import CopyStore
+from restamp.webhook.admission import Admission
+from restamp.webhook.app import create_app
+from tests.support import objects as o
+from tests.support.pure import KEY, POLICY, admit
+
+_VALUE = "a-value-that-no-reply-may-show"
+_ENCODED = base64.b64encode(_VALUE.encode()).decode()
+
+
+class _ApiServer:
+    """A labelled namespace, in which every source exists unless it is called `gone`."""
+
+    async def get(self, path, **_):
+        name = path.rpartition("/")[2]
+        metadata = {"name": name, "resourceVersion": "1", "labels": o.ours(enabled="true")}
+        return None if name == "gone" else {"metadata": metadata, "data": {"a": _ENCODED}}
+
+    async def pages(self, path, *_, **__):
+        yield {"items": [await self.get("db")] if path.endswith(("secrets", "configmaps")) else []}
+
+
+def _review():
+    fragments = (o.env("db", "a"), o.env_from("gone", optional=True), o.volume("app", "configMap"))
+    settings = o.ours(extra_secrets="d*", window="0 2 * * * for 1h", min_interval="1h")
+    settings |= {"secret.reloader.stakater.com/reload": "d.*"}
+    new = o.workload("web", *fragments, annotations=settings)
+    old = jsonpatch.apply_patch(new, admit(None, new, {"db": {"a": "before"}}).patch)
+    request = {
+        "uid": "1",
+        "resource": {"group": "apps", "version": "v1", "resource": "deployments"},
+        "operation": "UPDATE",
+        "namespace": "shop",
+        "options": {"fieldManager": "restamp-roll"},
+        "userInfo": {"username": "someone"},
+        "object": copy.deepcopy(old),
+        "oldObject": old,
+    }
+    return {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request}
+
+
+def _places(value):
+    keys = (
+        range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else ()
+    )
+    for key in keys:
+        yield value, key
+        yield from _places(value[key])
+
+
+REVIEW = json.dumps(_review())
+_LOOP = asyncio.new_event_loop()
+_CLUSTER = Cluster(_ApiServer(), POLICY, BUILT_IN_KINDS)
+_SNAPSHOTS = SnapshotAdmitter(CopyStore(_CLUSTER, lambda: KEY))
+_EXPLAINER = Mock(answer=AsyncMock(return_value=Decision([], [])))
+_APP = create_app(Admission(_CLUSTER, lambda: KEY, _EXPLAINER, _SNAPSHOTS))
+_SHAPES = (None, True, -1, 1e300, "", [], {}, [None], [{}], [[]], {"name": 1}, {"": None})
+
+
+def body(data):
+    """Any bytes."""
+    with capture_logs() as logs:
+        status, reply = _LOOP.run_until_complete(_post(data))
+    assert not [line for line in logs if line["log_level"] == "error"], logs
+    assert status in (200, 400)
+    if status == 400:
+        return
+    request, response = json.loads(data)["request"], json.loads(reply)["response"]
+    assert (response["uid"], response["allowed"]) == (request["uid"], True)
+    patch = base64.b64decode(response.get("patch", "")).decode()
+    assert not any(value in f"{reply} {patch} {logs}" for value in (_VALUE, _ENCODED))
+    if patch:
+        jsonpatch.apply_patch(request["object"], json.loads(patch))
+
+
+def fields(data):
+    """A sound review, in which each line of `data` picks a field and gives it a shape or a text."""
+    review = json.loads(REVIEW)
+    places = list(_places(review["request"]))
+    for line in data.split(b"\n"):
+        if len(line) >= 2:
+            holder, key = places[line[0] % len(places)]
+            shape = copy.deepcopy(_SHAPES[line[1] % len(_SHAPES)])
+            holder[key] = line[2:].decode(errors="replace") or shape
+    body(json.dumps(review).encode())
+
+
+async def _post(data):
+    sent = []
+
+    async def receive():
+        return {"type": "http.request", "body": data}
+
+    async def send(message):
+        sent.append(message)
+
+    scope = {"type": "http", "method": "POST", "path": f"/mutate/{KEY.caller_token}"}
+    await _APP(scope | {"headers": [], "query_string": b"timeout=30s"}, receive, send)
+    return sent[0]["status"], sent[1]["body"]

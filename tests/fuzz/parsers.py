@@ -1,0 +1,113 @@
+"""One target a parser. Each may refuse input only in its documented way, and keeps a law."""
+
+import fnmatch
+import io
+import json
+import sys
+from unittest.mock import patch
+
+from restamp.core.copies import decode_copies, encode_copies
+from restamp.core.durations import format_duration, parse_duration, timestamp
+from restamp.core.flap import next_rollout, pause_after
+from restamp.core.labels import parse_selector, selects
+from restamp.core.patterns import name_list, regex_list
+from restamp.core.record import encode_record, readable_record
+from restamp.core.templating.filters import to_bytes
+from restamp.core.templating.syntax import MAX_BYTES, TemplateError, expand_plainly, render_file
+from restamp.core.window import parse_window
+from restamp.errors import UserError
+from restamp.offline.manifests import load_manifests
+
+# Not in any seed, and too long to be hit upon.
+_VALUE = "a-value-that-no-error-may-show"
+# An ordinary day, and the hours that Berlin skips and repeats.
+_TIMES = (1_700_000_000, 1_711_846_800, 1_729_990_800)
+
+
+def _text(data):
+    """The API server passes on only valid UTF-8."""
+    return data.decode(errors="replace")
+
+
+def lists(data):
+    for pattern in name_list(_text(data)).good:
+        glob = pattern.text.rpartition("/")[2].strip()
+        for name in ("db", "db-1.a", glob.replace("*", "x"), glob.replace(".", "x")):
+            assert pattern.matches(name) == fnmatch.fnmatchcase(name, glob)
+
+
+def patterns(data):
+    found = regex_list(_text(data))
+    assert len(found.good) + len(found.bad) == sum(bool(e.strip()) for e in _text(data).split(","))
+    for pattern in found.good:
+        for name in ("db", "a" * 253, pattern.literal or ""):
+            assert pattern.matches(name) == bool(pattern.regex.search(name))
+
+
+def durations(data):
+    try:
+        seconds = parse_duration(_text(data))
+    except ValueError:
+        return
+    assert seconds >= 0
+    assert abs(parse_duration(format_duration(seconds)) - seconds) <= 0.5
+
+
+def windows(data):
+    try:
+        window = parse_window(_text(data))
+    except ValueError:
+        return
+    for now in _TIMES:
+        start = window.opens(now)
+        assert start is None or start + window.length > now
+
+
+def record(data):
+    if (found := readable_record(_text(data), "shop")) is None:
+        return
+    assert readable_record(encode_record(found, "shop"), "shop") == found
+    if found.rollout:
+        timestamp(found.rollout.time + pause_after(found.rollout))
+        next_rollout(found.rollout, _TIMES[0], "Secret/db")
+
+
+def copies(data):
+    found = decode_copies(_text(data), "shop")
+    assert decode_copies(encode_copies(found), "shop") == found
+
+
+def selectors(data):
+    try:
+        selector = parse_selector(_text(data))
+    except ValueError:
+        return
+    assert selects(selector, {}) == all(term.negated for term in selector)
+    assert parse_selector(f"{_text(data)},{_text(data)}") == selector * 2
+
+
+def templates(data):
+    text = _text(data)
+    variables = {"A": _VALUE, "B": f"{_VALUE}\n\0'\"$(A)", "C": f"{_VALUE}\udcff", "E": ""}
+    escaped = text.replace("$", "$$")
+    assert render_file("f", escaped, variables) == expand_plainly(escaped, variables) == text
+    try:
+        outcome = to_bytes(render_file("f", text, variables))
+    except TemplateError as error:
+        outcome = error
+    if isinstance(outcome, TemplateError):
+        assert _VALUE not in str(outcome)
+    else:
+        assert len(outcome) <= 4 * MAX_BYTES + len(data)
+
+
+def manifests(data):
+    with patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(data))):
+        try:
+            found = load_manifests(["-"], "shop")
+        except UserError:
+            return
+    for manifest in found.objects:
+        assert manifest.kind
+        if manifest.is_source:
+            json.dumps(manifest.obj["data"], ensure_ascii=False).encode()

@@ -1,0 +1,46 @@
+"""Every target, with the inputs that it starts from."""
+
+import json
+
+import yaml
+
+from tests.fuzz import admission, parsers
+from tests.support import objects as o
+
+_RECORD = {
+    "v": 1,
+    "key": "1368d39a",
+    "sources": {"ConfigMap/app": "4be1", "Secret/db": ["a8ce", "a"], "Secret/shared/ca": "absent"},
+    "rollout": {"number": 1, "time": 1700000000, "cause": "Secret/db", "earlier": [1], "flaps": 2},
+    "run": "ab",
+    "fallback": "cd",
+    "pinned": "undo",
+    "rejected": ["ef"],
+}
+_OBJECTS = [o.secret("db", a="grüße"), o.config_map("app", a="1"), o.workload("web")]
+_FILTERS = "$(A|json) $(B|yaml|indent:4) $(C|base64) $(B|shell) $(A|xml|url|toml)"
+
+TARGETS = {
+    "admission-body": (admission.body, [admission.REVIEW]),
+    "admission-fields": (admission.fields, ["", "\x05\x01CREATE", "a\x01\nb\x02gone"]),
+    "lists": (parsers.lists, ["db, shared/ca-*\n*.tls"]),
+    "patterns": (parsers.patterns, [r"db,app-.*,(a|b)+[0-9]{2,3}\d"]),
+    "durations": (parsers.durations, ["1h30m", "+.5s", "100µs", "0"]),
+    "windows": (
+        parsers.windows,
+        ["0 2 * * 1-5 for 2h Europe/Berlin", "*/5 1,2 L JAN-OCT 5#2 for 90m", "0 0 LW * 5L for 1s"],
+    ),
+    "record": (parsers.record, [json.dumps(_RECORD)]),
+    "copies": (parsers.copies, ['{"Secret/db":"db-restamp-0a","ConfigMap/app":""}']),
+    "selectors": (parsers.selectors, ["a=b,c!=d,!e,f in (g, h),i notin (j),k:*"]),
+    "templates": (parsers.templates, [_FILTERS, '  $$ $(X|default:"a\\n"|indent) $(E|default:b)']),
+    "manifests": (
+        parsers.manifests,
+        [
+            yaml.safe_dump_all(_OBJECTS),
+            json.dumps({"apiVersion": "v1", "kind": "List", "items": _OBJECTS}),
+            "a: &a {b: !!binary YQ==, 1: !!set {c}}\n<<: *a\nd: [*a, 0x1, 1e3, ~, !!float 1]",
+            "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\ndata:\n  a: |\n    YQ==\n",
+        ],
+    ),
+}
