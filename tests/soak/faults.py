@@ -83,9 +83,8 @@ class Faults:
 
     def hung_watch(self):
         """It answers 200 and then nothing, for as long as restamp puts up with that."""
-        self._network.to_hang.append(
-            f"{self._random.choice(('Secret', 'ConfigMap', *KINDS))}s".lower()
-        )
+        kind = self._random.choice(("Secret", "ConfigMap", *KINDS))
+        self._network.to_hang.append(f"{kind.lower()}s")
         self._network.cut_watches()
         yield 0
 

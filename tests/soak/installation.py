@@ -23,7 +23,7 @@ class Installation:
         self._lifetimes = itertools.count(7200)
         # Those that a fault has killed or stopped.
         self.down = set()
-        self._starting = set()
+        self._starting, self.starts = set(), 0
 
     def __enter__(self):
         plane = self._cluster.plane
@@ -115,6 +115,7 @@ class Installation:
     def _launch(self, replica):
         self._network.withdraw(replica.port)
         self._starting.add(replica)
+        self.starts += 1
         replica.launch()
 
     def _new_token(self):

@@ -23,6 +23,8 @@ class Network(Proxy):
         self.expired_tokens, self.refuses_watches = set(), False
         # The resources whose next watch hangs.
         self.to_hang, self.hangs_noticed, self._hung = [], 0, set()
+        # One for each start of a replica, and one each time that its watch has expired.
+        self.lists_of_secrets = 0
         self._links, self._turns = {}, itertools.count()
 
     def __enter__(self):
@@ -69,7 +71,10 @@ class Network(Proxy):
             if (resource := request.path.rpartition("/")[2]) in self.to_hang:
                 self.to_hang.remove(resource)
                 await self._hang(request)
-        return await super().handle(request)
+        response = await super().handle(request)
+        is_list = request.path == "/api/v1/secrets" and "watch" not in request.query
+        self.lists_of_secrets += is_list and response.status == 200
+        return response
 
     async def _hang(self, request):
         began, transport = time.monotonic(), request.transport

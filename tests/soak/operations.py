@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tests.soak.leaks import plant
+from tests.soak.leaks import leaks, plant
 from tests.soak.model import Use, Written
 from tests.support import objects as o
 
@@ -87,7 +87,7 @@ class Operations:
     def __init__(self, cluster, model, random, size):
         self._cluster, self._model, self._random = cluster, model, random
         self._numbers = itertools.count()
-        self._workloads = []
+        self._workloads, self._denied = [], []
         # Each source's contents so far. None is a deletion.
         self._contents = {}
         self._namespaces = [f"soak-{number}" for number in range(_NAMESPACES)]
@@ -117,17 +117,22 @@ class Operations:
         self._random.choices(list(weights), list(weights.values()))[0]()
 
     def deny_one(self):
-        """Marks a workload for the policy, and gives restamp cause to touch it."""
-        workload = self._workloads[-1]
+        """Sets a workload aside for the policy, and gives restamp cause to touch it."""
+        workload = max(self._workloads, key=lambda w: (not w.flags, len(w.watched())))
+        self._add_workload()
+        self._workloads.remove(workload)
+        self._denied.append(workload)
         workload.flags.add("denied")
         self._write(workload, "patch")
-        self._edit(workload.references[0].source, "a")
+        for reference in workload.references:
+            self._edit(reference.source)
 
     def allow_all(self):
-        for workload in self._workloads:
-            if "denied" in workload.flags:
-                workload.flags.remove("denied")
-                self._write(workload, "patch")
+        while self._denied:
+            self._retire_one()
+            self._workloads.append(workload := self._denied.pop())
+            workload.flags.remove("denied")
+            self._write(workload, "patch")
 
     def _any_source(self):
         return self._random.choice(list(self._contents))
@@ -200,10 +205,13 @@ class Operations:
         self._write(workload, "create")
 
     def _retire(self):
+        self._retire_one()
+        self._add_workload()
+
+    def _retire_one(self):
         """Mostly an old one, or the flap guard would soon hold them all."""
         workload = self._workloads.pop(int(self._random.random() ** 3 * len(self._workloads)))
         self._cluster.within(workload.namespace).delete(workload.name, workload.kind)
-        self._add_workload()
 
     def _reapply(self):
         self._write(self._random.choice(self._workloads), "replace")
@@ -236,6 +244,7 @@ class Operations:
         else:
             getattr(space, verb)(workload.manifest(annotations))
         warnings = " ".join(space.warnings)
+        self._model.violations += leaks("an admission warning", warnings)
         was_answered = _ECHO in warnings
         self._model.counts["writes that missed the webhook"] += not was_answered
         self._model.counts["writes whose reads failed"] += "could not read" in warnings

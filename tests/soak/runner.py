@@ -75,6 +75,8 @@ class _Soak:
             "operations": self._done,
             "faults": dict(self._injected),
             "hung watches that restamp gave up on": self._network.hangs_noticed,
+            "starts of a replica": self._restamp.starts,
+            "lists of all Secrets": self._network.lists_of_secrets,
             "seen": dict(self._model.counts),
             "allowed": dict(self._model.allowed),
             "resident MiB after each round": self._memory,
