@@ -158,3 +158,8 @@ def test_render_in_an_init_container(tmp_path):
     written = tmp_path / "out/node.conf"
     assert (written.read_text(), written.stat().st_mode & 0o777) == ("db-0 'it'\\''s'", 0o400)
     assert 'node.conf:1: "POD_NAME" is not a variable' in restamp_cli(*arguments, code=1).stderr
+
+
+def test_any_white_space_may_surround_an_indent():
+    # `strip` takes this separator for white space, and `int` does not.
+    assert rendered("$(V|indent:2\x1c)", "a\nb") == "a\n  b"

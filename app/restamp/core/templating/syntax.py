@@ -118,7 +118,7 @@ def _columns(argument: str | None, text: str, start: int) -> int:
         return len(line) - len(line.lstrip(" "))
     if not re.fullmatch(r"[0-9]{1,2}", argument.strip()):
         raise _bad("indent takes a number of columns below 100, as in indent:4")
-    return int(argument)
+    return int(argument.strip())
 
 
 def _bad(message: str) -> TemplateError:
