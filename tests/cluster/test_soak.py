@@ -5,6 +5,6 @@ from tests.soak.runner import soak
 
 
 def test_the_promises_hold_under_every_kind_of_fault():
-    report = soak(seed=1, operations=300, faults=len(PARTS))
+    report = soak(seed=1, operations=600, faults=len(PARTS))
     assert report["violations"] == []
     assert report["seen"]["config rollouts"] > 0

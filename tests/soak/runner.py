@@ -116,7 +116,8 @@ class _Soak:
         self._restamp.wait_until_ready()
         with suppress(UserError):
             wait_for(lambda: self._model.violations or not self._unsettled(), "quiet", _PATIENCE)
-            self._model.count_quiet_point()
+            if not self._model.violations:
+                self._model.count_quiet_point()
             self._model.violations += leaks("an Event", json.dumps(self._cluster.all("Event")))
             return
         self._model.violations += self._unsettled()
