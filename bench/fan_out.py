@@ -1,5 +1,6 @@
 """One Secret, a thousand Deployments: from the change to the last new template."""
 
+import operator
 import time
 from functools import partial
 from statistics import median
@@ -14,7 +15,7 @@ GIVE_UP_AFTER = 200
 
 
 async def trial(start, by_hand=False, prepare=None):
-    """Seconds, and how many had rolled by then."""
+    """Seconds, how many had rolled by then, and the CPU seconds of control plane and contender."""
     names = [f"web-{number}" for number in range(SIZE)]
     async with rig() as r, r.watching("Deployment") as changes:
         await r.namespace("shop")
@@ -32,14 +33,20 @@ async def trial(start, by_hand=False, prepare=None):
                 await deploy()
             await (c.at_rest(process) if process else changes.quiet(2))
             changes.counts.clear()
-            began = time.perf_counter()
+            plane = [r.plane.process(name) for name in ("kube-apiserver", "etcd")]
+
+            def cpu():
+                return sum(map(c.cpu_seconds, plane)), c.cpu_seconds(process) if process else 0.0
+
+            before, began = cpu(), time.perf_counter()
             if by_hand:
                 edit = {"spec": {"template": {"metadata": {"annotations": {"a": "2"}}}}}
                 await each(lambda name: r.patch("shop", "Deployment", name, edit), names)
             else:
                 await r.set("shop", "Secret", "db", a="2")
             is_done = await until(lambda: len(changes.counts) == SIZE, GIVE_UP_AFTER)
-            return (changes.last - began if is_done else GIVE_UP_AFTER), len(changes.counts)
+            seconds = changes.last - began if is_done else GIVE_UP_AFTER
+            return seconds, len(changes.counts), *map(operator.sub, cpu(), before)
 
 
 async def unlimited(peers, repeats):
@@ -50,20 +57,22 @@ async def unlimited(peers, repeats):
     }
     if peers.wave:
         trials["Wave"] = partial(trial, lambda r: c.wave(r, peers.wave, *c.LIFTED, webhooks=True))
-    seconds = {name: [] for name in trials}
+    runs = {name: [] for name in trials}
     for _ in range(repeats):
         for name, run in trials.items():
-            seconds[name].append((await run())[0])
-    floor = median(seconds["patching directly"])
-    return {
-        name: {
-            "median s": median(s),
-            "least s": min(s),
-            "most s": max(s),
-            "ratio": median(s) / floor,
+            runs[name].append(await run())
+    floor, results = median(run[0] for run in runs["patching directly"]), {}
+    for name, mine in runs.items():
+        seconds, _, plane, own = zip(*mine, strict=True)
+        results[name] = {
+            "median s": median(seconds),
+            "least s": min(seconds),
+            "most s": max(seconds),
+            "ratio": median(seconds) / floor,
+            "control plane CPU s": median(plane),
+            "own CPU s": median(own),
         }
-        for name, s in seconds.items()
-    }
+    return results
 
 
 async def defaults(peers, repeats):
@@ -78,5 +87,5 @@ async def defaults(peers, repeats):
         )
     return {
         name: {"s": seconds, "rolled": rolled, "ratio": seconds / results["restamp"][0]}
-        for name, (seconds, rolled) in results.items()
+        for name, (seconds, rolled, *_) in results.items()
     }

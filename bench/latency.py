@@ -8,6 +8,7 @@ from statistics import quantiles
 
 from bench import contenders as c
 from bench.rig import rig, user
+from restamp.kube.client import METADATA, METADATA_LIST
 from tests.support import objects as o
 
 # The shape of kube-prometheus's Grafana: 36 sources, about 1 MB together.
@@ -54,7 +55,26 @@ async def added(peers, repeats):
         results = {}
         for work, (count, write) in works.items():
             results |= _compared(work, await _timed(names, write, count * repeats))
-        return results
+        return results | await _reads_alone(r, 60 * repeats)
+
+
+async def _reads_alone(r, count):
+    """The live reads that restamp makes for each create, with no webhook and no rules around them."""
+
+    def paths(sources):
+        return [r.path("restamp", s["kind"], s["metadata"]["name"]) for s in sources]
+
+    def read(work, _):
+        single = [r.path("", "Namespace", "restamp"), *paths(FEW if work == "3" else MANY[-2:])]
+        reads = [r.client.get(path, accept=METADATA) for path in single]
+        if work == "36":
+            reads.append(r.client.get(r.path("restamp", "ConfigMap"), accept=METADATA_LIST))
+        return asyncio.gather(*reads)
+
+    return {
+        f"the live reads alone, {work} sources": {"p50 ms": mine[49], "p99 ms": mine[98]}
+        for work, mine in (await _timed(["3", "36"], read, count)).items()
+    }
 
 
 async def _timed(names, write, count):
@@ -75,6 +95,7 @@ def _compared(work, percentiles):
             "p50 ms": mine[49] - base[49],
             "p50 ratio": (mine[49] - base[49]) / (empty[49] - base[49]),
             "p99 ms": mine[98] - base[98],
+            "p99 ratio": (mine[98] - base[98]) / (empty[98] - base[98]),
         }
         for name, mine in percentiles.items()
     }

@@ -70,6 +70,9 @@ class ControlPlane:
         self._processes[name] = Process([program(name), *arguments], self.folder / f"{name}.log")
         return self._processes[name]
 
+    def process(self, name: str) -> Process:
+        return self._processes[name]
+
     def kubectl_command(self) -> list[str]:
         flags = [f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.folder / 'kubectl'}"]
         return [str(program("kubectl")), *flags]
