@@ -59,7 +59,7 @@ async def added(peers, repeats):
 
 
 async def _reads_alone(r, count):
-    """The live reads that restamp makes for each create, with no webhook and no rules around them."""
+    """The live reads that restamp makes for each create, with nothing around them."""
 
     def paths(sources):
         return [r.path("restamp", s["kind"], s["metadata"]["name"]) for s in sources]
