@@ -90,12 +90,14 @@ async def _timed(names, write, count):
 
 def _compared(work, percentiles):
     base, empty = percentiles.pop("none"), percentiles["empty"]
+    yardstick = empty[98] - base[98]
     return {
         f"{work}: {name}": {
             "p50 ms": mine[49] - base[49],
             "p50 ratio": (mine[49] - base[49]) / (empty[49] - base[49]),
             "p99 ms": mine[98] - base[98],
-            "p99 ratio": (mine[98] - base[98]) / (empty[98] - base[98]),
+            # With few samples the yardstick's own p99 can drown in the API server's.
+            "p99 ratio": (mine[98] - base[98]) / yardstick if yardstick > 0 else "",
         }
         for name, mine in percentiles.items()
     }

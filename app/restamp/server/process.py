@@ -37,6 +37,7 @@ from restamp.webhook.app import create_app
 from restamp.webhook.explainer import Explainer
 
 _DRAIN_WITHIN = 3.0
+_COLLECT_CYCLES_EVERY = 45.0
 
 
 async def serve(settings: Settings) -> None:
@@ -133,6 +134,7 @@ class _Replica:
         gc.freeze()
         # Parsing JSON makes thousands of short-lived containers, and hardly any cycles.
         gc.set_threshold(20_000)
+        self._spawn("garbage", _collect_cycles)
         log.info("started", version=version("restamp"), port=self._settings.port)
 
     async def _stand_for_election(self) -> None:
@@ -185,6 +187,13 @@ class _Replica:
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
+
+
+async def _collect_cycles() -> None:
+    """With that threshold a full pass hardly ever comes, and closed connections would pile up."""
+    while True:
+        await asyncio.sleep(_COLLECT_CYCLES_EVERY)
+        gc.collect()
 
 
 def _advice(error: ApiError) -> str:
