@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bench.fan_out import SIZE
 
-_LABELS, _BARS, _ROW = 230, 330, 22
+_LABELS, _BARS, _ROW = 260, 310, 22
 
 
 def panels(results):
