@@ -70,7 +70,13 @@ def test_a_restart_with_nothing_changed_writes_only_the_lease(start, proxy, app)
         for method, path in proxy.work_since(mark)
         if method != "GET" and "accessreviews" not in path and "zz-barrier" not in path
     ]
-    assert writes in ([], [ns.path("Event")])  # the barrier's own
+    assert set(writes) <= {ns.path("Event")}
+
+    def events_of_barrier():
+        ours = ns.all("Event", fieldSelector="source=restamp")
+        return sum("zz-barrier" in event["involvedObject"]["name"] for event in ours)
+
+    wait_for(lambda: len(writes) <= events_of_barrier(), "every write to be the barrier's Event")
     assert (ns.rollouts("web"), len(ns.events("web", "ConfigChanged"))) == (1, 1)
 
 
