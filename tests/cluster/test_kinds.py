@@ -85,6 +85,22 @@ def test_a_deployment_config_without_a_config_change_trigger_is_reported(ns, clu
     assert ns.events("automatic", "StampedNotRolled") == []
 
 
+def test_a_failed_rollout_is_not_resolved_by_a_status_that_lags(ns, cluster):
+    kind = "Service"
+    install_crd(cluster, kind)
+    ns.create(o.secret("db", a="1"), o.workload("web", o.env_from("db"), kind=kind))
+    ns.set_secret("db", a="2")
+    ns.wait_rollouts("web", 1, kind)
+    unready = [{"type": "Ready", "status": "False"}]
+    set_status(ns, "web", kind, observedGeneration=2, conditions=unready)
+    ns.wait_event("web", "RolloutFailed")
+    ns.patch("web", {"spec": {"traffic": [{"percent": 100}]}}, kind)
+    ns.barrier()
+    set_status(ns, "web", kind, observedGeneration=3)
+    ns.barrier()
+    assert (len(ns.events("web", "RolloutFailed")), ns.events("web", "Resolved")) == (1, [])
+
+
 def test_an_image_trigger_that_writes_at_the_same_moment_loses_nothing(ns, cluster):
     kind = "DeploymentConfig"
     install_crd(cluster, kind)

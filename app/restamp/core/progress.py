@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from restamp.core import names
 from restamp.core.objects import Json, annotations, entries, mapping, number, text
-from restamp.core.record import NewerFormatError, decode_record
+from restamp.core.record import readable_record
 
 
 class Phase(StrEnum):
@@ -31,12 +31,14 @@ class Progress(NamedTuple):
     has_deadline: bool = False
     # This revision has been fully available at some time.
     was_complete: bool = False
+    # The status is about an earlier write, so it says nothing yet.
+    is_lagging: bool = False
 
 
 DONE = Progress(Phase.DONE, was_complete=True)
 _RECOVERING = Progress(Phase.ROLLING, was_complete=True)
 ROLLING = Progress(Phase.ROLLING)
-UNOBSERVED = Progress(Phase.ROLLING, "its controller has not seen the last write")
+_LAGGING = Progress(Phase.ROLLING, "its controller has not seen the last write", is_lagging=True)
 _TIMED = Progress(Phase.ROLLING, has_deadline=True)
 _EMPTY = Progress(Phase.EMPTY, "it has no replicas")
 _PAUSED = Progress(Phase.WAITING, "it is paused")
@@ -53,10 +55,8 @@ def progress_of(group: str, resource: str, obj: Json) -> Progress:
 
 def _deployment(obj: Json, spec: Json, status: Json) -> Progress:
     wanted, updated = number(spec, "replicas", 1), number(status, "updatedReplicas")
-    if wanted == 0:
-        return _EMPTY
-    if not _is_observed(obj, status):
-        return UNOBSERVED
+    if unknown := _empty_or_lagging(obj, spec, status):
+        return unknown
     is_updated = updated >= max(wanted, number(status, "replicas"))
     if spec.get("paused"):
         return DONE if is_updated else _PAUSED
@@ -73,10 +73,8 @@ def _deployment(obj: Json, spec: Json, status: Json) -> Progress:
 
 def _stateful_set(obj: Json, spec: Json, status: Json) -> Progress:
     wanted, updated = number(spec, "replicas", 1), number(status, "updatedReplicas")
-    if wanted == 0:
-        return _EMPTY
-    if not _is_observed(obj, status):
-        return UNOBSERVED
+    if unknown := _empty_or_lagging(obj, spec, status):
+        return unknown
     strategy = mapping(spec, "updateStrategy")
     if text(strategy, "type") == "OnDelete":
         return _ON_DELETE if updated < number(status, "replicas") else DONE
@@ -90,7 +88,7 @@ def _stateful_set(obj: Json, spec: Json, status: Json) -> Progress:
 
 def _daemon_set(obj: Json, spec: Json, status: Json) -> Progress:
     if not _is_observed(obj, status):
-        return UNOBSERVED
+        return _LAGGING
     wanted = number(status, "desiredNumberScheduled")
     if wanted == 0:
         return _EMPTY
@@ -108,7 +106,7 @@ def _argo_rollout(obj: Json, spec: Json, status: Json) -> Progress:
     if number(spec, "replicas", 1) == 0:
         return _EMPTY
     if not _is_observed(obj, status):
-        progress = UNOBSERVED
+        progress = _LAGGING
     elif text(status, "phase") == "Degraded":
         progress = Progress(Phase.FAILED, "it is degraded")
     elif spec.get("paused"):
@@ -131,20 +129,19 @@ def _deployment_config(obj: Json, spec: Json, status: Json) -> Progress:
 
 
 def _deployed_since_stamp(obj: Json, status: Json) -> bool:
-    with suppress(NewerFormatError, ValueError):
-        if (rollout := decode_record(annotations(obj).get(names.RECORD), "").rollout) is None:
-            return True
+    record = readable_record(annotations(obj).get(names.RECORD), "")
+    if record is None or record.rollout is None:
+        return True
+    with suppress(ValueError):
         deployed = text(_condition(status, "Progressing"), "lastUpdateTime")
-        return datetime.fromisoformat(deployed).timestamp() > rollout.time
+        return datetime.fromisoformat(deployed).timestamp() > record.rollout.time
     return False
 
 
 def _clone_set(obj: Json, spec: Json, status: Json) -> Progress:
     wanted = number(spec, "replicas", 1)
-    if wanted == 0:
-        return _EMPTY
-    if not _is_observed(obj, status):
-        return UNOBSERVED
+    if unknown := _empty_or_lagging(obj, spec, status):
+        return unknown
     if number(status, "updatedReadyReplicas") >= max(wanted, number(status, "replicas")):
         return DONE
     if mapping(spec, "updateStrategy").get("paused"):
@@ -155,7 +152,9 @@ def _clone_set(obj: Json, spec: Json, status: Json) -> Progress:
 
 
 def _knative_service(obj: Json, spec: Json, status: Json) -> Progress:
-    ready = _condition(status, "Ready").get("status") if _is_observed(obj, status) else None
+    if not _is_observed(obj, status):
+        return _LAGGING
+    ready = _condition(status, "Ready").get("status")
     if ready == "False":
         return Progress(Phase.FAILED, "its latest revision is not ready")
     return DONE if ready == "True" else ROLLING
@@ -164,8 +163,14 @@ def _knative_service(obj: Json, spec: Json, status: Json) -> Progress:
 def _any_kind(obj: Json, spec: Json, status: Json) -> Progress:
     """By the API conventions, as far as the kind follows them. A CronJob is always done."""
     if "observedGeneration" in status and not _is_observed(obj, status):
-        return ROLLING
+        return _LAGGING
     return DONE if _condition(status, "Ready").get("status", "True") == "True" else ROLLING
+
+
+def _empty_or_lagging(obj: Json, spec: Json, status: Json) -> Progress | None:
+    if number(spec, "replicas", 1) == 0:
+        return _EMPTY
+    return None if _is_observed(obj, status) else _LAGGING
 
 
 def _is_observed(obj: Json, status: Json) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from restamp import metrics
-from restamp.core.progress import UNOBSERVED
 from restamp.core.reasons import HOLDS, INTENDED, Finding, Reason
 from restamp.core.record import Rollout, readable_record
 from restamp.core.workload import Workload, WorkloadId
@@ -45,7 +44,7 @@ class Reporter:
         report = self._report_on(workload)
         before = report.finding
         # Any edit makes the status lag for a moment, which is no news about the rollout.
-        is_lagging = workload.progress.detail == UNOBSERVED.detail
+        is_lagging = workload.progress.is_lagging
         if finding is None and is_lagging and before and before.reason in _FROM_STATUS:
             return
         report.finding = finding
