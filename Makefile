@@ -6,7 +6,7 @@ export RESTAMP_SANDBOX_KUBERNETES := $(KUBERNETES)
 BIN := .venv/bin
 READY := .venv/.ready
 LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --no-header --no-annotate \
-	--python-version 3.11 pyproject.toml
+	--python-version 3.11
 
 .PHONY: bench demo test e2e soak fuzz lint generate lock
 
@@ -43,8 +43,10 @@ generate: $(READY)
 	$(BIN)/python -m tools.generate
 
 lock: $(READY)
-	$(LOCK) -o requirements/runtime.txt
-	$(LOCK) --extra sandbox --group dev -c requirements/runtime.txt -o requirements/dev.txt
+	$(LOCK) pyproject.toml -o requirements/runtime.txt
+	$(LOCK) pyproject.toml --extra sandbox --group dev -c requirements/runtime.txt \
+		-o requirements/dev.txt
+	$(LOCK) --group fuzz -o requirements/fuzz.txt
 
 $(READY): pyproject.toml requirements/dev.txt
 	$(PYTHON) -m venv .venv
