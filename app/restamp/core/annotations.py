@@ -90,7 +90,7 @@ def _boolean(value: str) -> bool:
 def _positive(value: str) -> int:
     if not re.fullmatch(r"[1-9][0-9]{0,8}", value.strip()):
         raise BadValueError(f"{quoted(value)} is not a whole number above zero")
-    return int(value)
+    return int(value.strip())
 
 
 def source_names(value: str) -> tuple[Pattern, ...]:

@@ -1,3 +1,5 @@
+"""The cap on touches a second."""
+
 import asyncio
 import time
 

@@ -53,33 +53,44 @@ class Admission:
                 return await self._pod(request, seconds) if is_trusted else _NOTHING
             if (write := self._write(request)) is None:
                 return _NOTHING
+            dry_run = bool(request.dry_run)
             if write.workload.id.kind is JOB:
-                result = "ok"
-                return Decision([], notices.about_job(write.workload, self._cluster.policy))
-            if is_trusted and request.dry_run and write.manager == names.EXPLAIN_MANAGER:
-                result = "explained"
-                with suppress(ApiError, TimeoutError, AnnotationsTooLargeError):
-                    async with asyncio.timeout(seconds):
-                        return await self._explainer.answer(write)
-                return _NOTHING
-            warnings = notices.about_workload(write.workload, self._cluster.policy)
-            reading, outcome = None, "ok" if is_trusted else "untrusted"
-            if is_trusted and needs_reading(write):
-                try:
-                    async with asyncio.timeout(seconds):
-                        reading = await self._read(write, bool(request.dry_run), warnings)
-                except (ApiError, TimeoutError) as error:
-                    outcome, cause = "read_failed", str(error) or "timed out"
-                    log.warning("cannot read", workload=str(write.workload.id), error=cause)
-                    warnings.append(READ_FAILED_WARNING)
-            decision, result = decide(write, reading), outcome
-            return Decision(decision.patch, decision.warnings + warnings)
+                warnings = notices.about_job(write.workload, self._cluster.policy)
+                decision, result = Decision([], warnings), "ok"
+            elif is_trusted and dry_run and write.manager == names.EXPLAIN_MANAGER:
+                decision, result = await self._explain(write, seconds), "explained"
+            else:
+                decision, result = await self._stamp(write, is_trusted, dry_run, seconds)
+            return decision
         except Exception as error:
             log.error("admission failed", error=crash_site(error))
             return _keep(write)
         finally:
             if write is not None:
                 metrics.ADMISSIONS.labels(write.kind, result).inc()
+
+    async def _explain(self, write: Write, seconds: float) -> Decision:
+        with suppress(ApiError, TimeoutError, AnnotationsTooLargeError):
+            async with asyncio.timeout(seconds):
+                return await self._explainer.answer(write)
+        return _NOTHING
+
+    async def _stamp(
+        self, write: Write, is_trusted: bool, dry_run: bool, seconds: float
+    ) -> tuple[Decision, str]:
+        """The decision, and the result that the metric counts it under."""
+        warnings = notices.about_workload(write.workload, self._cluster.policy)
+        reading, result = None, "ok" if is_trusted else "untrusted"
+        if is_trusted and needs_reading(write):
+            try:
+                async with asyncio.timeout(seconds):
+                    reading = await self._read(write, dry_run, warnings)
+            except (ApiError, TimeoutError) as error:
+                result, cause = "read_failed", str(error) or "timed out"
+                log.warning("cannot read", workload=str(write.workload.id), error=cause)
+                warnings.append(READ_FAILED_WARNING)
+        decision = decide(write, reading)
+        return Decision(decision.patch, decision.warnings + warnings), result
 
     def _write(self, request: Request) -> Write | None:
         kind = self._kind(request)
