@@ -110,7 +110,7 @@ class Installation:
         """Of the first replica, which the later rounds do not kill. None without /proc."""
         with suppress(OSError, TypeError):
             status = Path(f"/proc/{self.replicas[0].process.popen.pid}/status").read_text()
-            return round(int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1024, 1)
+            return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1024
 
     def _launch(self, replica):
         self._network.withdraw(replica.port)

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from contextlib import ExitStack, suppress
 from random import Random
+from statistics import median
 
 from restamp.errors import UserError
 from restamp.sandbox.control_plane import ControlPlane
@@ -38,7 +39,7 @@ class _Soak:
     def __init__(self, stack, plane, seed, is_long, say):
         self._is_long, self._say, self._began = is_long, say, time.monotonic()
         self._model, self._random = Model(), Random(f"faults {seed}")
-        self._done, self._injected, self._memory = 0, Counter(), []
+        self._done, self._injected, self._memory, self._samples = 0, Counter(), [], []
         self._cluster = cluster = Api.connect(plane)
         stack.enter_context(cluster.http)
         self._network = network = stack.enter_context(Network(plane))
@@ -62,7 +63,9 @@ class _Soak:
                 self._work.allow_all()
             except (AssertionError, UserError) as error:
                 violations.append(f"a write was refused, or a wait was in vain: {error}")
-            self._memory.append(self._restamp.resident_mib())
+            # A single reading would tell only how long ago the last burst was.
+            self._memory.append(round(median(self._samples), 1) if self._samples else None)
+            self._samples.clear()
             self._say(f"{self._progress()}, {self._memory[-1]} MiB, {len(violations)} violations")
             if violations:
                 break
@@ -79,7 +82,7 @@ class _Soak:
             "lists of all Secrets": self._network.lists_of_secrets,
             "seen": dict(self._model.counts),
             "allowed": dict(self._model.allowed),
-            "resident MiB after each round": self._memory,
+            "median resident MiB in each round": self._memory,
             "violations": list(dict.fromkeys(violations)),
         }
 
@@ -108,6 +111,7 @@ class _Soak:
             self._done += 1
             if self._done % 10 == 0:
                 self._restamp.tend()
+                self._samples += filter(None, [self._restamp.resident_mib()])
         self._say(self._progress())
 
     def _quiet_point(self):

@@ -3,6 +3,7 @@
 import os
 import ssl
 from pathlib import Path
+from typing import Any
 
 from restamp.errors import UserError
 
@@ -15,6 +16,7 @@ class Credentials:
     def __init__(self, kubeconfig: str | None = None, context: str | None = None) -> None:
         self._kubeconfig = kubeconfig or os.environ.get("KUBECONFIG")
         self._context = context
+        self._tls_inputs: tuple[object, ...] = ()
         self.reload()
 
     def reload(self) -> None:
@@ -30,9 +32,7 @@ class Credentials:
                 self.namespace = _POD_NAMESPACE.read_text().strip()
             else:
                 self.namespace = _load_kubeconfig(path, self._context, settings)
-            self.tls = ssl.create_default_context(cafile=settings.ssl_ca_cert)
-            if settings.cert_file:
-                self.tls.load_cert_chain(settings.cert_file, settings.key_file)
+            self._load_tls(settings)
         except UserError:
             raise
         except Exception as error:
@@ -41,11 +41,6 @@ class Credentials:
             cause = str(error).partition("\n")[0] if is_safe else "it is not a valid kubeconfig"
             where = "the pod's service account" if in_cluster else path
             raise UserError(f"cannot use {where}: {cause}; check --kubeconfig") from None
-        # Many clusters' own CAs lack the extensions that Python 3.13 began to ask for.
-        self.tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
-        if not settings.verify_ssl:
-            self.tls.check_hostname = False
-            self.tls.verify_mode = ssl.CERT_NONE
         self._settings = settings
         self.server: str = settings.host.rstrip("/")
         self.server_name: str | None = settings.tls_server_name
@@ -58,6 +53,22 @@ class Credentials:
             self._settings.refresh_api_key_hook(self._settings)
         token = self._settings.api_key.get("BearerToken")
         self.headers: dict[str, str] = {"Authorization": token.strip()} if token else {}
+
+    def _load_tls(self, settings: Any) -> None:
+        """Connections are pooled by context, so a needless new one strands all that are open."""
+        files = (settings.ssl_ca_cert, settings.cert_file, settings.key_file)
+        inputs = (settings.verify_ssl, *(file and Path(file).read_bytes() for file in files))
+        if inputs == self._tls_inputs:
+            return
+        tls = ssl.create_default_context(cafile=settings.ssl_ca_cert)
+        if settings.cert_file:
+            tls.load_cert_chain(settings.cert_file, settings.key_file)
+        # Many clusters' own CAs lack the extensions that Python 3.13 began to ask for.
+        tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        if not settings.verify_ssl:
+            tls.check_hostname = False
+            tls.verify_mode = ssl.CERT_NONE
+        self.tls, self._tls_inputs = tls, inputs
 
 
 def _load_kubeconfig(path: str, context: str | None, settings: object) -> str:

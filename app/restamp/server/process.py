@@ -1,7 +1,6 @@
 """One replica, from start to graceful stop."""
 
 import asyncio
-import gc
 import signal
 import socket
 from collections.abc import Callable, Coroutine
@@ -24,6 +23,7 @@ from restamp.notify.notifier import Notifier
 from restamp.pki.keeper import Keeper, Setup
 from restamp.server import preflight
 from restamp.server.http import HttpServer
+from restamp.server.memory import keep_tidy
 from restamp.server.probes import create_probes
 from restamp.server.settings import Settings
 from restamp.server.wiring import notification_sink, pki_setup, watcher_limits
@@ -37,7 +37,6 @@ from restamp.webhook.app import create_app
 from restamp.webhook.explainer import Explainer
 
 _DRAIN_WITHIN = 3.0
-_COLLECT_CYCLES_EVERY = 45.0
 
 
 async def serve(settings: Settings) -> None:
@@ -130,11 +129,7 @@ class _Replica:
         self._spawn("watcher", self._watcher.run)
         self._spawn("election", self._stand_for_election)
         self._is_started = True
-        # What is loaded by now stays for good, so the collector need not walk it again.
-        gc.freeze()
-        # Parsing JSON makes thousands of short-lived containers, and hardly any cycles.
-        gc.set_threshold(20_000)
-        self._spawn("garbage", _collect_cycles)
+        self._spawn("memory", keep_tidy)
         log.info("started", version=version("restamp"), port=self._settings.port)
 
     async def _stand_for_election(self) -> None:
@@ -187,13 +182,6 @@ class _Replica:
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
-
-
-async def _collect_cycles() -> None:
-    """With that threshold a full pass hardly ever comes, and closed connections would pile up."""
-    while True:
-        await asyncio.sleep(_COLLECT_CYCLES_EVERY)
-        gc.collect()
 
 
 def _advice(error: ApiError) -> str:
