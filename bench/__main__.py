@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from bench import fan_out, footprint, latency, scenarios
+from bench import fan_out, footprint, latency, playing
 from bench.contenders import Peers
 from restamp.sandbox.binaries import program
 from tools.reference import table
@@ -21,7 +21,7 @@ WORKS = {
     "memory": footprint.memory,
     "scale": footprint.scale,
     "idle": footprint.idle,
-    "scenarios": scenarios.rollouts,
+    "scenarios": playing.rollouts,
 }
 
 

@@ -20,7 +20,7 @@ def panels(results):
     )
     yield (
         "The same, with limits lifted",
-        {n: (r["median s"], f"{r['median s']:.1f} s") for n, r in results["fan-out"].items()},
+        {n: (r["s"], f"{r['s']:.1f} s") for n, r in results["fan-out"].items()},
     )
     yield (
         "Peak memory, 9,000 unused sources and 500 workloads",

@@ -48,25 +48,20 @@ async def nothing(rig):
 
 
 @asynccontextmanager
-async def restamp(rig, *flags, kubeconfig=None):
-    with Replica(rig.plane, *flags, kubeconfig=kubeconfig) as replica:
+async def restamp(rig, *flags):
+    with Replica(rig.plane, *flags) as replica:
         yield replica.process
 
 
 @asynccontextmanager
-async def empty_webhook(rig, namespace=None):
+async def yardstick(rig, name, namespace=None):
+    """`name` is a route of bench/yardstick.py."""
     port, folder = free_port(), rig.plane.folder
-    command = [
-        sys.executable,
-        "-m",
-        "bench.empty_webhook",
-        port,
-        folder / "tls.crt",
-        folder / "tls.key",
-    ]
+    certificate = (folder / "tls.crt", folder / "tls.key")
+    command = [sys.executable, "-m", "bench.yardstick", port, *certificate]
     async with (
-        _running(rig, "empty", command, port) as process,
-        _registered(rig, "empty", f"https://127.0.0.1:{port}/", namespace),
+        _running(rig, name, command, port) as process,
+        _registered(rig, name, f"https://127.0.0.1:{port}/{name}", namespace),
     ):
         yield process
 

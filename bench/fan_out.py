@@ -3,19 +3,19 @@
 import operator
 import time
 from functools import partial
-from statistics import median
 
 from bench import contenders as c
-from bench.rig import each, rig, until, user
+from bench.rig import MOST_SLOW_REPEATS, each, in_turns, medians, rig, until, user
 from tests.support import objects as o
 
 SIZE = 1000
-# Nine times what restamp's default rate allows, which is enough to settle an eightfold claim.
-GIVE_UP_AFTER = 200
+# Ten times what restamp's default rate allows, which is enough to settle an eightfold claim.
+GIVE_UP_AFTER = 220
+_NEW_TEMPLATE = {"spec": {"template": {"metadata": {"annotations": {"a": "2"}}}}}
 
 
-async def trial(start, by_hand=False, prepare=None):
-    """Seconds, how many had rolled by then, and the CPU seconds of control plane and contender."""
+async def trial(start, patch=None, prepare=None):
+    """The change is to the Secret, or else `patch` to each Deployment."""
     names = [f"web-{number}" for number in range(SIZE)]
     async with rig() as r, r.watching("Deployment") as changes:
         await r.namespace("shop")
@@ -39,53 +39,45 @@ async def trial(start, by_hand=False, prepare=None):
                 return sum(map(c.cpu_seconds, plane)), c.cpu_seconds(process) if process else 0.0
 
             before, began = cpu(), time.perf_counter()
-            if by_hand:
-                edit = {"spec": {"template": {"metadata": {"annotations": {"a": "2"}}}}}
-                await each(lambda name: r.patch("shop", "Deployment", name, edit), names)
+            if patch is not None:
+                await each(lambda name: r.patch("shop", "Deployment", name, patch), names)
             else:
                 await r.set("shop", "Secret", "db", a="2")
             is_done = await until(lambda: len(changes.counts) == SIZE, GIVE_UP_AFTER)
-            seconds = changes.last - began if is_done else GIVE_UP_AFTER
-            return seconds, len(changes.counts), *map(operator.sub, cpu(), before)
+            plane_cpu, own_cpu = map(operator.sub, cpu(), before)
+            return {
+                "s": changes.last - began if is_done else GIVE_UP_AFTER,
+                "rolled": len(changes.counts),
+                "control plane CPU s": plane_cpu,
+                "own CPU s": own_cpu,
+            }
 
 
 async def unlimited(peers, repeats):
     trials = {
-        "patching directly": partial(trial, c.nothing, by_hand=True),
-        "the same, with an empty webhook": partial(trial, c.empty_webhook, by_hand=True),
+        "patching directly": partial(trial, c.nothing, _NEW_TEMPLATE),
+        "the same, with an empty webhook": partial(
+            trial, lambda r: c.yardstick(r, "empty"), _NEW_TEMPLATE
+        ),
+        "touching, with a stamping webhook": partial(
+            trial, lambda r: c.yardstick(r, "stamping"), {}
+        ),
         "restamp": partial(trial, lambda r: c.restamp(r, "--rate=0", "--settle=0")),
     }
     if peers.wave:
         trials["Wave"] = partial(trial, lambda r: c.wave(r, peers.wave, *c.LIFTED, webhooks=True))
-    runs = {name: [] for name in trials}
-    for _ in range(repeats):
-        for name, run in trials.items():
-            runs[name].append(await run())
-    floor, results = median(run[0] for run in runs["patching directly"]), {}
-    for name, mine in runs.items():
-        seconds, _, plane, own = zip(*mine, strict=True)
-        results[name] = {
-            "median s": median(seconds),
-            "least s": min(seconds),
-            "most s": max(seconds),
-            "ratio": median(seconds) / floor,
-            "control plane CPU s": median(plane),
-            "own CPU s": median(own),
-        }
-    return results
+    return medians(await in_turns(trials, repeats), "s", against="patching directly")
 
 
 async def defaults(peers, repeats):
-    """Rate limits decide this, so one trial of each is enough."""
-    results = {"restamp": await trial(c.restamp)}
+    trials = {"restamp": partial(trial, c.restamp)}
     if peers.reloader:
-        results["Reloader"] = await trial(lambda r: c.reloader(r, peers.reloader))
+        trials["Reloader"] = partial(trial, lambda r: c.reloader(r, peers.reloader))
     if peers.wave:
         # At its default rate, Wave's first pass over the Deployments would itself take 15 minutes.
-        results["Wave"] = await trial(
-            lambda r: c.wave(r, peers.wave), prepare=lambda r: c.wave(r, peers.wave, *c.LIFTED)
+        trials["Wave"] = partial(
+            trial,
+            lambda r: c.wave(r, peers.wave),
+            prepare=lambda r: c.wave(r, peers.wave, *c.LIFTED),
         )
-    return {
-        name: {"s": seconds, "rolled": rolled, "ratio": seconds / results["restamp"][0]}
-        for name, (seconds, rolled, *_) in results.items()
-    }
+    return medians(await in_turns(trials, min(repeats, MOST_SLOW_REPEATS)), "s", against="restamp")

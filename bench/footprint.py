@@ -5,10 +5,12 @@ import json
 import tempfile
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from bench import contenders as c
-from bench.rig import each, rig, user
+from bench.rig import MOST_SLOW_REPEATS, each, in_turns, medians, rig, user
+from restamp.sandbox.replica import Replica
 from tests.support import objects as o
 
 _NAMESPACES = 50
@@ -40,35 +42,37 @@ async def memory(peers, repeats):
         starts["Reloader"] = lambda r: c.reloader(r, peers.reloader)
     if peers.wave:
         starts["Wave"] = lambda r: c.wave(r, peers.wave, *c.LIFTED)
-    peaks = {}
+
+    async def trial(start):
+        async with start(r) as process:
+            await c.at_rest(process, 8)
+            return {"peak MiB": c.peak_mib(process)}
+
     async with rig() as r:
         await populate(r, 500, unused=9000)
-        for name, start in starts.items():
-            async with start(r) as process:
-                await c.at_rest(process, 8)
-                peaks[name] = c.peak_mib(process)
-    return {
-        name: {"peak MiB": peak, "ratio": peak / peaks["restamp"]} for name, peak in peaks.items()
-    }
+        trials = {name: partial(trial, start) for name, start in starts.items()}
+        runs = await in_turns(trials, min(repeats, MOST_SLOW_REPEATS))
+    return medians(runs, "peak MiB", against="restamp")
 
 
 async def scale(peers, repeats):
-    results = {}
+    async def restart():
+        began = time.perf_counter()
+        async with c.restamp(r) as process:
+            ready = time.perf_counter() - began
+            await c.at_rest(process)
+            checked = time.perf_counter() - began - 2
+            return {"ready s": ready, "all checked s": checked, "peak MiB": c.peak_mib(process)}
+
+    runs = {}
     for size in (1000, 10_000):
         async with rig() as r:
             async with c.restamp(r, "--rate=0") as process:
                 await populate(r, size)
                 await c.at_rest(process)
-            began = time.perf_counter()
-            async with c.restamp(r) as process:
-                ready = time.perf_counter() - began
-                await c.at_rest(process)
-                results[f"{size:,} workloads, {2 * size:,} sources"] = {
-                    "ready s": ready,
-                    "all checked s": time.perf_counter() - began - 2,
-                    "peak MiB": c.peak_mib(process),
-                }
-    return results
+            trials = {f"{size:,} workloads, {2 * size:,} sources": restart}
+            runs |= await in_turns(trials, min(repeats, MOST_SLOW_REPEATS))
+    return medians(runs)
 
 
 async def idle(peers, repeats):
@@ -84,23 +88,24 @@ async def idle(peers, repeats):
             grant = ("--clusterrole=cluster-admin", "--serviceaccount=default:measured")
             r.plane.kubectl("create", "clusterrolebinding", "measured", *grant)
             token = r.plane.kubectl("create", "token", "measured").strip()
-            kubeconfig = r.plane.write_kubeconfig("measured", token)
-            async with c.restamp(r, "--rate=0", kubeconfig=kubeconfig) as process:
+            replica = Replica(r.plane, kubeconfig=r.plane.write_kubeconfig("measured", token))
+            with replica:
                 await populate(r, 500, unused=10)
-                await c.at_rest(process)
+                await c.at_rest(replica.process)
             with audit.open() as log:
                 log.read()
-                return await _at_rest(r, kubeconfig, log)
+                return await _at_rest(r, replica, log)
 
 
-async def _at_rest(r, kubeconfig, log):
+async def _at_rest(r, replica, log):
     async def churn():
         for edit in range(_IDLE_SECONDS * 20):
             await r.set("team-0", "ConfigMap", "s-1000", a=str(edit))
             await asyncio.sleep(0.05)
 
     results = {}
-    async with c.restamp(r, kubeconfig=kubeconfig) as process:
+    with replica:
+        process = replica.process
         await c.at_rest(process)
         results["restart"] = _requests(log)
         for name, work in (

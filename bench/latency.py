@@ -26,14 +26,15 @@ def using(name, sources):
 
 
 async def added(peers, repeats):
-    names = ["none", "empty", "restamp"] + ["wave"] * bool(peers.wave)
+    names = ["none", "empty", "stamping", "restamp"] + ["wave"] * bool(peers.wave)
     async with rig() as r, AsyncExitStack() as stack:
         for name in names:
             await r.namespace(name, None if name == "restamp" else {})
             await r.create(name, *MANY, *FEW)
-        await stack.enter_async_context(c.empty_webhook(r, "empty"))
+        for name in ("empty", "stamping"):
+            await stack.enter_async_context(c.yardstick(r, name, namespace=name))
         process = await stack.enter_async_context(
-            c.restamp(r, "--namespaces-to-ignore=none,empty,wave")
+            c.restamp(r, "--namespaces-to-ignore=none,empty,stamping,wave")
         )
         if peers.wave:
             flags = (*c.LIFTED, "--namespaces=wave")
@@ -49,13 +50,13 @@ async def added(peers, repeats):
 
         works = {
             "routine write": (400, annotate),
-            "create, 3 sources": (60, lambda name, n: r.create(name, using(f"few-{n}", FEW))),
-            "create, 36 sources": (30, lambda name, n: r.create(name, using(f"many-{n}", MANY))),
+            "create, 3 sources": (200, lambda name, n: r.create(name, using(f"few-{n}", FEW))),
+            "create, 36 sources": (100, lambda name, n: r.create(name, using(f"many-{n}", MANY))),
         }
         results = {}
         for work, (count, write) in works.items():
             results |= _compared(work, await _timed(names, write, count * repeats))
-        return results | await _reads_alone(r, 60 * repeats)
+        return results | await _reads_alone(r, 200 * repeats)
 
 
 async def _reads_alone(r, count):

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import Counter
 from contextlib import asynccontextmanager, suppress
+from statistics import median
 
 from restamp.kube.client import JSON, MERGE_PATCH, Client
 from restamp.kube.credentials import Credentials
@@ -14,6 +15,8 @@ from tests.support.api import Api
 # Every tool finds its own, and ignores the others'.
 OPT_IN = {"reloader.stakater.com/auto": "true", "wave.pusher.com/update-on-config-change": "true"}
 AT_ONCE = 16
+# For trials that take minutes, and that sizes or rate limits decide.
+MOST_SLOW_REPEATS = 3
 
 
 class Rig:
@@ -97,6 +100,27 @@ async def each(work, items):
             await work(item)
 
     await asyncio.gather(*(worker() for _ in range(AT_ONCE)))
+
+
+async def in_turns(trials, repeats):
+    """Runs each trial once, and so on in rounds. Gives each one's results, figure by figure."""
+    runs = {name: [] for name in trials}
+    for _ in range(repeats):
+        for name, trial in trials.items():
+            runs[name].append(await trial())
+    return {
+        name: {figure: [run[figure] for run in mine] for figure in mine[0]}
+        for name, mine in runs.items()
+    }
+
+
+def medians(runs, ranged=None, against=None):
+    """With the range of one figure, and its ratio to one contender's."""
+    results = {name: {f: median(all_) for f, all_ in mine.items()} for name, mine in runs.items()}
+    for name, row in results.items() if ranged else ():
+        row |= {"least": min(runs[name][ranged]), "most": max(runs[name][ranged])}
+        row["ratio"] = row[ranged] / results[against][ranged]
+    return results
 
 
 async def until(condition, seconds):

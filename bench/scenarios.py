@@ -1,18 +1,34 @@
-"""How many rollouts each tool makes of the situations that the peers' users report."""
+"""The situations that the peers' users report, each with what to count and what is right."""
 
 import asyncio
+import json
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bench import contenders as c
-from bench.rig import rig, user
+from bench.rig import each, user
 from tests.support import objects as o
-from tests.support.api import Api
-from tests.support.crds import install_crd
 
-_QUIET = 8
+QUIET = 8
 DB, CONF = o.secret("db", a="1", b="1"), o.config_map("conf", a="1;b=2")
 WEB = user("web", o.env_from("db"))
+
+
+async def rolled(r, ns, changes):
+    return changes.counts[ns, "web"]
+
+
+async def all_rolled(r, ns, changes):
+    return sum(where == ns for where, _ in changes.counts)
+
+
+async def jobs(r, ns, changes):
+    return len((await r.client.get(r.path(ns, "Job")))["items"])
+
+
+async def events_on_deletion(r, ns, changes):
+    events = (await r.client.get(r.path(ns, "Event")))["items"]
+    return sum("delet" in event["message"].lower() for event in events)
 
 
 class Scenario(NamedTuple):
@@ -22,7 +38,9 @@ class Scenario(NamedTuple):
     act: Callable
     # When: "down" while the tool is stopped, "alone" with nothing else going on.
     when: str = "together"
-    counted: str = "web"
+    count: Callable = rolled
+    # Done with the tool running, before the counting begins.
+    prepare: Callable | None = None
 
 
 def edit(kind, name, **data):
@@ -53,8 +71,34 @@ async def fight(r, ns):
 
 async def rewrite(r, ns):
     await r.set(ns, "Secret", "db", a="2")
-    await asyncio.sleep(_QUIET)
+    await asyncio.sleep(QUIET)
     await r.client.request("PUT", r.path(ns, "StatefulSet", "web"), SET)
+
+
+async def as_another_format(r, ns):
+    """Replaces every hash on the workload, as a release that hashed differently had left it."""
+
+    web = await r.client.get(r.path(ns, "Deployment", "web"))
+    marked = {
+        "metadata": {"annotations": o.annotations_of(web)},
+        "spec": {"template": o.template_of(web)},
+    }
+    text, hashes = re.subn(r"\b[0-9a-f]{8,}\b", lambda found: found[0][::-1], json.dumps(marked))
+    assert hashes, "the tool has left no hash"
+    await r.patch(ns, "Deployment", "web", json.loads(text))
+
+
+async def edit_with_pods_kept(r, ns):
+    """Plays the StatefulSet controller, which under OnDelete replaces no pod."""
+    await r.set(ns, "Secret", "db", a="2")
+    await asyncio.sleep(QUIET / 2)
+    stored = await r.client.get(r.path(ns, "StatefulSet", "web"))
+    status = {"observedGeneration": stored["metadata"]["generation"], "replicas": 1}
+    await r.patch(ns, "StatefulSet", "web/status", {"status": status})
+
+
+async def rotate_all(r, ns):
+    await each(lambda name: r.set(ns, "Secret", name, a="2"), FLEET)
 
 
 async def deny_then_edit(r, ns):
@@ -82,11 +126,22 @@ ROLLOUT = user("argo", kind="Rollout") | {
     "spec": {"workloadRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}}
 }
 ROTATE = edit("Secret", "db", a="2")
+ON_DELETE = user("web", BOTH[0], kind="StatefulSet", updateStrategy={"type": "OnDelete"})
+# Few enough for the peers' default rate limits to let them all through within seconds.
+FLEET = [f"web-{number}" for number in range(40)]
 BINARY = {"binaryData": {"blob": "/wA="}}
 
 SCENARIOS = [
     Scenario("a Secret is edited while the tool is down", "1", [DB, WEB], ROTATE, "down"),
     Scenario("the tool restarts", "0", [DB, WEB], lambda r, ns: asyncio.sleep(0), "down"),
+    Scenario(
+        "it restarts, and finds hashes of another format",
+        "0",
+        [DB, WEB],
+        as_another_format,
+        "down",
+        prepare=ROTATE,
+    ),
     Scenario(
         "a ConfigMap, a Secret, then the image",
         "1",
@@ -129,7 +184,15 @@ SCENARIOS = [
         "0",
         [DB, user("web", BOTH[0], kind="CronJob", suspend=True)],
         ROTATE,
-        counted="jobs",
+        count=jobs,
+    ),
+    Scenario("an OnDelete StatefulSet's Secret changes", "1", [DB, ON_DELETE], edit_with_pods_kept),
+    Scenario(
+        "Events that say it waits for pod deletion",
+        "1",
+        [DB, ON_DELETE],
+        edit_with_pods_kept,
+        count=events_on_deletion,
     ),
     Scenario(
         "an Argo Rollout with workloadRef asks",
@@ -146,48 +209,12 @@ SCENARIOS = [
     ),
     Scenario("a Secret is rewritten 200 times in 20 s", "few", [DB, WEB], fight, "alone"),
 ]
-
-
-async def rollouts(peers, repeats):
-    starts = {"restamp": c.restamp}
-    if peers.reloader:
-        starts["Reloader"] = lambda r: c.reloader(r, peers.reloader, "--is-Argo-Rollouts=true")
-    if peers.wave:
-        starts["Wave"] = lambda r: c.wave(r, peers.wave)
-        starts["Wave, webhooks on"] = lambda r: c.wave(r, peers.wave, *c.LIFTED, webhooks=True)
-    results = {scenario.name: {"right": scenario.right} for scenario in SCENARIOS}
-    for name, start in starts.items():
-        for scenario, count in zip(SCENARIOS, await _play(start), strict=True):
-            results[scenario.name][name] = count
-    return results
-
-
-async def _play(start):
-    placed = [(f"case-{number}", scenario) for number, scenario in enumerate(SCENARIOS)]
-    async with rig() as r:
-        api = Api.connect(r.plane)
-        with api.http:
-            install_crd(api, "Rollout")
-        async with r.watching("Deployment", "StatefulSet") as changes:
-
-            async def act(when):
-                await asyncio.gather(*(s.act(r, ns) for ns, s in placed if s.when == when))
-
-            async with start(r):
-                for ns, scenario in placed:
-                    await r.namespace(ns, o.ours(enabled="annotated"))
-                    await r.create(ns, *scenario.objects)
-                await changes.quiet(_QUIET / 2)
-                changes.counts.clear()
-            await act("down")
-            async with start(r):
-                await changes.quiet(_QUIET / 2)
-                await act("together")
-                await changes.quiet(_QUIET)
-                for ns, scenario in placed:
-                    if scenario.when == "alone":
-                        await scenario.act(r, ns)
-                        await changes.quiet(_QUIET / 2)
-            jobs = (await r.client.get(r.path("", "Job")))["items"]
-            changes.counts.update((job["metadata"]["namespace"], "jobs") for job in jobs)
-            return [changes.counts[ns, scenario.counted] for ns, scenario in placed]
+# It has a cluster to itself, since no rollout finishes here and the cap would hold all the others.
+CAP = 5
+MASS_ROTATION = Scenario(
+    f"{len(FLEET)} Secrets rotate together: rollouts under way at once",
+    "capped",
+    [obj for n in FLEET for obj in (o.secret(n, a="1"), user(n, o.env_from(n)))],
+    rotate_all,
+    count=all_rolled,
+)
