@@ -190,7 +190,8 @@ def test_roll_releases_held_workloads_and_no_others(ns, cli):
     ns.create(o.secret("db", a="1"), o.secret("quiet", a="1"), uses("current", "quiet"))
     ns.create(*(uses(name, annotations=HOLD) for name in "abc"))
     ns.set_secret("db", a="2")
-    cli("roll", code=2)
+    for unclear in ([], ["deploy"], ["deploy/"], ["deploy", ""], ["deploy/a", "deploy"]):
+        cli("roll", *unclear, code=2)
     assert cli("roll", "deploy/a", "deploy/current").stdout.splitlines() == [
         "deployment/a rolled for Secret/db",
         "deployment/current already has its current config",

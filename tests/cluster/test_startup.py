@@ -35,6 +35,7 @@ def refused(plane):
         ("--webhook-url=http://127.0.0.1", "--webhook-url: write https://HOST:PORT"),
         ("--kubeconfig=/nonexistent", "there is no kubeconfig at /nonexistent"),
         ("--namespace=nowhere", "create the namespace, or change --namespace"),
+        ("--snapshots=none,secrets", "none cannot stand beside a kind"),
         ("--tls-cert-file=/nonexistent", "give both --tls-cert-file and --tls-key-file"),
     ],
 )
@@ -44,6 +45,8 @@ def test_a_wrong_flag(refused, flag, words):
 
 def test_a_wrong_variable(refused):
     assert refused(RESTAMP_RATE="-1").startswith("restamp: RESTAMP_RATE: input should be greater")
+    theirs = refused(ALERT_ON_RELOAD="true", ALERT_WEBHOOK_URL="hunter2")
+    assert (theirs.startswith("restamp: ALERT_WEBHOOK_URL: "), "hunter2" in theirs) == (True, False)
 
 
 def test_a_port_in_use(refused):

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import time
 
 import pytest
 
@@ -9,6 +10,7 @@ from restamp.sandbox.processes import wait_for
 from tests.support import objects as o
 from tests.support.command import items, restamp_cli
 from tests.support.crds import install_template_crd
+from tests.support.servers import refusal
 
 KIND = "ConfigTemplate"
 FILES = {"db.json": '{"host": "$(HOST)",\n"password": $(LOGIN_PASSWORD|json)}'}
@@ -114,6 +116,55 @@ def test_a_fault_keeps_the_last_good_output_and_is_shown(ns, restamp, spec, reas
     assert ns.wait_event("db", reason) == [condition["message"]]
     assert (ns.get("db", "Secret"), ns.exists("db", "ConfigMap")) == (good, False)
     assert "hunter" not in json.dumps([ns.all(KIND), ns.all("Event")]) + restamp.log.read_text()
+
+
+def test_a_workload_behind_a_failing_template_is_not_called_current(ns, plane):
+    def cli(*arguments, **options):
+        return restamp_cli(*arguments, f"--kubeconfig={plane.kubeconfig}", "-n", ns.name, **options)
+
+    create_example(ns)
+    ns.create(o.config_template("outer", {"f": "$(db.json)"}, o.env_from("db")))
+    wait_ready(ns, "outer", "Rendered")
+    # This one has never written the ConfigMap that it names, so it holds up nobody.
+    ns.create(o.config_template("settings", {"a": "1"}))
+    wait_ready(ns, "settings", "OutputExists")
+    ns.create(o.workload("web", o.volume("outer"), replicas=0))
+    ns.create(o.workload("other", o.volume("settings", "configMap"), replicas=0))
+    cli("wait", "--timeout=0")
+
+    ns.patch("login", {"data": {"password": None}}, "Secret")
+    wait_ready(ns, "db", "InputMissing")
+
+    other, web = items(cli("status", "-ojson"))
+    assert (other["status"], web["status"]) == ("current", "blocked")
+    assert web["detail"].endswith("waits for ConfigTemplate/db: Secret/login has no key password")
+    cli("wait", "--timeout=0", code=3)
+
+
+def test_a_refusal_is_never_quoted_and_is_retried_with_back_off(start, proxy, space):
+    async def deny(request):
+        if (request.method, request.path) != ("POST", space.path("Secret")):
+            return None
+        attempts.append(time.monotonic())
+        denial = f'admission webhook "p{len(attempts)}" denied the request: hunter2 cannot be used'
+        return refusal(400, denial, **{"Retry-After": "1"})
+
+    attempts, proxy.fault = [], deny
+    replica = start(kubeconfig=proxy.kubeconfig())
+    space.create(o.config_template("db", {"a": "1"}, output={"kind": "Secret"}))
+    wait_for(lambda: len(attempts) > 3, "a few attempts")
+    assert attempts[3] - attempts[2] >= 1
+    assert space.wait_event("db", "RequestFailed") == ['admission webhook "p1" denied the request']
+    assert "hunter2" not in json.dumps(space.all(KIND)) + replica.log.read_text()
+    proxy.fault = None
+    wait_ready(space, "db", "Rendered")
+
+
+def test_a_kind_that_the_installation_ignores_is_not_written(start, space):
+    start("--resources-to-ignore=secrets")
+    space.create(o.config_template("db", {"a": "1"}, output={"kind": "Secret"}))
+    wait_ready(space, "db", "BadOutput")
+    assert not space.exists("db", "Secret")
 
 
 def test_a_cycle_between_templates_ends_when_either_is_put_right(ns):

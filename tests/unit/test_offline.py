@@ -73,6 +73,7 @@ items:
         (SECRET + "stringData:\n  a: !!int hunter2\n", "does not fit its YAML tag"),
         (SECRET + "data: {a: hunter2!}\n", "app.yaml:1: Secret/db: data.a is not base64"),
         (SECRET + "stringData: {pin: 1234}\n", "stringData.pin is not text; put it in quotes"),
+        (SECRET + "stringData: {pin:hunter2}\n", "stringData has a key with more than letters"),
         (SECRET + "{{- if x }}\na: b\n", "render it first"),
         (SECRET.encode() + b"# gr\xfc\xdfe hunter2\n", "app.yaml:4: it is not utf-8 text"),
         (SECRET + "a: \x07hunter2\n", "app.yaml:4: control characters"),

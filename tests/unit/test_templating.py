@@ -146,6 +146,20 @@ def test_render_from_manifests_follows_a_chain(tmp_path):
     assert not (tmp_path / "x").exists()
 
 
+@pytest.mark.parametrize(
+    ("second", "words"),
+    [
+        (o.config_template("b", {"f": "2"}), "2 templates give f;"),
+        (o.config_template("b", {"g": "2"}, output={"name": "a"}), "give ConfigMap/default/a;"),
+        (o.config_template("b", {"port": 8080}), "port: it is not text"),
+    ],
+)
+def test_render_loses_no_file(tmp_path, second, words):
+    objects = [o.config_template("a", {"f": "1"}), second]
+    assert words in restamp_cli("render", "-f-", "--to", tmp_path, objects=objects, code=1).stderr
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_render_in_an_init_container(tmp_path):
     for name, content in {
         "in/node.conf": "$(POD_NAME) $(password|shell)",

@@ -21,8 +21,6 @@ def command(
     kubeconfig: o.Kubeconfig = None,
 ) -> None:
     """Roll stale workloads now, whatever holds them. Current ones are left alone."""
-    if not (targets or selector or every):
-        raise UsageError("name the workloads, such as deploy/web, or give -l or --all")
     from restamp.cli.output import note, say
     from restamp.cli.session import Session, targets_of
     from restamp.inquiry.rolling import roll
@@ -36,6 +34,8 @@ def command(
         return results
 
     wanted = targets_of(targets)
+    if not (any(target.name for target in wanted) or selector or every):
+        raise UsageError("name the workloads, such as deploy/web, or give -l or --all")
     results = Session(kubeconfig, context, namespace, all_namespaces, selector).run(work)
     if not results:
         note("nothing is stale")

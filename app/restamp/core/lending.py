@@ -9,8 +9,12 @@ from restamp.core.workload import Workload
 
 def as_lent(deployment: Workload, rollouts: Iterable[Workload]) -> Workload:
     """The Deployment with its Rollouts' annotations as defaults, and with their progress."""
+    kind, namespace, name = deployment.id
     for rollout in sorted(rollouts, key=lambda r: r.id.name):
-        if rollout.borrows is None or rollout.borrows.name != deployment.id.name:
+        if rollout.borrows is None or (
+            ("apps", "deployments", rollout.id.namespace, rollout.borrows.name)
+            != (kind.group, kind.resource, namespace, name)
+        ):
             continue
         progress, own = rollout.progress, deployment.progress
         if progress.phase is Phase.DONE and rollout.borrows.generation != deployment.generation:

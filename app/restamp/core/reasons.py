@@ -64,6 +64,16 @@ MEANINGS = {
 }
 
 
+class News(StrEnum):
+    """The reasons of the other Events, which say what happened and not what is stuck."""
+
+    CONFIG_CHANGED = "ConfigChanged"
+    HOLD_ENDED = "HoldEnded"
+    RESOLVED = "Resolved"
+    NO_SNAPSHOT = "NoSnapshot"
+    SETTING_IGNORED = "SettingIgnored"
+
+
 class Finding(NamedTuple):
     reason: Reason
     message: str

@@ -1,15 +1,18 @@
 """Sums up an explanation in one word and one line."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
 from restamp.core.changes import State
 from restamp.core.durations import timestamp
 from restamp.core.explanation import Explanation, SourceReport, Wait
-from restamp.core.objects import listing
+from restamp.core.objects import listing, text
 from restamp.core.progress import Phase
 from restamp.core.reasons import HOLDS, Reason
 from restamp.core.record import Rollout
+from restamp.core.sources import SourceId
+from restamp.core.templating.template import Template, failing_behind
 
 
 class Word(StrEnum):
@@ -69,6 +72,19 @@ def status_of(
         detail = f"{listing(newer)} was edited after its pods started; kubectl rollout restart"
         return Status(Word.ADOPTED_OLDER, detail, newer)
     return Status(Word.CURRENT)
+
+
+def with_templates(
+    status: Status, explanation: Explanation, namespace: str, makers: Mapping[SourceId, Template]
+) -> Status:
+    """Pods on the last good output of a failing ConfigTemplate are not on current config."""
+    if status.word not in (Word.CURRENT, Word.ADOPTED_OLDER, Word.UNKNOWN):
+        return status
+    for source in explanation.sources:
+        if source.watched and (template := failing_behind(source.id, makers)):
+            name, why = source.id.seen_from(namespace), text(template.condition, "message")
+            return Status(Word.BLOCKED, f"{name} waits for {template}: {why}", (name,))
+    return status
 
 
 _REPORTED: dict[str, Word] = dict.fromkeys(HOLDS, Word.HELD) | {

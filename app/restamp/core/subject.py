@@ -15,7 +15,7 @@ from restamp.core.record import Record, Rollout, readable_record
 from restamp.core.rules import Unmanaged
 from restamp.core.selection import select
 from restamp.core.sources import SourceId, SourceMeta
-from restamp.core.templating.template import Template, upstream
+from restamp.core.templating.template import Template, makers_among, upstream
 from restamp.core.watching import Candidates, Shelf, TooManySourcesError
 from restamp.core.workload import Workload
 
@@ -75,7 +75,7 @@ def _record(workload: Workload) -> Record:
 
 def with_inputs(subject: Subject, templates: Collection[Template]) -> Subject:
     """Adds to a workload's sources the inputs that reach it through ConfigTemplates."""
-    makers, added = {template.output: template for template in templates}, []
+    makers, added = makers_among(templates), []
     for source in subject.explanation.sources:
         if (maker := makers.get(source.id)) is None:
             continue

@@ -14,6 +14,7 @@ from restamp.core.templating.syntax import TemplateError
 from restamp.core.templating.template import (
     Template,
     in_order,
+    makers_among,
     refuse_cycle,
     refuse_foreign,
     render,
@@ -75,7 +76,7 @@ class _Draft:
         self._note(source, live, after | {"metadata": obj.get("metadata")})
 
     async def render(self, templates: Collection[Template], given: Sequence[Template]) -> None:
-        makers = {template.output: template for template in templates}
+        makers = makers_among(templates)
         for template in in_order(templates):
             if template not in given and self.edits.keys().isdisjoint(template.inputs):
                 continue

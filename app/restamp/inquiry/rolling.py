@@ -8,10 +8,9 @@ from restamp.core.objects import annotations, listing
 from restamp.core.reasons import Reason
 from restamp.core.status import Word
 from restamp.core.subject import Subject
-from restamp.errors import UserError
 from restamp.inquiry.statuses import Row, statuses
-from restamp.inquiry.survey import READ_ONLY, Survey
-from restamp.inquiry.targets import Target
+from restamp.inquiry.survey import Survey
+from restamp.inquiry.targets import Target, is_named
 from restamp.kube.client import ApiError
 from restamp.kube.workloads import path_of
 
@@ -23,30 +22,27 @@ class Outcome(NamedTuple):
 
 
 async def roll(survey: Survey, targets: Sequence[Target]) -> AsyncIterator[Outcome]:
-    rows, named = await statuses(survey, targets), {target.name for target in targets}
-    if READ_ONLY in survey.notes:
-        survey.notes.clear()
-        raise UserError("roll needs permission to patch the workloads: the edit role")
+    rows, is_by_name = await statuses(survey, targets), any(target.name for target in targets)
+    survey.require_patching("roll")
     for row in rows:
-        workload, status = row.subject.workload, row.status
-        is_named = workload.id.name in named and not workload.borrows
+        status, was_named = row.status, is_named(row.subject.workload, targets)
         if status.word in (Word.STALE, Word.HELD):
-            yield await _roll_one(survey, row, any(named))
+            yield await _roll_one(survey, row, is_by_name)
         elif status.word is Word.UNMANAGED:
-            if is_named:
+            if was_named:
                 yield Outcome(row.subject, False, f"not managed: {status.detail}")
         elif status.word is Word.PINNED:
             how = "pinned; to take the live config, edit a source or use kubectl rollout restart"
-            yield Outcome(row.subject, not is_named, f"not rolled: {how}")
+            yield Outcome(row.subject, not was_named, f"not rolled: {how}")
         elif status.word is Word.BLOCKED or not row.subject.explanation.is_verified:
             yield Outcome(row.subject, False, f"not rolled: {status.word} ({status.detail})")
-        elif is_named:
+        elif was_named:
             yield Outcome(row.subject, True, "already has its current config")
 
 
-async def _roll_one(survey: Survey, row: Row, is_named: bool) -> Outcome:
+async def _roll_one(survey: Survey, row: Row, is_by_name: bool) -> Outcome:
     subject, wait = row.subject, row.subject.explanation.standing.would_wait
-    if wait and wait.reason == Reason.CANARY and not is_named:
+    if wait and wait.reason == Reason.CANARY and not is_by_name:
         return Outcome(subject, True, f"skipped: {wait.message}; name it to roll it anyway")
     try:
         reply = await survey.client.touch(path_of(subject.workload.id), names.ROLL_MANAGER)

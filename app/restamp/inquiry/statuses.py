@@ -1,13 +1,14 @@
-"""Adds to the explanations what Events and pods show."""
+"""Adds to the explanations what Events, pods and ConfigTemplates show."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from restamp.core.explanation import Wait
 from restamp.core.objects import Json, mapping, strings, text
-from restamp.core.reasons import MEANINGS
-from restamp.core.status import Status, status_of
+from restamp.core.reasons import MEANINGS, News
+from restamp.core.status import Status, status_of, with_templates
 from restamp.core.subject import Subject
+from restamp.core.templating.template import makers_among
 from restamp.inquiry.survey import Survey
 from restamp.inquiry.targets import Target
 from restamp.kube.client import METADATA_LIST
@@ -23,8 +24,9 @@ class Row(NamedTuple):
 async def statuses(survey: Survey, targets: Sequence[Target]) -> list[Row]:
     subjects = await survey.subjects(targets)
     managed = [subject for subject in subjects if not subject.explanation.unmanaged]
-    events = []
+    events, makers = [], {}
     if managed:
+        makers = makers_among(await survey.templates(survey.namespace))
         events = await survey.listed(EVENTS, survey.namespace, fieldSelector="source=restamp")
     reported = _open_reports(events)
     pods: dict[str, list[Json]] = {}
@@ -36,7 +38,8 @@ async def statuses(survey: Survey, targets: Sequence[Target]) -> list[Row]:
         workload, namespace = subject.workload, subject.workload.id.namespace
         oldest = _oldest_pod(subject, pods.get(namespace, [])) if _is_adopted(subject) else None
         last, wait = subject.last_rollout, reported.get(workload.uid)
-        rows.append(Row(subject, status_of(subject.explanation, namespace, last, wait, oldest)))
+        status = status_of(subject.explanation, namespace, last, wait, oldest)
+        rows.append(Row(subject, with_templates(status, subject.explanation, namespace, makers)))
     return rows
 
 
@@ -65,6 +68,6 @@ def _open_reports(events: list[Json]) -> dict[str, Wait]:
         uid, reason = text(mapping(event, "involvedObject"), "uid"), text(event, "reason")
         if reason in MEANINGS:
             reports[uid] = Wait(reason, text(event, "message"))
-        elif reason in ("ConfigChanged", "HoldEnded", "Resolved"):
+        elif reason in (News.CONFIG_CHANGED, News.HOLD_ENDED, News.RESOLVED):
             reports.pop(uid, None)
     return reports

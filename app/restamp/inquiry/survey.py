@@ -31,11 +31,11 @@ from restamp.kube.workloads import path_of
 _EXPLANATION = TypeAdapter(Explanation)
 _AT_ONCE = 16
 
-READ_ONLY = (
+_READ_ONLY = (
     "you may not patch workloads here, so restamp cannot be asked whether their config is "
     "current; this is what their records and Events say"
 )
-UNANSWERED = "the webhook did not answer, so nothing is known to be current; run restamp doctor"
+_UNANSWERED = "the webhook did not answer, so nothing is known to be current; run restamp doctor"
 
 
 @dataclass
@@ -48,8 +48,17 @@ class Survey:
     selector: str = ""
     # What limits the answers, for the user.
     notes: dict[str, None] = field(default_factory=dict)
+    # Whether the last look had a dry run refused, and whether the user's role was why.
+    _was_refused: bool = field(default=False, init=False)
+    _is_read_only: bool = field(default=False, init=False)
+
+    def require_patching(self, command: str) -> None:
+        if self._is_read_only:
+            self.notes.clear()
+            raise UserError(f"{command} needs permission to patch the workloads: the edit role")
 
     async def subjects(self, targets: Sequence[Target] = ()) -> list[Subject]:
+        self._was_refused = self._is_read_only = False
         found, slots = await self.find(targets), asyncio.Semaphore(_AT_ONCE)
 
         async def ask(workload: Workload) -> Explanation | None:
@@ -129,7 +138,7 @@ class Survey:
         return [obj async for page in pages for obj in entries(page, "items")]
 
     async def _ask(self, workload: Workload) -> Explanation | None:
-        if READ_ONLY in self.notes and self.namespace:
+        if self._is_read_only and self.namespace:
             return None
         try:
             reply = await self.client.touch(
@@ -138,8 +147,11 @@ class Survey:
         except ApiError as error:
             if error.status in (0, 401):
                 raise
-            refused = f"a dry run of {workload.id} was refused: {error}"
-            self.notes[READ_ONLY if "cannot patch" in str(error) else refused] = None
+            self._was_refused = True
+            if "cannot patch" in str(error):
+                self._is_read_only, self.notes[_READ_ONLY] = True, None
+            else:
+                self.notes[f"a dry run of {workload.id} was refused: {error}"] = None
             return None
         # One that was saved onto the object, by applying a dry run's output, is no answer.
         return None if names.EXPLANATION in workload.settings else explanation_in(reply.body)
@@ -155,8 +167,8 @@ class Survey:
         return namespace, metas
 
     def _note_unanswered(self) -> None:
-        if not any(note == READ_ONLY or "was refused" in note for note in self.notes):
-            self.notes[UNANSWERED] = None
+        if not self._was_refused:
+            self.notes[_UNANSWERED] = None
 
     def _guess(
         self,
@@ -165,8 +177,7 @@ class Survey:
         namespace: Namespace,
         metas: dict[SourceId, SourceMeta],
     ) -> Explanation:
-        if workload.id.kind == DEPLOYMENT:
-            workload = as_lent(workload, (r for r in rollouts if r.id[1] == workload.id[1]))
+        workload = as_lent(workload, rollouts)
         record = readable_record(workload.record, workload.id.namespace) or Record()
         if record.key_id and not namespace.is_called and not namespace.is_excluded:
             namespace = Namespace(Mode.ALL, is_called=True)  # --default-mode, as far as can be told

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from restamp.core.annotations import nearest
 from restamp.core.sources import CONFIG_MAP, SECRET
-from restamp.core.workload import Kind
+from restamp.core.workload import Kind, Workload
 from restamp.errors import UsageError
 
 _SHORT_NAMES = {
@@ -46,7 +46,17 @@ def parse_targets(words: Sequence[str], kinds: Sequence[Kind], sources: bool) ->
             )
         return spellings[word.lower()]
 
-    if words and "/" not in words[0]:
-        names = words[1:] or [""]
-        return [Target(known(word), name) for word in words[0].split(",") for name in names]
-    return [Target(known(word.partition("/")[0]), word.partition("/")[2]) for word in words]
+    # An unset shell variable must not turn one workload into all of them.
+    if any(not word or word.endswith("/") for word in words):
+        raise UsageError("a name is empty; write KIND/NAME")
+    if all("/" in word for word in words):
+        return [Target(known(word.partition("/")[0]), word.partition("/")[2]) for word in words]
+    if any("/" in word for word in words):
+        raise UsageError("write KIND/NAME for each, or one KIND and then the names")
+    names = words[1:] or [""]
+    return [Target(known(word), name) for word in words[0].split(",") for name in names]
+
+
+def is_named(workload: Workload, targets: Sequence[Target]) -> bool:
+    """Not a Rollout that runs a Deployment's template: that Deployment stands for it."""
+    return Target(workload.id.kind, workload.id.name) in targets and not workload.borrows

@@ -9,8 +9,8 @@ from restamp.core.progress import Phase
 from restamp.core.status import Word
 from restamp.errors import TimedOutError, UserError
 from restamp.inquiry.statuses import Row, statuses
-from restamp.inquiry.survey import READ_ONLY, Survey
-from restamp.inquiry.targets import Target
+from restamp.inquiry.survey import Survey
+from restamp.inquiry.targets import Target, is_named
 from restamp.kube.client import ApiError
 
 _POLL_EVERY = 0.5
@@ -20,13 +20,13 @@ async def wait(
     survey: Survey, targets: Sequence[Target], seconds: float, report: Callable[[Row], None]
 ) -> None:
     """Each look reads the sources live, so a change that is still settling is not missed."""
-    deadline, named = time.monotonic() + seconds, {target.name for target in targets}
+    deadline = time.monotonic() + seconds
     said: dict[object, object] = {}
     while True:
         began = time.monotonic()
         survey.notes.clear()
         try:
-            rows = _managed(await statuses(survey, targets), named, survey)
+            rows = await _managed(survey, targets)
         except ApiError as error:
             # A pipeline should outlast a hiccup, but not wait for a cluster that never answered.
             if not said or 400 <= error.status < 429:
@@ -53,15 +53,11 @@ async def wait(
         await asyncio.sleep(min(max(_POLL_EVERY, now - began), deadline - now))
 
 
-def _managed(rows: list[Row], named: set[str], survey: Survey) -> list[Row]:
-    if READ_ONLY in survey.notes:
-        survey.notes.clear()
-        raise UserError(
-            "wait needs permission to patch the workloads, for a dry run: the edit role"
-        )
+async def _managed(survey: Survey, targets: Sequence[Target]) -> list[Row]:
+    rows = await statuses(survey, targets)
+    survey.require_patching("wait")
     for subject, status in rows:
-        workload = subject.workload
-        if status.word is Word.UNMANAGED and workload.id.name in named and not workload.borrows:
+        if status.word is Word.UNMANAGED and is_named(subject.workload, targets):
             raise UserError(f"{subject.name} is not managed: {status.detail}")
     if managed := [row for row in rows if row.status.word is not Word.UNMANAGED]:
         return managed

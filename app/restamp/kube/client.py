@@ -1,6 +1,7 @@
 """A small client for the Kubernetes API that deals in plain JSON."""
 
 import asyncio
+import re
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
@@ -29,6 +30,13 @@ _PAGE_SIZE = 200
 _TOKEN_CHECK_EVERY = 30.0
 # A reload may run a plugin, so a stream of 401s must not cause a stream of them.
 _RELOAD_AT_MOST_EVERY = 2.0
+
+# Validation and policies may quote what they were sent. These words are the API server's own.
+_QUOTES_NO_VALUE = re.compile(
+    r"""secrets ("[^"]*" )?is forbidden: (User "[^"]*" cannot .*|(exceeded|failed) quota: .*"""
+    r"""|ValidatingAdmissionPolicy '[^']*' with binding '[^']*' denied request)"""
+    r"""|admission webhook "[^"]*" denied the request|namespaces "[^"]*" not found"""
+)
 
 Params = Mapping[str, str]
 
@@ -207,9 +215,8 @@ async def _refusal(response: aiohttp.ClientResponse, sent_secret: bool) -> ApiEr
         message = text(decode(await response.read()), "message")
     except ValueError:
         message = ""
-    # Validation and policies may quote what they were sent.
-    if sent_secret and not any(s in message for s in ("cannot ", "exceeded quota", "not found")):
-        message = ""
+    if sent_secret:
+        message = found[0] if (found := _QUOTES_NO_VALUE.match(message)) else ""
     wait = response.headers.get("Retry-After", "")
     return ApiError(
         response.status,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from restamp.core.objects import Json
 from restamp.core.sources import SourceId
-from restamp.core.templating.template import KIND, Template, read_template
+from restamp.core.templating.template import KIND, Template, makers_among, read_template
 from restamp.core.workload import WorkloadId
 from restamp.kube.store import Name, Seen, name_of
 
@@ -22,10 +22,8 @@ class TemplateCache:
         return self._by_namespace.get(namespace, {}).values()
 
     def makers(self, namespace: str) -> Mapping[SourceId, Template]:
-        """By output. Of two that name the same, the one that has written it."""
         if namespace not in self._makers and namespace in self._by_namespace:
-            ranked = sorted(self.within(namespace), key=lambda t: "output" in t.status)
-            self._makers[namespace] = {template.output: template for template in ranked}
+            self._makers[namespace] = makers_among(self.within(namespace))
         return self._makers.get(namespace, {})
 
     def put(self, obj: Json, seen: Seen) -> None:

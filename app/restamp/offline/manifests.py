@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from restamp.errors import UserError
 from restamp.offline.documents import MAX_BYTES, read_documents
 
 _SUFFIXES = (".yaml", ".yml", ".json")
+_KEY = re.compile(r"[-._a-zA-Z0-9]+")
 
 
 class Manifest(NamedTuple):
@@ -115,6 +117,9 @@ def _texts(source: Manifest, name: str) -> dict[str, str]:
     if not isinstance(values, dict):
         raise _fault(source, name, "must map keys to values")
     for key, value in values.items():
+        # Not quoted: `{password:hunter2}` lacks a space, and so has the value in the key.
+        if not _KEY.fullmatch(key):
+            raise _fault(source, name, "has a key with more than letters, digits, -, _ and .")
         if not isinstance(value, str | None):
             raise _fault(source, f"{name}.{key}", "is not text; put it in quotes")
     # As the API server does, for the halves of surrogate pairs that JSON can spell.

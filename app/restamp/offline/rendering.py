@@ -3,7 +3,8 @@
 import base64
 import os
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from restamp.core.objects import Json
@@ -14,6 +15,7 @@ from restamp.core.templating.template import (
     KIND,
     Template,
     in_order,
+    makers_among,
     read_template,
     refuse_cycle,
     render,
@@ -32,7 +34,8 @@ def render_manifests(manifests: Sequence[Manifest]) -> list[Json]:
     if not (templates := templates_in(manifests)):
         raise UserError("the files hold no ConfigTemplate")
     sources = {SourceId(m.kind, m.namespace, m.name): m.obj for m in manifests if m.is_source}
-    makers, outputs = {template.output: template for template in templates}, []
+    _refuse_twice(f"{t.output.kind}/{t.output.namespace}/{t.output.name}" for t in templates)
+    makers, outputs = makers_among(templates), []
     for template in in_order(templates):
         try:
             refuse_cycle(template, makers)
@@ -40,13 +43,15 @@ def render_manifests(manifests: Sequence[Manifest]) -> list[Json]:
         except TemplateError as error:
             raise UserError(f"{template}: {error}") from None
         kind, namespace, name = template.output
-        metadata = {"name": name, "namespace": namespace}
+        metadata: Json = {"name": name, "namespace": namespace}
+        metadata |= {"annotations": dict(template.settings)} if template.settings else {}
         outputs.append({"apiVersion": "v1", "kind": kind, "metadata": metadata, "data": data})
         sources[template.output] = outputs[-1]
     return outputs
 
 
 def files_of(outputs: Sequence[Json]) -> dict[str, bytes]:
+    _refuse_twice(name for output in outputs for name in output["data"])
     return {
         name: base64.b64decode(value) if output["kind"] == SECRET else value.encode()
         for output in outputs
@@ -57,11 +62,10 @@ def files_of(outputs: Sequence[Json]) -> dict[str, bytes]:
 def render_files(templates: Sequence[Path], folders: Sequence[Path]) -> dict[str, bytes]:
     """The variables are the environment's, then one for each file in the folders."""
     variables = dict(os.environ) | dict(_contents(folders))
+    contents = list(_contents(templates))
+    _refuse_twice(name for name, _ in contents)
     try:
-        return {
-            name: to_bytes(render_file(name, content, variables))
-            for name, content in _contents(templates)
-        }
+        return {name: to_bytes(render_file(name, content, variables)) for name, content in contents}
     except TemplateError as error:
         raise UserError(str(error)) from None
 
@@ -79,6 +83,12 @@ def write_files(files: Mapping[str, bytes], folder: Path, mode: int) -> None:
             Path(file.name).replace(folder / name)
     except OSError as error:
         raise UserError(f"cannot write to {folder}: {error.strerror}") from None
+
+
+def _refuse_twice(outputs: Iterable[str]) -> None:
+    for name, count in Counter(outputs).items():
+        if count > 1:
+            raise UserError(f"{count} templates give {name}; rename one, or render them apart")
 
 
 def _contents(paths: Sequence[Path]) -> Iterator[tuple[str, str]]:

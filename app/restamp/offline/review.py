@@ -50,12 +50,10 @@ def review(manifests: Sequence[Manifest], policy: Policy, kinds: Sequence[Kind])
         what = f"{manifest.where}: {manifest.kind}/{manifest.name}"
         mistakes += [f"{what}: {mistake}" for mistake in (*found, *_unquoted(obj, policy))]
 
-    subjects = []
+    subjects, rollouts = [], [workload for workload, _ in workloads if workload.borrows]
     for workload, obj in workloads:
-        where = workload.id.namespace
-        rollouts = [w for w, _ in workloads if w.borrows and w.id.namespace == where]
-        lent = as_lent(workload, rollouts) if workload.id.kind.name == "Deployment" else workload
-        namespace = namespaces.get(where, Namespace(Mode.ALL, is_called=True))
+        lent = as_lent(workload, rollouts)
+        namespace = namespaces.get(workload.id.namespace, Namespace(Mode.ALL, is_called=True))
         subjects.append(
             Subject(workload, obj, explain_unverified(lent, namespace, metas, policy, time.time()))
         )

@@ -3,12 +3,17 @@
 import os
 from typing import Any
 
-from pydantic import (
-    ValidationError,
-)
+from pydantic import ValidationError
 
 from restamp.errors import UserError
 from restamp.server.settings import Settings
+
+_RELOADER_VARIABLES = {
+    "notify_url": "ALERT_WEBHOOK_URL",
+    "notify_format": "ALERT_SINK",
+    "notify_heading": "ALERT_ADDITIONAL_INFO",
+    "notify_proxy": "ALERT_WEBHOOK_PROXY",
+}
 
 
 def flag_of(field: str) -> str:
@@ -19,25 +24,23 @@ def _reloader_alerts() -> dict[str, Any]:
     """Reloader's ALERT_* variables, where restamp's own are not set."""
     if os.environ.get("ALERT_ON_RELOAD", "").strip().lower() != "true":
         return {}
-    sink = os.environ.get("ALERT_SINK", "").strip().lower()
-    theirs = {
-        "notify_url": os.environ.get("ALERT_WEBHOOK_URL"),
-        "notify_format": sink if sink in ("slack", "teams", "gchat") else None,
-        "notify_heading": os.environ.get("ALERT_ADDITIONAL_INFO"),
-        "notify_proxy": os.environ.get("ALERT_WEBHOOK_PROXY"),
-    }
+    theirs = {field: os.environ.get(name, "") for field, name in _RELOADER_VARIABLES.items()}
+    if (sink := theirs.pop("notify_format").strip().lower()) in ("slack", "teams", "gchat"):
+        theirs["notify_format"] = sink
     return {k: v for k, v in theirs.items() if v and not os.environ.get(f"RESTAMP_{k.upper()}")}
 
 
 def load_settings(flags: dict[str, Any]) -> Settings:
+    theirs = _reloader_alerts()
     try:
-        return Settings(**_reloader_alerts() | flags)
+        return Settings(**theirs | flags)
     except ValidationError as error:
         fault = error.errors()[0]
         message = fault["msg"].removeprefix("Value error, ")
         if fault["loc"]:
             field = str(fault["loc"][0])
-            given = flag_of(field) if field in flags else f"RESTAMP_{field.upper()}"
+            variable = _RELOADER_VARIABLES[field] if field in theirs else f"RESTAMP_{field.upper()}"
+            given = flag_of(field) if field in flags else variable
             got = "" if fault["type"] == "value_error" else f", not {fault['input']!r}"
             message = f"{given}: {message[0].lower()}{message[1:]}{got}"
         raise UserError(message) from None

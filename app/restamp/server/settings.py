@@ -3,11 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    Field,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from restamp.core.durations import parse_duration
@@ -66,7 +62,9 @@ class Settings(BaseSettings):
     rate: float = Field(
         50, ge=0, allow_inf_nan=False, description="The most touches a second; 0 for no cap."
     )
-    hold: bool = Field(False, description="Roll nothing; report stale workloads as held.")
+    hold: bool = Field(
+        False, description="Start no config rollout; report stale workloads as held."
+    )
     max_concurrent_rollouts: int = Field(
         0,
         ge=0,
@@ -179,6 +177,8 @@ class Settings(BaseSettings):
             raise ValueError(f"--cert-lifetime must be at least {_SHORTEST_CERTIFICATE}s")
         if parse_duration(self.snapshot_grace) < 1:
             raise ValueError("--snapshot-grace must be at least 1s")
+        if "none" in self.snapshots and set(self.snapshots) != {"none"}:
+            raise ValueError("--snapshots: none cannot stand beside a kind")
         if len(set(self.resources_to_ignore)) == len(SOURCE_KINDS):
             raise ValueError("--resources-to-ignore can name configMaps or secrets, not both")
         known = sorted({"jobs", *(kind.resource for kind in self._all_kinds())})

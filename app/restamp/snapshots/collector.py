@@ -45,7 +45,7 @@ class Collector:
 
     async def _unused_among(self, copies: set[SourceId], namespace: str) -> set[SourceId]:
         unused = copies - self._named_by_workloads(namespace)
-        # Listed live and not cached: pods are many, and this is rare.
+        # Listed live and not cached: pods are many, and sweeps are minutes apart.
         for resource in (REPLICA_SETS, CONTROLLER_REVISIONS, PODS):
             if not unused:
                 break

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from restamp import metrics
 from restamp.core.durations import timestamp
-from restamp.core.objects import Json, entries, strings, text
+from restamp.core.objects import Json, strings, text
 from restamp.core.sources import SourceId
 from restamp.core.templating.syntax import TemplateError
 from restamp.core.templating.template import (
@@ -34,6 +34,7 @@ from restamp.templates.output import remove_former_output, write_output
 _WORKERS = 4
 # How long a rollout waits for the watch to show an output, which may have been deleted again.
 _WATCH_LAG = 5.0
+_REQUEST_FAILED = "RequestFailed"
 
 
 @dataclass(slots=True)
@@ -127,12 +128,14 @@ class Renderer:
         return backoff(attempt.failures, at_least=wait) if attempt.failures else None
 
     async def _reconcile(self, template: Template) -> str:
-        """Whatever fails, the last good output stays. Returns the output's version."""
+        """If it cannot be rendered, the last good output stays. Returns the output's version."""
         client = self._cluster.client
         try:
             refuse_cycle(template, self._cluster.templates.makers(template.id.namespace))
             if not self._is_enabled:
                 raise TemplateError("Disabled", "set the chart's configTemplates.enabled")
+            if (kind := template.output.kind) not in self._cluster.policy.source_kinds:
+                raise TemplateError("BadOutput", f"this installation leaves {kind}s alone")
             inputs = await self._read_inputs(template)
             stored = await write_output(client, template, render(template, inputs))
             await remove_former_output(client, template)
@@ -141,7 +144,7 @@ class Renderer:
             return ""
         except ApiError as error:
             if error.status != 409:
-                await self._report(template, "RequestFailed", str(error), None)
+                await self._report(template, _REQUEST_FAILED, str(error), None)
             raise
         kind, _, name = template.output
         output = {"kind": kind, "name": name, "uid": stored["metadata"]["uid"]}
@@ -164,7 +167,7 @@ class Renderer:
     async def _report(
         self, template: Template, reason: str, message: str, output: Json | None
     ) -> None:
-        before = _condition(template)
+        before = template.condition
         ready = str(output is not None)
         since = (
             before["lastTransitionTime"]
@@ -186,15 +189,19 @@ class Renderer:
         patch = {"metadata": {"uid": template.uid}, "status": status}
         path = f"{path_of(template.id)}/status"
         await self._cluster.client.request("PATCH", path, patch, content_type=MERGE_PATCH)
-        if output is None:
+        # Retries go on for ever, and each refusal may be worded differently.
+        if output is None and not (reason == text(before, "reason") == _REQUEST_FAILED):
             occurrence = f"{template.generation} {message} {template.status.get('conditions')}"
             self._events.emit(Event(template, reason, message, True, occurrence))
 
     def _template_changed(self, key: WorkloadId) -> None:
-        self._queue.add(key)
+        changed, attempt = self._cluster.templates.get(key), self._attempts.get(key)
+        # The status that reports a failure must not cut its back-off short.
+        if not (changed and attempt and attempt.failures and attempt.basis == self._basis(changed)):
+            self._queue.add(key)
         # It may have been the cause of another's cycle.
         for template in self._cluster.templates.within(key.namespace):
-            if _condition(template).get("reason") == "Cycle":
+            if template.condition.get("reason") == "Cycle":
                 self._queue.add(template.id)
 
     def _source_changed(self, source: SourceId) -> None:
@@ -209,8 +216,4 @@ class Renderer:
     def _count_not_ready(self) -> float:
         cache = self._cluster.templates
         templates = filter(None, (cache.get(WorkloadId(KIND, *name)) for name in cache.names()))
-        return sum(_condition(template).get("status") == "False" for template in templates)
-
-
-def _condition(template: Template) -> Json:
-    return next(iter(entries(template.status, "conditions")), {})
+        return sum(template.is_failing for template in templates)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from restamp import metrics
-from restamp.core.reasons import HOLDS, INTENDED, Finding, Reason
+from restamp.core.reasons import HOLDS, INTENDED, Finding, News, Reason
 from restamp.core.record import Rollout, readable_record
 from restamp.core.workload import Workload, WorkloadId
 from restamp.kube.events import Event, EventWriter
@@ -54,10 +54,10 @@ class Reporter:
             report.since = time.time()
         elif before.reason in HOLDS:
             message = f"the hold {before.reason} has ended"
-            self._say(Event(workload, "HoldEnded", message, False, report.occurrence))
+            self._say(Event(workload, News.HOLD_ENDED, message, False, report.occurrence))
         elif finding is None:
             message = f"{before.reason} no longer applies"
-            self._say(Event(workload, "Resolved", message, False, report.occurrence))
+            self._say(Event(workload, News.RESOLVED, message, False, report.occurrence))
         if finding:
             report.found = [*report.found[-_MOST_FOUND:], finding.reason]
             times = report.found.count(finding.reason)
@@ -79,7 +79,7 @@ class Reporter:
         self._say(Event(workload, Reason.FLAPPING, message, True, period, is_repeat=True))
 
     def no_snapshot(self, workload: Workload, message: str) -> None:
-        self._say(Event(workload, "NoSnapshot", message, True, f"{workload.stamp} {message}"))
+        self._say(Event(workload, News.NO_SNAPSHOT, message, True, f"{workload.stamp} {message}"))
 
     def forget(self, key: WorkloadId) -> None:
         self._reports.pop(key, None)
@@ -117,14 +117,14 @@ class Reporter:
             metrics.ROLLOUTS.labels(workload.id.kind.name).inc()
         occurrence = f"{rollout.number} {rollout.time}"
         message = f"{rollout.cause} changed"
-        self._say(Event(workload, "ConfigChanged", message, False, occurrence, is_repeat))
+        self._say(Event(workload, News.CONFIG_CHANGED, message, False, occurrence, is_repeat))
 
     def _say_finding(self, report: _Report, finding: Finding, is_repeat: bool) -> None:
         is_warning = finding.reason not in INTENDED
         self._say(Event(report.workload, *finding, is_warning, report.occurrence, is_repeat))
 
     def _say_notice(self, workload: Workload, notice: str) -> None:
-        self._say(Event(workload, "SettingIgnored", notice, True, notice, is_repeat=True))
+        self._say(Event(workload, News.SETTING_IGNORED, notice, True, notice, is_repeat=True))
 
     def _say(self, event: Event) -> None:
         if not self._is_leader():

@@ -1,11 +1,11 @@
 """A ConfigTemplate: its inputs, its output, and how one follows from the others."""
 
 import base64
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from restamp.core.annotations import IGNORE, MAX_CONCURRENT, TRIGGER
-from restamp.core.objects import Json, annotations, entries, mapping, number, strings, text
+from restamp.core.objects import Json, annotations, entries, mapping, number, text
 from restamp.core.references import Site, is_source_name, sites
 from restamp.core.sources import CONFIG_MAP, SECRET, SourceId
 from restamp.core.templating.filters import to_bytes, to_text
@@ -44,6 +44,15 @@ class Template:
     def __str__(self) -> str:
         return f"{KIND.name}/{self.id.name}"
 
+    @property
+    def condition(self) -> Json:
+        """Its one condition, Ready."""
+        return next(iter(entries(self.status, "conditions")), {})
+
+    @property
+    def is_failing(self) -> bool:
+        return self.condition.get("status") == "False"
+
 
 def read_template(obj: Json, namespace: str) -> Template:
     metadata, spec = mapping(obj, "metadata"), mapping(obj, "spec")
@@ -72,7 +81,9 @@ def render(template: Template, inputs: Inputs) -> Json:
     if text(mapping(template.spec, "output"), "kind") not in ("", template.output.kind):
         raise TemplateError("BadOutput", "a Secret is among the inputs, so the output must be one")
     variables, room, data = _variables(template, inputs), MAX_BYTES, {}
-    for name, content in sorted(strings(template.spec, "files").items()):
+    for name, content in sorted(mapping(template.spec, "files").items()):
+        if not isinstance(content, str):
+            raise TemplateError("BadSyntax", f"{name}: it is not text; put it in quotes or after |")
         rendered = to_bytes(render_file(name, content, variables, room))
         if (room := room - len(rendered)) < 0:
             raise TemplateError("TooLarge", f"{name}: {too_large()}")
@@ -98,7 +109,7 @@ def refuse_foreign(template: Template, live: Json | None) -> None:
 
 def in_order(templates: Collection[Template]) -> list[Template]:
     """Each after those whose outputs it reads, as far as cycles allow."""
-    makers = {template.output: template for template in templates}
+    makers = makers_among(templates)
     return sorted(templates, key=lambda template: len(upstream(template, makers)))
 
 
@@ -111,6 +122,17 @@ def upstream(template: Template, makers: Mapping[SourceId, Template]) -> list[Te
             found[maker.id] = maker
             pending += maker.inputs
     return list(found.values())
+
+
+def makers_among(templates: Iterable[Template]) -> dict[SourceId, Template]:
+    """By output. Of two that name the same, the one that has written it."""
+    return {t.output: t for t in sorted(templates, key=lambda t: "output" in t.status)}
+
+
+def failing_behind(source: SourceId, makers: Mapping[SourceId, Template]) -> Template | None:
+    """The template whose fault keeps this source at its last good content."""
+    feeders = [maker, *upstream(maker, makers)] if (maker := makers.get(source)) else []
+    return next((t for t in feeders if t.is_failing and "output" in t.status), None)
 
 
 def refuse_cycle(template: Template, makers: Mapping[SourceId, Template]) -> None:
