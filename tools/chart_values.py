@@ -64,7 +64,9 @@ RENAMED = [camel(name.removesuffix("_annotation")) for name in RELOADER_NAMES]
 
 VALUES = {
     "name": Value(
-        "restamp", NAME, "The name of every object. A second installation needs its own."
+        "restamp",
+        NAME,
+        "Of the chart's objects. Each installation needs its own, and its own namespace.",
     ),
     "image.repository": Value("restamp", TEXT, "Where you pushed the image."),
     "image.tag": Value("", TEXT, "Empty is the chart's appVersion."),

@@ -57,7 +57,8 @@ def annotations():
         "Labels and annotations",
         "A list is `[namespace/]name` entries, split on commas or line breaks, with `*` as a\n"
         "wildcard in the name. Keywords ignore case and spaces. A key or value that means nothing\n"
-        "gets a warning with the nearest right spelling.",
+        "gets a warning with the nearest right spelling. Durations are Go's, such as `30s` or\n"
+        "`1h30m`; there is no `d`.",
         "## The namespace label `restamp.dev/enabled`",
         table(("Value", "Workloads managed"), modes),
         "## On a workload",

@@ -1,7 +1,7 @@
 apiVersion: v1
 kind: Secret
 metadata: {name: replication}
-stringData: {password: first}
+stringData: {password: first, admin: change-me}
 ---
 apiVersion: restamp.dev/v1alpha1
 kind: ConfigTemplate
@@ -12,6 +12,7 @@ spec:
       valueFrom: {secretKeyRef: {name: replication, key: password}}
   files:
     postgresql.conf: |
+      listen_addresses = '*'
       max_connections = 200
       primary_conninfo = 'postgresql://replica:$(PW|url)@primary:5432'
 ---
@@ -28,6 +29,10 @@ spec:
       containers:
         - name: db
           image: postgres:17
+          args: [-c, config_file=/etc/postgresql.conf]
+          env:
+            - name: POSTGRES_PASSWORD
+              valueFrom: {secretKeyRef: {name: replication, key: admin}}
           # subPath adds the one file, and leaves the image's others in that folder.
           volumeMounts:
             - {name: config, mountPath: /etc/postgresql.conf, subPath: postgresql.conf}

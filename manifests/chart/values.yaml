@@ -1,6 +1,6 @@
 # Made by `make generate` from tools/chart_values.py.
 
-# The name of every object. A second installation needs its own.
+# Of the chart's objects. Each installation needs its own, and its own namespace.
 name: restamp
 
 image:
@@ -20,7 +20,7 @@ settle: 2s
 # The most touches a second; 0 for no cap.
 rate: 50
 
-# Roll nothing; report stale workloads as held.
+# Start no config rollout; report stale workloads as held.
 hold: false
 
 # The most config rollouts at once, not counting those past their deadline; 0 for no cap.
