@@ -6,6 +6,7 @@ from random import Random
 
 import httpx
 
+from restamp.sandbox.binaries import kubernetes_version
 from tests.soak.installation import NAMESPACE
 from tests.soak.operations import DENIED, KINDS
 from tests.support.servers import refusal
@@ -28,6 +29,15 @@ PARTS = {
     "denying_policy": "policy",
 }
 _LONGER_THAN_THE_LEASE = 20
+
+# In 1.29, admission policies are beta and off.
+_POLICY_API, POLICY_FLAGS = "admissionregistration.k8s.io/v1", ()
+if kubernetes_version().startswith("1.29"):
+    _POLICY_API += "beta1"
+    POLICY_FLAGS = (
+        "--feature-gates=ValidatingAdmissionPolicy=true",
+        f"--runtime-config={_POLICY_API}=true",
+    )
 
 
 class Faults:
@@ -162,6 +172,6 @@ class Faults:
                 "validationActions": ["Deny"],
             },
         }
-        common = {"apiVersion": "admissionregistration.k8s.io/v1", "metadata": {"name": "soak"}}
+        common = {"apiVersion": _POLICY_API, "metadata": {"name": "soak"}}
         objects = [common | {"kind": kind, "spec": spec} for kind, spec in specs.items()]
         self._cluster.kubectl("create", "-f-", objects=objects)

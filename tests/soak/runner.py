@@ -11,7 +11,7 @@ from statistics import median
 from restamp.errors import UserError
 from restamp.sandbox.control_plane import ControlPlane
 from restamp.sandbox.processes import wait_for
-from tests.soak.faults import PARTS, Faults
+from tests.soak.faults import PARTS, POLICY_FLAGS, Faults
 from tests.soak.installation import Installation
 from tests.soak.leaks import leaks
 from tests.soak.model import Model
@@ -25,7 +25,7 @@ _ROUND = 2500
 _PATIENCE = 150
 _MOST_GROWTH = 1.05
 # Watches then come from etcd: a compaction expires them, and ours can resume after a restart.
-_API_FLAGS = ("--watch-cache=false", "--etcd-compaction-interval=0")
+_API_FLAGS = ("--watch-cache=false", "--etcd-compaction-interval=0", *POLICY_FLAGS)
 
 
 def soak(seed, operations, faults, say=print):
