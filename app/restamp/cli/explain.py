@@ -60,8 +60,8 @@ async def _live(
     from restamp.core.subject import with_inputs
     from restamp.inquiry.statuses import statuses
 
-    rows = await statuses(survey, [] if is_source else wanted)
     templates = await survey.templates(survey.namespace)
+    rows = await statuses(survey, [] if is_source else wanted, templates)
     explained: Explained = [(with_inputs(subject, templates), status) for subject, status in rows]
     return explained, survey.client.credentials.namespace
 

@@ -8,7 +8,7 @@ from restamp.core.objects import Json, mapping, strings, text
 from restamp.core.reasons import MEANINGS, News
 from restamp.core.status import Status, status_of, with_templates
 from restamp.core.subject import Subject
-from restamp.core.templating.template import makers_among
+from restamp.core.templating.template import Template, makers_among
 from restamp.inquiry.survey import Survey
 from restamp.inquiry.targets import Target
 from restamp.kube.client import METADATA_LIST
@@ -21,12 +21,16 @@ class Row(NamedTuple):
     status: Status
 
 
-async def statuses(survey: Survey, targets: Sequence[Target]) -> list[Row]:
+async def statuses(
+    survey: Survey, targets: Sequence[Target], templates: Sequence[Template] | None = None
+) -> list[Row]:
+    """The ConfigTemplates are listed unless the caller has them already."""
     subjects = await survey.subjects(targets)
     managed = [subject for subject in subjects if not subject.explanation.unmanaged]
-    events, makers = [], {}
+    if templates is None:
+        templates = await survey.templates(survey.namespace) if managed else []
+    events, makers = [], makers_among(templates)
     if managed:
-        makers = makers_among(await survey.templates(survey.namespace))
         events = await survey.listed(EVENTS, survey.namespace, fieldSelector="source=restamp")
     reported = _open_reports(events)
     pods: dict[str, list[Json]] = {}
