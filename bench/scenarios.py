@@ -77,7 +77,6 @@ async def rewrite(r, ns):
 
 async def as_another_format(r, ns):
     """Replaces every hash on the workload, as a release that hashed differently had left it."""
-
     web = await r.client.get(r.path(ns, "Deployment", "web"))
     marked = {
         "metadata": {"annotations": o.annotations_of(web)},

@@ -129,14 +129,10 @@ class LiveView:
         if len(unread) == 1:
             self._read[unread[0]] = await self._cache.live(unread[0], self.since)
         elif unread:
-            shelves: dict[Shelf, list[str]] = {}
-            for kind, namespace, name in unread:
-                shelves.setdefault((kind, namespace), []).append(name)
+            shelves: dict[Shelf, list[SourceId]] = {}
+            for source in unread:
+                shelves.setdefault((source.kind, source.namespace), []).append(source)
             reads = (self._cache.live_many(*entry, self.since) for entry in shelves.items())
-            for (shelf, names), found in zip(
-                shelves.items(), await asyncio.gather(*reads), strict=True
-            ):
-                self._read.update(
-                    zip((SourceId(*shelf, name) for name in names), found, strict=True)
-                )
+            for found in await asyncio.gather(*reads):
+                self._read |= found
         return {source: self._read[source] for source in ids}

@@ -97,23 +97,22 @@ class SourceCache:
         return self._source(source, fetched) if fetched else None
 
     async def live_many(
-        self, shelf: Shelf, names: Collection[str], since: float
-    ) -> list[Source | None]:
+        self, shelf: Shelf, ids: Collection[SourceId], since: float
+    ) -> dict[SourceId, Source | None]:
         """One list of versions is cheaper than a read each, unless most of it is of no use."""
-        ids = [SourceId(*shelf, name) for name in names]
+        found: dict[SourceId, Source | None] = {}
         known = sum(source in self._fetched for source in ids)
-        if known < _WORTH_A_LIST or len(self.shelf(shelf)) > known * _LIST_AT_MOST_TIMES:
-            return await asyncio.gather(*(self.live(source, since) for source in ids))
-        metas, found = await self.live_shelf(shelf, since), {}
-        for source in ids:
-            meta, fetched = metas.get(source.name), self._fetched.get(source)
-            if meta and fetched and meta.version == fetched.meta.version:
-                found[source] = self._source(source, fetched)
-        others = [source for source in ids if source not in found and source.name in metas]
-        read = dict(
-            zip(others, await asyncio.gather(*(self.live(s, since) for s in others)), strict=True)
-        )
-        return [found.get(source) or read.get(source) for source in ids]
+        if known >= _WORTH_A_LIST and len(self.shelf(shelf)) <= known * _LIST_AT_MOST_TIMES:
+            metas = await self.live_shelf(shelf, since)
+            for source in ids:
+                meta, fetched = metas.get(source.name), self._fetched.get(source)
+                if meta is None:
+                    found[source] = None
+                elif fetched and meta.version == fetched.meta.version:
+                    found[source] = self._source(source, fetched)
+        others = [source for source in ids if source not in found]
+        read = await asyncio.gather(*(self.live(source, since) for source in others))
+        return found | dict(zip(others, read, strict=True))
 
     async def live_shelf(self, shelf: Shelf, since: float) -> Mapping[str, SourceMeta]:
         return await self._lists.read(shelf, since)
