@@ -54,14 +54,14 @@ async def restamp(rig, *flags):
 
 
 @asynccontextmanager
-async def yardstick(rig, name, namespace=None):
+async def yardstick(rig, name, namespace=None, condition=None):
     """`name` is a route of bench/yardstick.py."""
     port, folder = free_port(), rig.plane.folder
     certificate = (folder / "tls.crt", folder / "tls.key")
     command = [sys.executable, "-m", "bench.yardstick", port, *certificate]
     async with (
         _running(rig, name, command, port) as process,
-        _registered(rig, name, f"https://127.0.0.1:{port}/{name}", namespace),
+        _registered(rig, name, f"https://127.0.0.1:{port}/{name}", namespace, condition=condition),
     ):
         yield process
 
@@ -113,7 +113,7 @@ async def _running(rig, name, command, port):
 
 
 @asynccontextmanager
-async def _registered(rig, name, url, namespace, resource="deployments"):
+async def _registered(rig, name, url, namespace, resource="deployments", condition=None):
     bundle = base64.b64encode(rig.plane.ca_file.read_bytes()).decode()
     rule = {"apiGroups": ["apps"], "apiVersions": ["v1"], "resources": [resource]}
     labels = {"kubernetes.io/metadata.name": namespace} if namespace else {}
@@ -124,6 +124,7 @@ async def _registered(rig, name, url, namespace, resource="deployments"):
         "clientConfig": {"url": url, "caBundle": bundle},
         "namespaceSelector": {"matchLabels": labels},
         "rules": [rule | {"operations": ["CREATE", "UPDATE"]}],
+        "matchConditions": [{"name": "matters", "expression": condition}] if condition else [],
     }
     await rig.create("", {"kind": _WEBHOOKS, "metadata": {"name": name}, "webhooks": [webhook]})
     try:

@@ -6,12 +6,16 @@ from functools import partial
 
 from bench import contenders as c
 from bench.rig import MOST_SLOW_REPEATS, each, in_turns, medians, rig, until, user
+from restamp.controllers.certificates.match_condition import matters
+from restamp.core.model.installation import InstallSettings
+from restamp.core.stamping.intent import Intent
 from tests.support import objects as o
 
 SIZE = 1000
 # Ten times what restamp's default rate allows, which is enough to settle an eightfold claim.
 GIVE_UP_AFTER = 220
 _NEW_TEMPLATE = {"spec": {"template": {"metadata": {"annotations": {"a": "2"}}}}}
+_CONDITION = matters(InstallSettings(), ())
 
 
 async def trial(start, patch=None, prepare=None):
@@ -39,7 +43,10 @@ async def trial(start, patch=None, prepare=None):
                 return sum(map(c.cpu_seconds, plane)), c.cpu_seconds(process) if process else 0.0
 
             before, began = cpu(), time.perf_counter()
-            if patch is not None:
+            if patch == {}:
+                paths = [r.path("shop", "Deployment", name) for name in names]
+                await each(lambda path: r.client.touch(path, Intent.ROLL), paths)
+            elif patch:
                 await each(lambda name: r.patch("shop", "Deployment", name, patch), names)
             else:
                 await r.set("shop", "Secret", "db", a="2")
@@ -61,6 +68,12 @@ async def unlimited(peers, repeats):
         ),
         "touching, with a stamping webhook": partial(
             trial, lambda r: c.yardstick(r, "stamping"), {}
+        ),
+        "the same, behind the match condition": partial(
+            trial, lambda r: c.yardstick(r, "stamping", condition=_CONDITION), {}
+        ),
+        "the same, with the live reads": partial(
+            trial, lambda r: c.yardstick(r, "reading", condition=_CONDITION), {}
         ),
         "restamp": partial(trial, lambda r: c.restamp(r, "--rate=0", "--settle=0")),
     }

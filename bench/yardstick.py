@@ -1,16 +1,32 @@
 """The yardsticks: the least that a FastAPI webhook can do. Arguments: PORT CERTIFICATE KEY."""
 
+import asyncio
 import base64
 import json
+import os
 import sys
+from contextlib import asynccontextmanager
+from functools import partial
 
 import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 
+from restamp.kube.client import METADATA, connect
+from restamp.kube.credentials import Credentials
+from restamp.kube.shared_reads import SharedReads
 from tests.support import objects as o
 
-app = FastAPI()
+
+@asynccontextmanager
+async def _connected(app):
+    async with connect(Credentials(os.environ["KUBECONFIG"])) as client:
+        app.state.clock = client.clock
+        app.state.reads = SharedReads(partial(client.get, accept=METADATA), client.clock)
+        yield
+
+
+app = FastAPI(lifespan=_connected)
 
 
 @app.post("/empty")
@@ -21,7 +37,20 @@ async def allow(request: Request):
 @app.post("/stamping")
 async def stamp(request: Request):
     """Writes annotations as restamp does, but reads and decides nothing."""
-    uid = (await request.json())["request"]["uid"]
+    return _stamped((await request.json())["request"]["uid"])
+
+
+@app.post("/reading")
+async def read_and_stamp(request: Request):
+    """Also makes restamp's live reads, of the namespace and the Secret `db`. It decides nothing."""
+    review, since = (await request.json())["request"], app.state.clock.monotonic()
+    namespace = f"/api/v1/namespaces/{review['namespace']}"
+    paths = (namespace, f"{namespace}/secrets/db")
+    await asyncio.gather(*(app.state.reads.read(path, since) for path in paths))
+    return _stamped(review["uid"])
+
+
+def _stamped(uid):
     patch = [
         {"op": "add", "path": "/metadata/annotations/record", "value": uid * 4},
         {"op": "add", "path": "/spec/template/metadata/annotations", "value": {o.STAMP: uid}},
