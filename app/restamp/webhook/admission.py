@@ -88,7 +88,9 @@ class Admission:
         self, write: Write, is_trusted: bool, dry_run: bool, seconds: float
     ) -> tuple[Decision, str]:
         """The decision, and the result that the metric counts it under."""
-        warnings = notices.about_workload(write.workload, self._cluster.install)
+        install = self._cluster.install
+        # Nobody reads a touch's notices. The watcher reports them in Events.
+        warnings = [] if write.is_ours else notices.about_workload(write.workload, install)
         inputs: AdmissionInputs | Unmanaged | Unread | None = None
         result = "ok" if is_trusted else "untrusted"
         if is_trusted and needs_inputs(write):
@@ -105,9 +107,7 @@ class Admission:
             # As by `kubectl annotate`. A cache that did not expect this call is behind.
             namespace = self._cluster.namespaces.get(write.workload.id.namespace)
             if namespace.is_called:
-                warnings += notices.about_opting_in(
-                    write.workload, namespace, self._cluster.install
-                )
+                warnings += notices.about_opting_in(write.workload, namespace, install)
         decision = decide(write, inputs)
         return Decision(decision.patch, decision.warnings + warnings), result
 

@@ -80,7 +80,7 @@ def read_workload(
 ) -> Workload:
     metadata, spec, template = mapping(obj, "metadata"), mapping(obj, "spec"), kind.template(obj)
     name = text(metadata, "name")
-    namespace = intern(namespace)
+    namespace, own, on_template = intern(namespace), annotations(obj), annotations(template)
     try:
         references, excess = find_references(template, namespace), None
     except LimitError as error:
@@ -100,10 +100,10 @@ def read_workload(
         template_options=WorkloadOptions.parse(install.settings_in(template)),
         references=references,
         excess=excess,
-        stamp=annotations(template).get(names.STAMP),
-        copies=annotations(template).get(names.COPIES),
-        record=annotations(obj).get(names.RECORD),
-        notes=annotations(obj).get(names.NOTES),
+        stamp=on_template.get(names.STAMP),
+        copies=on_template.get(names.COPIES),
+        record=own.get(names.RECORD),
+        notes=own.get(names.NOTES),
         generation=str(metadata.get("generation")),
         progress=kind.progress(obj, spec, mapping(obj, "status")),
         stamp_blocker=kind.stamp_blocker(obj, spec),

@@ -24,21 +24,33 @@ CLASS_KEYS = tuple(_CLASS_NAMES.values())
 # What Go's strconv.ParseBool takes for true.
 _TRUE = frozenset(("1", "t", "T", "true", "TRUE", "True"))
 
+# A workload's annotations, its template's, and the names of Reloader's, as a memo's key.
+_Pairs = tuple[tuple[tuple[str, str], ...], ...]
+
 
 def read(workload: Workload, names: Mapping[str, str]) -> Selection:
     if not workload.options.given and not workload.template_options.given:
         return Selection()
-    given = (workload.options.given, workload.template_options.given, names)
-    return _read(workload.id.kind.can_restart, tuple(tuple(found.items()) for found in given))
+    return _read(workload.id.kind.can_restart, _as_pairs(workload, names))
 
 
 def read_classes(workload: Workload, names: Mapping[str, str]) -> Selection:
+    return _read_classes(_as_pairs(workload, names))
+
+
+def _as_pairs(workload: Workload, names: Mapping[str, str]) -> _Pairs:
     own, on_template = workload.options.given, workload.template_options.given
+    return tuple(own.items()), tuple(on_template.items()), tuple(names.items())
+
+
+@memoized(64 * 1024)
+def _read_classes(pairs: _Pairs) -> Selection:
+    own, on_template, names = map(dict, pairs)
     return _read_kind(own, on_template, PROVIDER_CLASS, names)
 
 
 @memoized(256 * 1024)  # a fleet's workloads mostly carry the same few annotations
-def _read(can_restart: bool, pairs: tuple[tuple[tuple[str, str], ...], ...]) -> Selection:
+def _read(can_restart: bool, pairs: _Pairs) -> Selection:
     own, on_template, names = map(dict, pairs)
     selection = Selection(
         restarts=can_restart and own.get(RELOADER_STRATEGY) == "restart",
@@ -55,9 +67,10 @@ def problems(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:
         key = selecting_keys(kind, names)[0]
         if bad := _reload_list(key, found.get(key, "")).bad:
             yield f"{key}: skipped {listing(map(quoted, bad), 2)}, which is not an RE2 pattern"
-    if excess := read(workload, names).excess:
-        yield excess
-    if (period := read(workload, names).pause_period) and period.problem:
+    selection = read(workload, names)
+    if selection.excess:
+        yield selection.excess
+    if (period := selection.pause_period) and period.problem:
         yield f"{names['pause_deployment_annotation']}: {period.problem}"
 
 

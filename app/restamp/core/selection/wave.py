@@ -1,11 +1,12 @@
 """Wave's annotations, and the include, exclude and only-annotated forms under its prefix."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from restamp.core.model.names import SOURCE_KINDS
 from restamp.core.model.options import WorkloadOptions, settings_of
 from restamp.core.model.workload import Workload
 from restamp.core.selection.rules import Exclusion, Rule, Selection
+from restamp.core.util.memo import memoized
 from restamp.core.util.objects import quoted
 
 PREFIX = "wave.pusher.com/"
@@ -16,12 +17,18 @@ LISTS = [key for key, s in settings_of(WorkloadOptions, PREFIX).items() if s.val
 
 
 def read(workload: Workload) -> Selection:
-    update = workload.options.given.get(UPDATE)
+    given = workload.options.given
+    return _read(tuple(given.items())) if UPDATE in given else Selection()
+
+
+@memoized(128 * 1024)  # a fleet's workloads mostly carry the same few annotations
+def _read(pairs: tuple[tuple[str, str], ...]) -> Selection:
+    update = (given := dict(pairs))[UPDATE]
     if update == "false":
         return Selection(settled=frozenset(SOURCE_KINDS))
     if update not in ("true", "only-annotated"):
         return Selection()
-    lists = _lists(workload)
+    lists = _lists(given)
     if lists.excess:
         return Selection(excess=lists.excess)
     if lists.has_list("include"):
@@ -38,9 +45,8 @@ def problems(workload: Workload) -> Iterator[str]:
     update = workload.options.given.get(UPDATE, "true")
     if update not in ("true", "false", "only-annotated"):
         yield f'{UPDATE}: {quoted(update)} is not exactly "true", "false" or "only-annotated"'
-    yield from _lists(workload).problems.values()
+    yield from _lists(workload.options.given).problems.values()
 
 
-def _lists(workload: Workload) -> WorkloadOptions:
-    given = workload.options.given
+def _lists(given: Mapping[str, str]) -> WorkloadOptions:
     return WorkloadOptions.parse({key: given[key] for key in LISTS if key in given}, PREFIX)

@@ -184,7 +184,8 @@ class Changes:
         if recorded is None:
             return Compared(State.NEW, recorded, live, note)
         if recorded == live or (
-            recorded.digest == self.digest(name, source.content, recorded.scope)
+            recorded.scope != live.scope
+            and recorded.digest == self.digest(name, source.content, recorded.scope)
             and not self._has_new_key(observed, recorded, note)
         ):
             return Compared(State.SAME, recorded, live, note)

@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field, ValidationError
 
 from restamp.core.model.names import PROVIDER_CLASS, SOURCE_KINDS
+from restamp.core.util.memo import memoized
 from restamp.core.util.patterns import SOURCE_NAME
 
 ShortName = Annotated[str, Field(pattern=f"^({'|'.join(SOURCE_KINDS)})(/{SOURCE_NAME}){{1,2}}$")]
@@ -149,6 +150,7 @@ def encode_notes(notes: Notes) -> str | None:
     return notes.model_dump_json(exclude_defaults=True) if notes.namespace else None
 
 
+@memoized(128 * 1024)  # the watcher, the webhook and the reporter read the same notes in a row
 def decode_notes(encoded: str | None, stamp: str | None) -> Notes:
     """Anything unreadable is no notes."""
     try:

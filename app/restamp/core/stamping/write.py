@@ -84,6 +84,10 @@ class Write:
         return record or (Record() if self.kind is WriteKind.CREATE else None)
 
     @property
+    def is_ours(self) -> bool:
+        return self.asked not in (None, Intent.UNNAMED)
+
+    @property
     def is_forced(self) -> bool:
         return (
             self.asked.is_forced if isinstance(self.asked, Refresh) else self.asked is Intent.FORCE
