@@ -62,6 +62,16 @@ def test_an_overlap_a_quota_and_two_images_are_named(start, space, cluster, cli)
     assert "secrets: 5 allowed, 2 by copies" in checks["quota"]["found"]
 
 
+def test_a_freeze_is_named_while_it_is_in_force(start, space, cli):
+    start()
+    space.create(o.secret("db", a="1"), o.workload("web", o.env_from("db")))
+    named = ("warning", f"namespace {space.name} is frozen, so no config rollout starts there")
+    for end, expected in {"true": [named], "2020-01-01T00:00:00Z": []}.items():
+        freeze = f"restamp.dev/freeze={end}"
+        space.kubectl("annotate", "--overwrite", "namespace", space.name, freeze)
+        assert found(cli, "freeze") == expected
+
+
 @pytest.fixture
 def service(plane):
     with Network(plane) as service:

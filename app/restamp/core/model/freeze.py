@@ -15,6 +15,9 @@ class Freeze(NamedTuple):
     namespace: str
     reason: str = ""
 
+    def is_in_force(self, now: float) -> bool:
+        return now < self.until
+
 
 def parse_end(value: str) -> float:
     with suppress(BadValueError):

@@ -44,7 +44,7 @@ def _until(reason: Reason, why: str, until: float, now: float) -> Condition | No
 
 @_hold
 def frozen(facts: Facts, now: float) -> Condition | None:
-    if not ((freeze := facts.selection.freeze) and facts.selection.is_frozen(now)):
+    if not ((freeze := facts.selection.freeze) and freeze.is_in_force(now)):
         return None
     why = f"by restamp.dev/freeze on namespace {freeze.namespace}"
     why += f" ({quoted(freeze.reason, _LONGEST_REASON)})" if freeze.reason else ""

@@ -59,7 +59,7 @@ class Selection(NamedTuple):
     source_defaults: SourceOptions = SourceOptions()
 
     def is_frozen(self, now: float) -> bool:
-        return self.freeze is not None and now < self.freeze.until
+        return self.freeze is not None and self.freeze.is_in_force(now)
 
     def __or__(self, other: "Selection") -> "Selection":
         return Selection(
