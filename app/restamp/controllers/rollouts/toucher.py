@@ -23,7 +23,7 @@ from restamp.core.stamping.noting import needs_writing
 from restamp.core.stamping.record import Record, record_of
 from restamp.core.stamping.write import same_template
 from restamp.core.util.objects import Json, annotations
-from restamp.errors import ApiError, SuppressStatus
+from restamp.errors import ApiError
 from restamp.kube.resources import path_of
 from restamp.kube.store import version_of
 
@@ -135,9 +135,8 @@ class Toucher:
     async def reread(self, workload: Workload) -> None:
         """Brings the cache up to date after a touch that may have been stored without a reply."""
         workloads = self._cluster.workloads
-        with SuppressStatus(404):
-            reply = await self._cluster.client.request("GET", path_of(workload.id))
-            workloads.put_reply(workloads.read(workload.id.kind, reply.body))
+        if stored := await self._cluster.client.get(path_of(workload.id)):
+            workloads.put_reply(workloads.read(workload.id.kind, stored))
 
     async def _write_notes(self, workload: Workload) -> bool:
         """Release 0.1 records a source whole, so only the notes can tell which keys have changed.
