@@ -130,12 +130,13 @@ capabilities:
 {{- $_ := set $flags "namespace-selector" (join "," $terms) }}
 {{- $kinds := list }}
 {{- $paths := dict }}
-{{- range .Files.Get "kinds.yaml" | fromYamlArray }}
+{{- range include "restamp.kinds" . | fromYamlArray }}
 {{- $_ := set $paths (printf "%s.%s" .resource .group) .templatePath }}
 {{- end }}
-{{- range $v.extraKinds }}
-{{- $path := .templatePath | default (get $paths (printf "%s.%s" .resource .group)) | default "spec.template" }}
-{{- $kinds = append $kinds (printf "%s/%s/%s:%s" .group .version .resource $path) }}
+{{- range $kind := $v.extraKinds }}
+{{- with get $paths (printf "%s.%s" .resource .group) }}
+{{- $kinds = append $kinds (printf "%s/%s/%s:%s" $kind.group $kind.version $kind.resource .) }}
+{{- end }}
 {{- end }}
 {{- $_ := set $flags "extra-kinds" (join "," $kinds) }}
 {{- range $name, $key := $v.annotationNames }}
