@@ -268,6 +268,12 @@ def test_an_empty_certificate_file_is_an_error(write, tmp_path):
             Credentials(write(**fields))
 
 
+def test_a_cluster_without_an_authority_is_checked_against_the_systems_roots(write, plane):
+    status = ("status", f"--kubeconfig={write(cluster={'certificate-authority': None})}")
+    restamp_cli(*status, variables={"SSL_CERT_FILE": str(plane.ca_file)})
+    assert "its certificate is not trusted" in restamp_cli(*status, code=1).stderr
+
+
 def test_a_quoted_false_does_not_skip_verifying(write):
     cluster = {"certificate-authority": None, "insecure-skip-tls-verify": "false"}
     assert Credentials(write(cluster=cluster)).tls.check_hostname

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import ssl
 
 import pytest
 import yaml
@@ -210,6 +211,20 @@ def test_rollouts_and_failures_are_posted_with_retries_and_the_url_is_never_logg
         assert "Secret/db changed (key a by " in str(chat.messages)
     assert "HTTP 500" in replica.log.read_text()
     assert "hunter2" not in replica.log.read_text()
+
+
+@pytest.mark.parametrize("is_trusted", [True, False])
+def test_an_https_sink_is_checked_against_the_systems_roots(start, space, plane, is_trusted):
+    chat = Chat()
+    chat.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    chat.tls.load_cert_chain(plane.folder / "tls.crt", plane.folder / "tls.key")
+    with chat:
+        roots = {"SSL_CERT_FILE": str(plane.ca_file)} if is_trusted else {}
+        url = f"https://127.0.0.1:{chat.port}/"
+        replica = start(environment={"RESTAMP_NOTIFY_URL": url} | roots)
+        space.barrier()
+        wait_for(lambda: chat.messages or "CertificateError" in replica.log.read_text(), "a post")
+    assert bool(chat.messages) == is_trusted
 
 
 def test_a_team_is_notified_and_a_key_without_a_url_is_named(start, space, tmp_path):

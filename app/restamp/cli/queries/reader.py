@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -30,7 +31,6 @@ from restamp.kube.discovery import Discovery
 from restamp.kube.resources import NAMESPACES, SOURCES, Resource, path_of
 from restamp.kube.store import name_of
 
-_EXPLANATION = TypeAdapter(Explanation)
 _AT_ONCE = 16
 
 READ_ONLY = (
@@ -234,8 +234,14 @@ def left_out(resource: Resource) -> str:
     return f"you may not list {resource}, so this answer leaves them out"
 
 
+@cache
+def _explanation_schema() -> TypeAdapter[Explanation]:
+    """It is slow to build, and not every command asks the webhook."""
+    return TypeAdapter(Explanation)
+
+
 def explanation_in(obj: Json) -> Explanation | None:
     try:
-        return _EXPLANATION.validate_json(annotations(obj).get(names.EXPLANATION, ""))
+        return _explanation_schema().validate_json(annotations(obj).get(names.EXPLANATION, ""))
     except ValidationError:
         return None
