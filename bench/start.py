@@ -8,9 +8,6 @@ from functools import partial
 from bench.rig import in_turns, medians, rig
 from restamp.sandbox.processes import free_port
 
-# What no command can do without. It ends at once, since a first request does not wait for an exit.
-_LIBRARIES = "import aiohttp, typer, yaml, os; from pydantic import BaseModel, Field; os._exit(0)"
-
 
 async def first_request(peers, repeats):
     async def trial(*arguments):
@@ -29,12 +26,14 @@ async def first_request(peers, repeats):
     connected, port = [], free_port()
     async with rig() as r, await asyncio.start_server(note, "127.0.0.1", port):
         kubeconfig = r.plane.write_kubeconfig("timed", "token", f"https://127.0.0.1:{port}")
-        restamp = partial(trial, "-m", "restamp")
+        restamp, option = partial(trial, "-m", "restamp"), f"--kubeconfig={kubeconfig}"
+        bare = partial(trial, "-m", "bench.bare_command")
         trials = {
             "--help": partial(restamp, "--help"),
-            "the libraries alone": partial(trial, "-c", _LIBRARIES),
+            "the libraries alone": partial(bare, option),
+            "the libraries and the rules": partial(bare, "--rules", option),
         } | {
-            command: partial(restamp, *command.split(), f"--kubeconfig={kubeconfig}")
+            command: partial(restamp, *command.split(), option)
             for command in ("status", "wait secret/db", "doctor")
         }
         return medians(await in_turns(trials, 3 * repeats), "s", against="--help")

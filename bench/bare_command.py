@@ -1,0 +1,33 @@
+"""The least that a command can be on restamp's libraries: it reads a kubeconfig and connects."""
+
+import asyncio
+from importlib import import_module
+from pathlib import Path
+
+import typer
+import yaml
+
+from restamp.kube.system_roots import without_system_roots
+
+with without_system_roots():
+    import aiohttp
+
+# What reads a workload and its record, and judges them.
+_RULES = ("restamp.core.kinds.table", "restamp.core.status.summary")
+
+
+async def connect(cluster):
+    async with aiohttp.ClientSession() as session:
+        await session.get(cluster["server"])
+
+
+def command(kubeconfig: str = "", rules: bool = False):
+    for name in _RULES if rules else ():
+        import_module(name)
+    config = yaml.safe_load(Path(kubeconfig).read_bytes())
+    asyncio.run(connect(config["clusters"][0]["cluster"]))
+
+
+app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(command)
+app()
