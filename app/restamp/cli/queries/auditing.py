@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from restamp.cache.sources import read_meta
 from restamp.cli.queries.pods import grouped
 from restamp.cli.queries.reader import ClusterReader
-from restamp.core.kinds.table import CORE_KINDS
 from restamp.core.model.options import NamespaceOptions
 from restamp.core.model.pod import read_pod
 from restamp.core.model.sources import SourceId, SourceMeta
@@ -21,7 +20,6 @@ from restamp.core.status.unverified import Surroundings
 from restamp.core.util.objects import Json, entries, mapping, number
 from restamp.errors import ApiError, UserError
 from restamp.kube.client import JSON, METADATA_LIST
-from restamp.kube.discovery import Discovery
 from restamp.kube.resources import NAMESPACES, PODS, SOURCES, Resource
 from restamp.kube.store import name_of
 
@@ -89,10 +87,8 @@ class Auditor:
         return {name: reader.install.read_namespace(obj)}
 
     async def _workloads(self) -> AsyncIterator[tuple[Workload, WorkloadMarks]]:
-        reader, discovery = self._reader, Discovery(self._reader.client)
-        for kind in reader.kinds:
-            if kind not in CORE_KINDS and not await discovery.serves(Resource.of(kind)):
-                continue
+        reader = self._reader
+        for kind in await reader.served_kinds():
             async for obj in self._objects(Resource.of(kind)):
                 workload = read_workload(kind, name_of(obj)[0], obj, reader.install)
                 if runs_reloader_for_all(kind.template(obj)):

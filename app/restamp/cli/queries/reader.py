@@ -91,12 +91,17 @@ class ClusterReader:
             for (w, obj), answer in zip(found, answers, strict=True)
         ]
 
-    async def find(self, targets: Sequence[Target] = ()) -> list[tuple[Workload, Json]]:
+    async def served_kinds(self) -> list[WorkloadKind]:
+        """Asks for all at once, since each answer is a round trip to a cluster that may be far."""
         discovery = Discovery(self.client)
+        optional = [kind for kind in self.kinds if kind not in CORE_KINDS]
+        answers = await asyncio.gather(*(discovery.serves(Resource.of(kind)) for kind in optional))
+        is_served = dict(zip(optional, answers, strict=True))
+        return [kind for kind in self.kinds if is_served.get(kind, True)]
+
+    async def find(self, targets: Sequence[Target] = ()) -> list[tuple[Workload, Json]]:
         wanted = [(t.kind, t.name) for t in targets if isinstance(t.kind, WorkloadKind)] or [
-            (kind, "")
-            for kind in self.kinds
-            if kind in CORE_KINDS or await discovery.serves(Resource.of(kind))
+            (kind, "") for kind in await self.served_kinds()
         ]
         lists = await asyncio.gather(*(self._objects(*entry, bool(targets)) for entry in wanted))
         found = [
