@@ -18,7 +18,7 @@ from restamp.core.selection.rules import Unmanaged
 from restamp.core.selection.select import select
 from restamp.core.selection.watching import Candidates
 from restamp.core.util import limits
-from restamp.core.util.memo import memoized
+from restamp.core.util.memo import forget_memos, memoized
 from restamp.core.util.patterns import regex_list
 from tests.support import objects as o
 from tests.support import oversized as big
@@ -135,6 +135,16 @@ def test_a_cache_forgets_the_least_recent_once_its_text_is_too_long():
     for letter in "abacab":
         remembered((letter * 1000,))
     assert calls == [*"abcb"]
+
+
+def test_a_cache_that_was_emptied_has_all_its_room_again():
+    calls = []
+    remembered = memoized(2500)(lambda text: calls.append(text[0]))
+    for letters in ("ab", "baba"):
+        forget_memos()
+        for letter in letters:
+            remembered(letter * 1000)
+    assert calls == [*"abba"]
 
 
 def test_items_are_found_under_their_mounts_and_required_once():

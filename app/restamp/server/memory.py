@@ -4,6 +4,8 @@ import asyncio
 import ctypes
 import gc
 
+from restamp.core.util.memo import forget_memos
+
 # With the threshold that `main` sets, a full pass hardly ever comes, and closed
 # connections would pile up.
 _TIDY_EVERY = 45.0
@@ -16,6 +18,8 @@ async def keep_tidy() -> None:
     release_free_pages = getattr(ctypes.CDLL(None), "malloc_trim", None)
     while True:
         await asyncio.sleep(_TIDY_EVERY)
+        # They serve bursts. Left to fill, they scatter old records over pages that are else free.
+        forget_memos()
         gc.collect()
         if release_free_pages:
             release_free_pages(ctypes.c_size_t(0))

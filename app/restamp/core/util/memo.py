@@ -11,6 +11,8 @@ Result = TypeVar("Result")
 # What an entry costs before it holds any text, counted as characters.
 _OVERHEAD = 200
 
+_forgetters: list[Callable[[], None]] = []
+
 
 def memoized(characters: int) -> Callable[[Callable[[*Args], Result]], Callable[[*Args], Result]]:
     """Keeps the latest results whose arguments hold that much text in all.
@@ -35,9 +37,20 @@ def memoized(characters: int) -> Callable[[Callable[[*Args], Result]], Callable[
                 total -= kept.popitem(last=False)[1][1]
             return result
 
+        def forget() -> None:
+            nonlocal total
+            kept.clear()
+            total = 0
+
+        _forgetters.append(forget)
         return cached
 
     return decorate
+
+
+def forget_memos() -> None:
+    for forget in _forgetters:
+        forget()
 
 
 def _text_in(value: object) -> int:
