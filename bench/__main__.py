@@ -36,7 +36,6 @@ def isolate():
     """The peers listen on every address and have no flag for it, so give them loopback alone."""
     if not os.environ.get(_ISOLATED):
         os.environ[_ISOLATED] = "1"
-        program("kube-apiserver")  # while there is still a network to download from
         unshare = [
             "unshare",
             "--net",
@@ -63,6 +62,9 @@ def main():
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--json", type=Path, help="also add the results to this file")
     options = parser.parse_args()
+    # A download needs the network, which `isolate` takes away, and an event loop of its own.
+    for needed in ("kube-apiserver", "helm4"):
+        program(needed)
     if options.reloader or options.wave:
         isolate()
     for name in options.only:
