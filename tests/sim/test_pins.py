@@ -10,7 +10,7 @@ from tests.sim.harness.playing import (
     report_healthy,
     start_pod,
 )
-from tests.sim.stories import deploy, rotate
+from tests.sim.stories import deploy, rolled, rotate
 from tests.support import objects as o
 
 GUARDED = o.ours(snapshot="all", on_failure="rollback")
@@ -60,6 +60,51 @@ def test_another_change_does_not_bring_rejected_content_back(sim, correction):
     sim.set_config_map("conf", a=correction)
     sim.pass_time("3s")
     assert sim.rollouts("web") == 3
+
+
+@pytest.mark.parametrize(
+    "guard",
+    [o.ours(max_concurrent="1"), o.ours(max_concurrent="1", bake="1m"), o.ours(stages="1, 100%")],
+    ids=["cap", "cap and bake", "stages"],
+)
+@pytest.mark.parametrize("fails_over", [False, True])
+def test_an_undo_keeps_the_value_from_the_next_user_until_it_is_corrected(sim, guard, fails_over):
+    replica = sim.start()
+    deploy(sim, "a", "b", db=guard, snapshot="all")
+    before = o.template_of(add_revision(sim, "a", 1))
+    rotate(sim, "bad")
+    assert rolled(sim, "a", "b") == ["a"]
+    sim.patch("a", {"spec": {"template": before}}, fieldManager=None)
+    sim.pass_time("5s")
+    report_healthy(sim, "a")
+    if fails_over:
+        replica.kill()
+        sim.restart(replica)
+    sim.pass_time("3m", stride="7s")
+    assert (sim.cli.status()["a"]["status"], sim.rollouts("b")) == ("pinned", 0)
+    rotate(sim, "good")
+    for _ in range(3):  # each note that restamp writes is a generation for the controller to see
+        report_healthy(sim, "a")
+        sim.pass_time("70s", stride="7s")
+    assert [sim.rollouts(name) for name in "ab"] == [3, 1]
+
+
+def test_an_undo_keeps_no_slot_of_the_cluster_or_of_another_source(sim):
+    sim.start(max_concurrent_rollouts=1)
+    sim.create(o.secret("other", o.ours(max_concurrent="1"), key="0"))
+    sim.create(o.secret("db", o.ours(max_concurrent="1"), password="0"))
+    uses = (o.env("db", "password"), o.env("other", "key"))
+    sim.create(o.workload("a", *uses, annotations=o.ours(snapshot="all")), o.workload("b", uses[1]))
+    report_healthy(sim, "a", "b")
+    before = o.template_of(add_revision(sim, "a", 1))
+    rotate(sim, "bad")
+    sim.patch("a", {"spec": {"template": before}}, fieldManager=None)
+    report_healthy(sim, "a")
+    sim.set_secret("other", key="1")
+    sim.pass_time("5s")
+    report_healthy(sim, "a")
+    sim.pass_time("1s")
+    assert (sim.record("a")["pinned"], sim.rollouts("b")) == ("undo", 1)
 
 
 def test_a_key_that_the_pod_began_to_read_while_restamp_was_down_is_not_served_old(sim):

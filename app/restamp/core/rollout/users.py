@@ -125,7 +125,7 @@ def user_of(facts: Facts, is_held: bool, now: float) -> User:
         trial.began if trial else 0,
         bool(trial and trial.was_unfit),
         failure,
-        holder_of(workload, record),
+        holder_of(workload, record) or _holder_after_undo(facts),
         is_held,
         facts.settles_in > 0,
         Action.ROLL in facts.failures,
@@ -143,6 +143,14 @@ def trial_deadline(facts: Facts) -> float | None:
     if progress.has_deadline or progress.is_lagging or facts.workload.id.kind.has_deadline:
         return None
     return deadline_of(trial.began, facts.selection.options, trial)
+
+
+def _holder_after_undo(facts: Facts) -> SlotHolder | None:
+    """A person has taken the value back from it, so that value must not go on to the next user."""
+    trial = facts.record.notes.trial
+    if not (facts.pinned and trial and not trial.is_good and facts.tried):
+        return None
+    return SlotHolder(trial.began, facts.workload.id, tuple(facts.tried), deadline=0)
 
 
 def _fitness(facts: Facts) -> Fitness:
