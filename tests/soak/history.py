@@ -40,6 +40,8 @@ _INTO_A_FAULT = 3
 class Scale(NamedTuple):
     workloads: int
     namespaces: Sequence[str]
+    # Every workload is a Deployment with snapshots, and undos are common.
+    favours_undos: bool = False
 
 
 class Pace(NamedTuple):

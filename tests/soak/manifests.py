@@ -144,8 +144,9 @@ class Workload:
         return {f"{domain}/extra-{word}s": extra, f"restamp.dev/exclude-{word}s": excluded + keys}
 
 
-def random_workload(random, name, namespace, sources, dialect):
+def random_workload(random, name, namespace, sources, dialect, can_undo):
     kind = random.choice(("Deployment",) * 4 + ("StatefulSet",) * 2 + _RARER_KINDS)
+    kind = "Deployment" if can_undo else kind
     references = []
     for source in random.sample(sources, 3):
         # A program that reads a source through the API would not crash on a bad value here.
@@ -161,6 +162,7 @@ def random_workload(random, name, namespace, sources, dialect):
         chances = {"runs": 0.6}
     elif kind != "Widget":
         chances |= {"snapshot": 0.4, "rollback": 0.7, "on delete": 0.5 * (kind == "StatefulSet")}
+    chances |= {"snapshot": 1} if can_undo else {}
     flags = {flag for flag, chance in chances.items() if random.random() < chance}
     if "snapshot" not in flags:
         flags.discard("rollback")

@@ -34,10 +34,10 @@ class Desired:
 class Operations:
     """The numbers of sources and workloads stay level, so memory should too."""
 
-    def __init__(self, cluster, model, random, size, namespaces):
+    def __init__(self, cluster, model, random, size, namespaces, favours_undos):
         self._cluster, self._model, self._random = cluster, model, random
         self._numbers, self.desired = itertools.count(), Desired()
-        self.namespaces = namespaces
+        self.namespaces, self._favours_undos = namespaces, favours_undos
         for name in namespaces:
             labels = o.ours(enabled="annotated" if name == OF_DIALECTS else "true")
             self._send("create", "Namespace", "", {"metadata": {"name": name, "labels": labels}})
@@ -74,6 +74,8 @@ class Operations:
             self._delete_pod: 4,
             self._retire: 6,
         }
+        if self._favours_undos:
+            weights |= {self._undo: 35, self._revert_source: 10, self._retire: 1}
         self._random.choices(list(weights), list(weights.values()))[0]()
 
     def routine_step(self):
@@ -263,7 +265,7 @@ class Operations:
         sources = [s for s in (*desired.contents, *desired.outputs) if s.namespace == namespace]
         dialect = random.choice(DIALECTS[1:]) if namespace == OF_DIALECTS else DIALECTS[0]
         name = f"app-{next(self._numbers)}"
-        self.add(random_workload(random, name, namespace, sources, dialect))
+        self.add(random_workload(random, name, namespace, sources, dialect, self._favours_undos))
 
     def add(self, workload):
         self.desired.workloads.append(workload)

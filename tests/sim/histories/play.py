@@ -27,7 +27,8 @@ _PAUSES = (0, 0.002, 0.05, 0.2, 0.3, 0.5, 1, 3)
 
 def play(seed, look=lambda sim: None):
     """Returns the report. `look` is given the simulation at the end."""
-    history, scale = None, Scale(_SIZE, [NAMESPACES[seed % len(NAMESPACES)]])
+    history = None
+    scale = Scale(_SIZE, [NAMESPACES[seed % len(NAMESPACES)]], favours_undos=seed % 4 == 3)
     try:
         with simulated_history(seed, scale) as (sim, history):
             random = Random(f"faults {seed}")

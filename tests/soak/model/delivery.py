@@ -102,9 +102,12 @@ def unsettled(past, gauges, is_clear):
         elif behind and not stale and life.is_parked and life.was_rolled_by_restamp:
             stale, reasons = behind, {"StampedNotRolled"}
         if stale and not reasons & past.reasons.get(life.last.uid, set()):
-            problems.append(f"{name} is stale on {stale} and unreported; may be {sorted(reasons)}")
-        elif stale and not {"WouldRoll", "SourceMissing"} <= reasons:
-            # No metric counts an observed workload that is blocked.
+            problems.append(
+                f"{name} is stale on {stale} and unreported; may be {sorted(reasons)}. "
+                + _described(past, life)
+            )
+        elif stale and not ("WouldRoll" in reasons and reasons & {"SourceMissing", "Pinned"}):
+            # No metric counts an observed workload that is blocked or pinned.
             for reason in ["any", *reasons] if len(reasons) == 1 else ["any"]:
                 due[reason].append(name)
         watched = {use.source for use in life.written.watched}
@@ -121,6 +124,16 @@ def unsettled(past, gauges, is_clear):
         for reason, names in due.items()
         if gauges[reason] < len(names)
     ]
+
+
+def _described(past, life):
+    """A soak does not replay, so its report has to carry the evidence."""
+    last = life.last
+    return (
+        f"Its Events: {sorted(past.reasons.get(last.uid, ()))}, the last "
+        f"{past.last_reasons.get(last.uid)}. Flags: {sorted(life.flags)}. Pinned: "
+        f"{life.is_pinned}. Pending: {sorted(pending(past, life))}. Record: {last.record}"
+    )
 
 
 def _waits_for(past, life):

@@ -66,6 +66,7 @@ class Version(NamedTuple):
     record: str | None
     key: str | None
     entries: dict
+    claims_pin: bool
 
 
 class PodReference(NamedTuple):
@@ -104,6 +105,7 @@ def version_of(change):
         text if record else None,
         record.get("key"),
         record.get("sources", {}),
+        "pinned" in record,
     )
 
 

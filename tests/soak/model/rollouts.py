@@ -46,7 +46,7 @@ class Step:
                 self.violate(f"its record lost {sorted(lost)}")
             if version.template != before.template:
                 self._template_changed()
-            elif is_restamped and version.copies and self._is_earlier_revision():
+            elif is_restamped and version.copies and self._goes_back():
                 self._rolled_back()
             elif is_restamped:
                 self._stamp_moved()
@@ -113,6 +113,8 @@ class Step:
             forget(self.model, version.name)
         if self.written.saved and version.record == self.written.saved.last.record:
             self._take_saved_beliefs()
+        elif version.copies and version.copies != before.copies:
+            self.life.is_pinned = self.life.was_pinned = True
         if version.make != before.make:
             self._replaces_pods()
             self.life.was_unread = True
@@ -143,8 +145,10 @@ class Step:
                 # The new pods have this, and restamp may come to know that.
                 life.believed.get(use.source, set()).update(values)
 
-    def _is_earlier_revision(self):
+    def _goes_back(self):
         """A revision can differ from the present one in its copies alone."""
+        if not self.is_ours and not self.version.claims_pin and self._causes():
+            return False  # the same change, made again after an undo, gives the same stamp again
         is_undone = self.is_ours and self.written.is_undo
         return self.version.stamp in self.life.stamps[: None if is_undone else -1]
 
