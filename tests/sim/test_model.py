@@ -31,6 +31,7 @@ from tests.sim.histories.play import simulated_history
 from tests.soak.history import Scale
 from tests.soak.leaks import plant
 from tests.soak.manifests import Reference, Workload
+from tests.soak.model.limits import Limit
 from tools.generate import ROOT
 
 pytestmark = pytest.mark.no_cover
@@ -284,6 +285,20 @@ def violations_in(play):
 
 @pytest.mark.parametrize("play", dict.fromkeys(play for _, play, _ in CASES))
 def test_the_story_is_clean(play):
+    assert violations_in(play) == []
+
+
+def test_the_model_knows_that_an_undo_pins_even_if_it_misses_the_webhook():
+    def play(story):
+        source = story.deploy("snapshot", role="stages", count=2)
+        story.edit(source, then=30)
+        story.do.undo()
+        story.edit(source, then=30)
+        with story.sim.block_webhook():
+            story.do.undo()
+        story.history.quiet_point(is_clear=False, patience=5)
+        assert story.history.model.allowed[Limit.BROUGHT] == 1
+
     assert violations_in(play) == []
 
 

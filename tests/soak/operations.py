@@ -70,12 +70,12 @@ class Operations:
             self._change_image: 6,
             self._change_reference: 5,
             self._annotate: 14,
-            self._undo: 3,
+            self.undo: 3,
             self._delete_pod: 4,
             self._retire: 6,
         }
         if self._favours_undos:
-            weights |= {self._undo: 35, self._revert_source: 10, self._retire: 1}
+            weights |= {self.undo: 35, self._revert_source: 10, self._retire: 1}
         self._random.choices(list(weights), list(weights.values()))[0]()
 
     def routine_step(self):
@@ -308,7 +308,7 @@ class Operations:
             (workload.flags.add if is_on else workload.flags.discard)(flag)
         self.write(workload, "patch")
 
-    def _undo(self):
+    def undo(self):
         """`kubectl rollout undo`, to a revision that differs only in config."""
         self._cluster.catch_up()
         revisions, choices = self._cluster.by_app("ReplicaSet"), []
