@@ -57,17 +57,27 @@ def test_status_tells_every_state_apart(ns, cli):
     ns.wait_event("failed", "RolloutFailed")
     ns.wait_event("stamped-not-rolled", "StampedNotRolled")
     ns.wait_event("held", "OutsideWindow")
-    before = ns.all("Deployment")
 
-    found = states(cli)
+    def stored():
+        """Not the status or the notes, which their controllers may still be writing."""
+        return [(d["spec"], o.record_of(d), set(o.annotations_of(d))) for d in ns.all("Deployment")]
 
-    assert {name: item["status"] for name, item in found.items()} == {n: n for n in found}
+    def as_named():
+        found = states(cli)
+        return found if all(item["status"] == name for name, item in found.items()) else None
+
+    ns.wait_rollouts("rolling", 1)
+    before = stored()
+
+    # With so short a deadline, a busy controller can call it failed, then rolling, then failed.
+    found = wait_for(as_named, "each workload to have the status that it is named for")
+
     assert len(found) == 9
     assert (found["stale"]["causes"], found["stale"]["since"][:2]) == (["Secret/db"], "20")
     assert found["held"]["until"].endswith("-02-29T00:00:00Z")
     assert 'restamp.dev/enabled: "false"' in found["unmanaged"]["detail"]
     assert found["rolling"]["lastRollout"]["cause"] == "Secret/db"
-    assert ns.all("Deployment") == before
+    assert stored() == before
 
     view = as_role(ns, "view")
     assert "you may not patch workloads" in view("status").stderr
