@@ -30,6 +30,7 @@ class SimFaults(UsersFaults):
         for name in _BOTH:
             self._installation.kill(name)
         self._history.cluster.send("delete", "Secret", _OWN, "restamp-key", tolerates=[404])
+        self._history.cluster.catch_up()
         self._history.model.key_lost()
         yield self._moment()
         self._installation.down.clear()
