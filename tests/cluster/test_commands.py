@@ -28,6 +28,14 @@ def wait_healthy(ns):
     wait_for(lambda: all(map(is_complete, ns.all("Deployment"))), "all to be healthy")
 
 
+def is_stuck(deployment, has_failed):
+    """Its controller has counted the new pod, and so has nothing more to write."""
+    status = deployment["status"]
+    counts = (status["observedGeneration"], status["replicas"], status.get("updatedReplicas"))
+    is_late = any(c["reason"] == "ProgressDeadlineExceeded" for c in status["conditions"])
+    return is_late == has_failed and counts == (deployment["metadata"]["generation"], 2, 1)
+
+
 def states(run, *arguments):
     return {item["name"]: item for item in items(run("status", "-ojson", *arguments))}
 
@@ -57,27 +65,20 @@ def test_status_tells_every_state_apart(ns, cli):
     ns.wait_event("failed", "RolloutFailed")
     ns.wait_event("stamped-not-rolled", "StampedNotRolled")
     ns.wait_event("held", "OutsideWindow")
+    # A busy controller can pass so short a deadline before it has counted the pod, and again after.
+    wait_for(lambda: is_stuck(ns.get("failed"), has_failed=True), "its last failure")
+    wait_for(lambda: is_stuck(ns.get("rolling"), has_failed=False), "its new pod")
+    before = ns.all("Deployment")
 
-    def stored():
-        """Not the status or the notes, which their controllers may still be writing."""
-        return [(d["spec"], o.record_of(d), set(o.annotations_of(d))) for d in ns.all("Deployment")]
+    found = states(cli)
 
-    def as_named():
-        found = states(cli)
-        return found if all(item["status"] == name for name, item in found.items()) else None
-
-    ns.wait_rollouts("rolling", 1)
-    before = stored()
-
-    # With so short a deadline, a busy controller can call it failed, then rolling, then failed.
-    found = wait_for(as_named, "each workload to have the status that it is named for")
-
+    assert {name: item["status"] for name, item in found.items()} == {n: n for n in found}
     assert len(found) == 9
     assert (found["stale"]["causes"], found["stale"]["since"][:2]) == (["Secret/db"], "20")
     assert found["held"]["until"].endswith("-02-29T00:00:00Z")
     assert 'restamp.dev/enabled: "false"' in found["unmanaged"]["detail"]
     assert found["rolling"]["lastRollout"]["cause"] == "Secret/db"
-    assert stored() == before
+    assert ns.all("Deployment") == before
 
     view = as_role(ns, "view")
     assert "you may not patch workloads" in view("status").stderr
