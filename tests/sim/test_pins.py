@@ -14,6 +14,11 @@ from tests.sim.stories import deploy, rolled, rotate
 from tests.support import objects as o
 
 GUARDED = o.ours(snapshot="all", on_failure="rollback")
+GUARDS = {
+    "cap": o.ours(max_concurrent="1"),
+    "cap and bake": o.ours(max_concurrent="1", bake="1m"),
+    "stages": o.ours(stages="1, 100%"),
+}
 
 
 def explained(sim, name="web"):
@@ -62,11 +67,7 @@ def test_another_change_does_not_bring_rejected_content_back(sim, correction):
     assert sim.rollouts("web") == 3
 
 
-@pytest.mark.parametrize(
-    "guard",
-    [o.ours(max_concurrent="1"), o.ours(max_concurrent="1", bake="1m"), o.ours(stages="1, 100%")],
-    ids=["cap", "cap and bake", "stages"],
-)
+@pytest.mark.parametrize("guard", GUARDS.values(), ids=GUARDS)
 @pytest.mark.parametrize("fails_over", [False, True])
 def test_an_undo_keeps_the_value_from_the_next_user_until_it_is_corrected(sim, guard, fails_over):
     replica = sim.start()
@@ -87,6 +88,33 @@ def test_an_undo_keeps_the_value_from_the_next_user_until_it_is_corrected(sim, g
         report_healthy(sim, "a")
         sim.pass_time("70s", stride="7s")
     assert [sim.rollouts(name) for name in "ab"] == [3, 1]
+
+
+@pytest.mark.parametrize("guard", GUARDS.values(), ids=GUARDS)
+@pytest.mark.parametrize("fails_over", [False, True])
+def test_an_undo_keeps_the_value_back_while_another_source_cannot_be_read(sim, guard, fails_over):
+    replica = sim.start()
+    sim.create(o.secret("own", key="0"))
+    deploy(sim, "b", db=guard)
+    uses = (o.env("db", "password"), o.env("own", "key"))
+    sim.create(o.workload("a", *uses, annotations=o.ours(snapshot="all")))
+    report_healthy(sim, "a")
+    before = o.template_of(add_revision(sim, "a", 1))
+    sim.annotate("b", o.ours(hold="true"))
+    rotate(sim, "bad")
+    sim.patch("a", {"spec": {"template": before}}, fieldManager=None)
+    sim.pass_time("5s")
+    report_healthy(sim, "a")
+    sim.annotate("b", o.ours(hold="false"))
+    report_healthy(sim, "b")
+    sim.refuse(500, verb="get", name="own")
+    sim.annotate("own", {"note": "makes restamp read it again"}, "Secret")
+    if fails_over:
+        replica.kill()
+        sim.restart(replica)
+    sim.pass_time("3m", stride="7s")
+    assert sim.events("a", "ReadFailed")
+    assert sim.rollouts("b") == 0
 
 
 def test_an_undo_keeps_no_slot_of_the_cluster_or_of_another_source(sim):

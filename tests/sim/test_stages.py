@@ -232,20 +232,38 @@ def test_without_the_right_to_list_pods_a_bake_goes_by_the_workloads_status(sim,
     assert b - a >= 16
 
 
-def test_a_stateful_set_that_never_gets_ready_stops_the_release_at_its_deadline(sim):
-    replica = sim.start()
+def stall_stateful_sets(sim, **settings):
+    """`a` takes a new value in the first stage, and does not get ready. `b` waits."""
     sim.create(o.secret("db", o.ours(stages="1"), password="0"))
     for name in "ab":
-        settings = o.ours(progress_deadline="30s")
-        sim.create(o.workload(name, o.env_from("db"), kind="StatefulSet", annotations=settings))
+        reads, annotations = o.env_from("db"), o.ours(**settings)
+        sim.create(o.workload(name, reads, kind="StatefulSet", annotations=annotations))
         report_stateful_set(sim, name, is_ready=True)
     sim.set_secret("db", password="bad")
     sim.pass_time("3s")
     report_stateful_set(sim, "a", is_ready=False)
-    sim.pass_time("25s")
-    assert replica.metric("stopped_releases") == 0
+
+
+@pytest.mark.parametrize("seconds", [30, 900])
+@pytest.mark.parametrize("is_default", [False, True])
+def test_a_stateful_set_that_never_gets_ready_stops_the_release_at_its_deadline(
+    sim, seconds, is_default
+):
+    def stop_by_the_commands():
+        return sim.cli.query(lambda reader, _: find_readers(reader, DB)).releases[0].stop
+
+    if is_default:
+        replica = sim.start(workload_default=f"progress-deadline={seconds}s")
+        stall_stateful_sets(sim)
+    else:
+        replica = sim.start()
+        stall_stateful_sets(sim, progress_deadline=f"{seconds}s")
+    sim.pass_time(seconds - 5, stride="7s")
+    assert (replica.metric("stopped_releases"), stop_by_the_commands()) == (0, None)
     sim.pass_time("5s")
-    assert "StatefulSet/a, it has passed its progress" in sim.events("db", "ReleaseStopped")[0]
+    (event,) = sim.events("db", "ReleaseStopped")
+    assert "StatefulSet/a, it has passed its progress" in event
+    assert stop_by_the_commands() == event
 
 
 def test_a_rollout_that_release_one_stamped_is_baked_all_the_same(sim, services):

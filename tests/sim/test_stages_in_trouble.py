@@ -5,7 +5,7 @@ import pytest
 from restamp.cli.queries.users import wait_for_readers
 from restamp.errors import TimedOutError
 from tests.sim.harness.services import Services
-from tests.sim.test_stages import DB, GUARDS, STAGE, begin
+from tests.sim.test_stages import DB, GUARDS, STAGE, begin, stall_stateful_sets
 from tests.support import objects as o
 
 
@@ -23,6 +23,17 @@ def test_a_first_stage_whose_other_source_cannot_be_read_still_holds_the_rest(si
     sim.set_secret("own", key="1")
     services.run(STAGE)
     assert services.had("bad") == "a"
+
+
+def test_a_first_stage_whose_other_source_cannot_be_read_keeps_its_own_deadline(sim):
+    sim.start()
+    sim.create(o.secret("own", key="0"))
+    stall_stateful_sets(sim, progress_deadline="1h", extra_secrets="own")
+    sim.refuse(500, verb="get", name="own")
+    sim.set_secret("own", key="1")
+    sim.pass_time("20m", stride="7s")
+    assert sim.events("a", "ReadFailed")
+    assert sim.events("db", "ReleaseStopped") == []
 
 
 def test_a_lower_order_that_cannot_be_read_is_waited_for(sim, services):

@@ -97,6 +97,7 @@ class Explainer:
         explanation = explanation.with_progress(progress_of_stamp(workload, record))
         explanation.evicts = gathered.selection.evicts
         explanation.order = gathered.selection.options.order or 0
+        explanation.progress_deadline = gathered.selection.options.progress_deadline
         explanation.source_defaults = cluster.install.source_defaults.pacing
         explanation.pinned = None if changes.ends_pin else pin_message(workload, record)
         explanation.doubts = doubts_about(workload, changes, copies)

@@ -14,7 +14,7 @@ from restamp.controllers.rollouts.leftovers import LeftoverEvictor
 from restamp.controllers.rollouts.retries import Retries
 from restamp.core.model import sync_waves
 from restamp.core.model.conditions import Condition
-from restamp.core.model.options import NamespaceOptions, SourceOptions
+from restamp.core.model.options import NamespaceOptions
 from restamp.core.model.sources import SourceId
 from restamp.core.model.workload import Workload, WorkloadId
 from restamp.core.rollout.doubts import doubts_about
@@ -23,12 +23,12 @@ from restamp.core.rollout.fallback import pin_message
 from restamp.core.rollout.holds import holds_on
 from restamp.core.rollout.reach import progress_of_stamp
 from restamp.core.rollout.settle import Debounce
-from restamp.core.rollout.users import user_of
+from restamp.core.rollout.users import unread_user, user_of
 from restamp.core.stamping import rotations, trials
 from restamp.core.stamping.changes import Changes
 from restamp.core.stamping.noting import gap_ends, identity_of
 from restamp.core.stamping.observing import pods_may_have
-from restamp.core.stamping.record import Record, record_or_empty
+from restamp.core.stamping.record import Record
 from restamp.core.status.explanation import Standing
 
 _LOOK_FOR_OUTPUTS_EVERY = 0.1
@@ -99,22 +99,8 @@ class FactFinder:
         return replace(facts, settles_in=_ASK_THE_GATE_EVERY, notes_due_in=None)
 
     def unread(self, workload: Workload, namespace: NamespaceOptions) -> None:
-        """Its sources could not be read. It still tries what it did, and may lack any other."""
-        record, here = record_or_empty(workload), workload.id.namespace
-        trial = record.notes.trial
-        names = trial.sources if trial and not trial.is_good else ()
-        tried = {SourceId.parse(name, here): SourceOptions() for name in names}
-        facts = Facts(workload, record, progress_of_stamp(workload, record), tried=tried)
-        changed = {
-            source: SourceOptions() for source in record.sources_in(here) if source not in tried
-        }
-        if last := self.gate.last_seen(workload.id):
-            changed |= last.changed
-        user = user_of(facts, True, self.clock.now())._replace(
-            changed={} if record.notes.observed else changed,
-            order=workload.options.over(namespace.defaults).order or 0,
-        )
-        self.gate.report(workload.id, user)
+        last, now = self.gate.last_seen(workload.id), self.clock.now()
+        self.gate.report(workload.id, unread_user(workload, namespace.defaults, last, now))
 
     def forget(self, key: WorkloadId) -> None:
         self.bakes.forget(key)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from restamp.core.model.progress import Phase
 from restamp.core.model.sources import SourceId
-from restamp.core.model.workload import Workload, WorkloadId
+from restamp.core.model.workload import WorkloadId
+from restamp.core.rollout.facts import Facts
 from restamp.core.rollout.reach import progress_of_stamp
-from restamp.core.stamping.record import BY_FAILURE, Record
+from restamp.core.stamping.record import BY_FAILURE
 
 NEVER = float("inf")
 # For rollouts whose controller sets no deadline. It is a Deployment's default.
@@ -27,17 +28,21 @@ class SlotHolder(NamedTuple):
     is_lagging: bool = False
 
 
-def holder_of(workload: Workload, record: Record) -> SlotHolder | None:
+def holder_of(facts: Facts) -> SlotHolder | None:
+    workload, record, trial = facts.workload, facts.record, facts.record.notes.trial
     progress = progress_of_stamp(workload, record)
     sources = record.sources_in(workload.id.namespace)
     if record.rollout and record.pinned == BY_FAILURE:
         # Healthy again, but if that freed the slot, the bad value would visit every user in turn.
         return SlotHolder(record.rollout.time, workload.id, sources, deadline=0)
-    if record.rollout is None or progress.phase not in (Phase.ROLLING, Phase.FAILED):
-        return None
-    deadline = NEVER if progress.has_deadline else record.rollout.time + USUAL_DEADLINE
-    deadline = 0 if progress.phase is Phase.FAILED else deadline
-    return SlotHolder(record.rollout.time, workload.id, sources, deadline, progress.is_lagging)
+    if record.rollout and progress.phase in (Phase.ROLLING, Phase.FAILED):
+        deadline = NEVER if progress.has_deadline else record.rollout.time + USUAL_DEADLINE
+        deadline = 0 if progress.phase is Phase.FAILED else deadline
+        return SlotHolder(record.rollout.time, workload.id, sources, deadline, progress.is_lagging)
+    if facts.pinned and trial and not trial.is_good and facts.tried:
+        # A person has taken the value back from it, so that value must not go on to the next user.
+        return SlotHolder(trial.began, workload.id, tuple(facts.tried), deadline=0)
+    return None
 
 
 class Slots:

@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
-from restamp.core.model.options import SourceOptions
+from restamp.core.model.options import SourceOptions, WorkloadOptions
 from restamp.core.model.progress import PAST_DEADLINE, Phase
 from restamp.core.model.sources import SourceId, WatchedKeys
-from restamp.core.model.workload import WorkloadId
+from restamp.core.model.workload import Workload, WorkloadId
 from restamp.core.rollout.facts import Action, Facts
-from restamp.core.rollout.fallback import deadline_of
-from restamp.core.rollout.reach import crash_detail
+from restamp.core.rollout.fallback import deadline_of, pin_message
+from restamp.core.rollout.reach import crash_detail, progress_of_stamp
 from restamp.core.rollout.slots import NEVER, SlotHolder, holder_of
-from restamp.core.stamping.record import BY_FAILURE
+from restamp.core.selection.rules import Selection
+from restamp.core.stamping.record import BY_FAILURE, record_or_empty
 from restamp.core.stamping.trials import has_pods, stamp_replaces_pods
 
 
@@ -125,7 +126,7 @@ def user_of(facts: Facts, is_held: bool, now: float) -> User:
         trial.began if trial else 0,
         bool(trial and trial.was_unfit),
         failure,
-        holder_of(workload, record) or _holder_after_undo(facts),
+        holder_of(facts),
         is_held,
         facts.settles_in > 0,
         Action.ROLL in facts.failures,
@@ -133,6 +134,27 @@ def user_of(facts: Facts, is_held: bool, now: float) -> User:
         bool(trial and trial.by_stage),
         bool(trial and trial.crash),
     )
+
+
+def unread_user(
+    workload: Workload, defaults: WorkloadOptions, last: User | None, now: float
+) -> User:
+    """Its sources could not be read. It still tries what it did, and may lack any other."""
+    record, here = record_or_empty(workload), workload.id.namespace
+    trial = record.notes.trial
+    names = trial.sources if trial and not trial.is_good else ()
+    tried = {SourceId.parse(name, here): SourceOptions() for name in names}
+    changed = {s: SourceOptions() for s in record.sources_in(here) if s not in tried}
+    facts = Facts(
+        workload,
+        record,
+        progress_of_stamp(workload, record),
+        pin_message(workload, record),
+        selection=Selection(options=workload.options.over(defaults)),
+        changed={} if record.notes.observed else {**changed, **(last.changed if last else {})},
+        tried=tried,
+    )
+    return user_of(facts, True, now)
 
 
 def trial_deadline(facts: Facts) -> float | None:
@@ -143,14 +165,6 @@ def trial_deadline(facts: Facts) -> float | None:
     if progress.has_deadline or progress.is_lagging or facts.workload.id.kind.has_deadline:
         return None
     return deadline_of(trial.began, facts.selection.options, trial)
-
-
-def _holder_after_undo(facts: Facts) -> SlotHolder | None:
-    """A person has taken the value back from it, so that value must not go on to the next user."""
-    trial = facts.record.notes.trial
-    if not (facts.pinned and trial and not trial.is_good and facts.tried):
-        return None
-    return SlotHolder(trial.began, facts.workload.id, tuple(facts.tried), deadline=0)
 
 
 def _fitness(facts: Facts) -> Fitness:

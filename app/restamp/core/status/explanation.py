@@ -107,6 +107,7 @@ class Explanation:
     # Its phase is then `rolling`, so that release 0.1's commands do not call it current.
     is_baking: bool = False
     order: int = 0
+    progress_deadline: float | None = None
     evicts: bool = False
     source_defaults: dict[str, str] = field(default_factory=dict)
 

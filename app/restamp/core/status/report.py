@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from restamp.core.model.conditions import HOLDS, Condition, Reason, StatusReason
+from restamp.core.model.options import WorkloadOptions
 from restamp.core.model.progress import Phase, Progress
 from restamp.core.model.workload import Workload
 from restamp.core.rollout.facts import Action, Facts
@@ -58,13 +59,16 @@ class WorkloadReport(NamedTuple):
             State.CHANGED
         )
         is_evicting = last_event and last_event.reason in _OF_EVICTIONS and is_unfinished
+        options = WorkloadOptions(
+            order=explanation.order, progress_deadline=explanation.progress_deadline
+        )
         return Facts(
             self.workload,
             record_or_empty(self.workload),
             self._progress(),
             explanation.pinned,
             Condition(StatusReason.UNMANAGED, why_not) if why_not else None,
-            Selection(evicts=explanation.evicts),
+            Selection(options=options, evicts=explanation.evicts),
             changed={s.id: s.options for s in explanation.in_state(State.CHANGED)},
             tried={s.id: s.options for s in explanation.sources if s.is_tried},
             listed_keys={

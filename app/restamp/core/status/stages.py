@@ -49,7 +49,7 @@ def release_reports(
         holds = holds_on(facts, now) if facts.changed else []
         is_held = bool(facts.missing) or any(hold.reason not in _AT_THE_GATE for hold in holds)
         if not report.explanation.is_observed:
-            users.append(user_of(facts, is_held, now)._replace(order=report.explanation.order))
+            users.append(user_of(facts, is_held, now))
         baking |= {facts.workload.id} if facts.progress.is_baking else set()
     stops = open_gate(users, 0, now).stops
     return {
