@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from restamp.cli.manifests.documents import read_documents
+from restamp.cli.manifests.documents import read_documents, write_yaml
 from restamp.cli.manifests.loading import load_manifests
 from restamp.errors import UserError
 from tests.support import objects as o
@@ -71,6 +71,20 @@ def test_files_that_are_not_manifests_are_skipped_with_a_note(tmp_path):
     *noted, _assumed = [line.split(":")[1].strip() for line in done.stderr.splitlines()]
     assert noted == sorted(str(tmp_path / name) for name in FOREIGN)
     restamp_main("explain", "-f", tmp_path / "web.json", "-f", tmp_path / "stack.yaml", code=1)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {},
+        {"items": []},
+        {"items": ["y"], "on": ["a\n\n", "---", "...", None], "last": 1},
+        {"items": [{"users": [{"name": "1e3"}, {}]}, [], [[1], 2]], "stage": {"of": [1, 2]}},
+    ],
+)
+def test_yaml_that_is_written_item_by_item_is_one_document(data):
+    ((_, found),) = read_documents("f", write_yaml(data).encode())
+    assert found == data
 
 
 def test_what_render_prints_is_read_back_as_text():

@@ -5,10 +5,10 @@ import os
 import sys
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Any
 
 import typer
 
+from restamp.core.util.objects import Json
 from restamp.core.util.text import one_line
 
 
@@ -60,14 +60,14 @@ def namespaced_table(
         table(header[first:], [row[first:] for row in rows], indent)
 
 
-def print_data(output: Format, data: Any) -> bool:
+def print_data(output: Format, data: Json) -> bool:
     """Whether the format was one for machines, and so has been printed."""
     if output not in (Format.JSON, Format.YAML):
         return False
-    encoded = json.dumps(data, indent=2)
-    if output is Format.YAML:
+    if output is Format.JSON:
+        typer.echo(json.dumps(data, indent=2))
+    else:
         from restamp.cli.manifests.documents import write_yaml
 
-        encoded = write_yaml(json.loads(encoded)).removesuffix("\n")
-    typer.echo(encoded)
+        typer.echo(write_yaml(json.loads(json.dumps(data))), nl=False)
     return True

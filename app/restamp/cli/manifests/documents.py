@@ -8,6 +8,7 @@ import yaml
 
 from restamp.cli.manifests.building import Document, yaml_documents
 from restamp.cli.manifests.scalars import unquoted
+from restamp.core.util.objects import Json
 from restamp.errors import UserError
 
 MAX_BYTES = 32 * 1024 * 1024
@@ -46,8 +47,15 @@ def read_documents(name: str, raw: bytes) -> list[Document]:
         raise UserError(f"{name}:{line}: {error.reason}") from None
 
 
-def write_yaml(value: object) -> str:
-    return yaml.dump(value, Dumper=_Dumper, sort_keys=False)
+def write_yaml(data: Json) -> str:
+    """A list goes item by item, because PyYAML takes 20 times a text's size to write it."""
+    parts: list[object] = []
+    for key, value in data.items():
+        if isinstance(value, list):
+            parts += [{key: value[:1]}, *([item] for item in value[1:])]
+        else:
+            parts.append({key: value})
+    return "".join(yaml.dump(part, Dumper=_Dumper, sort_keys=False) for part in parts or [{}])
 
 
 class _Dumper(yaml.CSafeDumper):
