@@ -192,6 +192,27 @@ def test_a_failed_rollout_goes_back_by_itself_and_the_bad_value_stops_there(ns):
         assert seen_by_new_pods(ns, first) == "fixed"
 
 
+def test_an_undo_keeps_the_sources_slot_until_the_value_is_corrected(ns):
+    with Kubelet(ns) as kubelet:
+        ns.create(o.config_map("conf", o.ours(max_concurrent="1"), a="good"))
+        ns.create(web("web-0"), web("web-1"))
+        wait_for(lambda: all(map(is_complete, ns.all("Deployment"))), "health")
+        kubelet.set_healthy(False)
+        ns.set_config_map("conf", a="bad")
+        first = wait_for(lambda: [name for name, n in rolled(ns).items() if n], "one to roll")[0]
+        (other,) = set(rolled(ns)) - {first}
+        ns.wait_rollouts(first, 1)
+        ns.kubectl("rollout", "undo", f"deploy/{first}")
+        ns.wait_event(first, "Pinned")
+        wait_for(lambda: is_complete(ns.get(first)), "the old revision")
+        ns.barrier()
+        assert [seen_by_new_pods(ns, name) for name in (first, other)] == ["good", "good"]
+
+        kubelet.set_healthy(True)
+        ns.set_config_map("conf", a="fixed")
+        wait_for(lambda: seen_by_new_pods(ns, other) == "fixed", "the fix to reach the other")
+
+
 def test_a_stateful_set_is_rolled_back_at_its_own_deadline(ns):
     settings = ALL | o.ours(on_failure="rollback", progress_deadline="2s")
     with Kubelet(ns):
