@@ -2,9 +2,12 @@
 
 import pytest
 
+from restamp.cli.queries.users import find_readers
+from restamp.core.status.readers import advice_on
 from restamp.core.util.durations import timestamp
 from tests.sim.harness.services import Services
 from tests.sim.stories import deploy, rotate
+from tests.sim.test_readers import DB, run_pod
 from tests.support import objects as o
 
 
@@ -29,6 +32,25 @@ def test_a_freeze_holds_whatever_a_workload_says_and_loses_nothing(sim, namespac
     freeze(sim, namespace, None)
     sim.pass_time("6s")
     assert (sim.rollouts("web"), len(sim.events("web", "HoldEnded"))) == (1, 1)
+
+
+@pytest.mark.parametrize("namespace", ["shop", "restamp-system"])
+def test_the_advice_on_an_old_pod_is_not_to_roll_before_the_freeze_ends(sim, namespace):
+    def advice():
+        found = sim.cli.query(lambda reader, _: find_readers(reader, DB))
+        return list(map(advice_on, found.readers))
+
+    sim.start()
+    deploy(sim, "web")
+    run_pod(sim, "web-1-a", of="web")
+    freeze(sim, namespace)
+    sim.pass_time("6s")
+    rotate(sim, 1)
+    assert advice() == ["when the freeze has ended, restamp roll -n shop --users-of secret/db"]
+    sim.annotate("web", o.ours(hold="true"))
+    freeze(sim, namespace, None)
+    sim.pass_time("6s")
+    assert advice() == ["restamp roll -n shop --users-of secret/db"]
 
 
 def test_a_freeze_ends_by_itself_and_one_that_cannot_be_read_does_not(sim):

@@ -116,8 +116,8 @@ async def _readers(
     reader: ClusterReader, pod: Pod, workloads: Sequence[Workload], now: float
 ) -> list[Reader]:
     sources = uses_by_source(pod).keys() - {SourceId(names.CONFIG_MAP, pod.namespace, _ROOT_CA)}
-    sightings = sightings_of(await ask_users(reader, workloads, sources))
+    reports = await ask_users(reader, workloads, sources)
     # The other pods show whether its node has kept the content of a recreated source.
     others = [other async for other in pods_reading(reader, pod.namespace, sources.__contains__)]
-    histories = await histories_of(reader, sources, [pod, *others], sightings)
-    return await judge_pods(reader, [pod], workloads, histories, {}, now)
+    histories = await histories_of(reader, sources, [pod, *others], sightings_of(reports))
+    return await judge_pods(reader, [pod], workloads, reports, histories, {}, now)

@@ -109,6 +109,7 @@ async def judge_pods(
     reader: ClusterReader,
     pods: Sequence[Pod],
     workloads: Iterable[Workload],
+    reports: Iterable[WorkloadReport],
     histories: Mapping[SourceId, History],
     keys: Mapping[SourceId, Collection[str]],
     now: float,
@@ -117,8 +118,9 @@ async def judge_pods(
     owners, defaults = Owners(workloads), {}
     for name in {pod.namespace for pod in pods}:
         defaults[name] = (await reader.read_namespace(name) or NamespaceOptions()).defaults
+    frozen = {report.workload.id for report in reports if report.freeze}
     return [
-        found
+        found._replace(is_frozen=True) if found.workload and found.workload.id in frozen else found
         for pod in pods
         for found in readers_in(pod, owners.of(pod), defaults[pod.namespace], histories, keys, now)
     ]
@@ -144,7 +146,7 @@ async def readers_around(
     read = watched & {source for pod in pods for source in uses_by_source(pod)}
     sightings = grouped(sightings_in(report.explanation) for report in reports)
     histories = await histories_of(reader, read, pods, sightings)
-    return await judge_pods(reader, pods, workloads, histories, {}, now)
+    return await judge_pods(reader, pods, workloads, reports, histories, {}, now)
 
 
 async def read_source(reader: ClusterReader, source: SourceId, accept: str = JSON) -> Json | None:

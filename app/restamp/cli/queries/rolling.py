@@ -70,7 +70,7 @@ async def _roll_one(
     report, canary = row.report, row.verdict.find(Reason.CANARY)
     if canary and not is_by_name:
         return Outcome(report, True, f"skipped: {canary.message}; name it to roll it anyway")
-    if (freeze := _freeze(report)) and not force:
+    if (freeze := report.freeze) and not force:
         return Outcome(report, False, _frozen(freeze))
     try:
         # A server of release 0.1 knows neither a freeze nor the touch that passes it.
@@ -87,11 +87,6 @@ async def _roll_one(
 
 def _rolled(cause: str, dry_run: bool) -> str:
     return f"{'would roll' if dry_run else 'rolled'} for {cause}"
-
-
-def _freeze(report: WorkloadReport) -> Condition | None:
-    holds = report.explanation.standing.next_holds
-    return next((hold for hold in holds if hold.reason == Reason.FROZEN), None)
 
 
 def _frozen(freeze: Condition) -> str:
@@ -137,7 +132,7 @@ async def _refresh(
         WorkloadStatus.PINNED,
     ):
         return False, f"not rolled: {status.word} ({status.detail})"
-    if (freeze := _freeze(report)) and not force:
+    if (freeze := report.freeze) and not force:
         return False, _frozen(freeze)
     # A rollout for one source proves all the others, so a second touch changes nothing.
     for source in sources:

@@ -89,7 +89,7 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
     for source in asked:
         _refuse_unknown_keys(histories[source], question.keys)
     readers = await judge_pods(
-        reader, pods, workloads, histories, dict.fromkeys(asked, question.keys), now
+        reader, pods, workloads, reports, histories, dict.fromkeys(asked, question.keys), now
     )
     inputs = {source.namespace: histories[source] for source in asked}
     readers = [

@@ -28,6 +28,8 @@ class Reader(NamedTuple):
     awaits_turn: bool = False
     # The only keys that were asked about, if any.
     asked_keys: tuple[str, ...] = ()
+    # A freeze holds that workload, so `restamp roll` would refuse.
+    is_frozen: bool = False
 
     @property
     def user(self) -> str:
@@ -145,4 +147,5 @@ def advice_on(reader: Reader) -> str:
     if workload.stamp != pod.stamp:
         return f"wait for the rollout; {status} says how it goes"
     keys = "".join(f" --key {shlex.quote(key)}" for key in reader.asked_keys)
-    return f"restamp roll -n {pod.namespace} --users-of {source}{keys}{rereads}"
+    when = "when the freeze has ended, " * reader.is_frozen
+    return f"{when}restamp roll -n {pod.namespace} --users-of {source}{keys}{rereads}"

@@ -36,6 +36,11 @@ class WorkloadReport(NamedTuple):
         return record_or_empty(self.workload).notes.spared
 
     @property
+    def freeze(self) -> Condition | None:
+        holds = self.explanation.standing.next_holds
+        return next((hold for hold in holds if hold.reason == Reason.FROZEN), None)
+
+    @property
     def unasked_classes(self) -> list[Condition]:
         """Release 0.1 may have answered, which knows of no rotation."""
         if not (
