@@ -54,6 +54,10 @@ def test_a_deployment_goes_back_when_its_controller_gives_up(sim):
     rotate(sim, "bad")
     assert (sim.rollouts("web"), sim.reasons("web")[-1]) == (3, "RejectedContent")
 
+    sim.annotate("web", o.ours(on_failure=None))
+    sim.pass_time("3s")
+    assert password_of(sim, start_pod(sim, "web", "unguarded")) == "bad"
+
 
 def test_a_rollback_that_the_lost_key_rules_out_does_not_keep_the_correction_away(sim):
     replica = sim.start()

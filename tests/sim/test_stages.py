@@ -85,6 +85,16 @@ def test_a_bad_value_is_rolled_back_in_the_first_stage_and_the_fix_starts_there(
     assert len(sim.events("db", "ReleaseStopped")) == 1
 
 
+def test_a_value_that_was_rolled_back_before_stops_the_release_at_once(sim, services):
+    begin(sim, services, "ab", snapshot="all", on_failure="rollback")
+    for password in ("bad", "fixed", "bad"):
+        services.rotate(password, then=2 * STAGE)
+    assert services.passwords == {"a": ["0", "bad", "0", "fixed"], "b": ["0", "fixed"]}
+    assert "in Deployment/a, it was rolled back before" in sim.events("db", "ReleaseStopped")[-1]
+    with pytest.raises(UserError, match=r"has stopped .* it was rolled back before"):
+        sim.cli.query(lambda reader, _: wait_until_safe(reader))
+
+
 def test_the_whole_stage_goes_back_but_not_what_a_person_rolls_afterwards(sim, services):
     begin(
         sim, services, "abc", {"stages": "2", "bake": "15s"}, snapshot="all", on_failure="rollback"

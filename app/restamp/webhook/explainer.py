@@ -13,7 +13,7 @@ from restamp.core.model.conditions import NEWER_RECORD, Condition, StatusReason
 from restamp.core.model.progress import Phase
 from restamp.core.rollout.cover import cover_of
 from restamp.core.rollout.doubts import doubts_about
-from restamp.core.rollout.fallback import pin_message
+from restamp.core.rollout.fallback import pin_message, refuses_again
 from restamp.core.rollout.reach import progress_of_stamp
 from restamp.core.selection import notices
 from restamp.core.selection.excess import past_limit
@@ -96,8 +96,10 @@ class Explainer:
         explanation.notices += [*gathered.notices, *cover.gaps]
         explanation = explanation.with_progress(progress_of_stamp(workload, record))
         explanation.evicts = gathered.selection.evicts
-        explanation.order = gathered.selection.options.order or 0
-        explanation.progress_deadline = gathered.selection.options.progress_deadline
+        options = gathered.selection.options
+        explanation.order = options.order or 0
+        explanation.progress_deadline = options.progress_deadline
+        explanation.is_rejected = refuses_again(record, changes, options)
         explanation.source_defaults = cluster.install.source_defaults.pacing
         explanation.pinned = None if changes.ends_pin else pin_message(workload, record)
         explanation.doubts = doubts_about(workload, changes, copies)

@@ -19,7 +19,7 @@ from restamp.core.model.sources import SourceId
 from restamp.core.model.workload import Workload, WorkloadId
 from restamp.core.rollout.doubts import doubts_about
 from restamp.core.rollout.facts import Facts
-from restamp.core.rollout.fallback import pin_message
+from restamp.core.rollout.fallback import pin_message, refuses_again
 from restamp.core.rollout.holds import holds_on
 from restamp.core.rollout.reach import progress_of_stamp
 from restamp.core.rollout.settle import Debounce
@@ -138,7 +138,7 @@ class FactFinder:
             settles_in=settles_in,
             stale_since=state.stale_since,
             writers=tuple(dict.fromkeys(writers)),
-            is_rejected=bool(record.rejected) and changes.sources_hash() in record.rejected,
+            is_rejected=refuses_again(record, changes, gathered.selection.options),
             restless=rotations.restless(record.notes.classes, changes),
             hold_all=self.settings.hold_all,
             is_recalled=self.gate.is_recalled(workload.id),

@@ -59,7 +59,7 @@ class Facts:
     stale_since: float | None = None
     # The field managers that have lately written the changed sources.
     writers: tuple[str, ...] = ()
-    # The sources are as they were in a rollout that was rolled back.
+    # See `refuses_again`.
     is_rejected: bool = False
     # The SecretProviderClasses that rotate again after each rollout.
     restless: Collection[SourceId] = ()

@@ -5,6 +5,7 @@ from restamp.core.model.progress import ROLLING, Phase
 from restamp.core.model.workload import Workload
 from restamp.core.rollout.facts import Facts
 from restamp.core.rollout.slots import USUAL_DEADLINE
+from restamp.core.stamping.changes import Changes
 from restamp.core.stamping.notes import Trial
 from restamp.core.stamping.pins import is_pinned
 from restamp.core.stamping.record import BY_FAILURE, Record
@@ -27,6 +28,12 @@ def rollback_due(facts: Facts) -> float | None:
 def deadline_of(began: float, options: WorkloadOptions, trial: Trial | None) -> float:
     """For kinds that have none. A pod may be rescheduled at any time during the bake."""
     return began + (options.progress_deadline or USUAL_DEADLINE) + (trial.bake if trial else 0)
+
+
+def refuses_again(record: Record, changes: Changes, options: WorkloadOptions) -> bool:
+    """Its sources are as they were in a rollout that was rolled back."""
+    is_armed = options.on_failure == "rollback" and bool(record.rejected)
+    return is_armed and changes.sources_hash() in record.rejected
 
 
 def pin_message(workload: Workload, record: Record) -> str | None:

@@ -87,7 +87,7 @@ def _canary(facts: Facts, now: float) -> Condition | None:
 
 @_hold
 def _rejected(facts: Facts, now: float) -> Condition | None:
-    if facts.is_rejected and facts.selection.options.on_failure == "rollback":
+    if facts.is_rejected:
         return held(Reason.REJECTED, "because this content was rolled back before")
     return None
 

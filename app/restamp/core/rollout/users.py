@@ -111,7 +111,7 @@ def user_of(facts: Facts, is_held: bool, now: float) -> User:
     workload, record, trial = facts.workload, facts.record, facts.record.notes.trial
     changed = {} if facts.selection.observes else facts.changed
     tried, (result, failure) = facts.tried, _result(facts, now)
-    if changed and facts.is_rejected and facts.selection.options.on_failure == "rollback":
+    if changed and facts.is_rejected:
         tried, result, failure = {**tried, **changed}, Result.FAILED, "it was rolled back before"
     return User(
         workload.id,

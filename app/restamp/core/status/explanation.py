@@ -108,6 +108,8 @@ class Explanation:
     is_baking: bool = False
     order: int = 0
     progress_deadline: float | None = None
+    # It refuses its sources' present content, which was rolled back before.
+    is_rejected: bool = False
     evicts: bool = False
     source_defaults: dict[str, str] = field(default_factory=dict)
 

@@ -114,6 +114,7 @@ class _Prospect:
             facts,
             changed={source: self._options(source) for source in (*changed, *pending)},
             tried={},
+            is_rejected=False,
             missing=dict.fromkeys(self._missing(), ()),
             known_holds=report.explanation.standing.next_holds,
             failures={},

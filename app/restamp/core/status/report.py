@@ -83,6 +83,7 @@ class WorkloadReport(NamedTuple):
             },
             missing={s.id: () for s in explanation.in_state(State.MISSING)},
             rejected=[source.id for source in explanation.sources if source.is_rejected],
+            is_rejected=explanation.is_rejected,
             doubts=[*explanation.doubts, *self.unasked_classes],
             # No change to a source is noticed until it is recorded.
             needs_recording=bool(failure and explanation.in_state(State.NEW)),
