@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from restamp.cli.checks.certificate import certificate
 from restamp.cli.checks.freezes import freezes
 from restamp.cli.checks.installations import overlaps
 from restamp.cli.checks.leftovers import left_behind
@@ -19,6 +20,23 @@ from restamp.core.util.labels import parse_selector
 from tests.support import objects as o
 
 NOW = parse_timestamp("2030-01-01T12:00:00Z", 0)
+
+
+@pytest.mark.parametrize(
+    ("hours_left", "hours_in_all", "result"),
+    [
+        (169, 2160, "ok"),
+        (167, 2160, "warning"),
+        (7, 24, "ok"),
+        (5, 24, "warning"),
+        (169, None, "ok"),
+        (167, None, "warning"),
+    ],
+)
+def test_a_certificate_is_flagged_once_its_renewal_is_overdue(hours_left, hours_in_all, result):
+    lifetime = hours_in_all and hours_in_all * 3600
+    health = Health("2", NOW + hours_left * 3600, True, [], certificate_lifetime=lifetime)
+    assert certificate(health, NOW).result == result
 
 
 @pytest.mark.parametrize(

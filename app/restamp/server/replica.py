@@ -174,6 +174,7 @@ class Replica:
             off,
             self._settings.evict_pods,
             self._notifier.problems if self._notifier else [],
+            self.tls.lifetime,
         )
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator
 
 from restamp.cache.pod_sets import SELECTOR
+from restamp.cli.checks.certificate import certificate
 from restamp.cli.checks.freezes import freezes
 from restamp.cli.checks.installations import OURS, coverage, homes_of, left_out, overlaps
 from restamp.cli.checks.leftovers import left_behind
@@ -20,14 +21,12 @@ from restamp.core.selection.rules import Unmanaged
 from restamp.core.selection.select import select
 from restamp.core.stamping.intent import Intent
 from restamp.core.status.explanation import Health
-from restamp.core.util.durations import timestamp
 from restamp.core.util.objects import Json, entries, listing, mapping, strings, text
 from restamp.errors import ApiError, SuppressStatus
 from restamp.kube.client import METADATA_LIST
 from restamp.kube.resources import NAMESPACES, PODS, WEBHOOK_CONFIGURATIONS, Resource
 from restamp.kube.store import name_of
 
-_EXPIRES_SOON = 7 * 86400
 _LABEL = f"kubectl label namespace {{}} {names.NAMESPACE_LABEL}={{}}"
 _PROBE = {
     "metadata": {"generateName": "restamp-doctor-"},
@@ -164,11 +163,7 @@ async def _pods_that_ask(reader: ClusterReader) -> list[str]:
 
 
 def _health(health: Health, now: float) -> Iterator[Check]:
-    expires = f"it expires at {timestamp(health.certificate_expires)}"
-    if health.certificate_expires - now < _EXPIRES_SOON:
-        yield Check("certificate", Result.WARNING, expires, "renew it, unless its life is short")
-    else:
-        yield Check("certificate", Result.OK, expires)
+    yield certificate(health, now)
     if health.has_leader:
         yield Check("leader", Result.OK, "a replica holds the Lease")
     else:

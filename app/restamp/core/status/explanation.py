@@ -84,6 +84,8 @@ class Health:
     switched_off: dict[str, str] = field(default_factory=dict)
     evicts_pods: bool = False
     notify_problems: list[str] = field(default_factory=list)
+    # None if release 0.1 has answered.
+    certificate_lifetime: float | None = None
 
 
 @dataclass
