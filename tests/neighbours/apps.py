@@ -14,6 +14,7 @@ class App:
     def __init__(self, ns):
         self.ns, self.declared, self.commits = ns, {}, 0
         self.folder = Path(tempfile.mkdtemp(dir=ns.plane.folder))
+        self._committed, self.changed_by_last_commit = {}, set()
 
     def declare(self, *objects):
         self.declared |= {(obj["kind"], obj["metadata"]["name"]): obj for obj in objects}
@@ -23,7 +24,10 @@ class App:
         self.commits += 1
         # A tool may skip a commit that changes nothing.
         self.declare(o.config_map("commit", number=str(self.commits)))
-        self.deliver("".join(f"---\n{json.dumps(obj)}\n" for obj in self.declared.values()))
+        texts = {f"{kind}/{name}": json.dumps(obj) for (kind, name), obj in self.declared.items()}
+        self.changed_by_last_commit = {key for key, _ in texts.items() ^ self._committed.items()}
+        self._committed = texts
+        self.deliver("".join(f"---\n{text}\n" for text in texts.values()))
 
     def deliver(self, manifests):
         raise NotImplementedError

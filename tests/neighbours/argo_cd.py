@@ -63,6 +63,14 @@ def argo_cd(cluster):
         yield
 
 
+def _names(resources):
+    return {f"{found['kind']}/{found['name']}" for found in resources}
+
+
+def _differing(status):
+    return _names(found for found in status["resources"] if found.get("status") != "Synced")
+
+
 class Application(App):
     """With prune and self-heal on."""
 
@@ -96,6 +104,11 @@ class Application(App):
     def deliver(self, manifests):
         (self.folder / "app.yaml").write_text(manifests)
         self.commit()
+        wait_for(
+            lambda: not self.changed_by_last_commit & _differing(self.status()),
+            f"Argo CD to see its own writes to {self.name}",
+            120,
+        )
 
     def commit(self):
         self._git("add", "--all")
@@ -131,9 +144,9 @@ class Application(App):
         assert not status.get("conditions")
         # Only a self-heal names its resources. One that has not begun has no state yet.
         operation = app.get("operation") or status["operationState"]["operation"]
-        healed = operation["sync"].get("resources", [])
-        differing = [found for found in status["resources"] if found.get("status") != "Synced"]
-        return {f"{found['kind']}/{found['name']}" for found in healed + differing}
+        healed = _names(operation["sync"].get("resources", []))
+        # Argo CD can compare before it has seen its own write, and then heals what it just applied.
+        return (healed - self.changed_by_last_commit) | _differing(status)
 
     def health(self, kind, name):
         found = {(r["kind"], r["name"]): r.get("health", {}) for r in self.status()["resources"]}
