@@ -2,15 +2,10 @@
 
 import asyncio
 from importlib import import_module
-from pathlib import Path
 
+import aiohttp
 import typer
-import yaml
-
-from restamp.kube.system_roots import without_system_roots
-
-with without_system_roots():
-    import aiohttp
+from kubernetes.config.kube_config import KubeConfigMerger
 
 # What reads a workload and its record, and judges them.
 _RULES = ("restamp.core.kinds.table", "restamp.core.status.summary")
@@ -24,7 +19,7 @@ async def connect(cluster):
 def command(kubeconfig: str = "", rules: bool = False):
     for name in _RULES if rules else ():
         import_module(name)
-    config = yaml.safe_load(Path(kubeconfig).read_bytes())
+    config = KubeConfigMerger(kubeconfig).config
     asyncio.run(connect(config["clusters"][0]["cluster"]))
 
 

@@ -13,7 +13,7 @@ from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 
 from restamp.kube.client import METADATA, connect
-from restamp.kube.credentials import Credentials
+from restamp.kube.login import Credentials
 from restamp.kube.shared_reads import SharedReads
 from tests.support import objects as o
 

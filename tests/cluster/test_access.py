@@ -4,7 +4,7 @@ import asyncio
 
 from restamp.kube.access import Permission, lacking
 from restamp.kube.client import connect
-from restamp.kube.credentials import Credentials
+from restamp.kube.login import Credentials
 from restamp.kube.resources import REPLICA_SETS, SECRETS
 from restamp.sandbox.processes import wait_for
 from tests.support.api import unique

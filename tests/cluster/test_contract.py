@@ -9,7 +9,7 @@ import pytest
 from aiohttp import web
 
 from restamp.kube.client import connect
-from restamp.kube.credentials import Credentials
+from restamp.kube.login import Credentials
 from restamp.sandbox.control_plane import ControlPlane
 from restamp.sandbox.processes import wait_for
 from tests.contract import suite

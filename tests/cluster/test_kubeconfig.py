@@ -1,17 +1,21 @@
 """restamp reaches the cluster that kubectl reaches, as the same user."""
 
 import asyncio
+import base64
 import json
 import os
+import ssl
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 from aiohttp import web
 
 from restamp.errors import ApiError, UserError
-from restamp.kube import credentials as module
+from restamp.kube import login as module
 from restamp.kube.client import connect
-from restamp.kube.credentials import Credentials
+from restamp.kube.login import Credentials
 from restamp.sandbox.binaries import cache_folder, program
 from tests.support.command import restamp_cli, restamp_main
 from tests.support.servers import Server
@@ -281,3 +285,127 @@ def test_a_quoted_false_does_not_skip_verifying(write):
 
 def test_a_token_of_digits_needs_no_quotes(write):
     assert Credentials(write(user={"token": 123})).headers == {"Authorization": "Bearer 123"}
+
+
+def test_an_inline_token_stands_in_for_a_missing_file(write):
+    credentials = Credentials(write(user={"token": "inline", "tokenFile": "absent"}))
+    assert credentials.headers == {"Authorization": "Bearer inline"}
+    with pytest.raises(UserError, match="No such file"):
+        Credentials(write(user={"tokenFile": "absent"}))
+
+
+def test_a_malformed_user_is_not_quoted(write):
+    path = Path(write())
+    config = json.loads(path.read_text())
+    nameless = {"user": {"token": "hunter2"}}
+    path.write_text(json.dumps(config | {"users": [nameless, *config["users"]]}))
+    assert "hunter2" not in restamp_main("status", f"--kubeconfig={path}", code=1).stderr
+
+
+def test_a_plugin_shows_its_prompt_and_leaves_piped_input_alone(write, plugin, plane, tmp_path):
+    user = plugin(f"cat > {tmp_path}/input; echo open this link >&2", {"token": plane.token})
+    done = restamp_cli("status", f"--kubeconfig={write(user=user)}", stdin=b"manifests")
+    assert "open this link" in done.stderr
+    assert (tmp_path / "input").read_text() == ""
+
+
+@pytest.fixture
+def no_temporary_files(tmp_path, monkeypatch):
+    """As on a read-only root file system."""
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+
+
+def encoded(path):
+    return base64.b64encode(path.read_bytes()).decode()
+
+
+@pytest.mark.usefixtures("no_temporary_files")
+def test_inline_keys_are_written_to_no_file(write, plane):
+    pair = {"client-certificate-data": "tls.crt", "client-key-data": "tls.key"}
+    user = {field: encoded(plane.folder / name) for field, name in pair.items()}
+    cluster = {"certificate-authority": None, "certificate-authority-data": encoded(plane.ca_file)}
+    credentials = Credentials(write(user=user, cluster=cluster))
+    assert credentials._tls_inputs.key == (plane.folder / "tls.key").read_bytes()
+
+
+@pytest.mark.usefixtures("no_temporary_files")
+def test_a_plugins_certificate_is_renewed(write, plugin, plane):
+    certificate, key = ((plane.folder / name).read_text() for name in ("tls.crt", "tls.key"))
+
+    def answer(chain):
+        status = {"clientCertificateData": chain, "clientKeyData": key}
+        status["expirationTimestamp"] = "2100-01-01T00:00:00Z"
+        return plugin(f"printf %s '{json.dumps({'apiVersion': EXEC, 'status': status})}'; exit")
+
+    credentials = Credentials(write(user=answer(certificate)))
+    first = credentials.tls
+    answer(certificate + plane.ca_file.read_text())
+    credentials.refresh(4_102_444_700)
+    assert credentials.tls is first
+    credentials.refresh(4_102_444_770)
+    assert credentials.tls is not first
+
+
+def id_token(expires):
+    claims = base64.urlsafe_b64encode(json.dumps({"exp": expires}).encode())
+    return f"a.{claims.decode().rstrip('=')}.c"
+
+
+class Issuer(Server):
+    """An OIDC issuer with the API server's certificate. Its tokens are always due for renewal."""
+
+    def __init__(self, plane):
+        self.tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        self.tls.load_cert_chain(plane.folder / "tls.crt", plane.folder / "tls.key")
+        self.refresh_tokens = []
+
+    def user(self, **fields):
+        config = {"idp-issuer-url": f"https://127.0.0.1:{self.port}", "id-token": id_token(1)}
+        config |= {"client-id": "id", "client-secret": "hunter2", "refresh-token": "r0"}
+        return {"auth-provider": {"name": "oidc", "config": config | fields}}
+
+    async def handle(self, request):
+        if request.method == "GET":
+            reply = {"token_endpoint": f"https://{request.host}/token"}
+        else:
+            self.refresh_tokens.append((await request.post())["refresh_token"])
+            count = len(self.refresh_tokens)
+            reply = {"access_token": "a", "id_token": id_token(count + 1)}
+            reply["refresh_token"] = f"r{count}"
+        return web.json_response(reply, headers={"Connection": "close"})
+
+
+@pytest.mark.usefixtures("no_temporary_files")
+def test_an_oidc_token_is_renewed_in_memory(write, plane):
+    with Issuer(plane) as issuer:
+        authority = {"idp-certificate-authority-data": encoded(plane.ca_file)}
+        path = Path(write(user=issuer.user(**authority)))
+        before = path.read_bytes()
+        credentials = Credentials(str(path))
+        credentials.refresh(0)
+    assert credentials.headers == {"Authorization": f"Bearer {id_token(3)}"}
+    assert issuer.refresh_tokens == ["r0", "r1"]
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("authority", [{}, {"idp-certificate-authority": ""}])
+def test_an_oidc_issuer_is_checked_against_the_systems_roots(write, plane, monkeypatch, authority):
+    with Issuer(plane) as issuer:
+        path = write(user=issuer.user(**authority))
+        for roots in (ssl.get_default_verify_paths().openssl_cafile, "/absent"):
+            monkeypatch.setenv("SSL_CERT_FILE", roots)
+            with pytest.raises(UserError, match="cannot use") as refusal:
+                Credentials(path)
+            assert "hunter2" not in str(refusal.value)
+        assert issuer.refresh_tokens == []
+        monkeypatch.setenv("SSL_CERT_FILE", str(plane.ca_file))
+        assert Credentials(path).headers == {"Authorization": f"Bearer {id_token(2)}"}
+
+
+@pytest.mark.parametrize("command", ["--help", "render -t {}", "migrate reloader -f {}"])
+def test_a_command_that_needs_no_cluster_does_not_import_the_package(command, tmp_path):
+    (tmp_path / "input").write_text("reloader: {}")
+    arguments = [word.format(tmp_path / "input") for word in command.split()]
+    imports = restamp_cli(*arguments, variables={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "restamp.cli" in imports
+    assert "kubernetes.config" not in imports

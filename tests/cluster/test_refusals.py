@@ -6,7 +6,7 @@ import pytest
 
 from restamp.errors import ApiError
 from restamp.kube.client import connect
-from restamp.kube.credentials import Credentials
+from restamp.kube.login import Credentials
 from restamp.sandbox.binaries import kubernetes_version
 from restamp.sandbox.processes import wait_for
 from tests.support import objects as o

@@ -12,7 +12,7 @@ from restamp.core.model.writes import manager_entries
 from restamp.core.stamping.notes import decode_notes, encode_notes
 from restamp.core.util.durations import timestamp
 from restamp.errors import UserError
-from restamp.kube.credentials import Credentials
+from restamp.kube.login import Credentials
 from tests.fuzz.admission import reshaped
 from tests.fuzz.parsers import as_text
 from tests.support import objects as o

@@ -47,7 +47,7 @@ class Session:
         from restamp.cli.installation import installation
         from restamp.cli.queries.reader import ClusterReader
         from restamp.kube.client import connect
-        from restamp.kube.credentials import Credentials
+        from restamp.kube.login import Credentials
 
         impersonate = {"as": self.as_user, "as-groups": self.as_group, "as-uid": self.as_uid}
         credentials = Credentials(self.kubeconfig, self.context, impersonate)

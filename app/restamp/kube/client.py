@@ -15,7 +15,7 @@ from restamp.clock import Clock
 from restamp.core.stamping.intent import AnyIntent
 from restamp.core.util.objects import Json, entries, mapping, number, text
 from restamp.errors import ApiError, SuppressStatus
-from restamp.kube.credentials import Credentials
+from restamp.kube.login import Credentials
 from restamp.kube.transport import Call, HttpTransport, Response, Transport
 from restamp.kube.wire import decode, read_at_most
 

@@ -7,16 +7,12 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from importlib.metadata import version
 from typing import NamedTuple, Self
 
+import aiohttp
 from yarl import URL
 
 from restamp.clock import Clock
 from restamp.errors import ApiError, UserError
-from restamp.kube.credentials import Credentials
-from restamp.kube.system_roots import without_system_roots
-
-# Its import parses the roots twice, for default contexts. Every request of ours brings its own.
-with without_system_roots():
-    import aiohttp
+from restamp.kube.login import Credentials
 
 _TOKEN_CHECK_EVERY = 30.0
 # A reload may run a plugin, so a stream of 401s must not cause a stream of them.

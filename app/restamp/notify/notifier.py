@@ -1,8 +1,6 @@
 """Posts notifications in the background. The URL is a credential and is never logged."""
 
 import asyncio
-import ssl
-from functools import cache
 
 import aiohttp
 
@@ -32,8 +30,7 @@ class Notifier:
             self._metrics.notifications.labels("dropped").inc()
 
     async def run(self) -> None:
-        connector = aiohttp.TCPConnector(ssl=_tls())
-        async with aiohttp.ClientSession(connector=connector, timeout=_TIMEOUT) as session:
+        async with aiohttp.ClientSession(timeout=_TIMEOUT) as session:
             while True:
                 batch = [await self._queue.get()]
                 await asyncio.sleep(_GATHER)
@@ -67,9 +64,3 @@ class Notifier:
             at_least = min(int(wait), 60) if wait.isdecimal() else 0
             await asyncio.sleep(backoff(attempt, first=1, at_least=at_least))
         return False
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    """aiohttp's default context has no roots: see kube/transport.py."""
-    return ssl.create_default_context()

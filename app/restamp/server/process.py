@@ -9,7 +9,7 @@ from prometheus_client import REGISTRY
 from restamp.clock import Clock
 from restamp.errors import UserError
 from restamp.kube.client import connect
-from restamp.kube.credentials import Credentials
+from restamp.kube.login import Credentials
 from restamp.metrics import Metrics
 from restamp.server.http import HttpServer
 from restamp.server.memory import keep_tidy
