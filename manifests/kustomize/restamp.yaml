@@ -349,7 +349,7 @@ spec:
             app.kubernetes.io/instance: restamp
       containers:
       - name: restamp
-        image: restamp:0.2.0
+        image: restamp:0.3.0
         imagePullPolicy: IfNotPresent
         args:
         - serve

@@ -1,18 +1,11 @@
-"""What `doctor` and the commands say of other installations, other releases and quotas."""
+"""What `doctor` and the commands say of other installations, two images and quotas."""
 
 import pytest
 
 from restamp.sandbox.processes import wait_for
-from tests.soak.network import Network
 from tests.support import objects as o
 from tests.support.api import metric
 from tests.support.command import items, restamp_main
-from tests.support.crds import install_template_crd
-from tests.support.fleet import is_complete
-from tests.support.release import install_release
-
-# The garbage collector can take half a minute to learn of a new kind.
-FINISH = '--patch={"metadata": {"finalizers": null}}'
 
 
 @pytest.fixture
@@ -70,44 +63,6 @@ def test_a_freeze_is_named_while_it_is_in_force(start, space, cli):
         freeze = f"restamp.dev/freeze={end}"
         space.kubectl("annotate", "--overwrite", "namespace", space.name, freeze)
         assert found(cli, "freeze") == expected
-
-
-@pytest.fixture
-def service(plane):
-    with Network(plane) as service:
-        yield service
-
-
-def test_beside_the_last_release(start, service, space, cluster, cli):
-    install_template_crd(cluster)
-    url = f"--webhook-url=https://127.0.0.1:{service.webhook_port}"
-    leader = start(url, environment=install_release().environment)
-    service.backends.add(leader.port)
-    wait_leading(leader)
-    current = start(url, wait=False)
-    space.create(o.secret("db", a="1"), o.config_template("url", {"a": "$(a)"}, o.env_from("db")))
-    wait_for(lambda: space.exists("url", "Secret"), "the output")
-    space.create(o.workload("web", o.volume("url"), replicas=0))
-    wait_for(lambda: is_complete(space.get("web")), "its controller")
-    assert "does not tell whether ConfigTemplates" in cli("wait", "--timeout=30s").stderr
-    assert found(cli, "versions") == []
-
-    current.wait_until_ready()
-    service.backends.add(current.port)
-    service.withdraw(leader.port)
-    wait_for(lambda: found(cli, "versions"), "doctor to reach the new replica")
-    ((result, words),) = found(cli, "versions")
-    assert (result, words.endswith("the leader an earlier release")) == ("warning", True)
-    assert cli("wait", "--timeout=0").stderr == ""
-
-    # Its template, orphaned and made again, cannot prove that the output is its own.
-    space.kubectl("delete", "configtemplate", "url", "--cascade=orphan", "--wait=false")
-    space.patch("url", {"metadata": {"ownerReferences": None}}, "Secret")
-    space.kubectl("patch", "configtemplate", "url", "--type=merge", FINISH, check=False)
-    wait_for(lambda: not space.exists("url", "ConfigTemplate"), "the deletion")
-    space.create(o.config_template("url", {"a": "new $(a)"}, o.env_from("db")))
-    wait_for(lambda: items(cli("status", "-ojson"))[0]["status"] == "blocked", "the status")
-    assert "annotate it templates.restamp.dev/name=url" in cli("status").stdout
 
 
 def test_pods_that_ask_for_eviction_in_vain_are_named(ns):

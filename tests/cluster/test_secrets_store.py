@@ -1,4 +1,4 @@
-"""Secrets Store CSI rotation with real generations, managedFields and pods, beside release 0.1."""
+"""Secrets Store CSI rotation with real generations, managedFields and pods."""
 
 import time
 
@@ -8,7 +8,6 @@ from restamp.sandbox.processes import wait_for
 from tests.support import objects as o
 from tests.support.command import items, restamp_main
 from tests.support.crds import OPEN
-from tests.support.release import install_release
 from tests.support.secrets_store import CLASS, MOUNT, Driver, crd, provider_class, volume
 
 FLAG = "--enable-csi-integration"
@@ -28,8 +27,8 @@ def test_doctor_names_the_chart_value_where_the_driver_is_installed(crds, ns):
     assert "enableCSIIntegration" in done.stdout
 
 
-def test_a_rotation_outlives_a_released_replica_and_rolls_once(crds, start, space):
-    release, where = install_release(), (f"--kubeconfig={space.plane.kubeconfig}", "-n", space.name)
+def test_a_rotation_outlives_an_outage_and_rolls_once(crds, start, space):
+    where = (f"--kubeconfig={space.plane.kubeconfig}", "-n", space.name)
     replica, driver = start(FLAG), Driver(space, space.name, time.time, is_simulated=False)
     web = o.workload("web", volume("vault"), annotations=o.ours(csi="true"), replicas=2)
     space.create(provider_class("vault"), web)
@@ -45,18 +44,15 @@ def test_a_rotation_outlives_a_released_replica_and_rolls_once(crds, start, spac
     wait_for(lambda: status()["status"] == "current", "the pods to be ready")
     replica.process.stop(grace=30)
 
-    released = start(environment=release.environment)
     driver.version = "v2"
     driver.poll(first)
     assert [m["metadata"]["generation"] for m in space.all(MOUNT)] == [2, 1]
-    wait_for(lambda: "earlier release" in status()["detail"], "its answer")
     assert (space.stamp("web"), o.annotations_of(space.get("web"))[o.NOTES]) == (None, notes)
     space.annotate("web", o.ours(hold="true"))
-    released.process.stop(grace=30)
 
     start(FLAG)
     wait_for(lambda: status()["status"] == "held", "the hold")
-    (item,) = items(release.cli("status", "-o", "json", *where))
+    item = status()
     assert (item["status"], item["causes"]) == ("held", ["SecretProviderClass/vault"])
     assert "SecretProviderClass/vault" in restamp_main("explain", "deploy/web", *where).stdout
     space.annotate("web", o.ours(hold=None))

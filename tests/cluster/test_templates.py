@@ -243,3 +243,13 @@ def test_plan_and_explain_follow_an_input_to_its_workloads(ns, plane):
         "web",
         "input of ConfigTemplate/db, which feeds Secret/db",
     )
+
+
+def test_an_orphaned_output_of_release_0_1_is_not_overwritten(ns):
+    """That release left no mark on an output but its field manager."""
+    ns.create(o.secret("url", a="1"), fieldManager="restamp")
+    ns.create(o.secret("db", a="1"), o.workload("web", o.volume("url"), replicas=0))
+    ns.create(o.config_template("url", {"a": "new $(a)"}, o.env_from("db")))
+    message = wait_ready(ns, "url", "OutputExists")["message"]
+    assert message.endswith("annotate it templates.restamp.dev/name=url")
+    assert base64.b64decode(ns.get("url", "Secret")["data"]["a"]) == b"1"

@@ -1,7 +1,6 @@
 """The faults on a real control plane."""
 
 import asyncio
-import math
 import signal
 from contextlib import contextmanager
 from random import Random
@@ -13,7 +12,7 @@ from tests.soak.installation import NAMESPACE
 from tests.soak.manifests import DENIED
 from tests.support.servers import refusal
 
-_LONGER_THAN_THE_LEASE, _LONGEST_ADMISSION = 20, 5
+_LONGER_THAN_THE_LEASE = 20
 
 # In 1.29, admission policies are beta and off.
 _POLICY_API, POLICY_FLAGS = "admissionregistration.k8s.io/v1", ()
@@ -66,26 +65,6 @@ class Faults(UsersFaults):
         self._installation.down.clear()
         while not self._installation.tend():
             yield 0.2
-
-    def last_release(self):
-        """It takes the second replica's place, as in an upgrade, and half the time the Lease."""
-        model, installation = self._history.model, self._installation
-        model.last_release_seen = math.inf
-        installation.replace_second(is_last_release=True)
-        while not installation.tend():
-            yield 0.2
-        if self._random.random() < 0.5:
-            with self._stopped(installation.replicas[0]):
-                self._cluster.api.within(NAMESPACE).delete("restamp", "Lease")
-                while installation.leader() is not installation.replicas[1]:
-                    yield 0.5
-            model.counts["times that the last release led"] += 1
-        yield 3 * self._moment()
-        installation.replace_second(is_last_release=False)
-        # A request that it has sent may still be on its way.
-        yield _LONGEST_ADMISSION
-        self._cluster.catch_up()
-        model.last_release_seen = self._cluster.revision
 
     def etcd_restore(self):
         checkpoint = self._history.checkpoint()

@@ -18,7 +18,6 @@ PARTS = {
     "deleted_key": "replicas",
     "deleted_certificate": "replicas",
     "lost_key": "replicas",
-    "last_release": "replicas",
     "etcd_restore": "replicas",
     "api_restart": "watches",
     "compaction": "watches",

@@ -15,11 +15,9 @@ from restamp.sandbox.replica import Replica
 from tests.soak.cluster import EXTRA_KINDS
 from tests.soak.leaks import leaks
 from tests.support.command import restamp_main
-from tests.support.release import install_release
 
 NAMESPACE = "restamp-system"
 _KINDS = {"RESTAMP_EXTRA_KINDS": EXTRA_KINDS}
-# As variables, since the last release would refuse flags that it does not know.
 _SETTINGS = _KINDS | {
     "RESTAMP_EVICT_PODS": "true",
     "RESTAMP_PATCH_PODS": "true",
@@ -31,7 +29,6 @@ _SAMPLE_EVERY = 4
 class Installation:
     def __init__(self, cluster, network, model):
         self._cluster, self._network, self._violations = cluster, network, model.violations
-        self._release, self._second_settings = install_release(), dict(_SETTINGS)
         self.memory_samples, self._looks = [], itertools.count()
         self._lifetimes = itertools.count(7200)
         # Those that a fault has killed or stopped.
@@ -47,8 +44,10 @@ class Installation:
         self._kubeconfig = self._network.kubeconfig(self._token)
         url = f"--webhook-url=https://127.0.0.1:{self._network.webhook_port}"
         self.replicas = [
-            Replica(plane, "--settle=100ms", url, kubeconfig=self._kubeconfig, environment=settings)
-            for settings in (_SETTINGS, self._second_settings)
+            Replica(
+                plane, "--settle=100ms", url, kubeconfig=self._kubeconfig, environment=_SETTINGS
+            )
+            for _ in range(2)
         ]
         self._http = httpx.Client(trust_env=False, timeout=30)
         for replica in self.replicas:
@@ -87,15 +86,6 @@ class Installation:
         replica.process.stop()
         self._starting.add(replica)
         self._network.withdraw(replica.port)
-
-    def replace_second(self, is_last_release):
-        """As a rolling update does, with SIGTERM."""
-        replica = self.replicas[1]
-        self._network.withdraw(replica.port)
-        replica.process.stop(grace=15)
-        self._second_settings.pop("PYTHONPATH", None)
-        self._second_settings |= self._release.environment if is_last_release else {}
-        self._launch(replica)
 
     def status(self, namespace):
         return self._ask("status", "-n", namespace)

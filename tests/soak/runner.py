@@ -23,7 +23,7 @@ from tests.support.keep_policy import install_keep_policy
 
 _ROUND = 2500
 # Each of these takes seconds of CPU time, or a minute to be noticed.
-_COSTLY = ("hung_watch", "lost_key", "last_release", "etcd_restore", "api_restart")
+_COSTLY = ("hung_watch", "lost_key", "etcd_restore", "api_restart")
 # A rollout costs the control plane as much as 30 routine writes.
 _LONG = Pace(lambda: 0, stand_ins_rest=0.25, questions=0.005, routine=0.93)
 _SHORT = Pace(lambda: 0, stand_ins_rest=0.1)

@@ -1,8 +1,5 @@
 """The rules of `restamp doctor`."""
 
-import asyncio
-from types import SimpleNamespace
-
 import pytest
 
 from restamp.cli.checks.certificate import certificate
@@ -29,13 +26,10 @@ NOW = parse_timestamp("2030-01-01T12:00:00Z", 0)
         (167, 2160, "warning"),
         (7, 24, "ok"),
         (5, 24, "warning"),
-        (169, None, "ok"),
-        (167, None, "warning"),
     ],
 )
 def test_a_certificate_is_flagged_once_its_renewal_is_overdue(hours_left, hours_in_all, result):
-    lifetime = hours_in_all and hours_in_all * 3600
-    health = Health("2", NOW + hours_left * 3600, True, [], certificate_lifetime=lifetime)
+    health = Health("2", NOW + hours_left * 3600, True, [], "2", hours_in_all * 3600)
     assert certificate(health, NOW).result == result
 
 
@@ -87,26 +81,10 @@ def test_an_overlap_is_named(first, second, where):
     assert [check.found for check in overlaps(configurations, namespaces)] == expected
 
 
-@pytest.mark.parametrize(
-    ("told", "on_the_lease", "words"),
-    [
-        ("2", "", None),
-        ("1", "", "runs 2, and the leader 1"),
-        ("", "", "runs 2, and the leader an earlier release"),
-        (None, "3 now", "runs an earlier release, and the leader 3"),
-        (None, "3 before", None),
-    ],
-)
-def test_a_leader_of_another_release_is_flagged(told, on_the_lease, words):
-    async def listed(*_, **__):
-        metadata = {"annotations": o.ours(holder_version=on_the_lease)}
-        return [{"metadata": metadata, "spec": {"holderIdentity": "a", "renewTime": "now"}}]
-
-    async def found():
-        checks = other_leader(SimpleNamespace(listed=listed), Health("2", 0, True, [], told))
-        return [check.found async for check in checks]
-
-    assert asyncio.run(found()) == ([f"the replica that answered {words}"] if words else [])
+@pytest.mark.parametrize(("leader", "words"), [("2", None), ("1", "runs 2, and the leader 1")])
+def test_a_leader_of_another_release_is_flagged(leader, words):
+    found = [check.found for check in other_leader(Health("2", 0, True, [], leader, 1))]
+    assert found == ([f"the replica that answered {words}"] if words else [])
 
 
 @pytest.mark.parametrize(

@@ -107,10 +107,9 @@ def test_status(found, event, more, word, detail):
     assert is_delivered(verdict) == is_done
 
 
-@pytest.mark.parametrize("field", ["would_wait", "would_hold"])
-def test_the_holds_of_this_release_and_the_one_hold_of_the_last_read_alike(field):
-    wire = '{"reason":"OutsideWindow","message":"held by the window","until":1700000060}'
-    wire = f'{{"{field}":{wire if field == "would_wait" else f"[{wire}]"}}}'
+def test_a_hold_that_the_server_reports_is_shown_with_its_end():
+    hold = '{"reason":"OutsideWindow","message":"held by the window","until":1700000060}'
+    wire = f'{{"would_hold":[{hold}]}}'
     found = report("changed", standing=TypeAdapter(Standing).validate_json(wire))
     status = status_of(evaluate(found.facts(), NOW), found.facts(), found.explanation)
     assert (status.word, status.sources, status.until) == (

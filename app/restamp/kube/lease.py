@@ -13,7 +13,6 @@ from restamp.kube.store import version_of
 from restamp.log import log
 
 NAME = "restamp"
-# The holder's version and its `renewTime`, since release 0.1 passes on what it finds here.
 _VERSION = "restamp.dev/holder-version"
 _NOTE = "restamp.dev/notified"
 # client-go's defaults: a holder gives up well before anyone else may take over.
@@ -21,12 +20,6 @@ _DURATION = 15
 _GIVE_UP_AFTER = 10.0
 _RETRY_EVERY = 2.0
 _ATTEMPT_TIMEOUT = 4.0
-
-
-def holder_version(lease: Json) -> str:
-    """Empty if its holder does not tell."""
-    told, _, renewed = annotations(lease).get(_VERSION, "").partition(" ")
-    return told if renewed == text(mapping(lease, "spec"), "renewTime") else ""
 
 
 class Election:
@@ -95,7 +88,7 @@ class Election:
 
     def _renewed(self, lease: Json) -> Json:
         spec, self.leader_version = self._spec(mapping(lease, "spec")), self._version
-        told = annotations(lease) | {_VERSION: f"{self._version} {spec['renewTime']}"}
+        told = annotations(lease) | {_VERSION: self._version}
         return lease | {"metadata": lease["metadata"] | {"annotations": told}, "spec": spec}
 
     def _with_note(self, lease: Json) -> Json:
@@ -106,7 +99,8 @@ class Election:
     def _is_free(self, lease: Json) -> bool:
         spec, now = mapping(lease, "spec"), self._clock.monotonic()
         if version_of(lease) != self._last_seen[0]:
-            self._last_seen, self.leader_version = (version_of(lease), now), holder_version(lease)
+            self._last_seen = (version_of(lease), now)
+            self.leader_version = annotations(lease).get(_VERSION, "unknown")
             self._other_leads_until = now + _GIVE_UP_AFTER if text(spec, "holderIdentity") else 0
         is_expired = now - self._last_seen[1] > number(spec, "leaseDurationSeconds", _DURATION)
         return text(spec, "holderIdentity") in ("", self._identity) or is_expired

@@ -171,10 +171,10 @@ class Replica:
             has_leader,
             problems,
             leader_version,
+            self.tls.lifetime,
             off,
             self._settings.evict_pods,
             self._notifier.problems if self._notifier else [],
-            self.tls.lifetime,
         )
 
 

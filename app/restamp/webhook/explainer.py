@@ -9,8 +9,7 @@ from restamp.cache.cluster import Cluster
 from restamp.cache.comparing import compare, present_copies, unwatched_missing
 from restamp.cache.gathering import Gathered, LiveView, gather_live
 from restamp.core.model import names
-from restamp.core.model.conditions import NEWER_RECORD, Condition, StatusReason
-from restamp.core.model.progress import Phase
+from restamp.core.model.conditions import NEWER_RECORD, Condition
 from restamp.core.rollout.cover import cover_of
 from restamp.core.rollout.doubts import doubts_about
 from restamp.core.rollout.fallback import pin_message, refuses_again
@@ -55,9 +54,7 @@ class Explainer:
     async def _explain(self, write: Write) -> Explanation:
         cluster, alone = self.cluster, write.workload
         explanation = Explanation(
-            notices=notices.about_workload(alone, cluster.install),
-            is_verified=True,
-            has_checked_outputs=True,
+            notices=notices.about_workload(alone, cluster.install), is_verified=True
         )
         view, key = LiveView(cluster), self.key()
         if (record := write.record) is None:
@@ -104,11 +101,6 @@ class Explainer:
         explanation.pinned = None if changes.ends_pin else pin_message(workload, record)
         explanation.doubts = doubts_about(workload, changes, copies)
         explanation.doubts += await self.outdated_outputs(gathered, view)
-        # Of a failing template it learns by itself.
-        unseen = [d for d in explanation.doubts if d.reason != StatusReason.TEMPLATE_FAILING]
-        if unseen and explanation.phase is Phase.DONE:
-            # The command line of release 0.1 knows no doubts, and must not call it current.
-            explanation.phase, explanation.phase_detail = Phase.WAITING, unseen[0].message
         explanation.standing = self.standing(gathered, record)
         return explanation
 

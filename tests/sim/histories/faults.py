@@ -3,8 +3,8 @@
 from tests.soak.cluster import KINDS, SOURCE_KINDS
 from tests.soak.history import PARTS, UsersFaults
 
-# These need a process of their own.
-KINDS_OF_FAULT = tuple(kind for kind in PARTS if kind not in ("last_release", "sigstop"))
+# SIGSTOP needs a process of its own.
+KINDS_OF_FAULT = tuple(kind for kind in PARTS if kind != "sigstop")
 _OWN = "restamp-system"
 _BOTH = ("first", "second")
 

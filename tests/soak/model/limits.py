@@ -19,5 +19,4 @@ class Limit(StrEnum):
     LOST_EVENT = "a restore took back an Event, which comes again only when it is renewed"
     FORGOTTEN = "a write that missed the webhook took away the notes of a staged or capped rollout"
     EARLY_CRASH = "the crash of a pod from just before a template change counted against it"
-    LAST_RELEASE = "the last release ignored a setting that it does not know"
     POLICY_NOT_READY = "a replace got 503 from an API server that had just started"

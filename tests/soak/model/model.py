@@ -2,7 +2,6 @@
 
 import copy
 import json
-import math
 from collections import Counter
 from contextlib import contextmanager
 
@@ -30,15 +29,11 @@ class Model:
         self.allowed, self.counts = Counter(dict.fromkeys(Limit, 0)), Counter()
         # What it is shown happened between these times.
         self.earliest = self.latest = 0.0
-        # Revisions: of the last quiet point, and the latest that the last release can have written.
-        self.quiet_at, self.last_release_seen = 0, -1
+        # The revision of the last quiet point.
+        self.quiet_at = 0
         # The sources and revisions of the writes that a restore has taken back.
         self.lost_writes = set()
         self._writes, self._deleting = {}, set()
-
-    @property
-    def has_last_release(self):
-        return self.last_release_seen == math.inf
 
     def report(self, violations):
         self.violations += violations

@@ -42,7 +42,7 @@ class Step:
         else:
             watched = {use.source for use in self.seen}
             lost = watched & before.entries.keys() - version.entries.keys()
-            if lost and not self.model.has_last_release:
+            if lost:
                 self.violate(f"its record lost {sorted(lost)}")
             if version.template != before.template:
                 self._template_changed()
@@ -190,8 +190,6 @@ class Step:
             self.violate("a write that left the template alone rolled it")
         elif not causes and self._has_other_copies():
             model.allow(Limit.LEFT_ON_COPIES)
-        elif not causes and self._is_ignored():
-            model.allow(Limit.LAST_RELEASE)
         elif not causes:
             self.violate("it rolled without a cause")
         elif all(use.required and life.believed[use.source] == {None} for use in causes):
@@ -201,7 +199,7 @@ class Step:
             model.allow(unread if life.was_unread else Limit.OVERLAPPED)
         self._check_holds()
         check_first_stage(self)
-        is_sole = len(causes) == 1 and not (self._has_other_copies() or self._is_ignored())
+        is_sole = len(causes) == 1 and not self._has_other_copies()
         for use, values in self.seen.items():
             present = {value for value in values if value is not None or not use.required}
             self._believe(use, causes[use] if is_sole and use in causes else present)
@@ -219,15 +217,8 @@ class Step:
             ("observed" in life.flags, "observed"),
             (frozen_since and frozen_since < self.before.revision, "frozen"),
         ):
-            if is_broken and model.has_last_release:
-                model.allow(Limit.LAST_RELEASE)
-            elif is_broken:
+            if is_broken:
                 self.violate(f"it rolled while it was {what}")
-
-    def _is_ignored(self):
-        """Whether the last release may have recorded it, and knew nothing of its key lists."""
-        is_since = self.model.last_release_seen >= self.life.rolled_at
-        return is_since and any(use.skips for use in self.seen)
 
     def _has_other_copies(self):
         """Whether its copies were made before a source was adopted with other content."""

@@ -30,9 +30,7 @@ def check_first_stage(step):
         others = sorted(past.tried_by[source] - {life.last.name})
         past.tried_by[source].add(life.last.name)
         model.counts[f"bad values given to a {_guard(past, source)}"] += not others
-        if others and model.has_last_release:
-            model.allow(Limit.LAST_RELEASE)
-        elif others:
+        if others:
             step.violate(f"a bad value of {source} passed its {_guard(past, source)}, {others}")
 
 

@@ -145,7 +145,7 @@ async def _path(
         yield Check("webhook", Result.OK, f"a dry run in {where} reached restamp {health.version}")
         for check in _health(health, reader.client.clock.now()):
             yield check
-        async for check in other_leader(reader, health):
+        for check in other_leader(health):
             yield check
         asking = [] if health.evicts_pods else await _pods_that_ask(reader)
         if asking:

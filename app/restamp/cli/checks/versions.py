@@ -1,15 +1,14 @@
 """Whether the replicas of one installation are of different releases."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 
 from restamp.cli.checks.installations import OURS, homes_of
 from restamp.cli.checks.result import Check, Result
 from restamp.cli.queries.reader import ClusterReader
 from restamp.core.model.pod_health import has_ended
 from restamp.core.status.explanation import Health
-from restamp.core.util.objects import Json, entries, listing, mapping, text
-from restamp.kube import lease
-from restamp.kube.resources import LEASES, PODS
+from restamp.core.util.objects import Json, entries, listing, text
+from restamp.kube.resources import PODS
 
 
 async def mixed_images(
@@ -28,18 +27,13 @@ async def mixed_images(
             yield _mixed(f"the replicas in {home} run {listing(sorted(images))}")
 
 
-async def other_leader(reader: ClusterReader, health: Health) -> AsyncIterator[Check]:
+def other_leader(health: Health) -> Iterator[Check]:
     """Whether the replica that answered and the one that leads are of different releases."""
     answered, leader = health.version, health.leader_version
-    if leader is None:
-        leases = await reader.listed(LEASES, "", fieldSelector=f"metadata.name={lease.NAME}")
-        held = [found for found in leases if text(mapping(found, "spec"), "holderIdentity")]
-        answered, leader = "", lease.holder_version(held[0]) if len(held) == 1 else ""
     if health.has_leader and leader != answered:
-        answered, leader = (told or "an earlier release" for told in (answered, leader))
         yield _mixed(f"the replica that answered runs {answered}, and the leader {leader}")
 
 
 def _mixed(found: str) -> Check:
-    fix = "finish the upgrade or roll it back; till then the older replicas ignore newer settings"
+    fix = "finish the upgrade; till then the older replicas ignore newer settings"
     return Check("versions", Result.WARNING, found, fix)

@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.cli.queries.pods import sightings_in
 from restamp.cli.queries.reader import ClusterReader
 from restamp.cli.queries.statuses import Row, statuses
 from restamp.cli.queries.targets import Target, is_named
@@ -73,8 +72,7 @@ async def _roll_one(
     if (freeze := report.freeze) and not force:
         return Outcome(report, False, _frozen(freeze))
     try:
-        # A server of release 0.1 knows neither a freeze nor the touch that passes it.
-        intent = Intent.FORCE if freeze else Intent.ROLL
+        intent = Intent.FORCE if force else Intent.ROLL
         reply = await reader.client.touch(path_of(report.workload.id), intent, dry_run=dry_run)
     except ApiError as error:
         return Outcome(report, False, f"not rolled: {error}")
@@ -138,7 +136,7 @@ async def _refresh(
     for source in sources:
         try:
             reply = await reader.client.touch(
-                path_of(report.workload.id), Refresh.of(source, bool(freeze)), dry_run=dry_run
+                path_of(report.workload.id), Refresh.of(source, force), dry_run=dry_run
             )
         except ApiError as error:
             return False, f"not rolled: {error}"
@@ -147,9 +145,4 @@ async def _refresh(
         after = record_of(read_workload(*report.workload.id[:2], reply.body, reader.install))
         if after and after.rollout != report.last_rollout:
             return True, _rolled(source.seen_from(source.namespace), dry_run)
-    if not sightings_in(report.explanation):
-        return (
-            False,
-            "not rolled: this needs a later release of the server; use kubectl rollout restart",
-        )
     return True, f"already stamped with it; {advice_on(readers[0])}"

@@ -19,11 +19,6 @@ from restamp.core.util.objects import Json, mapping, text
 from restamp.kube.resources import EVENTS
 from restamp.kube.store import version_of
 
-_UNCHECKED = (
-    "the replica that answered is of an earlier release, and does not tell whether ConfigTemplates "
-    "have rendered their latest inputs; upgrade restamp to have that checked"
-)
-
 
 class Row(NamedTuple):
     report: WorkloadReport
@@ -48,15 +43,13 @@ async def statuses(
     for found in await readers_around(reader, adopted, with_others=False) if adopted else ():
         if found.workload and found.answer.is_older:
             older.setdefault(found.workload.id, set()).add(found.source)
-    if any(_is_unchecked(report, templates) for report in managed):
-        reader.note(_UNCHECKED)
 
     rows = []
     for report in reports:
         workload, explanation = report.workload, report.explanation
         facts = replace(
             report.facts(reported.get(workload.uid)),
-            doubts=[*explanation.doubts, *report.unasked_classes, *unobserved(report, templates)],
+            doubts=[*explanation.doubts, *unobserved(report, templates)],
             unrendered=unrendered(report, templates),
             newer_than_pods=tuple(
                 s for s in explanation.watched if s in older.get(workload.id, ())
@@ -65,11 +58,6 @@ async def statuses(
         verdict = evaluate(facts, reader.client.clock.now())
         rows.append(Row(report, status_of(verdict, facts, explanation), verdict))
     return rows
-
-
-def _is_unchecked(report: WorkloadReport, templates: TemplateGraph) -> bool:
-    explanation = report.explanation
-    return explanation.is_from_earlier_release and any(map(templates.maker, explanation.watched))
 
 
 def _is_adopted(report: WorkloadReport) -> bool:

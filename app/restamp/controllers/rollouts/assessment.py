@@ -1,7 +1,6 @@
 """Works out what the webhook would do to a workload, were it touched."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from restamp.cache.cluster import Cluster
@@ -64,30 +63,14 @@ async def assess(
     notes = next_notes(workload.id.namespace, record, changes, others, now, replaces_pods=False)
     notes = with_observation(notes, changes, gathered.selection.observes, now)
     notes = notes.model_copy(update={"stamp": workload.stamp})
-    wanted, effective = (
-        recorded(record, changes, workload, workload.copies),
-        _as_noted(record, changes),
-    )
-    needs_noting = needs_writing(notes, record.notes) or (effective != record and wanted != record)
     return Assessment(
         record,
-        wanted != effective,
+        recorded(record, changes, workload, workload.copies) != record,
         gathered,
         changes,
-        notes=notes if needs_noting else None,
+        notes=notes if needs_writing(notes, record.notes) else None,
         copies=await present_copies(gathered, key, view, LiveView(cluster)),
     )
-
-
-def _as_noted(record: Record, changes: Changes) -> Record:
-    """Under a key list the notes count, so an entry that release 0.1 keeps widening can wait."""
-    noted = {
-        source: compared.recorded
-        for source, compared in changes.sources.items()
-        if compared.recorded and compared.note.key_list is not None
-        if compared.recorded.stored == compared.note.digest
-    }
-    return replace(record, entries={**record.entries, **noted}) if noted else record
 
 
 def _unmanaged(workload: Workload, record: Record, why: Condition) -> Assessment:

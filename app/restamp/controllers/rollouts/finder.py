@@ -154,7 +154,7 @@ class FactFinder:
         holds = holds_on(facts, self.clock.now())
         waiting = self.gate.wait_of(workload.id) or state.hold
         waiting = waiting or next(iter(state.retries.conditions().values()), None)
-        return Standing(since, waiting, next(iter(holds), None), holds)
+        return Standing(since, waiting, holds)
 
     def _pods_due_in(
         self, gathered: Gathered, record: Record, changes: Changes, state: ReconcileState

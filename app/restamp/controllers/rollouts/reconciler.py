@@ -171,8 +171,7 @@ class Reconciler:
                 return await self._run_job(workload, assessment, state)
             if action is Action.CONFIRM and assessment.gathered and assessment.changes:
                 return await self._confirm(assessment.gathered, assessment.changes, state)
-            has_key_lists = bool(changes and changes.listed_keys)
-            if refusals := await self._toucher.touch(workload, action, intent, has_key_lists):
+            if refusals := await self._toucher.touch(workload, action, intent):
                 self._reporter.copies_refused(workload, refusals)
         except RetryError as error:
             state.retries.failed(action, error, self._clock.monotonic())

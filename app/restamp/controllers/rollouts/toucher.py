@@ -14,15 +14,12 @@ from restamp.core.stamping.digest import Key
 from restamp.core.stamping.intent import (
     AnyIntent,
     Intent,
-    Staged,
     WarningCode,
     warnings_with,
 )
-from restamp.core.stamping.notes import encode_notes
-from restamp.core.stamping.noting import needs_writing
 from restamp.core.stamping.record import Record, record_of
 from restamp.core.stamping.write import same_template
-from restamp.core.util.objects import Json, annotations
+from restamp.core.util.objects import annotations
 from restamp.errors import ApiError
 from restamp.kube.resources import path_of
 from restamp.kube.store import version_of
@@ -66,11 +63,7 @@ class Toucher:
         self._cluster, self._key = cluster, key
 
     async def touch(
-        self,
-        workload: Workload,
-        action: Action,
-        asked: AnyIntent | None = None,
-        has_key_lists: bool = False,
+        self, workload: Workload, action: Action, asked: AnyIntent | None = None
     ) -> list[str]:
         """Raises RetryError unless the record has moved. Returns warnings that no user saw."""
         result = "failed"
@@ -83,21 +76,12 @@ class Toucher:
             if any(warnings_with(code, warnings) for code in _KNOWS_BETTER):
                 result = "needless"
                 raise RetryError(None)
-            if isinstance(asked, Staged) and after.record == workload.record:
-                # Release 0.1 may have answered, which knows only the plain touch.
-                after, warnings = await self.send(workload, intent)
-            is_unnoted = intent is Intent.RECORD and after.notes == workload.notes
-            if is_unnoted and has_key_lists and await self._write_notes(after):
-                result = "ok"
-                return []
             if after.record != workload.record or (is_noting and after.notes != workload.notes):
                 result = "ok"
                 return warnings_with(WarningCode.NO_SNAPSHOT, warnings)
-            if is_noting:  # release 0.1 may have answered, which keeps no notes
+            if is_noting:
                 result = "skipped"
-                raise RetryError(
-                    None, longest=30 if asked or has_key_lists else _RETRY_SKIPPED_WITHIN
-                )
+                raise RetryError(None)
             if action is Action.ROLLBACK:
                 raise RetryError(_NO_WAY_BACK)
             # Tells a webhook that was not reached from one that knew better than our cache.
@@ -105,7 +89,7 @@ class Toucher:
             if action is Action.ROLL and live.needs_recording and not live.can_roll:
                 # A rolling touch drops no source from the record, however often it is sent.
                 result = "needless"
-                return await self.touch(after, Action.RECORD, None, has_key_lists)
+                return await self.touch(after, Action.RECORD)
             if live.needs_recording or (action in (Action.ROLL, Action.CONFIRM) and live.can_roll):
                 result = "unanswered"
                 why = _why_unchanged(warnings)
@@ -123,11 +107,9 @@ class Toucher:
         finally:
             self._cluster.metrics.touches.labels(action, result).inc()
 
-    async def send(
-        self, workload: Workload, intent: AnyIntent, patch: Json | None = None
-    ) -> tuple[Workload, list[str]]:
+    async def send(self, workload: Workload, intent: AnyIntent) -> tuple[Workload, list[str]]:
         """Returns the workload as stored afterwards, and the API server's warnings."""
-        reply = await self._cluster.client.touch(path_of(workload.id), intent, patch=patch)
+        reply = await self._cluster.client.touch(path_of(workload.id), intent)
         after = self._cluster.workloads.read(workload.id.kind, reply.body)
         self._cluster.workloads.put_reply(after)
         return after, reply.warnings
@@ -137,26 +119,6 @@ class Toucher:
         workloads = self._cluster.workloads
         if stored := await self._cluster.client.get(path_of(workload.id)):
             workloads.put_reply(workloads.read(workload.id.kind, stored))
-
-    async def _write_notes(self, workload: Workload) -> bool:
-        """Release 0.1 records a source whole, so only the notes can tell which keys have changed.
-
-        Its webhook writes none, and lets these through. A later one puts its own in their place.
-        """
-        live = await self._assess_live(workload)
-        if live.notes is None or live.record.key_id != self._key().id:
-            return False
-        if not needs_writing(live.notes, live.record.notes):
-            return False
-        notes = {names.NOTES: encode_notes(live.notes)}
-        patch = {"metadata": {"resourceVersion": workload.version, "annotations": notes}}
-        try:
-            after, _ = await self.send(workload, Intent.RECORD, patch)
-        except ApiError as error:
-            if error.status == 409:  # its controller writes the status at about this time
-                raise RetryError(None) from None
-            raise
-        return after.notes != workload.notes
 
     async def _would_roll(self, workload: Workload) -> bool:
         """Whether another webhook changes the template on a write that should roll nothing."""

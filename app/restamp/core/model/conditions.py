@@ -237,7 +237,7 @@ class EventReason(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Condition:
-    # A Reason or a StatusReason. A server of a later release may send others.
+    # A Reason or a StatusReason.
     reason: str
     message: str = ""
     # When it ends by itself. None is when something in the cluster changes.

@@ -10,7 +10,6 @@ PREFIX = "restamp.dev/"
 
 RECORD = PREFIX + "sources"
 STAMP = PREFIX + "config-hash"
-# Not under PREFIX, where release 0.1 warns of every name that it does not know.
 NOTES = "state.restamp.dev/notes"
 # On a pod template, and so on its pods: the copies that they are to use.
 COPIES = PREFIX + "snapshots"

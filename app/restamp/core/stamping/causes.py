@@ -59,7 +59,7 @@ def rolled_back(by: str) -> str:
 def last_config_rollout(record: Record | None) -> ConfigRollout | None:
     if record is None or (rollout := record.rollout) is None:
         return None
-    # Release 0.1 rolls, and leaves the notes of an earlier rollout.
+    # The notes may be about an earlier rollout than the record.
     cause = record.notes.cause
     keys = cause.sources if cause and (cause.rollout, cause.time) == rollout[:2] else {}
     return ConfigRollout(rollout.number, rollout.time, rollout.cause, keys)

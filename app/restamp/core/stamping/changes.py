@@ -170,8 +170,6 @@ class Changes:
         # An optional source that goes while it is not watched is no change.
         if recorded is None and note.digest and (source or usage.required):
             recorded = Entry.parse(note.digest)
-        elif recorded and note.digest and note.key_list is not None:
-            recorded = self._noted_entry(name, source, recorded, Entry.parse(note.digest))
         absent = Entry(ABSENT, usage.scope)
         if source is None:
             return Compared(_state_when_absent(usage, recorded), recorded, absent, note)
@@ -195,19 +193,6 @@ class Changes:
             return Compared(State.CHANGED, recorded, live, note, is_recreated=True, differs=True)
         has_it = self._pods_started_on(source.meta, recorded, note)
         return Compared(State.NEW if has_it else State.CHANGED, recorded, live, note, differs=True)
-
-    def _noted_entry(
-        self, name: SourceId, source: Source | None, recorded: Entry, noted: Entry
-    ) -> Entry:
-        """Release 0.1 skips key lists and widens the record's entry, so the noted one counts.
-
-        Where that release replaces the pods, the stamp voids the note. A restart moves no stamp.
-        """
-        if self.selection.restarts and recorded != noted and covers(recorded.scope, noted.scope):
-            content = source.content if source else None
-            holds = [e.digest == self.digest(name, content, e.scope) for e in (recorded, noted)]
-            return recorded if holds == [True, False] else noted
-        return noted
 
     def _has_new_key(self, observed: Observed, recorded: Entry, note: SourceNote) -> bool:
         """One that counts now, and that the noted list would have chosen had it been there."""

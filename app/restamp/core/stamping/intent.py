@@ -119,7 +119,7 @@ def plain(intent: AnyIntent | None) -> AnyIntent | None:
 
 
 class WarningCode(StrEnum):
-    """The words that a warning begins with. Replicas of other releases go by them too."""
+    """The words that a warning begins with. The watcher and the commands go by them."""
 
     READ_FAILED = "could not read the config in time; restamp will catch up by itself"
     NO_SNAPSHOT = "no snapshot of"

@@ -25,7 +25,7 @@ class SourceNote(BaseModel, strict=True, frozen=True, extra="allow"):
     # As in the record. It stays here when the source is no longer watched, or a replica with other
     # settings drops it from the record.
     digest: StoredEntry | None = None
-    # The key list that chose the digest's keys. With one, that digest counts and not the record's.
+    # The key list that chose the digest's keys.
     key_list: tuple[str, ...] | None = None
     # Since when it has not been watched.
     lapsed: _Time | None = None
@@ -159,7 +159,7 @@ def decode_notes(encoded: str | None, stamp: str | None) -> Notes:
         return NO_NOTES
     if notes is NO_NOTES or notes.stamp == stamp:
         return notes
-    # The pods were replaced without these notes, as by release 0.1. What nodes hold is still so.
+    # The stamp moved in a write that missed the webhook. What nodes hold is still so.
     void = dict.fromkeys(("digest", "key_list", "lapsed", "awaited", "version", "seen", "stamped"))
     sources = {name: note.model_copy(update=void) for name, note in notes.sources.items()}
     flags = dict.fromkeys(("from_stable", "owes_stamp", "pin_is_whole"), False)

@@ -12,7 +12,7 @@ from restamp.core.stamping.intent import Judged
 from restamp.core.stamping.notes import Trial
 from restamp.core.stamping.record import Record, Rollout
 
-# An earlier rollout by release 0.1 is over, and the restarts since have nothing to do with it.
+# An earlier rollout without notes is over, and the restarts since have nothing to do with it.
 _RECENT = 600
 
 
@@ -77,7 +77,7 @@ def for_new_pods(
 
 
 def for_running_pods(record: Record, changes: Changes, now: float) -> Trial | None:
-    """The stored trial under today's settings, or one inferred for a rollout by release 0.1."""
+    """The stored trial under today's settings, or one inferred for a rollout with no notes."""
     workload, trial, rollout = changes.workload, record.notes.trial, record.rollout
     if changes.selection.observes:
         return None

@@ -63,13 +63,7 @@ class Standing:
 
     stale_since: float | None = None
     waiting: Condition | None = None
-    # The first of `would_hold`. It is all that release 0.1 sends and reads.
-    would_wait: Condition | None = None
     would_hold: list[Condition] = field(default_factory=list)
-
-    @property
-    def next_holds(self) -> list[Condition]:
-        return self.would_hold or ([self.would_wait] if self.would_wait else [])
 
 
 @dataclass
@@ -78,14 +72,12 @@ class Health:
     certificate_expires: float
     has_leader: bool
     problems: list[str]
-    # Empty if the Lease does not tell, as under release 0.1. None if that release has answered.
-    leader_version: str | None = None
+    leader_version: str
+    certificate_lifetime: float
     # What is off for want of an optional permission, by the chart value that grants it.
     switched_off: dict[str, str] = field(default_factory=dict)
     evicts_pods: bool = False
     notify_problems: list[str] = field(default_factory=list)
-    # None if release 0.1 has answered.
-    certificate_lifetime: float | None = None
 
 
 @dataclass
@@ -102,11 +94,8 @@ class Explanation:
     standing: Standing = field(default_factory=Standing)
     # Whether it comes from the webhook. If not, no source's state is known.
     is_verified: bool = False
-    # Release 0.1 does not tell whether templates have rendered their latest inputs.
-    has_checked_outputs: bool = False
     health: Health | None = None
     is_observed: bool = False
-    # Its phase is then `rolling`, so that release 0.1's commands do not call it current.
     is_baking: bool = False
     order: int = 0
     progress_deadline: float | None = None
@@ -120,24 +109,13 @@ class Explanation:
         return replace(self, phase=phase, phase_detail=detail, is_baking=progress.is_baking)
 
     def stopped_by(self, limit: Condition) -> "Explanation":
-        """Not `unmanaged`, which `wait` passes over. The phase is for release 0.1's commands."""
+        """Not `unmanaged`, which `wait` passes over."""
         notices = [notice for notice in self.notices if notice not in limit.message]
-        return replace(
-            self,
-            notices=[limit.message, *notices],
-            phase=Phase.WAITING,
-            phase_detail=limit.message,
-            doubts=[limit],
-        )
+        return replace(self, notices=[limit.message, *notices], doubts=[limit])
 
     @property
     def watched(self) -> list[SourceId]:
         return [source.id for source in self.sources if source.watched]
-
-    @property
-    def is_from_earlier_release(self) -> bool:
-        """Whether release 0.1 has answered."""
-        return self.is_verified and not self.has_checked_outputs
 
     def in_state(self, state: State) -> list[SourceReport]:
         return [source for source in self.sources if source.state is state]

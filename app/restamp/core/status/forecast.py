@@ -116,7 +116,7 @@ class _Prospect:
             tried={},
             is_rejected=False,
             missing=dict.fromkeys(self._missing(), ()),
-            known_holds=report.explanation.standing.next_holds,
+            known_holds=report.explanation.standing.would_hold,
             failures={},
         )
 

@@ -37,19 +37,8 @@ class WorkloadReport(NamedTuple):
 
     @property
     def freeze(self) -> Condition | None:
-        holds = self.explanation.standing.next_holds
+        holds = self.explanation.standing.would_hold
         return next((hold for hold in holds if hold.reason == Reason.FROZEN), None)
-
-    @property
-    def unasked_classes(self) -> list[Condition]:
-        """Release 0.1 may have answered, which knows of no rotation."""
-        if not (
-            self.explanation.is_from_earlier_release
-            and record_or_empty(self.workload).notes.classes
-        ):
-            return []
-        message = "a replica of an earlier release answered, which does not follow CSI rotation"
-        return [Condition(StatusReason.UNVERIFIED, message)]
 
     def facts(self, last_event: Condition | None = None) -> Facts:
         explanation, standing = self.explanation, self.explanation.standing
@@ -84,10 +73,10 @@ class WorkloadReport(NamedTuple):
             missing={s.id: () for s in explanation.in_state(State.MISSING)},
             rejected=[source.id for source in explanation.sources if source.is_rejected],
             is_rejected=explanation.is_rejected,
-            doubts=[*explanation.doubts, *self.unasked_classes],
+            doubts=explanation.doubts,
             # No change to a source is noticed until it is recorded.
             needs_recording=bool(failure and explanation.in_state(State.NEW)),
-            known_holds=[*standing.next_holds, *([waiting] if waiting and is_hold else [])],
+            known_holds=[*standing.would_hold, *([waiting] if waiting and is_hold else [])],
             failures=dict.fromkeys(failed, failure) if failure else {},
             is_verified=explanation.is_verified,
             last_event=last_event,
@@ -95,10 +84,7 @@ class WorkloadReport(NamedTuple):
         )
 
     def _progress(self) -> Progress:
-        """A doubt is repeated as the phase, for release 0.1's commands alone."""
-        phase, detail = self.explanation.phase, self.explanation.phase_detail
-        is_repeat = any(doubt.message == detail for doubt in self.explanation.doubts)
-        phase, detail = (Phase.DONE, "") if is_repeat else (phase, detail)
+        told = self.explanation
         return self.workload.progress._replace(
-            phase=phase, detail=detail, canary="", is_baking=self.explanation.is_baking
+            phase=told.phase, detail=told.phase_detail, canary="", is_baking=told.is_baking
         )

@@ -52,7 +52,7 @@ def shifted(
     holds_before, holds_after = before.standing.would_hold, after.standing.would_hold
     ended = {h.message for h in holds_before} - {h.message for h in holds_after}
     holds = [hold for hold in holds_after if hold not in holds_before]
-    holds += [hold for hold in served.standing.next_holds if hold.message not in ended]
+    holds += [hold for hold in served.standing.would_hold if hold.message not in ended]
     return replace(
         served,
         sources=[] if served.unmanaged else _sources(served, before, after),

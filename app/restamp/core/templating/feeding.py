@@ -40,7 +40,7 @@ def unrendered(report: WorkloadReport, graph: TemplateGraph) -> dict[SourceId, s
 
 
 def unobserved(report: WorkloadReport, graph: TemplateGraph) -> list[Condition]:
-    """For an edit of a template that the server's cache may lack, or release 0.1 does not tell."""
+    """For an edit of a template that the server's cache may lack."""
     return [
         waits_for(output, template, PENDING, report.workload.id.namespace)
         for output, template in graph.feeders(report.explanation.watched)

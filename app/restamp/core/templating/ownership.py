@@ -5,7 +5,6 @@ from restamp.core.templating.template import KIND, PASSED_ON, Template
 from restamp.core.util.objects import Json, annotations, entries, mapping
 
 # On an output: its template's name, which outlives `--cascade=orphan` and a restore from backup.
-# Not under `restamp.dev/`, where release 0.1 warns of every name that it does not know.
 RENDERED_BY = "templates.restamp.dev/name"
 _FIELD_MANAGER = "restamp"
 
