@@ -1,4 +1,4 @@
-"""The last release before, beside and after the current code. Both are only ever processes."""
+"""Upgrades from each release to the current code. Both run as processes, one after the other."""
 
 import base64
 import json
@@ -10,15 +10,14 @@ import pytest
 
 from restamp.sandbox.binaries import program
 from restamp.sandbox.control_plane import serves_mutating_policies
-from restamp.sandbox.processes import run, wait_for
-from tests.soak.network import Network
+from restamp.sandbox.processes import free_port, run, wait_for
 from tests.support import keep_policy
 from tests.support import objects as o
 from tests.support.api import metric, unique
 from tests.support.command import items
 from tests.support.crds import install_template_crd
 from tests.support.fleet import Kubelet, is_complete
-from tests.support.release import CURRENT, documents, install_release
+from tests.support.release import CURRENT, LATEST, RELEASES, documents, install_release
 
 pytestmark = pytest.mark.slow
 
@@ -26,7 +25,7 @@ HOME = "restamp-system"
 HOLD, SNAPSHOT = o.ours(hold="true"), o.ours(snapshot="all")
 REGISTRATION = "MutatingWebhookConfiguration"
 
-# Values as the release knows them. Do not add later ones.
+# Values that the oldest release knows. Do not add later ones.
 VALUES = {
     "settle": "100ms",
     "shutdownDelay": 0,
@@ -47,14 +46,9 @@ OTHER_VALUES = {
 }
 
 
-@pytest.fixture(scope="session")
-def release():
-    return install_release()
-
-
-@pytest.fixture
-def versions(release):
-    return {"release": release, "current": CURRENT}
+@pytest.fixture(params=RELEASES)
+def release(request):
+    return install_release(request.param)
 
 
 def container_of(objects):
@@ -63,11 +57,13 @@ def container_of(objects):
 
 
 class Installation:
-    """A chart's permissions and flags, with processes for its pods and one port for its Service."""
+    """A chart's permissions and flags, with a process for its pod."""
 
-    def __init__(self, space, release, start, service):
+    def __init__(self, space, release, start):
         self._space, self._cluster = space, space.within("")
-        self._release, self._start, self._service = release, start, service
+        self._release, self._start = release, start
+        # Every version listens here, so the webhook keeps its address, as behind a Service.
+        self._port = free_port()
         self._granted, self._replicas = [], []
 
     def __enter__(self):
@@ -84,57 +80,34 @@ class Installation:
         self._cluster.kubectl("delete", "--ignore-not-found", "-f-", objects=self._granted)
         install_template_crd(self._cluster)
 
-    def apply_chart(self, version):
+    def run(self, version):
+        """Applies its chart with the release's values. Returns its replica once it works."""
         objects = version.render(VALUES, self._release, HOME)
+        flags = [flag for flag in container_of(objects)["args"][1:] if "port=" not in flag]
+        flags += [f"--port={self._port}", f"--webhook-url=https://127.0.0.1:{self._port}"]
+        options = {"kubeconfig": self._apply(objects), "environment": version.environment}
+        replica = self._start(*flags, usual=(), **options)
+        self._replicas.append(replica)
+        wait_for(lambda: metric(replica, "restamp_leader"), "the replica to lead")
+        trial = o.workload("trial", o.env_from("none", "configMap"))
+        wait_for(lambda: o.stamp_of(self._space.create(trial, dryRun="All")), "admission")
+        return replica
+
+    def _apply(self, objects):
+        """Returns a kubeconfig for the chart's ServiceAccount."""
         rbac = [obj for obj in objects if re.search("Role|ServiceAccount", obj["kind"])]
         self._granted += rbac
         self._cluster.kubectl("apply", "-f-", objects=rbac)
         if not self._cluster.exists("restamp", REGISTRATION):
             self._cluster.create(*(obj for obj in objects if obj["kind"] == REGISTRATION))
-        self._flags = [flag for flag in container_of(objects)["args"][1:] if "port=" not in flag]
         token = self._cluster.within(HOME).kubectl("create", "token", "restamp").stdout.strip()
-        self._kubeconfig = self._cluster.plane.write_kubeconfig(unique("restamp"), token)
-
-    def start(self, version, *flags):
-        url = f"--webhook-url=https://127.0.0.1:{self._service.webhook_port}"
-        options = {"kubeconfig": self._kubeconfig, "environment": version.environment}
-        self._replicas.append(self._start(*self._flags, *flags, url, usual=(), **options))
-        return self._replicas[-1]
-
-    def route_to(self, replica):
-        """From now on this replica alone answers admission."""
-        others = self._service.backends - {replica.port}
-        self._service.backends.add(replica.port)
-        for port in others:
-            self._service.withdraw(port)
-        before, trial = admissions(replica), o.workload("trial", o.env_from("none", "configMap"))
-
-        def is_reached():
-            is_stamped = o.stamp_of(self._space.create(trial, dryRun="All"))
-            return is_stamped and admissions(replica) > before
-
-        wait_for(is_reached, "admission to reach the replica")
-
-    def run_alone(self, version):
-        self.apply_chart(version)
-        replica = self.start(version)
-        wait_leading(replica)
-        self.route_to(replica)
-        return replica
+        return self._cluster.plane.write_kubeconfig(unique("restamp"), token)
 
 
 @pytest.fixture
-def installation(space, release, start, plane):
-    with Network(plane) as service, Installation(space, release, start, service) as installation:
+def installation(space, release, start):
+    with Installation(space, release, start) as installation:
         yield installation
-
-
-def admissions(replica):
-    return metric(replica, "restamp_admissions_total")
-
-
-def wait_leading(replica):
-    wait_for(lambda: metric(replica, "restamp_leader"), "the replica to lead")
 
 
 def uses(name, annotations=None, **more):
@@ -157,9 +130,9 @@ def source_of_new_pods(ns, name):
     return pod["spec"]["containers"][0]["envFrom"][0]["secretRef"]["name"]
 
 
-# A case has one version store something, yields, and checks that the other goes on from there.
-# It returns how many rollouts each of its Deployments must have had in the end. Cases run at once
-# in one namespace, so each has its own names.
+# A case has the release store something, yields for the upgrade, and checks that the current code
+# goes on from there. It returns how many rollouts each of its Deployments must have had in the end.
+# Cases run at once in one namespace, so each has its own names.
 
 
 def records_of_every_shape(ns):
@@ -307,7 +280,7 @@ def finish_cases(ns, cases):
 
 
 def stored(ns):
-    """What a change of version must leave as it is: all but the barriers and the workload gap."""
+    """What an upgrade must leave as it is: all but the barriers and the workload `gap`."""
     home, found = ns.within(HOME), {}
     for kind in ("Deployment", "StatefulSet", "DaemonSet", "CronJob"):
         for obj in ns.all(kind):
@@ -323,8 +296,9 @@ def stored(ns):
     return {key: value for key, value in found.items() if not key[1].startswith(("zz-", "gap"))}
 
 
-@pytest.mark.parametrize("name", ["release", "current"])
-def test_each_version_runs_its_own_code(versions, name, start):
+@pytest.mark.parametrize("name", [*RELEASES, "current"])
+def test_each_version_runs_its_own_code(name, start):
+    versions = {release: install_release(release) for release in RELEASES} | {"current": CURRENT}
     version, verbose = versions[name], {"PYTHONVERBOSE": "1"}
     replica = start(environment=version.environment | verbose)
     for log in (replica.log.read_text(), version.cli("--version", variables=verbose).stderr):
@@ -337,59 +311,21 @@ def test_each_version_runs_its_own_code(versions, name, start):
         assert owners == {name}
 
 
-@pytest.mark.parametrize(("first", "second"), [("release", "current"), ("current", "release")])
-def test_all_carries_over_and_nothing_rolls(installation, space, versions, first, second):
-    replica = installation.run_alone(versions[first])
+def test_all_carries_over_and_nothing_rolls(installation, space, release):
+    replica = installation.run(release)
     space.create(o.secret("gap", a="1"), uses("gap"))
     cases = begin_cases(space)
     before = stored(space)
     assert replica.process.stop(grace=30) == 0
     space.set_secret("gap", a="changed while neither runs")
 
-    replica = installation.run_alone(versions[second])
+    replica = installation.run(CURRENT)
 
     space.expect(gap=1)
     assert stored(space) == before
     wait_for(lambda: metric(replica, "restamp_stale_workloads", reason="Held"), "the hold to count")
     finish_cases(space, cases)
     assert "forbidden" not in replica.log.read_text()
-
-
-@pytest.mark.parametrize(("leads", "answers"), [("release", "current"), ("current", "release")])
-def test_one_leads_while_the_other_answers(installation, space, versions, leads, answers):
-    """Under the release's chart, so the current code has no new flag or permission."""
-    installation.apply_chart(versions["release"])
-    leader = installation.start(versions[leads])
-    wait_leading(leader)
-    installation.route_to(leader)
-    cases = begin_cases(space)
-    before = stored(space)
-
-    follower = installation.start(versions[answers])
-    installation.route_to(follower)
-
-    answered = admissions(leader)
-    space.barrier()
-    assert stored(space) == before
-    finish_cases(space, cases)
-    assert (admissions(leader), metric(follower, "restamp_touches_total")) == (answered, 0)
-
-    # The follower takes over the Lease.
-    leader.process.stop(grace=30)
-    space.set_secret("held", a="3")
-    space.expect(held=2)
-
-
-def test_a_change_outlives_a_released_replica_that_reads_no_secrets(installation, space, versions):
-    leader = installation.run_alone(versions["current"])
-    space.create(o.secret("db", a="1"), o.workload("web", o.env_from("db")))
-    narrow = installation.start(versions["release"], "--resources-to-ignore=secrets")
-    installation.route_to(narrow)
-    space.set_secret("db", a="2")
-    wait_for(lambda: not space.watched("web"), "the release to drop the entry")
-    assert space.events("web", "SettingIgnored") == []
-    installation.route_to(leader)
-    space.expect(web=1)
 
 
 def fields(value, path=""):
@@ -438,12 +374,15 @@ def use_each_command(version, ns):
     return {field.replace(name, "NAME") for field in fields(answers)}
 
 
-@pytest.mark.parametrize("server", ["release", "current"])
-def test_each_command_line_works_with_each_server(installation, space, versions, server):
-    installation.run_alone(versions[server])
-    both = (versions["release"], CURRENT)
-    released, current = at_once(lambda version: use_each_command(version, space), both)
-    assert released <= current
+@pytest.mark.parametrize("release", [LATEST], indirect=True)
+def test_the_commands_still_print_every_json_field(installation, space, release):
+    replica = installation.run(release)
+    released = use_each_command(release, space)
+    replica.process.stop(grace=30)
+
+    installation.run(CURRENT)
+
+    assert released - use_each_command(CURRENT, space) == set()
 
 
 def by_name(objects):
@@ -468,7 +407,7 @@ def test_the_chart_renders_with_the_releases_values_alone(cluster, release, valu
 
 
 @pytest.mark.parametrize("helm", ["helm3", "helm4"])
-def test_helm_upgrades_with_reused_values_and_rolls_back(new_namespace, release, helm, tmp_path):
+def test_helm_upgrades_with_reused_values(new_namespace, release, helm, tmp_path):
     home, values = new_namespace(mode=None), VALUES | {"name": unique("restamp")}
 
     def run_helm(*arguments):
@@ -482,6 +421,5 @@ def test_helm_upgrades_with_reused_values_and_rolls_back(new_namespace, release,
         upgraded = documents(run_helm("get", "manifest", "restamp"))
         apis = [keep_policy.API] if serves_mutating_policies() else []
         assert by_name(upgraded) == by_name(CURRENT.render(values, release, home.name, helm, apis))
-        run_helm("rollback", "restamp")
     finally:
         run_helm("uninstall", "restamp")

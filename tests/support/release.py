@@ -1,4 +1,4 @@
-"""The last release, installed from this repository's history, and the current code beside it."""
+"""Earlier releases, installed from this repository's history, and the current code."""
 
 import fcntl
 import json
@@ -17,7 +17,9 @@ from restamp.sandbox.binaries import cache_folder, kubernetes_version, program
 from restamp.sandbox.processes import run
 from tests.support.command import restamp_cli
 
-RELEASE = "8ad3f52"
+# The commit of each release, oldest first.
+RELEASES = {"0.1": "8ad3f52", "0.2": "79b371c"}
+OLDEST, *_, LATEST = RELEASES
 ROOT = Path(__file__).parent.parent.parent
 
 
@@ -58,9 +60,9 @@ def documents(text):
     return [document for document in yaml.safe_load_all(text) if document]
 
 
-def install_release():
+def install_release(name=OLDEST):
     """Installs it once into the sandbox's cache, with the dependencies that it had locked."""
-    commit = _find_commit()
+    commit = _find_commit(name)
     folder = cache_folder() / f"release-{commit}-{sysconfig.get_config_var('SOABI')}"
     release, complete = Version(folder / "source", folder / "packages"), folder / ".complete"
     # Test processes start together, and an interrupted install must not pass for a whole one.
@@ -86,14 +88,14 @@ def install_release():
     return release
 
 
-def _find_commit():
+def _find_commit(name):
     if not shutil.which("git"):
-        pytest.skip(f"the upgrade test needs git, to install release {RELEASE} from the history")
-    command = ["git", "-C", ROOT, "rev-parse", "--verify", f"{RELEASE}^{{commit}}"]
+        pytest.skip(f"release {name} is installed from the history, which needs git")
+    command = ["git", "-C", ROOT, "rev-parse", "--verify", f"{RELEASES[name]}^{{commit}}"]
     found = subprocess.run(command, capture_output=True, text=True)
     if found.returncode:
         pytest.skip(
-            f"the upgrade test needs commit {RELEASE}, the last release, and git lacks it "
+            f"release {name} is commit {RELEASES[name]}, and git lacks it "
             f"({found.stderr.strip()}); in a shallow clone, run git fetch --unshallow"
         )
     return found.stdout.strip()
