@@ -24,7 +24,7 @@ unit test histories: export PYTHONHASHSEED ?= 0
 unit: $(READY)
 	$(BIN)/pytest -q -n 2 --dist worksteal --cov --cov-report= --hypothesis-profile=quick \
 		tests/unit tests/sim $(ARGS)
-	@for part in core controllers; do \
+	@for part in model selection stamp evidence watcher features; do \
 		echo "coverage of $$part: $$($(BIN)/coverage report --format=total --include="*/$$part/*")%"; \
 	done
 
@@ -37,7 +37,7 @@ slow: $(RELEASE_READY)
 
 # The real image and chart on a real node. It needs root and the packages in .ci/run.
 e2e: $(READY)
-	$(BIN)/python -m restamp.sandbox $(BIN)/pytest -q tests/e2e $(ARGS)
+	$(BIN)/python -m tests.node $(BIN)/pytest -q tests/e2e $(ARGS)
 
 # Beside the real Argo CD, Flux and OpenTofu, in a network namespace.
 neighbours: $(READY)

@@ -10,7 +10,7 @@ import uvloop
 
 from bench import fan_out, footprint, latency, limits, playing, pods, stages, start
 from bench.contenders import Peers
-from restamp.sandbox.binaries import program
+from restamp.demo.binaries import program
 from tools.reference import table
 
 _ISOLATED = "BENCH_IS_ISOLATED"

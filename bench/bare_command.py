@@ -8,7 +8,7 @@ import typer
 from kubernetes.config.kube_config import KubeConfigMerger
 
 # What reads a workload and its record, and judges them.
-_RULES = ("restamp.core.kinds.table", "restamp.core.status.summary")
+_RULES = ("restamp.model.kinds.table", "restamp.watcher.evaluate")
 
 
 async def connect(cluster):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import yaml
 
-from restamp.sandbox.control_plane import ControlPlane
-from restamp.sandbox.processes import wait_for
-from restamp.sandbox.replica import Replica
+from restamp.demo.control_plane import ControlPlane
+from restamp.demo.processes import wait_for
+from restamp.demo.replica import Replica
 from tests.support import objects as o
 from tests.support.api import Api, metric
 from tests.support.command import restamp_cli

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.rig import until
-from restamp.sandbox.processes import Process, free_port
-from restamp.sandbox.replica import Replica
+from restamp.demo.processes import Process, free_port
+from restamp.demo.replica import Replica
 
 _WEBHOOKS = "MutatingWebhookConfiguration"
 LIFTED = ("--update-rate=1000000", "--update-burst=1000000")

@@ -6,9 +6,9 @@ from functools import partial
 
 from bench import contenders as c
 from bench.rig import MOST_SLOW_REPEATS, each, in_turns, medians, rig, until, user
-from restamp.controllers.certificates.match_condition import matters
-from restamp.core.model.installation import InstallSettings
-from restamp.core.stamping.intent import Intent
+from restamp.model.installation import InstallSettings
+from restamp.stamp.request import Intent
+from restamp.webhook.registration import matters
 from tests.support import objects as o
 
 SIZE = 1000

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bench import contenders as c
 from bench.rig import MOST_SLOW_REPEATS, each, in_turns, medians, place_pod, rig, user
-from restamp.sandbox.replica import Replica
+from restamp.demo.replica import Replica
 from tests.support import objects as o
 
 _NAMESPACES = 50

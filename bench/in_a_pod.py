@@ -1,10 +1,10 @@
-"""The real image's memory on a small cluster: python -m restamp.sandbox python -m bench.in_a_pod"""
+"""The real image's memory on a small cluster: python -m tests.node python -m bench.in_a_pod"""
 
 import re
 
-from restamp.sandbox.node import Node
 from tests.e2e.chart import Chart
 from tests.e2e.pods import busybox, execute
+from tests.node.node import Node
 from tests.support import objects as o
 from tests.support.api import Api
 from tools.reference import table

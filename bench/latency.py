@@ -8,8 +8,8 @@ from statistics import quantiles
 
 from bench import contenders as c
 from bench.rig import rig, user
+from restamp.demo.control_plane import serves_mutating_policies
 from restamp.kube.client import METADATA, METADATA_LIST
-from restamp.sandbox.control_plane import serves_mutating_policies
 from tests.support import objects as o
 from tests.support.api import Api
 from tests.support.keep_policy import install_keep_policy

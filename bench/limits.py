@@ -11,8 +11,8 @@ import aiohttp
 
 from bench import contenders as c
 from bench.rig import each, rig, until
+from restamp.demo.replica import Replica
 from restamp.kube.client import MERGE_PATCH
-from restamp.sandbox.replica import Replica
 from tests.support import objects as o
 from tests.support import oversized as big
 

@@ -6,9 +6,9 @@ from collections import Counter
 from contextlib import asynccontextmanager, suppress
 from statistics import median
 
+from restamp.demo.control_plane import ControlPlane
 from restamp.kube.client import JSON, MERGE_PATCH, connect
 from restamp.kube.login import Credentials
-from restamp.sandbox.control_plane import ControlPlane
 from tests.support import objects as o
 from tests.support.api import Api
 

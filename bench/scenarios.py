@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bench.rig import each, report_healthy, user
-from restamp.core.util.durations import timestamp
+from restamp.model.times import timestamp
 from tests.support import objects as o
 
 QUIET = 8

@@ -6,7 +6,7 @@ import time
 from functools import partial
 
 from bench.rig import in_turns, medians, rig
-from restamp.sandbox.processes import free_port
+from restamp.demo.processes import free_port
 
 
 async def first_request(peers, repeats):

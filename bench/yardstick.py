@@ -12,9 +12,9 @@ import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 
+from restamp.cache.shared_reads import SharedReads
 from restamp.kube.client import METADATA, connect
 from restamp.kube.login import Credentials
-from restamp.kube.shared_reads import SharedReads
 from tests.support import objects as o
 
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import yaml
 
-from restamp.controllers.certificates.registration import TIMEOUT_SECONDS
-from restamp.core.model.installation import RELOADER_NAMES
-from restamp.core.model.options import SourceOptions, WorkloadOptions, settings_of
+from restamp.model.installation import RELOADER_NAMES
+from restamp.model.options import SourceOptions, WorkloadOptions, settings_of
 from restamp.server.settings import Settings
+from restamp.webhook.registration import TIMEOUT_SECONDS
 from tools.reference import page, table
 
 

@@ -2,7 +2,7 @@
 
 import yaml
 
-from restamp.core.templating.template import KIND
+from restamp.features.templates.template import KIND
 from tools.manifests import NOTE
 
 

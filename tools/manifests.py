@@ -6,10 +6,10 @@ from pathlib import Path
 
 import yaml
 
-from restamp.controllers.certificates.match_condition import CONDITION, FIELD, KEYS
-from restamp.core.kinds.table import BUILT_IN_KINDS
-from restamp.sandbox.binaries import program
-from restamp.sandbox.processes import run
+from restamp.demo.binaries import program
+from restamp.demo.processes import run
+from restamp.model.kinds.table import BUILT_IN_KINDS
+from restamp.webhook.registration import CONDITION, FIELD, KEYS
 
 CHART = Path(__file__).parent.parent / "manifests" / "chart"
 NOTE = "# Made by `make generate`. Edit the chart or the code, not this file.\n"

@@ -2,16 +2,10 @@
 
 from prometheus_client import CollectorRegistry
 
-from restamp.core.model.conditions import Reason
-from restamp.core.model.options import (
-    NamespaceOnlyOptions,
-    SourceOptions,
-    WorkloadOptions,
-    settings_of,
-)
 from restamp.metrics import MOST_NAMESPACES, OTHER_NAMESPACES, Metrics
-from restamp.server.loading import flag_of
-from restamp.server.settings import Settings
+from restamp.model.conditions import Reason
+from restamp.model.options import NamespaceOnlyOptions, SourceOptions, WorkloadOptions, settings_of
+from restamp.server.settings import Settings, flag_of
 
 NOTE = "<!-- Made by `make generate`. Edit the code, not this page. -->"
 

@@ -11,9 +11,9 @@ import tempfile
 import tomllib
 from pathlib import Path
 
+from restamp.demo.binaries import program
+from restamp.demo.processes import run
 from restamp.errors import UserError
-from restamp.sandbox.binaries import program
-from restamp.sandbox.processes import run
 from tools import manifests
 from tools.generate import ROOT
 

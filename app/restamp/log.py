@@ -4,7 +4,7 @@ import logging
 import sys
 import traceback
 
-from restamp.core.util.text import one_line
+from restamp.model.text import one_line
 
 # structlog loads rich if it can: 5 MiB, for tracebacks that restamp never logs.
 _rich = sys.modules.setdefault("rich", None)  # type: ignore[arg-type]

@@ -4,9 +4,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from restamp.sandbox.control_plane import ControlPlane
-from restamp.sandbox.processes import wait_for
-from restamp.sandbox.replica import Replica
+from restamp.demo.control_plane import ControlPlane
+from restamp.demo.processes import wait_for
+from restamp.demo.replica import Replica
 from tests.support import objects as o
 from tests.support.api import Api, metric, unique
 from tests.support.servers import Proxy

@@ -2,11 +2,11 @@
 
 import asyncio
 
+from restamp.demo.processes import wait_for
 from restamp.kube.access import Permission, lacking
 from restamp.kube.client import connect
 from restamp.kube.login import Credentials
 from restamp.kube.resources import REPLICA_SETS, SECRETS
-from restamp.sandbox.processes import wait_for
 from tests.support.api import unique
 
 

@@ -2,8 +2,8 @@
 
 import json
 
+from restamp.demo.processes import wait_for
 from restamp.kube.client import METADATA_LIST
-from restamp.sandbox.processes import wait_for
 from tests.cluster.test_readers import pending, start
 from tests.support import objects as o
 from tests.support.command import restamp_main

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from restamp.sandbox.binaries import program
-from restamp.sandbox.control_plane import serves_mutating_policies
-from restamp.sandbox.processes import Process, free_port, run, wait_for
+from restamp.demo.binaries import program
+from restamp.demo.control_plane import serves_mutating_policies
+from restamp.demo.processes import Process, free_port, run, wait_for
 from tests.support import objects as o
 from tests.support.api import unique
 from tests.support.command import items, restamp_main

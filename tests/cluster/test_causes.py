@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from restamp.core.util.durations import parse_timestamp
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
+from restamp.model.times import parse_timestamp
 from tests.support import objects as o
 from tests.support.command import as_role, items, restamp_main
 

@@ -11,8 +11,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from restamp.controllers.certificates.authority import Certificates, renewed
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
+from restamp.webhook.certificates.authority import Certificates, renewed
 from tests.support import objects as o
 
 

@@ -5,12 +5,12 @@ import inspect
 import pytest
 import yaml
 
-from restamp.cli.commands import serve
-from restamp.controllers.certificates.registration import webhooks
+from restamp.cli import serve
+from restamp.demo.binaries import kubernetes_version, program
+from restamp.demo.processes import run, wait_for
 from restamp.errors import UserError
-from restamp.sandbox.binaries import kubernetes_version, program
-from restamp.sandbox.processes import run, wait_for
-from restamp.server.loading import load_settings
+from restamp.server.settings import load_settings
+from restamp.webhook.registration import webhooks
 from tests.support import objects as o
 from tests.support.api import unique
 from tests.support.command import restamp_main

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from restamp.sandbox.binaries import program
-from restamp.sandbox.processes import wait_for
+from restamp.demo.binaries import program
+from restamp.demo.processes import wait_for
 from tests.support import objects as o
 from tests.support.servers import OtherWebhook
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.support import objects as o
 from tests.support.command import as_role, items, restamp_cli
 from tests.support.fleet import Kubelet, is_complete

@@ -8,10 +8,10 @@ from contextlib import AsyncExitStack
 import pytest
 from aiohttp import web
 
+from restamp.demo.control_plane import ControlPlane
+from restamp.demo.processes import wait_for
 from restamp.kube.client import connect
 from restamp.kube.login import Credentials
-from restamp.sandbox.control_plane import ControlPlane
-from restamp.sandbox.processes import wait_for
 from tests.contract import suite
 from tests.contract.webhook import Webhook
 from tests.support import objects as o

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from restamp.demo.binaries import program
+from restamp.demo.processes import run, wait_for
 from restamp.errors import UserError
-from restamp.sandbox.binaries import program
-from restamp.sandbox.processes import run, wait_for
 from tests.support.api import unique
 from tools.manifests import CHART, render
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.support import objects as o
 from tests.support.api import metric
 from tests.support.command import items, restamp_main

@@ -8,8 +8,8 @@ import time
 import pytest
 from aiohttp import web as aiohttp_web
 
+from restamp.demo.processes import free_port, wait_for
 from restamp.kube.login import Credentials
-from restamp.sandbox.processes import free_port, wait_for
 from tests.support import objects as o
 from tests.support.api import metric, probe
 from tests.support.servers import refusal

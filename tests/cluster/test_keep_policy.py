@@ -4,10 +4,10 @@ import copy
 
 import pytest
 
-from restamp.core.stamping.decision import UNDO_WARNING
-from restamp.sandbox.control_plane import ControlPlane, serves_mutating_policies
-from restamp.sandbox.processes import wait_for
-from restamp.sandbox.replica import Replica
+from restamp.demo.control_plane import ControlPlane, serves_mutating_policies
+from restamp.demo.processes import wait_for
+from restamp.demo.replica import Replica
+from restamp.stamp.decision import UNDO_WARNING
 from tests.support import objects as o
 from tests.support.api import Api, unique
 from tests.support.crds import install_crd

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.support import objects as o
 from tests.support.crds import OPEN, install_crd, set_status
 from tests.support.servers import refusal

@@ -12,11 +12,11 @@ from pathlib import Path
 import pytest
 from aiohttp import web
 
+from restamp.demo.binaries import cache_folder, program
 from restamp.errors import ApiError, UserError
 from restamp.kube import login as module
 from restamp.kube.client import connect
 from restamp.kube.login import Credentials
-from restamp.sandbox.binaries import cache_folder, program
 from tests.support.command import restamp_cli, restamp_main
 from tests.support.servers import Server
 

@@ -16,13 +16,13 @@ from pathlib import Path
 import pytest
 import yaml
 
-from restamp.core.status.possession import MARGIN
-from restamp.core.util.durations import timestamp
-from restamp.sandbox import demo
-from restamp.sandbox.binaries import program
-from restamp.sandbox.control_plane import ControlPlane
-from restamp.sandbox.processes import wait_for
-from restamp.sandbox.replica import Replica
+from restamp.demo import story as demo
+from restamp.demo.binaries import program
+from restamp.demo.control_plane import ControlPlane
+from restamp.demo.processes import wait_for
+from restamp.demo.replica import Replica
+from restamp.evidence.rule import MARGIN
+from restamp.model.times import timestamp
 from tests.support import objects as o
 from tests.support.api import Api
 from tests.support.pages import code_blocks

@@ -8,15 +8,15 @@ from contextlib import ExitStack
 
 import pytest
 
-from restamp.controllers.certificates.match_condition import matters
-from restamp.core.model.installation import RELOADER_NAMES
-from restamp.core.model.options import WorkloadOptions, settings_of
-from restamp.core.selection import notices
-from restamp.core.stamping.decision import decide, needs_inputs
-from restamp.core.stamping.write import Write
-from restamp.core.util.patch import patched
-from restamp.sandbox.control_plane import ControlPlane
+from restamp.demo.control_plane import ControlPlane
+from restamp.model.installation import RELOADER_NAMES
+from restamp.model.objects import patched
+from restamp.model.options import WorkloadOptions, settings_of
+from restamp.selection import warnings as notices
 from restamp.server.settings import Settings
+from restamp.stamp.decision import decide, needs_inputs
+from restamp.stamp.write import Write
+from restamp.webhook.registration import matters
 from tests.support import objects as o
 from tests.support.api import Api, metric, unique
 from tests.support.crds import install_crd

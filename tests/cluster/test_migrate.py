@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from restamp.core.util.labels import parse_selector
+from restamp.model.labels import parse_selector
 from tests.cluster.test_chart import settings_of
 from tests.support import objects as o
 from tests.support.command import items, restamp_main

@@ -7,8 +7,8 @@ import shutil
 import pytest
 import yaml
 
-from restamp.sandbox.binaries import program
-from restamp.sandbox.processes import run
+from restamp.demo.binaries import program
+from restamp.demo.processes import run
 from tools.manifests import CHART
 
 LABEL = "kubectl label namespace NAME restamp.dev/enabled=true"

@@ -2,7 +2,7 @@
 
 import json
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.support import objects as o
 from tests.support.command import restamp_main
 

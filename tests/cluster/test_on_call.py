@@ -12,10 +12,10 @@ from aiohttp import web
 from prometheus_client import CollectorRegistry
 from prometheus_client.parser import text_string_to_metric_families
 
-from restamp.core.model.conditions import Reason
+from restamp.demo.processes import run, wait_for
+from restamp.features.notify.formats import Notification, body
 from restamp.metrics import Metrics, SparseGauge
-from restamp.notify.formats import Notification, body
-from restamp.sandbox.processes import run, wait_for
+from restamp.model.conditions import Reason
 from tests.support import objects as o
 from tests.support.api import metric, probe
 from tests.support.command import restamp_main

@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from restamp.core.stamping.write import same_template
-from restamp.core.util.durations import timestamp
-from restamp.sandbox.binaries import program
-from restamp.sandbox.processes import Process, wait_for
+from restamp.demo.binaries import program
+from restamp.demo.processes import Process, wait_for
+from restamp.model.times import timestamp
+from restamp.stamp.write import same_template
 from tests.support import objects as o
 from tests.support.command import items, restamp_main
 from tests.support.crds import install_crd, set_status

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from restamp.core.kinds.table import BUILT_IN_KINDS, CORE_KINDS
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
+from restamp.model.kinds.table import BUILT_IN_KINDS, CORE_KINDS
 from tests.support import objects as o
 from tests.support.changes import objects_of, random_change
 from tests.support.command import items, restamp_main

@@ -4,11 +4,11 @@ import asyncio
 
 import pytest
 
+from restamp.demo.binaries import kubernetes_version
+from restamp.demo.processes import wait_for
 from restamp.errors import ApiError
 from restamp.kube.client import connect
 from restamp.kube.login import Credentials
-from restamp.sandbox.binaries import kubernetes_version
-from restamp.sandbox.processes import wait_for
 from tests.support import objects as o
 
 SECRET = o.secret("db", password="hunter2")

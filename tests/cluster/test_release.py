@@ -11,9 +11,9 @@ import zipfile
 import pytest
 import yaml
 
+from restamp.demo.binaries import program
+from restamp.demo.processes import run
 from restamp.errors import UserError
-from restamp.sandbox.binaries import program
-from restamp.sandbox.processes import run
 from tests.support.workflows import lint_workflows
 from tools import release
 from tools.generate import ROOT

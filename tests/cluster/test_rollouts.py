@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.support import objects as o
 from tests.support.api import metric
 

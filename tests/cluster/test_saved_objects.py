@@ -1,6 +1,6 @@
 """People save, copy and restore workloads, with restamp's annotations in them."""
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.support import objects as o
 
 

@@ -1,6 +1,6 @@
 """The ways in which Sealed Secrets, External Secrets and cert-manager write."""
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.support import objects as o
 
 

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.support import objects as o
 from tests.support.command import items, restamp_main
 from tests.support.crds import OPEN

@@ -2,7 +2,7 @@
 
 import pytest
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.support import objects as o
 
 USES = (o.env("db", "a"), o.volume("tls"), o.volume("conf", "configMap"))

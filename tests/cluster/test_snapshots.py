@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from restamp.core.model.references import sites
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
+from restamp.model.references import sites
 from tests.support import objects as o
 from tests.support.command import as_role, items
 from tests.support.fleet import Kubelet, is_complete, rolled

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from restamp.sandbox.binaries import program
-from restamp.sandbox.processes import free_port, run
+from restamp.demo.binaries import program
+from restamp.demo.processes import free_port, run
 from tests.support import objects as o
 
 

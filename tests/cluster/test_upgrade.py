@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from restamp.sandbox.binaries import program
-from restamp.sandbox.control_plane import serves_mutating_policies
-from restamp.sandbox.processes import free_port, run, wait_for
+from restamp.demo.binaries import program
+from restamp.demo.control_plane import serves_mutating_policies
+from restamp.demo.processes import free_port, run, wait_for
 from tests.support import keep_policy
 from tests.support import objects as o
 from tests.support.api import metric, unique

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from restamp.sandbox.binaries import program
-from restamp.sandbox.processes import run, wait_for
+from restamp.demo.binaries import program
+from restamp.demo.processes import run, wait_for
 from tests.e2e.pods import busybox, wait_pods
 from tests.support import objects as o
 from tests.support.api import unique

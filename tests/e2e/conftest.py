@@ -2,8 +2,8 @@
 
 import pytest
 
-from restamp.sandbox.node import Node
 from tests.e2e.chart import RESTRICTED, Chart
+from tests.node.node import Node
 from tests.support.api import Api, unique
 
 

@@ -1,7 +1,7 @@
 """Workloads whose pods really run, and ways to look inside them."""
 
-from restamp.sandbox.images import BUSYBOX
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
+from tests.node.images import BUSYBOX
 from tests.support import objects as o
 
 # As the first process, a shell ignores SIGTERM unless it has a trap.

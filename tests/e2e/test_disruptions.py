@@ -7,7 +7,7 @@ import ssl
 import pytest
 from cryptography import x509
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.e2e.chart import NAMESPACE, WEBHOOKS
 from tests.e2e.pods import busybox, names_of, read_variable
 from tests.e2e.traffic import Traffic

@@ -13,8 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from restamp.core.status.possession import MARGIN
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
+from restamp.evidence.rule import MARGIN
 from tests.e2e.pods import busybox, wait_pods
 from tests.support import objects as o
 from tests.support.command import items, restamp_cli

@@ -2,7 +2,7 @@
 
 import pytest
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.e2e.pods import CRASH_ON_BAD, busybox, read_variable
 from tests.support import objects as o
 from tests.support.command import items, restamp_cli

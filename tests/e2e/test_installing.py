@@ -1,6 +1,6 @@
 """Ways in and the way out."""
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.e2e.chart import MANIFESTS, NAMESPACE, RESTRICTED, WEBHOOKS
 from tests.e2e.pods import busybox, execute, names_of, read_variable, wait_pods
 from tests.support import objects as o

@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.e2e.chart import MANIFESTS
 from tests.e2e.pods import busybox, names_of, read_variable, wait_pods
 from tests.support import objects as o

@@ -2,7 +2,7 @@
 
 import pytest
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.e2e.pods import busybox, execute, wait_pods
 from tests.support import objects as o
 

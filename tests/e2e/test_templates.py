@@ -2,8 +2,8 @@
 
 import yaml
 
-from restamp.sandbox.images import RESTAMP
 from tests.e2e.pods import busybox, execute, wait_pods
+from tests.node.images import RESTAMP
 from tests.support import objects as o
 from tools.generate import ROOT
 

@@ -4,7 +4,7 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.e2e.pods import busybox, names_of, wait_pods
 from tests.support import objects as o
 

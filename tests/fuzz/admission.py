@@ -12,18 +12,18 @@ from prometheus_client import CollectorRegistry
 from structlog.testing import capture_logs
 
 from restamp.cache.cluster import Cluster
-from restamp.cache.copies import CopyStore
 from restamp.clock import Clock
-from restamp.core.kinds.table import BUILT_IN_KINDS
-from restamp.core.model import names
-from restamp.core.model.installation import RELOADER_NAMES
-from restamp.core.model.options import WorkloadOptions, settings_of
-from restamp.core.stamping.outcome import Decision
-from restamp.core.util.patch import MAX_ANNOTATION_BYTES
+from restamp.features.snapshots.admission import SnapshotAdmitter
+from restamp.features.snapshots.store import CopyStore
 from restamp.metrics import Metrics
+from restamp.model import names
+from restamp.model.installation import RELOADER_NAMES
+from restamp.model.kinds.table import BUILT_IN_KINDS
+from restamp.model.objects import MAX_ANNOTATION_BYTES
+from restamp.model.options import WorkloadOptions, settings_of
+from restamp.stamp.patch import Decision
 from restamp.webhook.admission import Admission
 from restamp.webhook.app import create_app
-from restamp.webhook.snapshots import SnapshotAdmitter
 from tests.support import objects as o
 from tests.support.pure import INSTALL, KEY, admit
 

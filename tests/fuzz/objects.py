@@ -4,15 +4,15 @@ import json
 import tempfile
 from pathlib import Path
 
-from restamp.cli.manifests.merging import merged
-from restamp.core.model.pod import read_pod
-from restamp.core.model.pod_health import read_health
-from restamp.core.model.secrets_store import read_mount, store_volumes
-from restamp.core.model.writes import manager_entries
-from restamp.core.stamping.notes import decode_notes, encode_notes
-from restamp.core.util.durations import timestamp
+from restamp.cli.manifests.applying import merged
 from restamp.errors import UserError
+from restamp.features.csi.rotation import read_mount
 from restamp.kube.login import Credentials
+from restamp.model.pod import read_health, read_pod
+from restamp.model.references import store_volumes
+from restamp.model.times import timestamp
+from restamp.model.writes import manager_entries
+from restamp.stamp.notes import decode_notes, encode_notes
 from tests.fuzz.admission import reshaped
 from tests.fuzz.parsers import as_text
 from tests.support import objects as o

@@ -10,20 +10,18 @@ import re2
 
 from restamp.cli.manifests.documents import read_documents, write_yaml
 from restamp.cli.manifests.loading import load_manifests
-from restamp.cli.migration.reloader import migrate
-from restamp.core.selection.key_lists import KeyMatcher, key_list
-from restamp.core.selection.matching import Matcher
-from restamp.core.stamping.copies import decode_copies, encode_copies
-from restamp.core.stamping.flap import next_rollout, pause_after
-from restamp.core.stamping.record import encode_record, readable_record
-from restamp.core.templating.filters import to_bytes
-from restamp.core.templating.syntax import MAX_BYTES, TemplateError, expand_plainly, render_file
-from restamp.core.util.durations import format_duration, parse_duration, timestamp
-from restamp.core.util.labels import parse_selector, selects
-from restamp.core.util.limits import LimitError
-from restamp.core.util.patterns import name_list, regex_list
-from restamp.core.util.window import parse_window
+from restamp.cli.migrate.reloader import migrate
 from restamp.errors import UserError
+from restamp.features.templates.filters import to_bytes
+from restamp.features.templates.syntax import MAX_BYTES, TemplateError, expand_plainly, render_file
+from restamp.model.labels import parse_selector, selects
+from restamp.model.limits import LimitError
+from restamp.model.patterns import name_list, regex_list
+from restamp.model.times import format_duration, parse_duration, timestamp
+from restamp.model.values import parse_window
+from restamp.selection.matching import KeyMatcher, Matcher, key_list
+from restamp.stamp.copies import decode_copies, encode_copies
+from restamp.stamp.record import encode_record, next_rollout, pause_after, readable_record
 from tests.support.reloader_values import assert_fits_the_chart
 
 # Not in any seed, and too long to be hit upon.

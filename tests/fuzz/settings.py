@@ -3,20 +3,13 @@
 import math
 from itertools import pairwise
 
-from restamp.cli.plan_views import _code
-from restamp.core.model.freeze import parse_end
-from restamp.core.model.options import (
-    NamespaceOnlyOptions,
-    SourceOptions,
-    WorkloadOptions,
-    settings_of,
-)
-from restamp.core.model.stages import parse_stages
-from restamp.core.model.values import BadValueError
-from restamp.core.stamping.intent import Judged, parse_intent
-from restamp.core.util.durations import timestamp
-from restamp.core.util.quantities import parse_quantity
+from restamp.cli.plan.output import _code
+from restamp.model.options import NamespaceOnlyOptions, SourceOptions, WorkloadOptions, settings_of
+from restamp.model.pod_template import parse_quantity
+from restamp.model.times import timestamp
+from restamp.model.values import BadValueError, parse_end, parse_stages
 from restamp.server.values import parse_defaults
+from restamp.stamp.request import Judged, parse_intent
 from tests.fuzz.parsers import as_text
 
 _OPTIONS = (WorkloadOptions, SourceOptions, NamespaceOnlyOptions)

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import yaml
 
-from restamp.sandbox.binaries import kubernetes_version
-from restamp.sandbox.control_plane import ControlPlane
-from restamp.sandbox.processes import wait_for
-from restamp.sandbox.replica import Replica
+from restamp.demo.binaries import kubernetes_version
+from restamp.demo.control_plane import ControlPlane
+from restamp.demo.processes import wait_for
+from restamp.demo.replica import Replica
 from tests.golden.kubelet import Kubelet, timestamp
 from tests.golden.states import STATES
 from tests.support import objects as o

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.golden.kubelet import CRASHES, NEVER_READY, is_ready
 from tests.support import objects as o
 from tests.support import secrets_store as csi

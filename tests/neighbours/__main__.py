@@ -3,8 +3,8 @@
 import os
 import sys
 
+from restamp.demo.binaries import program
 from restamp.errors import UserError
-from restamp.sandbox.binaries import program
 from tests.neighbours.programs import PACKAGES, packaged
 
 # Every Service's address is local, so the API server finds restamp where the chart says it is.

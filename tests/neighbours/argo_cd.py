@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from restamp.sandbox.processes import free_port, run, wait_for
+from restamp.demo.processes import free_port, run, wait_for
 from tests.neighbours.apps import App
 from tests.neighbours.installation import environment_for, running
 from tests.neighbours.programs import packaged

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from restamp.sandbox.control_plane import ControlPlane, serves_mutating_policies
+from restamp.demo.control_plane import ControlPlane, serves_mutating_policies
 from tests.neighbours.installation import Installation, install_crds, new_namespace
 from tests.support.api import Api
 from tests.support.keep_policy import wait_for_policy

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-from restamp.sandbox.processes import run, wait_for
+from restamp.demo.processes import run, wait_for
 from tests.neighbours.apps import App
 from tests.neighbours.installation import environment_for, install_crds, running
 from tests.neighbours.programs import packaged

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
-from restamp.sandbox.binaries import program
-from restamp.sandbox.control_plane import answers
-from restamp.sandbox.processes import Process, run, wait_for
+from restamp.demo.binaries import program
+from restamp.demo.control_plane import answers
+from restamp.demo.processes import Process, run, wait_for
 from tests.support import objects as o
 from tests.support.api import metric, unique
 from tools.manifests import CHART, NAMESPACE

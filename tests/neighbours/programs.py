@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from restamp.sandbox.binaries import install
+from restamp.demo.binaries import install
 
 PACKAGES = {
     "argocd": "argocd-cli==3.4.3",

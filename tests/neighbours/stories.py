@@ -4,7 +4,7 @@ A story declares objects, and each `yield` commits them. It returns each workloa
 status in the end. All stories share one app and its commits, so each also sees routine applies.
 """
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.support import objects as o
 from tests.support.command import items, restamp_cli
 from tests.support.fleet import Kubelet, is_complete

@@ -2,8 +2,8 @@
 
 import pytest
 
-from restamp.sandbox.control_plane import serves_mutating_policies
-from restamp.sandbox.processes import wait_for
+from restamp.demo.control_plane import serves_mutating_policies
+from restamp.demo.processes import wait_for
 from tests.neighbours.apps import side_by_side
 from tests.neighbours.stories import STORIES, outcomes, play, user_of
 from tests.support import objects as o

@@ -6,7 +6,7 @@ import shutil
 import pytest
 import yaml
 
-from restamp.sandbox.processes import run, wait_for
+from restamp.demo.processes import run, wait_for
 from tests.neighbours.argo_cd import HEALTH_CHECK, Application, argo_cd
 from tests.neighbours.installation import VALUES, environment_for, new_namespace
 from tests.neighbours.programs import packaged

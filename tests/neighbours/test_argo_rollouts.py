@@ -2,7 +2,7 @@
 
 import pytest
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.neighbours.installation import running
 from tests.neighbours.programs import given
 from tests.support import objects as o

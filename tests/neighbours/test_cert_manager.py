@@ -8,8 +8,8 @@ import httpx
 import pytest
 import yaml
 
-from restamp.sandbox.control_plane import ControlPlane
-from restamp.sandbox.processes import wait_for
+from restamp.demo.control_plane import ControlPlane
+from restamp.demo.processes import wait_for
 from tests.neighbours.installation import VALUES, Installation, install_crds, new_namespace, running
 from tests.neighbours.programs import given
 from tests.support import objects as o

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from restamp.sandbox.binaries import kubernetes_version
-from restamp.sandbox.control_plane import serves_mutating_policies
+from restamp.demo.binaries import kubernetes_version
+from restamp.demo.control_plane import serves_mutating_policies
 from tests.neighbours import flux
 from tests.neighbours.installation import VALUES, new_namespace
 from tests.neighbours.programs import given

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from restamp.sandbox.processes import run
+from restamp.demo.processes import run
 from tests.neighbours.installation import environment_for
 from tests.neighbours.programs import packaged, provider_folder
 from tests.neighbours.recipes import recipe

@@ -5,10 +5,8 @@ import random
 
 import pytest
 
-from restamp.cli.origin_views import pod_data
-from restamp.cli.queries.history import history, with_causes
-from restamp.cli.queries.origins import explain_pods
-from restamp.cli.queries.rolled import rolled_within
+from restamp.cli.common.revisions import history, rolled_within, with_causes
+from restamp.cli.explain.pod import explain_pods, pod_data
 from tests.sim.harness.members import Members, run
 from tests.sim.harness.playing import add_revision, report_healthy
 from tests.sim.test_pins import pin_for_a_bad_config_map

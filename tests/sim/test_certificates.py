@@ -9,7 +9,7 @@ import pytest
 from cryptography import x509
 from cryptography.x509.verification import PolicyBuilder, Store
 
-from restamp.controllers.certificates.authority import Certificates, renewed
+from restamp.webhook.certificates.authority import Certificates, renewed
 from tests.sim.stories import deploy, rotate
 
 HOUR, DAY = 3600, 86_400

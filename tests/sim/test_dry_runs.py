@@ -4,8 +4,8 @@ import copy
 
 import pytest
 
-from restamp.cli.queries.rolling import roll, roll_users
-from restamp.cli.queries.users import Question
+from restamp.cli.common.consumers import Question
+from restamp.cli.roll.query import roll, roll_users
 from tests.sim.stories import deploy, rotate
 from tests.sim.test_readers import run_pod
 from tests.support import objects as o

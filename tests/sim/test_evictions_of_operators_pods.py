@@ -1,6 +1,6 @@
 """What must not go wrong where restamp knows neither the template nor the number of pods."""
 
-from restamp.core.util.durations import timestamp
+from restamp.model.times import timestamp
 from tests.sim.harness.members import Members, run
 from tests.sim.test_evictions import EVICTIONS, begin, rotate
 from tests.support import objects as o

@@ -2,9 +2,9 @@
 
 import pytest
 
-from restamp.cli import views
-from restamp.cli.queries.statuses import statuses
-from restamp.cli.queries.users import Question
+from restamp.cli.common import views
+from restamp.cli.common.consumers import Question
+from restamp.cli.common.statuses import statuses
 from tests.sim.harness.playing import report_healthy
 from tests.sim.harness.services import Services
 from tests.sim.test_readers import age, has, roll, run_pod

@@ -6,8 +6,8 @@ from collections import namedtuple
 import pytest
 
 from restamp.clock import Clock
-from restamp.core.util import limits
-from restamp.kube.controller import Controller
+from restamp.kube.queue import Controller
+from restamp.model import limits
 from tests.sim.harness.playing import report_healthy, start_pod
 from tests.sim.stories import deploy, rotate
 from tests.support import objects as o

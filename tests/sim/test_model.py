@@ -10,23 +10,28 @@ from unittest.mock import patch
 
 import pytest
 
-from restamp.controllers.files.syncer import FileSyncer
-from restamp.controllers.rollouts import evictor, jobs, reconciler, staleness
-from restamp.controllers.snapshots.collector import Collector
-from restamp.controllers.templates import renderer
-from restamp.core.rollout import evaluate
-from restamp.core.rollout.eviction import Move, Step
-from restamp.core.rollout.release import Release
-from restamp.core.rollout.slots import Slots
-from restamp.core.selection.rules import Selection
-from restamp.core.stamping import decision
-from restamp.core.stamping.changes import Changes
-from restamp.core.stamping.digest import Key
-from restamp.core.status import nudging, possession, summary
+from restamp.cli.common import statuses as summary
 from restamp.errors import ApiError
+from restamp.evidence import rule as possession
+from restamp.features.eviction import evictor
+from restamp.features.eviction.rules import Move, Step
+from restamp.features.jobs import runner as jobs
+from restamp.features.snapshots.collector import Collector
+from restamp.features.stages.rollout import Release
+from restamp.features.stages.scheduler import Slots
+from restamp.features.sync_files import syncer
+from restamp.features.sync_files.syncer import FileSyncer
+from restamp.features.templates import renderer
 from restamp.kube.client import Client
 from restamp.kube.events import EventWriter
 from restamp.kube.resources import SOURCES
+from restamp.selection.rules import Selection
+from restamp.stamp import decision
+from restamp.stamp.compare import Changes
+from restamp.stamp.digest import Key
+from restamp.watcher import evaluate
+from restamp.watcher import reconcile as reconciler
+from restamp.watcher import report as staleness
 from tests.sim.histories.play import simulated_history
 from tests.soak.history import Scale
 from tests.soak.leaks import plant
@@ -174,7 +179,7 @@ def _no_holds():
 
 @contextmanager
 def _nudging_all():
-    with _always(FileSyncer, "_asks", True), _always(nudging, "is_stopped", False):
+    with _always(FileSyncer, "_asks", True), _always(syncer, "is_stopped", False):
         yield
 
 

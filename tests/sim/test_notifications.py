@@ -2,7 +2,7 @@
 
 import pytest
 
-from restamp.notify.notifier import Notifier
+from restamp.features.notify.notifier import Notifier
 from tests.sim.harness.services import Services
 from tests.sim.stories import deploy, rotate
 from tests.support import objects as o

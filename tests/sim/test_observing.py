@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from restamp.cli.queries.rolling import roll_users
-from restamp.cli.queries.users import Question
-from restamp.core.util.durations import timestamp
+from restamp.cli.common.consumers import Question
+from restamp.cli.roll.query import roll_users
 from restamp.errors import TimedOutError
+from restamp.model.times import timestamp
 from tests.sim.harness.playing import (
     add_revision,
     report_deadline_exceeded,

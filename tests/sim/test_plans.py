@@ -5,7 +5,7 @@ import json
 import pytest
 
 from restamp.cli.manifests.loading import Manifest
-from restamp.cli.queries.planning import plan, plan_rotation
+from restamp.cli.plan.query import plan, plan_rotation
 from restamp.errors import ApiError
 from tests.support import objects as o
 from tests.support.changes import objects_of, random_change

@@ -2,10 +2,11 @@
 
 import pytest
 
-from restamp.cli.queries.rolling import roll_users
-from restamp.cli.queries.users import Question, find_readers, wait_for_readers
-from restamp.core.util.durations import timestamp
+from restamp.cli.common.consumers import Question, find_readers
+from restamp.cli.roll.query import roll_users
+from restamp.cli.wait.query import wait_for_readers
 from restamp.errors import ApiError, TimedOutError, UserError
+from restamp.model.times import timestamp
 from tests.sim.harness.playing import report_healthy
 from tests.sim.stories import deploy, rotate
 from tests.support import objects as o

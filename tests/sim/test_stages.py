@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from restamp.cli.queries.users import Question, find_readers, wait_for_readers
+from restamp.cli.common.consumers import Question, find_readers
+from restamp.cli.wait.query import wait_for_readers
 from restamp.errors import UserError
 from tests.sim.harness.playing import report_stateful_set
 from tests.sim.harness.services import Services

@@ -2,7 +2,7 @@
 
 import pytest
 
-from restamp.cli.queries.users import wait_for_readers
+from restamp.cli.wait.query import wait_for_readers
 from restamp.errors import TimedOutError
 from tests.sim.harness.services import Services
 from tests.sim.test_stages import DB, GUARDS, STAGE, begin, stall_stateful_sets

@@ -4,9 +4,9 @@ from unittest.mock import patch
 
 import pytest
 
-from restamp.core.model.conditions import Reason, ending
-from restamp.core.util.durations import parse_timestamp
 from restamp.kube import events
+from restamp.model.conditions import Reason, ending
+from restamp.model.times import parse_timestamp
 from tests.sim.stories import deploy, rotate
 from tests.support import objects as o
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from restamp.cli.checks.checkup import checkup
-from restamp.core.util.durations import timestamp
+from restamp.cli.doctor.checkup import checkup
+from restamp.model.times import timestamp
 from tests.sim.harness.playing import report_healthy, start_pod
 from tests.sim.stories import gaps, rotate
 from tests.support import objects as o

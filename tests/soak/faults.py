@@ -5,7 +5,7 @@ import signal
 from contextlib import contextmanager
 from random import Random
 
-from restamp.sandbox.binaries import kubernetes_version
+from restamp.demo.binaries import kubernetes_version
 from tests.soak.cluster import KINDS
 from tests.soak.history import UsersFaults
 from tests.soak.installation import NAMESPACE

@@ -10,8 +10,8 @@ from pathlib import Path
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
-from restamp.sandbox.processes import wait_for
-from restamp.sandbox.replica import Replica
+from restamp.demo.processes import wait_for
+from restamp.demo.replica import Replica
 from tests.soak.cluster import EXTRA_KINDS
 from tests.soak.leaks import leaks
 from tests.support.command import restamp_main

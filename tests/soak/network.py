@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from restamp.sandbox.processes import free_port
+from restamp.demo.processes import free_port
 from tests.support.servers import Proxy, refusal
 
 # A hung watch that ends sooner than this was ended by something other than restamp's own timeout.

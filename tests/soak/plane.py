@@ -8,9 +8,9 @@ from contextlib import ExitStack
 
 import httpx
 
-from restamp.sandbox.binaries import program
-from restamp.sandbox.control_plane import serves_mutating_policies
-from restamp.sandbox.processes import run
+from restamp.demo.binaries import program
+from restamp.demo.control_plane import serves_mutating_policies
+from restamp.demo.processes import run
 from tests.soak.cluster import FOLLOWED, Change, Cluster, Reply
 from tests.support.api import Api
 

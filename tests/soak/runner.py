@@ -8,8 +8,8 @@ from random import Random
 from statistics import median
 from unittest.mock import patch
 
+from restamp.demo.control_plane import ControlPlane
 from restamp.errors import UserError
-from restamp.sandbox.control_plane import ControlPlane
 from tests.soak.cluster import NAMESPACES
 from tests.soak.controllers import NODES, Controllers
 from tests.soak.faults import POLICY_FLAGS, Faults

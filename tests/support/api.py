@@ -10,7 +10,7 @@ import uuid
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.support import objects as o
 
 GROUPS = (

@@ -8,11 +8,11 @@ from unittest.mock import patch
 
 import pytest
 
-from restamp.cli.installation import installation
+from restamp.cli.common.installation import installation
 from restamp.cli.main import main
-from restamp.core.kinds.table import BUILT_IN_KINDS, CORE_KINDS
-from restamp.core.templating import template
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
+from restamp.features.templates import template
+from restamp.model.kinds.table import BUILT_IN_KINDS, CORE_KINDS
 
 _NO_CLUSTER = {"KUBECONFIG": "/nonexistent"}
 

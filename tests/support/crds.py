@@ -1,6 +1,6 @@
 """Small stand-in CRDs: the real groups and names, with open schemas."""
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.support.api import GROUPS, plural_of
 from tools.generate import ROOT
 

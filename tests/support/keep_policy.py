@@ -1,6 +1,6 @@
 """The chart's MutatingAdmissionPolicy, for a restamp that runs outside the cluster."""
 
-from restamp.sandbox.processes import wait_for
+from restamp.demo.processes import wait_for
 from tests.support import objects as o
 from tools.manifests import render
 

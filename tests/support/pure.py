@@ -3,22 +3,21 @@
 import base64
 from dataclasses import replace
 
-from restamp.cache.comparing import compare, unwatched
-from restamp.cache.gathering import gather
-from restamp.core.kinds.deployment import DEPLOYMENT
-from restamp.core.kinds.table import BUILT_IN_KINDS
-from restamp.core.model.installation import InstallSettings
-from restamp.core.model.options import Mode, NamespaceOptions
-from restamp.core.model.progress import DONE
-from restamp.core.model.sources import Source, SourceId, SourceMeta, fingerprints
-from restamp.core.model.workload import read_workload
-from restamp.core.rollout.facts import Facts
-from restamp.core.selection.rules import Unmanaged
-from restamp.core.selection.select import select
-from restamp.core.stamping.decision import AdmissionInputs, decide, needs_inputs
-from restamp.core.stamping.digest import Key
-from restamp.core.stamping.record import Record
-from restamp.core.stamping.write import Write
+from restamp.cache.observe import compare, gather, unwatched
+from restamp.model.installation import InstallSettings
+from restamp.model.kind import DONE
+from restamp.model.kinds.deployment import DEPLOYMENT
+from restamp.model.kinds.table import BUILT_IN_KINDS
+from restamp.model.options import Mode, NamespaceOptions
+from restamp.model.source import Source, SourceId, SourceMeta, fingerprints
+from restamp.model.workload import read_workload
+from restamp.selection.rules import Unmanaged
+from restamp.selection.select import select
+from restamp.stamp.decision import AdmissionInputs, decide, needs_inputs
+from restamp.stamp.digest import Key
+from restamp.stamp.observation import Facts
+from restamp.stamp.record import Record
+from restamp.stamp.write import Write
 from tests.support import objects as o
 
 KEY = Key(bytes(range(32)))

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from restamp.sandbox.binaries import cache_folder, kubernetes_version, program
-from restamp.sandbox.processes import run
+from restamp.demo.binaries import cache_folder, kubernetes_version, program
+from restamp.demo.processes import run
 from tests.support.command import restamp_cli
 
 # The commit of each release, oldest first.

@@ -1,6 +1,6 @@
 """A stand-in for the Secrets Store CSI driver and the kubelet, after the source of driver 1.6."""
 
-from restamp.core.util.durations import timestamp
+from restamp.model.times import timestamp
 from tests.support import objects as o
 
 CLASS, MOUNT = "SecretProviderClass", "SecretProviderClassPodStatus"

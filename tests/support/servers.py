@@ -10,7 +10,7 @@ from contextlib import suppress
 import aiohttp
 from aiohttp import web
 
-from restamp.sandbox.processes import free_port, wait_for
+from restamp.demo.processes import free_port, wait_for
 from tests.support import objects as o
 from tests.support.api import unique
 from tests.support.kinds import KINDS

@@ -1,5 +1,5 @@
-from restamp.sandbox.binaries import install
-from restamp.sandbox.processes import run
+from restamp.demo.binaries import install
+from restamp.demo.processes import run
 
 
 def lint_workflows(*files, stdin=""):

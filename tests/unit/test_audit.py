@@ -3,14 +3,19 @@
 import pytest
 
 from restamp.cache.sources import read_meta
-from restamp.cli.progress import ListProgress
-from restamp.core.model.options import NamespaceOptions, WorkloadOptions
-from restamp.core.model.pod import read_pod
-from restamp.core.model.workload import read_workload
-from restamp.core.status.differences import MEANINGS, Change, audit_workload
-from restamp.core.status.older import KnownSources, findings_in, without_api_access
-from restamp.core.status.protection import read_marks, runs_reloader_for_all
-from restamp.core.status.unverified import Surroundings
+from restamp.cli.audit.older import KnownSources, findings_in, without_api_access
+from restamp.cli.audit.protection import (
+    MEANINGS,
+    Change,
+    audit_workload,
+    read_marks,
+    runs_reloader_for_all,
+)
+from restamp.cli.common.output import ListProgress
+from restamp.cli.common.report import Surroundings
+from restamp.model.options import NamespaceOptions, WorkloadOptions
+from restamp.model.pod import read_pod
+from restamp.model.workload import read_workload
 from tests.support import objects as o
 from tests.support.pure import INSTALL, NOW, kind_named, secret_id
 from tests.unit.test_possession import COPY, DB, STAMPED, history, pod

@@ -4,7 +4,7 @@ import pytest
 from cryptography import x509
 from cryptography.x509.verification import PolicyBuilder, Store
 
-from restamp.controllers.certificates.authority import Certificates, renewed
+from restamp.webhook.certificates.authority import Certificates, renewed
 
 LIFE = timedelta(days=90)
 START = datetime(2030, 1, 1, tzinfo=UTC)

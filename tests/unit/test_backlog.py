@@ -1,4 +1,4 @@
-from restamp.kube.backlog import Backlog
+from restamp.kube.events import Backlog
 from tests.support.pure import at_once
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from restamp.core.model.pod_health import PodHealth, Restart
-from restamp.core.rollout.bake import crash_in, healthy_since, new_pods
-from restamp.core.stamping.intent import Judged, parse_intent
-from restamp.core.stamping.notes import Trial
+from restamp.features.stages.verification import healthy_since, new_pods
+from restamp.model.pod import PodHealth, Restart, crash_in
+from restamp.stamp.notes import Trial
+from restamp.stamp.request import Judged, parse_intent
 
 
 def pod(created=100, ready=105, stamp="new", is_leaving=False, restart=None):

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import pytest
 
-from restamp.core.model.edits import Authors
-from restamp.core.model.pod_health import Owner, PodHealth
-from restamp.core.model.workload import read_workload
-from restamp.core.model.writes import ManagerEntry
-from restamp.core.stamping.causes import ConfigRollout, last_config_rollout
-from restamp.core.stamping.notes import ChangedKeys, decode_notes, encode_notes
-from restamp.core.stamping.record import Record, Rollout, encode_record
-from restamp.core.status.origin import Eviction, PodFacts, PodsRevision, origin_of_pod
+from restamp.cli.explain.origin import Eviction, PodFacts, PodsRevision, origin_of_pod
+from restamp.model.objects import Owner
+from restamp.model.pod import PodHealth
+from restamp.model.workload import read_workload
+from restamp.model.writes import Authors, ManagerEntry
+from restamp.stamp.causes import ConfigRollout, last_config_rollout
+from restamp.stamp.notes import ChangedKeys, decode_notes, encode_notes
+from restamp.stamp.record import Record, Rollout, encode_record
 from tests.support import objects as o
 from tests.support.command import restamp_main
 from tests.support.pure import INSTALL, NOW, kind_named

@@ -2,18 +2,15 @@
 
 import pytest
 
-from restamp.cli.checks.certificate import certificate
-from restamp.cli.checks.freezes import freezes
-from restamp.cli.checks.installations import overlaps
-from restamp.cli.checks.leftovers import left_behind
-from restamp.cli.checks.versions import other_leader
-from restamp.controllers.certificates.registration import webhooks
-from restamp.core.kinds.deployment import DEPLOYMENT
-from restamp.core.model.installation import InstallSettings
-from restamp.core.model.workload import read_workload
-from restamp.core.status.explanation import Health
-from restamp.core.util.durations import parse_timestamp
-from restamp.core.util.labels import parse_selector
+from restamp.cli.doctor.checks import certificate, freezes, left_behind
+from restamp.cli.doctor.installations import other_leader, overlaps
+from restamp.model.installation import InstallSettings
+from restamp.model.kinds.deployment import DEPLOYMENT
+from restamp.model.labels import parse_selector
+from restamp.model.times import parse_timestamp
+from restamp.model.workload import read_workload
+from restamp.webhook.explanation import Health
+from restamp.webhook.registration import webhooks
 from tests.support import objects as o
 
 NOW = parse_timestamp("2030-01-01T12:00:00Z", 0)

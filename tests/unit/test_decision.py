@@ -6,10 +6,10 @@ import json
 import jsonpatch
 import pytest
 
-from restamp.core.model.options import SourceOptions
-from restamp.core.model.progress import Phase, Progress
-from restamp.core.rollout.evaluate import evaluate
-from restamp.core.stamping.record import load_record
+from restamp.model.kind import Phase, Progress
+from restamp.model.options import SourceOptions
+from restamp.stamp.record import load_record
+from restamp.watcher.evaluate import evaluate
 from tests.support import objects as o
 from tests.support.pure import NOW, admit, facts_of, kind_named, secret_id
 

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from restamp.core.templating.template import KIND
 from restamp.errors import ApiError
+from restamp.features.templates.template import KIND
 from restamp.kube.discovery import Discovery
 from restamp.kube.resources import Resource
 

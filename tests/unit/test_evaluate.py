@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from restamp.core.model.conditions import HOLDS, Condition, Reason
-from restamp.core.model.freeze import Freeze
-from restamp.core.model.options import SourceOptions
-from restamp.core.model.progress import Phase, Progress
-from restamp.core.rollout.evaluate import evaluate
-from restamp.core.rollout.facts import Action
-from restamp.core.stamping.record import Record, Rollout
+from restamp.model.conditions import HOLDS, Condition, Reason
+from restamp.model.kind import Phase, Progress
+from restamp.model.options import SourceOptions
+from restamp.model.values import Freeze
+from restamp.stamp.observation import Action
+from restamp.stamp.record import Record, Rollout
+from restamp.watcher.evaluate import evaluate
 from tests.support import objects as o
 from tests.support.pure import NOW, facts_of, secret_id
 

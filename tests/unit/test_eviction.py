@@ -2,8 +2,9 @@
 
 import pytest
 
-from restamp.core.model.pod_health import Owner, PodHealth, Restart
-from restamp.core.rollout.eviction import EvictionTerms, Move, next_step
+from restamp.features.eviction.rules import EvictionTerms, Move, next_step
+from restamp.model.objects import Owner
+from restamp.model.pod import PodHealth, Restart
 
 NOW, SINCE = 1000, 900
 OWNER = Owner("apps/v1", "StatefulSet", "pg", "uid")

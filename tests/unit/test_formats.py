@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from restamp.core.model.sources import SourceId, fingerprints
-from restamp.core.stamping.copies import copy_name, decode_copies, encode_copies
-from restamp.core.stamping.notes import decode_notes, encode_notes
-from restamp.core.stamping.record import (
+from restamp.model.source import SourceId, fingerprints
+from restamp.stamp.copies import copy_name, decode_copies, encode_copies
+from restamp.stamp.notes import decode_notes, encode_notes
+from restamp.stamp.record import (
     Entry,
     NewerFormatError,
     Record,

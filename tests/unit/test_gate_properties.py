@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from restamp.core.kinds.deployment import DEPLOYMENT
-from restamp.core.model.options import SourceOptions
-from restamp.core.model.workload import WorkloadId
-from restamp.core.rollout.gate import open_gate
-from restamp.core.rollout.slots import SlotHolder
-from restamp.core.rollout.users import Fitness, Result, User
+from restamp.features.stages.scheduler import open_gate
+from restamp.model.kinds.deployment import DEPLOYMENT
+from restamp.model.options import SourceOptions
+from restamp.model.workload import WorkloadId
+from restamp.watcher.scheduling import Fitness, Result, SlotHolder, User
 from tests.support import objects as o
 from tests.support.pure import secret_id
 

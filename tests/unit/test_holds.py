@@ -4,10 +4,10 @@ from datetime import datetime
 
 import pytest
 
-from restamp.core.kinds.table import BUILT_IN_KINDS
-from restamp.core.stamping.flap import next_rollout, pause_after
-from restamp.core.util.durations import timestamp
-from restamp.core.util.window import parse_window
+from restamp.model.kinds.table import BUILT_IN_KINDS
+from restamp.model.times import timestamp
+from restamp.model.values import parse_window
+from restamp.stamp.record import next_rollout, pause_after
 
 NIGHTLY = "0 2 * * * for 2h Europe/Berlin"
 SHORT = "30 2 * * * for 15m Europe/Berlin"

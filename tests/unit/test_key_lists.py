@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-from restamp.cache.gathering import gather
-from restamp.core.kinds.deployment import DEPLOYMENT
-from restamp.core.model.options import SourceOptions, WorkloadOptions
-from restamp.core.model.workload import read_workload
-from restamp.core.stamping.notes import decode_notes
-from restamp.core.stamping.record import Record
-from restamp.core.util.limits import LimitError
+from restamp.cache.observe import gather
+from restamp.model.kinds.deployment import DEPLOYMENT
+from restamp.model.limits import LimitError
+from restamp.model.options import SourceOptions, WorkloadOptions
+from restamp.model.workload import read_workload
 from restamp.server.settings import Settings
+from restamp.stamp.notes import decode_notes
+from restamp.stamp.record import Record
 from tests.support import objects as o
 from tests.support.pure import INSTALL, LABELLED, Secrets, admit, at_once, secret_id
 

@@ -7,19 +7,19 @@ from pathlib import Path
 
 import pytest
 
-from restamp.core.kinds.deployment import DEPLOYMENT
-from restamp.core.model.options import SourceOptions, WorkloadOptions
-from restamp.core.model.references import find_references
-from restamp.core.model.sources import SourceMeta, covers
-from restamp.core.model.workload import read_workload
-from restamp.core.selection import notices
-from restamp.core.selection.matching import Matcher
-from restamp.core.selection.rules import Unmanaged
-from restamp.core.selection.select import select
-from restamp.core.selection.watching import Candidates
-from restamp.core.util import limits
-from restamp.core.util.memo import forget_memos, memoized
-from restamp.core.util.patterns import regex_list
+from restamp.model import limits
+from restamp.model.kinds.deployment import DEPLOYMENT
+from restamp.model.memo import forget_memos, memoized
+from restamp.model.options import SourceOptions, WorkloadOptions
+from restamp.model.patterns import regex_list
+from restamp.model.references import find_references
+from restamp.model.source import SourceMeta, covers
+from restamp.model.workload import read_workload
+from restamp.selection import warnings as notices
+from restamp.selection.matching import Matcher
+from restamp.selection.rules import Unmanaged
+from restamp.selection.select import select
+from restamp.selection.sources import Candidates
 from tests.support import objects as o
 from tests.support import oversized as big
 from tests.support.oversized import RELOAD, annotated, listed

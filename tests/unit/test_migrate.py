@@ -5,8 +5,7 @@ import json
 import pytest
 import yaml
 
-from restamp.cli.migration.reloader import known_keys, migrate
-from restamp.cli.migration.unmatched import UNMATCHED
+from restamp.cli.migrate.reloader import UNMATCHED, known_keys, migrate
 from restamp.errors import UserError
 from tests.support.command import restamp_cli, restamp_main
 from tests.support.reloader_values import (

@@ -4,11 +4,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from restamp.core.model.pod_health import read_health
-from restamp.core.model.references import find_references
-from restamp.core.rollout.bake import crash_in
-from restamp.core.stamping.write import same_template
-from restamp.core.status.advice import advice_for
+from restamp.cli.common.views import advice_for
+from restamp.model.pod import crash_in, read_health
+from restamp.model.references import find_references
+from restamp.stamp.write import same_template
 from tests.support import spellings as s
 from tests.support.pure import kind_named
 from tools.manifests import render

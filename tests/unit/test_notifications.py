@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from restamp.notify.formats import Notification, body, parts
+from restamp.features.notify.formats import Notification, body, parts
 
 ROLLOUT = Notification("Deployment", "shop", "web", "ConfigChanged", "Secret/db changed", False)
 SINKS = ["json", "slack", "teams", "gchat"]

@@ -3,14 +3,14 @@
 import jsonpatch
 import pytest
 
-from restamp.core.model.pod import Container, Pod
-from restamp.core.model.references import Reference
-from restamp.core.model.writes import ManagerEntry
-from restamp.core.stamping.changes import Compared, State
-from restamp.core.stamping.notes import SourceNote
-from restamp.core.stamping.record import Entry
-from restamp.core.status.delivery import all_have
-from restamp.core.status.history import History
+from restamp.evidence.history import History
+from restamp.features.observe.rules import all_have
+from restamp.model.pod import Container, Pod
+from restamp.model.references import Reference
+from restamp.model.writes import ManagerEntry
+from restamp.stamp.compare import Compared, State
+from restamp.stamp.notes import SourceNote
+from restamp.stamp.record import Entry
 from tests.support import objects as o
 from tests.support.pure import admit, kind_named, secret_id
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from restamp.core.kinds.deployment import DEPLOYMENT
-from restamp.core.model.workload import read_workload
-from restamp.core.selection import notices
-from restamp.core.selection.rules import Unmanaged
-from restamp.core.selection.select import select
-from restamp.core.util.labels import parse_selector
+from restamp.model.kinds.deployment import DEPLOYMENT
+from restamp.model.labels import parse_selector
+from restamp.model.workload import read_workload
+from restamp.selection import warnings as notices
+from restamp.selection.rules import Unmanaged
+from restamp.selection.select import select
 from tests.support import objects as o
 from tests.support.command import items, restamp_main
 from tests.support.pure import INSTALL

@@ -2,8 +2,10 @@
 
 import pytest
 
-from restamp.core.model.options import NamespaceOptions, SourceOptions, WorkloadOptions
-from restamp.core.stamping.intent import (
+from restamp.errors import UserError
+from restamp.model.options import NamespaceOptions, SourceOptions, WorkloadOptions
+from restamp.server.settings import load_settings
+from restamp.stamp.request import (
     Intent,
     JobStarted,
     Refresh,
@@ -11,8 +13,6 @@ from restamp.core.stamping.intent import (
     parse_intent,
     warnings_with,
 )
-from restamp.errors import UserError
-from restamp.server.loading import load_settings
 from tests.support import objects as o
 
 

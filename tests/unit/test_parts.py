@@ -6,18 +6,18 @@ import time
 
 import pytest
 
+from restamp.cache.shared_reads import SharedReads
 from restamp.clock import Clock
-from restamp.controllers.rollouts.retries import Retries, RetryError
-from restamp.core.kinds.deployment import DEPLOYMENT
-from restamp.core.model.workload import WorkloadId
-from restamp.core.rollout.facts import Action
-from restamp.core.rollout.settle import Debounce
-from restamp.core.util.durations import format_duration, parse_duration
+from restamp.kube.client import decode
 from restamp.kube.queue import WorkQueue
-from restamp.kube.shared_reads import SharedReads
-from restamp.kube.wire import decode
 from restamp.log import crash_site
-from restamp.server.loading import load_settings
+from restamp.model.kinds.deployment import DEPLOYMENT
+from restamp.model.times import format_duration, parse_duration
+from restamp.model.workload import WorkloadId
+from restamp.server.settings import load_settings
+from restamp.stamp.observation import Action
+from restamp.watcher.retries import Retries, RetryError
+from restamp.watcher.settle import Debounce
 
 
 @pytest.mark.parametrize(

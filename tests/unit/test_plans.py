@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import pytest
 
+from restamp.cli.common.report import WorkloadReport
+from restamp.cli.manifests.applying import merged
 from restamp.cli.manifests.hidden import PRODUCERS, encrypted_keys
 from restamp.cli.manifests.loading import Manifest, load_manifests
-from restamp.cli.manifests.merging import merged
-from restamp.cli.plan_views import markdown
-from restamp.cli.queries.planning import Plan
-from restamp.core.status.explanation import Explanation
-from restamp.core.status.forecast import Effect, Forecast
-from restamp.core.status.report import WorkloadReport
+from restamp.cli.plan.effects import Effect, Forecast
+from restamp.cli.plan.output import markdown
+from restamp.cli.plan.query import Plan
+from restamp.webhook.explanation import Explanation
 from tests.support import objects as o
 from tests.support.command import restamp_main
 from tests.support.pure import facts_of

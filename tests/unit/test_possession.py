@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from restamp.core.model.options import WorkloadOptions
-from restamp.core.model.pod import read_pod
-from restamp.core.status.history import History
-from restamp.core.status.readers import advice_on, earlier_nodes, readers_in
-from restamp.core.status.sightings import Sighting
-from restamp.core.util.durations import timestamp
+from restamp.cli.common.pod_views import advice_on
+from restamp.evidence.history import History, Sighting
+from restamp.evidence.readers import earlier_nodes, readers_in
+from restamp.model.options import WorkloadOptions
+from restamp.model.pod import read_pod
+from restamp.model.times import timestamp
 from tests.support import objects as o
 from tests.support.pure import NOW, facts_of, secret_id
 

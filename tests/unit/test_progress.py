@@ -2,8 +2,8 @@
 
 import pytest
 
-from restamp.core.kinds.table import parse_kind
-from restamp.core.model.progress import ROLLING
+from restamp.model.kind import ROLLING
+from restamp.model.kinds.table import parse_kind
 from tests.support import objects as o
 from tests.support.pure import kind_named
 

@@ -8,7 +8,7 @@ from importlib.metadata import packages_distributions
 import pytest
 import yaml
 
-from restamp.core.model.conditions import Reason
+from restamp.model.conditions import Reason
 from tools.generate import GENERATED, ROOT
 
 

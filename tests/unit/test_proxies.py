@@ -2,10 +2,10 @@
 
 import pytest
 
-from restamp.core.util.proxies import proxy_for
 from restamp.errors import UserError
+from restamp.kube.proxies import proxy_for
+from restamp.server.replica import notification_sinks
 from restamp.server.settings import Settings
-from restamp.server.wiring import notification_sinks
 
 PROXY = "http://proxy.test:3128"
 

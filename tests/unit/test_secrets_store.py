@@ -4,17 +4,17 @@ import math
 
 import pytest
 
-from restamp.core.model.installation import InstallSettings
-from restamp.core.model.options import Mode, NamespaceOptions, SourceOptions, WorkloadOptions
-from restamp.core.model.secrets_store import Mount
-from restamp.core.model.workload import read_workload
-from restamp.core.selection import notices, secrets_store
-from restamp.core.selection.rules import Unmanaged
-from restamp.core.selection.select import select
-from restamp.core.stamping.notes import ClassNote, decode_notes, encode_notes
-from restamp.core.stamping.rotations import rotated_pod
-from restamp.core.util.durations import timestamp
-from restamp.core.util.limits import LimitError
+from restamp.features.csi import selection as secrets_store
+from restamp.features.csi.rotation import Mount, rotated_pod
+from restamp.model.installation import InstallSettings
+from restamp.model.limits import LimitError
+from restamp.model.options import Mode, NamespaceOptions, SourceOptions, WorkloadOptions
+from restamp.model.times import timestamp
+from restamp.model.workload import read_workload
+from restamp.selection import warnings as notices
+from restamp.selection.rules import Unmanaged
+from restamp.selection.select import select
+from restamp.stamp.notes import ClassNote, decode_notes, encode_notes
 from tests.support import objects as o
 from tests.support.pure import kind_named
 from tests.support.secrets_store import volume

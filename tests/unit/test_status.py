@@ -5,17 +5,17 @@ from dataclasses import replace
 import pytest
 from pydantic import TypeAdapter
 
-from restamp.core.model.conditions import Condition
-from restamp.core.model.options import SourceOptions
-from restamp.core.model.progress import Phase
-from restamp.core.rollout.evaluate import evaluate
-from restamp.core.stamping.changes import State
-from restamp.core.stamping.record import Record, Rollout, encode_record
-from restamp.core.status.edits import Edit
-from restamp.core.status.explanation import Explanation, SourceReport, Standing
-from restamp.core.status.forecast import forecasts
-from restamp.core.status.report import WorkloadReport
-from restamp.core.status.summary import is_delivered, status_of
+from restamp.cli.common.report import WorkloadReport
+from restamp.cli.common.statuses import is_delivered, status_of
+from restamp.cli.plan.effects import forecasts
+from restamp.cli.plan.sources import Edit
+from restamp.model.conditions import Condition
+from restamp.model.kind import Phase
+from restamp.model.options import SourceOptions
+from restamp.stamp.compare import State
+from restamp.stamp.record import Record, Rollout, encode_record
+from restamp.watcher.evaluate import evaluate
+from restamp.webhook.explanation import Explanation, SourceReport, Standing
 from tests.support import objects as o
 from tests.support.pure import NOW, facts_of, secret_id
 

@@ -4,16 +4,15 @@ from dataclasses import replace
 
 import pytest
 
-from restamp.cache.gathering import gather
-from restamp.core.kinds.deployment import DEPLOYMENT
-from restamp.core.model.options import WorkloadOptions
-from restamp.core.model.workload import read_workload
-from restamp.core.selection.synced import synced_keys
-from restamp.core.selection.watching import watched
-from restamp.core.stamping.copies import encode_copies
-from restamp.core.stamping.record import Record
-from restamp.core.status.nudging import Followed, out_of_reach
-from restamp.core.status.unverified import Surroundings, explain_unverified
+from restamp.cache.observe import gather
+from restamp.cli.common.report import Surroundings, explain_unverified
+from restamp.features.sync_files.rules import Followed, out_of_reach, synced_keys
+from restamp.model.kinds.deployment import DEPLOYMENT
+from restamp.model.options import WorkloadOptions
+from restamp.model.workload import read_workload
+from restamp.selection.sources import watched
+from restamp.stamp.copies import encode_copies
+from restamp.stamp.record import Record
 from tests.support import objects as o
 from tests.support.pure import INSTALL, LABELLED, NOW, Secrets, at_once, secret_id
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from restamp.core.kinds.table import parse_kind
-from restamp.core.stamping.write import same_template
-from restamp.core.util.patch import patched
-from restamp.core.util.quantities import parse_quantity
+from restamp.model.kinds.table import parse_kind
+from restamp.model.objects import patched
+from restamp.model.pod_template import parse_quantity
+from restamp.stamp.write import same_template
 from tests.support import objects as o
 from tests.support import spellings as s
 from tests.support.pure import admit, kind_named

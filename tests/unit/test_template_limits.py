@@ -2,12 +2,17 @@
 
 import pytest
 
-from restamp.core.model.sources import SourceId
-from restamp.core.templating.graph import MOST_FEEDERS, TemplateGraph
-from restamp.core.templating.ownership import RENDERED_BY, ForeignOutputError, refuse_foreign
-from restamp.core.templating.syntax import TemplateError, render_file
-from restamp.core.templating.template import read_template, render
-from restamp.core.util.text import one_line
+from restamp.features.templates.graph import MOST_FEEDERS, TemplateGraph
+from restamp.features.templates.syntax import TemplateError, render_file
+from restamp.features.templates.template import (
+    RENDERED_BY,
+    ForeignOutputError,
+    read_template,
+    refuse_foreign,
+    render,
+)
+from restamp.model.source import SourceId
+from restamp.model.text import one_line
 from tests.support import objects as o
 from tests.support.command import restamp_main
 

@@ -13,9 +13,9 @@ import yaml
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
-from restamp.core.templating.filters import to_bytes, to_text
-from restamp.core.templating.syntax import TemplateError, render_file
-from restamp.core.templating.template import read_template, render
+from restamp.features.templates.filters import to_bytes, to_text
+from restamp.features.templates.syntax import TemplateError, render_file
+from restamp.features.templates.template import read_template, render
 from tests.support import objects as o
 from tests.support.command import restamp_main
 

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from restamp.cache.gathering import gather
-from restamp.core.model.workload import read_workload
-from restamp.core.selection import notices, unread
-from restamp.core.selection.rules import Unmanaged
-from restamp.core.stamping.record import Record
+from restamp.cache.observe import gather
+from restamp.model.workload import read_workload
+from restamp.selection import warnings as notices
+from restamp.selection import warnings as unread
+from restamp.selection.rules import Unmanaged
+from restamp.stamp.record import Record
 from tests.support import objects as o
 from tests.support.pure import INSTALL, LABELLED, Secrets, at_once, kind_named
 

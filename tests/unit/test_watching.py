@@ -1,9 +1,9 @@
-from restamp.core.kinds.deployment import DEPLOYMENT
-from restamp.core.model.options import SourceOptions
-from restamp.core.model.sources import SourceMeta
-from restamp.core.model.workload import read_workload
-from restamp.core.selection.select import select
-from restamp.core.selection.watching import Candidates
+from restamp.model.kinds.deployment import DEPLOYMENT
+from restamp.model.options import SourceOptions
+from restamp.model.source import SourceMeta
+from restamp.model.workload import read_workload
+from restamp.selection.select import select
+from restamp.selection.sources import Candidates
 from tests.support import objects as o
 from tests.support.pure import INSTALL, LABELLED
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from restamp.core.util.window import parse_window
+from restamp.model.values import parse_window
 
 # A Tuesday.
 NEW_YEAR = datetime(2030, 1, 1, tzinfo=UTC).timestamp()

@@ -5,16 +5,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from restamp.cache.namespaces import NamespaceCache
-from restamp.cache.pod_sets import SELECTOR, PodSetCache
-from restamp.cache.secrets_store import ClassStore, MountStore, StoreCache
 from restamp.cache.sources import SourceCache, SourceStore
-from restamp.cache.templates import TemplateCache
 from restamp.cache.workloads import WorkloadCache, WorkloadStore
-from restamp.core.kinds.table import CORE_KINDS
-from restamp.core.model.installation import InstallSettings
-from restamp.core.model.kind import WorkloadKind
-from restamp.core.model.sources import SourceId
-from restamp.core.templating import template
+from restamp.features.csi.cache import ClassStore, MountStore, StoreCache
+from restamp.features.eviction.cache import SELECTOR, PodSetCache
+from restamp.features.templates import template
+from restamp.features.templates.cache import TemplateCache
 from restamp.kube.client import Client
 from restamp.kube.discovery import Discovery
 from restamp.kube.informer import Informer
@@ -27,6 +23,10 @@ from restamp.kube.resources import (
     Resource,
 )
 from restamp.metrics import Metrics
+from restamp.model.installation import InstallSettings
+from restamp.model.kind import WorkloadKind
+from restamp.model.kinds.table import CORE_KINDS
+from restamp.model.source import SourceId
 
 # Longer than an API server takes to restart, so that one restart leaves the replicas ready.
 _TOLERATED_OUTAGE = 15.0

@@ -5,16 +5,16 @@ import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from restamp.core.model.freeze import longest
-from restamp.core.model.installation import InstallSettings
-from restamp.core.model.options import NamespaceOptions
-from restamp.core.util.objects import Json
+from restamp.cache.shared_reads import SharedReads
 from restamp.errors import ApiError
 from restamp.kube.client import METADATA, Client
-from restamp.kube.resources import NAMESPACES
-from restamp.kube.shared_reads import SharedReads
-from restamp.kube.store import Name, Seen, name_of
+from restamp.kube.informer import Seen
+from restamp.kube.resources import NAMESPACES, Name, name_of
 from restamp.log import log
+from restamp.model.installation import InstallSettings
+from restamp.model.objects import Json
+from restamp.model.options import NamespaceOptions
+from restamp.model.values import longest
 
 _POLL_EVERY = 5.0
 

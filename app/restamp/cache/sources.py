@@ -7,21 +7,28 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from sys import intern
 
-from restamp.core.model.edits import Authors, ManagerWrite, differing_keys, with_edit
-from restamp.core.model.installation import InstallSettings
-from restamp.core.model.sources import Content, Source, SourceId, SourceMeta, fingerprints
-from restamp.core.model.writes import last_write_of_any_field, latest_changes, manager_entries
-from restamp.core.selection.watching import SourceBucket
-from restamp.core.templating.template import KIND
-from restamp.core.util import limits
-from restamp.core.util.durations import parse_timestamp, timestamp
-from restamp.core.util.labels import selects
-from restamp.core.util.objects import Json, entries, mapping, strings, text
+from restamp.cache.shared_reads import SharedReads
 from restamp.errors import TooManyKeysError
+from restamp.features.templates.template import KIND
 from restamp.kube.client import METADATA, METADATA_LIST, Client
-from restamp.kube.resources import SOURCES, is_older, source_path
-from restamp.kube.shared_reads import SharedReads
-from restamp.kube.store import Name, Seen, name_of, version_of
+from restamp.kube.informer import Seen
+from restamp.kube.resources import SOURCES, Name, is_older, name_of, source_path, version_of
+from restamp.model import limits
+from restamp.model.installation import InstallSettings
+from restamp.model.labels import selects
+from restamp.model.objects import Json, entries, mapping, strings, text
+from restamp.model.source import Content, Source, SourceId, SourceMeta, fingerprints
+from restamp.model.times import parse_timestamp, timestamp
+from restamp.model.writes import (
+    Authors,
+    ManagerWrite,
+    differing_keys,
+    last_write_of_any_field,
+    latest_changes,
+    manager_entries,
+    with_edit,
+)
+from restamp.selection.sources import SourceBucket
 
 _READ_TIMEOUT = 10.0
 _READS_AT_ONCE = 64

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable
 
-from restamp.core.model.installation import InstallSettings
-from restamp.core.model.kind import WorkloadKind
-from restamp.core.model.workload import Workload, WorkloadId, read_workload, resolve_workload_ref
-from restamp.core.util.objects import Json
-from restamp.kube.resources import is_older
-from restamp.kube.store import Name, Seen, name_of, version_of
+from restamp.kube.informer import Seen
+from restamp.kube.resources import Name, is_older, name_of, version_of
+from restamp.model.installation import InstallSettings
+from restamp.model.kind import WorkloadKind
+from restamp.model.objects import Json
+from restamp.model.workload import Workload, WorkloadId, read_workload, resolve_workload_ref
 
 Listener = Callable[[WorkloadId, Workload | None, Workload | None], None]
 

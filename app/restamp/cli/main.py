@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from restamp.core.util.text import one_line
 from restamp.errors import UserError
+from restamp.model.text import one_line
 
 COMMANDS = (
     "audit",
@@ -43,7 +43,7 @@ def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     )
     app.callback()(_restamp)
     for name in names:
-        app.command(name)(import_module(f"restamp.cli.commands.{name}").command)
+        app.command(name)(import_module(f"restamp.cli.{name}").command)
     return app
 
 

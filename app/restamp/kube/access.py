@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from restamp.core.util.objects import Json, entries, mapping
 from restamp.errors import ApiError
 from restamp.kube.client import Client
 from restamp.kube.resources import ACCESS_REVIEWS, RULES_REVIEWS, Resource
+from restamp.model.objects import Json, entries, mapping
 
 # From this many on, one review of each namespace's rules saves some thirty of single permissions.
 _MANY_NAMESPACES = 4

@@ -2,22 +2,22 @@
 
 import asyncio
 import math
+import random
 import re
 from collections import defaultdict
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from restamp.clock import Clock
-from restamp.core.stamping.intent import AnyIntent
-from restamp.core.util.objects import Json, entries, mapping, number, text
 from restamp.errors import ApiError, SuppressStatus
 from restamp.kube.login import Credentials
 from restamp.kube.transport import Call, HttpTransport, Response, Transport
-from restamp.kube.wire import decode, read_at_most
+from restamp.model.objects import Json, entries, mapping, number, text
+from restamp.stamp.request import AnyIntent
 
 JSON = "application/json"
 METADATA = f"{JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
@@ -211,3 +211,51 @@ async def _refusal(response: Response, sent_secret: bool) -> ApiError:
 def _warning(header: str) -> str:
     """`299 - "text"`."""
     return header.partition('"')[2].removesuffix('"').replace('\\"', '"').replace("\\\\", "\\")
+
+
+# No pod template comes near it, and the parser stops at 200.
+_DEEPEST = 100
+_TOKEN = re.compile(rb'"(?:[^"\\]|\\.)*+"|[\[\]{}]')
+
+
+def decode(body: bytes) -> Json:
+    try:
+        decoded = from_json(body, cache_strings="keys")
+    except ValueError:
+        # One absurdly nested custom resource must not hide every other object in its list.
+        decoded = from_json(_without_depths(body))
+    if not isinstance(decoded, dict):
+        raise ValueError("not a JSON object")
+    return decoded
+
+
+def _without_depths(body: bytes) -> bytes:
+    kept: list[bytes] = []
+    start = depth = 0
+    for token in _TOKEN.finditer(body):
+        if token[0] in (b"[", b"{"):
+            depth += 1
+            if depth == _DEEPEST:
+                kept += (body[start : token.start()], b"null")
+        elif token[0] in (b"]", b"}"):
+            if depth == _DEEPEST:
+                start = token.end()
+            depth -= 1
+    return b"".join((*kept, body[start:]))
+
+
+async def read_at_most(stream: AsyncIterable[bytes], most: float) -> bytes | None:
+    """None as soon as the body passes `most` bytes."""
+    chunks, size = [], 0
+    async for chunk in stream:
+        size += len(chunk)
+        if size > most:
+            return None
+        chunks.append(chunk)
+    return b"".join(chunks)
+
+
+def backoff(failures: int, first: float = 0.25, longest: float = 30, at_least: float = 0) -> float:
+    """Exponential, and jittered so that those who failed together do not return together."""
+    ceiling = min(longest, first * 2 ** min(failures - 1, 30))
+    return at_least + random.uniform(ceiling / 2, ceiling)

@@ -3,9 +3,9 @@
 import asyncio
 from collections import defaultdict
 
-from restamp.core.util.objects import entries
 from restamp.kube.client import Client
 from restamp.kube.resources import Resource
+from restamp.model.objects import entries
 
 _FRESH_FOR = 3.0
 _LOOK_EVERY = 1.0

@@ -3,22 +3,21 @@
 import asyncio
 import hashlib
 import zlib
+from collections import Counter, deque
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
-from restamp.core.model.sources import SourceId
-from restamp.core.model.workload import Workload, WorkloadId
-from restamp.core.templating.template import Template, TemplateId
-from restamp.core.util.durations import timestamp
-from restamp.core.util.objects import Json
-from restamp.core.util.text import one_line
 from restamp.errors import ApiError
-from restamp.kube.backlog import Backlog
-from restamp.kube.backoff import backoff
-from restamp.kube.client import Client
+from restamp.features.templates.template import Template, TemplateId
+from restamp.kube.client import Client, backoff
 from restamp.kube.resources import EVENTS
 from restamp.log import log
 from restamp.metrics import Metrics
+from restamp.model.objects import Json
+from restamp.model.source import SourceId
+from restamp.model.text import one_line
+from restamp.model.times import timestamp
+from restamp.model.workload import Workload, WorkloadId
 
 # Over 20,000 usual ones: one for each workload of a very large cluster.
 _BACKLOG_BYTES = 32 * 1024 * 1024
@@ -181,3 +180,50 @@ def event_name(event: Event) -> str:
 def _period(event: Event, now: float) -> int:
     """The same on every replica. It turns at another time for each object, to spread the load."""
     return int((now + zlib.crc32(event.about.uid.encode())) // _RENEW_EVERY)
+
+
+T = TypeVar("T")
+
+
+class Backlog(Generic[T]):
+    def __init__(self, most_bytes: int) -> None:
+        self._room = most_bytes
+        # In the order in which the namespaces get their turns.
+        self._lines: dict[str, deque[tuple[T, int]]] = {}
+        self._sizes: Counter[str] = Counter()
+        self._has_items, self._is_done = asyncio.Event(), asyncio.Event()
+        self._is_done.set()
+
+    def put(self, namespace: str, item: T, size: int) -> int:
+        """Returns how many were dropped to make room: the latest of whoever has the most."""
+        self._lines.setdefault(namespace, deque()).append((item, size))
+        self._account(namespace, size)
+        self._has_items.set()
+        self._is_done.clear()
+        dropped = 0
+        while self._room < 0:
+            ((largest, _),) = self._sizes.most_common(1)
+            self._account(largest, -self._lines[largest].pop()[1])
+            dropped += 1
+        return dropped
+
+    async def take(self) -> T:
+        """For one consumer, which asks for the next when it is done with the last."""
+        while not self._lines:
+            self._is_done.set()
+            self._has_items.clear()
+            await self._has_items.wait()
+        namespace = next(iter(self._lines))
+        line = self._lines[namespace] = self._lines.pop(namespace)
+        item, size = line.popleft()
+        self._account(namespace, -size)
+        return item
+
+    async def join(self) -> None:
+        await self._is_done.wait()
+
+    def _account(self, namespace: str, size: int) -> None:
+        self._room -= size
+        self._sizes[namespace] += size
+        if not self._lines[namespace]:
+            del self._lines[namespace], self._sizes[namespace]

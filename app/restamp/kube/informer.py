@@ -2,22 +2,40 @@
 
 import asyncio
 import random
+from collections.abc import Iterable
 from contextlib import aclosing
+from enum import Enum, auto
+from typing import Protocol
 
-from restamp.core.util.objects import entries, mapping
 from restamp.errors import ApiError
-from restamp.kube.backoff import backoff
-from restamp.kube.client import JSON, METADATA, METADATA_LIST, Client, Params
+from restamp.kube.client import JSON, METADATA, METADATA_LIST, Client, Params, backoff
 from restamp.kube.discovery import Discovery
-from restamp.kube.resources import Resource, is_older
-from restamp.kube.store import Name, Seen, Store, name_of, version_of
+from restamp.kube.resources import Name, Resource, is_older, name_of, version_of
 from restamp.log import log
+from restamp.model.objects import Json, entries, mapping
 
 # Short, because this is also how long a watch that hangs in a proxy goes unnoticed.
 _WATCH_SECONDS = (40, 55)
 _OPEN_IS_HEALTHY = 1.0
 # No reply, or one from a gateway with no server behind it.
 _UNREACHABLE = (0, 502, 503, 504)
+
+
+class Seen(Enum):
+    LISTED = auto()
+    ADDED = auto()
+    MODIFIED = auto()
+
+
+class Store(Protocol):
+    def put(self, obj: Json, seen: Seen) -> None: ...
+
+    def remove(self, name: Name, obj: Json | None) -> None:
+        """`obj` is None if the deletion itself was missed."""
+
+    def names(self, namespace: str) -> Iterable[Name]:
+        """Those in one namespace, or with none in all. Asked as each list ends, to find what has
+        gone."""
 
 
 class Informer:

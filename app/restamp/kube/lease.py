@@ -5,12 +5,11 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from importlib.metadata import version
 
-from restamp.core.util.objects import Json, annotations, mapping, number, text
 from restamp.errors import ApiError
 from restamp.kube.client import Client
-from restamp.kube.resources import LEASES
-from restamp.kube.store import version_of
+from restamp.kube.resources import LEASES, version_of
 from restamp.log import log
+from restamp.model.objects import Json, annotations, mapping, number, text
 
 NAME = "restamp"
 _VERSION = "restamp.dev/holder-version"

@@ -23,10 +23,11 @@ from kubernetes.config.exec_provider import ExecProvider
 from kubernetes.config.incluster_config import InClusterConfigLoader
 from kubernetes.config.kube_config import ConfigNode, FileOrData, KubeConfigLoader, KubeConfigMerger
 
-from restamp.core.util.objects import Json, entries, mapping, quoted, text
-from restamp.core.util.proxies import is_loopback, proxy_for, usable_proxy
 from restamp.errors import UserError
+from restamp.kube.proxies import is_loopback, proxy_for, usable_proxy
 from restamp.kube.tls import as_file
+from restamp.model.objects import Json, entries, mapping, text
+from restamp.model.text import quoted
 
 SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 _CA, _INSECURE = "certificate-authority", "insecure-skip-tls-verify"

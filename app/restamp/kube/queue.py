@@ -1,9 +1,15 @@
-"""A de-duplicating work queue that is fair between namespaces."""
+"""A work queue that is fair between namespaces, its workers, and a rate limit."""
 
 import asyncio
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Awaitable, Callable, Hashable
+from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
+
+from restamp.clock import Clock
+from restamp.errors import ApiError
+from restamp.kube.client import backoff
+from restamp.log import crash_site, log
 
 
 class Namespaced(Hashable, Protocol):
@@ -75,3 +81,107 @@ class WorkQueue(Generic[K]):
             return
         self._lines.setdefault(key.namespace, deque()).append(key)
         self._has_work.set()
+
+
+# Work that takes longer, such as a touch stuck in someone's webhook, gives up its worker.
+_SLOW = 0.5
+# A usual key holds the event loop for a millisecond. After one that holds it this long, its
+# namespace rests so many times as long, and so gets at most a fifth of the loop.
+_COSTLY, _REST_TIMES = 0.05, 4
+
+
+@dataclass
+class Controller(Generic[K]):
+    # What a key is called in the log.
+    subject: str
+    # Returns the seconds until the key should be looked at again, if nothing changes before.
+    reconcile: Callable[[K], Awaitable[float | None]]
+    workers: int
+    # Slow work included.
+    most_at_once: int
+    clock: Clock
+    # While true, slow work keeps its worker: more workers would only lengthen some other line.
+    is_congested: Callable[[], bool] = lambda: False
+
+    def __post_init__(self) -> None:
+        self.queue: WorkQueue[K] = WorkQueue()
+        # How often in a row each key's reconcile has raised.
+        self.failures: dict[K, int] = {}
+        self.is_stopping = False
+        self._last_start = 0.0
+        self._free = asyncio.Semaphore(self.workers)
+        self._running: set[asyncio.Task[None]] = set()
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            while await self._free.acquire() and (key := await self.queue.take()):
+                if self.is_stopping:
+                    return
+                task = tasks.create_task(self._work_on(key))
+                self._running.add(task)
+                task.add_done_callback(self._running.discard)
+                # One start for each turn of the loop, so that a probe never waits for all workers.
+                # This goes on right after the task's first stretch, in which it reads the caches.
+                await asyncio.sleep(0)
+                if (took := self.clock.monotonic() - self._last_start) > _COSTLY:
+                    self.queue.rest(key.namespace, took * _REST_TIMES)
+
+    async def drain(self) -> None:
+        """Starts no more work, and waits for what is under way."""
+        self.is_stopping = True
+        if self._running:
+            await asyncio.wait(self._running)
+
+    async def _work_on(self, key: K) -> None:
+        loop, has_worker = asyncio.get_running_loop(), True
+        timer: asyncio.TimerHandle
+        self._last_start = self.clock.monotonic()
+
+        def step_aside() -> None:
+            nonlocal timer, has_worker
+            if self.is_congested() or len(self._running) >= self.most_at_once:
+                timer = loop.call_later(_SLOW, step_aside)
+            else:
+                has_worker = False
+                self._free.release()
+
+        timer = loop.call_later(_SLOW, step_aside)
+        try:
+            again_in = await self.reconcile(key)
+            self.failures.pop(key, None)
+        except Exception as error:
+            again_in = self._failed(key, error)
+        finally:
+            timer.cancel()
+            if has_worker:
+                self._free.release()
+        self.queue.done(key, again_in)
+
+    def _failed(self, key: K, error: Exception) -> float:
+        self.failures[key] = self.failures.get(key, 0) + 1
+        if isinstance(error, ApiError):
+            log.warning("cannot reconcile", **{self.subject: str(key)}, error=str(error))
+            return backoff(self.failures[key], at_least=error.retry_after)
+        log.error("cannot reconcile", **{self.subject: str(key)}, error=crash_site(error))
+        return backoff(self.failures[key])
+
+
+class Pace:
+    """Spaces touches evenly. A rate of 0 is no cap."""
+
+    def __init__(self, rate: float, clock: Clock) -> None:
+        self._clock = clock
+        self._gap = 1 / rate if rate else 0.0
+        self._next = 0.0
+        self.waiting = 0
+
+    async def turn(self) -> None:
+        now = self._clock.monotonic()
+        wait = self._next - now
+        self._next = max(self._next, now) + self._gap
+        if wait > 0:
+            self.waiting += 1
+            try:
+                await asyncio.sleep(wait)
+            finally:
+                self.waiting -= 1

@@ -1,11 +1,12 @@
-"""The API's addresses."""
+"""The API's addresses, and the names and versions of its objects."""
 
 from typing import NamedTuple
 from urllib.parse import quote
 
-from restamp.core.model.kind import Kind
-from restamp.core.model.names import CONFIG_MAP, SECRET
-from restamp.core.model.sources import SourceId
+from restamp.model.kind import Kind
+from restamp.model.names import CONFIG_MAP, SECRET
+from restamp.model.objects import Json, mapping, text
+from restamp.model.source import SourceId
 
 
 class Resource(NamedTuple):
@@ -60,3 +61,15 @@ def source_path(source: SourceId) -> str:
 def is_older(version: str, other: str) -> bool:
     """Compares two resourceVersions of one resource. Unless both are numbers, neither is older."""
     return version.isdecimal() and other.isdecimal() and int(version) < int(other)
+
+
+Name = tuple[str, str]
+
+
+def name_of(obj: Json) -> Name:
+    metadata = mapping(obj, "metadata")
+    return text(metadata, "namespace"), text(metadata, "name")
+
+
+def version_of(obj: Json) -> str:
+    return text(mapping(obj, "metadata"), "resourceVersion")

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from restamp.core.model import names
-from restamp.core.model.kind import WorkloadKind
-from restamp.core.model.workload import Workload
-from restamp.core.util.objects import Json, annotations, entries, mapping, number, strings, text
 from restamp.kube.client import Client
 from restamp.kube.resources import Resource
+from restamp.model import names
+from restamp.model.kind import WorkloadKind
+from restamp.model.objects import Json, annotations, entries, mapping, number, strings, text
+from restamp.model.workload import Workload
 
 _HASH_LABEL = "pod-template-hash"
 

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator
 
-from restamp.controllers.certificates.controller import KEY_SECRET, TLS_SECRET
-from restamp.core.kinds.table import BUILT_IN_KINDS, CORE_KINDS
-from restamp.core.util.objects import listing
 from restamp.errors import SuppressStatus, UserError
 from restamp.kube import lease
 from restamp.kube.access import Permission, lacking
@@ -25,7 +22,10 @@ from restamp.kube.resources import (
     WEBHOOK_CONFIGURATIONS,
     Resource,
 )
+from restamp.model.kinds.table import BUILT_IN_KINDS, CORE_KINDS
+from restamp.model.text import listing
 from restamp.server.settings import Settings
+from restamp.webhook.certificates.controller import KEY_SECRET, TLS_SECRET
 
 _READ = ("get", "list", "watch")
 _NO_JOBS = "restamp.dev/run-on-change starts no Job"

@@ -1,22 +1,30 @@
-"""The operating system's side of a replica: sockets, signals, and the real clock and network."""
+"""The operating system's side of a replica: sockets, probes, signals and memory."""
 
 import asyncio
+import ctypes
+import gc
 import signal
 import socket
+import ssl
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-from prometheus_client import REGISTRY
+import uvicorn
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, CollectorRegistry, generate_latest
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
 
 from restamp.clock import Clock
 from restamp.errors import UserError
 from restamp.kube.client import connect
 from restamp.kube.login import Credentials
 from restamp.metrics import Metrics
-from restamp.server.http import HttpServer
-from restamp.server.memory import keep_tidy
-from restamp.server.probes import create_probes
-from restamp.server.replica import Replica
+from restamp.model.memo import forget_memos
+from restamp.server.replica import Replica, certificate_setup
 from restamp.server.settings import Settings
-from restamp.server.wiring import certificate_setup
 
 
 async def serve(settings: Settings) -> None:
@@ -68,3 +76,84 @@ def _listen(host: str, port: int, flag: str) -> socket.socket:
         raise UserError(
             f"cannot listen on {host}:{port}: {cause}; change --host or {flag}"
         ) from None
+
+
+# The API server keeps idle connections for 90 s, and does not repeat a POST that meets a close.
+_KEEP_ALIVE = 120
+_FINISH_REQUESTS_WITHIN = 5
+
+
+class HttpServer(uvicorn.Server):
+    def __init__(
+        self, app: ASGIApp, sock: socket.socket, tls: ssl.SSLContext | None = None, delay: int = 0
+    ) -> None:
+        config = uvicorn.Config(
+            app,
+            http="httptools",
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_keep_alive=_KEEP_ALIVE,
+            timeout_lame_duck=delay,
+            timeout_graceful_shutdown=_FINISH_REQUESTS_WITHIN,
+            ssl_context_factory=(lambda *_: tls) if tls else None,
+        )
+        super().__init__(config)
+        self._socket = sock
+        self._ended = asyncio.Event()
+
+    async def listen(self) -> None:
+        try:
+            await self.serve([self._socket])
+        finally:
+            self._ended.set()
+
+    async def stop(self) -> None:
+        self.should_exit = True
+        await self._ended.wait()
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield
+
+
+# Returns what is wrong, or None.
+Check = Callable[[], str | None]
+
+
+def create_probes(liveness: Check, readiness: Check, registry: CollectorRegistry) -> Starlette:
+    async def metrics(_: Request) -> Response:
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    probes = [_probe("/healthz", liveness), _probe("/readyz", readiness)]
+    return Starlette(routes=[*probes, Route("/metrics", metrics)])
+
+
+def _probe(path: str, check: Check) -> Route:
+    async def answer(_: Request) -> Response:
+        problem = check()
+        return PlainTextResponse(f"{problem or 'ok'}\n", 503 if problem else 200)
+
+    return Route(path, answer)
+
+
+# With the threshold that `main` sets, a full pass hardly ever comes, and closed
+# connections would pile up.
+_TIDY_EVERY = 45.0
+
+
+async def keep_tidy() -> None:
+    # What is loaded by now stays for good, so the collector need not walk it again.
+    gc.freeze()
+    # glibc keeps freed pages unless they are the heap's last, so each burst would stay resident.
+    release_free_pages = getattr(ctypes.CDLL(None), "malloc_trim", None)
+    while True:
+        await asyncio.sleep(_TIDY_EVERY)
+        # They serve bursts. Left to fill, they scatter old records over pages that are else free.
+        forget_memos()
+        gc.collect()
+        if release_free_pages:
+            release_free_pages(ctypes.c_size_t(0))

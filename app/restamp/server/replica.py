@@ -3,36 +3,41 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 from restamp.cache.cluster import Cluster
-from restamp.cache.copies import CopyStore
-from restamp.controllers.certificates.controller import CertificateController, Setup
-from restamp.controllers.files.syncer import FileSyncer
-from restamp.controllers.rollouts.watcher import Watcher
-from restamp.controllers.snapshots.collector import Collector
-from restamp.controllers.templates.renderer import Renderer
-from restamp.core.selection.notices import NO_JOBS
-from restamp.core.status.explanation import Health
-from restamp.core.util.durations import parse_duration
-from restamp.core.util.objects import listing
+from restamp.clock import Clock
 from restamp.errors import ApiError, UserError
+from restamp.features.notify.announcer import Announcer
+from restamp.features.notify.notifier import Router
+from restamp.features.notify.sinks import SinkSettings
+from restamp.features.snapshots.admission import SnapshotAdmitter
+from restamp.features.snapshots.collector import Collector
+from restamp.features.snapshots.store import CopyStore
+from restamp.features.sync_files.syncer import FileSyncer
+from restamp.features.templates.renderer import Renderer
 from restamp.kube.client import Client
 from restamp.kube.events import EventWriter
 from restamp.kube.lease import Election
 from restamp.log import crash_site, log
 from restamp.metrics import Metrics
-from restamp.notify.announcer import Announcer
-from restamp.notify.router import Router
+from restamp.model.text import listing
+from restamp.model.times import parse_duration
+from restamp.selection.warnings import NO_JOBS
 from restamp.server import preflight
 from restamp.server.settings import Settings
-from restamp.server.wiring import notification_sinks, watcher_settings
+from restamp.watcher.finder import WatcherSettings
+from restamp.watcher.watcher import Watcher
 from restamp.webhook.admission import Admission
 from restamp.webhook.app import create_app
+from restamp.webhook.certificates.controller import CertificateController, Setup
+from restamp.webhook.certificates.tls import CertificateFiles
 from restamp.webhook.explainer import Explainer
-from restamp.webhook.snapshots import SnapshotAdmitter
+from restamp.webhook.explanation import Health
+from restamp.webhook.registration import webhooks
 
 _DRAIN_WITHIN = 3.0
 
@@ -185,3 +190,49 @@ def _advice(error: ApiError) -> str:
         403: "grant this account that permission",
         404: "create the namespace, or change --namespace",
     }.get(error.status, "restamp cannot start until the API server accepts this")
+
+
+def certificate_setup(settings: Settings, clock: Clock) -> Setup:
+    files = None
+    if settings.tls_cert_file and settings.tls_key_file:
+        files = CertificateFiles(
+            settings.tls_cert_file, settings.tls_key_file, settings.tls_ca_file, clock
+        )
+    jobs = "jobs" not in settings.ignored_workload_types
+    return Setup(
+        namespace=settings.namespace,
+        name=settings.name,
+        lifetime=timedelta(seconds=parse_duration(settings.cert_lifetime)),
+        files=files,
+        client_ca=settings.client_ca_file,
+        url=settings.webhook_url,
+        webhooks=partial(
+            webhooks,
+            settings.install(),
+            settings.kinds(),
+            jobs=jobs,
+            snapshots="none" not in settings.snapshots,
+        ),
+    )
+
+
+def notification_sinks(settings: Settings) -> SinkSettings | None:
+    if not (settings.notify_url or settings.notify_folder):
+        return None
+    secrets = (settings.notify_url, settings.notify_proxy)
+    url, proxy = (secret.get_secret_value() if secret else None for secret in secrets)
+    sinks = SinkSettings(
+        url, settings.notify_folder, settings.notify_format, settings.notify_heading, proxy
+    )
+    try:
+        sinks.read()
+    except ValueError as error:
+        raise UserError(f"{error}; set --notify-proxy, or NO_PROXY") from None
+    except OSError as error:
+        raise UserError(f"--notify-folder: {error.filename}: {error.strerror}") from None
+    return sinks
+
+
+def watcher_settings(settings: Settings) -> WatcherSettings:
+    settle = parse_duration(settings.settle)
+    return WatcherSettings(settle, settings.rate, settings.hold, settings.max_concurrent_rollouts)

@@ -1,17 +1,19 @@
 """The server's settings. Each is a flag of `restamp serve` and a `RESTAMP_*` variable."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, field_validator, model_validator
+from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
-from restamp.core.kinds.table import with_extra_kinds
-from restamp.core.model.installation import RELOADER_NAMES, InstallSettings
-from restamp.core.model.kind import WorkloadKind
-from restamp.core.model.names import SOURCE_KINDS
-from restamp.core.model.options import Mode, SourceOptions, WorkloadOptions
-from restamp.core.util.durations import parse_duration
-from restamp.core.util.labels import parse_selector
+from restamp.errors import UserError
+from restamp.model.installation import RELOADER_NAMES, InstallSettings
+from restamp.model.kind import WorkloadKind
+from restamp.model.kinds.table import with_extra_kinds
+from restamp.model.labels import parse_selector
+from restamp.model.names import SOURCE_KINDS
+from restamp.model.options import Mode, SourceOptions, WorkloadOptions
+from restamp.model.times import parse_duration
 from restamp.server.values import (
     ANY_CASE,
     COMMAS,
@@ -251,3 +253,47 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
             source_defaults=parse_defaults(SourceOptions, self.source_default),
             reloader_names={flag: getattr(self, flag) for flag in RELOADER_NAMES},
         )
+
+
+_RELOADER_VARIABLES = {
+    "notify_url": "ALERT_WEBHOOK_URL",
+    "notify_format": "ALERT_SINK",
+    "notify_heading": "ALERT_ADDITIONAL_INFO",
+    "notify_proxy": "ALERT_WEBHOOK_PROXY",
+}
+
+
+def flag_of(field: str) -> str:
+    return "--" + field.replace("_", "-")
+
+
+def _variables() -> dict[str, Any]:
+    """Not by pydantic-settings, whose imports take 4 MiB."""
+    given = {name.lower(): value for name, value in os.environ.items() if value}
+    return {f: given[name] for f in Settings.model_fields if (name := f"restamp_{f}") in given}
+
+
+def _reloader_alerts() -> dict[str, Any]:
+    """Reloader's ALERT_* variables, where restamp's own are not set."""
+    if os.environ.get("ALERT_ON_RELOAD", "").strip().lower() != "true":
+        return {}
+    theirs = {field: os.environ.get(name, "") for field, name in _RELOADER_VARIABLES.items()}
+    if (sink := theirs.pop("notify_format").strip().lower()) in ("slack", "teams", "gchat"):
+        theirs["notify_format"] = sink
+    return {k: v for k, v in theirs.items() if v and k not in _variables()}
+
+
+def load_settings(flags: dict[str, Any]) -> Settings:
+    theirs = _reloader_alerts()
+    try:
+        return Settings(**theirs | _variables() | flags)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        message = fault["msg"].removeprefix("Value error, ")
+        if fault["loc"]:
+            field = str(fault["loc"][0])
+            variable = _RELOADER_VARIABLES[field] if field in theirs else f"RESTAMP_{field.upper()}"
+            given = flag_of(field) if field in flags else variable
+            got = "" if fault["type"] == "value_error" else f", not {fault['input']!r}"
+            message = f"{given}: {message[0].lower()}{message[1:]}{got}"
+        raise UserError(message) from None

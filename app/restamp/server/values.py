@@ -13,12 +13,12 @@ from pydantic import (
     SecretStr,
 )
 
-from restamp.core.kinds.table import parse_kind
-from restamp.core.model import names
-from restamp.core.model.options import Options
-from restamp.core.util.durations import parse_duration
-from restamp.core.util.labels import parse_selector
-from restamp.notify.sinks import parse_url
+from restamp.features.notify.sinks import parse_url
+from restamp.model import names
+from restamp.model.kinds.table import parse_kind
+from restamp.model.labels import parse_selector
+from restamp.model.options import Options
+from restamp.model.times import parse_duration
 
 _Options = TypeVar("_Options", bound=Options)
 

@@ -1,35 +1,87 @@
-"""Answers one admission request. Whatever goes wrong, the write is admitted."""
+"""Answers one AdmissionReview. Whatever goes wrong, the write is admitted."""
 
 import asyncio
+import base64
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, SkipValidation
+from pydantic_core import to_json
 
 from restamp.cache.cluster import Cluster
-from restamp.cache.comparing import compare, unwatched, unwatched_missing
-from restamp.cache.gathering import LiveView, gather_live
-from restamp.cache.pod_sets import is_in_pod_set
-from restamp.core.kinds.table import JOB, POD
-from restamp.core.model.kind import WorkloadKind
-from restamp.core.selection import notices
-from restamp.core.selection.excess import past_limit
-from restamp.core.selection.rules import Unmanaged
-from restamp.core.stamping.changes import State
-from restamp.core.stamping.decision import AdmissionInputs, Unread, decide, needs_inputs
-from restamp.core.stamping.digest import Key
-from restamp.core.stamping.intent import Intent, Refresh, WarningCode
-from restamp.core.stamping.noting import unproven
-from restamp.core.stamping.outcome import Decision
-from restamp.core.stamping.pins import is_pinned
-from restamp.core.stamping.record import Record
-from restamp.core.stamping.write import Write, WriteKind
-from restamp.core.util.limits import LimitError
-from restamp.core.util.objects import mapping, text
-from restamp.core.util.patch import AnnotationsTooLargeError
+from restamp.cache.observe import compare, gather_live, unwatched, unwatched_missing
+from restamp.cache.views import LiveView
 from restamp.errors import ApiError, TooManyKeysError
+from restamp.features.snapshots.admission import SnapshotAdmitter
 from restamp.log import crash_site, log
+from restamp.model.kind import WorkloadKind
+from restamp.model.kinds.table import JOB, POD, is_in_pod_set
+from restamp.model.limits import LimitError
+from restamp.model.objects import AnnotationsTooLargeError, mapping, text
+from restamp.model.text import one_line
+from restamp.selection.rules import Unmanaged
+from restamp.selection.sources import past_limit
+from restamp.selection.warnings import about_job, about_opting_in, about_workload
+from restamp.stamp.compare import State
+from restamp.stamp.copies import is_pinned
+from restamp.stamp.decision import AdmissionInputs, Unread, decide, needs_inputs
+from restamp.stamp.digest import Key
+from restamp.stamp.noting import unproven
+from restamp.stamp.patch import Decision
+from restamp.stamp.record import Record
+from restamp.stamp.request import WARNING_PREFIX, Intent, Refresh, WarningCode
+from restamp.stamp.write import Write, WriteKind
 from restamp.webhook.explainer import Explainer
-from restamp.webhook.review import Request
-from restamp.webhook.snapshots import SnapshotAdmitter
+
+# The API server cuts all warnings to this length once they are long in total.
+_WARNING_LENGTH = 256
+_MOST_WARNINGS = 12
+
+
+class GroupVersionResource(BaseModel):
+    group: str = ""
+    version: str = ""
+    resource: str = ""
+
+
+class Request(BaseModel):
+    uid: str = Field(min_length=1, max_length=256)
+    resource: GroupVersionResource | None = None
+    sub_resource: str | None = Field(None, alias="subResource")
+    operation: str | None = None
+    namespace: str | None = None
+    dry_run: bool | None = Field(None, alias="dryRun")
+    # Objects stay plain JSON: a model would drop the fields that it does not know.
+    new: SkipValidation[Any] = Field(None, alias="object")
+    old: SkipValidation[Any] = Field(None, alias="oldObject")
+    options: SkipValidation[Any] = None
+    user_info: SkipValidation[Any] = Field(None, alias="userInfo")
+
+
+class Review(BaseModel):
+    api_version: Literal["admission.k8s.io/v1"] = Field(alias="apiVersion")
+    kind: Literal["AdmissionReview"]
+    request: Request
+
+
+def encode_reply(uid: str, decision: Decision) -> bytes:
+    """Always allows."""
+    response: dict[str, Any] = {"uid": uid, "allowed": True}
+    if decision.patch:
+        response["patchType"] = "JSONPatch"
+        response["patch"] = base64.b64encode(to_json(decision.patch)).decode()
+    if warnings := list(dict.fromkeys(decision.warnings)):
+        response["warnings"] = [_printable(w) for w in warnings[:_MOST_WARNINGS]]
+    return to_json(
+        {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response}
+    )
+
+
+def _printable(warning: str) -> str:
+    """A control character would make the API server drop the warning."""
+    return one_line(WARNING_PREFIX + warning[:_WARNING_LENGTH])[:_WARNING_LENGTH]
+
 
 _PODS = ("", "pods")
 _NOTHING = Decision([], [])
@@ -60,7 +112,7 @@ class Admission:
                 return _NOTHING
             dry_run = bool(request.dry_run)
             if write.workload.id.kind is JOB:
-                warnings = notices.about_job(write.workload, self._cluster.install)
+                warnings = about_job(write.workload, self._cluster.install)
                 decision, result = Decision([], warnings), "ok"
             elif is_trusted and dry_run and write.intent is Intent.EXPLAIN:
                 decision, result = await self._explain(write, seconds), "explained"
@@ -90,7 +142,7 @@ class Admission:
         """The decision, and the result that the metric counts it under."""
         install = self._cluster.install
         # Nobody reads a touch's notices. The watcher reports them in Events.
-        warnings = [] if write.is_ours else notices.about_workload(write.workload, install)
+        warnings = [] if write.is_ours else about_workload(write.workload, install)
         inputs: AdmissionInputs | Unmanaged | Unread | None = None
         result = "ok" if is_trusted else "untrusted"
         if is_trusted and needs_inputs(write):
@@ -107,7 +159,7 @@ class Admission:
             # As by `kubectl annotate`. A cache that did not expect this call is behind.
             namespace = self._cluster.namespaces.get(write.workload.id.namespace)
             if namespace.is_called:
-                warnings += notices.about_opting_in(write.workload, namespace, install)
+                warnings += about_opting_in(write.workload, namespace, install)
         decision = decide(write, inputs)
         return Decision(decision.patch, decision.warnings + warnings), result
 
@@ -149,7 +201,7 @@ class Admission:
             return self._unread(write)
         warnings += namespace.problems(self._cluster.notify_routes)
         if isinstance(gathered, Unmanaged):
-            warnings += notices.about_opting_in(write.workload, namespace, self._cluster.install)
+            warnings += about_opting_in(write.workload, namespace, self._cluster.install)
             return gathered
         warnings += gathered.notices
         keeps_copies = write.kind in (WriteKind.ROLL, WriteKind.RECORD)

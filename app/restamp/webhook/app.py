@@ -11,11 +11,10 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from restamp.clock import Clock
-from restamp.core.util.durations import parse_duration
-from restamp.kube.wire import read_at_most
+from restamp.kube.client import read_at_most
 from restamp.metrics import Metrics
-from restamp.webhook.admission import Admission
-from restamp.webhook.review import Review, encode_reply
+from restamp.model.times import parse_duration
+from restamp.webhook.admission import Admission, Review, encode_reply
 
 # A review holds two objects, and the API server takes none over 3 MiB.
 MAX_BODY = 8 * 1024 * 1024

@@ -6,28 +6,30 @@ from dataclasses import dataclass, replace
 from pydantic_core import to_json
 
 from restamp.cache.cluster import Cluster
-from restamp.cache.comparing import compare, present_copies, unwatched_missing
-from restamp.cache.gathering import Gathered, LiveView, gather_live
-from restamp.core.model import names
-from restamp.core.model.conditions import NEWER_RECORD, Condition
-from restamp.core.rollout.cover import cover_of
-from restamp.core.rollout.doubts import doubts_about
-from restamp.core.rollout.fallback import pin_message, refuses_again
-from restamp.core.rollout.reach import progress_of_stamp
-from restamp.core.selection import notices
-from restamp.core.selection.excess import past_limit
-from restamp.core.selection.rules import Unmanaged
-from restamp.core.stamping import trials
-from restamp.core.stamping.changes import State
-from restamp.core.stamping.digest import Key
-from restamp.core.stamping.noting import Unwatched, next_notes
-from restamp.core.stamping.outcome import Decision
-from restamp.core.stamping.record import Record
-from restamp.core.stamping.write import Write, WriteKind
-from restamp.core.status.explanation import Explanation, Health, Standing, report_sources
-from restamp.core.status.sightings import sighting_of
-from restamp.core.util.limits import LimitError
-from restamp.core.util.patch import AnnotationsTooLargeError, set_annotations
+from restamp.cache.observe import Gathered, compare, gather_live, present_copies, unwatched_missing
+from restamp.cache.views import LiveView
+from restamp.evidence.history import sighting_of
+from restamp.features.snapshots.rollback import cover_of, doubts_about, refuses_again
+from restamp.features.stages.verification import (
+    for_running_pods,
+    progress_of_stamp,
+    sources_in_verification,
+)
+from restamp.model import names
+from restamp.model.conditions import NEWER_RECORD, Condition
+from restamp.model.limits import LimitError
+from restamp.model.objects import AnnotationsTooLargeError, set_annotations
+from restamp.selection.rules import Unmanaged
+from restamp.selection.sources import past_limit
+from restamp.selection.warnings import about_opting_in, about_workload
+from restamp.stamp.compare import State
+from restamp.stamp.copies import pin_message
+from restamp.stamp.digest import Key
+from restamp.stamp.noting import Unwatched, next_notes
+from restamp.stamp.patch import Decision
+from restamp.stamp.record import Record
+from restamp.stamp.write import Write, WriteKind
+from restamp.webhook.explanation import Explanation, Health, Standing, report_sources
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,7 @@ class Explainer:
 
     async def _explain(self, write: Write) -> Explanation:
         cluster, alone = self.cluster, write.workload
-        explanation = Explanation(
-            notices=notices.about_workload(alone, cluster.install), is_verified=True
-        )
+        explanation = Explanation(notices=about_workload(alone, cluster.install), is_verified=True)
         view, key = LiveView(cluster), self.key()
         if (record := write.record) is None:
             return explanation.stopped_by(NEWER_RECORD)
@@ -65,7 +65,7 @@ class Explainer:
             return explanation.stopped_by(past_limit(error))
         explanation.notices += namespace.problems(cluster.notify_routes)
         if isinstance(gathered, Unmanaged):
-            explanation.notices += notices.about_opting_in(alone, namespace, cluster.install)
+            explanation.notices += about_opting_in(alone, namespace, cluster.install)
             return replace(explanation, unmanaged=gathered.reason)
         workload = gathered.workload
         changes = await compare(gathered, record, write.old_copies, key, view)
@@ -73,8 +73,8 @@ class Explainer:
         copies = await present_copies(gathered, key, view, view)
         explanation.sources = report_sources(workload, gathered.choices, gathered.metas, changes)
         here, now = workload.id.namespace, cluster.clock.now()
-        record = record.with_trial(trials.for_running_pods(record, changes, now))
-        tried = trials.tried(record, changes)
+        record = record.with_trial(for_running_pods(record, changes, now))
+        tried = sources_in_verification(record, changes)
         noted = next_notes(here, record, changes, Unwatched(), now, replaces_pods=False).sources
         metas = gathered.metas
         for report in explanation.sources:

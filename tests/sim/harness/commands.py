@@ -1,15 +1,15 @@
 """The command line's queries, run against the simulation. Targets are words, as in `deploy/web`."""
 
-from restamp.cli import views
-from restamp.cli.installation import installation
+from restamp.cli.common import views
+from restamp.cli.common.installation import installation
+from restamp.cli.common.reader import ClusterReader
+from restamp.cli.common.statuses import statuses
+from restamp.cli.common.targets import parse_targets
 from restamp.cli.manifests.loading import Manifest
-from restamp.cli.queries.planning import plan
-from restamp.cli.queries.reader import ClusterReader
-from restamp.cli.queries.rolling import roll
-from restamp.cli.queries.statuses import statuses
-from restamp.cli.queries.targets import parse_targets
-from restamp.cli.queries.waiting import wait
-from restamp.core.util.durations import parse_duration
+from restamp.cli.plan.query import plan
+from restamp.cli.roll.query import roll
+from restamp.cli.wait.query import wait
+from restamp.model.times import parse_duration
 from tests.support.space import with_data
 
 

@@ -6,7 +6,7 @@ A pod on a password that starts with "bad" crashes 5 s after it is ready, and on
 import base64
 import json
 
-from restamp.core.util.durations import timestamp
+from restamp.model.times import timestamp
 from tests.sim.harness.playing import add_revision
 from tests.support import objects as o
 

@@ -7,8 +7,7 @@ from prometheus_client import CollectorRegistry
 
 from restamp.kube.client import Client
 from restamp.metrics import Metrics
-from restamp.server.replica import Replica
-from restamp.server.wiring import certificate_setup
+from restamp.server.replica import Replica, certificate_setup
 from tests.sim.harness.loop import owner
 
 

@@ -5,7 +5,7 @@ The statuses are those that `tests/e2e/test_stages.py` meets on a real node.
 
 import base64
 
-from restamp.core.util.durations import timestamp
+from restamp.model.times import timestamp
 from tests.sim.harness.playing import add_revision, report_healthy, report_rolling, start_pod
 from tests.support import objects as o
 

@@ -13,8 +13,8 @@ from unittest.mock import patch
 from structlog.testing import capture_logs
 
 from restamp.clock import Clock
-from restamp.core.util.durations import parse_duration
 from restamp.kube.client import Client
+from restamp.model.times import parse_duration
 from restamp.server.settings import Settings
 from tests.sim.harness.api import Api
 from tests.sim.harness.commands import Commands

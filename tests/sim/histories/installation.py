@@ -4,8 +4,8 @@ from collections import Counter
 
 from prometheus_client import generate_latest
 
-from restamp.cli.pod_views import reader_data
-from restamp.cli.queries.users import Question, find_readers
+from restamp.cli.common.consumers import Question, find_readers
+from restamp.cli.common.pod_views import reader_data
 from restamp.errors import ApiError, UserError
 from tests.soak.cluster import EXTRA_KINDS
 from tests.soak.leaks import leaks

@@ -6,7 +6,7 @@ from functools import partial
 from random import Random
 from unittest.mock import patch
 
-from restamp.cli.installation import installation
+from restamp.cli.common.installation import installation
 from tests.sim.harness.api import RefusedError
 from tests.sim.harness.network import TEST
 from tests.sim.harness.simulation import Simulation

@@ -2,8 +2,9 @@
 
 import json
 from contextlib import suppress
+from typing import Any
 
-from restamp.core.util.objects import Json, annotations, entries, mapping, text
+from restamp.model.objects import Json, annotations, entries, mapping, text
 
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
@@ -53,3 +54,104 @@ def appliers(live: Json) -> list[Json]:
     """The entries of those that have applied it server-side."""
     managers = entries(mapping(live, "metadata"), "managedFields")
     return [entry for entry in managers if text(entry, "operation") == "Apply"]
+
+
+# The lists of a built-in kind that merge item by item. Any other list is replaced.
+_BY_NAME = ("containers", "initContainers", "env", "volumes", "imagePullSecrets", "resourceClaims")
+_LIST_KEYS = dict.fromkeys((*_BY_NAME, "claims", "schedulingGates"), "name") | {
+    "volumeMounts": "mountPath",
+    "volumeDevices": "devicePath",
+    "ports": "containerPort",
+    "hostAliases": "ip",
+    "topologySpreadConstraints": "topologyKey",
+}
+# Others write in these too, and a server-side apply that drops one removes only its own keys.
+_SHARED = ("metadata", "annotations", "labels")
+# In what the last apply owns: a value with all that is in it.
+_WHOLE = True
+
+
+def merged(live: Json, manifest: Json, is_built_in: bool) -> Json:
+    owned = last_applied(live)
+    merge = _Merge(is_built_in, is_client_side=owned is not None and not appliers(live))
+    given = mapping(manifest, "metadata")
+    metadata = {"annotations": annotations(manifest), "labels": mapping(given, "labels")}
+    wanted = {key: value for key, value in manifest.items() if key != "status"}
+    owned = _managed(live) if owned is None else owned
+    owned = {key: value for key, value in owned.items() if key in wanted}
+    owned["metadata"] = {field: mapping(owned, "metadata", field) for field in metadata}
+    return merge.objects(live, wanted | {"metadata": metadata}, owned)
+
+
+def merge_patch(before: Json, after: Json) -> Json:
+    patch: Json = dict.fromkeys(before.keys() - after.keys())
+    for key, value in after.items():
+        if (old := before.get(key)) != value:
+            is_nested = isinstance(old, dict) and isinstance(value, dict)
+            patch[key] = merge_patch(before[key], value) if is_nested else value
+    return patch
+
+
+class _Merge:
+    def __init__(self, is_built_in: bool, is_client_side: bool) -> None:
+        self._list_keys = _LIST_KEYS if is_built_in else {}
+        self._is_client_side = is_client_side
+
+    def objects(self, live: Json, wanted: Json, owned: Json) -> Json:
+        result = dict(live)
+        for field in dict.fromkeys((*owned, *wanted)):
+            if (value := wanted.get(field)) is not None:
+                result[field] = self._value(field, live.get(field), value, owned.get(field))
+            elif self._is_client_side or (field in owned and field not in _SHARED):
+                result.pop(field, None)
+            elif field in _SHARED and field in live:
+                result[field] = self.objects(mapping(live, field), {}, mapping(owned, field))
+        return result
+
+    def _value(self, field: str, live: Any, wanted: Any, owned: Any) -> Any:
+        if isinstance(wanted, dict):
+            # A strategy of another type leaves nothing of the old one.
+            is_retyped = wanted.get("type") not in (None, mapping(live).get("type"))
+            is_new = (is_retyped and field.lower().endswith("strategy")) or (
+                owned is _WHOLE and wanted and field not in _SHARED
+            )
+            return self.objects({} if is_new else mapping(live), wanted, mapping(owned))
+        if not (key := self._list_keys.get(field)):
+            return wanted
+        lives, wants, owns = (_by_key(items, key) for items in (live, wanted, owned))
+        if lives is None or wants is None:
+            return wanted
+        owns = owns or {}
+        items = {n: self.objects(lives.get(n, {}), i, owns.get(n, {})) for n, i in wants.items()}
+        others = {name: item for name, item in lives.items() if name not in owns}
+        is_in_order = [name for name in lives if name in wants] == list(wants)
+        order = lives if is_in_order else (*wants, *others)
+        return [
+            (items.get(n) or others[n]) for n in dict.fromkeys(order) if n in items or n in others
+        ]
+
+
+def _by_key(items: Any, key: str) -> dict[str, Json] | None:
+    """None unless each item has a key of its own."""
+    if not isinstance(items, list):
+        return None
+    found = {f"{i[key]} {i.get('protocol') or 'TCP'}": i for i in items if key in mapping(i)}
+    return found if len(found) == len(items) else None
+
+
+def _managed(live: Json) -> Json:
+    """Of several that apply, the one that owns most. Helm 3 updates, and removes what it set."""
+    managers = entries(mapping(live, "metadata"), "managedFields")
+    found = appliers(live) or [entry for entry in managers if text(entry, "manager") == "helm"]
+    owned = (mapping(entry, "fieldsV1") for entry in found if not entry.get("subresource"))
+    return mapping(_shape(max(owned, key=lambda fields: len(str(fields)), default={})))
+
+
+def _shape(fields: Json) -> Any:
+    """A set of fields from managedFields, in the form of the object."""
+    items = []
+    for name in (name for name in fields if name.startswith("k:")):
+        with suppress(ValueError):
+            items.append(mapping(_shape(mapping(fields, name))) | mapping(json.loads(name[2:])))
+    named = {name[2:]: _shape(mapping(fields, name)) for name in fields if name.startswith("f:")}
+    return items or named or _WHOLE

@@ -1,15 +1,134 @@
-"""Reads YAML and JSON as people save it. No error quotes the file: it may hold Secrets."""
+"""Reads YAML and JSON as kubectl does. No error quotes the file: it may hold Secrets."""
 
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import yaml
 
-from restamp.cli.manifests.building import Document, yaml_documents
-from restamp.cli.manifests.scalars import unquoted
-from restamp.core.util.objects import Json
+from restamp.cli.manifests.scalars import as_key, tagged, unquoted
 from restamp.errors import UserError
+from restamp.model.objects import Json
+
+MAX_DEPTH = 100
+# Aliases may multiply a file's nodes, but not without end. Long text counts as several.
+_MAX_ALIASED, _CHARACTERS_A_NODE = 2_000_000, 32
+_MERGE = object()
+
+
+class Document(NamedTuple):
+    line: int
+    value: Any
+
+
+@dataclass(slots=True)
+class _Node:
+    value: Any
+    # None while it is open.
+    size: int | None
+    # Of an open collection: the nodes before it, and the key that awaits its value.
+    begins_at: int = 0
+    key: object = None
+
+
+def yaml_documents(text: str) -> Iterator[Document]:
+    builder, line = _Builder(), 1
+    # kubectl ends every line with a break, the last one too, which a `|` block then keeps.
+    for event in yaml.parse(text if text.endswith("\n") else text + "\n", yaml.CSafeLoader):
+        if isinstance(event, yaml.DocumentEndEvent):
+            yield Document(line, builder.finish())
+        elif isinstance(event, yaml.NodeEvent):
+            if builder.is_empty and event.start_mark:
+                line = event.start_mark.line + 1
+            builder.begin(event)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            builder.end(event)
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self._open = [_Node([], None)]
+        self._anchors: dict[str | None, _Node] = {}
+        self._nodes = self._aliased = 0
+
+    @property
+    def is_empty(self) -> bool:
+        return len(self._open) == 1
+
+    def finish(self) -> Any:
+        self._anchors.clear()
+        return self._open[0].value.pop()
+
+    def begin(self, event: yaml.NodeEvent) -> None:
+        if isinstance(event, yaml.ScalarEvent):
+            size = 1 + len(event.value) // _CHARACTERS_A_NODE
+            value = self._scalar(event)
+            if event.anchor:
+                self._anchors[event.anchor] = _Node(value, size)
+            self._nodes += size
+            self._add(value, event)
+        elif isinstance(event, yaml.AliasEvent):
+            self._add(self._alias(event), event)
+        else:
+            is_mapping = isinstance(event, yaml.MappingStartEvent)
+            self._open.append(_Node({} if is_mapping else [], None, self._nodes))
+            self._anchors[event.anchor] = self._open[-1]
+            self._nodes += 1
+            if len(self._open) > MAX_DEPTH + 1:
+                raise _fault(event, f"it is nested too deeply, over {MAX_DEPTH} levels")
+
+    def end(self, event: yaml.Event) -> None:
+        node = self._open.pop()
+        node.size = self._nodes - node.begins_at
+        self._add(node.value, event)
+
+    def _scalar(self, event: yaml.ScalarEvent) -> object:
+        if event.tag:
+            try:
+                return tagged(event.value, event.tag)
+            except ValueError:
+                raise _fault(event, "a value does not fit its YAML tag") from None
+        if event.style:
+            return event.value
+        parent = self._open[-1]
+        if event.value == "<<" and isinstance(parent.value, dict) and parent.key is None:
+            return _MERGE
+        return unquoted(event.value)
+
+    def _alias(self, event: yaml.AliasEvent) -> Any:
+        if (node := self._anchors.get(event.anchor)) is None:
+            raise _fault(event, "found undefined alias; put text that begins with * in quotes")
+        self._nodes += node.size or 0
+        self._aliased += node.size or 0
+        if node.size is None or self._aliased > _MAX_ALIASED:
+            raise _fault(event, f"it expands too far: aliases give over {_MAX_ALIASED:,} nodes")
+        return "<<" if node.value is _MERGE else node.value
+
+    def _add(self, value: Any, event: yaml.Event) -> None:
+        parent = self._open[-1]
+        if isinstance(parent.value, list):
+            parent.value.append(value)
+        elif parent.key is None:
+            try:
+                parent.key = value if value is _MERGE else as_key(value)
+            except ValueError:
+                raise _fault(event, "a key is not text") from None
+        elif parent.key is _MERGE:
+            # As in kubectl, and unlike the specification, it overrides the keys before it.
+            for merged in reversed(value) if isinstance(value, list) else [value]:
+                if not isinstance(merged, dict):
+                    raise _fault(event, "<< takes a mapping, or a list of them")
+                parent.value |= merged
+            parent.key = None
+        else:
+            parent.value[parent.key], parent.key = value, None
+
+
+def _fault(event: yaml.Event, problem: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)  # type: ignore[arg-type]
+
 
 MAX_BYTES = 32 * 1024 * 1024
 _JSON_START = re.compile(r'\s*(\{\s*"|\[\s*\{\s*")')

@@ -3,13 +3,13 @@
 import base64
 from typing import Any, NamedTuple
 
+from restamp.cli.manifests.applying import merged
 from restamp.cli.manifests.loading import SOPS_MARK, Manifest
-from restamp.cli.manifests.merging import merged
-from restamp.core.model.names import SECRET
-from restamp.core.model.sources import SourceId
-from restamp.core.selection.key_lists import EVERY_KEY
-from restamp.core.util.objects import Json, annotations, mapping, strings, text
 from restamp.kube.resources import Resource
+from restamp.model.names import SECRET
+from restamp.model.objects import Json, annotations, mapping, strings, text
+from restamp.model.source import SourceId
+from restamp.selection.matching import EVERY_KEY
 
 # What External Secrets' CRD fills in, also within lists, which an apply replaces.
 _DEFAULTS = {

@@ -4,17 +4,22 @@ import base64
 import binascii
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from restamp.cli.manifests.documents import MAX_BYTES, read_documents
-from restamp.core.model.kind import Kind
-from restamp.core.model.names import CONFIG_MAP, SECRET, SOURCE_KINDS
-from restamp.core.util.objects import Json, mapping, quoted, text
-from restamp.core.util.patterns import is_source_name
 from restamp.errors import UserError
+from restamp.features.templates.template import KIND
+from restamp.model.kind import Kind
+from restamp.model.names import CONFIG_MAP, SECRET, SOURCE_KINDS
+from restamp.model.objects import Json, mapping, text
+from restamp.model.patterns import is_source_name
+from restamp.model.text import quoted
 
 # How a value begins that SOPS has encrypted.
 SOPS_MARK = "ENC[AES256_GCM,"
@@ -218,3 +223,23 @@ def _base64(value: bytes) -> str:
 
 def _fault(source: Manifest, path: str, problem: str) -> UserError:
     return UserError(f"{source.located}: {path} {problem}")
+
+
+def misspelt(manifest: Manifest, kinds: Sequence[Kind] = ()) -> str | None:
+    """Knows the sources and ConfigTemplate, besides `kinds`."""
+    known = [kind.name for kind in (*kinds, KIND) if kind.group == manifest.group]
+    known += [] if manifest.group else SOURCE_KINDS
+    meant = manifest.kind not in known and _nearest(manifest.kind[:100], tuple(known))
+    return f"there is no such kind; did you mean {meant}?" if meant else None
+
+
+def refuse_misspelt(manifests: Sequence[Manifest], kinds: Sequence[Kind] = ()) -> None:
+    for manifest in manifests:
+        if mistake := not any(map(manifest.is_of, kinds)) and misspelt(manifest, kinds):
+            raise UserError(f"{manifest.located}: {mistake}")
+
+
+@cache
+def _nearest(kind: str, known: tuple[str, ...]) -> str | None:
+    spelt = unicodedata.normalize("NFKC", kind).strip().lower()
+    return next((k for k in known if SequenceMatcher(None, spelt, k.lower()).ratio() > 0.8), None)

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from restamp.cli.manifests.hidden import encrypted_keys
-from restamp.cli.manifests.loading import Manifest
-from restamp.cli.manifests.spelling import refuse_misspelt
-from restamp.core.model.sources import SourceId
-from restamp.core.templating.graph import TemplateGraph
-from restamp.core.templating.syntax import TemplateError
-from restamp.core.templating.template import KIND, Template, read_template, render
-from restamp.core.util.objects import Json
+from restamp.cli.manifests.loading import Manifest, refuse_misspelt
 from restamp.errors import UserError
+from restamp.features.templates.graph import TemplateGraph
+from restamp.features.templates.syntax import TemplateError
+from restamp.features.templates.template import KIND, Template, read_template, render
+from restamp.model.objects import Json
+from restamp.model.source import SourceId
 
 
 def templates_in(manifests: Sequence[Manifest]) -> list[Template]:

@@ -4,19 +4,18 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.cli.manifests.loading import Manifest
-from restamp.cli.manifests.spelling import misspelt
+from restamp.cli.common.report import Surroundings, WorkloadReport, explain_unverified
+from restamp.cli.manifests.loading import Manifest, misspelt
 from restamp.clock import Clock
-from restamp.core.model import names
-from restamp.core.model.installation import InstallSettings
-from restamp.core.model.kind import WorkloadKind
-from restamp.core.model.options import Mode, NamespaceOptions, SourceOptions
-from restamp.core.model.sources import SourceId, SourceMeta
-from restamp.core.model.workload import Workload, read_workload
-from restamp.core.selection import notices, unread
-from restamp.core.status.report import WorkloadReport
-from restamp.core.status.unverified import Surroundings, explain_unverified
-from restamp.core.util.objects import Json, listing, mapping
+from restamp.model import names
+from restamp.model.installation import InstallSettings
+from restamp.model.kind import WorkloadKind
+from restamp.model.objects import Json, mapping
+from restamp.model.options import Mode, NamespaceOptions, SourceOptions
+from restamp.model.source import SourceId, SourceMeta
+from restamp.model.text import listing
+from restamp.model.workload import Workload, read_workload
+from restamp.selection.warnings import mistakes_in, on_source
 
 
 class Review(NamedTuple):
@@ -50,7 +49,7 @@ def review(
             meta = SourceMeta("", SourceOptions.parse(install.settings_in(obj)))
             metas[SourceId(manifest.kind, manifest.namespace, manifest.name)] = meta
             found = list(meta.options.problems.values())
-            unheeded = unread.on_source(meta.options.given, install.reloader_names)
+            unheeded = on_source(meta.options.given, install.reloader_names)
             labels = install.labels_on_source(obj).values()
             warnings += [f"{what}: {warning}" for warning in (*unheeded, *labels)]
         elif manifest.is_namespace:
@@ -60,7 +59,7 @@ def review(
         elif kind := next(filter(manifest.is_of, kinds), None):
             workload = read_workload(kind, manifest.namespace, obj, install)
             workloads.append((workload, obj))
-            found = notices.mistakes_in(workload, install)
+            found = mistakes_in(workload, install)
             found += unquoted_settings(mapping(obj, *kind.template_path), install)
         elif mistake := misspelt(manifest, kinds):
             found = [mistake]

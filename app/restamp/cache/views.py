@@ -1,0 +1,110 @@
+"""Two ways to read a workload's sources: live, and from the cache."""
+
+import asyncio
+from collections.abc import Collection, Mapping
+from typing import Protocol
+
+from restamp.cache.cluster import Cluster
+from restamp.features.csi.cache import LiveStores, StoreView
+from restamp.model.source import Source, SourceId, SourceMeta
+from restamp.model.workload import WorkloadId
+from restamp.selection.sources import SourceBucket
+
+
+class View(Protocol):
+    stores: StoreView
+
+    async def bucket(self, bucket: SourceBucket) -> Mapping[str, SourceMeta]: ...
+
+    async def metas(self, ids: Collection[SourceId]) -> Mapping[SourceId, SourceMeta | None]: ...
+
+    async def sources(self, ids: Collection[SourceId]) -> Mapping[SourceId, Source | None]: ...
+
+
+class LiveView:
+    """Reads each source once, after this view was made."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self.since = cluster.clock.monotonic()
+        self.cluster, self._cache = cluster, cluster.sources
+        self.stores: StoreView = LiveStores(cluster.stores, self.since)
+        self._read: dict[SourceId, Source | None] = {}
+
+    async def bucket(self, bucket: SourceBucket) -> Mapping[str, SourceMeta]:
+        return await self._cache.live_bucket(bucket, self.since)
+
+    async def metas(self, ids: Collection[SourceId]) -> Mapping[SourceId, SourceMeta | None]:
+        sources = await self.sources(ids)
+        return {key: source.meta if source else None for key, source in sources.items()}
+
+    async def sources(self, ids: Collection[SourceId]) -> Mapping[SourceId, Source | None]:
+        unread = [source for source in ids if source not in self._read]
+        if len(unread) == 1:
+            self._read[unread[0]] = await self._cache.live(unread[0], self.since)
+        elif unread:
+            buckets: dict[SourceBucket, list[SourceId]] = {}
+            for source in unread:
+                buckets.setdefault((source.kind, source.namespace), []).append(source)
+            reads = (self._cache.live_many(*entry, self.since) for entry in buckets.items())
+            for found in await asyncio.gather(*reads):
+                self._read |= found
+        return {source: self._read[source] for source in ids}
+
+
+# A bucket stands for every source in it, present and future.
+Interest = SourceId | SourceBucket
+
+
+class ReverseIndex:
+    def __init__(self) -> None:
+        self._users: dict[Interest, set[WorkloadId]] = {}
+        self._interests: dict[WorkloadId, tuple[Interest, ...]] = {}
+
+    def users(self, source: SourceId) -> set[WorkloadId]:
+        bucket = (source.kind, source.namespace)
+        return {*self._users.get(source, ()), *self._users.get(bucket, ())}
+
+    def is_used(self, source: SourceId) -> bool:
+        return source in self._users
+
+    def update(self, workload: WorkloadId, interests: tuple[Interest, ...]) -> None:
+        if interests == self._interests.get(workload, ()):
+            return
+        for interest in self._interests.pop(workload, ()):
+            self._users[interest].remove(workload)
+            if not self._users[interest]:
+                del self._users[interest]
+        if interests:
+            self._interests[workload] = interests
+        for interest in interests:
+            self._users.setdefault(interest, set()).add(workload)
+
+
+class CachedView:
+    """Reads for one workload from the cache, and enters in the index what it has asked about."""
+
+    def __init__(self, cluster: Cluster, index: ReverseIndex, workload: WorkloadId) -> None:
+        self._cache, self._index, self._workload = cluster.sources, index, workload
+        self.stores: StoreView = cluster.stores
+        self.buckets: list[SourceBucket] = []
+        self._asked: dict[SourceId, None] = {}
+
+    @property
+    def interests(self) -> tuple[Interest, ...]:
+        return (*self.buckets, *self._asked)
+
+    async def bucket(self, bucket: SourceBucket) -> Mapping[str, SourceMeta]:
+        self.buckets.append(bucket)
+        return self._cache.bucket(bucket)
+
+    async def metas(self, ids: Collection[SourceId]) -> Mapping[SourceId, SourceMeta | None]:
+        # Before anything is awaited, so that no change falls between reading and indexing.
+        self._asked |= dict.fromkeys(ids)
+        self._index.update(self._workload, self.interests)
+        return {source: self._cache.meta(source) for source in ids}
+
+    async def sources(self, ids: Collection[SourceId]) -> Mapping[SourceId, Source | None]:
+        unread = [source for source in ids if not self._cache.has_content(source)]
+        if len(unread) > 1:
+            await asyncio.gather(*map(self._cache.cached, unread))
+        return {source: await self._cache.cached(source) for source in ids}

@@ -1,0 +1,137 @@
+"""Audits a cluster from lists alone: no dry run, and of the sources only their metadata."""
+
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, field, replace
+
+from restamp.cache.sources import read_meta
+from restamp.cli.audit.older import Finding, KnownSources, findings_in, without_api_access
+from restamp.cli.audit.protection import (
+    Audited,
+    WorkloadMarks,
+    audit_workload,
+    read_marks,
+    runs_reloader_for_all,
+)
+from restamp.cli.common.pods import grouped
+from restamp.cli.common.reader import ClusterReader
+from restamp.cli.common.report import Surroundings
+from restamp.errors import ApiError, UserError
+from restamp.evidence.history import History, stored_sightings
+from restamp.evidence.readers import Owners
+from restamp.kube.client import JSON, METADATA_LIST
+from restamp.kube.resources import NAMESPACES, PODS, SOURCES, Resource, name_of
+from restamp.model.objects import Json, entries, mapping, number
+from restamp.model.options import NamespaceOptions
+from restamp.model.pod import read_pod
+from restamp.model.source import SourceId, SourceMeta
+from restamp.model.workload import Workload, read_workload
+
+# Is told after each page what is being listed, how many have been read, and how many remain.
+OnPage = Callable[[str, int, int], None]
+
+
+@dataclass
+class Audit:
+    # Those that have not ended.
+    pods: int = 0
+    findings: list[Finding] = field(default_factory=list)
+    workloads: list[Audited] = field(default_factory=list)
+    # The resources that the user may not list.
+    unread: list[str] = field(default_factory=list)
+
+    @property
+    def needs_action(self) -> bool:
+        return bool(self.unread) or any(finding.needs_action for finding in self.findings)
+
+
+class Auditor:
+    def __init__(self, reader: ClusterReader, on_page: OnPage) -> None:
+        self._reader, self._on_page, self._audit = reader, on_page, Audit()
+
+    async def run(self) -> Audit:
+        """Pods come last, so that each is judged as its page arrives and none is kept."""
+        reader, audit = self._reader, self._audit
+        now, namespaces = reader.client.clock.now(), await self._namespaces()
+        marked = [found async for found in self._workloads()]
+        workloads = [workload for workload, _ in marked]
+        known, metas = await self._sources(workloads)
+        around, owners, unlabelled = (
+            Surroundings(metas, workloads),
+            Owners(workloads),
+            NamespaceOptions(),
+        )
+        for workload, marks in marked:
+            namespace = namespaces.get(workload.id.namespace, unlabelled)
+            if audited := audit_workload(workload, marks, namespace, around, reader.install):
+                audit.workloads.append(audited)
+        async for obj in self._objects(PODS, is_needed=True):
+            if pod := read_pod(without_api_access(obj)):
+                defaults = namespaces.get(pod.namespace, unlabelled).defaults
+                audit.pods += 1
+                audit.findings += findings_in(pod, owners.of(pod), defaults, known, now)
+        audit.findings.sort()
+        audit.workloads.sort()
+        return audit
+
+    async def _namespaces(self) -> dict[str, NamespaceOptions]:
+        """They hold only restamp's own defaults, so an audit can do without."""
+        reader = self._reader
+        if not (name := reader.namespace):
+            found = await reader.listed(NAMESPACES, "", METADATA_LIST)
+            return {name_of(obj)[1]: reader.install.read_namespace(obj) for obj in found}
+        try:
+            obj = await reader.client.get(NAMESPACES.path(name=name))
+        except ApiError as error:
+            if error.status != 403:
+                raise
+            return {}
+        if obj is None:  # its lists would be empty, which would pass for an all-clear
+            raise UserError(f"there is no namespace {name}")
+        return {name: reader.install.read_namespace(obj)}
+
+    async def _workloads(self) -> AsyncIterator[tuple[Workload, WorkloadMarks]]:
+        reader = self._reader
+        for kind in await reader.served_kinds():
+            async for obj in self._objects(Resource.of(kind)):
+                workload = read_workload(kind, name_of(obj)[0], obj, reader.install)
+                if runs_reloader_for_all(kind.template(obj)):
+                    reader.note(
+                        f"{workload.id} has --auto-reload-all, so Reloader also rolls workloads "
+                        "that have no annotation; those are not counted under it"
+                    )
+                yield workload, read_marks(workload, obj)
+
+    async def _sources(
+        self, workloads: list[Workload]
+    ) -> tuple[KnownSources, dict[SourceId, SourceMeta]]:
+        """After the workloads, so that a sighting from before the last write does not count."""
+        sightings = grouped(map(stored_sightings, workloads))
+        histories, metas = {}, {}
+        for kind, resource in SOURCES.items():
+            async for obj in self._objects(resource, METADATA_LIST):
+                source = SourceId(kind, *name_of(obj))
+                # Neither keeps kubectl's last-applied annotation, which can hold the values.
+                metas[source] = read_meta(obj, self._reader.install)
+                histories[source] = History.of(source, obj)
+                if source in sightings:
+                    histories[source] = replace(histories[source], sightings=sightings[source])
+        refused = [
+            kind for kind, resource in SOURCES.items() if str(resource) in self._audit.unread
+        ]
+        return KnownSources(histories, refused), metas
+
+    async def _objects(
+        self, resource: Resource, accept: str = JSON, is_needed: bool = False
+    ) -> AsyncIterator[Json]:
+        reader, count = self._reader, 0
+        try:
+            async for page in reader.client.pages(resource.path(reader.namespace), accept=accept):
+                for obj in entries(page, "items"):
+                    count += 1
+                    yield obj
+                remaining = number(mapping(page, "metadata"), "remainingItemCount")
+                self._on_page(resource.plural, count, remaining)
+        except ApiError as error:
+            if is_needed or error.status != 403:
+                raise
+            self._audit.unread.append(str(resource))

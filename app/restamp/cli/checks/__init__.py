@@ -1,1 +1,0 @@
-"""The checks of `restamp doctor`, one subject a file. Each problem comes with its fix."""

@@ -1,0 +1,1 @@
+"""What several commands ask of a cluster, and how they show it."""

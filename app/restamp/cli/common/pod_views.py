@@ -1,0 +1,84 @@
+"""How the readers of a source look in the commands' output."""
+
+import shlex
+from collections.abc import Sequence
+
+from restamp.cli.common.output import namespaced_table, say
+from restamp.evidence.history import History
+from restamp.evidence.readers import Reader
+from restamp.evidence.rule import Doubt, Has
+from restamp.model.kinds.table import JOB
+from restamp.model.objects import Json
+from restamp.model.times import timestamp
+from restamp.stamp.record import record_or_empty
+
+
+def reader_data(found: Reader) -> Json:
+    return {
+        "namespace": found.pod.namespace,
+        "pod": found.pod.name,
+        "container": found.container,
+        "has": found.answer.has,
+        "evidence": found.answer.evidence,
+        "source": found.source.seen_from(found.pod.namespace),
+        "user": found.user,
+        "terminating": found.pod.is_terminating,
+        "advice": advice_on(found) or None,
+    }
+
+
+def source_line(history: History, keys: Sequence[str], with_namespace: bool) -> str:
+    name = history.source.seen_from("" if with_namespace else history.source.namespace)
+    if history.unknown_because:
+        return history.unknown_because + f" in {history.source.namespace}" * with_namespace
+    changed = history.last_changed(tuple(sorted(keys)) or None)
+    return (
+        f"{name} last changed at {timestamp(changed)}"
+        if changed
+        else f"{name} does not say when it last changed"
+    )
+
+
+def show_readers(readers: Sequence[Reader], with_namespace: bool) -> None:
+    header = ("NAMESPACE", "POD", "CONTAINER", "HAS", "EVIDENCE", "WHAT TO DO")
+    rows = [
+        (found.pod.namespace, found.pod.name, found.container, *found.answer[:2], advice_on(found))
+        for found in readers
+    ]
+    namespaced_table(header, rows, with_namespace)
+    if not rows:
+        say("No pod reads it.")
+
+
+def advice_on(reader: Reader) -> str:
+    """What to do about an answer that is not `new`."""
+    pod, workload, answer = reader.pod, reader.workload, reader.answer
+    source = f"{reader.source.kind.lower()}/{reader.source.name}"
+    if answer.has is Has.NEW:
+        return ""
+    if pod.is_terminating:
+        return "wait: the pod is terminating"
+    if answer.doubt is Doubt.UNREAD:
+        return f"see that {source} and its copies exist, and that you may get them"
+    if answer.doubt is Doubt.IMMUTABLE:
+        return "give the source a new name, or use snapshots"
+    if answer.doubt is Doubt.TEMPLATE:
+        return "wait for its ConfigTemplate; kubectl get configtemplates says if that is failing"
+    if pod.owner and pod.owner[0] == JOB.name:
+        return f"let job/{pod.owner[1]} finish, or delete it"
+    if workload is None:
+        return "delete the pod" + ("" if pod.owner else " and create it again")
+    rereads = "; if it rereads them, set restamp.dev/watch: static" * (answer.doubt is Doubt.FILE)
+    record = record_or_empty(workload)
+    if reader.source not in record.entries:
+        return f"restart {reader.user}, for which restamp does not watch it{rereads}"
+    if record.notes.observed:
+        return f"restart {reader.user}, which restamp only observes{rereads}"
+    status = f"restamp status -n {pod.namespace} {reader.user}"
+    if reader.awaits_turn:
+        return f"wait for its turn; {status} says what it waits for"
+    if workload.stamp != pod.stamp:
+        return f"wait for the rollout; {status} says how it goes"
+    keys = "".join(f" --key {shlex.quote(key)}" for key in reader.asked_keys)
+    when = "when the freeze has ended, " * reader.is_frozen
+    return f"{when}restamp roll -n {pod.namespace} --users-of {source}{keys}{rereads}"

@@ -1,0 +1,172 @@
+"""Asks what every pod has of some sources. It needs only read access, and writes nothing."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from restamp.cli.common.reader import ClusterReader
+from restamp.cli.common.report import WorkloadReport
+from restamp.errors import ApiError
+from restamp.evidence.history import History, Sighting, stored_sightings
+from restamp.evidence.readers import Owners, Reader, earlier_nodes, readers_in, uses_by_source
+from restamp.kube.client import JSON, METADATA
+from restamp.kube.resources import PODS, name_of, source_path
+from restamp.model import names
+from restamp.model.objects import Json, annotations, entries, mapping
+from restamp.model.options import NamespaceOptions
+from restamp.model.pod import Pod, read_pod
+from restamp.model.references import sites
+from restamp.model.source import SourceId, fingerprints
+from restamp.model.workload import Workload
+from restamp.stamp.copies import decode_copies, origin_of
+from restamp.stamp.record import record_or_empty
+from restamp.webhook.explanation import Explanation
+
+_AT_ONCE = 16
+
+Sightings = Mapping[SourceId, Collection[Sighting]]
+
+
+async def pods_reading(
+    reader: ClusterReader, namespace: str, is_wanted: Callable[[SourceId], bool]
+) -> AsyncIterator[Pod]:
+    """A page at a time. A refusal is an error: no pods would mean that all is well."""
+    async for page in reader.client.pages(PODS.path(namespace)):
+        for obj in entries(page, "items"):
+            # Most pods do not name it, and finding that out is far cheaper than reading them.
+            where = name_of(obj)[0]
+            listed = decode_copies(annotations(obj).get(names.COPIES), where)
+            ephemeral = {"spec": {"containers": mapping(obj, "spec").get("ephemeralContainers")}}
+            named = (SourceId(s.kind, where, s.name) for o in (obj, ephemeral) for s in sites(o))
+            if any(is_wanted(origin_of(name, listed)) for name in named) and (pod := read_pod(obj)):
+                yield pod
+
+
+async def ask_users(
+    reader: ClusterReader, workloads: Iterable[Workload], sources: Collection[SourceId]
+) -> list[WorkloadReport]:
+    """The managed users of these sources. Their explanations are empty where none can be had."""
+    slots = asyncio.Semaphore(_AT_ONCE)
+
+    async def ask(workload: Workload) -> WorkloadReport:
+        async with slots:
+            return WorkloadReport(workload, {}, await reader.ask(workload) or Explanation())
+
+    users = [w for w in workloads if any(s in sources for s in record_or_empty(w).entries)]
+    return await asyncio.gather(*map(ask, users))
+
+
+def sightings_of(reports: Iterable[WorkloadReport]) -> Sightings:
+    """The webhook's word where it could be had, else what the notes say by themselves."""
+    return grouped(sightings_in(r.explanation) or stored_sightings(r.workload) for r in reports)
+
+
+def sightings_in(explanation: Explanation) -> dict[SourceId, Sighting]:
+    return {source.id: source.sighting for source in explanation.sources if source.sighting}
+
+
+def grouped(found: Iterable[Mapping[SourceId, Sighting]]) -> Sightings:
+    """The users of a source mostly know the same of it, and each is looked at for every pod."""
+    distinct: dict[SourceId, dict[object, Sighting]] = {}
+    for source, sighting in (item for sightings in found for item in sightings.items()):
+        alike = (
+            sighting.keys,
+            sighting.version,
+            sighting.stamp,
+            sighting.was_immutable,
+            *sighting.changed,
+        )
+        known = distinct.setdefault(source, {}).get(alike)
+        if known is None or (sighting.seen or 0) < (known.seen or 0):
+            distinct[source][alike] = sighting
+    return {source: list(sightings.values()) for source, sightings in distinct.items()}
+
+
+async def histories_of(
+    reader: ClusterReader, sources: Collection[SourceId], pods: Sequence[Pod], sightings: Sightings
+) -> dict[SourceId, History]:
+    """Read after the sightings, so that one from before the last write does not count."""
+    slots, users = asyncio.Semaphore(_AT_ONCE), {source: list[Pod]() for source in sources}
+    copies: dict[SourceId, set[SourceId]] = {source: set() for source in sources}
+    for pod in pods:
+        for source, uses in uses_by_source(pod).items():
+            if source in users:
+                users[source].append(pod)
+                copies[source].update(r.source for _, r in uses if r.source != source)
+
+    async def read(source: SourceId) -> History:
+        async with slots:
+            history = await _history(reader, source, copies[source])
+        nodes = earlier_nodes(users[source], source, history.created)
+        return replace(history, sightings=sightings.get(source, ()), earlier_nodes=nodes)
+
+    return dict(zip(sources, await asyncio.gather(*map(read, sources)), strict=True))
+
+
+async def judge_pods(
+    reader: ClusterReader,
+    pods: Sequence[Pod],
+    workloads: Iterable[Workload],
+    reports: Iterable[WorkloadReport],
+    histories: Mapping[SourceId, History],
+    keys: Mapping[SourceId, Collection[str]],
+    now: float,
+) -> list[Reader]:
+    """`now` is from before the pods were listed: one that had not started then starts later."""
+    owners, defaults = Owners(workloads), {}
+    for name in {pod.namespace for pod in pods}:
+        defaults[name] = (await reader.read_namespace(name) or NamespaceOptions()).defaults
+    frozen = {report.workload.id for report in reports if report.freeze}
+    return [
+        found._replace(is_frozen=True) if found.workload and found.workload.id in frozen else found
+        for pod in pods
+        for found in readers_in(pod, owners.of(pod), defaults[pod.namespace], histories, keys, now)
+    ]
+
+
+async def readers_around(
+    reader: ClusterReader, reports: Sequence[WorkloadReport], with_others: bool
+) -> list[Reader]:
+    """The readers of what these workloads watch. A note says so if pods may not be listed."""
+    now, pods = reader.client.clock.now(), list[Pod]()
+    watched = {source for report in reports for source in report.explanation.watched}
+    workloads = [report.workload for report in reports]
+    try:
+        for namespace in sorted({workload.id.namespace for workload in workloads}):
+            pods += [pod async for pod in pods_reading(reader, namespace, watched.__contains__)]
+            if with_others:
+                workloads += [w for w, _ in await replace(reader, namespace=namespace).find()]
+    except ApiError as error:
+        if error.status != 403:
+            raise
+        reader.note("you may not list pods and workloads, so other pods are left out of account")
+        return []
+    read = watched & {source for pod in pods for source in uses_by_source(pod)}
+    sightings = grouped(sightings_in(report.explanation) for report in reports)
+    histories = await histories_of(reader, read, pods, sightings)
+    return await judge_pods(reader, pods, workloads, reports, histories, {}, now)
+
+
+async def read_source(reader: ClusterReader, source: SourceId, accept: str = JSON) -> Json | None:
+    return await reader.client.get(source_path(source), accept=accept)
+
+
+async def _history(
+    reader: ClusterReader, source: SourceId, copies: Collection[SourceId]
+) -> History:
+    """Values are read only to compare copies, and reduced at once."""
+    name = source.seen_from(source.namespace)
+    try:
+        if (obj := await read_source(reader, source, JSON if copies else METADATA)) is None:
+            return History(source, f"{name} does not exist")
+        found = {copy.name: await read_source(reader, copy) for copy in copies}
+    except ApiError as error:
+        if error.status != 403:
+            raise
+        return History(source, f"you may not get {name}")
+    # One that is not immutable may have been edited since the pod read it.
+    contents = {
+        n: fingerprints(source.kind, c) for n, c in found.items() if c and c.get("immutable")
+    }
+    content = fingerprints(source.kind, obj) if copies else None
+    return replace(History.of(source, obj), content=content, copies=contents)

@@ -1,0 +1,136 @@
+"""Connects a command to the cluster. The client is imported late, so that --help starts quickly."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from restamp.cli.common import options as o
+from restamp.cli.common.output import note
+from restamp.errors import ApiError, UsageError, UserError
+
+if TYPE_CHECKING:
+    from restamp.cli.common.consumers import Question
+    from restamp.cli.common.reader import ClusterReader
+    from restamp.cli.common.targets import Target
+
+T = TypeVar("T")
+Command = Callable[..., None]
+
+
+@dataclass(frozen=True)
+class Session:
+    """Each field is an option of every command that asks a cluster, under kubectl's name."""
+
+    namespace: o.Namespace = None
+    all_namespaces: Annotated[
+        bool, typer.Option("--all-namespaces", "-A", help="Every namespace.")
+    ] = False
+    selector: Annotated[
+        str, typer.Option("--selector", "-l", help="A label selector for workloads.")
+    ] = ""
+    context: Annotated[str | None, typer.Option(help="The kubeconfig's context.")] = None
+    kubeconfig: Annotated[str | None, typer.Option(help="The kubeconfig to use.")] = None
+    as_user: Annotated[str | None, typer.Option("--as", help="A user to impersonate.")] = None
+    as_group: Annotated[
+        list[str] | None, typer.Option(help="A group to impersonate. It may be repeated.")
+    ] = None
+    as_uid: Annotated[str | None, typer.Option(help="A UID to impersonate.")] = None
+
+    def run(self, work: Callable[["ClusterReader"], Awaitable[T]], is_quiet: bool = False) -> T:
+        import asyncio
+
+        from restamp.cli.common.installation import installation
+        from restamp.cli.common.reader import ClusterReader
+        from restamp.kube.client import connect
+        from restamp.kube.login import Credentials
+
+        impersonate = {"as": self.as_user, "as-groups": self.as_group, "as-uid": self.as_uid}
+        credentials = Credentials(self.kubeconfig, self.context, impersonate)
+        default = self.namespace or credentials.namespace
+        namespace = "" if self.all_namespaces else default
+
+        # Not the task's result: asyncio.run makes a repr of that, 70 MiB for 10,000 pods.
+        results: list[T] = []
+
+        async def connected() -> None:
+            async with connect(credentials) as client:
+                reader = ClusterReader(client, *installation(), namespace, default, self.selector)
+                try:
+                    results.append(await work(reader))
+                finally:
+                    for message in () if is_quiet else reader.notes:
+                        note(message)
+
+        try:
+            asyncio.run(connected())
+        except ApiError as error:
+            raise UserError(str(error)) from None
+        return results[0]
+
+
+def with_session(*without: str) -> Callable[[Command], Command]:
+    """Gives a command the session's options, but for those named, in place of its first one."""
+    shared = [p for p in inspect.signature(Session).parameters.values() if p.name not in without]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            command(Session(**{p.name: given.pop(p.name) for p in shared}), **given)
+
+        _, *own = inspect.signature(command).parameters.values()
+        return o.with_parameters(run, own + shared)
+
+    return decorate
+
+
+def targets_of(words: Sequence[str] | None, sources: bool = False) -> "list[Target]":
+    from restamp.cli.common.installation import installation
+    from restamp.cli.common.targets import parse_targets
+
+    return parse_targets(words or (), installation()[1], sources)
+
+
+def question_of(
+    session: Session, wanted: "Sequence[Target]", keys: Sequence[str] | None
+) -> "Question | None":
+    """If the command is about a source."""
+    from restamp.cli.common.consumers import Question
+    from restamp.cli.common.targets import source_among
+
+    if (source := source_among(wanted)) is None:
+        if keys:
+            raise UsageError("--key goes with a source, such as secret/db")
+        return None
+    if session.selector:
+        raise UsageError("-l does not go with a source: every pod that reads it counts")
+    return Question(str(source.kind), source.name, keys or ())
+
+
+def _complete_target(context: typer.Context, incomplete: str) -> list[str]:
+    from restamp.cli.common.installation import installation
+
+    kind, slash, start = incomplete.partition("/")
+    if not slash:
+        kinds = (f"{known.name.lower()}/" for known in installation()[1])
+        return [word for word in kinds if word.startswith(kind)]
+    with suppress(UserError):
+        session = Session(**{k: v for k, v in context.params.items() if v and hasattr(Session, k)})
+        found = session.run(lambda reader: reader.find(targets_of([kind])), is_quiet=True)
+        return [f"{kind}/{w.id.name}" for w, _ in found if w.id.name.startswith(start)]
+    return []
+
+
+Targets = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[KIND/NAME]...",
+        help="Such as deploy/web, or a kind alone.",
+        autocompletion=_complete_target,
+        show_default=False,
+    ),
+]

@@ -1,0 +1,90 @@
+"""How ConfigTemplates bear on the workloads that use their outputs."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+
+from restamp.cli.common.report import WorkloadReport
+from restamp.evidence.history import History
+from restamp.evidence.readers import Reader
+from restamp.evidence.rule import MARGIN, Answer, Doubt, Has
+from restamp.features.templates.graph import TemplateGraph
+from restamp.features.templates.template import PENDING, Template, input_sites, waits_for
+from restamp.model.conditions import Condition
+from restamp.model.objects import text
+from restamp.model.source import SourceId
+from restamp.webhook.explanation import SourceReport
+
+
+def with_inputs(report: WorkloadReport, graph: TemplateGraph) -> WorkloadReport:
+    """Adds to a workload's sources the inputs that reach it through ConfigTemplates."""
+    own, added = {source.id: source for source in report.explanation.sources}, []
+    for output, template in graph.feeders(sorted(own, key=lambda name: not own[name].watched)):
+        why = f"input of {template}, which feeds {output.kind}/{output.name}"
+        added += [SourceReport(*i, own[output].watched, why, ["template"]) for i in template.inputs]
+    sources = [*report.explanation.sources, *added]
+    return report._replace(explanation=replace(report.explanation, sources=sources))
+
+
+def unrendered(report: WorkloadReport, graph: TemplateGraph) -> dict[SourceId, str]:
+    """The watched outputs that a failing template keeps at their last good content, and why."""
+    found: dict[SourceId, str] = {}
+    for output, template in graph.feeders(report.explanation.watched):
+        if template.is_failing and template.last_output:
+            found.setdefault(output, f"{template}: {text(template.condition, 'message')}")
+    return found
+
+
+def unobserved(report: WorkloadReport, graph: TemplateGraph) -> list[Condition]:
+    """For an edit of a template that the server's cache may lack."""
+    return [
+        waits_for(output, template, PENDING, report.workload.id.namespace)
+        for output, template in graph.feeders(report.explanation.watched)
+        if not (template.is_observed or template.deleting)
+    ][:1]
+
+
+def downstream(
+    graph: TemplateGraph, is_input: Callable[[SourceId], bool], keys: Collection[str]
+) -> set[SourceId]:
+    """The outputs that follow from these keys of some sources, through any number of templates."""
+    found: set[SourceId] = set()
+    pending = [t for t in graph.templates.values() if _reads(t, is_input, keys)]
+    while pending:
+        template = pending.pop()
+        for output in {template.output, template.last_output or template.output} - found:
+            found.add(output)
+            pending += [
+                graph.templates[key]
+                for key in graph.concerned_with(output)
+                if output in graph.templates[key].inputs
+            ]
+    return {output for output in found if not is_input(output)}
+
+
+def _reads(template: Template, is_input: Callable[[SourceId], bool], keys: Collection[str]) -> bool:
+    return any(
+        is_input(SourceId(site.kind, template.id.namespace, site.name))
+        and (not keys or site.form != "env" or text(site.selector, "key") in keys)
+        for site in input_sites(template.spec)
+    )
+
+
+def through_template(
+    reader: Reader, origin: History, keys: Collection[str], is_stale: bool
+) -> Reader:
+    """From what a container has of an output, to what it has of that output's input."""
+    answer, output = reader.answer, reader.source.seen_from(reader.pod.namespace)
+    if origin.unknown_because or is_stale:
+        why = origin.unknown_because or f"{output} is not known to be rendered from the live input"
+        return reader._replace(
+            answer=Answer(
+                Has.UNKNOWN, why, Doubt.UNREAD if origin.unknown_because else Doubt.TEMPLATE
+            )
+        )
+    # The output may have changed for another input, or for an edit of its template.
+    changed = origin.last_changed(tuple(sorted(keys)) or None)
+    is_unsure = answer.has is Has.OLD and (reader.pod.started or 0) + 1 + MARGIN > changed
+    has = Has.UNKNOWN if is_unsure else answer.has
+    return reader._replace(
+        answer=answer._replace(has=has, evidence=f"through {output}: {answer.evidence}")
+    )

@@ -1,0 +1,189 @@
+"""How workloads look in the commands' output."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from restamp.cli.common.output import say, table
+from restamp.cli.common.report import WorkloadReport
+from restamp.cli.common.statuses import Status
+from restamp.model.objects import Json, entries, mapping, number, text
+from restamp.model.source import SourceId
+from restamp.model.times import timestamp
+from restamp.model.workload import Workload
+from restamp.stamp.causes import ConfigRollout, last_config_rollout
+from restamp.stamp.record import record_of
+from restamp.webhook.explanation import SourceReport
+
+
+def identity(report: WorkloadReport) -> Json:
+    workload = report.workload
+    return {
+        "kind": workload.kind_name,
+        "namespace": workload.id.namespace,
+        "name": workload.id.name,
+    }
+
+
+def summary(report: WorkloadReport, status: Status | None) -> Json:
+    data = identity(report)
+    if status:
+        word, detail, sources, since, until = status
+        data |= {
+            "status": word,
+            "detail": detail,
+            "causes": sources,
+            "since": since,
+            "until": until,
+        }
+    if report.explanation.is_observed:
+        data |= {"observed": True, "sparedRollouts": report.spared}
+    rollout = rollout_data(last_config_rollout(record_of(report.workload)))
+    return data | {"stamp": report.workload.stamp, "lastRollout": rollout}
+
+
+def details(report: WorkloadReport, status: Status | None) -> Json:
+    explanation = report.explanation
+    return summary(report, status) | {
+        "managed": not explanation.unmanaged,
+        "unmanagedBecause": explanation.unmanaged,
+        "sources": [source_data(source, True) for source in explanation.sources],
+        "rollback": explanation.rollback,
+        "warnings": explanation.notices,
+        "advice": _advice(report),
+    }
+
+
+def source_data(source: SourceReport, with_name: bool) -> Json:
+    shown = ("watched", "why", "references", "keys", "state", "copy")
+    data = (source.id._asdict() if with_name else {}) | {key: getattr(source, key) for key in shown}
+    return data if source.key_list is None else data | {"keyList": list(source.key_list)}
+
+
+def last_rollout(report: WorkloadReport) -> str:
+    last = last_config_rollout(record_of(report.workload))
+    return rollout_line(last) if last else "-"
+
+
+def rollout_line(rollout: ConfigRollout) -> str:
+    return rollout.detailed(f"{timestamp(rollout.time)} for {rollout.cause}")
+
+
+def rollout_data(rollout: ConfigRollout | None) -> Json | None:
+    if rollout is None:
+        return None
+    keys = [
+        {"source": source, "key": key, "manager": manager or None}
+        for source, changed in rollout.keys.items()
+        for key, manager in changed.keys
+    ]
+    more = sum(changed.more for changed in rollout.keys.values())
+    return {"time": timestamp(rollout.time), "cause": rollout.cause, "keys": keys, "moreKeys": more}
+
+
+def describe(report: WorkloadReport, status: Status | None) -> None:
+    explanation, namespace = report.explanation, report.workload.id.namespace
+    say(f"{report.name} in {namespace}")
+    if status:
+        say(f"  Status:        {status.word}{f' ({status.detail})' if status.detail else ''}")
+        say(f"  Last rollout:  {last_rollout(report)}")
+    elif explanation.unmanaged:
+        say(f"  Unmanaged:     {explanation.unmanaged}")
+    if explanation.rollback:
+        say(f"  Rollback:      {explanation.rollback}")
+    if explanation.sources:
+        rows = [(s.id.seen_from(namespace), *_use(s)) for s in explanation.sources]
+        table(("SOURCE", *_USE), rows, indent="  ")
+    elif not explanation.unmanaged:
+        say("  It has no sources.")
+    for notice in explanation.notices:
+        say(f"  Warning: {notice}")
+    for advice in _advice(report):
+        say(f"  Advice: {advice}")
+
+
+Use = tuple[WorkloadReport, SourceReport]
+
+
+def users_of(source: SourceId, reports: Sequence[WorkloadReport]) -> list[Use]:
+    """A source without a namespace stands for each of its name."""
+
+    def is_meant(other: SourceId) -> bool:
+        return other == source._replace(namespace=source.namespace or other.namespace)
+
+    users = []
+    for report in reports:
+        uses = [use for use in report.explanation.sources if is_meant(use.id)]
+        found = [r for r in report.workload.references if is_meant(r.source)]
+        if found and (why := report.explanation.unmanaged):
+            forms = [reference.form for reference in found]
+            uses = [SourceReport(*found[0].source, False, f"unmanaged: {why}", forms)]
+        users += [(report, use) for use in uses]
+    return users
+
+
+def use_data(report: WorkloadReport, use: SourceReport) -> Json:
+    return identity(report) | {"sourceNamespace": use.namespace} | source_data(use, False)
+
+
+def describe_users(source: SourceId, users: Sequence[Use]) -> None:
+    name, rows = f"{source.kind.lower()}/{source.name}", defaultdict(list)
+    for report, use in users:
+        rows[use.namespace].append((report.workload.id.namespace, report.name, *_use(use)))
+    for namespace in sorted(rows):
+        say(f"{name} in {namespace}")
+        table(("NAMESPACE", "WORKLOAD", *_USE), rows[namespace], indent="  ")
+    if not users:
+        say(f"{name} in {source.namespace or 'any namespace'}")
+        say(f"  No workload {'here ' * bool(source.namespace)}uses it.")
+
+
+_USE = ("REFERENCES", "WATCHED", "KEYS", "STATE", "COPY", "WHY")
+
+
+def _use(source: SourceReport) -> tuple[str, ...]:
+    keys = "all" if source.keys is None else ",".join(source.keys) or "none"
+    if source.key_list and any("*" in pattern for pattern in source.key_list):
+        listed = f"[{','.join(source.key_list)}]"
+        keys = listed if source.keys is None else f"{keys} {listed}"
+    return (
+        ", ".join(source.references) or "-",
+        "yes" if source.watched else "no",
+        keys if source.watched else "-",
+        source.state or "-",
+        "-" if source.copy is None else "yes",
+        source.why,
+    )
+
+
+def _advice(report: WorkloadReport) -> list[str]:
+    return advice_for(report.workload, report.obj) if report.explanation.watched else []
+
+
+_RELOADERS = ("reload", "k8s-sidecar")
+
+
+def advice_for(workload: Workload, obj: Json) -> list[str]:
+    advice = []
+    spec, pod = mapping(obj, "spec"), mapping(workload.id.kind.template(obj), "spec")
+    containers = entries(pod, "containers") + entries(pod, "initContainers")
+    sidecars = [
+        text(container, "name")
+        for container in containers
+        if any(word in text(container, "name") + text(container, "image") for word in _RELOADERS)
+    ]
+    if sidecars and len(containers) > 1:
+        advice.append(
+            f"container {sidecars[0]} looks like a reload sidecar; if the app reloads its own "
+            "files, set restamp.dev/watch: static"
+        )
+    if text(mapping(spec, "strategy"), "type") == "Recreate" and number(spec, "replicas", 1) == 1:
+        advice.append(
+            "it has one replica and the Recreate strategy, so each rollout is an outage; consider "
+            "restamp.dev/window or restamp.dev/hold"
+        )
+    if text(mapping(spec, "updateStrategy"), "type") == "Recreate":
+        advice.append(
+            "its Recreate strategy stops all pods before it starts one, so each rollout is an "
+            "outage; consider restamp.dev/window or restamp.dev/hold"
+        )
+    return advice

@@ -1,0 +1,77 @@
+"""What differs between two revisions of a workload."""
+
+import difflib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from restamp.cli.common.reader import ClusterReader
+from restamp.cli.common.revisions import template_changes
+from restamp.errors import ApiError, UserError
+from restamp.kube.resources import SOURCES
+from restamp.kube.revisions import Revision
+from restamp.model.names import CONFIG_MAP
+from restamp.model.objects import Json, mapping, strings
+from restamp.model.source import SourceId, fingerprints
+from restamp.model.writes import differing_keys
+from restamp.stamp.copies import decode_copies
+
+
+class Difference(NamedTuple):
+    what: str
+    change: str
+    # Only ever for a ConfigMap.
+    lines: tuple[str, ...] = ()
+
+
+async def differences(
+    reader: ClusterReader, namespace: str, old: Revision, new: Revision
+) -> list[Difference]:
+    found = [Difference("pod template", change) for change in template_changes(old, new)]
+    before, after = (decode_copies(revision.copies, namespace) for revision in (old, new))
+    if lacking := [str(revision.number) for revision in (old, new) if not revision.copies]:
+        reader.note(f"revision {lacking[0]} has no snapshot, so its config is not known")
+        return found
+    for source in sorted({*before, *after}):
+        name = source.seen_from(namespace)
+        if source not in before or source not in after:
+            found.append(
+                Difference(
+                    name, f"copied only in revision {(old if source in before else new).number}"
+                )
+            )
+        elif before[source] != after[source]:
+            try:
+                pair = [await _copy(reader, source, copies[source]) for copies in (before, after)]
+                found += _key_changes(source, *pair)
+            except UserError as error:
+                found.append(Difference(name, f"changed; {error}"))
+    return found
+
+
+async def _copy(reader: ClusterReader, source: SourceId, name: str) -> Json:
+    if not name:
+        return {}
+    try:
+        copy = await reader.client.get(SOURCES[source.kind].path(source.namespace, name))
+    except ApiError as error:
+        if error.status != 403:
+            raise
+        raise UserError(f"you may not read {source.kind}s") from None
+    if copy is None:
+        raise UserError("a copy is gone")
+    return copy
+
+
+def _key_changes(source: SourceId, old: Json, new: Json) -> Iterator[Difference]:
+    before, after = fingerprints(source.kind, old), fingerprints(source.kind, new)
+    for key in sorted(differing_keys(before, after)):
+        change = (
+            "changed" if key in before and key in after else "added" if key in after else "removed"
+        )
+        lines: tuple[str, ...] = ()
+        if source.kind == CONFIG_MAP and not any(
+            key in mapping(o, "binaryData") for o in (old, new)
+        ):
+            texts = [strings(obj, "data").get(key, "").splitlines() for obj in (old, new)]
+            lines = tuple(difflib.unified_diff(texts[0], texts[1], lineterm=""))[2:]
+        yield Difference(f"{source.seen_from(source.namespace)} key {key}", change, lines)

@@ -1,0 +1,158 @@
+"""The checks of the certificate, freezes, quotas and single workloads, each with its fix."""
+
+import json
+from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from restamp.cli.audit.protection import runs_reloader_for_all
+from restamp.cli.common.reader import ClusterReader
+from restamp.features.snapshots.copies import asked_kinds
+from restamp.kube.client import METADATA_LIST
+from restamp.kube.resources import SOURCES, Resource, name_of
+from restamp.model import names
+from restamp.model.installation import InstallSettings
+from restamp.model.objects import Json, mapping, strings, text
+from restamp.model.options import Mode, NamespaceOptions
+from restamp.model.patterns import is_source_name
+from restamp.model.text import listing
+from restamp.model.times import parse_duration, parse_timestamp, timestamp
+from restamp.model.workload import Workload
+from restamp.selection.rules import Unmanaged
+from restamp.selection.select import opted_out, select
+from restamp.stamp.copies import decode_copies
+from restamp.webhook.explanation import Health
+
+
+class Result(StrEnum):
+    OK = "ok"
+    SKIPPED = "skipped"
+    WARNING = "warning"
+    FAILED = "failed"
+
+
+class Check(NamedTuple):
+    check: str
+    result: Result
+    found: str
+    fix: str = ""
+
+
+_WEEK = 7 * 86400
+
+
+def certificate(health: Health, now: float) -> Check:
+    """By the rule of the alert `RestampCertificateExpiring`. A renewal is due with a third left."""
+    expires = f"it expires at {timestamp(health.certificate_expires)}"
+    if health.certificate_expires - now < min(_WEEK, health.certificate_lifetime / 4):
+        return Check("certificate", Result.WARNING, expires, "find out why it has not been renewed")
+    return Check("certificate", Result.OK, expires)
+
+
+def freezes(
+    namespaces: Mapping[str, NamespaceOptions | None], homes: Collection[str], now: float
+) -> Iterator[Check]:
+    for name, namespace in sorted(namespaces.items()):
+        if namespace and namespace.freeze and namespace.freeze.is_in_force(now):
+            where = "anywhere" if name in homes else "there"
+            found = f"namespace {name} is frozen, so no config rollout starts {where}"
+            fix = f"when it may end: kubectl annotate namespace {name} restamp.dev/freeze-"
+            yield Check("freeze", Result.WARNING, found, fix)
+
+
+_QUOTAS = Resource("", "v1", "resourcequotas")
+
+
+async def quotas(
+    reader: ClusterReader, name: str, namespace: NamespaceOptions, workloads: Sequence[Workload]
+) -> AsyncIterator[Check]:
+    kinds = {source.kind for w in workloads for source in decode_copies(w.copies, name)}
+    kinds.update(k for w in workloads for k in asked_kinds(w.options.over(namespace.defaults)))
+    for quota in await reader.listed(_QUOTAS, name) if kinds else ():
+        hard, used = strings(quota, "spec", "hard"), strings(quota, "status", "used")
+        for resource in (SOURCES[kind] for kind in sorted(kinds)):
+            for limit in sorted(hard.keys() & {resource.plural, f"count/{resource.plural}"}):
+                selector = names.COPY_LABEL
+                copies = await reader.listed(resource, name, METADATA_LIST, labelSelector=selector)
+                taken = f"{used[limit]} used, " if limit in used else ""
+                found = (
+                    f"snapshots count against ResourceQuota {name_of(quota)[1]} in {name} "
+                    f"({limit}: {hard[limit]} allowed, {taken}{len(copies)} by copies); "
+                    "once it is full, your own are refused"
+                )
+                fix = "allow one more for each source and revision, or lower revisionHistoryLimit"
+                yield Check("quota", Result.WARNING, found, fix)
+
+
+def owned_workloads(
+    workloads: Sequence[tuple[Workload, Json]],
+    namespaces: Mapping[str, NamespaceOptions | None],
+    install: InstallSettings,
+) -> Iterator[Check]:
+    reloader = next(
+        (w for w, obj in workloads if runs_reloader_for_all(w.id.kind.template(obj))), None
+    )
+
+    def is_left_out(workload: Workload) -> bool:
+        namespace = namespaces[workload.id.namespace] or NamespaceOptions()
+        # Without a label, the chart's defaultMode decides, which only the server knows.
+        is_for_all = namespace.label is None or namespace.mode is Mode.ALL
+        return (
+            bool(workload.has_controller and workload.references and not opted_out(workload))
+            and bool(reloader or is_for_all)
+            and isinstance(select(workload, NamespaceOptions(Mode.ALL), install), Unmanaged)
+        )
+
+    if not (owned := listing(workload.id for workload, _ in workloads if is_left_out(workload))):
+        return
+    found = (
+        f"a controller owns {owned}; Reloader's --auto-reload-all covers such "
+        "workloads, and restamp's true does not"
+    )
+    if reloader:
+        fix = 'have each owner give its workload the annotation restamp.dev/enabled: "true"'
+        yield Check("owned", Result.WARNING, f"{found}; {reloader.id} has that flag", fix)
+    else:
+        yield Check("owned", Result.OK, found)
+
+
+_PAUSED_AT = "deployment.reloader.stakater.com/paused-at"
+_WAVE_SCHEDULER = "wave.pusher.com/invalid"
+_WAVE_SAVED = "wave.pusher.com/scheduling-disabled"
+# For Reloader's timer, and for its clock against this one.
+_RESUMES_WITHIN = 10
+
+
+def left_behind(
+    workload: Workload, obj: Json, install: InstallSettings, now: float
+) -> Iterator[Check]:
+    what = workload.kubectl_name
+    kubectl, name = f"kubectl -n {workload.id.namespace}", f"{what} in {workload.id.namespace}"
+    if _PAUSED_AT in workload.options.given and mapping(obj, "spec").get("paused"):
+        if now < (ends := _pause_ends(workload, install)) + _RESUMES_WITHIN:
+            found = f"Reloader has paused {name} until {timestamp(ends)}; keep it running till then"
+            yield Check("leftovers", Result.OK, found)
+        else:
+            fix = f"{kubectl} rollout resume {what}"
+            yield Check("leftovers", Result.FAILED, f"Reloader left {name} paused", fix)
+    pod = mapping(obj, *workload.id.kind.template_path, "spec")
+    if text(pod, "schedulerName") == _WAVE_SCHEDULER:
+        saved = workload.options.given.get(_WAVE_SAVED, "")
+        patch: Json = {"spec": {"schedulerName": saved if is_source_name(saved) else None}}
+        for step in reversed(workload.id.kind.template_path):
+            patch = {step: patch}
+        fix = f"{kubectl} patch {what} --type=merge -p '{json.dumps(patch, separators=(',', ':'))}'"
+        yield Check("leftovers", Result.FAILED, f"Wave left {name} unschedulable", fix)
+
+
+def _pause_ends(workload: Workload, install: InstallSettings) -> float:
+    given = workload.options.given
+    try:
+        period = parse_duration(
+            given.get(install.reloader_names["pause_deployment_annotation"], "")
+        )
+        ends = parse_timestamp(given[_PAUSED_AT], 0) + period
+        timestamp(ends)
+    except ValueError:  # also a time past the year 9999
+        return 0
+    return ends

@@ -1,0 +1,210 @@
+"""Runs the checks of `restamp doctor`, first those of the path from the API server to restamp."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterator
+
+from restamp.cli.common.reader import ClusterReader, explanation_in
+from restamp.cli.doctor.checks import (
+    Check,
+    Result,
+    certificate,
+    freezes,
+    left_behind,
+    owned_workloads,
+    quotas,
+)
+from restamp.cli.doctor.installations import (
+    OURS,
+    coverage,
+    homes_of,
+    left_out,
+    mixed_images,
+    other_leader,
+    overlaps,
+)
+from restamp.errors import ApiError, SuppressStatus
+from restamp.features.eviction.cache import SELECTOR
+from restamp.kube.client import METADATA_LIST
+from restamp.kube.resources import NAMESPACES, PODS, WEBHOOK_CONFIGURATIONS, Resource, name_of
+from restamp.model import names
+from restamp.model.kinds.deployment import DEPLOYMENT
+from restamp.model.objects import Json, entries, mapping, strings, text
+from restamp.model.options import Mode, NamespaceOptions
+from restamp.model.text import listing
+from restamp.model.workload import Workload
+from restamp.selection.rules import Unmanaged
+from restamp.selection.select import select
+from restamp.stamp.request import Intent
+from restamp.webhook.explanation import Health
+
+_LABEL = f"kubectl label namespace {{}} {names.NAMESPACE_LABEL}={{}}"
+_PROBE = {
+    "metadata": {"generateName": "restamp-doctor-"},
+    "spec": {
+        "replicas": 0,
+        "selector": {"matchLabels": {"app": "restamp-doctor"}},
+        "template": {
+            "metadata": {"labels": {"app": "restamp-doctor"}},
+            "spec": {"containers": [{"name": "none", "image": "none"}]},
+        },
+    },
+}
+
+
+async def checkup(reader: ClusterReader) -> AsyncIterator[Check]:
+    configurations = await _configurations(reader)
+    async for check in _registration(reader, configurations):
+        yield check
+    workloads, within = await reader.find(), defaultdict(list)
+    for workload, _ in workloads:
+        within[workload.id.namespace].append(workload)
+    known = {reader.namespace, *within} - {""}
+    namespaces = {name: await reader.read_namespace(name) for name in sorted(known)}
+    async for check in _path(reader, namespaces, configurations or []):
+        yield check
+    for name, namespace in namespaces.items():
+        asking = [workload for workload in within[name] if _asks(workload, reader)]
+        if asking and namespace and not namespace.is_called and not await _probe_ok(reader, name):
+            found = listing(f"{w.kind_name}/{w.id.name}" for w in asking)
+            problem = f"namespace {name} has no label, so nothing rolls {found}"
+            yield Check("namespaces", Result.FAILED, problem, _LABEL.format(name, "annotated"))
+        async for check in quotas(reader, name, namespace or NamespaceOptions(), within[name]):
+            yield check
+    for check in owned_workloads(workloads, namespaces, reader.install):
+        yield check
+    now, homes = reader.client.clock.now(), homes_of(configurations or [])
+    own = {home: await reader.read_namespace(home) for home in homes}
+    for check in freezes(namespaces | own, homes, now):
+        yield check
+    left = [check for found in workloads for check in left_behind(*found, reader.install, now)]
+    for check in left or [Check("leftovers", Result.OK, "nothing is left paused or unschedulable")]:
+        yield check
+
+
+async def _configurations(reader: ClusterReader) -> list[Json] | None:
+    with SuppressStatus(403):
+        params = {"labelSelector": OURS}
+        reply = await reader.client.request("GET", WEBHOOK_CONFIGURATIONS.path(), params=params)
+        return entries(reply.body, "items")
+    return None
+
+
+async def _registration(
+    reader: ClusterReader, configurations: list[Json] | None
+) -> AsyncIterator[Check]:
+    if configurations is None:
+        yield Check("registration", Result.SKIPPED, "you may not list webhook configurations")
+        return
+    if not configurations:
+        yield Check("registration", Result.FAILED, "restamp is not registered", "install restamp")
+    for configuration in configurations:
+        name = name_of(configuration)[1]
+        configs = [webhook["clientConfig"] for webhook in entries(configuration, "webhooks")]
+        paths = [text(c, "url") or text(mapping(c, "service"), "path") for c in configs]
+        if all(c.get("caBundle") for c in configs) and all("/mutate/" in path for path in paths):
+            yield Check("registration", Result.OK, f"{name} has a CA bundle and a path")
+        else:
+            fix = "restamp fills these in; see that its pods run, and that no tool resets them"
+            yield Check("registration", Result.FAILED, f"{name} lacks its CA bundle or path", fix)
+    if len(configurations) > 1:
+        only = f"metadata.name={reader.namespace}" if reader.namespace else ""
+        namespaces = await reader.listed(NAMESPACES, "", METADATA_LIST, fieldSelector=only)
+        for check in overlaps(configurations, namespaces):
+            yield check
+    async for check in mixed_images(reader, configurations):
+        yield check
+
+
+async def _path(
+    reader: ClusterReader,
+    namespaces: dict[str, NamespaceOptions | None],
+    configurations: list[Json],
+) -> AsyncIterator[Check]:
+    labelled = [name for name, namespace in namespaces.items() if namespace and namespace.label]
+    others = []
+    if configurations or not labelled:
+        every = await reader.listed(NAMESPACES, "", METADATA_LIST)
+        others = [obj for obj in every if _label_of(obj) is not None]
+    covered = coverage(configurations, others) if configurations else {}
+    # A dry run there would blame the firewall.
+    unselected = {name for name, covering in covered.items() if not covering}
+    asking = [name_of(obj)[1] for obj in others if str(_label_of(obj)).lower() != "false"]
+    if missed := [n for n in asking if n in unselected and reader.namespace in ("", n)]:
+        yield left_out(missed, Result.FAILED if reader.namespace else Result.WARNING)
+    labelled = [
+        name for name in (*labelled, *(name_of(obj)[1] for obj in others)) if name not in unselected
+    ]
+    where = next(iter(labelled), reader.namespace or "default")
+    try:
+        health = await _probe(reader, where)
+    except ApiError as error:
+        fix = "run this with the edit role, in a labelled namespace that lets you make a Deployment"
+        yield Check("webhook", Result.SKIPPED, f"the dry run was refused: {error}", fix)
+        return
+    if health is None and not labelled:
+        found = f"no namespace {'that restamp covers ' * bool(unselected)}is labelled"
+        fix = _LABEL.format(where, "true") + "  # or =annotated, for only the workloads that opt in"
+        yield Check("webhook", Result.FAILED, found, fix)
+    elif health is None:
+        fix = (
+            "see that restamp's pods are ready, and that no firewall or NetworkPolicy keeps the "
+            "API server from their webhook port (8443 unless changed)"
+        )
+        yield Check("webhook", Result.FAILED, f"a dry run in {where} did not reach restamp", fix)
+    else:
+        yield Check("webhook", Result.OK, f"a dry run in {where} reached restamp {health.version}")
+        for check in _health(health, reader.client.clock.now()):
+            yield check
+        for check in other_leader(health):
+            yield check
+        asking = [] if health.evicts_pods else await _pods_that_ask(reader)
+        if asking:
+            problem = f"nothing evicts {listing(asking)}, which has the label {SELECTOR}"
+            yield Check("features", Result.WARNING, problem, "set the chart's evictPods to true")
+
+
+def _label_of(namespace: Json) -> str | None:
+    return strings(namespace, "metadata", "labels").get(names.NAMESPACE_LABEL)
+
+
+async def _pods_that_ask(reader: ClusterReader) -> list[str]:
+    pods = await reader.listed(PODS, reader.namespace, METADATA_LIST, labelSelector=SELECTOR)
+    return [f"pod/{name_of(pod)[1]}" for pod in pods]
+
+
+def _health(health: Health, now: float) -> Iterator[Check]:
+    yield certificate(health, now)
+    if health.has_leader:
+        yield Check("leader", Result.OK, "a replica holds the Lease")
+    else:
+        fix = "read restamp's log for why it cannot take the Lease"
+        yield Check("leader", Result.FAILED, "no replica holds the Lease, so nothing rolls", fix)
+    for problem in health.problems:
+        yield Check("permissions", Result.FAILED, problem, "grant it, as the chart's RBAC does")
+    if not health.problems:
+        yield Check("permissions", Result.OK, "restamp has all that it needs")
+    for problem in health.notify_problems:
+        yield Check("notifications", Result.WARNING, problem, "correct notifications.secretName")
+    for value, cost in health.switched_off.items():
+        yield Check("features", Result.WARNING, cost, f"set the chart's {value} to true")
+
+
+async def _probe(reader: ClusterReader, namespace: str) -> Health | None:
+    params = {"dryRun": "All", "fieldManager": Intent.EXPLAIN.value}
+    path = Resource.of(DEPLOYMENT).path(namespace)
+    explanation = explanation_in((await reader.client.request("POST", path, _PROBE, params)).body)
+    return explanation.health if explanation else None
+
+
+async def _probe_ok(reader: ClusterReader, namespace: str) -> bool:
+    """--default-mode may cover a namespace that has no label."""
+    try:
+        return await _probe(reader, namespace) is not None
+    except ApiError:
+        return False
+
+
+def _asks(workload: Workload, reader: ClusterReader) -> bool:
+    return not isinstance(
+        select(workload, NamespaceOptions(Mode.ANNOTATED), reader.install), Unmanaged
+    )

@@ -1,0 +1,165 @@
+"""Why a pod was made, as far as records, revisions and Events show."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from restamp.features.eviction.rules import MARGIN
+from restamp.model.kind import USUAL_DEADLINE
+from restamp.model.pod import PodHealth
+from restamp.model.times import format_duration, timestamp
+from restamp.model.workload import Workload
+from restamp.stamp.causes import ConfigRollout, last_config_rollout
+from restamp.stamp.record import BY_FAILURE, Record, record_or_empty
+
+# An Event may wait 5 s to be written, and a controller needs a moment once the old pod is gone.
+_EVENT_LAG, _REPLACED_WITHIN = 10, 60
+
+
+class MadeBy(StrEnum):
+    CONFIG_ROLLOUT = "config-rollout"
+    EVICTION = "eviction"
+    ROLLBACK = "rollback"
+    OTHERS = "not-restamp"
+    UNKNOWN = "unknown"
+
+
+class Origin(NamedTuple):
+    made_by: MadeBy
+    detail: str
+    # The one that made the pod's template, whatever made the pod.
+    rollout: ConfigRollout | None = None
+
+
+class Eviction(NamedTuple):
+    time: float
+    pod: str
+    # The message of the last `ConfigChanged` Event by then.
+    cause: str = ""
+
+
+class PodsRevision(NamedTuple):
+    number: int
+    cause: str
+    rollout: ConfigRollout | None
+    # If the workload has come back to it: a time at which it had left it.
+    left: float | None = None
+
+
+@dataclass(frozen=True)
+class PodFacts:
+    pod: PodHealth
+    workload: Workload | None = None
+    revision: PodsRevision | None = None
+    # Of the workload's present template, as `WorkloadKind.rollout_ended` gives it.
+    rollout_ended: float | None = None
+    # Of pods with the same controller.
+    evictions: Sequence[Eviction] = ()
+    asks_for_eviction: bool = False
+    grace_period: float = 30
+
+
+def origin_of_pod(facts: PodFacts) -> Origin:
+    pod, workload = facts.pod, facts.workload
+    if pod.owner is None:
+        return Origin(MadeBy.OTHERS, "it has no controller, and restamp creates no pods")
+    record = record_or_empty(workload) if workload else Record()
+    rollout = facts.revision.rollout if facts.revision else _present_rollout(facts, record)
+    if eviction := _eviction(facts):
+        detail = f"restamp had pod/{eviction.pod} evicted at {timestamp(eviction.time)}"
+        because = f", since {eviction.cause}" if eviction.cause and not rollout else ""
+        return Origin(MadeBy.EVICTION, detail + because, rollout)
+    is_on_delete = bool(workload and workload.leftovers and not workload.leftovers.only_broken)
+    if workload is None or is_on_delete:
+        return _without_rollouts(facts, record)._replace(rollout=rollout)
+    if workload.id.kind.starts_jobs:
+        return _of_job(pod, workload)._replace(rollout=rollout)
+    if time := _rolled_back_to_it(facts, record):
+        what = f"restamp's rollback of {timestamp(time)}"
+        return _after(facts, time, what, MadeBy.ROLLBACK)
+    if rollout is None:
+        return _without_config_rollout(facts, record)
+    found = _after(facts, rollout.time, "the config rollout", MadeBy.CONFIG_ROLLOUT)
+    return found._replace(rollout=rollout)
+
+
+def _present_rollout(facts: PodFacts, record: Record) -> ConfigRollout | None:
+    pod, last = facts.pod, record.rollout
+    is_present = facts.workload and pod.stamp == facts.workload.stamp
+    if is_present and last and not last.superseded and pod.created >= last.time - MARGIN:
+        return last_config_rollout(record)
+    return None
+
+
+def _eviction(facts: PodFacts) -> Eviction | None:
+    pod = facts.pod
+    first, last = pod.created - facts.grace_period - _REPLACED_WITHIN, pod.created + _EVENT_LAG
+    near = [eviction for eviction in facts.evictions if first <= eviction.time <= last]
+    named = [eviction for eviction in near if eviction.pod == pod.name]
+    # A StatefulSet's pod takes the name of the one that it replaces.
+    candidates = named if named or (pod.owner and pod.owner.kind == "StatefulSet") else near
+    return min(
+        candidates, key=lambda e: (e.time > pod.created, abs(e.time - pod.created)), default=None
+    )
+
+
+def _without_rollouts(facts: PodFacts, record: Record) -> Origin:
+    """No stamp of restamp's is known to replace this pod."""
+    pod, trial = facts.pod, record.notes.trial
+    if facts.asks_for_eviction or (trial and trial.evicts):
+        detail = "restamp may evict such pods, and no Event tells of that; Events last an hour"
+        return Origin(MadeBy.UNKNOWN, detail)
+    if facts.workload:
+        return Origin(MadeBy.OTHERS, "its controller replaces no pod for a new stamp")
+    if pod.stamp and pod.owner and pod.owner.kind != "Job":
+        return Origin(MadeBy.UNKNOWN, "it has a stamp, and its workload was not found")
+    return Origin(MadeBy.OTHERS, "its controller is no workload that restamp rolls")
+
+
+def _of_job(pod: PodHealth, workload: Workload) -> Origin:
+    named = {"metadata": {"name": workload.id.name}}
+    ours = pod.stamp and workload.id.kind.next_job(named, pod.stamp)
+    if ours and pod.owner and pod.owner.name == ours.obj["metadata"]["name"]:
+        return Origin(MadeBy.CONFIG_ROLLOUT, "restamp started its Job, for run-on-change")
+    return Origin(MadeBy.OTHERS, "its Job was started by the schedule, or by hand")
+
+
+def _rolled_back_to_it(facts: PodFacts, record: Record) -> int | None:
+    """When restamp went back to the pod's template, if that was before the pod was made."""
+    pod, time = facts.pod, record.notes.rolled_back
+    if time is None or pod.created < time - MARGIN:
+        return None
+    is_pinned = record.pinned == BY_FAILURE and facts.workload and pod.stamp == facts.workload.stamp
+    left = facts.revision and facts.revision.left
+    return time if is_pinned or (left and left <= time + MARGIN) else None
+
+
+def _after(facts: PodFacts, began: float, what: str, made_by: MadeBy) -> Origin:
+    """A pod of a rollout's template may as well have been made long after it."""
+    pod, ended = facts.pod, facts.rollout_ended
+    made = f"it was made {format_duration(max(pod.created - began, 0))} after {what} began"
+    if ended is not None and pod.created > ended:
+        detail = (
+            f"it was made after {what} had ended, at {timestamp(ended)}: "
+            "by scaling, or in place of a pod that was deleted or drained"
+        )
+        return Origin(MadeBy.OTHERS, detail)
+    if ended is None and pod.created > began + USUAL_DEADLINE:
+        return Origin(MadeBy.UNKNOWN, f"{made}, and nothing says when that ended")
+    return Origin(made_by, made + ", which has not ended" * (ended == math.inf))
+
+
+def _without_config_rollout(facts: PodFacts, record: Record) -> Origin:
+    pod, revision, last = facts.pod, facts.revision, record.rollout
+    if revision and revision.left is None:
+        return Origin(MadeBy.OTHERS, f"it is of revision {revision.number}: {revision.cause}")
+    if revision and revision.left and pod.created >= revision.left:
+        detail = f"it is of revision {revision.number}, a return to an earlier template"
+        return Origin(MadeBy.OTHERS, detail)
+    if last is None:
+        return Origin(MadeBy.OTHERS, "its workload has no config rollout on record")
+    if last.number == 1 and pod.created < last.time - MARGIN:
+        return Origin(MadeBy.OTHERS, "it is older than its workload's only config rollout")
+    return Origin(MadeBy.UNKNOWN, "what made its template is no longer on record")

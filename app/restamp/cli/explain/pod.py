@@ -1,0 +1,179 @@
+"""Starts from one pod: whose it is, why it was made, and what it has."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from restamp.cli.common.output import Format, print_data, say, table
+from restamp.cli.common.pod_views import advice_on, reader_data
+from restamp.cli.common.pods import ask_users, histories_of, judge_pods, pods_reading, sightings_of
+from restamp.cli.common.reader import ClusterReader
+from restamp.cli.common.revisions import events_of, time_of, with_causes
+from restamp.cli.common.views import rollout_data, rollout_line
+from restamp.cli.explain.origin import Eviction, Origin, PodFacts, PodsRevision, origin_of_pod
+from restamp.errors import ApiError, UserError
+from restamp.evidence.readers import Owners, Reader, uses_by_source
+from restamp.kube.resources import PODS, name_of
+from restamp.kube.revisions import revisions_of
+from restamp.model import names
+from restamp.model.conditions import EventReason
+from restamp.model.objects import Json, mapping, number, text
+from restamp.model.pod import Pod, PodHealth, read_health, read_pod
+from restamp.model.source import SourceId
+from restamp.model.times import parse_timestamp, timestamp
+from restamp.model.workload import Workload
+
+_EVICTED = re.compile(r"pod/([-.a-z0-9]+)")
+# Kubernetes mounts it in nearly every pod, with the service account's token.
+_ROOT_CA = "kube-root-ca.crt"
+_REVISION_LABEL = "controller-revision-hash"
+
+
+class PodReport(NamedTuple):
+    namespace: str
+    pod: PodHealth
+    workload: Workload | None
+    origin: Origin
+    # None if it has ended.
+    readers: list[Reader] | None
+
+
+async def explain_pods(reader: ClusterReader, name: str) -> list[PodReport]:
+    """With -A, each pod of that name."""
+    named = {"fieldSelector": f"metadata.name={name}"}
+    if not (found := await reader.client.list_all(PODS.path(reader.namespace), named)):
+        where = f"namespace {reader.namespace}" if reader.namespace else "any namespace"
+        raise UserError(
+            f"pod/{name} is not in {where}; if it was replaced, try restamp history --since 1h"
+        )
+    return [await _explain(replace(reader, namespace=name_of(obj)[0]), obj) for obj in found]
+
+
+async def _explain(reader: ClusterReader, obj: Json) -> PodReport:
+    now, health = reader.client.clock.now(), read_health(obj)
+    workloads = {workload.id: (workload, found) for workload, found in await reader.find()}
+    everyone = [workload for workload, _ in workloads.values()]
+    # Without its status, since one that has ended has an owner all the same.
+    made = read_pod(obj | {"status": {}})
+    workload = Owners(everyone).of(made) if made else None
+    facts = PodFacts(
+        health,
+        workload,
+        evictions=await _evictions(reader, health),
+        asks_for_eviction=text(mapping(obj, "metadata", "labels"), names.STRATEGY) == names.EVICT,
+        grace_period=number(mapping(obj, "spec"), "terminationGracePeriodSeconds", 30),
+    )
+    if workload:
+        facts = await _with_revision(reader, facts, obj, *workloads[workload.id])
+    readers = await _readers(reader, pod, everyone, now) if (pod := read_pod(obj)) else None
+    return PodReport(reader.namespace, health, workload, origin_of_pod(facts), readers)
+
+
+async def _with_revision(
+    reader: ClusterReader, facts: PodFacts, pod: Json, workload: Workload, obj: Json
+) -> PodFacts:
+    try:
+        revisions = await revisions_of(reader.client, workload, obj)
+    except ApiError as error:
+        if error.status != 403:
+            raise
+        reader.note("you may not list its workload's revisions, which tell more")
+        return facts
+    label = text(mapping(pod, "metadata", "labels"), _REVISION_LABEL)
+    named = {facts.pod.owner and facts.pod.owner.name, label, f"{workload.id.name}-{label}"}
+    for place, (revision, cause, rollout) in enumerate(with_causes(workload, revisions)):
+        if revision.name in named:
+            newer = [r.created for r in revisions[:place] if r.created > revision.created]
+            left = parse_timestamp(min(newer), 0) if newer else None
+            is_present = revision is revisions[-1] and not workload.progress.is_lagging
+            ended = workload.id.kind.rollout_ended(mapping(obj, "status")) if is_present else None
+            found = PodsRevision(revision.number, cause, rollout, left)
+            return replace(facts, revision=found, rollout_ended=ended)
+    return facts
+
+
+async def _evictions(reader: ClusterReader, pod: PodHealth) -> list[Eviction]:
+    if pod.owner is None:
+        return []
+    about = f"involvedObject.uid={pod.owner.uid}"
+    evicted = await events_of(reader, EventReason.EVICTING, about)
+    changes = await events_of(reader, EventReason.CONFIG_CHANGED, about) if evicted else []
+    return [
+        Eviction(time_of(event), match[1], _last_message(changes, time_of(event)))
+        for event in evicted
+        if (match := _EVICTED.search(text(event, "message")))
+    ]
+
+
+def _last_message(events: Sequence[Json], time: float) -> str:
+    """An operator's pods get their `ConfigChanged` just after the first eviction."""
+    earlier = (event for event in events if time_of(event) <= time + 1)
+    return text(max(earlier, key=time_of, default={}), "message")
+
+
+async def _readers(
+    reader: ClusterReader, pod: Pod, workloads: Sequence[Workload], now: float
+) -> list[Reader]:
+    sources = uses_by_source(pod).keys() - {SourceId(names.CONFIG_MAP, pod.namespace, _ROOT_CA)}
+    reports = await ask_users(reader, workloads, sources)
+    # The other pods show whether its node has kept the content of a recreated source.
+    others = [other async for other in pods_reading(reader, pod.namespace, sources.__contains__)]
+    histories = await histories_of(reader, sources, [pod, *others], sightings_of(reports))
+    return await judge_pods(reader, [pod], workloads, reports, histories, {}, now)
+
+
+def show_pods(reports: Sequence[PodReport], output: Format) -> None:
+    if not print_data(output, {"items": [pod_data(report) for report in reports]}):
+        for place, report in enumerate(reports):
+            if place:
+                say()
+            _describe_pod(report)
+
+
+def pod_data(report: PodReport) -> Json:
+    pod, origin = report.pod, report.origin
+    return {
+        "kind": "Pod",
+        "namespace": report.namespace,
+        "name": pod.name,
+        "created": timestamp(pod.created),
+        "owner": _owner(report),
+        "workload": report.workload and report.workload.kubectl_name,
+        "madeBy": origin.made_by,
+        "detail": origin.detail,
+        "configRollout": rollout_data(origin.rollout),
+        "restarts": [
+            {"container": r.container, "count": r.times, "reason": r.reason} for r in pod.restarts
+        ],
+        "sources": [reader_data(found) for found in report.readers or ()],
+    }
+
+
+def _describe_pod(report: PodReport) -> None:
+    pod, origin = report.pod, report.origin
+    say(f"pod/{pod.name} in {report.namespace}")
+    if report.workload:
+        say(f"  Workload:        {report.workload.kubectl_name}")
+    else:
+        say(f"  Owner:           {_owner(report) or 'none'}")
+    say(f"  Created:         {timestamp(pod.created)}")
+    say(f"  Made by:         {origin.made_by} ({origin.detail})")
+    if origin.rollout:
+        say(f"  Config rollout:  {rollout_line(origin.rollout)}")
+    for restart in pod.restarts:
+        last = f", the last for {restart.reason}" if restart.reason else ""
+        say(f"  Restarts:        {restart.times} of {restart.container} by the kubelet{last}")
+    rows = [
+        (r.source.seen_from(report.namespace), r.container, *r.answer[:2], advice_on(r))
+        for r in report.readers or ()
+    ]
+    if rows:
+        table(("SOURCE", "CONTAINER", "HAS", "EVIDENCE", "WHAT TO DO"), rows, indent="  ")
+    else:
+        say("  It has ended." if report.readers is None else "  It reads no Secret or ConfigMap.")
+
+
+def _owner(report: PodReport) -> str | None:
+    owner = report.pod.owner
+    return f"{owner.kind.lower()}/{owner.name}" if owner else None

@@ -1,0 +1,42 @@
+"""`restamp history`."""
+
+from typing import Annotated
+
+import typer
+
+from restamp.cli.common import options as o
+from restamp.cli.common.output import Format
+from restamp.cli.common.session import Session, Targets, targets_of, with_session
+from restamp.errors import UsageError
+from restamp.model.times import parse_duration
+
+
+@with_session()
+def command(
+    session: Session,
+    targets: Targets = None,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="DURATION", help="List what restamp rolled in that time, such as 6h."),
+    ] = None,
+    output: o.Output = Format.TABLE,
+) -> None:
+    """List a workload's revisions with their causes, or with --since what restamp rolled."""
+    from restamp.cli.common.revisions import history, rolled_within, with_causes
+    from restamp.cli.history.output import show_revisions, show_rolled
+
+    wanted = targets_of(targets)
+    if since is not None:
+        try:
+            seconds = parse_duration(since)
+        except ValueError as error:
+            raise UsageError(f"--since: {error}") from None
+        rolled = session.run(lambda reader: rolled_within(reader, wanted, seconds))
+        show_rolled(rolled, output, session.all_namespaces)
+    elif session.all_namespaces or session.selector or not wanted:
+        raise UsageError(
+            "name one workload, such as deploy/web, or give --since 6h; -A and -l go with --since"
+        )
+    else:
+        revisions = with_causes(*session.run(lambda reader: history(reader, wanted)))
+        show_revisions(revisions, output)

@@ -1,1 +1,0 @@
-"""Turns Reloader's Helm values into restamp's. No message quotes a value: it may be secret."""

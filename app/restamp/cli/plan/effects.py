@@ -1,0 +1,288 @@
+"""What applying some files would do to a workload."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from enum import StrEnum
+from typing import NamedTuple
+
+from restamp.cli.common.report import WorkloadReport
+from restamp.cli.common.stages import release_reports, turns
+from restamp.cli.plan.sources import Edit, keys_that_count
+from restamp.features.stages.verification import has_pods, is_evicted, stamp_replaces_pods
+from restamp.model import names
+from restamp.model.conditions import Reason, StatusReason
+from restamp.model.kind import Phase, update_strategy
+from restamp.model.objects import mapping
+from restamp.model.options import SourceOptions
+from restamp.model.source import SourceId
+from restamp.model.workload import WorkloadId
+from restamp.stamp.compare import State
+from restamp.stamp.notes import NO_NOTE
+from restamp.stamp.observation import Action, Facts
+from restamp.stamp.write import WriteKind
+from restamp.watcher.evaluate import evaluate
+
+# Only a digest is left of what the pods have, and the edit may bring that content back.
+_REMEMBERED = (State.MISSING, State.GONE, State.CHANGED)
+
+
+class Rewrite(NamedTuple):
+    """What the files do to a workload itself, or to its namespace."""
+
+    # None if it is new.
+    before: WorkloadReport | None
+    kind: WriteKind = WriteKind.OTHER
+    # The sources that new pods would need and not get.
+    lacking: Collection[SourceId] = ()
+    # The sources that stand later in the files.
+    precedes: Collection[SourceId] = ()
+    # The API server would refuse the write. Some tools then delete the workload and create it.
+    is_invalid: bool = False
+
+
+class Effect(StrEnum):
+    ROLL = "roll"
+    MAY_ROLL = "may-roll"
+    HELD = "held"
+    WOULD_ROLL = "would-roll"
+    BLOCKED = "blocked"
+    STARTS = "starts"
+    STAMPED = "stamped-not-rolled"
+    CREATED = "created"
+    OPTS_IN = "opts-in"
+    OPTS_OUT = "opts-out"
+
+
+class Forecast(NamedTuple):
+    effect: Effect
+    # The keys that cause it, by source.
+    causes: dict[str, list[str]]
+    detail: str = ""
+    # Of a source that has stages.
+    stage: int | None = None
+
+
+class _Hit(NamedTuple):
+    keys: list[str]
+    is_sure: bool
+
+
+_Outcome = tuple[Effect, str]
+
+
+def forecasts(
+    reports: Sequence[WorkloadReport],
+    edits: Mapping[SourceId, Edit],
+    now: float,
+    rewrites: Mapping[WorkloadId, Rewrite] = {},
+) -> list[tuple[WorkloadReport, Forecast]]:
+    """`reports` have the workloads as they would be, and the states of the live sources."""
+    found, at_gate = [], []
+    for report in reports:
+        prospect = _Prospect(report, edits, rewrites.get(report.workload.id, Rewrite(report)), now)
+        if forecast := prospect.forecast():
+            found.append((report, forecast))
+            at_gate += [(report, prospect.facts)] * prospect.meets_gate
+    stages = turns(release_reports(at_gate, now))
+    return [(r, _in_turn(forecast, *stages.get(r.workload.id, (0, "")))) for r, forecast in found]
+
+
+def _in_turn(forecast: Forecast, stage: int, turn: str) -> Forecast:
+    if not turn or forecast.effect not in (Effect.ROLL, Effect.MAY_ROLL):
+        return forecast
+    return forecast._replace(detail=_joined(turn, forecast.detail), stage=stage)
+
+
+class _Prospect:
+    """One workload after the apply, with its sources written first and within the settle time."""
+
+    def __init__(
+        self, report: WorkloadReport, edits: Mapping[SourceId, Edit], rewrite: Rewrite, now: float
+    ) -> None:
+        self._report, self._edits, self._rewrite, self._now = report, edits, rewrite, now
+        self._has_new_pods = rewrite.kind.has_new_template
+        self._watched = {s.id: s for s in report.explanation.sources if s.watched}
+        earlier = rewrite.before.explanation.sources if rewrite.before else ()
+        self._was_watched = {source.id: source for source in earlier if source.watched}
+        facts = report.facts()
+        self._notes = facts.record.notes.sources
+        self._hits = {s: hit for s in self._watched if s in edits and (hit := self._hit(s))}
+        pending = [s for s in facts.changed if s in self._watched]
+        changed = [s for s in self._hits if not self._watched[s].awaited]
+        self._pending = [source for source in pending if source not in self._hits]
+        self.facts = replace(
+            facts,
+            changed={source: self._options(source) for source in (*changed, *pending)},
+            tried={},
+            is_rejected=False,
+            missing=dict.fromkeys(self._missing(), ()),
+            known_holds=report.explanation.standing.would_hold,
+            failures={},
+        )
+
+    @property
+    def meets_gate(self) -> bool:
+        return bool(self.facts.changed) and not self._has_new_pods
+
+    def forecast(self) -> Forecast | None:
+        outcome: _Outcome | None
+        if self._rewrite.is_invalid:
+            outcome = Effect.MAY_ROLL, "the API server would refuse its manifest as an update"
+        elif self._has_new_pods:
+            outcome = self._of_new_template()
+        elif self._hits:
+            outcome = self._of_config()
+        else:
+            outcome = self._of_settings()
+        here = self.facts.workload.id.namespace
+        causes = {source.seen_from(here): hit.keys for source, hit in self._hits.items()}
+        causes |= {source.seen_from(here): [] for source in self._pending}
+        return Forecast(outcome[0], causes, outcome[1]) if outcome else None
+
+    def _hit(self, name: SourceId) -> _Hit | None:
+        source, edit = self._watched[name], self._edits[name]
+        keys = then = keys_that_count(source, edit)
+        if not self._has_new_pods:
+            # A change counts by the recorded keys, and a source with no record is adopted.
+            note = self._notes.get(name.seen_from(self._report.workload.id.namespace), NO_NOTE)
+            recorded = self._was_watched.get(name, source if note.digest else None)
+            keys = keys_that_count(recorded, edit) if recorded else None
+            # The watcher may record the new settings before a late edit, or after it.
+            then = then if self._is_late(name) else keys
+        if (either := then if keys is None else keys) is None:
+            return None
+        is_sure = edit.is_sure_of(either) and source.state not in _REMEMBERED
+        return _Hit(either, is_sure and (keys is None) == (then is None))
+
+    def _is_late(self, source: SourceId) -> bool:
+        return bool(self._edits[source].through) or source in self._rewrite.precedes
+
+    def _options(self, source: SourceId) -> SourceOptions:
+        live, edit = self._watched[source].options, self._edits.get(source)
+        defaults = SourceOptions.parse(self._report.explanation.source_defaults)
+        return edit.options.over(live if edit.is_blind else defaults) if edit else live
+
+    def _missing(self) -> list[SourceId]:
+        missing = {*self._rewrite.lacking} | {
+            source.id
+            for source in self._report.explanation.sources
+            if (source.state is State.MISSING or source.is_lacking) and source.id not in self._edits
+        }
+        needs = [(r.source, r.required_keys) for r in self._report.workload.references]
+        needs += [(name, tuple(source.required_keys)) for name, source in self._watched.items()]
+        missing |= {s for s, keys in needs if (edit := self._edits.get(s)) and edit.lacks(keys)}
+        return sorted(missing)
+
+    def _blocked(self) -> _Outcome:
+        return (
+            Effect.BLOCKED,
+            f"{self.facts.named(self.facts.missing)} would be missing or lack a key",
+        )
+
+    def _of_new_template(self) -> _Outcome:
+        """The rollout is its author's: no hold applies, and it takes changed config along."""
+        if self.facts.missing:
+            return self._blocked()
+        if self._rewrite.kind is WriteKind.CREATE:
+            return Effect.CREATED, ""
+        facts, why = self.facts, "its pod template changes"
+        if not (facts.changed or facts.record.is_unbaked):
+            facts = replace(facts, selection=facts.selection._replace(evicts=False))
+        effect, how = self._reach(facts)
+        if effect is Effect.STAMPED:
+            return effect, _joined(why, how)
+        is_restamps = not self._report.explanation.is_observed
+        if facts.changed and is_restamps and evaluate(facts, self._now).action is not Action.ROLL:
+            why += ", which takes the config past its hold"
+        if is_restamps and (late := [s for s in self._hits if self._is_late(s)]):
+            why += f"; it may roll twice, since {facts.named(late)} is written after it"
+        return effect, _joined(why, how)
+
+    def _of_config(self) -> _Outcome:
+        facts = self.facts
+        verdict = evaluate(facts, self._now)
+        if verdict.find(Reason.SOURCE_MISSING):
+            return self._blocked()
+        if not facts.changed:
+            return Effect.STARTS, "its blocked pods start by themselves"
+        if observed := verdict.find(Reason.WOULD_ROLL):
+            return Effect.WOULD_ROLL, observed.message
+        if verdict.action is not Action.ROLL:
+            return Effect.HELD, verdict.conditions[0].message
+        effect, how = self._reach(facts)
+        if effect is Effect.STAMPED:
+            return effect, how
+        if not (self._pending or any(hit.is_sure for hit in self._hits.values())):
+            effect = Effect.MAY_ROLL
+        limits = (
+            o.max_concurrent or self._watched[s].max_concurrent for s, o in facts.changed.items()
+        )
+        most = min(filter(None, limits), default=None)
+        return effect, _joined(f"{most} at a time" if most else "", how)
+
+    def _of_settings(self) -> _Outcome | None:
+        """No config that it watches changes, but what becomes of an earlier change may."""
+        if (before := self._rewrite.before) is None:
+            return None
+        was, now = before.explanation, self._report.explanation
+        if not self._pending and (resumed := self._resumed(before)):
+            return resumed
+        if bool(was.unmanaged) != bool(now.unmanaged):
+            return self._of_opting()
+        if not (self._pending or (self._watched and not now.is_verified)):
+            return None
+        earlier = _Prospect(before, {}, Rewrite(before), self._now)
+        if self._pending:
+            effect, detail = self._of_config()
+            is_same = earlier._pending and earlier._of_config()[0] is effect
+            return None if is_same else (effect, _joined("an earlier change is waiting", detail))
+        if earlier._is_held() and not self._is_held():
+            return Effect.MAY_ROLL, "a hold ends, and a change may be waiting"
+        return None
+
+    def _resumed(self, before: WorkloadReport) -> _Outcome | None:
+        was, now = before.facts(), self.facts
+        if was.progress.phase is not Phase.WAITING:
+            return None
+        evicted = [is_evicted(facts.workload, facts.selection) for facts in (was, now)]
+        if evicted == [False, True]:
+            return Effect.MAY_ROLL, "its old pods are evicted, if they lack a config change"
+        specs = (mapping(report.obj, "spec") for report in (before, self._report))
+        old, new = ((bool(spec.get("paused")), update_strategy(spec)) for spec in specs)
+        goes_on = old != new and now.progress.phase is Phase.ROLLING
+        return (Effect.ROLL, "a rollout that was waiting goes on") if goes_on else None
+
+    def _is_held(self) -> bool:
+        facts = replace(self.facts, changed={s: self._options(s) for s in self._watched})
+        return evaluate(facts, self._now).action is not Action.ROLL
+
+    def _of_opting(self) -> _Outcome:
+        why_not = self._report.explanation.unmanaged
+        used = self._was_watched if why_not else self._watched
+        missed = [s for s in used if s in self._edits and keys_that_count(used[s], self._edits[s])]
+        stale = f"its pods would keep the old {self.facts.named(missed)}" if missed else ""
+        if why_not:
+            return Effect.OPTS_OUT, _joined(why_not, stale)
+        return Effect.OPTS_IN, stale or "it is adopted, which rolls nothing"
+
+    def _reach(self, facts: Facts) -> _Outcome:
+        """Whether a new template would replace its pods."""
+        workload, progress = facts.workload, facts.progress
+        if is_evicted(workload, facts.selection) and has_pods(workload, progress):
+            return Effect.ROLL, "by eviction"
+        is_asking = workload.options.strategy == names.EVICT and not facts.is_verified
+        if is_asking and facts.changed and workload.leftovers and workload.keeps_old_pods:
+            return Effect.MAY_ROLL, "by eviction, if the installation allows that"
+        verdict = evaluate(facts, self._now)
+        if unreached := verdict.find(Reason.STAMPED_NOT_ROLLED, StatusReason.NO_PODS):
+            return Effect.STAMPED, unreached.message
+        if progress.phase is Phase.EMPTY:
+            return Effect.STAMPED, progress.detail
+        if workload.id.kind.starts_jobs or stamp_replaces_pods(workload, facts.selection, progress):
+            return Effect.ROLL, ""
+        why = workload.stamp_blocker or (progress.manual and progress.manual[1])
+        return Effect.STAMPED, why or "it is paused, partitioned or OnDelete, so old pods stay"
+
+
+def _joined(*parts: str) -> str:
+    return ", ".join(filter(None, parts))

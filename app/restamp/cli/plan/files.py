@@ -1,0 +1,85 @@
+"""What in some manifests would make a plan of them wrong."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from restamp.cli.manifests.documents import MAX_DEPTH
+from restamp.cli.manifests.hidden import PRODUCERS
+from restamp.cli.manifests.loading import Manifest, refuse_misspelt
+from restamp.cli.manifests.review import unquoted_settings
+from restamp.errors import UserError
+from restamp.features.templates import template
+from restamp.model.installation import InstallSettings
+from restamp.model.kind import Kind, WorkloadKind
+from restamp.model.objects import Json
+from restamp.model.text import listing
+
+_BUILD = "pipe in kubectl kustomize"
+_RENDER = "pipe in the manifests that it deploys"
+# Kinds that stand for sources or workloads which are not in the files, and what to do.
+_UNBUILT = {
+    ("kustomize.config.k8s.io", "Kustomization"): _BUILD,
+    ("kustomize.config.k8s.io", "Component"): _BUILD,
+    ("kustomize.toolkit.fluxcd.io", "Kustomization"): _RENDER,
+    ("helm.toolkit.fluxcd.io", "HelmRelease"): "pipe in helm template",
+    ("argoproj.io", "Application"): _RENDER,
+    ("argoproj.io", "ApplicationSet"): _RENDER,
+    ("external-secrets.io", "ClusterExternalSecret"): "try restamp plan secret/NAME -A",
+}
+
+
+def check(
+    manifests: Sequence[Manifest], install: InstallSettings, kinds: Sequence[WorkloadKind]
+) -> list[str]:
+    """Refuses what Kubernetes would, and returns notes on what is only doubtful."""
+    refuse_misspelt(manifests, kinds)
+    judged = [manifest for manifest in manifests if _is_judged(manifest, kinds)]
+    for manifest in judged:
+        for mistake in _mistakes(manifest, install):
+            raise UserError(f"{manifest.located}: {mistake}")
+    counts = Counter(f"{m.kind}/{m.namespace}/{m.name}" for m in judged)
+    notes = [
+        f"{name} is in the files {n} times; the last counts" for name, n in counts.items() if n > 1
+    ]
+    custom = {
+        m.kind
+        for m in manifests
+        if "." in m.group and not m.group.endswith(".k8s.io") and (m.group, m.kind) not in _UNBUILT
+        if not _is_judged(m, (*kinds, template.KIND))
+    }
+    if custom:
+        notes.append(f"what a controller makes of {listing(sorted(custom))} is not in this plan")
+    return notes
+
+
+def unbuilt(manifests: Sequence[Manifest]) -> list[str]:
+    """Notes on the objects that stand for other manifests."""
+    return [
+        f"{m.where}: this {m.kind} is not built here; {advice}"
+        for m in manifests
+        if (advice := _UNBUILT.get((m.group, m.kind)))
+    ]
+
+
+def _is_judged(manifest: Manifest, kinds: Sequence[Kind]) -> bool:
+    is_producer = (manifest.group, manifest.kind) in PRODUCERS
+    is_of_kinds = any(map(manifest.is_of, kinds))
+    return manifest.is_source or manifest.is_namespace or is_producer or is_of_kinds
+
+
+def _mistakes(manifest: Manifest, install: InstallSettings) -> Iterator[str]:
+    if not manifest.name:
+        yield "it has no metadata.name"
+    if _is_too_deep(manifest.obj):
+        yield f"it is nested too deeply, over {MAX_DEPTH} levels"
+    yield from unquoted_settings(manifest.obj, install)
+
+
+def _is_too_deep(obj: Json) -> bool:
+    """JSON's parser, unlike YAML's, allows more than a merge has stack for."""
+    level: list[Json | list[object]] = [obj]
+    for _ in range(MAX_DEPTH):
+        values = (v for held in level for v in (held.values() if isinstance(held, dict) else held))
+        if not (level := [value for value in values if isinstance(value, dict | list)]):
+            return False
+    return True

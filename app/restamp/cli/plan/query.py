@@ -1,0 +1,146 @@
+"""Compares the objects in files with the live ones. It stores nothing."""
+
+import asyncio
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from restamp.cli.common.reader import READ_ONLY, ClusterReader, left_out
+from restamp.cli.common.report import WorkloadReport
+from restamp.cli.manifests.hidden import PRODUCERS
+from restamp.cli.manifests.loading import Manifest
+from restamp.cli.manifests.rendering import templates_in
+from restamp.cli.plan.effects import Forecast, forecasts
+from restamp.cli.plan.sources import Edit, SourceDrafts
+from restamp.cli.plan.workloads import WorkloadDrafts
+from restamp.errors import SuppressStatus, UserError
+from restamp.features.templates import template
+from restamp.kube.client import METADATA_LIST
+from restamp.kube.resources import SECRETS, Resource
+from restamp.model.labels import parse_selector, selects
+from restamp.model.objects import entries, strings
+from restamp.model.source import SourceId
+from restamp.model.workload import WorkloadId
+from restamp.stamp.write import WriteKind
+
+# What the reader's notes mean for a plan.
+_NOTES = {
+    READ_ONLY: "you may not patch workloads, so restamp was not asked: this plan goes by their "
+    "records and annotations, and cannot see a change that is already waiting",
+    left_out(SECRETS): "you may not list secrets, so this plan does not know their own settings, "
+    "or which of them exist",
+}
+
+
+class Plan(NamedTuple):
+    edits: dict[SourceId, Edit]
+    forecasts: list[tuple[WorkloadReport, Forecast]]
+    # The notes on what it could not judge, for which more may roll.
+    gaps: Sequence[str] = ()
+
+
+async def plan(reader: ClusterReader, manifests: Sequence[Manifest]) -> Plan:
+    """What applying all of them would do."""
+    sources = SourceDrafts(reader)
+    for manifest in (manifest for manifest in manifests if manifest.is_source):
+        await sources.apply(manifest)
+    for manifest in manifests:
+        if producer := PRODUCERS.get((manifest.group, manifest.kind)):
+            await sources.produce(producer, manifest)
+    await sources.render(templates_in(manifests))
+    return await _plan(reader, sources, manifests)
+
+
+async def plan_rotation(reader: ClusterReader, kind: str, name: str, keys: Collection[str]) -> Plan:
+    """What new values for these keys would do, or for all keys."""
+    if not (namespaces := await reader.namespaces_with(kind, name)):
+        raise UserError(f"no namespace has {kind}/{name}")
+    sources = SourceDrafts(reader)
+    for namespace in namespaces:
+        await sources.suppose(SourceId(kind, namespace, name), keys)
+    sources.refuse_unknown(keys)
+    await sources.render(())
+    return await _plan(reader, sources, ())
+
+
+async def _plan(
+    reader: ClusterReader, sources: SourceDrafts, manifests: Sequence[Manifest]
+) -> Plan:
+    written = _workloads_in(reader, manifests)
+    namespaces = [manifest for manifest in manifests if manifest.is_namespace]
+    touched = {source.namespace for source in sources.edits} | {key.namespace for key in written}
+    touched |= {manifest.name for manifest in namespaces}
+    is_shared = any(edit.keys and edit.options.allow_namespaces for edit in sources.edits.values())
+    reaches_others = reader.namespace and (is_shared or reader.install.own_namespace in touched)
+    gaps = ["this may also bear on other namespaces; -A shows them"] if reaches_others else []
+    reader.note(*gaps)
+    scoped = [replace(reader, namespace=n) for n in (sorted(touched) if reader.namespace else [""])]
+    reports = [report for within in scoped for report in await within.reports()]
+    reader.is_read_only = any(within.is_read_only for within in scoped)
+    live = {report.workload.id for report in reports}
+    # One that a refused list or the selector has left out must not pass for new.
+    for key in [key for key in written if key not in live]:
+        if await _exists(reader, key):
+            reader.note(f"{key} is not among those listed, so this plan leaves it out")
+            del written[key]
+
+    drafts = WorkloadDrafts(reader, reports, sources)
+    for manifest in namespaces:
+        await drafts.apply_namespace(manifest)
+    await asyncio.gather(*(drafts.apply(key, manifest) for key, manifest in written.items()))
+    outcomes, places = await drafts.outcomes(), _places(manifests)
+    rewrites = {
+        report.workload.id: rewrite._replace(precedes=_later_sources(report, rewrite.kind, places))
+        for report, rewrite in outcomes
+    }
+    for note in [note for note in _NOTES if note in reader.notes]:
+        reader.notes[_NOTES[note]] = reader.notes.pop(note)
+    now = reader.client.clock.now()
+    found = forecasts([report for report, _ in outcomes], sources.edits, now, rewrites)
+    unlisted = (*reader.refused_workloads, *reader.refused & {Resource.of(template.KIND)})
+    return Plan(sources.edits, found, [*gaps, *map(left_out, unlisted)])
+
+
+async def _exists(reader: ClusterReader, key: WorkloadId) -> bool:
+    """By a list, so that the role needs no other verb. A refusal is an error."""
+    named = {"fieldSelector": f"metadata.name={key.name}"}
+    path = Resource.of(key.kind).path(key.namespace)
+    with SuppressStatus(404):  # its CRD may be among the files
+        listed = await reader.client.request("GET", path, params=named, accept=METADATA_LIST)
+        return bool(entries(listed.body, "items"))
+    return False
+
+
+def _workloads_in(
+    reader: ClusterReader, manifests: Sequence[Manifest]
+) -> dict[WorkloadId, Manifest]:
+    found = {}
+    try:
+        selector = parse_selector(reader.selector)
+    except ValueError as error:
+        raise UserError(f"-l: {error}") from None
+    for manifest in manifests:
+        kind = next(filter(manifest.is_of, reader.kinds), None)
+        if kind and selects(selector, strings(manifest.obj, "metadata", "labels")):
+            found[WorkloadId(kind, manifest.namespace, manifest.name)] = manifest
+    return found
+
+
+def _places(manifests: Sequence[Manifest]) -> dict[tuple[str, str, str], int]:
+    """kubectl applies objects in the order of the files."""
+    return {
+        (m.kind, "" if m.is_namespace else m.namespace, m.name): place
+        for place, m in enumerate(manifests)
+    }
+
+
+def _later_sources(
+    report: WorkloadReport, kind: WriteKind, places: Mapping[tuple[str, str, str], int]
+) -> set[SourceId]:
+    workload = report.workload
+    writes = [(workload.kind_name, *workload.id[1:])]
+    if kind is not WriteKind.TEMPLATE:  # its namespace bears on what it watches
+        writes.append(("Namespace", "", workload.id.namespace))
+    first = min((places[write] for write in writes if write in places), default=math.inf)
+    return {s.id for s in report.explanation.sources if places.get(s.id, -1) > first}

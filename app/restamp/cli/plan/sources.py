@@ -1,0 +1,232 @@
+"""The sources as a plan would leave them, and which of that a workload notices."""
+
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from restamp.cache.sources import read_meta
+from restamp.cli.common.reader import ClusterReader
+from restamp.cli.manifests.applying import applied
+from restamp.cli.manifests.hidden import Producer, encrypted_keys
+from restamp.cli.manifests.loading import Manifest
+from restamp.errors import ApiError, UserError
+from restamp.features.templates.graph import TemplateGraph
+from restamp.features.templates.syntax import TemplateError
+from restamp.features.templates.template import (
+    Template,
+    input_sites,
+    refuse_foreign,
+    render,
+    wanted_output,
+)
+from restamp.kube.resources import source_path
+from restamp.model.limits import LimitError
+from restamp.model.objects import Json, mapping, text
+from restamp.model.options import SourceOptions
+from restamp.model.references import Reference
+from restamp.model.source import Content, SourceId, SourceMeta, fingerprints
+from restamp.model.text import bare_or_quoted, listing
+from restamp.model.writes import differing_keys
+from restamp.selection.matching import EVERY_KEY, KeyMatcher
+from restamp.stamp.compare import State
+from restamp.webhook.explanation import SourceReport
+
+
+class Edit(NamedTuple):
+    """One source before and after. None before is a source that does not exist."""
+
+    before: Content | None
+    after: Content
+    options: SourceOptions
+    # The user may not read it, so any key in the file may be a change.
+    is_blind: bool = False
+    # The object whose controller would make this edit, some time after the apply.
+    through: str = ""
+    # The keys whose new values cannot be seen. `*` is any key, also one that is not there yet.
+    unseen: frozenset[str] = frozenset()
+    # The user says that those keys change.
+    is_supposed: bool = False
+
+    @property
+    def keys(self) -> list[str]:
+        return sorted(self.unseen.union(differing_keys(self.before or {}, self.after)))
+
+    @property
+    def change(self) -> str:
+        if self.is_supposed:
+            return "changed"
+        if self.before is None:
+            return "unknown" if self.is_blind else "created"
+        return "unknown" if self.unseen else "changed" if self.keys else "unchanged"
+
+    def is_sure_of(self, keys: Collection[str]) -> bool:
+        is_seen = not keys or any(key not in self.unseen for key in keys)
+        return self.is_supposed or (is_seen and not self.is_blind and EVERY_KEY not in self.unseen)
+
+    def lacks(self, keys: Collection[str]) -> bool:
+        if self.is_blind or EVERY_KEY in self.unseen:
+            return False
+        return any(key not in self.after and key not in self.unseen for key in keys)
+
+
+def keys_that_count(source: SourceReport, edit: Edit) -> list[str] | None:
+    """The changed keys that count. None if the workload does not notice the edit."""
+    if edit.options.ignore:
+        return None
+    keys = [key for key in edit.keys if source.keys is None or key in source.keys]
+    if EVERY_KEY in edit.unseen:
+        keys = source.keys or [EVERY_KEY]
+    elif source.key_list is not None:
+        # Past the limit on matching it would be blocked, and any key may count.
+        keys = edit.keys
+        with suppress(LimitError):
+            keys = KeyMatcher().among(source.key_list, keys)
+    appears = edit.before is None and not edit.is_blind
+    is_broken = edit.lacks(source.required_keys) and source.state is not State.MISSING
+    is_watched_again = source.state is State.GONE and edit.before is not None
+    return keys if keys or appears or is_broken or is_watched_again else None
+
+
+class SourceDrafts:
+    def __init__(self, reader: ClusterReader) -> None:
+        self._reader = reader
+        self.edits: dict[SourceId, Edit] = {}
+        # Of the sources whose settings change.
+        self.old_metas: dict[SourceId, SourceMeta | None] = {}
+        self.new_metas: dict[SourceId, SourceMeta] = {}
+        self._stored: dict[SourceId, Json] = {}
+        self._after: dict[SourceId, Json] = {}
+        self._unreadable: set[SourceId] = set()
+
+    async def apply(self, manifest: Manifest) -> None:
+        source = SourceId(manifest.kind, manifest.namespace, manifest.name)
+        live = await self._live(source)
+        edit = self._edit(source, applied(live, manifest.obj))
+        self.edits[source] = edit._replace(unseen=encrypted_keys(manifest).intersection(edit.keys))
+        if live.get("immutable") and edit.keys and not self.edits[source].unseen:
+            self._reader.note(f"{source.seen_from('')} is immutable, so it must be deleted first")
+
+    async def produce(self, producer: Producer, manifest: Manifest) -> None:
+        resource, live = producer.resource(manifest), None
+        try:
+            live = await self._reader.client.get(resource.path(manifest.namespace, manifest.name))
+        except ApiError as error:
+            if error.status != 403:
+                raise
+            self._reader.note(f"you may not read {resource}, so each counts as changed")
+        if keys := producer.changed_keys(live or {}, manifest):
+            edit = await self._unseen(producer.output(manifest), keys)
+            through = f"{manifest.kind}/{manifest.name}"
+            self.edits[producer.output(manifest)] = edit._replace(through=through)
+
+    async def suppose(self, source: SourceId, keys: Collection[str]) -> None:
+        """These keys get new values. None named is all of them."""
+        live, is_read = await self._live(source), source not in self._unreadable
+        if is_read and not live:
+            raise UserError(f"{source.kind}/{source.name} is not in namespace {source.namespace}")
+        present = fingerprints(source.kind, live)
+        edit = await self._unseen(source, keys or (present if is_read else [EVERY_KEY]))
+        self.edits[source] = edit._replace(is_supposed=True)
+
+    def refuse_unknown(self, keys: Collection[str]) -> None:
+        """A misspelt key would pass for one that nothing uses."""
+        if any(edit.is_blind for edit in self.edits.values()):
+            return
+        present = {key for edit in self.edits.values() for key in edit.after}
+        if unknown := [bare_or_quoted(key) for key in keys if key not in present]:
+            kind, _, name = next(iter(self.edits))
+            has = listing(sorted(present)) or "none"
+            raise UserError(f"{kind}/{name} has no key {listing(unknown)}; it has {has}")
+
+    async def render(self, given: Sequence[Template]) -> None:
+        """The templates in the files, and the live ones whose inputs change."""
+        touched = sorted({s.namespace for s in self.edits} | {t.id.namespace for t in given})
+        stored = {t.id: t for name in touched for t in await self._reader.templates(name)}
+        # One from a file stands for the stored one of its name, which owns the output.
+        written = {
+            t.id: replace(t, uid=stored[t.id].uid, status=stored[t.id].status)
+            if t.id in stored
+            else t
+            for t in given
+        }
+        graph = TemplateGraph((stored | written).values())
+        for template in graph.in_order():
+            if template.id not in written and self.edits.keys().isdisjoint(template.inputs):
+                continue
+            try:
+                graph.refuse_tangle(template)
+                await self._render(template, is_new=_differs(template, stored.get(template.id)))
+            except TemplateError as error:
+                self._reader.note(f"{template} would keep its last output: {error}")
+
+    async def lacking(self, references: Iterable[Reference]) -> set[SourceId]:
+        """The sources, of those that may be read, without which a pod could not start."""
+        lacking = set()
+        for reference in references:
+            if reference.required and (source := reference.source) not in self.edits:
+                live = await self._live(source, is_quiet=True)
+                keys = mapping(live, "data").keys() | mapping(live, "binaryData").keys()
+                is_there = live and keys.issuperset(reference.required_keys)
+                lacking |= set() if is_there or source in self._unreadable else {source}
+        return lacking
+
+    async def _render(self, template: Template, is_new: bool) -> None:
+        inputs = {s: self._after.get(s) or await self._live(s) or None for s in template.inputs}
+        live = await self._live(output := template.output)
+        refuse_foreign(template, live)
+        edits = {source: self.edits[source] for source in template.inputs if source in self.edits}
+        is_hidden = not self._unreadable.isdisjoint(template.inputs)
+        if not (is_hidden or any(edit.unseen for edit in edits.values())):
+            edit = self._edit(output, wanted_output(template, render(template, inputs), live))
+        elif is_new or _reads_change(template, edits):
+            files = mapping(template.spec, "files")
+            edit = self._edit(output, wanted_output(template, dict.fromkeys(files, ""), live))
+            edit = edit._replace(unseen=frozenset(files))
+        else:
+            return
+        self.edits[output] = edit._replace(through=str(template))
+
+    async def _unseen(self, source: SourceId, keys: Iterable[str]) -> Edit:
+        live = await self._live(source, is_quiet=True)
+        return self._edit(source, self._after.get(source, live))._replace(unseen=frozenset(keys))
+
+    def _edit(self, source: SourceId, after: Json) -> Edit:
+        live, self._after[source] = self._stored[source], after
+        old, new = (read_meta(obj, self._reader.install) for obj in (live, after))
+        if after and (not live or (old.options, old.selected) != (new.options, new.selected)):
+            self.old_metas[source], self.new_metas[source] = old if live else None, new
+        return Edit(
+            fingerprints(source.kind, live) if live else None,
+            fingerprints(source.kind, after),
+            new.options,
+            is_blind=source in self._unreadable,
+        )
+
+    async def _live(self, source: SourceId, is_quiet: bool = False) -> Json:
+        """Empty if there is none, or it may not be read."""
+        if source not in self._stored:
+            try:
+                found = await self._reader.client.get(source_path(source))
+            except ApiError as error:
+                if error.status != 403:
+                    raise
+                found = None
+                self._unreadable.add(source)
+            self._stored[source] = found or {}
+        if source in self._unreadable and not is_quiet:
+            self._reader.note(f"you may not read {source.kind}s, so each key counts as a change")
+        return self._stored[source]
+
+
+def _reads_change(template: Template, edits: dict[SourceId, Edit]) -> bool:
+    for site in input_sites(template.spec):
+        if edit := edits.get(SourceId(site.kind, template.id.namespace, site.name)):
+            key = text(site.selector, "key")
+            if any(not key or changed in (key, EVERY_KEY) for changed in edit.keys):
+                return True
+    return False
+
+
+def _differs(template: Template, stored: Template | None) -> bool:
+    return stored is None or (template.spec, template.settings) != (stored.spec, stored.settings)

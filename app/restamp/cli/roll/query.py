@@ -1,0 +1,149 @@
+"""Rolls stale workloads now, past their holds."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from restamp.cli.common.consumers import Question, find_readers
+from restamp.cli.common.pod_views import advice_on
+from restamp.cli.common.reader import ClusterReader
+from restamp.cli.common.report import WorkloadReport
+from restamp.cli.common.statuses import Row, WorkloadStatus, statuses
+from restamp.cli.common.targets import Target, is_named
+from restamp.errors import ApiError
+from restamp.evidence.readers import Reader
+from restamp.evidence.rule import Doubt, Has
+from restamp.kube.resources import path_of
+from restamp.model import names
+from restamp.model.conditions import Condition, Reason, StatusReason
+from restamp.model.objects import annotations
+from restamp.model.text import listing
+from restamp.model.workload import read_workload
+from restamp.stamp.record import record_of
+from restamp.stamp.request import Intent, Refresh, WarningCode, warnings_with
+
+_OBSERVED = f"{WarningCode.OBSERVED}; use kubectl rollout restart, or end observe mode"
+_WITH_CURRENT_CONFIG = (WorkloadStatus.CURRENT, WorkloadStatus.ROLLING, WorkloadStatus.BAKING)
+
+
+class Outcome(NamedTuple):
+    report: WorkloadReport
+    is_ok: bool
+    message: str
+
+
+async def roll(
+    reader: ClusterReader, targets: Sequence[Target], force: bool = False, dry_run: bool = False
+) -> AsyncIterator[Outcome]:
+    """A dry run sends the same touches, and the API server stores none."""
+    rows, is_by_name = await statuses(reader, targets), any(target.name for target in targets)
+    reader.require_patching("roll")
+    for row in rows:
+        status, was_named = row.status, is_named(row.report.workload, targets)
+        is_unrendered = any(
+            c.reason == StatusReason.TEMPLATE_PENDING for c in row.verdict.conditions[:1]
+        )
+        if is_unrendered:
+            yield Outcome(row.report, False, f"not rolled: {status.detail}")
+        elif status.word is WorkloadStatus.WOULD_ROLL:
+            yield Outcome(row.report, False, _OBSERVED)
+        elif status.word in (WorkloadStatus.STALE, WorkloadStatus.HELD) and status.sources:
+            yield await _roll_one(reader, row, is_by_name, force, dry_run)
+        elif status.word is WorkloadStatus.UNMANAGED:
+            if was_named:
+                yield Outcome(row.report, False, f"not managed: {status.detail}")
+        elif status.word is WorkloadStatus.PINNED:
+            how = "pinned; to take the live config, edit a source or use kubectl rollout restart"
+            yield Outcome(row.report, not was_named, f"not rolled: {how}")
+        elif status.word is WorkloadStatus.BLOCKED or not row.report.explanation.is_verified:
+            yield Outcome(row.report, False, f"not rolled: {status.word} ({status.detail})")
+        elif was_named and status.word in _WITH_CURRENT_CONFIG:
+            yield Outcome(row.report, True, "already has its current config")
+        elif was_named:
+            found = f"{status.word} ({status.detail})"
+            yield Outcome(row.report, True, f"has no config change to roll; it is {found}")
+
+
+async def _roll_one(
+    reader: ClusterReader, row: Row, is_by_name: bool, force: bool, dry_run: bool
+) -> Outcome:
+    report, canary = row.report, row.verdict.find(Reason.CANARY)
+    if canary and not is_by_name:
+        return Outcome(report, True, f"skipped: {canary.message}; name it to roll it anyway")
+    if (freeze := report.freeze) and not force:
+        return Outcome(report, False, _frozen(freeze))
+    try:
+        intent = Intent.FORCE if force else Intent.ROLL
+        reply = await reader.client.touch(path_of(report.workload.id), intent, dry_run=dry_run)
+    except ApiError as error:
+        return Outcome(report, False, f"not rolled: {error}")
+    if warnings_with(WarningCode.FROZEN, reply.warnings):
+        return Outcome(report, False, WarningCode.FROZEN)
+    if annotations(reply.body).get(names.RECORD) == report.workload.record:
+        return Outcome(report, False, "not rolled: the webhook did not answer; run restamp doctor")
+    return Outcome(report, True, _rolled(listing(row.status.sources), dry_run))
+
+
+def _rolled(cause: str, dry_run: bool) -> str:
+    return f"{'would roll' if dry_run else 'rolled'} for {cause}"
+
+
+def _frozen(freeze: Condition) -> str:
+    return f"not rolled: {freeze.message}; --force passes that"
+
+
+async def roll_users(
+    reader: ClusterReader, question: Question, force: bool = False, dry_run: bool = False
+) -> AsyncIterator[tuple[str, str, bool, str]]:
+    """For each user with a pod that is not `new`: its namespace and name, and how it went."""
+    findings = await find_readers(reader, question)
+    reader.require_patching("roll")
+    if findings.unread:
+        raise findings.unread_error()
+    users: dict[tuple[str, str], list[Reader]] = {}
+    for found in findings.readers:
+        if found.answer.has is not Has.NEW:
+            users.setdefault((found.pod.namespace, found.user), []).append(found)
+    for (namespace, user), found_in in users.items():
+        first = found_in[0]
+        if first.workload is None or first.answer.doubt is Doubt.TEMPLATE:
+            yield namespace, user, True, f"not rolled: {advice_on(first)}"
+            continue
+        target = Target(first.workload.id.kind, first.workload.id.name)
+        rows = await statuses(replace(reader, namespace=namespace), [target])
+        row = next(row for row in rows if row.report.workload.id == first.workload.id)
+        yield namespace, user, *await _refresh(reader, row, found_in, force, dry_run)
+
+
+async def _refresh(
+    reader: ClusterReader, row: Row, readers: Sequence[Reader], force: bool, dry_run: bool
+) -> tuple[bool, str]:
+    report, status, verdict = row
+    watched = set(report.explanation.watched)
+    if not (sources := sorted(watched & {found.source for found in readers})):
+        return True, f"not rolled: {advice_on(readers[0])}"
+    if report.explanation.is_observed:
+        return False, _OBSERVED
+    if canary := verdict.find(Reason.CANARY):
+        return True, f"skipped: {canary.message}; name it to roll it anyway"
+    if not report.explanation.is_verified or status.word in (
+        WorkloadStatus.BLOCKED,
+        WorkloadStatus.PINNED,
+    ):
+        return False, f"not rolled: {status.word} ({status.detail})"
+    if (freeze := report.freeze) and not force:
+        return False, _frozen(freeze)
+    # A rollout for one source proves all the others, so a second touch changes nothing.
+    for source in sources:
+        try:
+            reply = await reader.client.touch(
+                path_of(report.workload.id), Refresh.of(source, force), dry_run=dry_run
+            )
+        except ApiError as error:
+            return False, f"not rolled: {error}"
+        if warnings_with(WarningCode.FROZEN, reply.warnings):
+            return False, WarningCode.FROZEN
+        after = record_of(read_workload(*report.workload.id[:2], reply.body, reader.install))
+        if after and after.rollout != report.last_rollout:
+            return True, _rolled(source.seen_from(source.namespace), dry_run)
+    return True, f"already stamped with it; {advice_on(readers[0])}"

@@ -1,0 +1,109 @@
+"""`restamp status`."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from restamp.cli.common import options as o
+from restamp.cli.common.output import Format, note, print_data, say, table
+from restamp.cli.common.session import Session, Targets, question_of, targets_of, with_session
+from restamp.errors import UserError
+
+if TYPE_CHECKING:
+    from restamp.cli.common.consumers import Question
+    from restamp.cli.common.reader import ClusterReader
+    from restamp.cli.common.report import WorkloadReport
+    from restamp.cli.common.statuses import Row, Status
+    from restamp.cli.common.targets import Target
+    from restamp.kube.resources import Resource
+
+
+@with_session()
+def command(
+    session: Session,
+    targets: Targets = None,
+    keys: o.Keys = None,
+    exit_code: o.ExitCode = False,
+    output: o.Output = Format.TABLE,
+) -> None:
+    """Show whether each workload runs on its current config, and if not, why.
+
+    With secret/NAME or configmap/NAME: what each pod that reads it has.
+    """
+    wanted = targets_of(targets, sources=True)
+    if question := question_of(session, wanted, keys):
+        is_well = _of_source(session, question, output)
+    else:
+        is_well = _of_workloads(session, wanted, output)
+    if exit_code and not is_well:
+        raise typer.Exit(o.NEEDS_ACTION)
+
+
+def _of_source(session: Session, question: "Question", output: Format) -> bool:
+    from restamp.cli.common import pod_views
+    from restamp.cli.common.consumers import find_readers
+    from restamp.cli.common.stages import release_data, show_release
+    from restamp.evidence.rule import Has
+
+    findings = session.run(lambda reader: find_readers(reader, question))
+    histories, readers, unrendered, releases, _ = findings
+    unread = findings.unread
+    if not readers and (unread or not histories):
+        raise findings.unread_error() if unread else UserError(f"no namespace has {question}")
+    data = {
+        "items": list(map(pod_views.reader_data, readers)),
+        "releases": list(map(release_data, releases)),
+    }
+    if not print_data(output, data):
+        for history in histories:
+            say(pod_views.source_line(history, list(question.keys), session.all_namespaces))
+        for release in releases:
+            show_release(release, session.all_namespaces)
+        pod_views.show_readers(readers, session.all_namespaces)
+    for stale in unrendered:
+        note(f"{stale.seen_from('')} is not known to be rendered from it")
+    is_stopped = any(release.stop for release in releases)
+    return not (unrendered or is_stopped) and all(found.answer.has is Has.NEW for found in readers)
+
+
+def _of_workloads(session: Session, wanted: "list[Target]", output: Format) -> bool:
+    from restamp.cli.common.statuses import needs_action, statuses
+    from restamp.selection.warnings import NOT_MANAGED, about_misplaced
+
+    async def work(reader: "ClusterReader") -> "tuple[list[Row], list[Resource]]":
+        return await statuses(reader, wanted), reader.refused_workloads
+
+    rows, refused = session.run(work)
+    _show([row[:2] for row in rows], session, output)
+    for report, *_ in rows:
+        where = f"{report.workload.id.namespace} " if session.all_namespaces else ""
+        unheard = [n for n in report.explanation.notices if n.startswith(NOT_MANAGED)]
+        for notice in (*unheard, *about_misplaced(report.workload)):
+            note(f"{where}{report.name}: {notice}", "warning")
+    return not (refused or any(needs_action(row.verdict) for row in rows))
+
+
+def _show(rows: "list[tuple[WorkloadReport, Status]]", session: Session, output: Format) -> None:
+    from restamp.cli.common import views
+
+    if print_data(output, {"items": [views.summary(*row) for row in rows]}):
+        return
+    if not rows:
+        note(
+            "no workloads found"
+            + ("" if session.all_namespaces else " in this namespace; see -n and -A")
+        )
+        return
+    columns: dict[str, list[object]] = {
+        "NAMESPACE": [report.workload.id.namespace for report, _ in rows],
+        "NAME": [report.name for report, _ in rows],
+        "STATUS": [status.word for _, status in rows],
+        "SOURCES": [len(report.explanation.watched) for report, _ in rows],
+        "STAMP": [report.workload.stamp or "-" for report, _ in rows],
+        "LAST ROLLOUT": [views.last_rollout(report) for report, _ in rows],
+        "DETAIL": [status.detail for _, status in rows],
+    }
+    hidden = [] if session.all_namespaces else ["NAMESPACE"]
+    hidden += [] if output is Format.WIDE else ["STAMP", "LAST ROLLOUT"]
+    shown = {name: cells for name, cells in columns.items() if name not in hidden}
+    table(list(shown), list(zip(*shown.values(), strict=True)))

@@ -1,1 +1,0 @@
-"""The loops that act on the cluster. None imports another."""

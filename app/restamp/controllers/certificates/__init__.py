@@ -1,1 +1,0 @@
-"""The digest key, the certificates and the webhook registration."""

@@ -1,1 +1,0 @@
-"""Makes kubelets update mounted files, for `sync-files`."""

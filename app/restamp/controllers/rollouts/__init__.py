@@ -1,1 +1,0 @@
-"""Finds workloads whose record is out of date, and touches them."""

@@ -1,1 +1,0 @@
-"""Immutable copies of sources, so that config rolls back with its workload."""

@@ -1,1 +1,0 @@
-"""Keeps the outputs of ConfigTemplates rendered."""

@@ -1,1 +1,0 @@
-"""What restamp knows of workloads, sources and its own settings."""

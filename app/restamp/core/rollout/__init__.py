@@ -1,1 +1,0 @@
-"""Whether a workload rolls now, and every reason why not."""

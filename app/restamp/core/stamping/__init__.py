@@ -1,1 +1,0 @@
-"""Digests, the record, copies, and the admission decision."""

@@ -1,1 +1,0 @@
-"""Presents the verdict to the command line."""

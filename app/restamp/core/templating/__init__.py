@@ -1,1 +1,0 @@
-"""ConfigTemplates: their syntax, their variables and their output."""

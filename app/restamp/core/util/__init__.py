@@ -1,1 +1,0 @@
-"""JSON access, text, durations, selectors, patterns and patches."""

@@ -1,0 +1,1 @@
+"""Rolls a workload when a Secrets Store CSI volume rotates."""

@@ -1,0 +1,222 @@
+"""The cache of SecretProviderClasses and their mounts, and the live reads of both."""
+
+import math
+from collections.abc import Callable, Collection, Iterable
+from typing import Protocol
+
+from restamp.cache.shared_reads import SharedReads
+from restamp.errors import SuppressStatus
+from restamp.features.csi.rotation import (
+    Mount,
+    ProviderClass,
+    RotatedPod,
+    calls_for_rollout,
+    is_quick,
+    may_count,
+    read_mount,
+    rotated_pod,
+    synced_secrets,
+)
+from restamp.features.csi.selection import choose, rules_by_class
+from restamp.kube.client import Client
+from restamp.kube.informer import Seen
+from restamp.kube.resources import CLASS_MOUNTS, PODS, PROVIDER_CLASSES, Name, name_of, version_of
+from restamp.model.installation import InstallSettings
+from restamp.model.names import PROVIDER_CLASS, SECRET
+from restamp.model.objects import Json, entries
+from restamp.model.source import Rotation, Source, SourceId, SourceMeta
+from restamp.model.times import timestamp
+from restamp.model.workload import Workload
+from restamp.selection.rules import Selection
+from restamp.selection.sources import SourceChoice
+from restamp.stamp.compare import Observed
+from restamp.stamp.notes import ClassNote
+from restamp.stamp.record import Record
+
+
+class StoreView(Protocol):
+    cache: "StoreCache"
+
+    async def provider_class(self, source: SourceId) -> ProviderClass | None: ...
+
+    async def mounts(self, source: SourceId) -> Collection[Mount]: ...
+
+
+class StoreCache:
+    """SecretProviderClasses and their mounts. It is also the `StoreView` of those."""
+
+    def __init__(
+        self, client: Client, install: InstallSettings, workloads: Callable[[str], set[str]]
+    ) -> None:
+        self.cache, self.client, self.install = self, client, install
+        # The names of the workloads in a namespace.
+        self.workloads = workloads
+        self.classes: dict[Name, ProviderClass] = {}
+        self.class_of: dict[Name, SourceId] = {}
+        self._mounts: dict[SourceId, dict[str, Mount]] = {}
+        self._held: set[Mount] = set()
+        # For rewritten mounts, the pod as last read. Pods are not watched.
+        self.pods: dict[Mount, RotatedPod | None] = {}
+        self.lists = SharedReads(self._list, client.clock)
+        self.listeners: list[Callable[[SourceId], None]] = []
+
+    async def provider_class(self, source: SourceId) -> ProviderClass | None:
+        return self.classes.get(source[1:])
+
+    async def mounts(self, source: SourceId) -> Collection[Mount]:
+        return list(self._mounts.get(source, {}).values())
+
+    async def read_pod(self, namespace: str, mount: Mount) -> RotatedPod | None:
+        obj = await self.client.get(PODS.path(namespace, mount.pod)) if mount.pod else None
+        pod = rotated_pod(mount, obj) if obj else None
+        if mount in self._held:
+            self.pods[mount] = pod
+        return pod
+
+    def read_class(self, obj: Json) -> ProviderClass:
+        return ProviderClass(version_of(obj), self.install.read_source(obj), synced_secrets(obj))
+
+    def set_mount(self, name: Name, mount: Mount | None) -> None:
+        source = self.class_of.get(name)
+        before = self._mounts[source][name[1]] if source else None
+        if before == mount:
+            return
+        if source and before:
+            del self.class_of[name], self._mounts[source][name[1]]
+            if not self._mounts[source]:
+                del self._mounts[source]
+            self._held.discard(before)
+            self.pods.pop(before, None)
+        if mount:
+            self.class_of[name] = SourceId(PROVIDER_CLASS, name[0], mount.provider_class)
+            self._mounts.setdefault(self.class_of[name], {})[name[1]] = mount
+            self._held.add(mount)
+        # A first mount is a new pod, which is no news.
+        for rewritten in {
+            each.provider_class for each in (before, mount) if each and each.rewrites
+        }:
+            self.changed((name[0], rewritten))
+
+    def changed(self, name: Name) -> None:
+        for listener in self.listeners:
+            listener(SourceId(PROVIDER_CLASS, *name))
+
+    async def _list(self, namespace: str) -> list[Mount]:
+        """All of them, since no label names the class."""
+        with SuppressStatus(404):
+            pages = self.client.pages(CLASS_MOUNTS.path(namespace))
+            return [read_mount(obj) async for page in pages for obj in entries(page, "items")]
+        return []
+
+
+class LiveStores:
+    """Reads after the time `since`, by the monotonic clock."""
+
+    def __init__(self, cache: StoreCache, since: float) -> None:
+        self.cache, self._since = cache, since
+        self._listed: dict[str, list[Mount]] = {}
+
+    async def provider_class(self, source: SourceId) -> ProviderClass | None:
+        obj = await self.cache.client.get(PROVIDER_CLASSES.path(*source[1:]))
+        return self.cache.read_class(obj) if obj else None
+
+    async def mounts(self, source: SourceId) -> Collection[Mount]:
+        if (namespace := source.namespace) not in self._listed:
+            self._listed[namespace] = await self.cache.lists.read(namespace, self._since)
+        return [mount for mount in self._listed[namespace] if mount.provider_class == source.name]
+
+
+class ClassStore:
+    """The classes' share of the cache, as an informer sees it."""
+
+    def __init__(self, cache: StoreCache) -> None:
+        self._cache = cache
+
+    def put(self, obj: Json, seen: Seen) -> None:
+        self._cache.classes[name_of(obj)] = self._cache.read_class(obj)
+        self._cache.changed(name_of(obj))
+
+    def remove(self, name: Name, obj: Json | None) -> None:
+        self._cache.classes.pop(name, None)
+        self._cache.changed(name)
+
+    def names(self, namespace: str) -> Iterable[Name]:
+        return (name for name in self._cache.classes if namespace in ("", name[0]))
+
+
+class MountStore:
+    """The mounts' share of the cache, as an informer sees it."""
+
+    def __init__(self, cache: StoreCache) -> None:
+        self._cache = cache
+
+    def put(self, obj: Json, seen: Seen) -> None:
+        self._cache.set_mount(name_of(obj), read_mount(obj))
+
+    def remove(self, name: Name, obj: Json | None) -> None:
+        self._cache.set_mount(name, None)
+
+    def names(self, namespace: str) -> Iterable[Name]:
+        return (name for name in self._cache.class_of if namespace in ("", name[0]))
+
+
+async def gather_classes(
+    workload: Workload, selection: Selection, record: Record, view: StoreView
+) -> tuple[dict[SourceId, SourceChoice], dict[SourceId, Observed]]:
+    install, choices, observed = view.cache.install, {}, {}
+    for name, rules in rules_by_class(workload, selection, install).items():
+        source = SourceId(PROVIDER_CLASS, workload.id.namespace, name)
+        if isinstance(rules, str):
+            choices[source] = SourceChoice(None, rules)
+            continue
+        found = await view.provider_class(source)
+        options = found.options if found else None
+        choices[source] = choose(rules, options, install.reloader_names)
+        if usage := choices[source].usage:
+            live = await _source(workload, source, found, record, view) if found else None
+            observed[source] = Observed(usage, live)
+    return choices, observed
+
+
+async def _source(
+    workload: Workload,
+    source: SourceId,
+    found: ProviderClass,
+    record: Record,
+    view: StoreView,
+) -> Source:
+    """Its content is the versions that were last mounted, by which stages tell values apart."""
+    mounts, meta = await view.mounts(source), SourceMeta(found.version, found.options)
+    latest = max(mounts, key=lambda mount: (mount.written, mount.versions), default=None)
+    note = record.notes.classes.get(source.name)
+    if note and (mount := await _first_rotated(workload, record, mounts, note, view.cache)):
+        synced = tuple(SourceId(SECRET, source.namespace, name) for name in found.synced)
+        meta = meta._replace(
+            rotation=Rotation(synced, is_quick(mount, note)),
+            edited=timestamp(mount.written) if mount.written < math.inf else "",
+        )
+    return Source(meta, {"versions": latest.versions} if latest else {})
+
+
+async def _first_rotated(
+    workload: Workload,
+    record: Record,
+    mounts: Collection[Mount],
+    note: ClassNote,
+    cache: StoreCache,
+) -> Mount | None:
+    """A pod that does not count is read once a rotation. One that does is read at every look."""
+    namespace, rewritten = (
+        workload.id.namespace,
+        [m for m in mounts if may_count(m, note)],
+    )
+    neighbours = cache.workloads(namespace) if rewritten else ()
+
+    def counts(pod: RotatedPod | None) -> bool:
+        return pod is not None and calls_for_rollout(pod, workload, record, note, neighbours)
+
+    for mount in sorted(rewritten, key=lambda mount: (-mount.rewrites, mount.written, mount.pod)):
+        is_ruled_out = mount in cache.pods and not counts(cache.pods[mount])
+        if not is_ruled_out and counts(await cache.read_pod(namespace, mount)):
+            return mount
+    return None

@@ -1,0 +1,200 @@
+"""Whether a Secrets Store rotation is pending. Each pod is judged against its own start.
+
+No version is recorded, since nodes report at different times and some providers give each pod its
+own. A pod of the present template whose mount was rewritten while it ran is the whole evidence. It
+stays in the cluster until that pod is replaced, and the pods that a rollout replaces stop counting.
+"""
+
+import math
+from collections.abc import Collection, Mapping
+from sys import intern
+from typing import NamedTuple
+
+from restamp.model.kind import Phase
+from restamp.model.names import PROVIDER_CLASS
+from restamp.model.objects import (
+    Json,
+    controller_of,
+    entries,
+    mapping,
+    number,
+    sha256_of,
+    strings,
+    text,
+)
+from restamp.model.options import SourceOptions
+from restamp.model.pod import read_pod
+from restamp.model.source import SourceId
+from restamp.model.times import parse_timestamp
+from restamp.model.workload import Workload
+from restamp.stamp.compare import Changes
+from restamp.stamp.notes import ClassNote
+from restamp.stamp.record import Record
+
+
+class ProviderClass(NamedTuple):
+    version: str
+    options: SourceOptions
+    # The Secrets in its `secretObjects`.
+    synced: tuple[str, ...]
+
+
+class Mount(NamedTuple):
+    """One class in one pod: a SecretProviderClassPodStatus."""
+
+    provider_class: str
+    pod: str
+    pod_uid: str
+    created: float
+    # It has no status subresource, so each new set of versions raises its generation.
+    rewrites: int
+    # The second of the driver's last write, or infinity if managedFields do not say.
+    written: float
+    # A fingerprint of its objects' ids and versions. Some providers make those from the values.
+    versions: bytes
+
+
+def synced_secrets(provider_class: Json) -> tuple[str, ...]:
+    objects = entries(mapping(provider_class, "spec"), "secretObjects")
+    return tuple(text(entry, "secretName").strip() for entry in objects)
+
+
+def read_mount(obj: Json) -> Mount:
+    metadata, status = mapping(obj, "metadata"), mapping(obj, "status")
+    owners = (owner for owner in entries(metadata, "ownerReferences") if owner.get("kind") == "Pod")
+    writes = (
+        parse_timestamp(text(entry, "time"), math.inf)
+        for entry in entries(metadata, "managedFields")
+        if "f:status" in mapping(entry, "fieldsV1")
+    )
+    versions = sorted((text(o, "id"), text(o, "version")) for o in entries(status, "objects"))
+    return Mount(
+        intern(text(status, "secretProviderClassName")),
+        text(status, "podName"),
+        text(next(owners, {}), "uid"),
+        parse_timestamp(text(metadata, "creationTimestamp"), 0),
+        number(metadata, "generation", 1) - 1,
+        max(writes, default=math.inf),
+        sha256_of(versions),
+    )
+
+
+# For the difference between the clocks of a node, the API server and restamp.
+_MARGIN = 5
+# Of the time when the kubelet takes a pod.
+_MOUNTED_WITHIN = 60
+# So many rollouts in a row, for rotations that come more often than this, and the next is held.
+RESTLESS_ROLLOUTS, _RESTLESS_INTERVAL = 4, 3600
+# The driver writes the synced Secret after the pod's status, and retries every few seconds.
+_WAIT_FOR_SYNC = 60.0
+
+
+class RotatedPod(NamedTuple):
+    """One whose files have changed since it mounted them."""
+
+    labels: frozenset[tuple[str, str]]
+    stamp: str | None
+    created: float
+    # The name of the workload that its controller suggests.
+    owner: str
+    owner_uid: str | None
+    # A container had started by then, and has not restarted since.
+    is_stale: bool
+
+
+def may_count(mount: Mount, note: ClassNote) -> bool:
+    """What rotated before the class was followed is adopted."""
+    return mount.rewrites > 0 and mount.written + 1 > note.adopted
+
+
+def rotated_pod(mount: Mount, obj: Json) -> RotatedPod | None:
+    pod = read_pod(obj)
+    if not pod or pod.is_terminating or text(mapping(obj, "metadata"), "uid") != mount.pod_uid:
+        return None
+    first = min((c.started for c in pod.containers if c.started), default=math.inf)
+    # A StatefulSet's new pod may take over the object, in a write that precedes its containers.
+    if mount.created < pod.created:
+        is_stale = first + _MARGIN < mount.written < math.inf
+        if not (is_stale or (pod.started or math.inf) + _MOUNTED_WITHIN < mount.written < math.inf):
+            return None
+    else:
+        is_stale = first - _MARGIN < mount.written
+    kind, owner = pod.owner or ("", "")
+    owner = owner.rpartition("-")[0] if kind in ("ReplicaSet", "ReplicationController") else owner
+    labels = frozenset(strings(obj, "metadata", "labels").items())
+    controller = controller_of(obj)
+    uid = controller.uid if controller else None
+    return RotatedPod(labels, pod.stamp, pod.created, owner, uid, is_stale)
+
+
+def calls_for_rollout(
+    pod: RotatedPod,
+    workload: Workload,
+    record: Record,
+    note: ClassNote,
+    neighbours: Collection[str],
+) -> bool:
+    """Whether it calls for a rollout of the workload. `neighbours` are the others."""
+    trial, volumes = record.notes.trial, workload.store_volumes
+    # A pod that keeps crashing takes a correction by itself, but the evictions must start again.
+    has_failed = trial and trial.evicts and trial.crash
+    if not (volumes and (pod.is_stale or has_failed)):
+        return False
+    is_anothers = pod.owner != workload.id.name and pod.owner in neighbours
+    has_labels = pod.owner and volumes.labels <= pod.labels and not is_anothers
+    if not (has_labels or pod.owner_uid == workload.uid):
+        return False
+    # Its pods outlast a new template, and with that the first stamp.
+    if workload.leftovers and workload.keeps_old_pods:
+        return pod.stamp == workload.stamp or record.rollout is None
+    if pod.stamp != workload.stamp:
+        return False
+    # An undo brings earlier pods back into favour, so once a rollout is over they all count.
+    if workload.progress.phase is Phase.DONE:
+        return True
+    return note.template == volumes.checksum and pod.created > (note.replaced or 0) - _MARGIN
+
+
+def is_quick(mount: Mount, note: ClassNote) -> bool:
+    """By the mean time between its rotations, which stays short while a hold lasts."""
+    return (mount.written - (note.replaced or note.adopted)) / mount.rewrites < _RESTLESS_INTERVAL
+
+
+def next_class_notes(
+    before: Mapping[str, ClassNote], changes: Changes, now: float, replaces_pods: bool
+) -> dict[str, ClassNote]:
+    if not (volumes := changes.workload.store_volumes):
+        return {}
+    if not changes.selection.follows_csi:  # another replica may
+        return dict(before)
+    notes = {}
+    for source in (source for source in changes.observed if source.kind == PROVIDER_CLASS):
+        note = before.get(source.name) or ClassNote(adopted=now, template=volumes.checksum)
+        # The checksum tells of a template that was written while no such notes could be.
+        if replaces_pods or note.template != volumes.checksum:
+            streak = note.streak + 1 if source in _quick(changes) and replaces_pods else 0
+            update = {"replaced": now, "template": volumes.checksum, "streak": streak}
+            note = note.model_copy(update=update)
+        notes[source.name] = note
+    return notes
+
+
+def restless(notes: Mapping[str, ClassNote], changes: Changes) -> tuple[SourceId, ...]:
+    """The classes that a rollout has not put to rest, time after time."""
+    return tuple(s for s in _quick(changes) if notes[s.name].streak >= RESTLESS_ROLLOUTS)
+
+
+def least_settle(changes: Changes) -> float:
+    """A class that syncs to a watched Secret leaves the rollout to that, if it changes too."""
+    for source in changes.changed:
+        found = changes.observed[source].source
+        if found and (rotation := found.meta.rotation):
+            synced = changes.observed.keys() & rotation.synced
+            if synced and synced.isdisjoint(changes.changed):
+                return _WAIT_FOR_SYNC
+    return 0
+
+
+def _quick(changes: Changes) -> list[SourceId]:
+    found = ((source, changes.observed[source].source) for source in changes.changed)
+    return [s for s, live in found if live and live.meta.rotation and live.meta.rotation.is_quick]

@@ -1,0 +1,67 @@
+"""The cache of the pods that ask for eviction by their label, by their controller."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+from restamp.kube.informer import Seen
+from restamp.kube.resources import Name, name_of
+from restamp.model import names
+from restamp.model.installation import InstallSettings
+from restamp.model.kind import WorkloadKind
+from restamp.model.kinds.table import POD, is_in_pod_set
+from restamp.model.objects import Json
+from restamp.model.pod import PodHealth, read_health
+from restamp.model.workload import Workload, WorkloadId, read_workload
+
+SELECTOR = f"{names.STRATEGY}={names.EVICT}"
+
+
+class PodOwner(WorkloadKind):
+    """A controller of which restamp knows only the pods."""
+
+
+class Member(NamedTuple):
+    as_workload: Workload
+    health: PodHealth
+
+
+class PodSetCache:
+    def __init__(self, install: InstallSettings) -> None:
+        self._install = install
+        self._sets: dict[WorkloadId, dict[str, Member]] = {}
+        self._owners: dict[Name, WorkloadId] = {}
+        self.listeners: list[Callable[[WorkloadId], None]] = []
+
+    def members(self, key: WorkloadId) -> Collection[Member]:
+        return list(self._sets.get(key, {}).values())
+
+    def owners(self, namespace: str = "") -> list[WorkloadId]:
+        return [key for key in self._sets if namespace in ("", key.namespace)]
+
+    def put(self, obj: Json, seen: Seen) -> None:
+        namespace, name = name_of(obj)
+        health = read_health(obj)
+        api_version, kind, owner, _ = health.owner or ("v1", POD.name, name, "")
+        key = WorkloadId(PodOwner(kind, *api_version.rpartition("/")[::2], ""), namespace, owner)
+        if self._owners.get((namespace, name)) != key or not is_in_pod_set(obj):
+            self.remove((namespace, name), None)
+        if not is_in_pod_set(obj):
+            return
+        member = Member(read_workload(POD, namespace, obj, self._install), health)
+        if self._sets.setdefault(key, {}).get(name) != member:
+            self._sets[key][name], self._owners[namespace, name] = member, key
+            self._changed(key)
+
+    def remove(self, name: Name, obj: Json | None) -> None:
+        if key := self._owners.pop(name, None):
+            del self._sets[key][name[1]]
+            if not self._sets[key]:
+                del self._sets[key]
+            self._changed(key)
+
+    def names(self, namespace: str) -> Iterable[Name]:
+        return (name for name in self._owners if namespace in ("", name[0]))
+
+    def _changed(self, key: WorkloadId) -> None:
+        for listener in self.listeners:
+            listener(key)

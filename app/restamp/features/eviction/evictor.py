@@ -1,0 +1,186 @@
+"""Evicts one owner's pods, one at a time, and remembers the last."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from restamp.cache.cluster import Cluster
+from restamp.cache.pods import pods_of
+from restamp.errors import ApiError
+from restamp.features.eviction.rules import (
+    EvictionTerms,
+    Move,
+    Step,
+    may_have_leftovers,
+    next_step,
+    terms_for,
+)
+from restamp.kube.events import Event, EventWriter
+from restamp.kube.resources import PODS
+from restamp.log import log
+from restamp.model.conditions import Condition, EventReason, Reason
+from restamp.model.kind import Progress
+from restamp.model.pod import PodHealth, read_health
+from restamp.model.workload import Workload, WorkloadId
+from restamp.stamp.observation import Facts
+
+_ASK_AGAIN_AFTER = 5.0
+
+
+class Eviction(NamedTuple):
+    pod: PodHealth
+    time: float
+    # The uids of the owner's other pods.
+    left: frozenset[str]
+
+
+class Refusal(NamedTuple):
+    attempt: Eviction
+    condition: Condition
+
+
+@dataclass(slots=True)
+class Evictions:
+    """Of one owner, for one config. Losing it costs one more eviction at most."""
+
+    last: Eviction | None = None
+    refused: Refusal | None = None
+    # The last for an earlier config. Its pod may still be missing.
+    earlier: Eviction | None = None
+
+    def for_new_config(self) -> "Evictions":
+        return Evictions(refused=self.refused, earlier=self.last or self.earlier)
+
+    def is_short(self, pods: Sequence[PodHealth], deadline: float, now: float) -> bool:
+        """Whether a pod is missing, for an owner that does not say how many it wants."""
+        if not (latest := self.last or self.earlier):
+            return False
+        others = {pod.uid for pod in pods} - {latest.pod.uid}
+        if self.last and others <= latest.left:
+            return True
+        # A new pod may have replaced another. Or the owner has scaled down, so this wait ends.
+        return len(others) <= len(latest.left) and now < latest.time + deadline
+
+    def step(self, pods: Sequence[PodHealth], terms: EvictionTerms, now: float) -> Step:
+        if last := self.last:
+            # A cache may not show yet that it is on its way out.
+            pods = [p._replace(is_leaving=True) if p.uid == last.pod.uid else p for p in pods]
+            terms = terms._replace(evicted=last.time, survivors=last.left)
+        asked = self.refused.attempt if self.refused else None
+        step = next_step(pods, terms._replace(asked=asked.pod.uid if asked else None), now)
+        if step.move is not Move.EVICT:
+            self.refused = None
+        elif asked and now < (again := asked.time + _ASK_AGAIN_AFTER):
+            return Step(Move.WAIT, until=again)
+        return step
+
+    def trouble(self, step: Step) -> Condition | None:
+        if step.move is Move.STOPPED:
+            return Condition(Reason.EVICTION_STOPPED, f"no pod is evicted: {step.detail}")
+        return self.refused.condition if self.refused else None
+
+
+@dataclass(frozen=True)
+class Evictor:
+    cluster: Cluster
+    events: EventWriter
+    is_leader: Callable[[], bool]
+
+    async def evict(
+        self, owner: Workload, pod: PodHealth, pods: Sequence[PodHealth], state: Evictions
+    ) -> None:
+        if not self.is_leader():
+            return
+        left = frozenset(other.uid for other in pods) - {pod.uid}
+        attempt = Eviction(pod, self.cluster.clock.now(), left)
+        try:
+            path = PODS.path(owner.id.namespace, pod.name)
+            await self.cluster.client.evict(path, pod.name, pod.uid)
+        except ApiError as error:
+            self.cluster.metrics.evictions.labels("refused").inc()
+            message = f"cannot evict pod/{pod.name}, and will try again: {error}"
+            state.refused = Refusal(attempt, Condition(Reason.EVICTION_BLOCKED, message))
+            return
+        self.cluster.metrics.evictions.labels("ok").inc()
+        self._note(owner, attempt, f"evicted pod/{pod.name}, which had old config", state)
+
+    def note_departure(self, owner: Workload, pods: Sequence[PodHealth], state: Evictions) -> None:
+        """The answer to an eviction can be lost, and some operators refuse and then replace."""
+        if state.refused is None:
+            return
+        attempt = state.refused.attempt
+        if not any(pod.uid == attempt.pod.uid and not pod.is_leaving for pod in pods):
+            message = f"pod/{attempt.pod.name} had old config, and has gone since it was asked to"
+            self._note(owner, attempt, message, state)
+
+    def _note(self, owner: Workload, eviction: Eviction, message: str, state: Evictions) -> None:
+        state.last, state.refused = eviction, None
+        self.events.emit(event := _event(owner, message, eviction.left))
+        log.info(event.message, reason=event.reason, workload=str(owner.id))
+
+    async def has_evicted_down_to(self, owner: Workload, pods: Sequence[PodHealth]) -> bool:
+        """Whether an eviction, by whichever leader, left these pods and none has come since."""
+        event = _event(owner, "", (pod.uid for pod in pods))
+        return await self.events.is_there(event._replace(is_repeat=True))
+
+
+def _event(owner: Workload, message: str, left: Iterable[str]) -> Event:
+    occurrence = hashlib.sha256(" ".join(sorted(left)).encode()).hexdigest()
+    return Event(owner, EventReason.EVICTING, message, False, occurrence)
+
+
+_LOOK_EVERY = 2.0
+_UNFOUND = Step(Move.STOPPED, detail="it is not the controller of its pods")
+
+
+@dataclass(slots=True)
+class _Look:
+    stamp: str | None
+    began: float
+    evictions: Evictions = field(default_factory=Evictions)
+    step: Step | None = None
+    time: float = 0
+    progress: Progress | None = None
+
+
+class LeftoverEvictor:
+    def __init__(self, evictor: Evictor) -> None:
+        self._evictor, self._clock = evictor, evictor.cluster.clock
+        self._looks: dict[WorkloadId, _Look] = {}
+
+    def complete(self, facts: Facts) -> Facts:
+        workload, now = facts.workload, self._clock.now()
+        if not may_have_leftovers(facts):
+            if not workload.progress.is_lagging:
+                self.forget(workload.id)
+            return facts
+        look = self._looks.get(workload.id)
+        if look is None or look.stamp != workload.stamp:
+            look = self._looks[workload.id] = _Look(workload.stamp, now)
+        if look.step is None or look.progress != workload.progress:
+            due_in = 0.0
+        elif look.step.move is Move.DONE:
+            return facts
+        else:
+            # One that stays unfinished for days is not worth a request every few seconds.
+            last_news = look.evictions.last.time if look.evictions.last else look.began
+            due_in = look.time + min(max(_LOOK_EVERY, (now - last_news) / 100), 300) - now
+        trouble = look.step and look.evictions.trouble(look.step)
+        return replace(facts, eviction_due_in=due_in, eviction_trouble=trouble)
+
+    async def advance(self, facts: Facts, is_unchanged: Callable[[], bool]) -> Step:
+        workload, look = facts.workload, self._looks[facts.workload.id]
+        listed = await pods_of(self._evictor.cluster.client, workload.id, read_health) or ()
+        pods = [pod for pod in listed if pod.owner and pod.owner.uid == workload.uid]
+        now = self._clock.now()
+        step = look.evictions.step(pods, terms_for(facts, pods), now)
+        if listed and not pods:
+            step = _UNFOUND
+        if step.pod and is_unchanged():
+            await self._evictor.evict(workload, step.pod, pods, look.evictions)
+        look.step, look.time, look.progress = step, now, workload.progress
+        return step
+
+    def forget(self, key: WorkloadId) -> None:
+        self._looks.pop(key, None)

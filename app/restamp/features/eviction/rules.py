@@ -1,0 +1,145 @@
+"""Which of one owner's pods to evict next, if any."""
+
+import math
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from restamp.model.kind import USUAL_DEADLINE, Phase
+from restamp.model.pod import NOT_READY, PodHealth, crash_in
+from restamp.model.times import format_duration
+from restamp.stamp.observation import Facts
+
+# For the API server's clock, which dates the pods to the second.
+MARGIN = 2.0
+_LONGEST_WAIT = 600
+
+
+class EvictionTerms(NamedTuple):
+    # The uids of the old pods.
+    old: Collection[str]
+    # Other pods that were made from this time on are replacements.
+    since: float
+    bake: float
+    deadline: float
+    # A pod is missing that should be there.
+    is_short: bool = False
+    only_broken: bool = False
+    heeds_restarts: bool = True
+    # An immutable source was recreated, and the pods use no copy of it.
+    is_futile: bool = False
+    # When a pod was last evicted for the same config, if that is known.
+    evicted: float | None = None
+    # The uids of the pods that were there then. Their dates alone would tie within a second.
+    survivors: Collection[str] = ()
+    # The uid of a pod whose eviction was refused. Its operator may be replacing it by itself.
+    asked: str | None = None
+
+
+class Move(Enum):
+    EVICT = auto()
+    WAIT = auto()
+    DONE = auto()
+    # A replacement has crashed, or has not got ready.
+    FAILED = auto()
+    # Evicting would do no good.
+    STOPPED = auto()
+
+
+class Step(NamedTuple):
+    move: Move
+    pod: PodHealth | None = None
+    detail: str = ""
+    # When it is worth another look, though no pod changes.
+    until: float | None = None
+
+
+def next_step(pods: Sequence[PodHealth], terms: EvictionTerms, now: float) -> Step:
+    staying = [pod for pod in pods if not pod.is_leaving]
+    old = [pod for pod in staying if pod.uid in terms.old]
+    since = (p for p in old if terms.evicted and p.created >= int(terms.evicted))
+    if again := next((p for p in since if p.uid not in terms.survivors), None):
+        detail = f"pod/{again.name} has replaced an evicted pod, and has the old config too"
+        return Step(Move.STOPPED, detail=detail)
+    others = [pod for pod in staying if pod.uid not in terms.old]
+    if unproven := _unproven([p for p in others if p.created >= terms.since - MARGIN], terms, now):
+        return unproven
+    broken = sorted((pod for pod in old if pod.ready_since is None), key=_ordinal)
+    # A StatefulSet makes no later pod while an earlier one is broken, so that one cannot wait.
+    is_short = terms.is_short and not (broken and terms.evicted is None)
+    if is_short or len(staying) < len(pods):
+        return _waiting("in place of the evicted one", terms.evicted, terms, now)
+    if not old:
+        return Step(Move.DONE)
+    if not broken and (terms.only_broken or any(pod.ready_since is None for pod in others)):
+        return Step(Move.WAIT)
+    # The newest has had the last value, which may be a bad one that crashes only now and then.
+    newest = max(old, key=lambda pod: (pod.uid == terms.asked, pod.created, _ordinal(pod)))
+    pod = broken[0] if broken and newest.uid != terms.asked else newest
+    if pod.owner is None:
+        return Step(Move.STOPPED, detail=f"pod/{pod.name} has no controller to replace it")
+    if terms.is_futile:
+        detail = "an immutable source was recreated, so a node may give a new pod the old content"
+        return Step(Move.STOPPED, detail=detail)
+    return Step(Move.EVICT, pod)
+
+
+def _unproven(replacements: Sequence[PodHealth], terms: EvictionTerms, now: float) -> Step | None:
+    if terms.bake and terms.heeds_restarts and (crash := crash_in(replacements, terms.bake)):
+        return Step(Move.FAILED, detail=crash)
+    if unready := next((pod for pod in replacements if pod.ready_since is None), None):
+        began = max(unready.created, terms.evicted or 0) + terms.bake
+        return _waiting(f"(pod/{unready.name})", began, terms, now)
+    # A status has whole seconds, rounded down.
+    ends = max((pod.ready_since or 0 for pod in replacements), default=0) + 1 + terms.bake
+    return Step(Move.WAIT, until=ends) if terms.bake and now < ends else None
+
+
+def _waiting(which: str, since: float | None, terms: EvictionTerms, now: float) -> Step:
+    if since is None or now < since + terms.deadline:
+        return Step(Move.WAIT, until=since and min(since + terms.deadline, now + _LONGEST_WAIT))
+    return Step(Move.FAILED, detail=f"{NOT_READY} within {format_duration(terms.deadline)} {which}")
+
+
+def _ordinal(pod: PodHealth) -> tuple[int, str]:
+    return len(pod.name), pod.name
+
+
+# A controller may make a pod from a template that it has cached for this long.
+_STALE_CONTROLLER = 10
+
+
+def may_have_leftovers(facts: Facts) -> bool:
+    """Not while it lacks a change: a replacement would take that along, past every hold."""
+    workload, record, trial = facts.workload, facts.record, facts.record.notes.trial
+    if not (facts.selection.evicts and workload.leftovers and record.rollout):
+        return False
+    if facts.selection.observes or facts.changed or facts.missing or workload.progress.is_lagging:
+        return False
+    is_unfinished = workload.progress.phase not in (Phase.DONE, Phase.EMPTY)
+    if record.pinned:
+        return is_unfinished
+    if workload.leftovers.only_broken:
+        return is_unfinished and not record.rollout.superseded
+    is_open = trial and trial.evicts and not (trial.is_good or trial.crash or facts.is_recalled)
+    return bool(is_open) and workload.progress.phase is not Phase.EMPTY
+
+
+def terms_for(facts: Facts, pods: Sequence[PodHealth]) -> EvictionTerms:
+    workload, record, trial = facts.workload, facts.record, facts.record.notes.trial
+    began = record.rollout.time if record.rollout else 0
+    old = {
+        pod.uid
+        for pod in pods
+        # An update in place gives an old pod the new stamp.
+        if pod.stamp != workload.stamp or (workload.stamp_blocker and pod.created < began - MARGIN)
+    }
+    # What a rollback goes back to has been proven before.
+    since, bake = (trial.began, trial.bake) if trial and not record.pinned else (math.inf, 0)
+    wanted, only_broken = workload.leftovers or (0, False)
+    deadline = facts.selection.options.progress_deadline or USUAL_DEADLINE
+    # After a failover, a late pod with another stamp is all that tells of an earlier eviction.
+    is_late = any(pod.uid in old and pod.created > since + _STALE_CONTROLLER for pod in pods)
+    evicted = since + _STALE_CONTROLLER if is_late else None
+    terms = EvictionTerms(old, since, bake, deadline, len(pods) < wanted, only_broken)
+    return terms._replace(is_futile=bool(facts.doubts), evicted=evicted)

@@ -1,0 +1,1 @@
+"""`run-on-change`: a CronJob starts one Job for each config change."""

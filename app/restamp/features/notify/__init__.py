@@ -1,0 +1,1 @@
+"""Posts rollouts and failures to a chat or a URL."""

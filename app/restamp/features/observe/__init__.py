@@ -1,0 +1,1 @@
+"""Observe mode: restamp reports what it would do, and replaces no pod."""

@@ -1,0 +1,151 @@
+"""The reads and writes that snapshots add to admission."""
+
+import asyncio
+from dataclasses import dataclass
+
+from restamp.features.snapshots.copies import asked_kinds, redirections, suits, to_copy
+from restamp.features.snapshots.store import CopyStore, RefusedError
+from restamp.kube.revisions import Revision, revisions_of
+from restamp.model import limits, names
+from restamp.model.objects import Json, annotations, mapping, patched
+from restamp.model.references import by_source, find_references
+from restamp.model.source import Content, SourceId
+from restamp.model.text import listing
+from restamp.stamp.compare import Changes
+from restamp.stamp.copies import copy_name, decode_copies, encode_copies
+from restamp.stamp.decision import AdmissionInputs, Rollback, refusal, replaces_pods
+from restamp.stamp.patch import Decision
+from restamp.stamp.record import Record, readable_record
+from restamp.stamp.request import Intent, WarningCode
+from restamp.stamp.write import Write, same_template
+
+
+@dataclass(frozen=True)
+class SnapshotAdmitter:
+    store: CopyStore
+
+    async def complete(
+        self,
+        write: Write,
+        record: Record,
+        inputs: AdmissionInputs,
+        dry_run: bool,
+        warnings: list[str],
+    ) -> AdmissionInputs:
+        """Adds the revision that the write goes back to, or else the copies for its new pods."""
+        if (
+            inputs.selection.observes
+            or refusal(write, inputs)
+            or not write.workload.id.kind.revisions
+        ):
+            return inputs
+        if write.may_roll_back and (rollback := await self._rollback(write, record, inputs)):
+            return inputs._replace(rollback=rollback)
+        options, changes = inputs.selection.options, inputs.changes
+        asked = asked_kinds(options)
+        # A node may hold old content under a recreated source's name, and never under a copy's.
+        needed = () if options.snapshot == "none" else changes.recreated
+        if not (asked or needed) or not replaces_pods(write, record, inputs):
+            return inputs
+        if refused := [f"{kind}s" for kind in asked if kind not in self.store.kinds]:
+            warnings.append(
+                f"{WarningCode.NO_SNAPSHOT} {listing(refused)}: this installation has no "
+                "permission for that; switch it on with the chart's snapshots values"
+            )
+        wanted = {s for s in changes.observed if s.kind in asked} | {*needed}
+        allowed = {source for source in wanted if source.kind in self.store.kinds}
+        chosen = to_copy(write.workload.references, changes.observed, allowed)
+        made = await asyncio.gather(
+            *(self._copy(*entry, dry_run, warnings) for entry in chosen.items())
+        )
+        copies = {
+            source: name for source, name in zip(chosen, made, strict=True) if name is not None
+        }
+        return inputs._replace(copies=encode_copies(copies))
+
+    async def redirect(self, pod: Json, namespace: str) -> Decision:
+        """Where a copy is gone, forged or no use to this pod, it keeps the live source."""
+        references, key = by_source(find_references(pod, namespace)), self.store.key()
+        listed = decode_copies(annotations(pod).get(names.COPIES), namespace)
+        used = [source for source in references if source in listed]
+        limits.SOURCES.check(len(used), "its list of copies")
+
+        async def usable(source: SourceId) -> str | None:
+            if not listed[source]:
+                # A name that nothing has, so that the source stays absent for this revision.
+                return copy_name(source, None, key) if suits(references[source], None) else None
+            copy = await self.store.genuine(source, listed[source])
+            return listed[source] if copy and suits(references[source], copy.content) else None
+
+        found = zip(used, await asyncio.gather(*map(usable, used)), strict=True)
+        patch = redirections(pod, namespace, {source: name for source, name in found if name})
+        patched(pod, patch)
+        return Decision(patch, [])
+
+    async def _copy(
+        self, source: SourceId, content: Content | None, dry_run: bool, warnings: list[str]
+    ) -> str | None:
+        if content is None:
+            return ""
+        try:
+            if not dry_run:
+                await self.store.make(source, content)
+        except RefusedError as error:
+            name = source.seen_from(source.namespace)
+            warnings.append(f"{WarningCode.NO_SNAPSHOT} {name}, which stays live: {error}")
+            return None
+        return copy_name(source, content, self.store.key())
+
+    async def _rollback(
+        self, write: Write, record: Record, inputs: AdmissionInputs
+    ) -> Rollback | None:
+        workload, is_automatic = write.workload, write.intent is Intent.ROLLBACK
+        if not self.store.kinds or (is_automatic and not record.may_fall_back):
+            return None
+        template = mapping(write.new, *workload.id.kind.template_path)
+        for revision in reversed(
+            await revisions_of(self.store.cluster.client, workload, write.new)
+        ):
+            is_meant = (
+                revision.stamp == record.fallback
+                if is_automatic
+                else (revision.stamp, revision.copies) == (workload.stamp, workload.copies)
+            )
+            if (
+                is_meant
+                and revision.copies
+                and same_template(workload.id.kind, revision.template, template)
+            ):
+                differs = await self._differs(
+                    revision.copies, workload.id.namespace, inputs.changes
+                )
+                if differs is None:
+                    return None
+                is_whole = revision.stamp == write.old_stamp or _uncopied_are_same(
+                    revision, workload.id.namespace, inputs.changes
+                )
+                return Rollback(revision.stamp, revision.copies, differs or not is_whole, is_whole)
+        return None
+
+    async def _differs(self, copies: str, namespace: str, changes: Changes) -> bool | None:
+        """Whether the copies' watched keys differ from the live ones. None if a copy is gone."""
+        differs = False
+        for source, name in decode_copies(copies, namespace).items():
+            copy = await self.store.genuine(source, name) if name else None
+            if name and copy is None:
+                return None
+            if seen := changes.observed.get(source):
+                then, now = (
+                    version and changes.key.digest(source, version.content, seen.usage.scope)
+                    for version in (copy, seen.source)
+                )
+                has_more = changes.has_other_listed_keys(source, copy.content if copy else None)
+                differs = differs or then != now or has_more
+        return differs
+
+
+def _uncopied_are_same(revision: Revision, namespace: str, changes: Changes) -> bool:
+    """Pods of that revision may have survived, on what its record says of sources with no copy."""
+    then = (readable_record(revision.record, namespace) or Record()).entries
+    uncopied = changes.sources.keys() - decode_copies(revision.copies, namespace)
+    return all(then.get(source) == changes.sources[source].live for source in uncopied)

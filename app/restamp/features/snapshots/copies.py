@@ -1,0 +1,114 @@
+"""Which sources are copied, how a pod is pointed at the copies, and what those prove."""
+
+from collections.abc import Collection, Mapping
+
+from restamp.model.names import CONFIG_MAP, SOURCE_KINDS
+from restamp.model.objects import Json, pointer
+from restamp.model.options import WorkloadOptions
+from restamp.model.references import Reference, by_source, sites
+from restamp.model.source import Content, SourceId, WatchedKeys, covers
+from restamp.model.workload import Workload
+from restamp.stamp.compare import Changes, Observed, State
+from restamp.stamp.copies import decode_copies, is_pinned
+from restamp.stamp.record import BY_FAILURE, Record
+
+
+def asked_kinds(options: WorkloadOptions) -> tuple[str, ...]:
+    return {"configmaps": (CONFIG_MAP,), "all": SOURCE_KINDS}.get(options.snapshot or "", ())
+
+
+def to_copy(
+    references: Collection[Reference],
+    observed: Mapping[SourceId, Observed],
+    wanted: Collection[SourceId],
+) -> dict[SourceId, Content | None]:
+    """The watched sources that the pod reads. One of which it reads unwatched keys stays live."""
+    chosen: dict[SourceId, Content | None] = {}
+    for source, mine in by_source(references).items():
+        if (seen := observed.get(source)) is None or source not in wanted:
+            continue
+        if seen.source and seen.source.meta.options.refuses_copies:
+            continue
+        content = seen.source.content if seen.source else None
+        # A missing source is left live, so that the blocked pods start when it arrives.
+        if suits(mine, content) and all(covers(seen.usage.scope, r.keys) for r in mine):
+            chosen[source] = content
+    return chosen
+
+
+def suits(references: Collection[Reference], content: Content | None) -> bool:
+    """Whether a pod with these references to one source could start on this content."""
+    if content is None:
+        return not any(reference.required for reference in references)
+    return all(key in content for reference in references for key in reference.required_keys)
+
+
+def redirections(pod: Json, namespace: str, names: Mapping[SourceId, str]) -> list[Json]:
+    return [
+        {"op": "replace", "path": pointer(*site.path), "value": names[source]}
+        for site in sites(pod)
+        if (source := SourceId(site.kind, namespace, site.name)) in names
+    ]
+
+
+def named_by(template: Json, listed: str | None, namespace: str) -> set[SourceId]:
+    """Every source that a pod or template needs kept: by its references, or by its list."""
+    copies = decode_copies(listed, namespace).items()
+    named = {source._replace(name=name) for source, name in copies}
+    return named | {SourceId(site.kind, namespace, site.name) for site in sites(template)}
+
+
+# The content of each copy that exists. None is an optional source that did not.
+CopyContents = Mapping[SourceId, Content | None]
+
+
+def weigh_copies(
+    changes: Changes, workload: Workload, record: Record, listed: str | None, copies: CopyContents
+) -> None:
+    if is_pinned(listed, record):
+        _weigh_pin(changes, record, copies)
+        return
+    # A template that was applied while restamp was down may read keys that the record did not
+    # cover, and whose values in the copy are old.
+    outdated = [
+        reference.source
+        for reference in workload.references
+        if reference.source in copies
+        and changes.sources[reference.source].state in (State.SAME, State.NEW)
+        and _differs(changes, reference.source, copies, reference.keys)
+        and _is_watched(changes, reference)
+    ]
+    changes.overrule(State.CHANGED, outdated)
+
+
+def _weigh_pin(changes: Changes, record: Record, copies: CopyContents) -> None:
+    is_back = changes.changed and not changes.missing and copies.keys() >= {*changes.changed}
+    # Otherwise surviving pods of that revision may have older content of a source with no copy.
+    is_whole = record.pinned == BY_FAILURE or record.notes.pin_is_whole
+    if (
+        is_back
+        and (is_whole or copies.keys() == changes.sources.keys())
+        and not any(_differs(changes, s, copies, changes.sources[s].live.scope) for s in copies)
+        and not any(changes.has_other_listed_keys(s, copy) for s, copy in copies.items())
+    ):
+        changes.overrule(State.SAME, changes.changed)
+        changes.ends_pin = True
+        return
+    changes.rejected = frozenset(
+        source
+        for source, content in copies.items()
+        if (recorded := changes.sources[source].recorded)
+        and recorded.digest != changes.digest(source, content, recorded.scope)
+    )
+
+
+def _differs(changes: Changes, source: SourceId, copies: CopyContents, keys: WatchedKeys) -> bool:
+    live = found.content if (found := changes.observed[source].source) else None
+    copy = copies[source]
+    return copy is not live and changes.digest(source, copy, keys) != changes.digest(
+        source, live, keys
+    )
+
+
+def _is_watched(changes: Changes, reference: Reference) -> bool:
+    return covers(changes.observed[reference.source].usage.scope, reference.keys)

@@ -1,0 +1,106 @@
+"""When a config rollout is rolled back, and what keeps that from working."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from restamp.features.snapshots.copies import asked_kinds
+from restamp.model.conditions import Condition, Reason
+from restamp.model.kind import ROLLING, Phase
+from restamp.model.options import WorkloadOptions
+from restamp.model.source import SourceId, covers
+from restamp.model.text import listing
+from restamp.model.workload import Workload
+from restamp.stamp.compare import Changes
+from restamp.stamp.copies import decode_copies
+from restamp.stamp.observation import Facts
+from restamp.stamp.record import Record
+from restamp.stamp.request import WarningCode
+from restamp.watcher.scheduling import deadline_of
+
+
+def rollback_due(facts: Facts) -> float | None:
+    """The time from which it is due, if things stay as they are."""
+    workload, options, record = facts.workload, facts.selection.options, facts.record
+    if not (options.on_failure == "rollback" and record.may_fall_back and record.rollout):
+        return None
+    trial = record.notes.trial if record.is_unbaked else None
+    is_recalled = facts.is_recalled and record.notes.trial and record.notes.trial.by_stage
+    if workload.progress.phase is Phase.FAILED or (trial and trial.crash) or is_recalled:
+        return 0
+    if workload.progress != ROLLING or workload.id.kind.has_deadline:
+        return None
+    return deadline_of(record.rollout.time, options, trial)
+
+
+def refuses_again(record: Record, changes: Changes, options: WorkloadOptions) -> bool:
+    """Its sources are as they were in a rollout that was rolled back."""
+    is_armed = options.on_failure == "rollback" and bool(record.rejected)
+    return is_armed and changes.sources_hash() in record.rejected
+
+
+class SnapshotCover(NamedTuple):
+    # Each is something that the workload asks for and does not have.
+    gaps: list[str]
+    # Whether automatic rollback is armed, in words. None if it asks for none.
+    rollback: str | None
+
+    def while_observed(self) -> "SnapshotCover":
+        """It then lacks nothing, since it is to get no copies."""
+        return SnapshotCover([], self.rollback and "not armed: it is only observed")
+
+
+def cover_of(
+    workload: Workload, options: WorkloadOptions, changes: Changes, copies: Mapping[SourceId, str]
+) -> SnapshotCover:
+    """`copies` are those that exist."""
+    if not workload.id.kind.revisions or not (options.snapshot or options.on_failure):
+        return SnapshotCover([], None)
+    namespace, asked = workload.id.namespace, asked_kinds(options)
+    read = {reference.source for reference in workload.references}
+    wanted = [
+        source
+        for source, (_, found) in changes.observed.items()
+        if source in read and source.kind in asked and source not in copies
+        if found and not found.meta.options.refuses_copies
+    ]
+    listed, gaps = decode_copies(workload.copies, namespace), []
+    scopes = changes.listed_keys
+    partial = {
+        r.source for r in workload.references if not covers(scopes.get(r.source), r.keys)
+    }.intersection(wanted)
+    if partial:
+        wanted = [source for source in wanted if source not in partial]
+        which = listing(source.seen_from(namespace) for source in sorted(partial))
+        gaps.append(
+            f"{WarningCode.NO_SNAPSHOT} {which}: "
+            "the pod reads keys that a key list leaves out, so it gets the live source"
+        )
+    for is_listed, why in ((True, "its copy is gone"), (False, "this revision has no copy")):
+        if lacking := [s.seen_from(namespace) for s in wanted if (s in listed) == is_listed]:
+            gaps.append(
+                f"{WarningCode.NO_SNAPSHOT} {listing(lacking)}: {why}, so pods get the live source "
+                "and its next change cannot be rolled back; "
+                "kubectl rollout restart tries to make one"
+            )
+    if options.on_failure != "rollback":
+        return SnapshotCover(gaps, None)
+    if not asked:
+        gaps.append("rollback is not armed: restamp.dev/on-failure needs restamp.dev/snapshot")
+    uncovered = listing(s.seen_from(namespace) for s in changes.sources if s not in copies)
+    if not copies:
+        return SnapshotCover(gaps, "not armed: no source has a copy")
+    return SnapshotCover(gaps, f"armed, but not for {uncovered}" if uncovered else "armed")
+
+
+def doubts_about(
+    workload: Workload, changes: Changes, copies: Mapping[SourceId, str]
+) -> list[Condition]:
+    if not (held_by_nodes := tuple(source for source in changes.recreated if source not in copies)):
+        return []
+    which = listing(source.seen_from(workload.id.namespace) for source in held_by_nodes)
+    message = (
+        f"{which} was immutable and has been recreated, so a node that still runs a user of it "
+        "gives new pods the old content; use a new name or switch snapshots on. If no node does, "
+        'set restamp.dev/enabled to "false" and back to clear this'
+    )
+    return [Condition(Reason.SOURCE_RECREATED, message, sources=held_by_nodes)]

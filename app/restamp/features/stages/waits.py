@@ -1,0 +1,124 @@
+"""Why the gate keeps a workload waiting, and why a release has stopped, in words."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from restamp.features.stages.rollout import Stage
+from restamp.model.conditions import Condition, Reason, held
+from restamp.model.source import SourceId
+from restamp.model.text import listing
+from restamp.model.workload import WorkloadId
+from restamp.watcher.scheduling import User
+
+_MOST_NAMED = 3
+
+
+class OrderWait(NamedTuple):
+    source: SourceId
+    # Those of the lowest order that are not good yet.
+    ahead: Sequence[User]
+    reason: Reason = Reason.WAITING_FOR_ORDER
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.ahead[0].is_stuck and not self.ahead[0].changed
+
+    def condition(self, me: WorkloadId) -> Condition:
+        first = self.ahead[0]
+        why = f"by restamp.dev/order, for order {first.order} ({_not_good(self.ahead, me)})"
+        return _condition(self, why + f", where {first.failure}" * self.is_stopped)
+
+
+class StageWait(NamedTuple):
+    source: SourceId
+    stage: Stage
+    ahead: Sequence[User]
+    is_stopped: bool = False
+    reason: Reason = Reason.WAITING_FOR_STAGE
+
+    def condition(self, me: WorkloadId) -> Condition:
+        source = self.source.seen_from(me.namespace)
+        if not self.is_stopped:
+            return _condition(
+                self, f"behind {self.stage} of {source} ({_not_good(self.ahead, me)})"
+            )
+        failed, why = _name(self.ahead[0].id, me.namespace), self.ahead[0].failure
+        return _condition(
+            self, f"because the release of {source} has stopped at {self.stage}: in {failed}, {why}"
+        )
+
+
+class SlotWait(NamedTuple):
+    # None is the cluster's limit.
+    source: SourceId | None
+    most: int
+    owners: Sequence[WorkloadId]
+    until: float | None = None
+    is_stopped: bool = False
+    reason: Reason = Reason.WAITING_FOR_SLOT
+
+    def condition(self, me: WorkloadId) -> Condition:
+        """Names only neighbours: other namespaces' workloads are not this one's to know."""
+        near = [
+            _name(w, me.namespace) for w in self.owners if w.namespace == me.namespace and w != me
+        ]
+        by = f" (not yet healthy: {listing(near)})" if near else ""
+        if self.source is None:
+            return held(self.reason, f"by --max-concurrent-rollouts={self.most}{by}", self.until)
+        source = self.source.seen_from(me.namespace)
+        return _condition(self, f"because {source} lets {self.most} roll at once{by}")
+
+
+Wait = OrderWait | StageWait | SlotWait
+
+
+class Stop(NamedTuple):
+    """A release that cannot go on by itself."""
+
+    source: SourceId
+    # None if it has only an order.
+    stage: Stage | None
+    failed: Sequence[User]
+    waiting: int
+    # When the release's last attempt began. It tells one stop from the next.
+    began: float
+
+    @property
+    def message(self) -> str:
+        first, namespace = self.failed[0], self.failed[0].id.namespace
+        near = [user.id for user in self.failed if user.id.namespace == namespace]
+        targets = " ".join(f"{w.kind.name.lower()}/{w.name}" for w in near[:_MOST_NAMED])
+        is_all = len(near[:_MOST_NAMED]) == len(self.failed)
+        return (
+            f"the release has stopped at {self.stage or f'order {first.order}'}: in "
+            f"{_name(first.id, self.source.namespace)}, {first.failure}. Users that have not got "
+            f"the value: {self.waiting}. Correct the value, and it goes there first; or, to try "
+            f"the same value again, run kubectl -n {namespace} rollout restart {targets}"
+        ) + ("" if is_all else ", and so for all that have failed")
+
+
+def _condition(wait: Wait, why: str) -> Condition:
+    sources = (wait.source,) if wait.source else ()
+    return replace(held(wait.reason, why), sources=sources, is_stopped=wait.is_stopped)
+
+
+def _not_good(users: Sequence[User], me: WorkloadId) -> str:
+    named = ", ".join(_name(user.id, me.namespace) + _why(user) for user in users[:_MOST_NAMED])
+    more = f" and {len(users) - _MOST_NAMED} more" if len(users) > _MOST_NAMED else ""
+    return f"not yet good: {named}{more}"
+
+
+def _why(user: User) -> str:
+    """Only where waiting will not help."""
+    if user.changed and user.is_held:
+        return ", which is held"
+    if not user.can_prove:
+        return ", whose pods wait for a person"
+    is_ailing = user.was_unfit and user.is_unfinished
+    return ", which was unhealthy before" if is_ailing and not user.changed else ""
+
+
+def _name(workload: WorkloadId, namespace: str) -> str:
+    is_near = workload.namespace == namespace
+    return f"{workload.kind.name}/{workload.name}" if is_near else str(workload)

@@ -1,0 +1,1 @@
+"""Has the kubelet refresh a pod's mounted files at once, with no rollout."""

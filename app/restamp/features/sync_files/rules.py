@@ -1,0 +1,230 @@
+"""`sync-files`: which mounted keys it covers, and when a pod's volumes are to be refreshed."""
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from restamp.evidence.readers import Owners
+from restamp.evidence.rule import REFRESH_PERIOD
+from restamp.model.installation import InstallSettings
+from restamp.model.objects import Json, annotations
+from restamp.model.options import SourceOptions, WorkloadOptions
+from restamp.model.pod import Pod, read_pod
+from restamp.model.references import Reference, by_source, keys_read
+from restamp.model.source import Source, SourceId, WatchedKeys, covers
+from restamp.model.text import listing
+from restamp.model.times import parse_timestamp
+from restamp.model.workload import Workload
+from restamp.model.writes import differing_keys
+from restamp.selection.rules import Selection
+from restamp.selection.sources import SourceUsage
+from restamp.stamp.copies import decode_copies
+
+SETTING = "restamp.dev/sync-files"
+NEEDS_PERMISSION = "restamp may not patch pods; set the chart's patchPods (--patch-pods)"
+
+
+class SyncedKeys(NamedTuple):
+    """The keys of one source that the kubelet refreshes, and whose change rolls nothing."""
+
+    mounted: WatchedKeys
+    usage: SourceUsage | None
+
+    def has(self, key: str) -> bool:
+        return covers(self.mounted, (key,)) and not _rolls_for(self.usage, (key,))
+
+
+def synced_keys(
+    workload: Workload, usages: Mapping[SourceId, SourceUsage], install: InstallSettings
+) -> dict[SourceId, SyncedKeys]:
+    mounted = (r for r in _unwatched(workload, usages) if not r.static)
+    return {
+        source: SyncedKeys(keys_read(references), usages.get(source))
+        for source, references in by_source(mounted).items()
+        if source.kind in install.source_kinds
+    }
+
+
+def without_effect(
+    workload: Workload,
+    selection: Selection,
+    usages: Mapping[SourceId, SourceUsage],
+    install: InstallSettings,
+) -> list[str]:
+    """A namespace's default is not meant for each of its workloads, so it draws none of these."""
+    if not (workload.options.sync_files and selection.options.sync_files):
+        return []
+    if not workload.id.kind.template_path:
+        return [f"{SETTING} has no effect on an operator's own pods"]
+    unwatched = _unwatched(workload, usages)
+    out_of_reach = {
+        "the kubelet never updates a variable or a subPath mount": [
+            r.source for r in unwatched if r.static
+        ],
+        "--resources-to-ignore leaves out that kind": [
+            r.source for r in unwatched if r.source.kind not in install.source_kinds
+        ],
+    }
+    notices = [cannot_update(sources, why) for why, sources in out_of_reach.items() if sources]
+    # Without a source's content, it is not known which keys a list leaves out.
+    is_unknown = any(usage.key_list and usage.scope is None for usage in usages.values())
+    if not (unwatched or is_unknown):
+        notices.append(
+            f"{SETTING} has no effect: it mounts no source but those that it rolls for; set "
+            "restamp.dev/watch: static, or exclude a mounted source or key"
+        )
+    return notices
+
+
+def without_permission(
+    workload: Workload,
+    selection: Selection,
+    usages: Mapping[SourceId, SourceUsage],
+    install: InstallSettings,
+) -> list[str]:
+    """Only a server can say this: the command line does not know its flags."""
+    if install.patch_pods or not (selection.options.sync_files and workload.id.kind.template_path):
+        return []
+    is_meant = workload.options.sync_files or synced_keys(workload, usages, install)
+    return [f"{SETTING} has no effect: {NEEDS_PERMISSION}"] if is_meant else []
+
+
+def cannot_update(sources: list[SourceId], why: str) -> str:
+    named = listing(dict.fromkeys(source.seen_from(source.namespace) for source in sources))
+    return f"{SETTING} cannot update {named}: {why}"
+
+
+def _unwatched(workload: Workload, usages: Mapping[SourceId, SourceUsage]) -> list[Reference]:
+    return [r for r in workload.references if not _rolls_for(usages.get(r.source), r.keys)]
+
+
+def _rolls_for(usage: SourceUsage | None, keys: WatchedKeys) -> bool:
+    return usage is not None and covers(usage.scope, keys)
+
+
+# On a pod: the time of its last nudge. Nothing in it derives from a source's content.
+NUDGED = "state.restamp.dev/nudged"
+# Seconds after a change. The kubelet's cache may lag behind the first, and nothing would say so.
+_ROUNDS = (0.0, 5.0)
+# Of the annotation.
+_PRECISION = 0.001
+
+
+class Followed(NamedTuple):
+    """A mounted source as last seen, and when its synced keys last changed."""
+
+    # None if it does not exist.
+    source: Source | None
+    changed: float | None
+
+
+def follow(
+    before: Followed | None, source: Source | None, keys: SyncedKeys, workload: Workload, now: float
+) -> Followed:
+    if before is None:
+        return Followed(source, _written(source, workload, now))
+    old, new = (each.content if each else {} for each in (before.source, source))
+    differs = old is not new and any(map(keys.has, differing_keys(old, new)))
+    return Followed(source, now if differs else before.changed)
+
+
+def _written(source: Source | None, workload: Workload, now: float) -> float | None:
+    """With nothing to compare, its managedFields tell of a change while restamp was down."""
+    edited = parse_timestamp(source.meta.edited, 0) if source else 0
+    # They have whole seconds.
+    return min(edited + 1, now) if edited > parse_timestamp(workload.created, 0) else None
+
+
+def recent_changes(followed: Mapping[SourceId, Followed], now: float) -> dict[SourceId, float]:
+    """Those that a nudge can still hasten, and that no source's own hold covers."""
+    return {
+        name: changed
+        for name, (source, changed) in followed.items()
+        if changed is not None and now < changed + REFRESH_PERIOD
+        if not (source and (source.meta.immutable or _is_held(source.meta.options)))
+    }
+
+
+def rounds_due(changes: Mapping[SourceId, float], now: float) -> dict[SourceId, float]:
+    """For each source, when its latest round began."""
+    return {
+        source: changed + after
+        for source, changed in changes.items()
+        for after in _ROUNDS
+        if changed + after <= now
+    }
+
+
+def next_round(changes: Mapping[SourceId, float], selection: Selection, now: float) -> float | None:
+    """Seconds until there may be more to do, if nothing changes."""
+    times = [changed + after for changed in changes.values() for after in _ROUNDS]
+    if changes and selection.freeze and selection.freeze.until < now + REFRESH_PERIOD:
+        times.append(selection.freeze.until)
+    return min((time - now for time in times if time > now), default=None)
+
+
+def is_stopped(selection: Selection, now: float) -> bool:
+    """Whoever says "stop" is obeyed. What only paces rollouts cannot hold back a mounted file."""
+    options = selection.options
+    return not options.sync_files or bool(
+        selection.observes or _is_held(options) or selection.is_frozen(now)
+    )
+
+
+def _is_held(options: WorkloadOptions | SourceOptions) -> bool:
+    """Also if the value cannot be read, as for a rollout."""
+    return "restamp.dev/hold" in options.given and options.hold is not False
+
+
+class Target(NamedTuple):
+    pod: Pod
+    nudged: float | None
+
+    def is_due(self, rounds: Mapping[SourceId, float], now: float) -> bool:
+        """A pod gets its files afresh as it starts, and at each nudge."""
+        if self.pod.started is None or self.pod.is_terminating:
+            return False
+        # A time in the future is another clock's, or was not written by restamp.
+        nudged = self.nudged + _PRECISION if self.nudged and self.nudged <= now else 0
+        fresh = max(self.pod.started, nudged)
+        return any(
+            not reference.static and fresh < rounds.get(reference.source, 0)
+            for container in self.pod.containers
+            for reference in container.references
+        )
+
+
+def read_target(obj: Json) -> Target | None:
+    nudged = parse_timestamp(annotations(obj).get(NUDGED, ""), 0) or None
+    return Target(pod, nudged) if (pod := read_pod(obj)) else None
+
+
+def own_targets(
+    targets: Iterable[Target | None], workload: Workload, neighbours: Iterable[Workload]
+) -> list[Target]:
+    """Selectors can overlap, and another workload's pods are not this one's to patch."""
+    owners = Owners(other for other in neighbours if not other.copied_from)
+    return [
+        target
+        for target in filter(None, targets)
+        for owner in [owners.of(target.pod) or workload]
+        if workload.id in (owner.id, owner.template_holder)
+    ]
+
+
+def nudge_patch(now: float) -> Json:
+    time = datetime.fromtimestamp(now, UTC).isoformat(timespec="milliseconds")
+    return {"metadata": {"annotations": {NUDGED: time.replace("+00:00", "Z")}}}
+
+
+def out_of_reach(workload: Workload, followed: Mapping[SourceId, Followed]) -> list[str]:
+    copies = decode_copies(workload.copies, workload.id.namespace)
+    found = {
+        "its pods mount a snapshot's copy until their next rollout": [
+            name for name in followed if name in copies
+        ],
+        "the kubelet never reads an immutable source again": [
+            name for name, (source, _) in followed.items() if source and source.meta.immutable
+        ],
+    }
+    return [cannot_update(sources, why) for why, sources in found.items() if sources]

@@ -1,0 +1,214 @@
+"""Follows the mounted sources of workloads with `sync-files`, and nudges their pods."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from restamp.cache.cluster import Cluster
+from restamp.cache.observe import gather
+from restamp.cache.pods import pods_of
+from restamp.cache.views import CachedView, ReverseIndex
+from restamp.errors import ApiError
+from restamp.features.sync_files.rules import (
+    SETTING,
+    Followed,
+    follow,
+    is_stopped,
+    next_round,
+    nudge_patch,
+    out_of_reach,
+    own_targets,
+    read_target,
+    recent_changes,
+    rounds_due,
+    synced_keys,
+)
+from restamp.kube.client import MERGE_PATCH, METADATA
+from restamp.kube.events import EventWriter
+from restamp.kube.queue import Controller, Pace
+from restamp.kube.resources import PODS
+from restamp.log import log
+from restamp.model.limits import LimitError
+from restamp.model.source import SourceId
+from restamp.model.workload import Workload, WorkloadId
+from restamp.selection.rules import Selection, Unmanaged
+from restamp.selection.select import select
+from restamp.selection.sources import watched
+from restamp.stamp.record import Record
+from restamp.watcher.finder import WatcherSettings
+from restamp.watcher.report import notice_event
+
+_WORKERS, _MOST_AT_ONCE = 8, 64
+# Between two lists of one workload's pods, so that a source which never rests costs little.
+_REST = 2.0
+_NO_PODS = "its pods cannot be found by a label, or restamp may not list them"
+
+
+@dataclass(slots=True)
+class _State:
+    """Losing it loses a nudge at most: the kubelet updates the files later by itself."""
+
+    followed: Mapping[SourceId, Followed] = field(default_factory=dict)
+    # The rounds that every pod has had.
+    done: Mapping[SourceId, float] = field(default_factory=dict)
+    listed: float = -math.inf
+    warned: list[str] = field(default_factory=list)
+
+
+class FileSyncer:
+    """Every replica follows the sources, so that a new leader knows what has just changed."""
+
+    def __init__(
+        self,
+        cluster: Cluster,
+        events: EventWriter,
+        is_leader: Callable[[], bool],
+        settings: WatcherSettings,
+    ) -> None:
+        self._cluster, self._events, self._is_leader = cluster, events, is_leader
+        self._clock, self._hold_all = cluster.clock, settings.hold_all
+        # Its own, so that nudges never delay a rollout.
+        self._pace = Pace(settings.rate, cluster.clock)
+        self._index = ReverseIndex()
+        self._states: dict[WorkloadId, _State] = {}
+        self.controller: Controller[WorkloadId] = Controller(
+            "workload",
+            self._reconcile,
+            _WORKERS,
+            _MOST_AT_ONCE,
+            cluster.clock,
+            is_congested=lambda: self._pace.waiting > 0,
+        )
+
+    async def run(self) -> None:
+        cluster = self._cluster
+        await cluster.synced()
+        cluster.workloads.listeners.append(lambda key, _before, _after: self._add([key]))
+        cluster.sources.listeners.append(lambda source: self._add(self._index.users(source)))
+        cluster.namespaces.listeners.append(
+            lambda name: self._add(workload.id for workload in cluster.workloads.within(name))
+        )
+        self._add(workload.id for workload in cluster.workloads.all())
+        await self.controller.run()
+
+    def leadership_changed(self) -> None:
+        self._add(self._states)
+
+    def is_asked_for(self) -> bool:
+        return any(self._asks(workload.id) for workload in self._cluster.workloads.all())
+
+    def _add(self, keys: Iterable[WorkloadId]) -> None:
+        for key in keys:
+            if key in self._states or self._asks(key):
+                self.controller.queue.add(key)
+
+    def _asks(self, key: WorkloadId) -> bool:
+        workload = self._cluster.workloads.effective(key)
+        defaults = self._cluster.namespaces.get(key.namespace).defaults
+        return bool(workload and workload.options.over(defaults).sync_files)
+
+    async def _reconcile(self, key: WorkloadId) -> float | None:
+        workload = self._cluster.workloads.effective(key)
+        state = self._states.setdefault(key, _State())
+        if not (
+            workload and self._asks(key) and (selection := await self._follow(workload, state))
+        ):
+            self._index.update(key, ())
+            del self._states[key]
+            return None
+        if not self._is_leader():
+            return None
+        notices = out_of_reach(workload, state.followed)
+        for notice in notices:
+            if workload.options.sync_files and notice not in state.warned:
+                self._warn(workload, notice)
+        state.warned, now = notices, self._clock.now()
+        rounds = self._rounds(key, state, now)
+        if not rounds.items() <= state.done.items():
+            if (rest := state.listed + _REST - self._clock.monotonic()) > 0:
+                return rest
+            state.listed = self._clock.monotonic()
+            if await self._nudge_pods(workload, state):
+                state.done = rounds
+        again_in = next_round(recent_changes(state.followed, now), selection, now)
+        return again_in and max(0, now + again_in - self._clock.now())
+
+    async def _follow(self, workload: Workload, state: _State) -> Selection | None:
+        """None if it is not managed, or past a limit, which the watcher reports."""
+        cluster, cache = self._cluster, self._cluster.sources
+        view = CachedView(cluster, self._index, workload.id)
+        namespace = cluster.namespaces.get(workload.id.namespace)
+        try:
+            gathered = await gather(workload, namespace, Record(), cluster.install, view)
+        except LimitError:
+            return None
+        if isinstance(gathered, Unmanaged):
+            return None
+        wanted = synced_keys(workload, watched(gathered.choices), cluster.install)
+        followed = {}
+        for name, meta in (await view.metas(wanted)).items():
+            if meta and not meta.selected:
+                continue
+            before = state.followed.get(name)
+            source = before.source if before else None
+            # The cache drops the fingerprints of a source that no workload rolls for.
+            if not (source and meta and source.meta.version == meta.version):
+                source = await cache.cached(name)
+            followed[name] = follow(before, source, wanted[name], workload, self._clock.now())
+        state.followed = followed
+        return gathered.selection
+
+    def _rounds(self, key: WorkloadId, state: _State, now: float) -> dict[SourceId, float]:
+        """Asked anew for each pod, since a workload may have many and a stop must be prompt."""
+        cluster, workload = self._cluster, self._cluster.workloads.effective(key)
+        if not (workload and self._is_leader()) or self._hold_all or self.controller.is_stopping:
+            return {}
+        selection = select(workload, cluster.namespaces.get(key.namespace), cluster.install)
+        if isinstance(selection, Unmanaged) or is_stopped(selection, now):
+            return {}
+        return rounds_due(recent_changes(state.followed, now), now)
+
+    async def _nudge_pods(self, workload: Workload, state: _State) -> bool:
+        """False if it was stopped on the way. One pod's failure keeps no other from its turn."""
+        key, cluster = workload.id, self._cluster
+        if (listed := await pods_of(cluster.client, key, read_target)) is None:
+            self._warn(workload, f"{SETTING} has no effect: {_NO_PODS}")
+            return True
+        failure = None
+        for target in own_targets(listed, workload, cluster.workloads.within(key.namespace)):
+            if not (rounds := self._rounds(key, state, now := self._clock.now())):
+                return False
+            if target.is_due(rounds, now):
+                await self._pace.turn()
+                if not self._rounds(key, state, self._clock.now()):
+                    return False
+                failure = await self._nudge(key.namespace, target.pod.name) or failure
+        if failure and failure.status in (400, 403, 422):
+            why = f"HTTP {failure.status}; check the chart's patchPods, and policies on pods"
+            self._warn(workload, f"{SETTING}: a pod's patch was refused with {why}")
+        if failure:
+            raise failure
+        return True
+
+    async def _nudge(self, namespace: str, pod: str) -> ApiError | None:
+        count, patch = self._cluster.metrics.nudges, nudge_patch(self._clock.now())
+        try:
+            await self._cluster.client.request(
+                "PATCH",
+                PODS.path(namespace, pod),
+                patch,
+                {"fieldManager": "restamp-nudge"},
+                accept=METADATA,
+                content_type=MERGE_PATCH,
+            )
+        except ApiError as error:
+            if error.status == 404:
+                return None
+            count.labels("failed").inc()
+            return error
+        count.labels("ok").inc()
+        log.debug("nudged", pod=f"{namespace}/{pod}")
+        return None
+
+    def _warn(self, workload: Workload, notice: str) -> None:
+        self._events.emit(notice_event(workload, notice))

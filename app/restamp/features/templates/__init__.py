@@ -1,0 +1,1 @@
+"""ConfigTemplates: config files with values from Secrets and ConfigMaps in them."""

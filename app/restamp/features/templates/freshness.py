@@ -1,0 +1,105 @@
+"""Tells the commands whether outputs are as their templates would render them now.
+
+Any replica can, with or without a leader, since it goes by content and by no replica's memory.
+"""
+
+import asyncio
+from collections.abc import Mapping
+from itertools import islice
+
+from restamp.cache.cluster import Cluster
+from restamp.cache.observe import Gathered
+from restamp.cache.views import View
+from restamp.features.templates.graph import TangledError
+from restamp.features.templates.output import LiveReader, is_up_to_date
+from restamp.features.templates.syntax import TemplateError
+from restamp.features.templates.template import (
+    PENDING,
+    ForeignOutputError,
+    Template,
+    TemplateId,
+    refuse_foreign,
+    waits_for,
+)
+from restamp.kube.resources import version_of
+from restamp.model.conditions import Condition, StatusReason
+from restamp.model.objects import text
+from restamp.model.source import SourceId
+
+# Each render may hold 8 MiB of values.
+_RENDERS_AT_ONCE = 2
+_TEMPLATES_A_READ = 20
+
+
+class OutputCheck:
+    def __init__(self, cluster: Cluster, reader: LiveReader) -> None:
+        self._kinds, self._graph = cluster.install.source_kinds, cluster.templates.graph
+        self._client, self._reader = cluster.client, reader
+        self._slots = asyncio.Semaphore(_RENDERS_AT_ONCE)
+        # The last answer for each, with the versions that it holds for.
+        self._known: dict[TemplateId, tuple[object, Condition | None]] = {}
+        cluster.templates.listeners.append(self._forget)
+
+    async def doubts(self, gathered: Gathered, view: View) -> list[Condition]:
+        """The first that is found. `view` is the one that the workload's sources were read by."""
+        feeders = self._graph.feeders(gathered.observed)
+        while batch := list(islice(feeders, _TEMPLATES_A_READ)):
+            named = {s for _, t in batch for s in (t.output, *t.inputs) if s.kind in self._kinds}
+            metas = await view.metas(sorted(named))
+            versions = {source: meta.version for source, meta in metas.items() if meta}
+            for output, template in batch:
+                if why := await self._condition(template, versions):
+                    return [waits_for(output, template, why, gathered.workload.id.namespace)]
+        return []
+
+    async def _condition(
+        self, template: Template, versions: Mapping[SourceId, str]
+    ) -> Condition | None:
+        if template.deleting:
+            return None
+        if template.last_output and template.is_failing:
+            return _failing(text(template.condition, "message"))
+        if template.last_output not in (None, template.output):
+            return PENDING
+        basis = template.edition, [versions.get(s) for s in (template.output, *template.inputs)]
+        if (known := self._known.get(template.id)) and known[0] == basis:
+            return known[1]
+        async with self._slots:
+            if (known := self._known.get(template.id)) and known[0] == basis:
+                return known[1]
+            if not (live := await self._reader.template(template.id)):
+                return PENDING
+            read: dict[SourceId, str] = {}
+            try:
+                condition = await self._compare(live, read)
+            except TangledError as error:
+                return _failing(str(error))  # no version of its own tells when that ends
+            is_moving = any(versions.get(source, "") != read[source] for source in read)
+            if is_moving or live.edition != template.edition:
+                return PENDING
+            if template.id in self._graph.templates:
+                self._known[template.id] = basis, condition
+            return condition
+
+    async def _compare(self, template: Template, read: dict[SourceId, str]) -> Condition | None:
+        output = template.output
+        stored = await self._reader.source(output) if output.kind in self._kinds else None
+        read[output] = version_of(stored or {})
+        try:
+            refuse_foreign(template, stored)
+            self._graph.refuse_tangle(template)
+            self._reader.refuse_unwritable(template)
+            data = await self._reader.data(template, read)
+        except TangledError:
+            raise
+        except TemplateError as error:
+            return None if isinstance(error, ForeignOutputError) else _failing(str(error))
+        is_fresh = stored and await is_up_to_date(self._client, template, data, stored)
+        return None if is_fresh else PENDING
+
+    def _forget(self, key: TemplateId, before: Template | None) -> None:
+        self._known.pop(key, None)
+
+
+def _failing(why: str) -> Condition:
+    return Condition(StatusReason.TEMPLATE_FAILING, why)

@@ -1,0 +1,84 @@
+"""Which ConfigTemplates feed which. No step costs more as a namespace gains templates."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from restamp.features.templates.syntax import TemplateError
+from restamp.features.templates.template import Template, TemplateId
+from restamp.model.source import SourceId
+
+# Above the 220 inputs that one template can have.
+MOST_FEEDERS = 250
+
+_Index = dict[SourceId, dict[TemplateId, Template]]
+
+
+class TangledError(TemplateError):
+    """What is wrong lies in the templates that feed it, so a change to one of them may end it."""
+
+
+class TemplateGraph:
+    def __init__(self, templates: Iterable[Template] = ()) -> None:
+        self.templates: dict[TemplateId, Template] = {}
+        self._by_output: _Index = {}
+        self._by_last_output: _Index = {}
+        self._by_input: _Index = {}
+        for template in templates:
+            self.put(template)
+
+    def put(self, template: Template) -> None:
+        self.remove(template.id)
+        self.templates[template.id] = template
+        for index, source in self._places(template):
+            index.setdefault(source, {})[template.id] = template
+
+    def remove(self, key: TemplateId) -> None:
+        if template := self.templates.pop(key, None):
+            for index, source in self._places(template):
+                del index[source][key]
+                if not index[source]:
+                    del index[source]
+
+    def concerned_with(self, source: SourceId) -> list[TemplateId]:
+        return [*self._by_output.get(source, ()), *self._by_input.get(source, ())]
+
+    def maker(self, source: SourceId) -> Template | None:
+        """Of two that name it, the one that has written it."""
+        if writers := self._by_last_output.get(source):
+            return min(writers.values(), key=lambda template: template.is_failing)
+        return next(iter(self._by_output.get(source, {}).values()), None)
+
+    def feeders(self, sources: Iterable[SourceId]) -> Iterator[tuple[SourceId, Template]]:
+        """Each template behind these, once, with the first of them that it feeds."""
+        seen: set[SourceId] = set()
+        for source in sources:
+            pending = [source]
+            while pending:
+                if (step := pending.pop()) not in seen and (maker := self.maker(step)):
+                    yield source, maker
+                    pending += maker.inputs
+                seen.add(step)
+
+    def upstream(self, template: Template) -> list[Template]:
+        """Those that feed it, up to one past the limit. In a cycle it is among them itself."""
+        return [feeder for _, feeder in islice(self.feeders(template.inputs), MOST_FEEDERS + 1)]
+
+    def in_order(self) -> list[Template]:
+        """Each after those whose outputs it reads, as far as cycles allow."""
+        return sorted(self.templates.values(), key=lambda template: len(self.upstream(template)))
+
+    def refuse_tangle(self, template: Template) -> None:
+        feeders = self.upstream(template)
+        others = [feeder for feeder in feeders if feeder.id != template.id]
+        if any(template.output in reader.inputs for reader in (template, *others)):
+            through = f", through {', '.join(sorted(map(str, others))[:5])}" if others else ""
+            raise TangledError("Cycle", f"it reads its own output{through}")
+        if len(feeders) > MOST_FEEDERS:
+            found = f"over {MOST_FEEDERS} templates feed it, directly or through others"
+            raise TangledError("TooLarge", f"{found}; shorten the chain")
+
+    def _places(self, template: Template) -> Iterator[tuple[_Index, SourceId]]:
+        yield self._by_output, template.output
+        if template.last_output:
+            yield self._by_last_output, template.last_output
+        yield from ((self._by_input, source) for source in template.inputs)

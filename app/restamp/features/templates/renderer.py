@@ -1,0 +1,189 @@
+"""Renders a ConfigTemplate whenever it, an input or its output changes."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from restamp.cache.cluster import Cluster
+from restamp.errors import ApiError
+from restamp.features.templates.freshness import OutputCheck
+from restamp.features.templates.graph import TangledError
+from restamp.features.templates.output import LiveReader, remove_former_output, write_output
+from restamp.features.templates.syntax import TemplateError
+from restamp.features.templates.template import Template, TemplateId
+from restamp.kube.client import MERGE_PATCH
+from restamp.kube.events import Event, EventWriter
+from restamp.kube.queue import Controller
+from restamp.kube.resources import is_older, path_of, version_of
+from restamp.model.objects import Json, text
+from restamp.model.source import SourceId
+from restamp.model.text import one_line
+from restamp.model.times import timestamp
+
+_WORKERS = 4
+# How long a rollout waits for the watch to show an output, which may have been deleted again.
+_WATCH_LAG = 5.0
+_REQUEST_FAILED = "RequestFailed"
+
+
+@dataclass(slots=True)
+class _Attempt:
+    # What the caches said when it began.
+    basis: object
+    output_version: str = ""
+    ended: float = 0.0
+
+
+class Renderer:
+    def __init__(
+        self, cluster: Cluster, events: EventWriter, is_leader: Callable[[], bool], is_enabled: bool
+    ) -> None:
+        self._cluster, self._events, self._is_leader = cluster, events, is_leader
+        self._graph, self._reader = cluster.templates.graph, LiveReader(cluster, is_enabled)
+        self.outputs = OutputCheck(cluster, self._reader)
+        # No more than the workers at once: each render may hold 8 MiB of values.
+        self.controller = Controller("template", self._attempt, _WORKERS, _WORKERS, cluster.clock)
+        self._queue = self.controller.queue
+        self._attempts: dict[TemplateId, _Attempt] = {}
+        # By namespace, those that only a change to another template can put right.
+        self._tangled: dict[str, set[TemplateId]] = {}
+        self._warned: dict[TemplateId, float] = {}
+        events.standing.append(self._standing)
+        cluster.metrics.templates_not_ready.set_function(self._count_not_ready)
+
+    async def run(self) -> None:
+        await self._cluster.synced()
+        self._cluster.templates.listeners.append(self._template_changed)
+        self._cluster.sources.listeners.append(self._source_changed)
+        self._cluster.namespaces.listeners.append(self._look_within)
+        self.look_at_all()
+        await self.controller.run()
+
+    def look_at_all(self) -> None:
+        self._attempts.clear()
+        for template in self._cluster.templates.all():
+            self._queue.add(template.id)
+
+    def is_behind(self, sources: Iterable[SourceId]) -> bool:
+        """Whether one of these is an output about to change. Rolling now would roll twice."""
+        return any(self._is_pending(template) for _, template in self._graph.feeders(sources))
+
+    def _is_pending(self, template: Template) -> bool:
+        if not self._is_ours(template):
+            return False
+        attempt = self._attempts.get(template.id)
+        if (
+            attempt is None
+            or template.id in self.controller.failures
+            or attempt.basis != self._basis(template)
+        ):
+            return True
+        meta = self._cluster.sources.meta(template.output)
+        is_unseen = is_older(meta.version if meta else "0", attempt.output_version)
+        return is_unseen and self._cluster.clock.monotonic() - attempt.ended < _WATCH_LAG
+
+    def _is_ours(self, template: Template) -> bool:
+        is_excluded = self._cluster.namespaces.get(template.id.namespace).is_excluded
+        return self._is_leader() and not template.deleting and not is_excluded
+
+    def _basis(self, template: Template) -> object:
+        metas = map(self._cluster.sources.meta, template.inputs)
+        return template.edition, [meta and meta.version for meta in metas]
+
+    async def _attempt(self, key: TemplateId) -> None:
+        if not (template := self._cluster.templates.get(key)) or not self._is_ours(template):
+            self._attempts.pop(key, None)
+            self._warned.pop(key, None)
+            return
+        attempt = _Attempt(self._basis(template))
+        try:
+            attempt.output_version = await self._reconcile(template)
+        finally:
+            attempt.ended = self._cluster.clock.monotonic()
+            self._attempts[key] = attempt
+
+    async def _reconcile(self, template: Template) -> str:
+        """If it cannot be rendered, the last good output stays. Returns the output's version."""
+        client = self._cluster.client
+        try:
+            self._graph.refuse_tangle(template)
+            self._reader.refuse_unwritable(template)
+            live = await self._reader.template(template.id)
+            if live is None or live.deleting or live.edition != template.edition:
+                return ""  # the watch is about to bring that change
+            template = live
+            stored = await write_output(client, template, await self._reader.data(template, {}))
+            await remove_former_output(client, template)
+        except TemplateError as error:
+            if isinstance(error, TangledError):
+                self._tangled.setdefault(template.id.namespace, set()).add(template.id)
+            await self._report(template, error.reason, str(error), None)
+            return ""
+        except ApiError as error:
+            if error.status != 409:
+                await self._report(template, _REQUEST_FAILED, str(error), None)
+            raise
+        kind, _, name = template.output
+        output = {"kind": kind, "name": name, "uid": stored["metadata"]["uid"]}
+        await self._report(template, "Rendered", f"{kind}/{name} is current", output)
+        return version_of(stored)
+
+    async def _report(
+        self, template: Template, reason: str, message: str, output: Json | None
+    ) -> None:
+        before, message = template.condition, one_line(message)
+        ready = str(output is not None)
+        since = (
+            before["lastTransitionTime"]
+            if text(before, "status") == ready
+            else timestamp(self._cluster.clock.now())
+        )
+        condition = {
+            "type": "Ready",
+            "status": ready,
+            "reason": reason,
+            "message": message,
+            "observedGeneration": template.generation,
+            "lastTransitionTime": since,
+        }
+        status: Json = {"conditions": [condition], "observedGeneration": template.generation}
+        status |= {"output": output} if output else {}
+        if template.status | status == template.status:
+            return
+        patch = {"metadata": {"uid": template.uid}, "status": status}
+        path = f"{path_of(template.id)}/status"
+        await self._cluster.client.request("PATCH", path, patch, content_type=MERGE_PATCH)
+        # Retries go on for ever, and each refusal may be worded differently.
+        if output is None and not (reason == text(before, "reason") == _REQUEST_FAILED):
+            occurrence = f"{template.generation} {message} {template.status.get('conditions')}"
+            self._events.emit(Event(template, reason, message, True, occurrence))
+            self._warned[template.id] = self._cluster.clock.now()
+
+    def _standing(self) -> Iterator[tuple[float, Event]]:
+        for template in self._cluster.templates.all():
+            if template.is_failing and self._is_ours(template):
+                condition, since = template.condition, self._warned.get(template.id, 0)
+                reason, message = text(condition, "reason"), text(condition, "message")
+                yield since, Event(template, reason, message, True, message)
+
+    def _template_changed(self, key: TemplateId, before: Template | None) -> None:
+        changed, attempt = self._cluster.templates.get(key), self._attempts.get(key)
+        # The status that reports a failure must not cut its back-off short.
+        is_failing = key in self.controller.failures
+        if not (changed and attempt and is_failing and attempt.basis == self._basis(changed)):
+            self._queue.add(key)
+        # It may have been the cause of another's cycle. A new one can end none.
+        if before and not (changed and changed.edition == before.edition):
+            self._add(sorted(self._tangled.pop(key.namespace, ())))
+
+    def _source_changed(self, source: SourceId) -> None:
+        self._add(self._graph.concerned_with(source))
+
+    def _look_within(self, namespace: str) -> None:
+        self._add(self._cluster.templates.within(namespace))
+
+    def _add(self, keys: Iterable[TemplateId]) -> None:
+        for key in keys:
+            self._queue.add(key)
+
+    def _count_not_ready(self) -> float:
+        return sum(template.is_failing for template in self._cluster.templates.all())

@@ -1,0 +1,299 @@
+"""A ConfigTemplate: its inputs, its output, and how one follows from the others."""
+
+import base64
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from restamp.features.templates.filters import to_bytes, to_text
+from restamp.features.templates.syntax import (
+    MAX_BYTES,
+    TemplateError,
+    count_references,
+    expand_plainly,
+    render_file,
+    too_large,
+)
+from restamp.model import names
+from restamp.model.conditions import Condition, StatusReason
+from restamp.model.installation import SYNC_ANNOTATIONS
+from restamp.model.kind import Kind
+from restamp.model.names import CONFIG_MAP, SECRET
+from restamp.model.objects import Json, annotations, entries, mapping, number, strings, text
+from restamp.model.options import SOURCE_PACING
+from restamp.model.patterns import is_source_name
+from restamp.model.references import Site, sites
+from restamp.model.source import SourceId
+from restamp.model.text import bare_or_quoted, is_key, quoted
+
+KIND = Kind("ConfigTemplate", "restamp.dev", "v1alpha1", "configtemplates")
+
+# Passed on to the output, which is the source that workloads see.
+PASSED_ON = [*(names.PREFIX + name for name in ("trigger", "ignore", "snapshot")), *SOURCE_PACING]
+MOST_IN_VALUES = 8 * MAX_BYTES
+# A render holds the event loop, and these keep it to a fraction of a second.
+MOST_KEYS = 20_000
+_MOST_REFERENCES = 10_000
+# The CRD's, for templates that come from files.
+_MOST_ENTRIES = {"vars": 200, "varsFrom": 20, "files": 100}
+
+# Each input as the API has it, or None if it does not exist.
+Inputs = Mapping[SourceId, Json | None]
+
+
+class TemplateId(NamedTuple):
+    kind: Kind
+    namespace: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.kind.name}/{self.namespace}/{self.name}"
+
+
+@dataclass(frozen=True)
+class Template:
+    id: TemplateId
+    uid: str
+    generation: int
+    deleting: bool
+    settings: Mapping[str, str]
+    # The annotations that say when Argo CD applies it.
+    wave: Mapping[str, str]
+    spec: Json
+    status: Json
+    inputs: tuple[SourceId, ...]
+    output: SourceId
+    kind_name: str = KIND.name
+
+    def __str__(self) -> str:
+        return f"{KIND.name}/{self.id.name}"
+
+    @property
+    def condition(self) -> Json:
+        """Its one condition, Ready."""
+        return next(iter(entries(self.status, "conditions")), {})
+
+    @property
+    def is_failing(self) -> bool:
+        return self.condition.get("status") == "False"
+
+    @property
+    def edition(self) -> tuple[str, int]:
+        """Differs whenever its spec does."""
+        return self.uid, self.generation
+
+    @property
+    def is_observed(self) -> bool:
+        """Whether a leader has looked at its present spec."""
+        return number(self.status, "observedGeneration") >= self.generation
+
+    @property
+    def last_output(self) -> SourceId | None:
+        """What it last wrote. That differs from `output` after a change of name or kind."""
+        noted = mapping(self.status, "output")
+        source = SourceId(text(noted, "kind"), self.id.namespace, text(noted, "name"))
+        return source if source.kind in names.SOURCE_KINDS and source.name else None
+
+
+def read_template(obj: Json, namespace: str) -> Template:
+    metadata, spec = mapping(obj, "metadata"), mapping(obj, "spec")
+    found = (SourceId(site.kind, namespace, site.name) for site in input_sites(spec))
+    inputs = tuple(source for source in dict.fromkeys(found) if is_source_name(source.name))
+    wanted, name = mapping(spec, "output"), text(metadata, "name")
+    # By what is declared, not by what exists: the kind must not flip when an input arrives.
+    is_secret = text(wanted, "kind") == SECRET or any(source.kind == SECRET for source in inputs)
+    return Template(
+        id=TemplateId(KIND, namespace, name),
+        uid=text(metadata, "uid"),
+        generation=number(metadata, "generation"),
+        deleting=bool(metadata.get("deletionTimestamp")),
+        settings={key: value for key, value in annotations(obj).items() if key in PASSED_ON},
+        wave={k: v for k, v in annotations(obj).items() if k in SYNC_ANNOTATIONS},
+        spec=spec,
+        status=mapping(obj, "status"),
+        inputs=inputs,
+        output=SourceId(
+            SECRET if is_secret else CONFIG_MAP, namespace, text(wanted, "name") or name
+        ),
+    )
+
+
+def render(template: Template, inputs: Inputs) -> Json:
+    """The output's `data`, as the API takes it."""
+    if text(mapping(template.spec, "output"), "kind") not in ("", template.output.kind):
+        raise TemplateError("BadOutput", "a Secret is among the inputs, so the output must be one")
+    _refuse_oversized(template.spec)
+    variables, room, data = _variables(template, inputs), MAX_BYTES, {}
+    for name, content in sorted(mapping(template.spec, "files").items()):
+        if not is_key(name):
+            rule = "use up to 253 letters, digits, -, _ and ."
+            raise TemplateError("BadOutput", f"{quoted(name)} cannot be a file's name; {rule}")
+        if not isinstance(content, str):
+            raise TemplateError("BadSyntax", f"{name}: it is not text; put it in quotes or after |")
+        rendered = to_bytes(render_file(name, content, variables, room))
+        if (room := room - len(rendered)) < 0:
+            raise TemplateError("TooLarge", f"{name}: {too_large()}")
+        is_secret = template.output.kind == SECRET
+        data[name] = base64.b64encode(rendered).decode() if is_secret else to_text(rendered)
+    return data
+
+
+def _refuse_oversized(spec: Json) -> None:
+    for field, most in _MOST_ENTRIES.items():
+        if isinstance(found := spec.get(field), list | dict) and len(found) > most:
+            raise TemplateError("TooLarge", f"{field} has over {most} entries; split the template")
+    texts = [*strings(spec, "files").values(), *(text(v, "value") for v in entries(spec, "vars"))]
+    if sum(map(count_references, texts)) > _MOST_REFERENCES:
+        found = f"it has $( and $$ over {_MOST_REFERENCES:,} times"
+        raise TemplateError("TooLarge", f"{found}; split the template")
+
+
+def too_many_keys() -> TemplateError:
+    return TemplateError("TooLarge", f"its inputs have over {MOST_KEYS:,} keys together")
+
+
+def input_sites(spec: Json) -> Iterator[Site]:
+    container = {"env": spec.get("vars"), "envFrom": spec.get("varsFrom")}
+    return sites({"spec": {"containers": [container]}})
+
+
+def _variables(template: Template, inputs: Inputs) -> dict[str, str]:
+    """As a container's: `varsFrom` in order, then `vars`, and a later name wins."""
+    variables: dict[str, str] = {}
+    if sum(len(mapping(obj, "data")) for obj in inputs.values()) > MOST_KEYS:
+        raise too_many_keys()
+    values = {source: _values(source, obj) for source, obj in inputs.items() if obj is not None}
+    for block in entries(template.spec, "varsFrom"):
+        for site in input_sites({"varsFrom": [block]}):
+            found = _input(template, site, values) or {}
+            prefix = text(block, "prefix")
+            variables |= {prefix + key: value for key, value in found.items()}
+            # One input can stand there twenty times, under as many prefixes.
+            if len(variables) > MOST_KEYS:
+                raise too_many_keys()
+    size = 0
+    for variable in entries(template.spec, "vars"):
+        name, value = text(variable, "name"), _value(template, variable, variables, values)
+        if value is not None:
+            variables[name] = value
+            if (size := size + len(value)) > MOST_IN_VALUES:
+                raise TemplateError(
+                    "TooLarge", f"the variables up to {bare_or_quoted(name)} are over 8 MiB"
+                )
+    return variables
+
+
+def _value(
+    template: Template,
+    variable: Json,
+    earlier: Mapping[str, str],
+    values: Mapping[SourceId, Mapping[str, str]],
+) -> str | None:
+    name = bare_or_quoted(text(variable, "name"))
+    for site in input_sites({"vars": [variable]}):
+        key, found = text(site.selector, "key"), _input(template, site, values)
+        if found is not None and key not in found and site.selector.get("optional") is not True:
+            raise TemplateError("InputMissing", f"{_named(site)} has no key {bare_or_quoted(key)}")
+        return (found or {}).get(key)
+    if origin := mapping(variable, "valueFrom"):
+        fields = {"metadata.name": template.id.name, "metadata.namespace": template.id.namespace}
+        if (path := text(mapping(origin, "fieldRef"), "fieldPath")) not in fields:
+            raise TemplateError(
+                "BadSyntax",
+                f"{name}: valueFrom takes secretKeyRef, configMapKeyRef, or a "
+                f"fieldRef to {' or '.join(fields)}",
+            )
+        return fields[path]
+    if not isinstance(variable.get("value", ""), str | None):
+        raise TemplateError("BadSyntax", f"{name}: put its value in quotes")
+    return expand_plainly(text(variable, "value"), earlier)
+
+
+def _input(
+    template: Template, site: Site, values: Mapping[SourceId, Mapping[str, str]]
+) -> Mapping[str, str] | None:
+    found = values.get(SourceId(site.kind, template.id.namespace, site.name))
+    if found is None and site.selector.get("optional") is not True:
+        raise TemplateError("InputMissing", f"{_named(site)} does not exist")
+    return found
+
+
+def _named(site: Site) -> str:
+    return f"{site.kind}/{bare_or_quoted(site.name)}"
+
+
+def _values(source: SourceId, obj: Json) -> dict[str, str]:
+    data = {key: value or "" for key, value in mapping(obj, "data").items()}
+    if source.kind == SECRET:
+        return {key: to_text(base64.b64decode(value)) for key, value in data.items()}
+    return data
+
+
+# On an output: its template's name, which outlives `--cascade=orphan` and a restore from backup.
+RENDERED_BY = "templates.restamp.dev/name"
+_FIELD_MANAGER = "restamp"
+
+
+class ForeignOutputError(TemplateError):
+    """Someone else's object has the output's name, so the template feeds none of its users."""
+
+
+def owns(template: Template, live: Json) -> bool:
+    """The status remembers it too, because `kubectl replace` drops owner references."""
+    metadata, name = mapping(live, "metadata"), template.id.name
+    owners = entries(metadata, "ownerReferences")
+    if any(owner.get("uid") == template.uid for owner in owners):
+        return True
+    if metadata["uid"] == mapping(template.status, "output").get("uid"):
+        return True
+    is_claimed = any((o.get("kind"), o.get("name")) != (KIND.name, name) for o in owners)
+    return annotations(live).get(RENDERED_BY) == name and not is_claimed
+
+
+def refuse_foreign(template: Template, live: Json | None) -> None:
+    if not live or owns(template, live):
+        return
+    name = template.output.seen_from(template.id.namespace)
+    if _is_orphan(live):
+        fix = f"to let this one take it over, annotate it {RENDERED_BY}={template.id.name}"
+        raise TemplateError("OutputExists", f"{name} was left by an earlier template; {fix}")
+    raise ForeignOutputError("OutputExists", f"{name} is not this template's; set spec.output.name")
+
+
+def wanted_output(template: Template, data: Json, live: Json) -> Json:
+    # Kubernetes deletes the output with its owner, also while restamp is down.
+    owner = {
+        "apiVersion": KIND.api_version,
+        "kind": KIND.name,
+        "name": template.id.name,
+        "uid": template.uid,
+        "controller": True,
+    }
+    metadata = {k: v for k, v in mapping(live, "metadata").items() if k != "annotations"}
+    metadata |= {"name": template.output.name, "ownerReferences": [owner]}
+    others = {key: value for key, value in annotations(live).items() if key not in PASSED_ON}
+    if wanted := others | dict(template.settings):
+        metadata["annotations"] = wanted
+    kept = {key: value for key, value in live.items() if key != "binaryData"}
+    return kept | {"metadata": metadata, "data": data}
+
+
+def _is_orphan(live: Json) -> bool:
+    """Release 0.1 left no mark on an output but its field manager."""
+    metadata = mapping(live, "metadata")
+    managers = [entry.get("manager") for entry in entries(metadata, "managedFields")]
+    was_rendered = RENDERED_BY in annotations(live) or _FIELD_MANAGER in managers
+    return was_rendered and not metadata.get("ownerReferences")
+
+
+PENDING = Condition(
+    StatusReason.TEMPLATE_PENDING,
+    "it has yet to render the latest change; if that lasts, run restamp doctor",
+)
+
+
+def waits_for(output: SourceId, template: Template, why: Condition, namespace: str) -> Condition:
+    """A workload of another namespace is told nothing of the template."""
+    what = f"{template}: {why.message}" if output.namespace == namespace else "its ConfigTemplate"
+    message = f"{output.seen_from(namespace)} waits for {what}"
+    return Condition(why.reason, message, sources=(output,))

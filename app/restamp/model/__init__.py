@@ -1,0 +1,1 @@
+"""Workloads, sources, pods and settings, reduced to what the rules read."""

@@ -1,0 +1,130 @@
+"""The settings of an installation that bear on the rules."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from sys import intern
+
+from restamp.model import names
+from restamp.model.labels import Selector, selects
+from restamp.model.names import SOURCE_KINDS, SYNC_HOOK, SYNC_WAVE
+from restamp.model.objects import Json, annotations, mapping, strings, text
+from restamp.model.options import (
+    Mode,
+    NamespaceOnlyOptions,
+    NamespaceOptions,
+    SourceOptions,
+    WorkloadOptions,
+    looks_like_ours,
+    settings_of,
+)
+from restamp.model.text import listing
+from restamp.model.values import Freeze
+
+# Reloader's annotations, by the flag that renames each.
+RELOADER_NAMES = {
+    "auto_annotation": "reloader.stakater.com/auto",
+    "configmap_annotation": "configmap.reloader.stakater.com/reload",
+    "secret_annotation": "secret.reloader.stakater.com/reload",
+    "configmap_auto_annotation": "configmap.reloader.stakater.com/auto",
+    "secret_auto_annotation": "secret.reloader.stakater.com/auto",
+    "auto_search_annotation": "reloader.stakater.com/search",
+    "search_match_annotation": "reloader.stakater.com/match",
+    "ignore_annotation": "reloader.stakater.com/ignore",
+    "pause_deployment_annotation": "deployment.reloader.stakater.com/pause-period",
+}
+
+
+@dataclass(frozen=True)
+class InstallSettings:
+    own_namespace: str = "restamp-system"
+    default_mode: Mode = Mode.NONE
+    # Empty is all of them.
+    namespaces: tuple[str, ...] = ()
+    ignored_namespaces: tuple[str, ...] = ()
+    namespace_selector: Selector = ()
+    source_selector: Selector = ()
+    source_kinds: tuple[str, ...] = SOURCE_KINDS
+    allow_cross_namespace: bool = False
+    observe: bool = False
+    follows_csi: bool = False
+    patch_pods: bool = False
+    evict_pods: bool = False
+    creates_jobs: bool = True
+    # Beneath a namespace's defaults, and beneath a source's own annotations.
+    workload_defaults: WorkloadOptions = field(default_factory=WorkloadOptions)
+    source_defaults: SourceOptions = field(default_factory=SourceOptions)
+    reloader_names: Mapping[str, str] = field(default_factory=RELOADER_NAMES.copy)
+
+    def can_read(self, namespace: str) -> bool:
+        return not self.namespaces or namespace in self.namespaces
+
+    def settings_in(self, obj: Json) -> dict[str, str]:
+        """The annotations that restamp reads: its own, its peers', and Argo CD's order."""
+        given = annotations(obj).items()
+        return {intern(k): v for k, v in given if self.is_setting(k) or k in SYNC_ANNOTATIONS}
+
+    def is_setting(self, key: str) -> bool:
+        return (
+            looks_like_ours(key)
+            or "reloader.stakater.com/" in key
+            or key.startswith("wave.pusher.com/")
+            or key in self._renamed
+        )
+
+    def read_namespace(self, obj: Json) -> NamespaceOptions:
+        name = text(mapping(obj, "metadata"), "name")
+        labels = strings(obj, "metadata", "labels")
+        ours = {k: v for k, v in annotations(obj).items() if looks_like_ours(k)}
+        only_here = settings_of(NamespaceOnlyOptions)
+        own = NamespaceOnlyOptions.parse({k: v for k, v in ours.items() if k in only_here})
+        freeze = Freeze(own.freeze, name, own.freeze_reason or "") if own.freeze else None
+        if (
+            not self.can_read(name)
+            or name in self.ignored_namespaces
+            or not selects(self.namespace_selector, labels)
+        ):
+            return NamespaceOptions(is_excluded=True, freeze=freeze)
+        label = labels.get(names.NAMESPACE_LABEL)
+        if label is None:
+            mode = Mode.NONE if name == "kube-system" else self.default_mode
+        else:
+            mode = {mode.value: mode for mode in Mode}.get(label.lower(), Mode.NONE)
+        defaults = WorkloadOptions.parse({k: v for k, v in ours.items() if k not in only_here})
+        defaults = defaults.over(self.workload_defaults)
+        is_called = label is not None or mode is not Mode.NONE
+        unread = listing((k for k in annotations(obj) if self.is_setting(k) and k not in ours), 3)
+        settings = [
+            k for k in (*settings_of(WorkloadOptions), *only_here) if k != names.NAMESPACE_LABEL
+        ]
+        as_labels = tuple(_as_labels(obj, settings, self.namespace_selector).values())
+        return NamespaceOptions(
+            mode, is_called, defaults, label, False, unread, own, freeze, as_labels
+        )
+
+    def read_source(self, obj: Json) -> SourceOptions:
+        options = SourceOptions.parse(self.settings_in(obj)).over(self.source_defaults)
+        labels = self.labels_on_source(obj)
+        return replace(options, problems={**options.problems, **labels}) if labels else options
+
+    def labels_on_source(self, obj: Json) -> dict[str, str]:
+        return _as_labels(obj, settings_of(SourceOptions), self.source_selector)
+
+    @cached_property
+    def _renamed(self) -> frozenset[str]:
+        return frozenset(self.reloader_names.values())
+
+
+def _as_labels(obj: Json, settings: Iterable[str], selector: Selector) -> dict[str, str]:
+    """A problem for each setting that is only a label, unless the installation selects by it."""
+    labels = mapping(obj, "metadata", "labels")
+    # Not under the setting's own name: a hold that cannot be read holds, and a label must not.
+    return {
+        f"label {key}": f"{key} has no effect as a label; make it an annotation"
+        for key in settings
+        if key in labels and key not in annotations(obj)
+        if all(key != requirement.key for requirement in selector)
+    }
+
+
+SYNC_ANNOTATIONS = (SYNC_WAVE, SYNC_HOOK)

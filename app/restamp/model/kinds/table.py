@@ -1,0 +1,73 @@
+"""The kinds table: the built-in kinds, and the entries of --extra-kinds."""
+
+import re
+from collections.abc import Iterable
+
+from restamp.model import names
+from restamp.model.kind import WorkloadKind
+from restamp.model.kinds import (
+    argo_rollout,
+    clone_set,
+    cron_job,
+    daemon_set,
+    deployment,
+    deployment_config,
+    knative_service,
+    stateful_set,
+)
+from restamp.model.objects import Json, annotations, controller_of, mapping, text
+
+# In the order of the chart's rules and the commands' output.
+BUILT_IN_KINDS: list[WorkloadKind] = [
+    deployment.KIND,
+    stateful_set.KIND,
+    daemon_set.KIND,
+    cron_job.KIND,
+    argo_rollout.KIND,
+    deployment_config.KIND,
+    knative_service.KIND,
+    clone_set.KIND,
+]
+CORE_KINDS = [kind for kind in BUILT_IN_KINDS if kind.is_always_served]
+# For messages: "Deployment, StatefulSet or DaemonSet".
+*_OTHERS, _LAST = (kind.name for kind in BUILT_IN_KINDS if kind.revisions)
+KINDS_WITH_REVISIONS = f"{', '.join(_OTHERS)} or {_LAST}"
+# Never stamped. The webhook sees one only to warn that it will not be recreated.
+JOB = WorkloadKind("Job", "batch", "v1", "jobs")
+# One that asks by its label gets a record as it is created, and is its own template.
+POD = WorkloadKind("Pod", "", "v1", "pods", ())
+# They make pods from a template. The setting then belongs on that, or on its workload.
+TEMPLATE_OWNERS = {("apps", "ReplicaSet"), ("", "ReplicationController")} | {
+    (kind.group, kind.name) for kind in (*BUILT_IN_KINDS, JOB)
+}
+
+_ENTRY = re.compile(r"([a-z0-9.-]*)/(v[a-z0-9]+)/([a-z0-9-]+)(?::\.?([\w-]+(?:\.[\w-]+)*))?")
+_NEVER = {("apps", "replicasets"), ("batch", "jobs"), ("", "pods")}
+
+
+def parse_kind(entry: str) -> WorkloadKind:
+    """`group/version/resource[:path.to.template]`. A built-in kind takes that version and path."""
+    match = _ENTRY.fullmatch(entry)
+    if match is None:
+        raise ValueError(f"{entry!r} is not group/version/resource:path.to.template")
+    group, version, resource, path = match.groups()
+    if (group, resource) in _NEVER:
+        raise ValueError(f"{resource} cannot be stamped; their owners are")
+    known = (kind for kind in BUILT_IN_KINDS if (kind.group, kind.resource) == (group, resource))
+    kind = next(known, WorkloadKind(resource, group, version, resource))
+    template_path = tuple(path.split(".")) if path else kind.template_path
+    return kind._replace(version=version, template_path=template_path)
+
+
+def with_extra_kinds(entries: Iterable[str]) -> list[WorkloadKind]:
+    """An entry for a built-in resource replaces it, so that its version can be changed."""
+    every = (*BUILT_IN_KINDS, *map(parse_kind, entries))
+    return list({(kind.group, kind.resource): kind for kind in every}.values())
+
+
+def is_in_pod_set(pod: Json) -> bool:
+    """Not if it was made from a template that restamp can stamp."""
+    owner = controller_of(pod)
+    is_templated = owner and (owner.api_version.rpartition("/")[0], owner.kind) in TEMPLATE_OWNERS
+    asks = text(mapping(pod, "metadata", "labels"), names.STRATEGY) == names.EVICT
+    return asks and not is_templated and names.STAMP not in annotations(pod)

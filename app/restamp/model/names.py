@@ -1,0 +1,34 @@
+"""Names on other people's objects that more than one rule needs."""
+
+SECRET = "Secret"
+CONFIG_MAP = "ConfigMap"
+SOURCE_KINDS = (SECRET, CONFIG_MAP)
+# A source too, but never one in the record, whose format is frozen.
+PROVIDER_CLASS = "SecretProviderClass"
+
+PREFIX = "restamp.dev/"
+
+RECORD = PREFIX + "sources"
+STAMP = PREFIX + "config-hash"
+NOTES = "state.restamp.dev/notes"
+# On a pod template, and so on its pods: the copies that they are to use.
+COPIES = PREFIX + "snapshots"
+WRITTEN_BY_US = (RECORD, STAMP, COPIES)
+# On a copy.
+COPY_LABEL = PREFIX + "copy"
+COPY_OF = PREFIX + "copy-of"
+# Only ever in the reply to a dry run.
+EXPLANATION = PREFIX + "explanation"
+CHANGE_CAUSE = "kubernetes.io/change-cause"
+CAUSE_PREFIX = "restamp: "
+
+NAMESPACE_LABEL = PREFIX + "enabled"
+# An annotation of a workload, or a label of pods.
+STRATEGY = PREFIX + "strategy"
+EVICT = "evict"
+APP_LABEL = "app.kubernetes.io/name"
+
+RELOADER_STRATEGY = "reloader.stakater.com/rollout-strategy"
+
+
+SYNC_WAVE, SYNC_HOOK = "argocd.argoproj.io/sync-wave", "argocd.argoproj.io/hook"

@@ -1,0 +1,118 @@
+"""What restamp knows of a Secret or ConfigMap. No type here holds a value."""
+
+import base64
+import hashlib
+from bisect import bisect_left
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from restamp.model.names import SECRET
+from restamp.model.objects import Json, strings
+from restamp.model.options import SourceOptions
+
+# The keys that count, sorted. None is all of them.
+WatchedKeys = tuple[str, ...] | None
+
+# Patterns of keys. A key counts if it matches one, and none of those that begin with `!`.
+KeyList = tuple[str, ...]
+
+# A fingerprint of each key's value, from which the digest of any scope follows.
+Content = Mapping[str, bytes]
+
+
+class SourceId(NamedTuple):
+    kind: str
+    namespace: str
+    name: str
+
+    @classmethod
+    def parse(cls, short_name: str, namespace: str) -> "SourceId":
+        kind, *where, name = short_name.split("/")
+        return cls(kind, where[0] if where else namespace, name)
+
+    def seen_from(self, namespace: str) -> str:
+        """The short name: `Secret/db`, or `Secret/shared/db` from another namespace."""
+        where = "" if self.namespace == namespace else f"{self.namespace}/"
+        return f"{self.kind}/{where}{self.name}"
+
+
+class Rotation(NamedTuple):
+    """A SecretProviderClass has rotated under a running pod of the workload in question."""
+
+    # The Secrets that it syncs to.
+    synced: tuple[SourceId, ...]
+    # It rotates about as often as a driver polls.
+    is_quick: bool
+
+
+class KeyEdit(NamedTuple):
+    key: str
+    # Its fingerprint before. None if it was absent.
+    before: bytes | None
+    # The field manager that wrote it. Empty if that is not known.
+    manager: str
+
+
+# The keys that differed between two reads of a source.
+Edit = tuple[KeyEdit, ...]
+
+
+class SourceMeta(NamedTuple):
+    version: str
+    options: SourceOptions = SourceOptions()
+    # False if `--resource-label-selector` leaves it out.
+    selected: bool = True
+    # Set only if this process saw the source created and never edited: the time from which it
+    # knows that no other source had the name.
+    absent_since: float | None = None
+    # The rest is known only once it has been fetched.
+    uid: str = ""
+    # When its data was last written.
+    edited: str = ""
+    immutable: bool = False
+    # For each key that this process saw change: a time before which it had other content.
+    changed: Mapping[str, float] = {}
+    # The last write, if it can only have been to these keys: its time, and the keys.
+    sole_write: tuple[float, WatchedKeys] | None = None
+    rotation: Rotation | None = None
+    # The last few that this process saw, latest first, with none left out between them.
+    edits: tuple[Edit, ...] = ()
+
+    def is_first_since(self, time: float) -> bool:
+        """Whether this is the only content that the name has been given since `time`."""
+        return self.absent_since is not None and self.absent_since <= time
+
+
+class Source(NamedTuple):
+    meta: SourceMeta
+    content: Content
+
+
+def fingerprints(kind: str, source: Json) -> Content:
+    """Reduces a source as the API returns it to one SHA-256 a key."""
+    if kind == SECRET:
+        return {k: _fingerprint(b"s", base64.b64decode(v)) for k, v in _values(source, "data")}
+    # The field is part of the value: variables are filled from `data` alone.
+    plain = {k: _fingerprint(b"t", v.encode()) for k, v in _values(source, "data")}
+    binary = {k: _fingerprint(b"b", base64.b64decode(v)) for k, v in _values(source, "binaryData")}
+    return plain | binary
+
+
+def _values(source: Json, field: str) -> list[tuple[str, str]]:
+    # The API server may spell an empty byte string as null.
+    return list((dict.fromkeys(source.get(field) or (), "") | strings(source, field)).items())
+
+
+def _fingerprint(tag: bytes, value: bytes) -> bytes:
+    return hashlib.sha256(tag + value).digest()
+
+
+def covers(scope: WatchedKeys, keys: WatchedKeys) -> bool:
+    """Whether all of `keys` count in `scope`. Quick however wide that is."""
+    if scope is None or keys is None:
+        return scope is None
+    return all(scope[(at := bisect_left(scope, key)) : at + 1] == (key,) for key in keys)
+
+
+def widest(first: WatchedKeys, second: WatchedKeys) -> WatchedKeys:
+    return None if first is None or second is None else tuple(sorted({*first, *second}))

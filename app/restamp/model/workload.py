@@ -1,0 +1,157 @@
+"""The little that restamp keeps of a workload."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from sys import intern
+from typing import NamedTuple
+
+from restamp.model import names
+from restamp.model.installation import InstallSettings
+from restamp.model.kind import LAGGING, Leftovers, Phase, Progress, WorkloadKind, WorkloadRef
+from restamp.model.limits import LimitError
+from restamp.model.objects import Json, annotations, controller_of, mapping, strings, text
+from restamp.model.options import WorkloadOptions
+from restamp.model.references import Reference, StoreVolumes, find_references, store_volumes
+
+_MOST_MISPLACED = 3
+
+
+class WorkloadId(NamedTuple):
+    kind: WorkloadKind
+    namespace: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.kind.name}/{self.namespace}/{self.name}"
+
+
+@dataclass(frozen=True, slots=True)
+class Workload:
+    id: WorkloadId
+    # As the object spells it.
+    kind_name: str
+    uid: str
+    # Not compared, so that a write which changes nothing else here causes no work.
+    version: str = field(compare=False)
+    created: str
+    deleting: bool
+    has_controller: bool
+    has_template: bool
+    is_restamp: bool
+    options: WorkloadOptions
+    template_options: WorkloadOptions
+    references: tuple[Reference, ...]
+    # The limit that those are past. Then none is kept.
+    excess: str | None
+    stamp: str | None
+    copies: str | None
+    record: str | None
+    notes: str | None
+    generation: str = field(compare=False)
+    progress: Progress
+    stamp_blocker: str | None
+    # A new template would wait for a person before it replaced every pod.
+    keeps_old_pods: bool
+    leftovers: Leftovers | None
+    workload_ref: WorkloadRef | None
+    copied_from: str | None
+    # Settings that stand where nothing reads them, each with that place.
+    misplaced: tuple[tuple[str, str], ...]
+    store_volumes: StoreVolumes | None
+
+    @property
+    def kubectl_name(self) -> str:
+        """Such as `deployment/web`."""
+        return f"{self.kind_name.lower()}/{self.id.name}"
+
+    @property
+    def template_holder(self) -> WorkloadId | None:
+        """The other workload whose template it runs."""
+        ref = self.workload_ref
+        return WorkloadId(ref.kind, self.id.namespace, ref.name) if ref else None
+
+
+def read_workload(
+    kind: WorkloadKind, namespace: str, obj: Json, install: InstallSettings
+) -> Workload:
+    metadata, spec, template = mapping(obj, "metadata"), mapping(obj, "spec"), kind.template(obj)
+    name = text(metadata, "name")
+    namespace, own, on_template = intern(namespace), annotations(obj), annotations(template)
+    try:
+        references, excess = find_references(template, namespace), None
+    except LimitError as error:
+        references, excess = (), str(error)
+    return Workload(
+        id=WorkloadId(kind, namespace, name),
+        kind_name=intern(text(obj, "kind") or kind.name),
+        uid=text(metadata, "uid"),
+        version=text(metadata, "resourceVersion"),
+        created=text(metadata, "creationTimestamp"),
+        deleting=bool(metadata.get("deletionTimestamp")),
+        has_controller=controller_of(obj) is not None,
+        has_template=bool(template),
+        is_restamp=strings(metadata, "labels").get(names.APP_LABEL) == "restamp"
+        or (kind.runs_restamp and (namespace, name) == (install.own_namespace, "restamp")),
+        options=WorkloadOptions.parse(_by_label(template) | install.settings_in(obj)),
+        template_options=WorkloadOptions.parse(install.settings_in(template)),
+        references=references,
+        excess=excess,
+        stamp=on_template.get(names.STAMP),
+        copies=on_template.get(names.COPIES),
+        record=own.get(names.RECORD),
+        notes=own.get(names.NOTES),
+        generation=str(metadata.get("generation")),
+        progress=kind.progress(obj, spec, mapping(obj, "status")),
+        stamp_blocker=kind.stamp_blocker(obj, spec),
+        keeps_old_pods=kind.keeps_old_pods(spec),
+        leftovers=kind.leftovers(obj, spec),
+        workload_ref=kind.workload_ref(obj),
+        copied_from=kind.copied_from(obj),
+        misplaced=_misplaced(kind, obj, template, install),
+        store_volumes=store_volumes(template),
+    )
+
+
+def _by_label(template: Json) -> dict[str, str]:
+    """Operators pass labels on to their pods, and seldom annotations to their workloads."""
+    strategy = text(mapping(template, "metadata", "labels"), names.STRATEGY)
+    return {names.STRATEGY: strategy} if strategy else {}
+
+
+def _misplaced(
+    kind: WorkloadKind, obj: Json, template: Json, install: InstallSettings
+) -> tuple[tuple[str, str], ...]:
+    places = {where: annotations(holder) for where, holder in kind.unread_annotations(obj).items()}
+    places["as a label"] = mapping(obj, "metadata", "labels")
+    places["as a label of the pods"] = mapping(template, "metadata", "labels")
+    own = annotations(obj) | _by_label(template)
+    # Charts put the same labels in both places. The first is named.
+    found = {
+        key: where
+        for where, keys in reversed(places.items())
+        for key in keys
+        if install.is_setting(key) and key not in own
+    }
+    return tuple(islice(found.items(), _MOST_MISPLACED))
+
+
+def resolve_workload_ref(workload: Workload, others: Iterable[Workload]) -> Workload:
+    """Gives it the progress of those that run its template, and their annotations as defaults."""
+    for other in sorted(others, key=lambda other: other.id.name):
+        if other.workload_ref is None or other.template_holder != workload.id:
+            continue
+        progress, own = other.progress, workload.progress
+        is_behind = other.workload_ref.generation != workload.generation
+        if is_behind and progress.phase in (Phase.DONE, Phase.ROLLING):
+            progress = LAGGING._replace(canary=progress.canary)
+        if own.phase not in (Phase.DONE, Phase.EMPTY):
+            progress = own._replace(canary=progress.canary, is_lagging=own.is_lagging or is_behind)
+        progress = progress._replace(keeps_stable=other.id.kind.keeps_stable)
+        workload = replace(
+            workload,
+            options=workload.options.over(other.options),
+            progress=progress,
+            keeps_old_pods=workload.keeps_old_pods or other.keeps_old_pods,
+        )
+    return workload

@@ -1,1 +1,0 @@
-"""Notifications to chat and other webhooks."""

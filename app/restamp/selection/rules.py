@@ -1,0 +1,77 @@
+"""The selection: one value that says what a workload watches, whoever's annotations it has."""
+
+from typing import NamedTuple
+
+from restamp.model.options import SourceOptions, WorkloadOptions
+from restamp.model.patterns import Pattern
+from restamp.model.values import Freeze
+
+
+class Rule(NamedTuple):
+    """One reason to watch sources of one kind."""
+
+    kind: str
+    # The annotation or label that it comes from.
+    origin: str
+    # None is whatever the pod references.
+    pattern: Pattern | None = None
+    # If set, only sources on which this annotation, or `restamp.dev/trigger`, is true.
+    mark: str | None = None
+    # Every key counts, even if the pod uses only some.
+    whole: bool = False
+
+
+class Exclusion(NamedTuple):
+    kind: str
+    origin: str
+    pattern: Pattern
+
+
+class PausePeriod(NamedTuple):
+    """Reloader's: how long to gather changes, counted from the first."""
+
+    written: str
+    seconds: float = 0
+    problem: str | None = None
+
+
+class Selection(NamedTuple):
+    rules: tuple[Rule, ...] = ()
+    exclusions: tuple[Exclusion, ...] = ()
+    # The source kinds for which it is settled, yes or no, whether the pod's references count.
+    settled: frozenset[str] = frozenset()
+    static: bool = False
+    # Roll by `spec.restartAt` and leave the template alone.
+    restarts: bool = False
+    pause_period: PausePeriod | None = None
+    # The workload's, over its namespace's defaults.
+    options: WorkloadOptions = WorkloadOptions()
+    # The limit that its settings are past. What it watches is then not known.
+    excess: str | None = None
+    # Keep the record and report, and replace no pod.
+    observes: bool = False
+    freeze: Freeze | None = None
+    # It asks for eviction, and the installation allows it.
+    evicts: bool = False
+    # Whether the installation follows Secrets Store CSI rotation at all.
+    follows_csi: bool = False
+    # The installation's, which are all that a deleted source has.
+    source_defaults: SourceOptions = SourceOptions()
+
+    def is_frozen(self, now: float) -> bool:
+        return self.freeze is not None and self.freeze.is_in_force(now)
+
+    def __or__(self, other: "Selection") -> "Selection":
+        return Selection(
+            self.rules + other.rules,
+            self.exclusions + other.exclusions,
+            self.settled | other.settled,
+            self.static or other.static,
+            self.restarts or other.restarts,
+            self.pause_period or other.pause_period,
+            excess=self.excess or other.excess,
+        )
+
+
+class Unmanaged(NamedTuple):
+    reason: str

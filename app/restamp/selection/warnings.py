@@ -1,0 +1,250 @@
+"""Things that a user asked for and will not get. None of them may pass in silence."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from restamp.features.csi.selection import not_honoured, unwatched
+from restamp.model import limits, names
+from restamp.model.installation import InstallSettings
+from restamp.model.kinds.table import KINDS_WITH_REVISIONS
+from restamp.model.names import PROVIDER_CLASS, RELOADER_STRATEGY, SOURCE_KINDS
+from restamp.model.options import Mode, NamespaceOptions, looks_like_ours
+from restamp.model.source import Source, SourceId, SourceMeta
+from restamp.model.text import listing, quoted
+from restamp.model.values import nearest
+from restamp.model.workload import Workload
+from restamp.selection import reloader, wave
+from restamp.selection.rules import Selection, Unmanaged
+from restamp.selection.select import opted_out, select
+from restamp.selection.sources import SourceChoice, SourceUsage
+
+# The words that a notice begins with. The command line goes by them.
+NOT_MANAGED = "not managed, so nothing heeds"
+
+NO_JOBS = "restamp.dev/run-on-change starts no Job until the chart's createJobs is true"
+
+
+def about_workload(workload: Workload, install: InstallSettings) -> list[str]:
+    if workload.copied_from:
+        return []  # the original gets them
+    is_evicted = workload.leftovers and workload.options.strategy == names.EVICT
+    blocker = None if is_evicted else workload.stamp_blocker
+    notices = [blocker] if blocker and workload.options.enabled != "false" else []
+    if workload.options.given or workload.template_options.given or workload.misplaced:
+        notices += mistakes_in(workload, install) + _without_effect(workload, install)
+        notices += reloader.not_honoured(workload, install.reloader_names)
+        notices += not_honoured(workload, install)
+    return notices[: limits.NOTICES.most]
+
+
+def about_opting_in(
+    workload: Workload, namespace: NamespaceOptions, install: InstallSettings
+) -> list[str]:
+    """If it has restamp's settings, and is neither managed nor opted out by its own word."""
+    written = (*workload.options.given, *workload.template_options.given, *dict(workload.misplaced))
+    ours = sorted(set(filter(looks_like_ours, written)))
+    if not ours or opted_out(workload):
+        return []
+    steps = []
+    if namespace.is_excluded:
+        steps.append("add its namespace to those that the installation covers")
+    elif namespace.mode is Mode.NONE:
+        steps.append(f"label its namespace {names.NAMESPACE_LABEL}=annotated")
+    # `annotated` lets it in without taking its neighbours along.
+    opened = namespace._replace(mode=Mode.ANNOTATED) if steps else namespace
+    if isinstance(select(workload, opened, install), Unmanaged):
+        steps.append(f'give it the annotation {names.PREFIX}enabled: "true"')
+    named = listing((key[:40] for key in ours), 2)
+    return [f"{NOT_MANAGED} {named}; to opt in, {' and '.join(steps)}"] if steps else []
+
+
+def about_misplaced(workload: Workload) -> list[str]:
+    return [
+        f"{quoted(key, 100)} has no effect {where}; move it to the workload's own annotations"
+        for key, where in (() if workload.copied_from else workload.misplaced)
+    ]
+
+
+def mistakes_in(workload: Workload, install: InstallSettings) -> list[str]:
+    options, kind = workload.options, workload.id.kind
+    notices = [*options.problems.values()] + [
+        f"{key} has no effect on the pod template; move it to the workload's own annotations"
+        for key in workload.template_options.given
+        if looks_like_ours(key) and key not in options.given
+    ]
+    if options.run_on_change and not kind.starts_jobs:
+        notices.append("restamp.dev/run-on-change has an effect only on a CronJob")
+    if options.snapshot not in (None, "none") and not kind.revisions:
+        notices.append(f"restamp.dev/snapshot works only on a {KINDS_WITH_REVISIONS}")
+    notices += reloader.problems(workload, install.reloader_names)
+    return [*notices, *wave.problems(workload)]
+
+
+def _without_effect(workload: Workload, install: InstallSettings) -> list[str]:
+    """These may be harmless, so unlike a mistake they do not fail `explain -f`."""
+    options, kind = workload.options, workload.id.kind
+    notices = about_misplaced(workload)
+    notices += [
+        f"{key} has no effect: --resources-to-ignore leaves out every {source_kind}"
+        for source_kind in names.SOURCE_KINDS
+        for key in (f"{names.PREFIX}{v}-{source_kind.lower()}s" for v in ("include", "extra"))
+        if source_kind not in install.source_kinds and options.given.get(key)
+    ]
+    if options.watch == "static" and options.has_list("include"):
+        notices.append("restamp.dev/watch has no effect beside restamp.dev/include-*")
+    if options.progress_deadline and kind.has_deadline:
+        notices.append(
+            f"restamp.dev/progress-deadline has no effect: a {kind.name} has a deadline of its "
+            "own, in spec.progressDeadlineSeconds"
+        )
+    return [*notices, *on_workload(workload, install.reloader_names)]
+
+
+def about_selection(
+    workload: Workload, selection: Selection, install: InstallSettings
+) -> list[str]:
+    notices = unwatched(workload, selection, install)
+    if (
+        selection.options.run_on_change
+        and workload.id.kind.starts_jobs
+        and not install.creates_jobs
+    ):
+        notices.append(NO_JOBS)
+    if (window := selection.options.window) and (difference := window.unlike_a_cron_job):
+        notices.append(f"restamp.dev/window: {quoted(window.cron)} {difference}")
+    return notices
+
+
+def about_key_lists(
+    usages: Mapping[SourceId, SourceUsage],
+    sources: Mapping[SourceId, Source | None],
+    namespace: str,
+) -> list[str]:
+    """A misspelt key would otherwise look like a source that never changes."""
+    unmatched = listing(
+        source.seen_from(namespace)
+        for source, usage in usages.items()
+        if usage.key_list is not None and not usage.by_pattern and (found := sources[source])
+        if found.content and found.content.keys().isdisjoint(usage.scope or ())
+    )
+    advice = "restamp explain shows the keys that count"
+    return [f"the key lists leave no key of {unmatched} watched; {advice}"] if unmatched else []
+
+
+def about_eviction(workload: Workload, selection: Selection, install: InstallSettings) -> list[str]:
+    """A namespace's `strategy: evict` draws a notice only where a stamp leaves old pods."""
+    is_asked = workload.options.strategy or (workload.leftovers and selection.options.strategy)
+    if not is_asked or selection.options.strategy != names.EVICT or install.evict_pods:
+        return []
+    return [f"{names.STRATEGY}: evict has no effect until the chart's evictPods is true"]
+
+
+def about_sources(
+    choices: Mapping[SourceId, SourceChoice],
+    metas: Mapping[SourceId, SourceMeta | None],
+    namespace: str,
+    install: InstallSettings,
+) -> list[str]:
+    notices = []
+    for source, choice in choices.items():
+        if choice.refused:
+            notices.append(f"{source.seen_from(namespace)} is not watched: {choice.why}")
+        elif source.namespace == namespace and (meta := metas.get(source)):
+            name = source.seen_from(namespace)
+            notices += [f"on {name}: {p}" for p in meta.options.problems.values()]
+            if given := meta.options.given:
+                found = on_source(given, install.reloader_names)
+                notices += [f"on {name}: {problem}" for problem in found]
+        if len(notices) >= limits.NOTICES.most:  # each is an Event
+            return notices[: limits.NOTICES.most]
+    return notices
+
+
+def about_job(job: Workload, install: InstallSettings) -> list[str]:
+    """A Job's template cannot change, so it is never stamped."""
+    asks = (
+        job.options.enabled not in (None, "false")
+        or reloader.read(job, install.reloader_names).rules
+    )
+    if not asks or job.has_controller:
+        return []
+    return [
+        "a Job is not recreated when its config changes, as it would be by Reloader; use a "
+        'CronJob with restamp.dev/run-on-change: "true"'
+    ]
+
+
+# Reloader writes the first two itself.
+_HARMLESS = {
+    "reloader.stakater.com/last-reloaded-from",
+    "deployment.reloader.stakater.com/paused-at",
+}
+# What Go's strconv.ParseBool takes. Reloader uses it for `auto` alone.
+_GO_BOOLEANS = ("1", "t", "T", "true", "TRUE", "True", "0", "f", "F", "false", "FALSE", "False")
+
+
+def on_workload(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:
+    own, on_template = workload.options.given, workload.template_options.given
+    found, marks, known = {**on_template, **own}, _marks(names), _settings(names)
+    yield from _say(marks & found.keys(), "has no effect on a workload; it belongs on a source")
+    kinds = (*SOURCE_KINDS, PROVIDER_CLASS) if workload.store_volumes else SOURCE_KINDS
+    read = {key for kind in kinds for key in _read_from_template(own, kind, names)}
+    read |= set() if workload.store_volumes else {*reloader.CLASS_KEYS}
+    lost = [k for k in known - read if k in on_template and own.get(k) != on_template[k]]
+    yield from _say(lost, "is not read from this pod template; move it to the workload's own")
+    if wave.UPDATE not in found:
+        yield from _say(own.keys() & wave.LISTS, f"has no effect without {wave.UPDATE}")
+
+    autos = [names[f"{which}auto_annotation"] for which in ("", "secret_", "configmap_")]
+    for auto in (*autos, reloader.CLASS_KEYS[1]):
+        if found.get(auto, "") not in ("", *_GO_BOOLEANS):
+            yield _not_boolean(auto, found[auto])
+    yield from _inexact(found, [names["auto_search_annotation"]])
+
+    strategy = own.get(RELOADER_STRATEGY, "rollout")
+    if strategy not in ("rollout", "restart"):
+        yield f'{RELOADER_STRATEGY}: {quoted(strategy)} is not exactly "rollout" or "restart"'
+    elif strategy == "restart" and not workload.id.kind.can_restart:
+        yield f"{RELOADER_STRATEGY}: restart is not honoured here: the pod template is stamped"
+
+    valid = known | marks
+    unknown = (k for k in found if _is_reloaders(k) and k not in valid and k not in _HARMLESS)
+    if key := next(unknown, None):
+        yield f"unknown annotation {quoted(key, 100)}; did you mean {nearest(key, valid)}?"
+
+
+def on_source(given: Mapping[str, str], names: Mapping[str, str]) -> Iterator[str]:
+    yield from _say(given.keys() & _settings(names), "has no effect here; it belongs on a workload")
+    yield from _inexact(given, sorted(_marks(names)))
+
+
+def _inexact(given: Mapping[str, str], keys: Iterable[str]) -> Iterator[str]:
+    return (
+        _not_boolean(k, given[k]) for k in keys if given.get(k, "") not in ("", "true", "false")
+    )
+
+
+def _not_boolean(key: str, value: str) -> str:
+    return f'{key}: {quoted(value)} counts as "false"; write "true" or "false"'
+
+
+def _say(keys: Iterable[str], problem: str) -> Iterator[str]:
+    if named := listing(sorted(keys), 3):
+        yield f"{named} {problem}"
+
+
+def _marks(names: Mapping[str, str]) -> set[str]:
+    return {names["search_match_annotation"], names["ignore_annotation"], wave.MARK}
+
+
+def _settings(names: Mapping[str, str]) -> set[str]:
+    others = {*reloader.EXCLUDE.values(), RELOADER_STRATEGY, wave.UPDATE, *wave.LISTS}
+    return {*names.values(), *others, *reloader.CLASS_KEYS} - _marks(names)
+
+
+def _read_from_template(own: Mapping[str, str], kind: str, names: Mapping[str, str]) -> list[str]:
+    keys = reloader.selecting_keys(kind, names)
+    return [] if any(key in own for key in keys) else keys
+
+
+def _is_reloaders(key: str) -> bool:
+    return "reloader.stakater.com/" in key

@@ -1,0 +1,1 @@
+"""Digests, the record, and the admission decision."""

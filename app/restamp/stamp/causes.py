@@ -1,0 +1,140 @@
+"""Which keys caused a config rollout and who wrote them, where that can be proved."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from restamp.model.names import CAUSE_PREFIX
+from restamp.model.source import Source, SourceId, WatchedKeys, covers
+from restamp.model.text import bare_or_quoted
+from restamp.stamp.compare import Changes
+from restamp.stamp.notes import Cause, ChangedKeys
+from restamp.stamp.record import ABSENT, AWAITED, BY_FAILURE, Entry, Record
+
+# As many sources as the record's cause names. The notes grow by 4 KiB at most, for ASCII names.
+_MOST_SOURCES, _MOST_KEYS, _LONGEST_NAME = 5, 5, 64
+# How many keys may be hashed for one source, in the search for the recorded content.
+_MOST_HASHED = 10_000
+
+
+class ConfigRollout(NamedTuple):
+    number: int
+    time: int
+    # The record's list of sources.
+    cause: str
+    # Of those whose keys are known.
+    keys: Mapping[str, ChangedKeys]
+
+    @property
+    def occurrence(self) -> str:
+        """What the name of its Event follows from."""
+        return f"{self.number} {self.time}"
+
+    @property
+    def details(self) -> str:
+        """Such as `keys a, b by helm`. With several sources, each part names its own."""
+        parts = [
+            ("" if name == self.cause else f"{name}: ") + _describe(changed)
+            for name, changed in self.keys.items()
+        ]
+        return "; ".join(parts)
+
+    @property
+    def message(self) -> str:
+        return self.detailed(f"{self.cause} changed")
+
+    def detailed(self, words: str) -> str:
+        return f"{words} ({self.details})" if self.keys else words
+
+
+def rolled_for(cause: str) -> str:
+    """The change-cause of a config rollout."""
+    return f"{CAUSE_PREFIX}{cause} changed"
+
+
+def rolled_back(by: str) -> str:
+    return f"{CAUSE_PREFIX}rolled back{' after a failure' if by == BY_FAILURE else ''}"
+
+
+def last_config_rollout(record: Record | None) -> ConfigRollout | None:
+    if record is None or (rollout := record.rollout) is None:
+        return None
+    # The notes may be about an earlier rollout than the record.
+    cause = record.notes.cause
+    keys = cause.sources if cause and (cause.rollout, cause.time) == rollout[:2] else {}
+    return ConfigRollout(rollout.number, rollout.time, rollout.cause, keys)
+
+
+def with_cause(record: Record, changes: Changes) -> Record:
+    """For a record whose rollout has just been made, for these changes."""
+    cause = None
+    if record.rollout and (sources := changed_keys(changes)):
+        cause = Cause(rollout=record.rollout.number, time=record.rollout.time, sources=sources)
+    return replace(record, notes=record.notes.model_copy(update={"cause": cause}))
+
+
+def changed_keys(changes: Changes) -> dict[str, ChangedKeys]:
+    """By source. Another namespace consents to telling that its source changed, not which keys."""
+    namespace, found = changes.workload.id.namespace, {}
+    for source in changes.changed[:_MOST_SOURCES]:
+        if source.namespace == namespace and (keys := sorted(_managers(source, changes).items())):
+            named = tuple((_cut(key), _cut(manager)) for key, manager in keys[:_MOST_KEYS])
+            more = len(keys) - len(named)
+            found[source.seen_from(namespace)] = ChangedKeys(keys=named, more=more)
+    return found
+
+
+def _managers(source: SourceId, changes: Changes) -> dict[str, str]:
+    """By key, for all the watched keys that changed, or for none."""
+    compared, found = changes.sources[source], changes.observed[source].source
+    recorded, scope = compared.recorded, compared.live.scope
+    if not (found and recorded and compared.differs) or recorded.digest in (ABSENT, AWAITED):
+        return {}
+    # With a key list, a key that comes to match is a change too.
+    listed = changes.observed[source].usage.key_list
+    counted = scope if listed is not None and listed == compared.note.key_list else recorded.scope
+    if (edited := _edits_since(source, found, recorded, counted, changes)) is not None:
+        return edited
+    return {scope[0]: ""} if scope and len(scope) == 1 and scope == recorded.scope else {}
+
+
+def _edits_since(
+    source: SourceId, found: Source, recorded: Entry, counted: WatchedKeys, changes: Changes
+) -> dict[str, str] | None:
+    """Undoes edits until the digest is the recorded one, which proves what the content was."""
+    undone: dict[str, bytes | None] = {}
+    managers: dict[str, str] = {}
+    for edit in found.meta.edits[: _MOST_HASHED // max(len(found.content), 1) or 1]:
+        for key, before, manager in edit:
+            undone[key] = before
+            managers.setdefault(key, manager)
+        earlier = {key: value for key, value in {**found.content, **undone}.items() if value}
+        if changes.digest(source, earlier, recorded.scope) != recorded.digest:
+            continue
+        # The digest says nothing of a new match, which may have come in an earlier edit.
+        new = (key for key in counted or () if not covers(recorded.scope, (key,)))
+        if not any(key in earlier for key in new):
+            return {
+                key: managers[key]
+                for key, before in undone.items()
+                if before != found.content.get(key)
+                if covers(recorded.scope, (key,)) or covers(counted, (key,))
+            }
+    return None
+
+
+def _cut(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..."
+
+
+def _describe(changed: ChangedKeys) -> str:
+    """Keys whose manager is not known come last, so that no `by` seems to cover them."""
+    by_manager: dict[str, list[str]] = {}
+    for key, manager in sorted(changed.keys, key=lambda entry: not entry[1]):
+        by_manager.setdefault(manager, []).append(bare_or_quoted(key))
+    groups = [
+        f"key{'s' * (len(keys) > 1)} {', '.join(keys)}"
+        + (f" by {bare_or_quoted(manager)}" if manager else "")
+        for manager, keys in by_manager.items()
+    ]
+    return ", ".join([*groups, f"and {changed.more} more"] if changed.more else groups)

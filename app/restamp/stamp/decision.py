@@ -1,0 +1,319 @@
+"""The decision: from a write and its sources to a patch and warnings."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from restamp.features.observe.rules import after_rollout_by_others, take_delivered, with_observation
+from restamp.features.stages.verification import ended, for_new_pods
+from restamp.model.kind import Phase, Progress
+from restamp.model.source import SourceId
+from restamp.model.text import listing
+from restamp.model.workload import Workload
+from restamp.selection.rules import Selection, Unmanaged
+from restamp.selection.select import opted_out
+from restamp.stamp.causes import rolled_back, rolled_for, with_cause
+from restamp.stamp.compare import Changes, describe_missing
+from restamp.stamp.copies import copies_hash, decode_copies
+from restamp.stamp.notes import Notes
+from restamp.stamp.noting import Unwatched, next_notes, with_proof, with_versions
+from restamp.stamp.patch import Decision, Outcome, as_decision, kept
+from restamp.stamp.record import BY_FAILURE, BY_UNDO, Record, Rollout, next_rollout
+from restamp.stamp.request import Intent, JobStarted, Judged, Staged, WarningCode
+from restamp.stamp.write import Write, WriteKind
+
+UNDO_WARNING = (
+    "rollout undo does not bring config back: pods keep using the current Secrets and ConfigMaps. "
+    "Revert those instead, and the pods will roll"
+)
+_REJECTIONS_KEPT = 5
+
+
+class Rollback(NamedTuple):
+    """An earlier revision with the same template, whose copies are all still there."""
+
+    stamp: str | None
+    copies: str
+    differs_from_live: bool
+    # Its sources without a copy are known to be as they were then.
+    is_whole: bool
+
+
+class AdmissionInputs(NamedTuple):
+    """A managed workload's sources, read after its write arrived."""
+
+    selection: Selection
+    changes: Changes
+    unwatched: Unwatched
+    # With `workloadRef` resolved.
+    progress: Progress
+    now: float
+    # Only for a create: a hold would delay a config change.
+    is_held: bool = False
+    # The list of copies, should the write replace the pods.
+    copies: str | None = None
+    rollback: Rollback | None = None
+
+
+class Unread(NamedTuple):
+    """The sources could not be read. The cache had these versions of them."""
+
+    versions: Mapping[SourceId, str]
+
+
+def needs_inputs(write: Write) -> bool:
+    is_routine = write.kind is WriteKind.OTHER and not write.may_roll_back
+    return not is_routine and not opted_out(write.workload) and write.record is not None
+
+
+def refusal(write: Write, inputs: AdmissionInputs) -> WarningCode | None:
+    """Why a touch must not replace pods, whoever sent it and whatever their cache showed."""
+    if write.kind is not WriteKind.ROLL and write.intent is not Intent.ROLLBACK:
+        return None
+    if inputs.selection.observes:
+        return WarningCode.OBSERVED if write.kind is WriteKind.ROLL else None
+    if inputs.selection.is_frozen(inputs.now) and not write.is_forced:
+        return WarningCode.FROZEN
+    if isinstance(write.asked, Staged) and write.asked != Staged(inputs.changes.sources_hash()):
+        return WarningCode.SUPERSEDED
+    return None
+
+
+def replaces_pods(write: Write, record: Record, inputs: AdmissionInputs) -> bool:
+    is_saved = write.kind is WriteKind.CREATE and record.key_id == inputs.changes.key.id
+    if inputs.selection.observes:
+        # Without a restart, a new template may leave the stable pods on their old config.
+        may_stay = is_saved or (inputs.selection.restarts and bool(inputs.changes.changed))
+        return write.kind.has_new_template and not may_stay
+    if is_saved:
+        # It was saved, and its pods may have outlived it. If they were waiting, they wait on.
+        if not inputs.changes.changed:
+            return not record.pinned
+        # Not on copies, though: a file that was saved long ago would bring back a revoked Secret.
+        return bool(write.old_copies) or not (inputs.is_held or inputs.selection.restarts)
+    return write.kind.has_new_template or _rolls(write, inputs.changes)
+
+
+def decide(write: Write, inputs: AdmissionInputs | Unmanaged | Unread | None) -> Decision:
+    """`inputs` is None where nothing was read, because there was no need or no way."""
+    if (
+        write.kind is WriteKind.OTHER
+        and inputs is None
+        and not isinstance(write.intent, JobStarted)
+    ):
+        # The commonest write by far, so it does not even decode the record unless it opts out.
+        outcome = (
+            _without_record(write) if opted_out(write.workload) and write.record else kept(write)
+        )
+    else:
+        outcome = _outcome(write, inputs)
+    warnings = list(outcome.warnings)
+    has_lost_copies = outcome.record and write.old_copies and not outcome.copies
+    if has_lost_copies and not isinstance(inputs, AdmissionInputs):
+        warnings.append(f"{WarningCode.NO_SNAPSHOT} this revision: its pods get the live sources")
+    if outcome.record is not None and _is_undo(write, outcome):
+        warnings.append(UNDO_WARNING)
+    return as_decision(write, outcome, warnings)
+
+
+def _outcome(write: Write, inputs: AdmissionInputs | Unmanaged | Unread | None) -> Outcome:
+    if (record := write.record) is None:
+        return kept(write)
+    if opted_out(write.workload):
+        return _without_record(write)
+    if isinstance(inputs, Unmanaged):
+        # Whoever asks for a rollout takes it for managed, and may have other flags than ours.
+        return kept(write) if write.intent is Intent.ROLL else _without_record(write)
+    if isinstance(inputs, AdmissionInputs) and (refused := refusal(write, inputs)):
+        return kept(write)._replace(warnings=(refused,))
+    if isinstance(inputs, AdmissionInputs) and inputs.rollback and not inputs.selection.observes:
+        return _rolled_back(write, record, inputs, inputs.rollback)
+    if isinstance(inputs, AdmissionInputs) and write.kind is not WriteKind.OTHER:
+        return _managed(write, record, inputs)
+    if isinstance(inputs, Unread) and write.kind is WriteKind.TEMPLATE and record.key_id:
+        versions = {} if write.workload.keeps_old_pods else inputs.versions
+        notes = with_versions(record, write.workload.id.namespace, versions)
+        return kept(write).with_record(write, replace(record, notes=notes))
+    if record.run and write.intent == JobStarted(record.run):
+        return kept(write).with_record(write, replace(record, run=None))
+    return kept(write)
+
+
+def _without_record(write: Write) -> Outcome:
+    outcome = kept(write)._replace(record=None, notes=None)
+    is_owners = write.workload.has_controller and write.workload.stamp and not write.old_record
+    if write.kind is WriteKind.TEMPLATE and not is_owners:
+        return outcome._replace(stamp=None)
+    return outcome
+
+
+def _managed(write: Write, record: Record, inputs: AdmissionInputs) -> Outcome:
+    namespace, changes, outcome = write.workload.id.namespace, inputs.changes, kept(write)
+    if missing := describe_missing(changes.missing, namespace):
+        warning = f"{listing(missing)} is missing, so new pods cannot start until it exists"
+        outcome = outcome._replace(warnings=(warning,))
+    if write.kind is WriteKind.CREATE:
+        record = replace(record, run=None) if record.key_id == changes.key.id else Record()
+    observes = inputs.selection.observes
+    take_delivered(write, record, changes)
+    is_replacing = replaces_pods(write, record, inputs)
+    notes = next_notes(namespace, record, changes, inputs.unwatched, inputs.now, is_replacing)
+    notes = with_observation(notes, None if is_replacing else changes, observes, inputs.now)
+    if is_replacing and observes:
+        record = after_rollout_by_others(write, replace(record, notes=notes), changes)
+        return outcome._replace(copies=None).with_record(write, record)
+    if is_replacing:
+        return _for_new_pods(write, replace(record, notes=notes), inputs, outcome)
+    if write.intent is Intent.ROLL and record.entries.keys() - changes.sources.keys():
+        return outcome  # the change that it asks about may be to a source that our flags leave out
+    record = replace(record, notes=notes)
+    if isinstance(write.asked, Judged):
+        record = record.with_trial(ended(notes.trial, write.asked))
+    record = recorded(record, changes, write.workload, write.old_copies)
+    return outcome.with_record(write, record)
+
+
+def recorded(record: Record, changes: Changes, workload: Workload, copies: str | None) -> Record:
+    """The record brought up to date while the pods stay."""
+    record = replace(record, key_id=changes.key.id, entries=changes.for_running_pods())
+    if record.outlives_fallback(workload.progress):
+        record = replace(record, fallback=None)
+    return replace(record, pinned=None, listed=copies_hash(copies)) if changes.ends_pin else record
+
+
+def _for_new_pods(
+    write: Write, before: Record, inputs: AdmissionInputs, outcome: Outcome
+) -> Outcome:
+    (kind, namespace, _), changes = write.workload.id, inputs.changes
+    rolls, is_create = _rolls(write, changes), write.kind is WriteKind.CREATE
+    takes_change = bool(changes.changed) and not is_create
+    outcome = outcome._replace(copies=inputs.copies)
+    record = replace(
+        before,
+        key_id=changes.key.id,
+        entries=changes.for_new_pods(),
+        rollout=_last_rollout(write, before, inputs),
+        fallback=_fallback(write, before, changes) if rolls and inputs.copies else None,
+        listed=copies_hash(inputs.copies),
+        pinned=None,
+        notes=_flagged(before.notes, from_stable=rolls and _is_from_stable(before, inputs)),
+    )
+    if record.rollout and record.rollout.number != (before.rollout and before.rollout.number):
+        record = with_cause(record, changes)
+    progress = write.last_progress if inputs.progress.is_lagging else inputs.progress
+    trial = for_new_pods(before, record.rollout, changes, progress, inputs.now)
+    if trial and isinstance(write.asked, Staged):
+        trial = trial.model_copy(update={"by_stage": True})
+    record = record.with_trial(trial)
+    if inputs.selection.restarts:
+        # Also with a new template, which may leave the stable pods running for as long as it likes.
+        if takes_change:
+            outcome = outcome._replace(restart=kind.restart_patch(inputs.now))
+            record = replace(record, notes=with_proof(record.notes, namespace, changes))
+    elif (
+        changes.changed
+        or before.pinned
+        or before.notes.owes_stamp
+        or _gets_first_stamp(write, before, record, inputs.progress)
+    ):
+        digests = {source: entry.digest for source, entry in record.entries.items()}
+        outcome = outcome._replace(stamp=(stamp := changes.key.stamp(outcome.stamp, digests)))
+        record = replace(record, notes=with_proof(record.notes, namespace, changes))
+        if (
+            takes_change
+            and inputs.selection.options.run_on_change
+            and kind.next_job(write.new, stamp)
+        ):
+            record = replace(record, run=stamp)
+        if rolls:
+            outcome = outcome._replace(cause=rolled_for(changes.cause(namespace)))
+    return outcome.with_record(write, record)
+
+
+def _rolls(write: Write, changes: Changes) -> bool:
+    # By manager, since another webhook may have turned the touch into a template change.
+    return write.intent is Intent.ROLL and changes.can_roll
+
+
+def _gets_first_stamp(write: Write, before: Record, record: Record, progress: Progress) -> bool:
+    """A workload gets its first stamp only with a write for which that replaces no further pod."""
+    if write.old_stamp or not record.entries:
+        return False
+    if write.kind is WriteKind.CREATE:
+        return not before.key_id
+    return not (write.workload.id.kind.keeps_stable or progress.keeps_stable)
+
+
+def _last_rollout(write: Write, record: Record, inputs: AdmissionInputs) -> Rollout | None:
+    """A new template is its author's rollout, unless it leaves old pods waiting for config."""
+    changes = inputs.changes
+    is_parked = write.kind is WriteKind.TEMPLATE and write.workload.keeps_old_pods
+    if _rolls(write, changes) or (is_parked and changes.changed):
+        cause = changes.cause(write.workload.id.namespace)
+        return next_rollout(record.rollout, int(inputs.now), cause)
+    if record.rollout is None or (is_parked and write.workload.progress.phase is not Phase.DONE):
+        return record.rollout
+    return record.rollout._replace(superseded=True)
+
+
+def _is_from_stable(record: Record, inputs: AdmissionInputs) -> bool:
+    # A stable revision is `rolling` too while it scales, or while one of its pods is not ready.
+    progress = inputs.progress
+    is_running = progress.phase in (Phase.DONE, Phase.ROLLING)
+    is_stable = is_running and not (progress.canary or progress.is_lagging)
+    return is_stable or record.differs_only_in_config
+
+
+def _flagged(notes: Notes, from_stable: bool = False, pin_is_whole: bool = False) -> Notes:
+    flags = {"from_stable": from_stable, "pin_is_whole": pin_is_whole, "owes_stamp": False}
+    return notes.model_copy(update=flags)
+
+
+def _fallback(write: Write, record: Record, changes: Changes) -> str | None:
+    # Going back would not undo a change to a source that had no copy.
+    if changes.changed - decode_copies(write.old_copies, write.workload.id.namespace).keys():
+        return None
+    if record.is_unbaked:
+        return record.fallback
+    if write.workload.progress.was_complete or record.pinned == BY_FAILURE:
+        return write.old_stamp
+    # Any edit, such as lifting a hold, makes the status lag until the controller has seen it.
+    return record.fallback or (write.old_stamp if write.last_progress.was_complete else None)
+
+
+def _rolled_back(write: Write, record: Record, inputs: AdmissionInputs, to: Rollback) -> Outcome:
+    """The record takes the live digests, so the old config stays until something changes again."""
+    changes, by, rejected = inputs.changes, BY_UNDO, record.rejected
+    if write.intent is Intent.ROLLBACK:
+        if changes.changed:  # a correction may have just arrived, and must not be swallowed
+            return kept(write)
+        by, rejected = BY_FAILURE, (*rejected, changes.sources_hash())[-_REJECTIONS_KEPT:]
+    notes = next_notes(
+        write.workload.id.namespace, record, changes, inputs.unwatched, inputs.now, True
+    )
+    if by == BY_FAILURE:
+        notes = notes.model_copy(update={"rolled_back": int(inputs.now)})
+    record = replace(
+        record,
+        key_id=changes.key.id,
+        entries=changes.for_new_pods(),
+        rollout=record.rollout and record.rollout._replace(superseded=True),
+        fallback=None,
+        pinned=by if to.differs_from_live else None,
+        rejected=rejected,
+        listed=copies_hash(to.copies),
+        notes=_flagged(
+            with_proof(notes, write.workload.id.namespace, None), pin_is_whole=to.is_whole
+        ),
+    )
+    return Outcome(to.stamp, cause=rolled_back(by), copies=to.copies).with_record(write, record)
+
+
+def _is_undo(write: Write, outcome: Outcome) -> bool:
+    """`rollout undo` names no field manager, and brings an earlier revision's stamp."""
+    incoming = write.workload.stamp
+    if write.intent is not Intent.UNNAMED or incoming in (write.old_stamp, outcome.stamp):
+        return False
+    # A revision from before adoption has no stamp, and neither has an operator's routine write.
+    by_person = not write.user.startswith("system:serviceaccount:")
+    return incoming is not None or (by_person and write.workload.record is not None)

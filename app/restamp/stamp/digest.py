@@ -1,0 +1,49 @@
+"""Keyed digests and stamps. Stored objects depend on every byte of these encodings."""
+
+import hmac
+from collections.abc import Iterable, Mapping
+
+from restamp.model.source import Content, SourceId, WatchedKeys
+
+KEY_BYTES = 32
+# 80 bits. Without the key nobody can search for a collision, so only chance counts.
+_DIGEST_BYTES = 10
+_RELEASE_DIGITS = 12
+
+
+class Key:
+    """An installation's HMAC key."""
+
+    def __init__(self, secret: bytes) -> None:
+        self.secret = secret
+        self.id = self._mac([b"key id"])[:4].hex()
+        self.caller_token = self._mac([b"caller token"])[:16].hex()
+
+    def digest(self, source: SourceId, content: Content, scope: WatchedKeys) -> str:
+        return self._over(b"digest", source, content, scope)
+
+    def copy_digest(self, source: SourceId, content: Content) -> str:
+        """Not the digest itself, which the record shows before the copy exists."""
+        return self._over(b"copy", source, content, None)
+
+    def release_digest(self, source: SourceId, content: Content) -> str:
+        """Tells one value of a source from the next, whichever of its keys a user reads."""
+        return self._over(b"release", source, content, None)[:_RELEASE_DIGITS]
+
+    def _over(self, purpose: bytes, source: SourceId, content: Content, scope: WatchedKeys) -> str:
+        parts = [purpose, *(part.encode() for part in source)]
+        for key in sorted(content) if scope is None else scope:
+            if key in content:
+                parts += (key.encode(), content[key])
+        return self._mac(parts)[:_DIGEST_BYTES].hex()
+
+    def stamp(self, previous: str | None, digests: Mapping[SourceId, str]) -> str:
+        """Chained, so that going back to earlier content never revives an old ReplicaSet."""
+        parts = [b"stamp", (previous or "").encode()]
+        for source, digest in sorted(digests.items()):
+            parts += (part.encode() for part in (*source, digest))
+        return self._mac(parts)[:_DIGEST_BYTES].hex()
+
+    def _mac(self, parts: Iterable[bytes]) -> bytes:
+        message = b"".join(len(part).to_bytes(4) + part for part in parts)
+        return hmac.digest(self.secret, message, "sha256")

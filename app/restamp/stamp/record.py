@@ -1,0 +1,227 @@
+"""The record: what a workload's sources were when it was last stamped."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BaseModel, Field, ValidationError
+
+from restamp.model.kind import Phase, Progress
+from restamp.model.memo import memoized
+from restamp.model.names import PROVIDER_CLASS
+from restamp.model.source import SourceId, WatchedKeys
+from restamp.model.workload import Workload
+from restamp.stamp.notes import NO_NOTES, Notes, ShortName, StoredEntry, Trial, decode_notes
+
+FORMAT = 1
+
+# In place of a digest: the source did not exist.
+ABSENT = "absent"
+# In place of a digest: the pods of this stamp cannot start until the source exists.
+AWAITED = "awaited"
+
+BY_UNDO, BY_FAILURE = "undo", "failure"
+
+# Left out of the encoding while they are empty.
+_RARE = ("earlier", "flaps", "superseded")
+
+
+class NewerFormatError(Exception):
+    """A later release wrote the record, so this one must leave it alone."""
+
+
+class Entry(NamedTuple):
+    digest: str
+    scope: WatchedKeys = None
+
+    @classmethod
+    def parse(cls, stored: StoredEntry) -> "Entry":
+        return cls(stored) if isinstance(stored, str) else cls(stored[0], stored[1:])
+
+    @property
+    def stored(self) -> StoredEntry:
+        return self.digest if self.scope is None else (self.digest, *self.scope)
+
+
+class Rollout(NamedTuple):
+    """The last config rollout."""
+
+    number: int
+    time: int
+    cause: str
+    # For the flap guard: the times of the few before it, and how many have come since it began.
+    earlier: tuple[int, ...] = ()
+    flaps: int = 0
+    # The template has changed again since, so what is rolling now is not this.
+    superseded: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    key_id: str = ""
+    entries: Mapping[SourceId, Entry] = field(default_factory=dict)
+    rollout: Rollout | None = None
+    # The stamp for which a CronJob still owes a Job.
+    run: str | None = None
+    # With snapshots. The stamp of the last healthy revision, while only config has changed since.
+    fallback: str | None = None
+    # Set while the pods run on older config than the entries say: BY_UNDO or BY_FAILURE.
+    pinned: str | None = None
+    # The hash of the list of copies that goes with the entries.
+    listed: str | None = None
+    # The last few states of the sources that were rolled back from.
+    rejected: tuple[str, ...] = ()
+    # From the second annotation.
+    notes: Notes = field(default_factory=lambda: NO_NOTES)
+
+    def sources_in(self, namespace: str) -> tuple[SourceId, ...]:
+        """Also the SecretProviderClasses, which only the notes hold."""
+        classes = (SourceId(PROVIDER_CLASS, namespace, name) for name in self.notes.classes)
+        return (*self.entries, *classes)
+
+    @property
+    def may_fall_back(self) -> bool:
+        return bool(self.fallback and self.rollout and not self.pinned)
+
+    @property
+    def is_unbaked(self) -> bool:
+        trial = self.notes.trial
+        return bool(
+            trial and (trial.bake or trial.evicts) and not trial.is_good and not self.pinned
+        )
+
+    @property
+    def differs_only_in_config(self) -> bool:
+        """From the last revision that was stable and healthy."""
+        return bool(self.notes.from_stable and self.rollout and not self.rollout.superseded)
+
+    def outlives_fallback(self, progress: Progress) -> bool:
+        """Once a rollout is over or parked, a pod that fails next month must not roll it back."""
+        is_evicting = (
+            self.notes.trial and self.notes.trial.evicts and progress.phase is Phase.WAITING
+        )
+        is_baking = self.is_unbaked and (is_evicting or progress.phase is Phase.DONE)
+        is_under_way = is_baking or progress.phase in (Phase.ROLLING, Phase.FAILED)
+        return self.fallback is not None and not is_under_way
+
+    def with_trial(self, trial: Trial | None) -> "Record":
+        if trial == self.notes.trial:
+            return self
+        return replace(self, notes=self.notes.model_copy(update={"trial": trial}))
+
+
+_Hex = Annotated[str, Field(pattern="^([0-9a-f]{2})*$")]
+# A later time overflows a date.
+_Whole = Annotated[int, Field(ge=0, lt=2**35)]
+
+
+class _StoredRollout(BaseModel, strict=True):
+    number: _Whole
+    time: _Whole
+    cause: str
+    earlier: tuple[_Whole, ...] = ()
+    flaps: _Whole = 0
+    superseded: bool = False
+
+
+class _StoredRecord(BaseModel, strict=True):
+    v: Annotated[int, Field(ge=FORMAT, le=FORMAT)]
+    key: str
+    sources: dict[ShortName, StoredEntry]
+    rollout: _StoredRollout | None = None
+    run: _Hex = ""
+    fallback: str = ""
+    pinned: str = ""
+    listed: str = ""
+    rejected: tuple[_Hex, ...] = ()
+
+
+class _NewerRecord(BaseModel, strict=True):
+    v: Annotated[int, Field(gt=FORMAT)]
+
+
+def encode_record(record: Record, namespace: str) -> str:
+    sources = {
+        source.seen_from(namespace): entry.stored
+        for source, entry in sorted(record.entries.items())
+    }
+    document: dict[str, Any] = {"v": FORMAT, "key": record.key_id, "sources": sources}
+    if record.rollout:
+        document["rollout"] = {
+            k: v for k, v in record.rollout._asdict().items() if v or k not in _RARE
+        }
+    for name in ("run", "fallback", "pinned", "listed", "rejected"):
+        if value := getattr(record, name):
+            document[name] = value
+    return json.dumps(document, separators=(",", ":"))
+
+
+# One change has the same record read by the webhook, the reporter, the slots and the reconciler.
+@memoized(512 * 1024)
+def decode_record(encoded: str | None, namespace: str) -> Record:
+    """Anything unreadable is the empty record, which leads to adoption."""
+    if encoded is None:
+        return Record()
+    try:
+        stored = _StoredRecord.model_validate_json(encoded)
+    except ValidationError:
+        with suppress(ValidationError):
+            _NewerRecord.model_validate_json(encoded)
+            raise NewerFormatError from None
+        return Record()
+    entries = {SourceId.parse(k, namespace): Entry.parse(v) for k, v in stored.sources.items()}
+    rollout = Rollout(**vars(stored.rollout)) if stored.rollout else None
+    marks = (stored.run, stored.fallback, stored.pinned, stored.listed)
+    run, fallback, pinned, listed = (mark or None for mark in marks)
+    return Record(stored.key, entries, rollout, run, fallback, pinned, listed, stored.rejected)
+
+
+def readable_record(encoded: str | None, namespace: str) -> Record | None:
+    """None if its format is newer."""
+    try:
+        return decode_record(encoded, namespace)
+    except NewerFormatError:
+        return None
+
+
+def load_record(
+    namespace: str, encoded: str | None, encoded_notes: str | None, stamp: str | None
+) -> Record | None:
+    """The record with its notes. None if its format is newer."""
+    record, notes = readable_record(encoded, namespace), decode_notes(encoded_notes, stamp)
+    if record is None or notes is NO_NOTES:
+        return record
+    # Saved in another namespace, its digests would all pass for changes.
+    return replace(record, notes=notes) if notes.namespace == namespace else Record()
+
+
+def record_of(workload: Workload) -> Record | None:
+    return load_record(workload.id.namespace, workload.record, workload.notes, workload.stamp)
+
+
+def record_or_empty(workload: Workload) -> Record:
+    """For readers that only report. A record of a newer format tells them nothing."""
+    return record_of(workload) or Record()
+
+
+ROLLOUTS, WITHIN = 5, 600
+_FIRST_PAUSE, _LONGEST_PAUSE = 10, 600
+# Room for the settle time, so that a source which flaps on is not taken to have stopped.
+_SLACK = 60
+
+
+def next_rollout(last: Rollout | None, now: int, cause: str) -> Rollout:
+    if last is None:
+        return Rollout(1, now, cause)
+    earlier = tuple(t for t in (*last.earlier, last.time) if now - t <= WITHIN)[1 - ROLLOUTS :]
+    goes_on = last.flaps and now - last.time <= 2 * pause_after(last) + _SLACK
+    flaps = last.flaps + 1 if goes_on else int(len(earlier) == ROLLOUTS - 1)
+    return Rollout(last.number + 1, now, cause, earlier, flaps)
+
+
+def pause_after(rollout: Rollout) -> int:
+    if not rollout.flaps:
+        return 0
+    return min(_FIRST_PAUSE << min(rollout.flaps - 1, 16), _LONGEST_PAUSE)

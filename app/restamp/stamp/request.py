@@ -1,0 +1,134 @@
+"""What a write asks of the webhook, and what the webhook answers. Both travel as text."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum
+
+from restamp.model.source import SourceId
+from restamp.model.text import one_line
+
+WARNING_PREFIX = "restamp: "
+_JOB_STARTED, _DELIVERED, _STAGED = "restamp-ran-", "restamp-has-", "restamp-stage-"
+_REFRESH, _FORCED_REFRESH = "restamp-refresh-", "restamp-force-refresh-"
+_JUDGED = "restamp-tried-"
+_LONGEST_MANAGER = 128
+
+
+class Intent(Enum):
+    """The value is the field manager."""
+
+    ROLL = "restamp-roll"
+    # Also during a freeze.
+    FORCE = "restamp-force"
+    RECORD = "restamp"
+    ROLLBACK = "restamp-rollback"
+    EXPLAIN = "restamp-explain"
+    # `kubectl rollout undo` names no field manager.
+    UNNAMED = ""
+
+
+@dataclass(frozen=True)
+class JobStarted:
+    """The Job that a workload owed for this stamp exists."""
+
+    stamp: str
+
+    @property
+    def value(self) -> str:
+        return _JOB_STARTED + self.stamp
+
+
+@dataclass(frozen=True)
+class Refresh:
+    """Roll also if one source has not changed, unless the stamp proves that the pods have it."""
+
+    # A field manager is too short for a source's name.
+    source_hash: str
+    is_forced: bool = field(default=False, compare=False)
+
+    @classmethod
+    def of(cls, source: SourceId, is_forced: bool = False) -> "Refresh":
+        return cls(hashlib.sha256("/".join(source).encode()).hexdigest()[:16], is_forced)
+
+    @property
+    def value(self) -> str:
+        return (_FORCED_REFRESH if self.is_forced else _REFRESH) + self.source_hash
+
+
+@dataclass(frozen=True)
+class Delivered:
+    """Every pod has the sources with this hash, although no write of the template showed it."""
+
+    sources_hash: str
+
+    @property
+    def value(self) -> str:
+        return _DELIVERED + self.sources_hash
+
+
+@dataclass(frozen=True)
+class Staged:
+    """Roll only if the sources still have this hash: a later value has passed no stage."""
+
+    sources_hash: str
+
+    @property
+    def value(self) -> str:
+        return _STAGED + self.sources_hash
+
+
+@dataclass(frozen=True)
+class Judged:
+    """The trial with this id has ended: in this restart, or with none, well."""
+
+    trial: str
+    crash: str = ""
+
+    @property
+    def value(self) -> str:
+        crash = one_line(self.crash).encode("ascii", "replace").decode()
+        return f"{_JUDGED}{self.trial} {crash}"[:_LONGEST_MANAGER].rstrip()
+
+
+AnyIntent = Intent | JobStarted | Refresh | Delivered | Staged | Judged
+_INTENTS = {intent.value: intent for intent in Intent}
+_BY_PREFIX: dict[str, Callable[[str], AnyIntent]] = {
+    _JOB_STARTED: JobStarted,
+    _REFRESH: Refresh,
+    _FORCED_REFRESH: lambda rest: Refresh(rest, is_forced=True),
+    _DELIVERED: Delivered,
+    _STAGED: Staged,
+    _JUDGED: lambda rest: Judged(*rest.split(" ", 1)),
+}
+
+
+def parse_intent(field_manager: str) -> AnyIntent | None:
+    """None is someone else's write."""
+    for prefix, make in _BY_PREFIX.items():
+        if field_manager.startswith(prefix):
+            return make(field_manager.removeprefix(prefix))
+    return _INTENTS.get(field_manager)
+
+
+def plain(intent: AnyIntent | None) -> AnyIntent | None:
+    """The rolling or recording touch that it is a form of."""
+    if intent is Intent.FORCE or isinstance(intent, Refresh | Staged):
+        return Intent.ROLL
+    return Intent.RECORD if isinstance(intent, Delivered | Judged) else intent
+
+
+class WarningCode(StrEnum):
+    """The words that a warning begins with. The watcher and the commands go by them."""
+
+    READ_FAILED = "could not read the config in time; restamp will catch up by itself"
+    NO_SNAPSHOT = "no snapshot of"
+    OBSERVED = "not rolled: restamp only observes this workload"
+    FROZEN = "not rolled: restamp.dev/freeze is set; restamp roll --force passes it"
+    SUPERSEDED = "not rolled: its config has changed again, and starts again at the first stage"
+    TOO_LARGE = "not updated: the annotations would pass the 256 KiB that Kubernetes allows"
+
+
+def warnings_with(code: WarningCode, warnings: list[str]) -> list[str]:
+    """Of the warnings in the API server's reply, restamp's with that code."""
+    return [w.removeprefix(WARNING_PREFIX) for w in warnings if w.startswith(WARNING_PREFIX + code)]

@@ -1,0 +1,122 @@
+"""One write to a workload, and which row of the decision it falls under."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from functools import cached_property
+
+from restamp.model import names
+from restamp.model.installation import InstallSettings
+from restamp.model.kind import Progress, WorkloadKind
+from restamp.model.objects import Json, annotations, count_values, mapping, without_annotations
+from restamp.model.workload import read_workload
+from restamp.stamp.record import Record, load_record
+from restamp.stamp.request import Intent, Refresh, parse_intent, plain
+
+_OURS = (names.STAMP, names.COPIES)
+_LISTS = tuple(names.PREFIX + verb for verb in ("include-", "extra-", "exclude-"))
+# About 1,500 variables. A larger template is compared as written, which takes no time.
+_MOST_VALUES_DECODED = 10_000
+
+
+class WriteKind(StrEnum):
+    CREATE = "create"
+    TEMPLATE = "template"
+    ROLL = "roll"
+    RECORD = "record"
+    OTHER = "other"
+
+    @property
+    def has_new_template(self) -> bool:
+        return self in (WriteKind.CREATE, WriteKind.TEMPLATE)
+
+
+class Write:
+    def __init__(
+        self,
+        kind: WorkloadKind,
+        namespace: str,
+        old: Json | None,
+        new: Json,
+        install: InstallSettings,
+        manager: str = "",
+        user: str = "",
+    ) -> None:
+        self.old, self.new, self.user = old, new, user
+        self.asked = parse_intent(manager)
+        self.intent = plain(self.asked)
+        self.workload = read_workload(kind, namespace, new, install)
+        # What came before is taken from the stored object: clients drop or rewind the incoming.
+        # A create may bring it along: people save a workload, orphan its pods and create it again.
+        # A pod starts afresh, whatever its operator has copied from the last one.
+        before = (new if kind.template_path else {}) if old is None else old
+        old_template, own = mapping(before, *kind.template_path), annotations(before)
+        self.old_stamp = annotations(old_template).get(names.STAMP)
+        self.old_copies = annotations(old_template).get(names.COPIES)
+        self.old_record, self.old_notes = own.get(names.RECORD), own.get(names.NOTES)
+        self.old_cause = own.get(names.CHANGE_CAUSE)
+
+        if old is None:
+            self.kind = WriteKind.CREATE
+        elif not same_template(kind, old_template, mapping(new, *kind.template_path)):
+            self.kind = WriteKind.TEMPLATE
+        elif self.intent is Intent.ROLL:
+            self.kind = WriteKind.ROLL
+        elif self.intent is Intent.RECORD:
+            self.kind = WriteKind.RECORD
+        else:
+            self.kind = WriteKind.OTHER
+            # The keys that a new list leaves out may change before the watcher has touched.
+            if _key_lists(annotations(new)) - _key_lists(own) and not self.may_roll_back:
+                self.kind = WriteKind.RECORD
+
+    @cached_property
+    def record(self) -> Record | None:
+        """What came before, with its notes. None if its format is newer."""
+        namespace = self.workload.id.namespace
+        record = load_record(namespace, self.old_record, self.old_notes, self.old_stamp)
+        return record or (Record() if self.kind is WriteKind.CREATE else None)
+
+    @property
+    def is_ours(self) -> bool:
+        return self.asked not in (None, Intent.UNNAMED)
+
+    @property
+    def is_forced(self) -> bool:
+        return (
+            self.asked.is_forced if isinstance(self.asked, Refresh) else self.asked is Intent.FORCE
+        )
+
+    @property
+    def may_roll_back(self) -> bool:
+        """An apply must not pin old config, also if it names an earlier image or was saved then."""
+        if self.intent is Intent.ROLLBACK:
+            return self.kind is WriteKind.OTHER
+        if self.intent is not Intent.UNNAMED or not self.workload.copies:
+            return False
+        is_rewound = (
+            self.workload.stamp != self.old_stamp or self.workload.copies != self.old_copies
+        )
+        return self.kind is WriteKind.TEMPLATE or (is_rewound and self.kind is WriteKind.OTHER)
+
+    @property
+    def last_progress(self) -> Progress:
+        """As its controller last reported it, however many writes ago."""
+        status = mapping(self.new, "status")
+        seen = {**mapping(self.new, "metadata"), "generation": status.get("observedGeneration")}
+        obj = self.new | {"metadata": seen}
+        return self.workload.id.kind.progress(obj, mapping(obj, "spec"), status)
+
+
+def _key_lists(own: Mapping[str, str]) -> set[tuple[str, str]]:
+    return {(key, value) for key, value in own.items() if key.startswith(_LISTS) and "[" in value}
+
+
+def same_template(kind: WorkloadKind, first: Json, second: Json) -> bool:
+    if first == second:
+        return True
+    first, second = without_annotations(first, _OURS), without_annotations(second, _OURS)
+    if first == second:
+        return True
+    most = _MOST_VALUES_DECODED
+    is_small = all(count_values(template, most) <= most for template in (first, second))
+    return is_small and kind.same_template(first, second)

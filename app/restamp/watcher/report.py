@@ -1,0 +1,269 @@
+"""Says what happened and what is stuck, in Events, logs and metrics. Only the leader speaks."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from restamp.cache.cluster import Cluster
+from restamp.clock import Clock
+from restamp.kube.events import Event, EventWriter
+from restamp.log import log
+from restamp.metrics import Metrics
+from restamp.model.conditions import HOLDS, INTENDED, Condition, EventReason, Reason, ending
+from restamp.model.workload import Workload, WorkloadId
+from restamp.stamp.causes import ConfigRollout, last_config_rollout
+from restamp.stamp.record import record_of, record_or_empty
+
+
+class Stale(NamedTuple):
+    namespace: str
+    reason: str
+    since: float
+
+
+def publish(metrics: Metrics, clock: Clock, stale: Callable[[str | None], Iterable[Stale]]) -> None:
+    """`stale` gives those of one reason, or of all."""
+
+    def oldest(starts: list[float]) -> float:
+        return clock.now() - min(starts) if starts else 0
+
+    def of(reason: Reason, measure: Callable[[list[float]], float]) -> float:
+        return measure([each.since for each in stale(reason)])
+
+    def by_namespace(measure: Callable[[list[float]], float]) -> dict[tuple[str, ...], float]:
+        starts = defaultdict(list)
+        for namespace, reason, since in stale(None):
+            if reason != Reason.WOULD_ROLL:
+                starts[metrics.label_for(namespace), reason].append(since)
+        return {labels: measure(times) for labels, times in starts.items()}
+
+    metrics.would_roll.set_function(partial(of, Reason.WOULD_ROLL, len))
+    metrics.would_roll_oldest.set_function(partial(of, Reason.WOULD_ROLL, oldest))
+    for reason in (reason for reason in Reason if reason is not Reason.WOULD_ROLL):
+        metrics.stale.labels(reason).set_function(partial(of, reason, len))
+        metrics.stale_oldest.labels(reason).set_function(partial(of, reason, oldest))
+    metrics.namespace_stale.read = partial(by_namespace, len)
+    metrics.namespace_stale_oldest.read = partial(by_namespace, oldest)
+
+
+# A new leader makes sure of the Events of rollouts this recent: the last one may have died first.
+_RECENT = 600
+_MOST_FOUND = 50
+_FROM_STATUS = (Reason.ROLLOUT_FAILED, Reason.STAMPED_NOT_ROLLED)
+
+
+@dataclass(slots=True)
+class _Report:
+    workload: Workload
+    condition: Condition | None = None
+    since: float = 0.0
+    # When its latest Event that stands was first due.
+    said: float = 0.0
+    occurrence: str = ""
+    # The reasons found under the present record. One can come twice, and is then news twice.
+    found: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    # What its snapshots lack under a stamp, and why copies were last refused.
+    gaps: tuple[str | None, Sequence[str]] = (None, ())
+    refusals: Sequence[str] = ()
+
+
+class Reporter:
+    def __init__(
+        self, cluster: Cluster, events: EventWriter, is_leader: Callable[[], bool]
+    ) -> None:
+        self._clock, self._metrics = cluster.clock, cluster.metrics
+        self._events, self._is_leader = events, is_leader
+        self._reports: dict[WorkloadId, _Report] = {}
+        events.standing.append(self._standing)
+        self._observed: set[WorkloadId] = set()
+        publish(cluster.metrics, cluster.clock, self._stale)
+
+    def observing(self, key: WorkloadId, is_observed: bool) -> None:
+        """Nobody is to be paged for an observed workload, nor later for the time that it was."""
+        if is_observed != self.is_observed(key):
+            self._observed ^= {key}
+            if report := self._reports.get(key):
+                report.since = self._clock.now()
+
+    def is_observed(self, key: WorkloadId) -> bool:
+        return key in self._observed
+
+    def report_condition(self, workload: Workload, condition: Condition | None) -> None:
+        """One Event when a reason begins to apply, however often it is found again."""
+        if condition is None and workload.id not in self._reports:
+            return
+        report = self._report_on(workload)
+        before = report.condition
+        # Any edit makes the status lag for a moment, which is no news about the rollout.
+        is_lagging = workload.progress.is_lagging
+        if condition is None and is_lagging and before and before.reason in _FROM_STATUS:
+            return
+        report.condition = condition
+        if (before and before.reason) == (condition and condition.reason):
+            return
+        if before is None:
+            report.since = self._clock.now()
+        elif before.reason in HOLDS and before.reason != Reason.WOULD_ROLL:
+            message = ending(before.reason, condition)
+            self._say(Event(workload, EventReason.HOLD_ENDED, message, False, report.occurrence))
+        elif condition is None:
+            message = ending(before.reason, None)
+            self._say(Event(workload, EventReason.RESOLVED, message, False, report.occurrence))
+        if condition:
+            report.found = [*report.found[-_MOST_FOUND:], condition.reason]
+            times = report.found.count(condition.reason)
+            report.occurrence = _occurrence(workload, condition.reason, times)
+            report.said = self._clock.now()
+            self._say(_condition_event(report, condition))
+
+    def end_earlier_hold(self, workload: Workload, following: Condition | None) -> None:
+        """Ends an earlier leader's `Held` Event, if there is one: its `--hold` went with it."""
+        report = self._reports.get(workload.id)
+        if not (report and report.condition and report.condition.reason == Reason.HELD):
+            which, message = _occurrence(workload, Reason.HELD, 1), ending(Reason.HELD, following)
+            held = Event(workload, Reason.HELD, "", False, which, is_repeat=True, is_standing=True)
+            ended = Event(workload, EventReason.HOLD_ENDED, message, False, which, is_repeat=True)
+            self._say(ended._replace(only_after=held))
+
+    def notices(self, workload: Workload, notices: list[str]) -> None:
+        """For workloads whose author saw no admission warning, because they were here first."""
+        if notices or workload.id in self._reports:
+            report = self._report_on(workload)
+            for notice in notices:
+                if notice not in report.notices:
+                    report.said = self._clock.now()
+                    self.notice(workload, notice)
+            report.notices = notices
+
+    def restless(self, workload: Workload, message: str) -> None:
+        """It rolls with its sources still changing. One warning in ten minutes is enough."""
+        period = f"restless {self._clock.now() // _RECENT}"
+        self._say(Event(workload, Reason.FLAPPING, message, True, period, is_repeat=True))
+
+    def copies_refused(self, workload: Workload, warnings: list[str]) -> None:
+        """What the webhook said to a touch. It is the cause of the gap that the next look finds."""
+        self._report_on(workload).refusals = warnings
+
+    def snapshot_gaps(self, workload: Workload, gaps: list[str]) -> None:
+        if gaps or workload.id in self._reports:
+            report = self._report_on(workload)
+            is_news = (workload.stamp, gaps) != report.gaps
+            report.gaps = (workload.stamp, gaps)
+            if is_news and gaps:
+                report.said = self._clock.now()
+            if is_news:
+                self._say_gaps(report)
+
+    def forget(self, key: WorkloadId) -> None:
+        self._reports.pop(key, None)
+        self._observed.discard(key)
+
+    def workload_changed(self, before: Workload, after: Workload) -> None:
+        """Rollouts are taken from the watch, so those that a user asks for count too."""
+        if before.uid != after.uid:
+            self.forget(after.id)
+        elif self.is_observed(after.id) and before.notes != after.notes:
+            self._say_spared(before, after)
+        if before.uid == after.uid and before.record != after.record:
+            rollout = _last_rollout(after)
+            earlier = _last_rollout(before)
+            if rollout and (earlier is None or rollout.number != earlier.number):
+                self.rollout(after, rollout, is_repeat=False)
+
+    def took_over(self, workloads: Iterable[Workload]) -> None:
+        for workload in workloads:
+            rollout = _last_rollout(workload)
+            if rollout and rollout.time > self._clock.now() - _RECENT:
+                self.rollout(workload, rollout, is_repeat=True)
+        for report in self._reports.values():
+            if report.condition:
+                self._say(_condition_event(report, report.condition)._replace(is_repeat=True))
+            for notice in report.notices:
+                self.notice(report.workload, notice)
+            self._say_gaps(report)
+
+    def _report_on(self, workload: Workload) -> _Report:
+        report = self._reports.setdefault(workload.id, _Report(workload))
+        if workload.record != report.workload.record:
+            report.found = []
+        report.workload = workload
+        return report
+
+    def rollout(self, workload: Workload, rollout: ConfigRollout, is_repeat: bool) -> None:
+        if self._is_leader() and not is_repeat:
+            self._metrics.rollouts.labels(workload.id.kind.name).inc()
+            label = self._metrics.label_for(workload.id.namespace)
+            self._metrics.namespace_rollouts.labels(label).inc()
+        message, occurrence = rollout.message, rollout.occurrence
+        self._say(
+            Event(workload, EventReason.CONFIG_CHANGED, message, False, occurrence, is_repeat)
+        )
+
+    def _say_spared(self, before: Workload, after: Workload) -> None:
+        earlier, spared = (record_or_empty(w).notes.spared for w in (before, after))
+        if spared > earlier and self._is_leader():
+            self._metrics.spared.inc()
+            message = (
+                "Reloader or Wave rolled it, although nothing that restamp watches had changed"
+            )
+            self._say(Event(after, EventReason.WOULD_NOT_ROLL, message, False, after.generation))
+
+    def _say_gaps(self, report: _Report) -> None:
+        if report.gaps[1]:
+            self._say(_gaps_event(report))
+        report.refusals = ()
+
+    def notice(self, workload: Workload, notice: str) -> None:
+        self._say(notice_event(workload, notice))
+
+    def _standing(self) -> Iterator[tuple[float, Event]]:
+        for report in self._reports.values() if self._is_leader() else ():
+            events = [notice_event(report.workload, notice) for notice in report.notices]
+            events += [_gaps_event(report)] if report.gaps[1] else []
+            events += [_condition_event(report, report.condition)] if report.condition else []
+            yield from ((report.said, event) for event in events)
+
+    def _say(self, event: Event) -> None:
+        if not self._is_leader():
+            return
+        self._events.emit(event)
+        if event.is_warning or not event.is_repeat:
+            say = log.warning if event.is_warning else log.info
+            say(event.message, reason=event.reason, workload=str(event.about.id))
+
+    def _stale(self, only: str | None) -> Iterator[Stale]:
+        for key, report in self._reports.items() if self._is_leader() else ():
+            if not report.condition or only not in (None, reason := report.condition.reason):
+                continue
+            if reason == Reason.WOULD_ROLL or not self.is_observed(key):
+                yield Stale(key.namespace, reason, report.since)
+
+
+def _occurrence(workload: Workload, reason: str, times: int) -> str:
+    return f"{workload.record} {reason} {times}"
+
+
+def _condition_event(report: _Report, condition: Condition) -> Event:
+    reason, is_warning = condition.reason, condition.reason not in INTENDED
+    event = Event(report.workload, reason, condition.message, is_warning, report.occurrence)
+    trial = record_or_empty(report.workload).notes.trial
+    stops_release = bool(trial and trial.is_staged and trial.is_unproven and not trial.was_unfit)
+    is_quiet = stops_release and reason in (Reason.ROLLOUT_FAILED, Reason.PINNED)
+    return event._replace(is_standing=True, is_quiet=is_quiet)
+
+
+def _gaps_event(report: _Report) -> Event:
+    message, reason = ". ".join(report.refusals or report.gaps[1]), EventReason.NO_SNAPSHOT
+    event = Event(report.workload, reason, message, True, str(report.gaps))
+    return event._replace(is_repeat=True, is_standing=True)
+
+
+def notice_event(workload: Workload, notice: str) -> Event:
+    return Event(workload, EventReason.SETTING_IGNORED, notice, True, notice, is_repeat=True)
+
+
+def _last_rollout(workload: Workload) -> ConfigRollout | None:
+    return last_config_rollout(record_of(workload))

@@ -1,0 +1,58 @@
+"""Back-off for each thing that the watcher does to a workload. One failing never delays another."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from restamp.kube.client import backoff
+from restamp.model.conditions import Condition
+from restamp.stamp.observation import Action
+
+# One failure is usually a race with another writer, and not worth anyone's attention.
+_REPORT_AFTER = 2
+
+
+class RetryError(Exception):
+    """With no condition, nothing is wrong but a cache that is behind."""
+
+    def __init__(
+        self, condition: Condition | None, at_least: float = 0, longest: float = 30
+    ) -> None:
+        self.condition, self.at_least, self.longest = condition, at_least, longest
+
+
+class _Failures(NamedTuple):
+    times: int
+    retry_at: float
+    # The API server's own Retry-After, which nothing cuts short.
+    not_before: float
+    condition: Condition | None
+
+
+class Retries:
+    __slots__ = ("_failing",)
+
+    def __init__(self) -> None:
+        self._failing: dict[Action, _Failures] = {}
+
+    def failed(self, action: Action, error: RetryError, now: float) -> float:
+        times = self.count(action) + 1
+        delay = backoff(times, longest=error.longest, at_least=error.at_least)
+        self._failing[action] = _Failures(times, now + delay, now + error.at_least, error.condition)
+        return delay
+
+    def count(self, action: Action) -> int:
+        return self._failing[action].times if action in self._failing else 0
+
+    def wait(self, action: Action, now: float) -> float:
+        return self._failing[action].retry_at - now if action in self._failing else 0
+
+    def hurry(self) -> None:
+        self._failing = {a: f._replace(retry_at=f.not_before) for a, f in self._failing.items()}
+
+    def keep_only(self, actions: Collection[Action | None]) -> None:
+        if self._failing:
+            self._failing = {a: f for a, f in self._failing.items() if a in actions}
+
+    def conditions(self) -> dict[Action, Condition]:
+        failing = self._failing.items()
+        return {a: f.condition for a, f in failing if f.condition and f.times >= _REPORT_AFTER}

@@ -1,0 +1,120 @@
+"""A workload as the scheduler sees it."""
+
+from collections.abc import Mapping
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+from restamp.model.kind import USUAL_DEADLINE
+from restamp.model.options import SourceOptions, WorkloadOptions
+from restamp.model.source import SourceId, WatchedKeys
+from restamp.model.workload import WorkloadId
+from restamp.stamp.notes import Trial
+
+NEVER = float("inf")
+
+
+class SlotHolder(NamedTuple):
+    """A workload that restamp has rolled and that is not healthy, or not baked, yet."""
+
+    began: float
+    workload: WorkloadId
+    sources: tuple[SourceId, ...]
+    # After this it still holds its sources' slots, but no longer the cluster's.
+    deadline: float = NEVER
+    # Its controller has not seen the last write, which may be a mere annotation of a healthy one.
+    is_lagging: bool = False
+
+
+class Result(StrEnum):
+    """Of its trial."""
+
+    NONE = "none"
+    OPEN = "open"
+    GOOD = "good"
+    FAILED = "failed"
+
+
+class Fitness(IntEnum):
+    """How much its rollout would say about a change. The fittest go first."""
+
+    HEALTHY = 0
+    UNHEALTHY = 1
+    # It has pods, and a stamp replaces none by itself.
+    PARKED = 2
+    IDLE = 3
+
+
+class User(NamedTuple):
+    id: WorkloadId
+    # The sources with a change that it lacks, and those whose live value its trial is about.
+    changed: Mapping[SourceId, SourceOptions] = {}
+    tried: Mapping[SourceId, SourceOptions] = {}
+    # Of both. Left out is all keys.
+    keys: Mapping[SourceId, WatchedKeys] = {}
+    order: int = 0
+    fitness: Fitness = Fitness.HEALTHY
+    result: Result = Result.NONE
+    began: float = 0
+    was_unfit: bool = False
+    failure: str = ""
+    holder: SlotHolder | None = None
+    # Something other than the gate keeps it from rolling.
+    is_held: bool = False
+    is_settling: bool = False
+    # Its touches fail, so it must not keep a turn that others can use.
+    is_refused: bool = False
+    stale_since: float = 0
+    by_stage: bool = False
+    has_crashed: bool = False
+
+    @property
+    def can_prove(self) -> bool:
+        return self.fitness < Fitness.PARKED
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Its trial is open or has failed."""
+        return self.result in (Result.OPEN, Result.FAILED)
+
+    @property
+    def is_unproven(self) -> bool:
+        """It was well until it took a change that is not known to be good."""
+        return self.is_unfinished and not self.was_unfit
+
+    @property
+    def is_stuck(self) -> bool:
+        return self.result is Result.FAILED and not self.was_unfit
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        """Staged users go by name, so that a plan can tell who will be first."""
+        is_staged = any(options.stages for options in self.changed.values())
+        return (
+            not self.can_prove,
+            self.is_refused,
+            not self.is_stuck,
+            self.order,
+            -1 if self.is_unproven else self.fitness,
+            0 if is_staged else self.stale_since,
+            self.id.namespace,
+            self.id.name,
+            self.id.kind.name,
+        )
+
+    def started(self) -> "User":
+        """From the touch until the cache shows its rollout."""
+        tried = {**self.tried, **self.changed} if self.is_unproven else self.changed
+        return self._replace(
+            changed={},
+            tried=tried,
+            result=Result.OPEN,
+            began=NEVER,
+            by_stage=False,
+            was_unfit=not self.can_prove,
+            holder=SlotHolder(NEVER, self.id, tuple(self.keys)),
+        )
+
+
+def deadline_of(began: float, options: WorkloadOptions, trial: Trial | None) -> float:
+    """For kinds that have none. A pod may be rescheduled at any time during the bake."""
+    return began + (options.progress_deadline or USUAL_DEADLINE) + (trial.bake if trial else 0)
