@@ -8,7 +8,7 @@ import yaml
 
 from restamp.demo.control_plane import ControlPlane
 from restamp.demo.processes import wait_for
-from restamp.demo.replica import Replica
+from restamp.demo.replica import ReplicaProcess
 from tests.support import objects as o
 from tests.support.api import Api, metric
 from tests.support.command import restamp_cli
@@ -61,7 +61,7 @@ def in_files(folder):
 def in_a_cluster(folder):
     with (
         ControlPlane(controllers="") as plane,
-        Replica(plane) as replica,
+        ReplicaProcess(plane) as replica,
         (api := Api.connect(plane)).http,
     ):
         install_template_crd(api)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from bench.rig import until
 from restamp.demo.processes import Process, free_port
-from restamp.demo.replica import Replica
+from restamp.demo.replica import ReplicaProcess
 
 _WEBHOOKS = "MutatingWebhookConfiguration"
 LIFTED = ("--update-rate=1000000", "--update-burst=1000000")
@@ -49,7 +49,7 @@ async def nothing(rig):
 
 @asynccontextmanager
 async def restamp(rig, *flags):
-    with Replica(rig.plane, *flags) as replica:
+    with ReplicaProcess(rig.plane, *flags) as replica:
         yield replica.process
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from bench import contenders as c
 from bench.rig import MOST_SLOW_REPEATS, each, in_turns, medians, rig, until, user
 from restamp.model.installation import InstallSettings
-from restamp.stamp.request import Intent
+from restamp.stamp.request import TouchRequest
 from restamp.webhook.registration import matters
 from tests.support import objects as o
 
@@ -45,7 +45,7 @@ async def trial(start, patch=None, prepare=None):
             before, began = cpu(), time.perf_counter()
             if patch == {}:
                 paths = [r.path("shop", "Deployment", name) for name in names]
-                await each(lambda path: r.client.touch(path, Intent.ROLL), paths)
+                await each(lambda path: r.client.touch(path, TouchRequest.ROLL), paths)
             elif patch:
                 await each(lambda name: r.patch("shop", "Deployment", name, patch), names)
             else:

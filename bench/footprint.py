@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bench import contenders as c
 from bench.rig import MOST_SLOW_REPEATS, each, in_turns, medians, place_pod, rig, user
-from restamp.demo.replica import Replica
+from restamp.demo.replica import ReplicaProcess
 from tests.support import objects as o
 
 _NAMESPACES = 50
@@ -111,7 +111,9 @@ async def idle(peers, repeats):
             grant = ("--clusterrole=cluster-admin", "--serviceaccount=default:measured")
             r.plane.kubectl("create", "clusterrolebinding", "measured", *grant)
             token = r.plane.kubectl("create", "token", "measured").strip()
-            replica = Replica(r.plane, kubeconfig=r.plane.write_kubeconfig("measured", token))
+            replica = ReplicaProcess(
+                r.plane, kubeconfig=r.plane.write_kubeconfig("measured", token)
+            )
             with replica:
                 await populate(r, 500, unused=10)
                 await c.at_rest(replica.process)

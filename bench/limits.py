@@ -11,7 +11,7 @@ import aiohttp
 
 from bench import contenders as c
 from bench.rig import each, rig, until
-from restamp.demo.replica import Replica
+from restamp.demo.replica import ReplicaProcess
 from restamp.kube.client import MERGE_PATCH
 from tests.support import objects as o
 from tests.support import oversized as big
@@ -48,7 +48,7 @@ async def writes(peers, repeats):
             for name, (make, usual) in WITHIN.items()
             for count in (usual, 10 * usual)
         } | {name: make() for name, make in PAST.items()}
-        with Replica(r.plane) as replica:
+        with ReplicaProcess(r.plane) as replica:
             for name, obj in inputs.items():
                 results[name] = await _one_write(r, replica, obj, repeats)
     return results
@@ -65,7 +65,7 @@ async def tenants(peers, repeats):
         for name in ("shop", "other"):
             await r.namespace(name)
         await each(lambda n: r.create("shop", o.config_map(f"c{n}", a="1")), range(900))
-        with Replica(r.plane, "--settle=100ms") as replica:
+        with ReplicaProcess(r.plane, "--settle=100ms") as replica:
             await r.create("other", o.secret("db", a="0"), o.workload("web", o.env_from("db")))
             results = {"is idle": await _beside(r, replica, repeats)}
             for number in range(300):
@@ -130,7 +130,7 @@ async def _unhealthy_users(count):
         await r.namespace("shop")
         await r.create("shop", o.secret("db", a="0"))
         names = [f"web-{number}" for number in range(count)]
-        with Replica(r.plane, "--settle=100ms") as replica:
+        with ReplicaProcess(r.plane, "--settle=100ms") as replica:
             await each(lambda name: r.create("shop", o.workload(name, o.env_from("db"))), names)
             await c.at_rest(replica.process)  # one whose read timed out is recorded by now
             async with r.watching("Deployment") as changes:

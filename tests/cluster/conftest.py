@@ -6,7 +6,7 @@ import pytest
 
 from restamp.demo.control_plane import ControlPlane
 from restamp.demo.processes import wait_for
-from restamp.demo.replica import Replica
+from restamp.demo.replica import ReplicaProcess
 from tests.support import objects as o
 from tests.support.api import Api, metric, unique
 from tests.support.servers import Proxy
@@ -42,7 +42,7 @@ class SharedReplica:
 
     def get(self):
         if self._replica is None:
-            self._replica = self._stack.enter_context(Replica(self._cluster.plane, *FLAGS))
+            self._replica = self._stack.enter_context(ReplicaProcess(self._cluster.plane, *FLAGS))
             wait_for(lambda: metric(self._replica, "restamp_leader"), "restamp to lead")
         return self._replica
 
@@ -75,7 +75,7 @@ def start(shared, plane):
     replicas = []
 
     def start(*flags, wait=True, usual=FLAGS, **options):
-        replica = Replica(plane, *usual, *flags, **options)
+        replica = ReplicaProcess(plane, *usual, *flags, **options)
         replicas.append(replica)
         replica.launch()
         if wait:

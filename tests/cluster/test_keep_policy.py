@@ -6,7 +6,7 @@ import pytest
 
 from restamp.demo.control_plane import ControlPlane, serves_mutating_policies
 from restamp.demo.processes import wait_for
-from restamp.demo.replica import Replica
+from restamp.demo.replica import ReplicaProcess
 from restamp.stamp.decision import UNDO_WARNING
 from tests.support import objects as o
 from tests.support.api import Api, unique
@@ -145,13 +145,13 @@ def test_the_stamp_that_an_owner_copies_is_the_owners_to_drop(space):
 def test_with_restamp_down_a_replace_rolls_nothing_and_loses_no_change(space):
     stamps, adopted = (o.workload(name, o.env_from("db")) for name in ("stamps", "adopted"))
     space.create(o.secret("db", a="1"), adopted)
-    with Replica(space.plane, "--settle=100ms"):
+    with ReplicaProcess(space.plane, "--settle=100ms"):
         space.create(stamps)
         space.wait_recorded("adopted")
     space.set_secret("db", a="2")
     space.kubectl("replace", "-f-", objects=[stamps, adopted])
     assert [space.rollouts(name) for name in ("stamps", "adopted")] == [0, 0]
-    with Replica(space.plane, "--settle=100ms"):
+    with ReplicaProcess(space.plane, "--settle=100ms"):
         space.expect(stamps=1, adopted=1)
 
         undone = space.kubectl("rollout", "undo", "deployment/adopted")

@@ -20,7 +20,7 @@ from restamp.demo import story as demo
 from restamp.demo.binaries import program
 from restamp.demo.control_plane import ControlPlane
 from restamp.demo.processes import wait_for
-from restamp.demo.replica import Replica
+from restamp.demo.replica import ReplicaProcess
 from restamp.evidence.rule import MARGIN
 from restamp.model.times import timestamp
 from tests.support import objects as o
@@ -185,7 +185,7 @@ def kubelet(shop):
 @pytest.fixture(scope="module")
 def shop():
     """A control plane of its own, since the pages use fixed names and `-A`."""
-    with ControlPlane() as plane, (api := Api.connect(plane)).http, Replica(plane):
+    with ControlPlane() as plane, (api := Api.connect(plane)).http, ReplicaProcess(plane):
         plane.kubectl("create", "namespace", "shop")
         with kubelet(shop := api.within("shop")):
             yield shop

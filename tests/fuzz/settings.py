@@ -9,7 +9,7 @@ from restamp.model.pod_template import parse_quantity
 from restamp.model.times import timestamp
 from restamp.model.values import BadValueError, parse_end, parse_stages
 from restamp.server.values import parse_defaults
-from restamp.stamp.request import Judged, parse_intent
+from restamp.stamp.request import VerificationResult, parse_request
 from tests.fuzz.parsers import as_text
 
 _OPTIONS = (WorkloadOptions, SourceOptions, NamespaceOnlyOptions)
@@ -58,11 +58,11 @@ def quantities(data):
 
 def intents(data):
     """Each becomes a field manager, which has at most 128 printable characters."""
-    if (intent := parse_intent(as_text(data))) and not isinstance(intent, Judged):
-        assert intent.value == as_text(data)
-    manager = Judged("1", as_text(data)).value
+    if (request := parse_request(as_text(data))) and not isinstance(request, VerificationResult):
+        assert request.value == as_text(data)
+    manager = VerificationResult("1", as_text(data)).value
     assert (len(manager) <= 128, manager.isprintable()) == (True, True)
-    assert parse_intent(manager).trial == "1"
+    assert parse_request(manager).verification == "1"
 
 
 def markdown(data):

@@ -15,7 +15,7 @@ import yaml
 from restamp.demo.binaries import kubernetes_version
 from restamp.demo.control_plane import ControlPlane
 from restamp.demo.processes import wait_for
-from restamp.demo.replica import Replica
+from restamp.demo.replica import ReplicaProcess
 from tests.golden.kubelet import Kubelet, timestamp
 from tests.golden.states import STATES
 from tests.support import objects as o
@@ -59,7 +59,7 @@ class Capture:
     def run(self, names):
         """Returns the content of each state's file, by name."""
         self._prepare_cluster()
-        replica = Replica(self._plane, *self._flags, environment=self._release.environment)
+        replica = ReplicaProcess(self._plane, *self._flags, environment=self._release.environment)
         with replica, self.kubelet:
             wait_for(lambda: metric(replica, "restamp_leader"), "restamp to lead")
             with ThreadPoolExecutor(len(names)) as pool:

@@ -17,7 +17,7 @@ from restamp.features.eviction import evictor
 from restamp.features.eviction.rules import Move, Step
 from restamp.features.jobs import runner as jobs
 from restamp.features.snapshots.collector import Collector
-from restamp.features.stages.rollout import Release
+from restamp.features.stages.rollout import StagedRollout
 from restamp.features.stages.scheduler import Slots
 from restamp.features.sync_files import syncer
 from restamp.features.sync_files.syncer import FileSyncer
@@ -27,7 +27,7 @@ from restamp.kube.events import EventWriter
 from restamp.kube.resources import SOURCES
 from restamp.selection.rules import Selection
 from restamp.stamp import decision
-from restamp.stamp.compare import Changes
+from restamp.stamp.compare import Comparison
 from restamp.stamp.digest import Key
 from restamp.watcher import evaluate
 from restamp.watcher import reconcile as reconciler
@@ -168,7 +168,9 @@ def _two_jobs():
 
 
 def _rollback_of_every_rollout():
-    return patch.object(evaluate, "rollback_due", lambda f: 0 if f.record.fallback else None)
+    return patch.object(
+        evaluate, "rollback_due", lambda f: 0 if f.record.last_good_revision else None
+    )
 
 
 @contextmanager
@@ -201,8 +203,8 @@ def _no_events():
 def _touching_with(body):
     touch = Client.touch
 
-    def touch_with_more(client, path, intent, **options):
-        return touch(client, path, intent, **options | {"patch": body})
+    def touch_with_more(client, path, request, **options):
+        return touch(client, path, request, **options | {"patch": body})
 
     return lambda: patch.object(Client, "touch", touch_with_more)
 
@@ -210,12 +212,12 @@ def _touching_with(body):
 def _marking_sources():
     touch = Client.touch
 
-    async def mark_and_touch(client, path, intent, **options):
+    async def mark_and_touch(client, path, request, **options):
         for resource in SOURCES.values():
             with suppress(ApiError):
                 mark = {"metadata": {"labels": {"seen": "true"}}}
-                await touch(client, resource.path("soak-0", "config-0"), intent, patch=mark)
-        return await touch(client, path, intent, **options)
+                await touch(client, resource.path("soak-0", "config-0"), request, patch=mark)
+        return await touch(client, path, request, **options)
 
     return patch.object(Client, "touch", mark_and_touch)
 
@@ -246,7 +248,7 @@ CASES = [
     (
         "passed its first stage",
         a_bad_value("stages"),
-        lambda: _always(Release, "has_room_for", True),
+        lambda: _always(StagedRollout, "has_room_for", True),
     ),
     ("passed its cap", a_bad_value("cap"), lambda: _always(Slots, "has_one_for", True)),
     ("rolled back, and had not failed", a_change_on_copies("rollback"), _rollback_of_every_rollout),
@@ -272,7 +274,7 @@ CASES = [
         _touching_with({"metadata": {"annotations": {"value": plant(Random(0))}}}),
     ),
     ("restamp wrote to", a_change, _marking_sources),
-    ("its record lost", a_held_change, lambda: _always(Changes, "for_running_pods", {})),
+    ("its record lost", a_held_change, lambda: _always(Comparison, "for_running_pods", {})),
 ]
 
 

@@ -11,7 +11,7 @@ import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
 from restamp.demo.processes import wait_for
-from restamp.demo.replica import Replica
+from restamp.demo.replica import ReplicaProcess
 from tests.soak.cluster import EXTRA_KINDS
 from tests.soak.leaks import leaks
 from tests.support.command import restamp_main
@@ -44,7 +44,7 @@ class Installation:
         self._kubeconfig = self._network.kubeconfig(self._token)
         url = f"--webhook-url=https://127.0.0.1:{self._network.webhook_port}"
         self.replicas = [
-            Replica(
+            ReplicaProcess(
                 plane, "--settle=100ms", url, kubeconfig=self._kubeconfig, environment=_SETTINGS
             )
             for _ in range(2)

@@ -15,7 +15,7 @@ from restamp.selection.rules import Unmanaged
 from restamp.selection.select import select
 from restamp.stamp.decision import AdmissionInputs, decide, needs_inputs
 from restamp.stamp.digest import Key
-from restamp.stamp.observation import Facts
+from restamp.stamp.observation import Observation
 from restamp.stamp.record import Record
 from restamp.stamp.write import Write
 from tests.support import objects as o
@@ -45,7 +45,7 @@ def facts_of(annotations=None, kind="Deployment", progress=DONE, record=None, **
     obj = o.workload("web", o.env_from("db"), kind=kind, annotations=annotations)
     workload = replace(read_workload(kind_named(kind), "shop", obj, INSTALL), progress=progress)
     selection = select(workload, LABELLED, INSTALL)
-    return Facts(workload, record or Record(), progress, selection=selection, **more)
+    return Observation(workload, record or Record(), progress, selection=selection, **more)
 
 
 class Secrets:

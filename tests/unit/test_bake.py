@@ -4,8 +4,8 @@ import pytest
 
 from restamp.features.stages.verification import healthy_since, new_pods
 from restamp.model.pod import PodHealth, Restart, crash_in
-from restamp.stamp.notes import Trial
-from restamp.stamp.request import Judged, parse_intent
+from restamp.stamp.notes import Verification
+from restamp.stamp.request import VerificationResult, parse_request
 
 
 def pod(created=100, ready=105, stamp="new", is_leaving=False, restart=None):
@@ -31,7 +31,7 @@ def pod(created=100, ready=105, stamp="new", is_leaving=False, restart=None):
     ],
 )
 def test_which_restarts_count(found, counts):
-    assert bool(crash_in(new_pods([found], Trial(began=100), "new"), 60)) == counts
+    assert bool(crash_in(new_pods([found], Verification(began=100), "new"), 60)) == counts
 
 
 @pytest.mark.parametrize(
@@ -51,6 +51,6 @@ def test_since_when_they_have_been_healthy(pods, since):
 
 @pytest.mark.parametrize("crash", ["", "Error, exit code 1", "é\n" * 200])
 def test_a_crash_fits_a_field_manager(crash):
-    manager = Judged("1700000000000", crash).value
+    manager = VerificationResult("1700000000000", crash).value
     assert (len(manager.encode()) <= 128, manager.isprintable()) == (True, True)
-    assert bool(parse_intent(manager).crash) == bool(crash)
+    assert bool(parse_request(manager).crash) == bool(crash)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from restamp.cli.explain.origin import Eviction, PodFacts, PodsRevision, origin_of_pod
+from restamp.cli.explain.origin import EvictionEvent, PodFacts, PodsRevision, origin_of_pod
 from restamp.model.objects import Owner
 from restamp.model.pod import PodHealth
 from restamp.model.workload import read_workload
@@ -109,7 +109,10 @@ def facts(age=5, owner="ReplicaSet/web-1", stamp=STAMP, last=LAST, spec=None, **
         (facts(owner="Job/web-28333333", spec={"kind": "CronJob"}), "not-restamp"),
         (facts(owner="StatefulSet/web", spec=ON_DELETE, revision=OURS), "not-restamp"),
         *(
-            (facts(age, "StatefulSet/web", spec=ON_DELETE, evictions=[Eviction(NOW, pod)]), made_by)
+            (
+                facts(age, "StatefulSet/web", spec=ON_DELETE, evictions=[EvictionEvent(NOW, pod)]),
+                made_by,
+            )
             for age, pod, made_by in [
                 (35, "web-0", "eviction"),
                 (35, "web-1", "not-restamp"),
@@ -117,7 +120,7 @@ def facts(age=5, owner="ReplicaSet/web-1", stamp=STAMP, last=LAST, spec=None, **
                 (-600, "web-0", "not-restamp"),
             ]
         ),
-        (facts(owner="Broker/b", workload=None, evictions=[Eviction(NOW, "b-x")]), "eviction"),
+        (facts(owner="Broker/b", workload=None, evictions=[EvictionEvent(NOW, "b-x")]), "eviction"),
     ],
 )
 def test_why_a_pod_was_made(given, made_by):

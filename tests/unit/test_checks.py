@@ -9,7 +9,7 @@ from restamp.model.kinds.deployment import DEPLOYMENT
 from restamp.model.labels import parse_selector
 from restamp.model.times import parse_timestamp
 from restamp.model.workload import read_workload
-from restamp.webhook.explanation import Health
+from restamp.webhook.explanation import ServerHealth
 from restamp.webhook.registration import webhooks
 from tests.support import objects as o
 
@@ -26,7 +26,7 @@ NOW = parse_timestamp("2030-01-01T12:00:00Z", 0)
     ],
 )
 def test_a_certificate_is_flagged_once_its_renewal_is_overdue(hours_left, hours_in_all, result):
-    health = Health("2", NOW + hours_left * 3600, True, [], "2", hours_in_all * 3600)
+    health = ServerHealth("2", NOW + hours_left * 3600, True, [], "2", hours_in_all * 3600)
     assert certificate(health, NOW).result == result
 
 
@@ -80,7 +80,7 @@ def test_an_overlap_is_named(first, second, where):
 
 @pytest.mark.parametrize(("leader", "words"), [("2", None), ("1", "runs 2, and the leader 1")])
 def test_a_leader_of_another_release_is_flagged(leader, words):
-    found = [check.found for check in other_leader(Health("2", 0, True, [], leader, 1))]
+    found = [check.found for check in other_leader(ServerHealth("2", 0, True, [], leader, 1))]
     assert found == ([f"the replica that answered {words}"] if words else [])
 
 

@@ -28,8 +28,10 @@ def stale(annotations=None, source=None, **more):
 
 
 def frozen(until, reason=""):
-    facts = stale(o.ours(hold="false"))
-    return replace(facts, selection=facts.selection._replace(freeze=Freeze(until, "ops", reason)))
+    observation = stale(o.ours(hold="false"))
+    return replace(
+        observation, selection=observation.selection._replace(freeze=Freeze(until, "ops", reason))
+    )
 
 
 HOLD_CASES = [
@@ -54,24 +56,24 @@ HOLD_CASES = [
     (stale(o.ours(bake="long")), "UnreadableHold", "duration", None),
     (stale(o.ours(order="first")), "UnreadableHold", "whole number", None),
     *(
-        (stale(at_gate=Condition(reason, "held for x")), reason, "for x", None)
+        (stale(waits_for_turn=Condition(reason, "held for x")), reason, "for x", None)
         for reason in ("WaitingForOrder", "WaitingForStage", "WaitingForSlot")
     ),
 ]
 
 
-@pytest.mark.parametrize(("facts", "reason", "words", "ends_in"), HOLD_CASES)
-def test_what_holds_a_change(facts, reason, words, ends_in):
-    verdict = evaluate(facts, NOW)
+@pytest.mark.parametrize(("observation", "reason", "words", "ends_in"), HOLD_CASES)
+def test_what_holds_a_change(observation, reason, words, ends_in):
+    verdict = evaluate(observation, NOW)
     hold, changed = verdict.conditions
     assert (hold.reason, changed.reason, verdict.action) == (reason, "SourceChanged", None)
     assert words in hold.message
     assert verdict.event.message == f"Secret/db changed; {hold.message}"
     assert hold.until == (ends_in and NOW + ends_in)
-    assert verdict.again_in == (ends_in and min(ends_in, 300))
-    assert evaluate(replace(facts, changed={}), NOW).conditions == ()
+    assert verdict.requeue_after == (ends_in and min(ends_in, 300))
+    assert evaluate(replace(observation, changed={}), NOW).conditions == ()
     if ends_in:
-        assert evaluate(facts, hold.until).action is Action.ROLL
+        assert evaluate(observation, hold.until).action is Action.ROLL
 
 
 def test_every_hold_has_a_case():
@@ -79,7 +81,7 @@ def test_every_hold_has_a_case():
 
 
 @pytest.mark.parametrize(
-    "facts",
+    "observation",
     [
         stale(o.ours(hold="false")),
         stale(o.ours(min_interval="1m")),
@@ -91,14 +93,16 @@ def test_every_hold_has_a_case():
         stale(pinned="rolled back"),
     ],
 )
-def test_what_holds_nothing(facts):
-    assert evaluate(facts, NOW).action is Action.ROLL
+def test_what_holds_nothing(observation):
+    assert evaluate(observation, NOW).action is Action.ROLL
 
 
 def test_every_condition_is_given_and_the_most_pressing_first():
     settings = o.ours(window="0 23 * * * for 1h", hold="true", min_interval="1m")
-    facts = stale(settings, record=ROLLED, missing={secret_id("tls"): ["crt"]}, progress=FAILED)
-    verdict = evaluate(facts, NOW)
+    observation = stale(
+        settings, record=ROLLED, missing={secret_id("tls"): ["crt"]}, progress=FAILED
+    )
+    verdict = evaluate(observation, NOW)
     reasons = "SourceMissing Held MinInterval OutsideWindow SourceChanged RolloutFailed"
     assert [condition.reason for condition in verdict.conditions] == reasons.split()
     assert verdict.event.message == (
@@ -107,7 +111,7 @@ def test_every_condition_is_given_and_the_most_pressing_first():
 
 
 OWES = Record(run="ab")
-ARMED = Record(rollout=LAST, fallback="ab")
+ARMED = Record(rollout=LAST, last_good_revision="ab")
 BACK = o.ours(on_failure="rollback")
 OFF = Condition("Unmanaged", "off")
 THEIRS = Record(rollout=LAST._replace(superseded=True))
@@ -115,7 +119,7 @@ STANDS = "the last Event stands"
 
 
 @pytest.mark.parametrize(
-    ("facts", "action", "again_in", "event"),
+    ("observation", "action", "requeue_after", "event"),
     [
         (facts_of(), None, None, None),
         (stale(), "roll", None, STANDS),
@@ -146,7 +150,7 @@ STANDS = "the last Event stands"
         (stale(BACK, record=ARMED, progress=FAILED), "roll", None, STANDS),
     ],
 )
-def test_the_action_and_the_event(facts, action, again_in, event):
-    verdict = evaluate(facts, NOW)
+def test_the_action_and_the_event(observation, action, requeue_after, event):
+    verdict = evaluate(observation, NOW)
     said = (verdict.event and verdict.event.reason) if verdict.is_conclusive else STANDS
-    assert (verdict.action, verdict.again_in, said) == (action, again_in, event)
+    assert (verdict.action, verdict.requeue_after, said) == (action, requeue_after, event)

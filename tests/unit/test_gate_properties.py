@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from restamp.features.stages.scheduler import open_gate
+from restamp.features.stages.scheduler import schedule
 from restamp.model.kinds.deployment import DEPLOYMENT
 from restamp.model.options import SourceOptions
 from restamp.model.workload import WorkloadId
-from restamp.watcher.scheduling import Fitness, Result, SlotHolder, User
+from restamp.watcher.scheduling import Consumer, Health, Result, SlotHolder
 from tests.support import objects as o
 from tests.support.pure import secret_id
 
@@ -22,7 +22,7 @@ SEEDS = range(200)
 class App:
     id: WorkloadId
     order: int
-    fitness: Fitness
+    health: Health
     reads: dict
     # For each source and key, the value that it last rolled with.
     has: dict = field(default_factory=dict)
@@ -52,9 +52,9 @@ class Fleet:
         chance = self.chance
         sources = chance.sample(sorted(self.options), chance.randint(1, len(self.options)))
         reads = {source: chance.choice([None, None, ("x",), ("y",)]) for source in sources}
-        fitness = chance.choices([Fitness.HEALTHY, Fitness.IDLE], [8, 1])[0]
+        health = chance.choices([Health.HEALTHY, Health.IDLE], [8, 1])[0]
         key = WorkloadId(DEPLOYMENT, "shop", f"w{number}")
-        app = App(key, chance.choice([0, 0, 0, -1, 1, 2]), fitness, reads)
+        app = App(key, chance.choice([0, 0, 0, -1, 1, 2]), health, reads)
         app.has = self.wanted(app)
         return app
 
@@ -69,20 +69,20 @@ class Fleet:
             {s for (s, key), value in self.wanted(app).items() if app.has[s, key] != value}
         )
 
-    def user(self, app):
+    def consumer(self, app):
         changed, is_good = self.changed(app), app.result is Result.GOOD
-        tried = [s for s, v in app.trial.items() if not is_good or v == self.value(s)]
+        verifying = [s for s, v in app.trial.items() if not is_good or v == self.value(s)]
         holder = None
         if app.result in (Result.OPEN, Result.FAILED):
             deadline = 0 if app.result is Result.FAILED else float("inf")
             holder = SlotHolder(app.began, app.id, tuple(app.reads), deadline)
-        return User(
+        return Consumer(
             app.id,
             {source: self.options[source] for source in changed},
-            {source: self.options[source] for source in tried if source not in changed},
+            {source: self.options[source] for source in verifying if source not in changed},
             app.reads,
             app.order,
-            app.fitness,
+            app.health,
             app.result,
             app.began,
             holder=holder,
@@ -95,7 +95,7 @@ class Fleet:
 
     def start_some(self, chance_of_each):
         """Any of those that the gate lets through may start, in any order."""
-        passage = open_gate([self.user(app) for app in self.apps], self.cap, self.time)
+        passage = schedule([self.consumer(app) for app in self.apps], self.cap, self.time)
         starting = [app for app in self.apps if app.id in passage.starting]
         for app in self.chance.sample(starting, len(starting)):
             if self.chance.random() < chance_of_each:
@@ -109,7 +109,7 @@ class Fleet:
         self.time += 1
         app.trial = {source: self.value(source) for source in (*carried, *changed)}
         app.has, app.began = self.wanted(app), self.time
-        app.result = Result.NONE if app.fitness is Fitness.IDLE else Result.OPEN
+        app.result = Result.NONE if app.health is Health.IDLE else Result.OPEN
         if app.result is Result.OPEN:
             self._check_caps(changed, was)
             self._check_reach(changed)
@@ -122,10 +122,10 @@ class Fleet:
         return [app for app in self.apps if app.result in results]
 
     def _check_order(self, app, changed):
-        lower = [a for a in self.apps if a.order < app.order and a.fitness is not Fitness.IDLE]
+        lower = [a for a in self.apps if a.order < app.order and a.health is not Health.IDLE]
         for other in lower if app.result is not Result.FAILED else ():
-            seen = self.user(other)
-            unfinished = seen.tried if other.result is not Result.GOOD else ()
+            seen = self.consumer(other)
+            unfinished = seen.verifying if other.result is not Result.GOOD else ()
             assert {*seen.changed, *unfinished}.isdisjoint(changed), f"{app} passed {other}"
 
     def _check_caps(self, changed, was):
@@ -141,14 +141,14 @@ class Fleet:
     def _check_reach(self, changed):
         for source, key in ((source, key) for source in changed for key in KEYS):
             value, stages = self.live[source, key], self.options[source].stages
-            users = [a for a in self.apps if source in a.reads and a.fitness is not Fitness.IDLE]
+            consumers = [a for a in self.apps if source in a.reads and a.health is not Health.IDLE]
             hit = [
                 a
-                for a in users
+                for a in consumers
                 if a.has.get((source, key)) == value and source not in self.changed(a)
             ]
             if value % 2 and stages and hit:
-                assert len(hit) <= stages.sizes(len(users))[0], f"{value} has reached {hit}"
+                assert len(hit) <= stages.sizes(len(consumers))[0], f"{value} has reached {hit}"
 
 
 @pytest.mark.parametrize("seeds", [SEEDS[::2], SEEDS[1::2]], ids=["even", "odd"])
@@ -187,18 +187,18 @@ def test_its_work_grows_in_proportion():
     def calls(count):
         db = secret_id("db")
         options = {db: SourceOptions.parse(o.ours(stages="1, 50%", max_concurrent=str(count // 4)))}
-        users = []
+        consumers = []
         for n in range(count):
             key, role = WorkloadId(DEPLOYMENT, "shop", f"w{n}"), n % 8
-            users.append(User(key, options, keys={db: (f"k{n}",)}, order=n * (role > 5)))
+            consumers.append(Consumer(key, options, keys={db: (f"k{n}",)}, order=n * (role > 5)))
             if role < 2:
                 holder = SlotHolder(n, key, (db,)) if role else None
                 result = Result.OPEN if role else Result.GOOD
-                users[-1] = User(key, {}, options, result=result, holder=holder)
+                consumers[-1] = Consumer(key, {}, options, result=result, holder=holder)
         made = []
         sys.setprofile(lambda *_: made.append(None))
         try:
-            passage = open_gate(users, count, 0)
+            passage = schedule(consumers, count, 0)
         finally:
             sys.setprofile(None)
         assert len(passage.starting) == count // 8

@@ -88,7 +88,7 @@ def test_the_keys_that_count(reads, settings, keys):
     assert found.observed[secret_id("tls")].usage.scope == (
         None if keys is None else (*keys.split(),)
     )
-    assert ["no key of Secret/tls" in notice for notice in found.notices] == [True] * (keys == "")
+    assert ["no key of Secret/tls" in notice for notice in found.warnings] == [True] * (keys == "")
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ STATEFUL_SET = kind_named("StatefulSet")
 @pytest.mark.parametrize(("strategy", "recreates"), [("Recreate", True), ("RollingUpdate", False)])
 def test_a_recreating_stateful_set_needs_no_eviction_and_has_an_outage(strategy, recreates):
     spec = {"replicas": 3, "updateStrategy": {"type": strategy}, "template": s.template_with({})}
-    assert (STATEFUL_SET.leftovers({"spec": spec}, spec) is None) == recreates
+    assert (STATEFUL_SET.outdated_pods({"spec": spec}, spec) is None) == recreates
     workload = SimpleNamespace(id=SimpleNamespace(kind=STATEFUL_SET))
     assert any("outage" in line for line in advice_for(workload, {"spec": spec})) == recreates
 

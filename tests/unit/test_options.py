@@ -6,11 +6,11 @@ from restamp.errors import UserError
 from restamp.model.options import NamespaceOptions, SourceOptions, WorkloadOptions
 from restamp.server.settings import load_settings
 from restamp.stamp.request import (
-    Intent,
     JobStarted,
     Refresh,
+    TouchRequest,
     WarningCode,
-    parse_intent,
+    parse_request,
     warnings_with,
 )
 from tests.support import objects as o
@@ -57,22 +57,22 @@ def test_a_namespace_has_the_problems_of_its_defaults_and_its_label():
 
 
 @pytest.mark.parametrize(
-    ("manager", "intent"),
+    ("manager", "asked"),
     [
-        ("restamp", Intent.RECORD),
-        ("restamp-roll", Intent.ROLL),
-        ("restamp-rollback", Intent.ROLLBACK),
-        ("restamp-explain", Intent.EXPLAIN),
+        ("restamp", TouchRequest.RECORD),
+        ("restamp-roll", TouchRequest.ROLL),
+        ("restamp-rollback", TouchRequest.ROLLBACK),
+        ("restamp-explain", TouchRequest.EXPLAIN),
         ("restamp-ran-0a1b", JobStarted("0a1b")),
         ("restamp-refresh-0a1b", Refresh("0a1b")),
-        ("", Intent.UNNAMED),
+        ("", TouchRequest.UNNAMED),
         ("restamp-other", None),
         ("helm", None),
     ],
 )
-def test_field_managers_stay_as_released(manager, intent):
-    assert parse_intent(manager) == intent
-    assert intent is None or intent.value == manager
+def test_field_managers_stay_as_released(manager, asked):
+    assert parse_request(manager) == asked
+    assert asked is None or asked.value == manager
 
 
 def test_only_restamps_own_warning_has_its_code():

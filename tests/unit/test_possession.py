@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from restamp.cli.common.pod_views import advice_on
-from restamp.evidence.history import History, Sighting
+from restamp.evidence.history import Evidence, History
 from restamp.evidence.readers import earlier_nodes, readers_in
 from restamp.model.options import WorkloadOptions
 from restamp.model.pod import read_pod
@@ -40,7 +40,7 @@ def pod(fragment, started, restarted=None, stamp=None, state="running", **metada
     }
 
 
-def history(*sightings, owners=((0, "a", "b"),), immutable=False, **more):
+def history(*evidence, owners=((0, "a", "b"),), immutable=False, **more):
     managed = [
         {"time": timestamp(NOW + time), "fieldsV1": {"f:data": {f"f:{key}": {} for key in keys}}}
         for time, *keys in owners
@@ -50,12 +50,12 @@ def history(*sightings, owners=((0, "a", "b"),), immutable=False, **more):
         "creationTimestamp": timestamp(NOW - 9000),
         "managedFields": managed,
     }
-    return replace(History.of(DB, {"metadata": metadata}), sightings=sightings, **more)
+    return replace(History.of(DB, {"metadata": metadata}), evidence=evidence, **more)
 
 
-STAMPED = Sighting(("a",), "7", NOW + 2, "s1", {"a": NOW})
-ADOPTED = Sighting(None, "7", NOW + 500)
-UNCHANGED = Sighting(("a",), "7", NOW - 500, "s1")
+STAMPED = Evidence(("a",), "7", NOW + 2, "s1", {"a": NOW})
+ADOPTED = Evidence(None, "7", NOW + 500)
+UNCHANGED = Evidence(("a",), "7", NOW - 500, "s1")
 COPIED = {"content": {"a": b"2", "b": b"2"}, "copies": {COPY: {"a": b"2", "b": b"1"}}}
 
 
@@ -98,22 +98,22 @@ def readers(obj, known, keys=(), now=1000, **settings):
         (pod(VARIABLE, -100), history(UNCHANGED), "new", "first seen"),
         (pod(VARIABLE, 100), history(owners=[]), "unknown", "nothing says when"),
         (pod(VARIABLE, 100), history(owners=[(0, "b")]), "unknown", "nothing says when"),
-        (pod(ALL, 100), history(Sighting(changed={"gone": NOW})), "unknown", "nothing says when"),
-        (pod(ALL, 100), history(Sighting(None, "6", NOW + 50)), "unknown", "nothing says when"),
+        (pod(ALL, 100), history(Evidence(changed={"gone": NOW})), "unknown", "nothing says when"),
+        (pod(ALL, 100), history(Evidence(None, "6", NOW + 50)), "unknown", "nothing says when"),
         # Old.
         (pod(VARIABLE, -6), history(STAMPED), "old", "before the change"),
         (pod(VARIABLE, -5), history(STAMPED), "unknown", "started before"),
         (pod(SUB_PATH, -100), history(STAMPED), "old", "before the change"),
         (pod(o.init(VARIABLE), -100, state="terminated"), history(STAMPED), "old", "before"),
         (pod(o.env("db", "b"), -100), history(STAMPED), "unknown", "started before"),
-        (pod(ALL, -100), history(Sighting(("a", "b"), changed={"*": NOW})), "old", "before"),
+        (pod(ALL, -100), history(Evidence(("a", "b"), changed={"*": NOW})), "old", "before"),
         (
             pod(VARIABLE, -100),
-            history(Sighting(("a", "b"), changed={"*": NOW})),
+            history(Evidence(("a", "b"), changed={"*": NOW})),
             "unknown",
             "before",
         ),
-        (pod(VARIABLE, -100), history(Sighting(None, changed={"*": NOW})), "unknown", "before"),
+        (pod(VARIABLE, -100), history(Evidence(None, changed={"*": NOW})), "unknown", "before"),
         (pod(FILE, -100), history(STAMPED), "unknown", "rereads its files cannot be seen"),
         # Copies.
         (

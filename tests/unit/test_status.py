@@ -100,9 +100,9 @@ UNASKED = {"is_verified": False}
     ],
 )
 def test_status(found, event, more, word, detail):
-    facts = replace(found.facts(event), **more)
-    verdict = evaluate(facts, NOW)
-    assert status_of(verdict, facts, found.explanation)[:2] == (word, detail)
+    observation = replace(found.observation(event), **more)
+    verdict = evaluate(observation, NOW)
+    assert status_of(verdict, observation, found.explanation)[:2] == (word, detail)
     is_done = word in ("current", "adopted-older") or detail == "no replicas"
     assert is_delivered(verdict) == is_done
 
@@ -111,7 +111,7 @@ def test_a_hold_that_the_server_reports_is_shown_with_its_end():
     hold = '{"reason":"OutsideWindow","message":"held by the window","until":1700000060}'
     wire = f'{{"would_hold":[{hold}]}}'
     found = report("changed", standing=TypeAdapter(Standing).validate_json(wire))
-    status = status_of(evaluate(found.facts(), NOW), found.facts(), found.explanation)
+    status = status_of(evaluate(found.observation(), NOW), found.observation(), found.explanation)
     assert (status.word, status.sources, status.until) == (
         "held",
         ("Secret/db",),

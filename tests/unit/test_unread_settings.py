@@ -36,7 +36,7 @@ def cron_job(on_job):
 def gathered(obj, install=INSTALL):
     workload = read_workload(kind_named(obj["kind"]), "shop", obj, install)
     found = at_once(gather(workload, LABELLED, Record(), install, Secrets({"db": {}})))
-    return found, notices.about_workload(workload, install) + getattr(found, "notices", [])
+    return found, notices.about_workload(workload, install) + getattr(found, "warnings", [])
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from restamp.cache.namespaces import NamespaceCache
 from restamp.cache.sources import SourceCache, SourceStore
 from restamp.cache.workloads import WorkloadCache, WorkloadStore
 from restamp.features.csi.cache import ClassStore, MountStore, StoreCache
-from restamp.features.eviction.cache import SELECTOR, PodSetCache
+from restamp.features.eviction.cache import SELECTOR, OperatorPodCache
 from restamp.features.templates import template
 from restamp.features.templates.cache import TemplateCache
 from restamp.kube.client import Client
@@ -57,7 +57,7 @@ class Cluster:
         self.sources = SourceCache(client, install)
         self.workloads = WorkloadCache(install)
         self.templates = TemplateCache()
-        self.pod_sets = PodSetCache(install)
+        self.operator_pods = OperatorPodCache(install)
         self.stores = StoreCache(client, install, self.workloads.with_own_template)
         self.discovery = Discovery(client)
         self._stretch = max(1, len(install.namespaces) / _NAMESPACES_AT_FULL_PACE)
@@ -86,7 +86,7 @@ class Cluster:
             ]
             if install.evict_pods:
                 params = {"labelSelector": SELECTOR}
-                self._informers.append(informer(PODS, self.pod_sets, namespace, params=params))
+                self._informers.append(informer(PODS, self.operator_pods, namespace, params=params))
             self._informers.append(
                 informer(
                     Resource.of(template.KIND),

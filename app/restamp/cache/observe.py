@@ -8,7 +8,7 @@ from restamp.cache.cluster import Cluster
 from restamp.cache.views import LiveView, View
 from restamp.errors import SuppressStatus
 from restamp.features.csi.cache import gather_classes
-from restamp.features.snapshots.copies import CopyContents, weigh_copies
+from restamp.features.snapshots.copies import CopyContents, compare_copies
 from restamp.features.sync_files.rules import without_effect, without_permission
 from restamp.kube.resources import Resource
 from restamp.model import limits
@@ -33,7 +33,7 @@ from restamp.selection.warnings import (
     about_selection,
     about_sources,
 )
-from restamp.stamp.compare import Changes, Observed
+from restamp.stamp.compare import Comparison, WatchedSource
 from restamp.stamp.copies import copy_name, decode_copies
 from restamp.stamp.digest import Key
 from restamp.stamp.noting import Unwatched
@@ -45,8 +45,8 @@ class Gathered(NamedTuple):
     workload: Workload
     selection: Selection
     choices: Mapping[SourceId, SourceChoice]
-    observed: Mapping[SourceId, Observed]
-    notices: list[str]
+    observed: Mapping[SourceId, WatchedSource]
+    warnings: list[str]
     # Sources that it was watching, or would, but for their own annotations or our flags.
     lapsed: Collection[SourceId]
 
@@ -81,7 +81,7 @@ async def gather(
     choices |= {
         s: choices[s]._replace(usage=u) for s, u in usages.items() if u.key_list is not None
     }
-    observed = {source: Observed(usage, sources[source]) for source, usage in usages.items()}
+    observed = {source: WatchedSource(usage, sources[source]) for source, usage in usages.items()}
     if workload.store_volumes and install.follows_csi:
         classes, followed = await gather_classes(workload, selection, record, view.stores)
         choices, observed = choices | classes, observed | followed
@@ -97,7 +97,7 @@ async def gather(
         + about_sources(choices, metas, workload.id.namespace, install)
         + without_permission(workload, selection, usages, install)
         + without_effect(workload, selection, usages, install),
-        [source for source, choice in choices.items() if choice.is_lapsed]
+        [source for source, choice in choices.items() if choice.is_unwatched]
         + [
             s
             for s in known
@@ -151,14 +151,14 @@ async def compare(
     key: Key,
     view: View,
     doubt: bool = False,
-) -> Changes:
+) -> Comparison:
     """`copies` is the list that the running pods use. It is None if they are being replaced."""
     workload = gathered.workload
-    changes = Changes(workload, record, gathered.selection, gathered.observed, key, doubt)
+    diff = Comparison(workload, record, gathered.selection, gathered.observed, key, doubt)
     if copies:
         contents = await _contents(gathered, copies, key, view)
-        weigh_copies(changes, workload, record, copies, contents)
-    return changes
+        compare_copies(diff, workload, record, copies, contents)
+    return diff
 
 
 async def unwatched(gathered: Gathered, key: Key, view: View) -> Unwatched:

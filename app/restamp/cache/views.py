@@ -57,27 +57,27 @@ Interest = SourceId | SourceBucket
 
 class ReverseIndex:
     def __init__(self) -> None:
-        self._users: dict[Interest, set[WorkloadId]] = {}
+        self._consumers: dict[Interest, set[WorkloadId]] = {}
         self._interests: dict[WorkloadId, tuple[Interest, ...]] = {}
 
-    def users(self, source: SourceId) -> set[WorkloadId]:
+    def consumers(self, source: SourceId) -> set[WorkloadId]:
         bucket = (source.kind, source.namespace)
-        return {*self._users.get(source, ()), *self._users.get(bucket, ())}
+        return {*self._consumers.get(source, ()), *self._consumers.get(bucket, ())}
 
     def is_used(self, source: SourceId) -> bool:
-        return source in self._users
+        return source in self._consumers
 
     def update(self, workload: WorkloadId, interests: tuple[Interest, ...]) -> None:
         if interests == self._interests.get(workload, ()):
             return
         for interest in self._interests.pop(workload, ()):
-            self._users[interest].remove(workload)
-            if not self._users[interest]:
-                del self._users[interest]
+            self._consumers[interest].remove(workload)
+            if not self._consumers[interest]:
+                del self._consumers[interest]
         if interests:
             self._interests[workload] = interests
         for interest in interests:
-            self._users.setdefault(interest, set()).add(workload)
+            self._consumers.setdefault(interest, set()).add(workload)
 
 
 class CachedView:

@@ -78,8 +78,8 @@ def _of_workloads(session: Session, wanted: "list[Target]", output: Format) -> b
     for report, *_ in rows:
         where = f"{report.workload.id.namespace} " if session.all_namespaces else ""
         unheard = [n for n in report.explanation.notices if n.startswith(NOT_MANAGED)]
-        for notice in (*unheard, *about_misplaced(report.workload)):
-            note(f"{where}{report.name}: {notice}", "warning")
+        for warning in (*unheard, *about_misplaced(report.workload)):
+            note(f"{where}{report.name}: {warning}", "warning")
     return not (refused or any(needs_action(row.verdict) for row in rows))
 
 

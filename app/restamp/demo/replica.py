@@ -9,7 +9,7 @@ from restamp.demo.control_plane import ControlPlane, answers
 from restamp.demo.processes import Process, free_port, wait_for
 
 
-class Replica:
+class ReplicaProcess:
     def __init__(
         self,
         plane: ControlPlane,

@@ -14,7 +14,7 @@ from rich.console import Console
 
 from restamp.demo.control_plane import ControlPlane
 from restamp.demo.processes import run, wait_for
-from restamp.demo.replica import Replica
+from restamp.demo.replica import ReplicaProcess
 from restamp.errors import UserError
 from restamp.evidence.rule import MARGIN
 from restamp.model import names
@@ -36,7 +36,7 @@ def run_demo(keep: bool) -> None:
         story = _Story(plane, console)
         story.audit()
         console.print("\nStarting restamp...", style="bold")
-        with Replica(plane):
+        with ReplicaProcess(plane):
             story.rotate()
             story.revoke()
             if keep:

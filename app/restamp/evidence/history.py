@@ -20,7 +20,7 @@ from restamp.stamp.record import Entry, record_or_empty
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Evidence:
     keys: WatchedKeys = None
     # The source's resourceVersion at which those keys are known to have had the recorded content.
     version: str | None = None
@@ -32,10 +32,10 @@ class Sighting:
     was_immutable: bool = False
 
 
-def sighting_of(workload: Workload, note: SourceNote, version: str | None) -> Sighting:
+def evidence_of(workload: Workload, note: SourceNote, version: str | None) -> Evidence:
     # An update in place gives a running pod the new stamp.
     is_proof = note.stamped and not workload.stamp_blocker
-    return Sighting(
+    return Evidence(
         Entry.parse(note.digest or "").scope,
         version if note.seen else None,
         note.seen,
@@ -45,12 +45,12 @@ def sighting_of(workload: Workload, note: SourceNote, version: str | None) -> Si
     )
 
 
-def stored_sightings(workload: Workload) -> dict[SourceId, Sighting]:
+def stored_evidence(workload: Workload) -> dict[SourceId, Evidence]:
     """Without the key, a digest is known to hold only while the source has not been written."""
     notes = record_or_empty(workload).notes.sources.items()
     namespace = workload.id.namespace
     return {
-        SourceId.parse(n, namespace): sighting_of(workload, note, note.stamped) for n, note in notes
+        SourceId.parse(n, namespace): evidence_of(workload, note, note.stamped) for n, note in notes
     }
 
 
@@ -72,7 +72,7 @@ class History:
     # The last write of any field that managedFields show.
     last_write: float = 0
     is_immutable: bool = False
-    sightings: Collection[Sighting] = ()
+    evidence: Collection[Evidence] = ()
     # Nodes with a pod that has named it since before it was created.
     earlier_nodes: Collection[str] = ()
     # Read only where pods use copies: its content, and that of each copy that could be read.
@@ -93,9 +93,9 @@ class History:
             is_immutable=any("f:immutable" in fields for fields in owned),
         )
 
-    def proofs(self, keys: WatchedKeys) -> list[Sighting]:
+    def proofs(self, keys: WatchedKeys) -> list[Evidence]:
         """The sightings that hold for the live content of these keys."""
-        return [s for s in self.sightings if s.version == self.version and covers(s.keys, keys)]
+        return [s for s in self.evidence if s.version == self.version and covers(s.keys, keys)]
 
     def bound(self, keys: WatchedKeys) -> Bound | None:
         bounds = [Bound(proof.seen, False) for proof in self.proofs(keys) if proof.seen]
@@ -120,9 +120,9 @@ class History:
         return max(
             (
                 time
-                for sighting in self.sightings
-                for key, time in sighting.changed.items()
-                if covers(keys, _meant(key, sighting))
+                for evidence in self.evidence
+                for key, time in evidence.changed.items()
+                if covers(keys, _meant(key, evidence))
             ),
             default=-math.inf,
         )
@@ -133,14 +133,14 @@ class History:
             return False  # each has an owner, so none is removed
         present = {key for entry in self.managers for key in entry.keys}
         return any(
-            not sighting.changed.keys() <= present
+            not evidence.changed.keys() <= present
             or (
-                sighting.version not in (None, self.version)
-                and self.last_write < (sighting.seen or 0)
+                evidence.version not in (None, self.version)
+                and self.last_write < (evidence.seen or 0)
             )
-            for sighting in self.sightings
+            for evidence in self.evidence
         )
 
 
-def _meant(key: str, sighting: Sighting) -> WatchedKeys:
-    return tuple(sighting.keys or ()) or None if key == ANY_KEY else (key,)
+def _meant(key: str, evidence: Evidence) -> WatchedKeys:
+    return tuple(evidence.keys or ()) or None if key == ANY_KEY else (key,)

@@ -25,7 +25,7 @@ class Has(StrEnum):
     NEW = "new"
 
 
-class Doubt(StrEnum):
+class UnknownReason(StrEnum):
     """What keeps an answer from being `new`, where that decides what to do about it."""
 
     UNREAD = "unread"
@@ -38,7 +38,7 @@ class Doubt(StrEnum):
 class Answer(NamedTuple):
     has: Has
     evidence: str
-    doubt: Doubt | None = None
+    doubt: UnknownReason | None = None
     # It started before the last write of its keys, whether or not that changed them.
     is_older: bool = False
 
@@ -62,12 +62,12 @@ def judge(uses: Sequence[Use], history: History, now: float) -> Answer:
 
 def _judge(use: Use, history: History, now: float) -> Answer:
     if history.unknown_because:
-        return Answer(Has.UNKNOWN, history.unknown_because, Doubt.UNREAD)
+        return Answer(Has.UNKNOWN, history.unknown_because, UnknownReason.UNREAD)
     if use.reference.source != history.source:
         return _by_copy(use, history)
     answer = _by_stamp(use, history) or _by_time(use, history, now)
     if answer.has is Has.NEW and (why := _node_may_hold_it(use.pod, history)):
-        return Answer(Has.UNKNOWN, why, Doubt.IMMUTABLE)
+        return Answer(Has.UNKNOWN, why, UnknownReason.IMMUTABLE)
     return answer
 
 
@@ -75,7 +75,7 @@ def _by_copy(use: Use, history: History) -> Answer:
     copy = history.copies.get(use.reference.source.name)
     if copy is None or history.content is None:
         unread = f"it uses the copy {use.reference.source.name}, which cannot be read"
-        return _by_stamp(use, history) or Answer(Has.UNKNOWN, unread, Doubt.UNREAD)
+        return _by_stamp(use, history) or Answer(Has.UNKNOWN, unread, UnknownReason.UNREAD)
     keys = {*copy, *history.content} if use.keys is None else use.keys
     if all(copy.get(key) == history.content.get(key) for key in keys):
         return Answer(Has.NEW, "it uses a copy with the live content")
@@ -117,7 +117,7 @@ def _by_time(use: Use, history: History, now: float) -> Answer:
             is_older=True,
         )
     if bound is None:
-        return Answer(Has.UNKNOWN, "nothing says when its keys last changed", Doubt.UNDATED)
+        return Answer(Has.UNKNOWN, "nothing says when its keys last changed", UnknownReason.UNDATED)
     written = last_written(history.managers, use.keys)
     is_older = start < max(written or 0, differed)
     if not use.reference.static and _is_refreshed(use, history):
@@ -130,7 +130,7 @@ def _by_time(use: Use, history: History, now: float) -> Answer:
     if use.reference.static or not is_older:
         return Answer(Has.UNKNOWN, when, is_older=is_older)
     why = f"{when}, and whether the program rereads its files cannot be seen"
-    return Answer(Has.UNKNOWN, why, Doubt.FILE, is_older)
+    return Answer(Has.UNKNOWN, why, UnknownReason.FILE, is_older)
 
 
 def _is_refreshed(use: Use, history: History) -> bool:
@@ -140,7 +140,7 @@ def _is_refreshed(use: Use, history: History) -> bool:
 
 def _node_may_hold_it(pod: Pod, history: History) -> str | None:
     """A kubelet stops watching an immutable source, and keeps it while any of its pods names it."""
-    if history.is_immutable or any(sighting.was_immutable for sighting in history.sightings):
+    if history.is_immutable or any(evidence.was_immutable for evidence in history.evidence):
         return "the source is or was immutable, so the node may have kept earlier content"
     if pod.node in history.earlier_nodes:
         return "the source was recreated; if it was immutable, the node has kept the old content"

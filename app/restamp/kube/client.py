@@ -17,7 +17,7 @@ from restamp.errors import ApiError, SuppressStatus
 from restamp.kube.login import Credentials
 from restamp.kube.transport import Call, HttpTransport, Response, Transport
 from restamp.model.objects import Json, entries, mapping, number, text
-from restamp.stamp.request import AnyIntent
+from restamp.stamp.request import AnyTouchRequest
 
 JSON = "application/json"
 METADATA = f"{JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
@@ -105,10 +105,15 @@ class Client:
             await self.request("POST", f"{pod_path}/eviction", body)
 
     async def touch(
-        self, path: str, intent: AnyIntent, *, dry_run: bool = False, patch: Json | None = None
+        self,
+        path: str,
+        request: AnyTouchRequest,
+        *,
+        dry_run: bool = False,
+        patch: Json | None = None,
     ) -> Reply:
         self.last_touch = self.clock.monotonic()
-        params = {"fieldManager": intent.value} | ({"dryRun": "All"} if dry_run else {})
+        params = {"fieldManager": request.value} | ({"dryRun": "All"} if dry_run else {})
         return await self.request("PATCH", path, patch or {}, params, content_type=MERGE_PATCH)
 
     async def pages(

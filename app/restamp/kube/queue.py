@@ -58,12 +58,12 @@ class WorkQueue(Generic[K]):
             timer.cancel()
         return key
 
-    def done(self, key: K, again_in: float | None) -> None:
+    def done(self, key: K, requeue_after: float | None) -> None:
         self._taken.remove(key)
         if key in self._waiting:
             self._line_up(key)
-        elif again_in is not None:
-            self._timers[key] = asyncio.get_running_loop().call_later(again_in, self.add, key)
+        elif requeue_after is not None:
+            self._timers[key] = asyncio.get_running_loop().call_later(requeue_after, self.add, key)
 
     def rest(self, namespace: str, seconds: float) -> None:
         """None of its keys is taken for that long."""
@@ -147,15 +147,15 @@ class Controller(Generic[K]):
 
         timer = loop.call_later(_SLOW, step_aside)
         try:
-            again_in = await self.reconcile(key)
+            requeue_after = await self.reconcile(key)
             self.failures.pop(key, None)
         except Exception as error:
-            again_in = self._failed(key, error)
+            requeue_after = self._failed(key, error)
         finally:
             timer.cancel()
             if has_worker:
                 self._free.release()
-        self.queue.done(key, again_in)
+        self.queue.done(key, requeue_after)
 
     def _failed(self, key: K, error: Exception) -> float:
         self.failures[key] = self.failures.get(key, 0) + 1

@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
 from restamp.model.objects import Json, entries, mapping, number, text
-from restamp.model.pod_template import Comparison
+from restamp.model.pod_template import Normalizer
 
 # For rollouts whose controller sets no deadline. It is a Deployment's default.
 USUAL_DEADLINE = 600
@@ -99,7 +99,7 @@ class WorkloadRef(NamedTuple):
     generation: str
 
 
-class Leftovers(NamedTuple):
+class OutdatedPods(NamedTuple):
     """The old pods that its controller leaves in place after a new stamp."""
 
     # How many pods it should have.
@@ -137,7 +137,7 @@ class WorkloadKind(Kind):
     runs_restamp: ClassVar = False
     # Beside its template, the fields whose change can alter the webhook's patch or warnings.
     read_paths: ClassVar[tuple[tuple[str, ...], ...]] = ()
-    comparison: ClassVar = Comparison()
+    normalizer: ClassVar = Normalizer()
 
     @property
     def is_extra(self) -> bool:
@@ -153,7 +153,7 @@ class WorkloadKind(Kind):
 
     def normalized(self, template: Json) -> object:
         """Equal for two templates if the controller replaces no pod between them."""
-        return self.comparison.normalized(template)
+        return self.normalizer.normalized(template)
 
     def same_template(self, first: Json, second: Json) -> bool:
         return self.normalized(first) == self.normalized(second)
@@ -194,12 +194,12 @@ class WorkloadKind(Kind):
         is_paused = spec.get("paused") or strategy.get("paused")
         return bool(is_paused or has_partition(strategy) or strategy.get("type") == "OnDelete")
 
-    def leftovers(self, obj: Json, spec: Json) -> Leftovers | None:
+    def outdated_pods(self, obj: Json, spec: Json) -> OutdatedPods | None:
         """None also where a pause or a partition says that a person wants them kept."""
         strategy = update_strategy(spec)
         if strategy.get("type") != "OnDelete" or spec.get("paused") or strategy.get("paused"):
             return None
-        return Leftovers(number(spec, "replicas", 1))
+        return OutdatedPods(number(spec, "replicas", 1))
 
     def stamp_blocker(self, obj: Json, spec: Json) -> str | None:
         """A setting under which a new stamp replaces no pod, with what to do about it."""

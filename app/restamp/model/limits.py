@@ -39,7 +39,7 @@ SETTINGS = Limit(100, "settings")
 # A list that names as many sources as a workload may have, at 64 characters each.
 SETTINGS_TEXT = Limit(64 * 1024, "characters of settings")
 # Each is an Event, and one writer serves every namespace.
-NOTICES = Limit(20, "warnings")
+WARNINGS = Limit(20, "warnings")
 LIST_ENTRIES = Limit(SOURCES.most, "entries")
 LIST_PATTERNS = Limit(250, "patterns")
 # The record and the notes each name every key that a list selects.

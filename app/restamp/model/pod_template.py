@@ -81,7 +81,7 @@ POD_DEFAULTS: Defaults = {
 }
 
 
-class Comparison(NamedTuple):
+class Normalizer(NamedTuple):
     """How one controller compares templates."""
 
     defaults: Defaults = POD_DEFAULTS

@@ -99,11 +99,11 @@ class Stages(NamedTuple):
     # Each is a number of users, or a percentage of them, and includes the stages before it.
     written: tuple[tuple[int, bool], ...]
 
-    def sizes(self, users: int) -> list[int]:
+    def sizes(self, consumers: int) -> list[int]:
         """Rising, and the last is all. A stage that would add nobody is left out."""
         sizes: list[int] = []
         for number, is_percentage in (*self.written, (100, True)):
-            size = min(users, -(-number * users // 100) if is_percentage else number)
+            size = min(consumers, -(-number * consumers // 100) if is_percentage else number)
             if size > (sizes[-1] if sizes else 0):
                 sizes.append(size)
         return sizes

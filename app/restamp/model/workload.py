@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from restamp.model import names
 from restamp.model.installation import InstallSettings
-from restamp.model.kind import LAGGING, Leftovers, Phase, Progress, WorkloadKind, WorkloadRef
+from restamp.model.kind import LAGGING, OutdatedPods, Phase, Progress, WorkloadKind, WorkloadRef
 from restamp.model.limits import LimitError
 from restamp.model.objects import Json, annotations, controller_of, mapping, strings, text
 from restamp.model.options import WorkloadOptions
@@ -53,7 +53,7 @@ class Workload:
     stamp_blocker: str | None
     # A new template would wait for a person before it replaced every pod.
     keeps_old_pods: bool
-    leftovers: Leftovers | None
+    outdated_pods: OutdatedPods | None
     workload_ref: WorkloadRef | None
     copied_from: str | None
     # Settings that stand where nothing reads them, each with that place.
@@ -105,7 +105,7 @@ def read_workload(
         progress=kind.progress(obj, spec, mapping(obj, "status")),
         stamp_blocker=kind.stamp_blocker(obj, spec),
         keeps_old_pods=kind.keeps_old_pods(spec),
-        leftovers=kind.leftovers(obj, spec),
+        outdated_pods=kind.outdated_pods(obj, spec),
         workload_ref=kind.workload_ref(obj),
         copied_from=kind.copied_from(obj),
         misplaced=_misplaced(kind, obj, template, install),

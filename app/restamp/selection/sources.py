@@ -49,7 +49,7 @@ class SourceChoice(NamedTuple):
     # The user asked for it and may not have it, so they must be told.
     refused: bool = False
     # The workload asks for it, and the source's own annotations or labels say no.
-    is_lapsed: bool = False
+    is_unwatched: bool = False
     # How it would be watched, if all that it lacks is a mark.
     if_marked: SourceUsage | None = None
 
@@ -199,15 +199,17 @@ class Candidates:
             # learn which names another namespace holds.
             why = f"it does not exist, or its restamp.dev/allow-namespaces lacks {self._namespace}"
             return SourceChoice(
-                None, why, any(r.pattern and r.pattern.literal for r in rules), is_lapsed=True
+                None, why, any(r.pattern and r.pattern.literal for r in rules), is_unwatched=True
             )
         # An absent source passes: it is not yet known how it will be annotated.
         if meta is not None:
             if why_not := self._ignored(meta):
-                return SourceChoice(None, why_not, is_lapsed=True)
+                return SourceChoice(None, why_not, is_unwatched=True)
             if not (marked := [rule for rule in rules if is_marked(meta.options, rule.mark)]):
                 why = f"it is not marked {rules[0].mark}"
-                return SourceChoice(None, why, is_lapsed=True, if_marked=self._usage(source, rules))
+                return SourceChoice(
+                    None, why, is_unwatched=True, if_marked=self._usage(source, rules)
+                )
             rules = marked
         return SourceChoice(self._usage(source, rules), f"selected by {rules[0].origin}")
 

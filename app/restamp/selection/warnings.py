@@ -26,14 +26,14 @@ NO_JOBS = "restamp.dev/run-on-change starts no Job until the chart's createJobs 
 def about_workload(workload: Workload, install: InstallSettings) -> list[str]:
     if workload.copied_from:
         return []  # the original gets them
-    is_evicted = workload.leftovers and workload.options.strategy == names.EVICT
+    is_evicted = workload.outdated_pods and workload.options.strategy == names.EVICT
     blocker = None if is_evicted else workload.stamp_blocker
-    notices = [blocker] if blocker and workload.options.enabled != "false" else []
+    warnings = [blocker] if blocker and workload.options.enabled != "false" else []
     if workload.options.given or workload.template_options.given or workload.misplaced:
-        notices += mistakes_in(workload, install) + _without_effect(workload, install)
-        notices += reloader.not_honoured(workload, install.reloader_names)
-        notices += not_honoured(workload, install)
-    return notices[: limits.NOTICES.most]
+        warnings += mistakes_in(workload, install) + _without_effect(workload, install)
+        warnings += reloader.not_honoured(workload, install.reloader_names)
+        warnings += not_honoured(workload, install)
+    return warnings[: limits.WARNINGS.most]
 
 
 def about_opting_in(
@@ -66,52 +66,52 @@ def about_misplaced(workload: Workload) -> list[str]:
 
 def mistakes_in(workload: Workload, install: InstallSettings) -> list[str]:
     options, kind = workload.options, workload.id.kind
-    notices = [*options.problems.values()] + [
+    warnings = [*options.problems.values()] + [
         f"{key} has no effect on the pod template; move it to the workload's own annotations"
         for key in workload.template_options.given
         if looks_like_ours(key) and key not in options.given
     ]
     if options.run_on_change and not kind.starts_jobs:
-        notices.append("restamp.dev/run-on-change has an effect only on a CronJob")
+        warnings.append("restamp.dev/run-on-change has an effect only on a CronJob")
     if options.snapshot not in (None, "none") and not kind.revisions:
-        notices.append(f"restamp.dev/snapshot works only on a {KINDS_WITH_REVISIONS}")
-    notices += reloader.problems(workload, install.reloader_names)
-    return [*notices, *wave.problems(workload)]
+        warnings.append(f"restamp.dev/snapshot works only on a {KINDS_WITH_REVISIONS}")
+    warnings += reloader.problems(workload, install.reloader_names)
+    return [*warnings, *wave.problems(workload)]
 
 
 def _without_effect(workload: Workload, install: InstallSettings) -> list[str]:
     """These may be harmless, so unlike a mistake they do not fail `explain -f`."""
     options, kind = workload.options, workload.id.kind
-    notices = about_misplaced(workload)
-    notices += [
+    warnings = about_misplaced(workload)
+    warnings += [
         f"{key} has no effect: --resources-to-ignore leaves out every {source_kind}"
         for source_kind in names.SOURCE_KINDS
         for key in (f"{names.PREFIX}{v}-{source_kind.lower()}s" for v in ("include", "extra"))
         if source_kind not in install.source_kinds and options.given.get(key)
     ]
     if options.watch == "static" and options.has_list("include"):
-        notices.append("restamp.dev/watch has no effect beside restamp.dev/include-*")
+        warnings.append("restamp.dev/watch has no effect beside restamp.dev/include-*")
     if options.progress_deadline and kind.has_deadline:
-        notices.append(
+        warnings.append(
             f"restamp.dev/progress-deadline has no effect: a {kind.name} has a deadline of its "
             "own, in spec.progressDeadlineSeconds"
         )
-    return [*notices, *on_workload(workload, install.reloader_names)]
+    return [*warnings, *on_workload(workload, install.reloader_names)]
 
 
 def about_selection(
     workload: Workload, selection: Selection, install: InstallSettings
 ) -> list[str]:
-    notices = unwatched(workload, selection, install)
+    warnings = unwatched(workload, selection, install)
     if (
         selection.options.run_on_change
         and workload.id.kind.starts_jobs
         and not install.creates_jobs
     ):
-        notices.append(NO_JOBS)
+        warnings.append(NO_JOBS)
     if (window := selection.options.window) and (difference := window.unlike_a_cron_job):
-        notices.append(f"restamp.dev/window: {quoted(window.cron)} {difference}")
-    return notices
+        warnings.append(f"restamp.dev/window: {quoted(window.cron)} {difference}")
+    return warnings
 
 
 def about_key_lists(
@@ -132,7 +132,7 @@ def about_key_lists(
 
 def about_eviction(workload: Workload, selection: Selection, install: InstallSettings) -> list[str]:
     """A namespace's `strategy: evict` draws a notice only where a stamp leaves old pods."""
-    is_asked = workload.options.strategy or (workload.leftovers and selection.options.strategy)
+    is_asked = workload.options.strategy or (workload.outdated_pods and selection.options.strategy)
     if not is_asked or selection.options.strategy != names.EVICT or install.evict_pods:
         return []
     return [f"{names.STRATEGY}: evict has no effect until the chart's evictPods is true"]
@@ -144,19 +144,19 @@ def about_sources(
     namespace: str,
     install: InstallSettings,
 ) -> list[str]:
-    notices = []
+    warnings = []
     for source, choice in choices.items():
         if choice.refused:
-            notices.append(f"{source.seen_from(namespace)} is not watched: {choice.why}")
+            warnings.append(f"{source.seen_from(namespace)} is not watched: {choice.why}")
         elif source.namespace == namespace and (meta := metas.get(source)):
             name = source.seen_from(namespace)
-            notices += [f"on {name}: {p}" for p in meta.options.problems.values()]
+            warnings += [f"on {name}: {p}" for p in meta.options.problems.values()]
             if given := meta.options.given:
                 found = on_source(given, install.reloader_names)
-                notices += [f"on {name}: {problem}" for problem in found]
-        if len(notices) >= limits.NOTICES.most:  # each is an Event
-            return notices[: limits.NOTICES.most]
-    return notices
+                warnings += [f"on {name}: {problem}" for problem in found]
+        if len(warnings) >= limits.WARNINGS.most:  # each is an Event
+            return warnings[: limits.WARNINGS.most]
+    return warnings
 
 
 def about_job(job: Workload, install: InstallSettings) -> list[str]:

@@ -36,7 +36,7 @@ from restamp.webhook.app import create_app
 from restamp.webhook.certificates.controller import CertificateController, Setup
 from restamp.webhook.certificates.tls import CertificateFiles
 from restamp.webhook.explainer import Explainer
-from restamp.webhook.explanation import Health
+from restamp.webhook.explanation import ServerHealth
 from restamp.webhook.registration import webhooks
 
 _DRAIN_WITHIN = 3.0
@@ -65,13 +65,13 @@ class Replica:
         self._notifier = Router(sinks, cluster) if (sinks := notification_sinks(settings)) else None
         if self._notifier:
             self._announcer = Announcer(events, election, client.clock, self._notifier.send)
-        self._certificates.key_listeners.append(self._watcher.look_at_all)
-        election.listeners += [self._renderer.look_at_all, self._certificates.wake]
+        self._certificates.key_listeners.append(self._watcher.enqueue_all)
+        election.listeners += [self._renderer.enqueue_all, self._certificates.wake]
         metrics.leader.set_function(self._is_leader)
         metrics.certificate_expiry.set_function(lambda: self.tls.expires)
         metrics.certificate_lifetime.set_function(lambda: self.tls.lifetime)
         explainer = Explainer(
-            cluster, key, self._watcher.standing, self._health, self._renderer.outputs.doubts
+            cluster, key, self._watcher.standing, self._health, self._renderer.outputs.unknown
         )
         admission = Admission(cluster, key, explainer, SnapshotAdmitter(self._copies))
         self.webhook = create_app(admission, client.clock, metrics)
@@ -162,7 +162,7 @@ class Replica:
         await self._cluster.synced()
         await self._election.run()
 
-    async def _health(self) -> Health:
+    async def _health(self) -> ServerHealth:
         missing = await preflight.missing_permissions(self._client, self._settings)
         problems = [f"restamp may not {listing(missing)}"] if missing else []
         problems += [f"restamp cannot watch {resource}" for resource in self._cluster.unwatchable()]
@@ -170,7 +170,7 @@ class Replica:
         off = await preflight.switched_off(self._client, self._settings)
         if not self._settings.patch_pods and self._syncer.is_asked_for():
             off["patchPods"] = "restamp.dev/sync-files has no effect"
-        return Health(
+        return ServerHealth(
             version("restamp"),
             self.tls.expires,
             has_leader,

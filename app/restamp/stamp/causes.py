@@ -7,7 +7,7 @@ from typing import NamedTuple
 from restamp.model.names import CAUSE_PREFIX
 from restamp.model.source import Source, SourceId, WatchedKeys, covers
 from restamp.model.text import bare_or_quoted
-from restamp.stamp.compare import Changes
+from restamp.stamp.compare import Comparison
 from restamp.stamp.notes import Cause, ChangedKeys
 from restamp.stamp.record import ABSENT, AWAITED, BY_FAILURE, Entry, Record
 
@@ -65,41 +65,41 @@ def last_config_rollout(record: Record | None) -> ConfigRollout | None:
     return ConfigRollout(rollout.number, rollout.time, rollout.cause, keys)
 
 
-def with_cause(record: Record, changes: Changes) -> Record:
+def with_cause(record: Record, diff: Comparison) -> Record:
     """For a record whose rollout has just been made, for these changes."""
     cause = None
-    if record.rollout and (sources := changed_keys(changes)):
+    if record.rollout and (sources := changed_keys(diff)):
         cause = Cause(rollout=record.rollout.number, time=record.rollout.time, sources=sources)
     return replace(record, notes=record.notes.model_copy(update={"cause": cause}))
 
 
-def changed_keys(changes: Changes) -> dict[str, ChangedKeys]:
+def changed_keys(diff: Comparison) -> dict[str, ChangedKeys]:
     """By source. Another namespace consents to telling that its source changed, not which keys."""
-    namespace, found = changes.workload.id.namespace, {}
-    for source in changes.changed[:_MOST_SOURCES]:
-        if source.namespace == namespace and (keys := sorted(_managers(source, changes).items())):
+    namespace, found = diff.workload.id.namespace, {}
+    for source in diff.changed[:_MOST_SOURCES]:
+        if source.namespace == namespace and (keys := sorted(_managers(source, diff).items())):
             named = tuple((_cut(key), _cut(manager)) for key, manager in keys[:_MOST_KEYS])
             more = len(keys) - len(named)
             found[source.seen_from(namespace)] = ChangedKeys(keys=named, more=more)
     return found
 
 
-def _managers(source: SourceId, changes: Changes) -> dict[str, str]:
+def _managers(source: SourceId, diff: Comparison) -> dict[str, str]:
     """By key, for all the watched keys that changed, or for none."""
-    compared, found = changes.sources[source], changes.observed[source].source
+    compared, found = diff.sources[source], diff.watched[source].source
     recorded, scope = compared.recorded, compared.live.scope
     if not (found and recorded and compared.differs) or recorded.digest in (ABSENT, AWAITED):
         return {}
     # With a key list, a key that comes to match is a change too.
-    listed = changes.observed[source].usage.key_list
+    listed = diff.watched[source].usage.key_list
     counted = scope if listed is not None and listed == compared.note.key_list else recorded.scope
-    if (edited := _edits_since(source, found, recorded, counted, changes)) is not None:
+    if (edited := _edits_since(source, found, recorded, counted, diff)) is not None:
         return edited
     return {scope[0]: ""} if scope and len(scope) == 1 and scope == recorded.scope else {}
 
 
 def _edits_since(
-    source: SourceId, found: Source, recorded: Entry, counted: WatchedKeys, changes: Changes
+    source: SourceId, found: Source, recorded: Entry, counted: WatchedKeys, diff: Comparison
 ) -> dict[str, str] | None:
     """Undoes edits until the digest is the recorded one, which proves what the content was."""
     undone: dict[str, bytes | None] = {}
@@ -109,7 +109,7 @@ def _edits_since(
             undone[key] = before
             managers.setdefault(key, manager)
         earlier = {key: value for key, value in {**found.content, **undone}.items() if value}
-        if changes.digest(source, earlier, recorded.scope) != recorded.digest:
+        if diff.digest(source, earlier, recorded.scope) != recorded.digest:
             continue
         # The digest says nothing of a new match, which may have come in an earlier edit.
         new = (key for key in counted or () if not covers(recorded.scope, (key,)))

@@ -18,7 +18,7 @@ from restamp.stamp.notes import NO_NOTE, SourceNote
 from restamp.stamp.record import ABSENT, AWAITED, Entry, Record
 
 
-class Observed(NamedTuple):
+class WatchedSource(NamedTuple):
     usage: SourceUsage
     source: Source | None
 
@@ -44,7 +44,7 @@ class Compared(NamedTuple):
     differs: bool = False
 
 
-class Changes:
+class Comparison:
     """How each watched source stands against the record. Dropped ones are simply not here.
 
     With `doubt`, a source that this process saw arrive counts as changed all the same.
@@ -55,11 +55,11 @@ class Changes:
         workload: Workload,
         record: Record,
         selection: Selection,
-        observed: Mapping[SourceId, Observed],
+        observed: Mapping[SourceId, WatchedSource],
         key: Key,
         doubt: bool = False,
     ) -> None:
-        self.observed, self.key = observed, key
+        self.watched, self.key = observed, key
         self.workload, self.selection, self._doubt = workload, selection, doubt
         self._key_matcher = KeyMatcher()
         recorded = record.entries if record.key_id == key.id else {}
@@ -89,7 +89,7 @@ class Changes:
         return [source for source in found if source in read]
 
     def options_of(self, source: SourceId) -> SourceOptions:
-        found = self.observed[source].source
+        found = self.watched[source].source
         return found.meta.options if found else self.selection.source_defaults
 
     def cause(self, namespace: str) -> str:
@@ -108,7 +108,7 @@ class Changes:
 
     def has_other_listed_keys(self, source: SourceId, earlier: Content | None) -> bool:
         """Whether earlier content has a key that matches the list and has gone since."""
-        usage, found = self.observed[source]
+        usage, found = self.watched[source]
         if usage.key_list is None or earlier is None:
             return False
         gone = earlier.keys() - (found.content if found else ())
@@ -118,10 +118,10 @@ class Changes:
     def listed_keys(self) -> dict[SourceId, WatchedKeys]:
         """The keys that count now, of the sources that have a key list."""
         return {
-            s: usage.scope for s, (usage, _) in self.observed.items() if usage.key_list is not None
+            s: usage.scope for s, (usage, _) in self.watched.items() if usage.key_list is not None
         }
 
-    def overrule(self, state: State, sources: Sequence[SourceId]) -> None:
+    def override(self, state: State, sources: Sequence[SourceId]) -> None:
         """Sets their state by evidence that the record lacks, such as the pods' copies."""
         self.sources |= {source: self.sources[source]._replace(state=state) for source in sources}
         self.changed = [s for s, c in self.sources.items() if c.state is State.CHANGED]
@@ -141,7 +141,7 @@ class Changes:
             if source.kind == PROVIDER_CLASS:
                 continue
             if state is State.MISSING:
-                can_tell = recorded and _vouches_for(recorded, live.scope)
+                can_tell = recorded and _covers(recorded, live.scope)
                 entries[source] = recorded if recorded and can_tell else Entry(AWAITED, live.scope)
             elif state is not State.GONE:
                 entries[source] = live
@@ -156,7 +156,7 @@ class Changes:
         }
 
     def _compare(
-        self, name: SourceId, observed: Observed, recorded: Entry | None, note: SourceNote
+        self, name: SourceId, observed: WatchedSource, recorded: Entry | None, note: SourceNote
     ) -> Compared:
         usage, source = observed
         # An optional source that goes while it is not watched is no change.
@@ -186,7 +186,7 @@ class Changes:
         has_it = self._pods_started_on(source.meta, recorded, note)
         return Compared(State.NEW if has_it else State.CHANGED, recorded, live, note, differs=True)
 
-    def _has_new_key(self, observed: Observed, recorded: Entry, note: SourceNote) -> bool:
+    def _has_new_key(self, observed: WatchedSource, recorded: Entry, note: SourceNote) -> bool:
         """One that counts now, and that the noted list would have chosen had it been there."""
         usage, source = observed
         if note.key_list is None or recorded.scope is None or source is None:
@@ -216,7 +216,7 @@ def describe_missing(missing: Mapping[SourceId, Sequence[str]], namespace: str) 
     return described
 
 
-def _vouches_for(entry: Entry, scope: WatchedKeys) -> bool:
+def _covers(entry: Entry, scope: WatchedKeys) -> bool:
     """Whether the entry will tell if the keys in `scope` come back as they were."""
     return entry.digest not in (ABSENT, AWAITED) and widest(entry.scope, scope) == entry.scope
 

@@ -13,13 +13,13 @@ from restamp.model.workload import Workload
 from restamp.selection.rules import Selection, Unmanaged
 from restamp.selection.select import opted_out
 from restamp.stamp.causes import rolled_back, rolled_for, with_cause
-from restamp.stamp.compare import Changes, describe_missing
+from restamp.stamp.compare import Comparison, describe_missing
 from restamp.stamp.copies import copies_hash, decode_copies
 from restamp.stamp.notes import Notes
 from restamp.stamp.noting import Unwatched, next_notes, with_proof, with_versions
-from restamp.stamp.patch import Decision, Outcome, as_decision, kept
+from restamp.stamp.patch import Decision, Outcome, as_decision, keep_stored
 from restamp.stamp.record import BY_FAILURE, BY_UNDO, Record, Rollout, next_rollout
-from restamp.stamp.request import Intent, JobStarted, Judged, Staged, WarningCode
+from restamp.stamp.request import JobStarted, Staged, TouchRequest, VerificationResult, WarningCode
 from restamp.stamp.write import Write, WriteKind
 
 UNDO_WARNING = (
@@ -43,7 +43,7 @@ class AdmissionInputs(NamedTuple):
     """A managed workload's sources, read after its write arrived."""
 
     selection: Selection
-    changes: Changes
+    diff: Comparison
     unwatched: Unwatched
     # With `workloadRef` resolved.
     progress: Progress
@@ -68,30 +68,30 @@ def needs_inputs(write: Write) -> bool:
 
 def refusal(write: Write, inputs: AdmissionInputs) -> WarningCode | None:
     """Why a touch must not replace pods, whoever sent it and whatever their cache showed."""
-    if write.kind is not WriteKind.ROLL and write.intent is not Intent.ROLLBACK:
+    if write.kind is not WriteKind.ROLL and write.request is not TouchRequest.ROLLBACK:
         return None
     if inputs.selection.observes:
         return WarningCode.OBSERVED if write.kind is WriteKind.ROLL else None
     if inputs.selection.is_frozen(inputs.now) and not write.is_forced:
         return WarningCode.FROZEN
-    if isinstance(write.asked, Staged) and write.asked != Staged(inputs.changes.sources_hash()):
+    if isinstance(write.asked, Staged) and write.asked != Staged(inputs.diff.sources_hash()):
         return WarningCode.SUPERSEDED
     return None
 
 
 def replaces_pods(write: Write, record: Record, inputs: AdmissionInputs) -> bool:
-    is_saved = write.kind is WriteKind.CREATE and record.key_id == inputs.changes.key.id
+    is_saved = write.kind is WriteKind.CREATE and record.key_id == inputs.diff.key.id
     if inputs.selection.observes:
         # Without a restart, a new template may leave the stable pods on their old config.
-        may_stay = is_saved or (inputs.selection.restarts and bool(inputs.changes.changed))
+        may_stay = is_saved or (inputs.selection.restarts and bool(inputs.diff.changed))
         return write.kind.has_new_template and not may_stay
     if is_saved:
         # It was saved, and its pods may have outlived it. If they were waiting, they wait on.
-        if not inputs.changes.changed:
+        if not inputs.diff.changed:
             return not record.pinned
         # Not on copies, though: a file that was saved long ago would bring back a revoked Secret.
         return bool(write.old_copies) or not (inputs.is_held or inputs.selection.restarts)
-    return write.kind.has_new_template or _rolls(write, inputs.changes)
+    return write.kind.has_new_template or _rolls(write, inputs.diff)
 
 
 def decide(write: Write, inputs: AdmissionInputs | Unmanaged | Unread | None) -> Decision:
@@ -99,11 +99,13 @@ def decide(write: Write, inputs: AdmissionInputs | Unmanaged | Unread | None) ->
     if (
         write.kind is WriteKind.OTHER
         and inputs is None
-        and not isinstance(write.intent, JobStarted)
+        and not isinstance(write.request, JobStarted)
     ):
         # The commonest write by far, so it does not even decode the record unless it opts out.
         outcome = (
-            _without_record(write) if opted_out(write.workload) and write.record else kept(write)
+            _without_record(write)
+            if opted_out(write.workload) and write.record
+            else keep_stored(write)
         )
     else:
         outcome = _outcome(write, inputs)
@@ -118,14 +120,14 @@ def decide(write: Write, inputs: AdmissionInputs | Unmanaged | Unread | None) ->
 
 def _outcome(write: Write, inputs: AdmissionInputs | Unmanaged | Unread | None) -> Outcome:
     if (record := write.record) is None:
-        return kept(write)
+        return keep_stored(write)
     if opted_out(write.workload):
         return _without_record(write)
     if isinstance(inputs, Unmanaged):
         # Whoever asks for a rollout takes it for managed, and may have other flags than ours.
-        return kept(write) if write.intent is Intent.ROLL else _without_record(write)
+        return keep_stored(write) if write.request is TouchRequest.ROLL else _without_record(write)
     if isinstance(inputs, AdmissionInputs) and (refused := refusal(write, inputs)):
-        return kept(write)._replace(warnings=(refused,))
+        return keep_stored(write)._replace(warnings=(refused,))
     if isinstance(inputs, AdmissionInputs) and inputs.rollback and not inputs.selection.observes:
         return _rolled_back(write, record, inputs, inputs.rollback)
     if isinstance(inputs, AdmissionInputs) and write.kind is not WriteKind.OTHER:
@@ -133,14 +135,14 @@ def _outcome(write: Write, inputs: AdmissionInputs | Unmanaged | Unread | None) 
     if isinstance(inputs, Unread) and write.kind is WriteKind.TEMPLATE and record.key_id:
         versions = {} if write.workload.keeps_old_pods else inputs.versions
         notes = with_versions(record, write.workload.id.namespace, versions)
-        return kept(write).with_record(write, replace(record, notes=notes))
-    if record.run and write.intent == JobStarted(record.run):
-        return kept(write).with_record(write, replace(record, run=None))
-    return kept(write)
+        return keep_stored(write).with_record(write, replace(record, notes=notes))
+    if record.run and write.request == JobStarted(record.run):
+        return keep_stored(write).with_record(write, replace(record, run=None))
+    return keep_stored(write)
 
 
 def _without_record(write: Write) -> Outcome:
-    outcome = kept(write)._replace(record=None, notes=None)
+    outcome = keep_stored(write)._replace(record=None, notes=None)
     is_owners = write.workload.has_controller and write.workload.stamp and not write.old_record
     if write.kind is WriteKind.TEMPLATE and not is_owners:
         return outcome._replace(stamp=None)
@@ -148,77 +150,81 @@ def _without_record(write: Write) -> Outcome:
 
 
 def _managed(write: Write, record: Record, inputs: AdmissionInputs) -> Outcome:
-    namespace, changes, outcome = write.workload.id.namespace, inputs.changes, kept(write)
-    if missing := describe_missing(changes.missing, namespace):
+    namespace, diff, outcome = write.workload.id.namespace, inputs.diff, keep_stored(write)
+    if missing := describe_missing(diff.missing, namespace):
         warning = f"{listing(missing)} is missing, so new pods cannot start until it exists"
         outcome = outcome._replace(warnings=(warning,))
     if write.kind is WriteKind.CREATE:
-        record = replace(record, run=None) if record.key_id == changes.key.id else Record()
+        record = replace(record, run=None) if record.key_id == diff.key.id else Record()
     observes = inputs.selection.observes
-    take_delivered(write, record, changes)
+    take_delivered(write, record, diff)
     is_replacing = replaces_pods(write, record, inputs)
-    notes = next_notes(namespace, record, changes, inputs.unwatched, inputs.now, is_replacing)
-    notes = with_observation(notes, None if is_replacing else changes, observes, inputs.now)
+    notes = next_notes(namespace, record, diff, inputs.unwatched, inputs.now, is_replacing)
+    notes = with_observation(notes, None if is_replacing else diff, observes, inputs.now)
     if is_replacing and observes:
-        record = after_rollout_by_others(write, replace(record, notes=notes), changes)
+        record = after_rollout_by_others(write, replace(record, notes=notes), diff)
         return outcome._replace(copies=None).with_record(write, record)
     if is_replacing:
         return _for_new_pods(write, replace(record, notes=notes), inputs, outcome)
-    if write.intent is Intent.ROLL and record.entries.keys() - changes.sources.keys():
+    if write.request is TouchRequest.ROLL and record.entries.keys() - diff.sources.keys():
         return outcome  # the change that it asks about may be to a source that our flags leave out
     record = replace(record, notes=notes)
-    if isinstance(write.asked, Judged):
-        record = record.with_trial(ended(notes.trial, write.asked))
-    record = recorded(record, changes, write.workload, write.old_copies)
+    if isinstance(write.asked, VerificationResult):
+        record = record.with_verification(ended(notes.trial, write.asked))
+    record = update_record(record, diff, write.workload, write.old_copies)
     return outcome.with_record(write, record)
 
 
-def recorded(record: Record, changes: Changes, workload: Workload, copies: str | None) -> Record:
+def update_record(
+    record: Record, diff: Comparison, workload: Workload, copies: str | None
+) -> Record:
     """The record brought up to date while the pods stay."""
-    record = replace(record, key_id=changes.key.id, entries=changes.for_running_pods())
-    if record.outlives_fallback(workload.progress):
-        record = replace(record, fallback=None)
-    return replace(record, pinned=None, listed=copies_hash(copies)) if changes.ends_pin else record
+    record = replace(record, key_id=diff.key.id, entries=diff.for_running_pods())
+    if record.outlives_last_good_revision(workload.progress):
+        record = replace(record, last_good_revision=None)
+    return replace(record, pinned=None, listed=copies_hash(copies)) if diff.ends_pin else record
 
 
 def _for_new_pods(
     write: Write, before: Record, inputs: AdmissionInputs, outcome: Outcome
 ) -> Outcome:
-    (kind, namespace, _), changes = write.workload.id, inputs.changes
-    rolls, is_create = _rolls(write, changes), write.kind is WriteKind.CREATE
-    takes_change = bool(changes.changed) and not is_create
+    (kind, namespace, _), diff = write.workload.id, inputs.diff
+    rolls, is_create = _rolls(write, diff), write.kind is WriteKind.CREATE
+    takes_change = bool(diff.changed) and not is_create
     outcome = outcome._replace(copies=inputs.copies)
     record = replace(
         before,
-        key_id=changes.key.id,
-        entries=changes.for_new_pods(),
+        key_id=diff.key.id,
+        entries=diff.for_new_pods(),
         rollout=_last_rollout(write, before, inputs),
-        fallback=_fallback(write, before, changes) if rolls and inputs.copies else None,
+        last_good_revision=_last_good_revision(write, before, diff)
+        if rolls and inputs.copies
+        else None,
         listed=copies_hash(inputs.copies),
         pinned=None,
         notes=_flagged(before.notes, from_stable=rolls and _is_from_stable(before, inputs)),
     )
     if record.rollout and record.rollout.number != (before.rollout and before.rollout.number):
-        record = with_cause(record, changes)
+        record = with_cause(record, diff)
     progress = write.last_progress if inputs.progress.is_lagging else inputs.progress
-    trial = for_new_pods(before, record.rollout, changes, progress, inputs.now)
-    if trial and isinstance(write.asked, Staged):
-        trial = trial.model_copy(update={"by_stage": True})
-    record = record.with_trial(trial)
+    verification = for_new_pods(before, record.rollout, diff, progress, inputs.now)
+    if verification and isinstance(write.asked, Staged):
+        verification = verification.model_copy(update={"by_stage": True})
+    record = record.with_verification(verification)
     if inputs.selection.restarts:
         # Also with a new template, which may leave the stable pods running for as long as it likes.
         if takes_change:
             outcome = outcome._replace(restart=kind.restart_patch(inputs.now))
-            record = replace(record, notes=with_proof(record.notes, namespace, changes))
+            record = replace(record, notes=with_proof(record.notes, namespace, diff))
     elif (
-        changes.changed
+        diff.changed
         or before.pinned
         or before.notes.owes_stamp
         or _gets_first_stamp(write, before, record, inputs.progress)
     ):
         digests = {source: entry.digest for source, entry in record.entries.items()}
-        outcome = outcome._replace(stamp=(stamp := changes.key.stamp(outcome.stamp, digests)))
-        record = replace(record, notes=with_proof(record.notes, namespace, changes))
+        outcome = outcome._replace(stamp=(stamp := diff.key.stamp(outcome.stamp, digests)))
+        record = replace(record, notes=with_proof(record.notes, namespace, diff))
         if (
             takes_change
             and inputs.selection.options.run_on_change
@@ -226,13 +232,13 @@ def _for_new_pods(
         ):
             record = replace(record, run=stamp)
         if rolls:
-            outcome = outcome._replace(cause=rolled_for(changes.cause(namespace)))
+            outcome = outcome._replace(cause=rolled_for(diff.cause(namespace)))
     return outcome.with_record(write, record)
 
 
-def _rolls(write: Write, changes: Changes) -> bool:
+def _rolls(write: Write, diff: Comparison) -> bool:
     # By manager, since another webhook may have turned the touch into a template change.
-    return write.intent is Intent.ROLL and changes.can_roll
+    return write.request is TouchRequest.ROLL and diff.can_roll
 
 
 def _gets_first_stamp(write: Write, before: Record, record: Record, progress: Progress) -> bool:
@@ -246,12 +252,14 @@ def _gets_first_stamp(write: Write, before: Record, record: Record, progress: Pr
 
 def _last_rollout(write: Write, record: Record, inputs: AdmissionInputs) -> Rollout | None:
     """A new template is its author's rollout, unless it leaves old pods waiting for config."""
-    changes = inputs.changes
-    is_parked = write.kind is WriteKind.TEMPLATE and write.workload.keeps_old_pods
-    if _rolls(write, changes) or (is_parked and changes.changed):
-        cause = changes.cause(write.workload.id.namespace)
+    diff = inputs.diff
+    needs_manual_update = write.kind is WriteKind.TEMPLATE and write.workload.keeps_old_pods
+    if _rolls(write, diff) or (needs_manual_update and diff.changed):
+        cause = diff.cause(write.workload.id.namespace)
         return next_rollout(record.rollout, int(inputs.now), cause)
-    if record.rollout is None or (is_parked and write.workload.progress.phase is not Phase.DONE):
+    if record.rollout is None or (
+        needs_manual_update and write.workload.progress.phase is not Phase.DONE
+    ):
         return record.rollout
     return record.rollout._replace(superseded=True)
 
@@ -269,36 +277,38 @@ def _flagged(notes: Notes, from_stable: bool = False, pin_is_whole: bool = False
     return notes.model_copy(update=flags)
 
 
-def _fallback(write: Write, record: Record, changes: Changes) -> str | None:
+def _last_good_revision(write: Write, record: Record, diff: Comparison) -> str | None:
     # Going back would not undo a change to a source that had no copy.
-    if changes.changed - decode_copies(write.old_copies, write.workload.id.namespace).keys():
+    if diff.changed - decode_copies(write.old_copies, write.workload.id.namespace).keys():
         return None
     if record.is_unbaked:
-        return record.fallback
+        return record.last_good_revision
     if write.workload.progress.was_complete or record.pinned == BY_FAILURE:
         return write.old_stamp
     # Any edit, such as lifting a hold, makes the status lag until the controller has seen it.
-    return record.fallback or (write.old_stamp if write.last_progress.was_complete else None)
+    return record.last_good_revision or (
+        write.old_stamp if write.last_progress.was_complete else None
+    )
 
 
 def _rolled_back(write: Write, record: Record, inputs: AdmissionInputs, to: Rollback) -> Outcome:
     """The record takes the live digests, so the old config stays until something changes again."""
-    changes, by, rejected = inputs.changes, BY_UNDO, record.rejected
-    if write.intent is Intent.ROLLBACK:
-        if changes.changed:  # a correction may have just arrived, and must not be swallowed
-            return kept(write)
-        by, rejected = BY_FAILURE, (*rejected, changes.sources_hash())[-_REJECTIONS_KEPT:]
+    diff, by, rejected = inputs.diff, BY_UNDO, record.rejected
+    if write.request is TouchRequest.ROLLBACK:
+        if diff.changed:  # a correction may have just arrived, and must not be swallowed
+            return keep_stored(write)
+        by, rejected = BY_FAILURE, (*rejected, diff.sources_hash())[-_REJECTIONS_KEPT:]
     notes = next_notes(
-        write.workload.id.namespace, record, changes, inputs.unwatched, inputs.now, True
+        write.workload.id.namespace, record, diff, inputs.unwatched, inputs.now, True
     )
     if by == BY_FAILURE:
         notes = notes.model_copy(update={"rolled_back": int(inputs.now)})
     record = replace(
         record,
-        key_id=changes.key.id,
-        entries=changes.for_new_pods(),
+        key_id=diff.key.id,
+        entries=diff.for_new_pods(),
         rollout=record.rollout and record.rollout._replace(superseded=True),
-        fallback=None,
+        last_good_revision=None,
         pinned=by if to.differs_from_live else None,
         rejected=rejected,
         listed=copies_hash(to.copies),
@@ -312,7 +322,7 @@ def _rolled_back(write: Write, record: Record, inputs: AdmissionInputs, to: Roll
 def _is_undo(write: Write, outcome: Outcome) -> bool:
     """`rollout undo` names no field manager, and brings an earlier revision's stamp."""
     incoming = write.workload.stamp
-    if write.intent is not Intent.UNNAMED or incoming in (write.old_stamp, outcome.stamp):
+    if write.request is not TouchRequest.UNNAMED or incoming in (write.old_stamp, outcome.stamp):
         return False
     # A revision from before adoption has no stamp, and neither has an operator's routine write.
     by_person = not write.user.startswith("system:serviceaccount:")

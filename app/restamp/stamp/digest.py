@@ -8,7 +8,7 @@ from restamp.model.source import Content, SourceId, WatchedKeys
 KEY_BYTES = 32
 # 80 bits. Without the key nobody can search for a collision, so only chance counts.
 _DIGEST_BYTES = 10
-_RELEASE_DIGITS = 12
+_VALUE_DIGITS = 12
 
 
 class Key:
@@ -26,9 +26,9 @@ class Key:
         """Not the digest itself, which the record shows before the copy exists."""
         return self._over(b"copy", source, content, None)
 
-    def release_digest(self, source: SourceId, content: Content) -> str:
+    def value_digest(self, source: SourceId, content: Content) -> str:
         """Tells one value of a source from the next, whichever of its keys a user reads."""
-        return self._over(b"release", source, content, None)[:_RELEASE_DIGITS]
+        return self._over(b"release", source, content, None)[:_VALUE_DIGITS]
 
     def _over(self, purpose: bytes, source: SourceId, content: Content, scope: WatchedKeys) -> str:
         parts = [purpose, *(part.encode() for part in source)]

@@ -61,7 +61,7 @@ class ClassNote(BaseModel, strict=True, frozen=True, extra="allow"):
     streak: Annotated[int, Field(ge=0)] = 0
 
 
-class Trial(BaseModel, strict=True, frozen=True, extra="allow"):
+class Verification(BaseModel, strict=True, frozen=True, extra="allow"):
     """The last rollout that took a config change, until it is good or has failed."""
 
     began: _Time
@@ -126,7 +126,7 @@ class Notes(BaseModel, strict=True, frozen=True, extra="allow"):
     observed: bool = False
     # How many rollouts by Reloader or Wave restamp would have spared it meanwhile.
     spared: Annotated[int, Field(ge=0)] = 0
-    trial: Trial | None = None
+    trial: Verification | None = None
     classes: dict[str, ClassNote] = {}
     cause: Cause | None = None
     # When restamp last rolled it back after a failure.

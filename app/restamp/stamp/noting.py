@@ -7,7 +7,7 @@ from restamp.features.csi.rotation import next_class_notes
 from restamp.features.stages.verification import for_running_pods
 from restamp.model.source import KeyList, Source, SourceId, covers
 from restamp.model.writes import latest_changes
-from restamp.stamp.compare import Changes, Compared, Observed, State
+from restamp.stamp.compare import Compared, Comparison, State, WatchedSource
 from restamp.stamp.notes import ANY_KEY, NO_NOTE, NO_NOTES, Notes, SourceNote
 from restamp.stamp.record import AWAITED, Entry, Record
 from restamp.stamp.request import Refresh
@@ -33,21 +33,21 @@ class Unwatched(NamedTuple):
 def next_notes(
     namespace: str,
     record: Record,
-    changes: Changes,
+    diff: Comparison,
     unwatched: Unwatched,
     now: float,
     replaces_pods: bool,
 ) -> Notes:
     before, sources = record.notes, {}
-    known = before.sources if before.key == changes.key.id else {}
-    entries = changes.for_new_pods() if replaces_pods else changes.for_running_pods()
+    known = before.sources if before.key == diff.key.id else {}
+    entries = diff.for_new_pods() if replaces_pods else diff.for_running_pods()
     for source, entry in entries.items():
-        note = _watched(source, entry, changes, now, replaces_pods)
+        note = _watched(source, entry, diff, now, replaces_pods)
         sources[source.seen_from(namespace)] = note
     for source in unwatched.lapsed:
         name = source.seen_from(namespace)
         note = known.get(name, NO_NOTE)
-        if record.key_id == changes.key.id and (last := record.entries.get(source)):
+        if record.key_id == diff.key.id and (last := record.entries.get(source)):
             digest = last.stored if note.key_list is None else note.digest
             note = note.model_copy(update={"digest": digest, "lapsed": round(now, 3)})
         # A source of another namespace looks the same deleted as refused, and may come back late.
@@ -63,13 +63,13 @@ def next_notes(
             sources[name] = note.model_copy(update={"seen": None, "stamped": None, "changed": {}})
     owes_stamp = before.owes_stamp or any(
         c.state is State.NEW and c.recorded and c.recorded.digest != AWAITED
-        for c in changes.sources.values()
+        for c in diff.sources.values()
     )
-    update = {"namespace": namespace, "key": changes.key.id, "sources": sources}
-    classes = next_class_notes(before.classes, changes, round(now, 3), replaces_pods)
-    trial = for_running_pods(record, changes, now)
+    update = {"namespace": namespace, "key": diff.key.id, "sources": sources}
+    classes = next_class_notes(before.classes, diff, round(now, 3), replaces_pods)
+    verification = for_running_pods(record, diff, now)
     return before.model_copy(
-        update=update | {"owes_stamp": owes_stamp, "trial": trial, "classes": classes}
+        update=update | {"owes_stamp": owes_stamp, "trial": verification, "classes": classes}
     )
 
 
@@ -91,11 +91,11 @@ def with_versions(record: Record, namespace: str, versions: Mapping[SourceId, st
 
 
 def _watched(
-    source: SourceId, entry: Entry, changes: Changes, now: float, replaces_pods: bool
+    source: SourceId, entry: Entry, diff: Comparison, now: float, replaces_pods: bool
 ) -> SourceNote:
-    compared, found = changes.sources[source], changes.observed[source].source
+    compared, found = diff.sources[source], diff.watched[source].source
     note, is_taken = compared.note, entry == compared.live
-    listed = changes.observed[source].usage.key_list
+    listed = diff.watched[source].usage.key_list
     awaited = None if is_taken else note.awaited
     if replaces_pods:
         awaited = round(now, 3) if compared.state is State.MISSING else None
@@ -119,7 +119,7 @@ def _watched(
         else note.changed,
     }
     note = note.model_copy(update=update)
-    if source.namespace != changes.workload.id.namespace:
+    if source.namespace != diff.workload.id.namespace:
         # No pod here can read it, and the names of its keys are for its own namespace to know.
         return note.model_copy(update={"changed": {}})
     return _with_removals(note, compared, found) if listed is not None and found else note
@@ -165,11 +165,11 @@ def _changed_keys(
     return latest_changes(changed)
 
 
-def with_proof(notes: Notes, namespace: str, changes: Changes | None) -> Notes:
+def with_proof(notes: Notes, namespace: str, diff: Comparison | None) -> Notes:
     """Notes the versions that a new stamp was made on. None is a stamp that proves nothing."""
     taken = {
         source.seen_from(namespace): found.meta.version
-        for source, (_, found) in (changes.observed.items() if changes else ())
+        for source, (_, found) in (diff.watched.items() if diff else ())
         if found
     }
     sources = {
@@ -179,17 +179,17 @@ def with_proof(notes: Notes, namespace: str, changes: Changes | None) -> Notes:
     return notes.model_copy(update={"sources": sources})
 
 
-def unproven(changes: Changes, asked: Refresh) -> list[SourceId]:
+def unproven(diff: Comparison, asked: Refresh) -> list[SourceId]:
     """The source that is asked about, if it is unchanged and the stamp does not prove it."""
     return [
         source
-        for source, compared in changes.sources.items()
+        for source, compared in diff.sources.items()
         if compared.state in (State.SAME, State.NEW) and Refresh.of(source) == asked
-        if not _is_proven(compared, changes.observed[source])
+        if not _is_proven(compared, diff.watched[source])
     ]
 
 
-def _is_proven(compared: Compared, observed: Observed) -> bool:
+def _is_proven(compared: Compared, observed: WatchedSource) -> bool:
     usage, found = observed
     # The pod may read keys that its list leaves out, and any write may have changed those.
     if usage.key_list is not None and found and compared.note.stamped != found.meta.version:

@@ -31,7 +31,7 @@ class Action(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Facts:
+class Observation:
     workload: Workload
     record: Record
     # Of the last stamp: see `progress_of_stamp`.
@@ -41,14 +41,14 @@ class Facts:
     selection: Selection = field(default_factory=Selection)
     changed: Mapping[SourceId, SourceOptions] = field(default_factory=dict)
     # The sources whose live value its trial is about.
-    tried: Mapping[SourceId, SourceOptions] = field(default_factory=dict)
+    verifying: Mapping[SourceId, SourceOptions] = field(default_factory=dict)
     # The keys that key lists select now. The record lacks those that are new.
     listed_keys: Mapping[SourceId, WatchedKeys] = field(default_factory=dict)
     # With the keys that each lacks, if the source itself exists.
     missing: Mapping[SourceId, Sequence[str]] = field(default_factory=dict)
     # The sources whose recorded content a rollback took away from the pods.
     rejected: Collection[SourceId] = ()
-    doubts: Sequence[Condition] = ()
+    unknown: Sequence[Condition] = ()
 
     # What the watcher knows.
     needs_recording: bool = False
@@ -62,12 +62,12 @@ class Facts:
     # See `refuses_again`.
     is_rejected: bool = False
     # The SecretProviderClasses that rotate again after each rollout.
-    restless: Collection[SourceId] = ()
+    flapping: Collection[SourceId] = ()
     hold_all: bool = False
     # What the gate makes it wait for.
-    at_gate: Condition | None = None
+    waits_for_turn: Condition | None = None
     # Another user in its stage has failed.
-    is_recalled: bool = False
+    is_aborted: bool = False
     # None if it has no pods to evict.
     eviction_due_in: float | None = None
     eviction_trouble: Condition | None = None

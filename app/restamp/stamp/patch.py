@@ -45,7 +45,7 @@ class Outcome(NamedTuple):
         return self._replace(record=encode_record(record, key.namespace), notes=encoded)
 
 
-def kept(write: Write) -> Outcome:
+def keep_stored(write: Write) -> Outcome:
     workload = write.workload
     if workload.has_controller and workload.stamp and write.old_record is None:
         # Its owner's controller copies a template that was stamped there.
@@ -65,7 +65,7 @@ def as_decision(write: Write, outcome: Outcome, warnings: list[str]) -> Decision
     for attempt in (outcome, outcome._replace(notes=None)):
         with suppress(AnnotationsTooLargeError):
             return Decision(_patch(write, attempt), warnings)
-    unmoved = kept(write)._replace(notes=None)
+    unmoved = keep_stored(write)._replace(notes=None)
     for attempt in (unmoved, unmoved._replace(record=None, cause=None)):
         with suppress(AnnotationsTooLargeError):
             return Decision(_patch(write, attempt), [WarningCode.TOO_LARGE])

@@ -13,7 +13,7 @@ from restamp.model.memo import memoized
 from restamp.model.names import PROVIDER_CLASS
 from restamp.model.source import SourceId, WatchedKeys
 from restamp.model.workload import Workload
-from restamp.stamp.notes import NO_NOTES, Notes, ShortName, StoredEntry, Trial, decode_notes
+from restamp.stamp.notes import NO_NOTES, Notes, ShortName, StoredEntry, Verification, decode_notes
 
 FORMAT = 1
 
@@ -66,7 +66,7 @@ class Record:
     # The stamp for which a CronJob still owes a Job.
     run: str | None = None
     # With snapshots. The stamp of the last healthy revision, while only config has changed since.
-    fallback: str | None = None
+    last_good_revision: str | None = None
     # Set while the pods run on older config than the entries say: BY_UNDO or BY_FAILURE.
     pinned: str | None = None
     # The hash of the list of copies that goes with the entries.
@@ -82,14 +82,21 @@ class Record:
         return (*self.entries, *classes)
 
     @property
-    def may_fall_back(self) -> bool:
-        return bool(self.fallback and self.rollout and not self.pinned)
+    def verification(self) -> Verification | None:
+        return self.notes.trial
+
+    @property
+    def can_roll_back(self) -> bool:
+        return bool(self.last_good_revision and self.rollout and not self.pinned)
 
     @property
     def is_unbaked(self) -> bool:
-        trial = self.notes.trial
+        verification = self.notes.trial
         return bool(
-            trial and (trial.bake or trial.evicts) and not trial.is_good and not self.pinned
+            verification
+            and (verification.bake or verification.evicts)
+            and not verification.is_good
+            and not self.pinned
         )
 
     @property
@@ -97,19 +104,19 @@ class Record:
         """From the last revision that was stable and healthy."""
         return bool(self.notes.from_stable and self.rollout and not self.rollout.superseded)
 
-    def outlives_fallback(self, progress: Progress) -> bool:
+    def outlives_last_good_revision(self, progress: Progress) -> bool:
         """Once a rollout is over or parked, a pod that fails next month must not roll it back."""
         is_evicting = (
-            self.notes.trial and self.notes.trial.evicts and progress.phase is Phase.WAITING
+            self.verification and self.verification.evicts and progress.phase is Phase.WAITING
         )
         is_baking = self.is_unbaked and (is_evicting or progress.phase is Phase.DONE)
         is_under_way = is_baking or progress.phase in (Phase.ROLLING, Phase.FAILED)
-        return self.fallback is not None and not is_under_way
+        return self.last_good_revision is not None and not is_under_way
 
-    def with_trial(self, trial: Trial | None) -> "Record":
-        if trial == self.notes.trial:
+    def with_verification(self, verification: Verification | None) -> "Record":
+        if verification == self.verification:
             return self
-        return replace(self, notes=self.notes.model_copy(update={"trial": trial}))
+        return replace(self, notes=self.notes.model_copy(update={"trial": verification}))
 
 
 _Hex = Annotated[str, Field(pattern="^([0-9a-f]{2})*$")]
@@ -152,9 +159,14 @@ def encode_record(record: Record, namespace: str) -> str:
         document["rollout"] = {
             k: v for k, v in record.rollout._asdict().items() if v or k not in _RARE
         }
-    for name in ("run", "fallback", "pinned", "listed", "rejected"):
-        if value := getattr(record, name):
-            document[name] = value
+    optional = {
+        "run": record.run,
+        "fallback": record.last_good_revision,
+        "pinned": record.pinned,
+        "listed": record.listed,
+        "rejected": record.rejected,
+    }
+    document |= {name: value for name, value in optional.items() if value}
     return json.dumps(document, separators=(",", ":"))
 
 
@@ -174,8 +186,10 @@ def decode_record(encoded: str | None, namespace: str) -> Record:
     entries = {SourceId.parse(k, namespace): Entry.parse(v) for k, v in stored.sources.items()}
     rollout = Rollout(**vars(stored.rollout)) if stored.rollout else None
     marks = (stored.run, stored.fallback, stored.pinned, stored.listed)
-    run, fallback, pinned, listed = (mark or None for mark in marks)
-    return Record(stored.key, entries, rollout, run, fallback, pinned, listed, stored.rejected)
+    run, last_good_revision, pinned, listed = (mark or None for mark in marks)
+    return Record(
+        stored.key, entries, rollout, run, last_good_revision, pinned, listed, stored.rejected
+    )
 
 
 def readable_record(encoded: str | None, namespace: str) -> Record | None:

@@ -15,7 +15,7 @@ _JUDGED = "restamp-tried-"
 _LONGEST_MANAGER = 128
 
 
-class Intent(Enum):
+class TouchRequest(Enum):
     """The value is the field manager."""
 
     ROLL = "restamp-roll"
@@ -79,43 +79,43 @@ class Staged:
 
 
 @dataclass(frozen=True)
-class Judged:
+class VerificationResult:
     """The trial with this id has ended: in this restart, or with none, well."""
 
-    trial: str
+    verification: str
     crash: str = ""
 
     @property
     def value(self) -> str:
         crash = one_line(self.crash).encode("ascii", "replace").decode()
-        return f"{_JUDGED}{self.trial} {crash}"[:_LONGEST_MANAGER].rstrip()
+        return f"{_JUDGED}{self.verification} {crash}"[:_LONGEST_MANAGER].rstrip()
 
 
-AnyIntent = Intent | JobStarted | Refresh | Delivered | Staged | Judged
-_INTENTS = {intent.value: intent for intent in Intent}
-_BY_PREFIX: dict[str, Callable[[str], AnyIntent]] = {
+AnyTouchRequest = TouchRequest | JobStarted | Refresh | Delivered | Staged | VerificationResult
+_REQUESTS = {request.value: request for request in TouchRequest}
+_BY_PREFIX: dict[str, Callable[[str], AnyTouchRequest]] = {
     _JOB_STARTED: JobStarted,
     _REFRESH: Refresh,
     _FORCED_REFRESH: lambda rest: Refresh(rest, is_forced=True),
     _DELIVERED: Delivered,
     _STAGED: Staged,
-    _JUDGED: lambda rest: Judged(*rest.split(" ", 1)),
+    _JUDGED: lambda rest: VerificationResult(*rest.split(" ", 1)),
 }
 
 
-def parse_intent(field_manager: str) -> AnyIntent | None:
+def parse_request(field_manager: str) -> AnyTouchRequest | None:
     """None is someone else's write."""
     for prefix, make in _BY_PREFIX.items():
         if field_manager.startswith(prefix):
             return make(field_manager.removeprefix(prefix))
-    return _INTENTS.get(field_manager)
+    return _REQUESTS.get(field_manager)
 
 
-def plain(intent: AnyIntent | None) -> AnyIntent | None:
+def plain(request: AnyTouchRequest | None) -> AnyTouchRequest | None:
     """The rolling or recording touch that it is a form of."""
-    if intent is Intent.FORCE or isinstance(intent, Refresh | Staged):
-        return Intent.ROLL
-    return Intent.RECORD if isinstance(intent, Delivered | Judged) else intent
+    if request is TouchRequest.FORCE or isinstance(request, Refresh | Staged):
+        return TouchRequest.ROLL
+    return TouchRequest.RECORD if isinstance(request, Delivered | VerificationResult) else request
 
 
 class WarningCode(StrEnum):

@@ -10,7 +10,7 @@ from restamp.model.kind import Progress, WorkloadKind
 from restamp.model.objects import Json, annotations, count_values, mapping, without_annotations
 from restamp.model.workload import read_workload
 from restamp.stamp.record import Record, load_record
-from restamp.stamp.request import Intent, Refresh, parse_intent, plain
+from restamp.stamp.request import Refresh, TouchRequest, parse_request, plain
 
 _OURS = (names.STAMP, names.COPIES)
 _LISTS = tuple(names.PREFIX + verb for verb in ("include-", "extra-", "exclude-"))
@@ -42,8 +42,8 @@ class Write:
         user: str = "",
     ) -> None:
         self.old, self.new, self.user = old, new, user
-        self.asked = parse_intent(manager)
-        self.intent = plain(self.asked)
+        self.asked = parse_request(manager)
+        self.request = plain(self.asked)
         self.workload = read_workload(kind, namespace, new, install)
         # What came before is taken from the stored object: clients drop or rewind the incoming.
         # A create may bring it along: people save a workload, orphan its pods and create it again.
@@ -59,9 +59,9 @@ class Write:
             self.kind = WriteKind.CREATE
         elif not same_template(kind, old_template, mapping(new, *kind.template_path)):
             self.kind = WriteKind.TEMPLATE
-        elif self.intent is Intent.ROLL:
+        elif self.request is TouchRequest.ROLL:
             self.kind = WriteKind.ROLL
-        elif self.intent is Intent.RECORD:
+        elif self.request is TouchRequest.RECORD:
             self.kind = WriteKind.RECORD
         else:
             self.kind = WriteKind.OTHER
@@ -78,20 +78,22 @@ class Write:
 
     @property
     def is_ours(self) -> bool:
-        return self.asked not in (None, Intent.UNNAMED)
+        return self.asked not in (None, TouchRequest.UNNAMED)
 
     @property
     def is_forced(self) -> bool:
         return (
-            self.asked.is_forced if isinstance(self.asked, Refresh) else self.asked is Intent.FORCE
+            self.asked.is_forced
+            if isinstance(self.asked, Refresh)
+            else self.asked is TouchRequest.FORCE
         )
 
     @property
     def may_roll_back(self) -> bool:
         """An apply must not pin old config, also if it names an earlier image or was saved then."""
-        if self.intent is Intent.ROLLBACK:
+        if self.request is TouchRequest.ROLLBACK:
             return self.kind is WriteKind.OTHER
-        if self.intent is not Intent.UNNAMED or not self.workload.copies:
+        if self.request is not TouchRequest.UNNAMED or not self.workload.copies:
             return False
         is_rewound = (
             self.workload.stamp != self.old_stamp or self.workload.copies != self.old_copies

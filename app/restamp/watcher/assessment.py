@@ -21,8 +21,8 @@ from restamp.model.source import SourceId
 from restamp.model.workload import Workload
 from restamp.selection.rules import Unmanaged
 from restamp.selection.sources import past_limit
-from restamp.stamp.compare import Changes
-from restamp.stamp.decision import recorded
+from restamp.stamp.compare import Comparison
+from restamp.stamp.decision import update_record
 from restamp.stamp.digest import Key
 from restamp.stamp.notes import NO_NOTES, Notes
 from restamp.stamp.noting import needs_writing, next_notes
@@ -34,7 +34,7 @@ class Assessment(NamedTuple):
     needs_recording: bool
     # Both None unless the workload is managed.
     gathered: Gathered | None = None
-    changes: Changes | None = None
+    diff: Comparison | None = None
     obstacle: Condition | None = None
     # What the notes should say, if they do not.
     notes: Notes | None = None
@@ -43,7 +43,7 @@ class Assessment(NamedTuple):
 
     @property
     def can_roll(self) -> bool:
-        return self.changes is not None and self.changes.can_roll
+        return self.diff is not None and self.diff.can_roll
 
 
 async def assess(
@@ -63,18 +63,18 @@ async def assess(
         return Assessment(record, False, obstacle=past_limit(error))
     if isinstance(gathered, Unmanaged):
         return _unmanaged(workload, record, Condition(StatusReason.UNMANAGED, gathered.reason))
-    changes = await compare(gathered, record, workload.copies, key, view, doubt)
-    if changes.changed:
-        changes.missing |= await unwatched_missing(gathered, cluster.install.source_kinds, view)
+    diff = await compare(gathered, record, workload.copies, key, view, doubt)
+    if diff.changed:
+        diff.missing |= await unwatched_missing(gathered, cluster.install.source_kinds, view)
     others, now = await unwatched(gathered, key, view), cluster.clock.now()
-    notes = next_notes(workload.id.namespace, record, changes, others, now, replaces_pods=False)
-    notes = with_observation(notes, changes, gathered.selection.observes, now)
+    notes = next_notes(workload.id.namespace, record, diff, others, now, replaces_pods=False)
+    notes = with_observation(notes, diff, gathered.selection.observes, now)
     notes = notes.model_copy(update={"stamp": workload.stamp})
     return Assessment(
         record,
-        recorded(record, changes, workload, workload.copies) != record,
+        update_record(record, diff, workload, workload.copies) != record,
         gathered,
-        changes,
+        diff,
         notes=notes if needs_writing(notes, record.notes) else None,
         copies=await present_copies(gathered, key, view, LiveView(cluster)),
     )

@@ -7,22 +7,22 @@ from typing import NamedTuple
 
 from restamp.cache.observe import Gathered
 from restamp.clock import Clock
-from restamp.features.csi.rotation import least_settle, restless
-from restamp.features.eviction.evictor import LeftoverEvictor
+from restamp.features.csi.rotation import flapping, least_settle
+from restamp.features.eviction.evictor import OutdatedPodEvictor
 from restamp.features.observe.rules import pods_may_have
-from restamp.features.snapshots.rollback import doubts_about, refuses_again
+from restamp.features.snapshots.rollback import recreated_conditions, refuses_again
 from restamp.features.stages.baking import Bakes
-from restamp.features.stages.consumers import unread_user, user_of
-from restamp.features.stages.controller import Gatekeeper
+from restamp.features.stages.consumers import consumer_of, unread_consumer
+from restamp.features.stages.controller import SchedulerLoop
 from restamp.features.stages.verification import progress_of_stamp, sources_in_verification
 from restamp.model.conditions import Condition
 from restamp.model.options import NamespaceOptions
 from restamp.model.source import SourceId
 from restamp.model.workload import Workload, WorkloadId
-from restamp.stamp.compare import Changes
+from restamp.stamp.compare import Comparison
 from restamp.stamp.copies import pin_message
 from restamp.stamp.noting import gap_ends, identity_of
-from restamp.stamp.observation import Facts
+from restamp.stamp.observation import Observation
 from restamp.stamp.record import Record
 from restamp.watcher.assessment import Assessment
 from restamp.watcher.holds import holds_on
@@ -68,48 +68,52 @@ class ReconcileState:
     pods_lacked: tuple[int, float] | None = None
 
 
-def circumstances(gathered: Gathered, changes: Changes) -> int:
+def circumstances(gathered: Gathered, diff: Comparison) -> int:
     """Differs when its pods are worth another look."""
-    return hash((changes.state(), gathered.workload.progress, gathered.selection.observes))
+    return hash((diff.state(), gathered.workload.progress, gathered.selection.observes))
 
 
 @dataclass(frozen=True)
 class FactFinder:
     clock: Clock
     settings: WatcherSettings
-    gate: Gatekeeper
+    scheduler: SchedulerLoop
     writers: Callable[[SourceId], tuple[str, ...]]
     is_rendering: Callable[[Iterable[SourceId]], bool]
     waves_behind: Callable[[Iterable[SourceId]], Iterable[Mapping[str, str]]]
     population: Callable[[], int]
-    leftovers: LeftoverEvictor
+    outdated_pods: OutdatedPodEvictor
     bakes: Bakes = field(default_factory=Bakes)
 
-    def facts(self, workload: Workload, assessment: Assessment, state: ReconcileState) -> Facts:
+    def observation(
+        self, workload: Workload, assessment: Assessment, state: ReconcileState
+    ) -> Observation:
         """It also tells the gate, whose answer is among them."""
-        facts, now = self._facts(workload, assessment, state), self.clock.now()
-        facts = self.leftovers.complete(facts)
-        is_held = bool(facts.changed and (facts.missing or holds_on(facts, now)))
-        self.gate.report(workload.id, user_of(facts, is_held, now))
-        if is_held or facts.settles_in > 0 or self.gate.may_start(workload.id):
-            return facts
-        if wait := self.gate.wait_of(workload.id):
-            return replace(facts, at_gate=wait)
-        return replace(facts, settles_in=_ASK_THE_GATE_EVERY, notes_due_in=None)
+        observation, now = self._observation(workload, assessment, state), self.clock.now()
+        observation = self.outdated_pods.complete(observation)
+        is_held = bool(observation.changed and (observation.missing or holds_on(observation, now)))
+        self.scheduler.report(workload.id, consumer_of(observation, is_held, now))
+        if is_held or observation.settles_in > 0 or self.scheduler.may_start(workload.id):
+            return observation
+        if wait := self.scheduler.wait_of(workload.id):
+            return replace(observation, waits_for_turn=wait)
+        return replace(observation, settles_in=_ASK_THE_GATE_EVERY, notes_due_in=None)
 
     def unread(self, workload: Workload, namespace: NamespaceOptions) -> None:
-        last, now = self.gate.last_seen(workload.id), self.clock.now()
-        self.gate.report(workload.id, unread_user(workload, namespace.defaults, last, now))
+        last, now = self.scheduler.last_seen(workload.id), self.clock.now()
+        self.scheduler.report(workload.id, unread_consumer(workload, namespace.defaults, last, now))
 
     def forget(self, key: WorkloadId) -> None:
         self.bakes.forget(key)
-        self.leftovers.forget(key)
-        self.gate.report(key, None)
+        self.outdated_pods.forget(key)
+        self.scheduler.report(key, None)
 
-    def _facts(self, workload: Workload, assessment: Assessment, state: ReconcileState) -> Facts:
-        gathered, changes = assessment.gathered, assessment.changes
-        record = self.bakes.with_trial(workload, assessment.record, changes, self.clock.now())
-        facts = Facts(
+    def _observation(
+        self, workload: Workload, assessment: Assessment, state: ReconcileState
+    ) -> Observation:
+        gathered, diff = assessment.gathered, assessment.diff
+        record = self.bakes.with_verification(workload, assessment.record, diff, self.clock.now())
+        observation = Observation(
             workload,
             record,
             progress_of_stamp(workload, record),
@@ -119,31 +123,30 @@ class FactFinder:
             notes_due_in=self._notes_due_in(workload, assessment, state),
             failures=state.retries.conditions(),
         )
-        is_stale = changes and changes.changed
+        is_stale = diff and diff.changed
         state.stale_since = (state.stale_since or self.clock.now()) if is_stale else None
-        if gathered is None or changes is None:
-            return facts
-        settles_in = self._settles_in(gathered, changes, state)
-        writers = (writer for source in changes.changed for writer in self.writers(source))
+        if gathered is None or diff is None:
+            return observation
+        settles_in = self._settles_in(gathered, diff, state)
+        writers = (writer for source in diff.changed for writer in self.writers(source))
         return replace(
-            facts,
+            observation,
             selection=gathered.selection,
-            changed={source: changes.options_of(source) for source in changes.changed},
-            listed_keys=changes.listed_keys,
-            missing=changes.missing,
-            rejected=changes.rejected,
-            doubts=doubts_about(workload, changes, assessment.copies),
-            pods_due_in=self._pods_due_in(gathered, record, changes, state),
+            changed={source: diff.options_of(source) for source in diff.changed},
+            listed_keys=diff.listed_keys,
+            missing=diff.missing,
+            rejected=diff.rejected,
+            unknown=recreated_conditions(workload, diff, assessment.copies),
+            pods_due_in=self._pods_due_in(gathered, record, diff, state),
             settles_in=settles_in,
             stale_since=state.stale_since,
             writers=tuple(dict.fromkeys(writers)),
-            is_rejected=refuses_again(record, changes, gathered.selection.options),
-            restless=restless(record.notes.classes, changes),
+            is_rejected=refuses_again(record, diff, gathered.selection.options),
+            flapping=flapping(record.notes.classes, diff),
             hold_all=self.settings.hold_all,
-            is_recalled=self.gate.is_recalled(workload.id),
-            tried={
-                source: changes.options_of(source)
-                for source in sources_in_verification(record, changes)
+            is_aborted=self.scheduler.is_aborted(workload.id),
+            verifying={
+                source: diff.options_of(source) for source in sources_in_verification(record, diff)
             },
             bake_due_in=self.bakes.due_in(workload.id, self.clock.now()),
             owes_crash=self.bakes.owes_crash(workload.id),
@@ -151,19 +154,19 @@ class FactFinder:
 
     def standing(self, gathered: Gathered, record: Record, state: ReconcileState) -> Standing:
         workload, since = gathered.workload, state.stale_since
-        facts = Facts(workload, record, workload.progress, selection=gathered.selection)
-        facts = replace(facts, stale_since=since, hold_all=self.settings.hold_all)
-        holds = holds_on(facts, self.clock.now())
-        waiting = self.gate.wait_of(workload.id) or state.hold
+        observation = Observation(workload, record, workload.progress, selection=gathered.selection)
+        observation = replace(observation, stale_since=since, hold_all=self.settings.hold_all)
+        holds = holds_on(observation, self.clock.now())
+        waiting = self.scheduler.wait_of(workload.id) or state.hold
         waiting = waiting or next(iter(state.retries.conditions().values()), None)
         return Standing(since, waiting, holds)
 
     def _pods_due_in(
-        self, gathered: Gathered, record: Record, changes: Changes, state: ReconcileState
+        self, gathered: Gathered, record: Record, diff: Comparison, state: ReconcileState
     ) -> float | None:
-        if not pods_may_have(record, changes, gathered.workload.copies):
+        if not pods_may_have(record, diff, gathered.workload.copies):
             return None
-        if state.pods_lacked is None or state.pods_lacked[0] != circumstances(gathered, changes):
+        if state.pods_lacked is None or state.pods_lacked[0] != circumstances(gathered, diff):
             return 0
         return state.pods_lacked[1] + _LOOK_AT_PODS_EVERY - self.clock.monotonic()
 
@@ -182,22 +185,22 @@ class FactFinder:
             state.noting = (wanted, now + self.settings.settle + random.uniform(0, spread))
         return state.noting[1] - now
 
-    def _settles_in(self, gathered: Gathered, changes: Changes, state: ReconcileState) -> float:
-        now, content = self.clock.monotonic(), changes.state()
+    def _settles_in(self, gathered: Gathered, diff: Comparison, state: ReconcileState) -> float:
+        now, content = self.clock.monotonic(), diff.state()
         if (settle := gathered.selection.options.settle) is None:
-            sources = [changes.options_of(source).given for source in changes.changed]
-            sources += self.waves_behind(changes.changed)
+            sources = [diff.options_of(source).given for source in diff.changed]
+            sources += self.waves_behind(diff.changed)
             between_waves = settle_between_waves(gathered.workload.options.given, sources)
             settle = max(self.settings.settle, between_waves)
-        settle = max(settle, least_settle(changes))
+        settle = max(settle, least_settle(diff))
         debounce = state.debounce or Debounce(content, now, now)
         if content != debounce.state:
             state.retries.hurry()  # new content deserves a prompt try
         debounce = debounce.after(content, now, settle)
-        wait = debounce.ends(settle) - now if changes.changed or changes.missing else 0
+        wait = debounce.ends(settle) - now if diff.changed or diff.missing else 0
         state.debounce = debounce._replace(is_awaited=wait > 0)
         state.is_quiet = debounce.is_quiet(now, settle)
-        if wait <= 0 and changes.changed and self._awaits_output(gathered, state, now):
+        if wait <= 0 and diff.changed and self._awaits_output(gathered, state, now):
             return _LOOK_FOR_OUTPUTS_EVERY
         return wait
 

@@ -10,16 +10,16 @@ from restamp.cache.views import CachedView, ReverseIndex
 from restamp.errors import ApiError
 from restamp.features.jobs.runner import start_job
 from restamp.features.observe.confirm import pods_have
-from restamp.features.snapshots.rollback import cover_of
+from restamp.features.snapshots.rollback import snapshot_status
 from restamp.features.stages.baking import Baking
 from restamp.kube.queue import Pace
 from restamp.model.conditions import HOLDS, Condition, Reason
 from restamp.model.workload import Workload, WorkloadId
 from restamp.selection.select import only_observes
 from restamp.selection.warnings import about_workload
-from restamp.stamp.compare import Changes
+from restamp.stamp.compare import Comparison
 from restamp.stamp.digest import Key
-from restamp.stamp.observation import Action, Facts
+from restamp.stamp.observation import Action, Observation
 from restamp.stamp.record import Record
 from restamp.stamp.request import Delivered, JobStarted, Staged
 from restamp.watcher.assessment import Assessment, assess
@@ -62,7 +62,7 @@ class Reconciler:
 
     async def reconcile(self, key: WorkloadId) -> float | None:
         """Returns the seconds until it should be looked at again, if nothing changes before."""
-        self._finder.gate.look_begins(key)
+        self._finder.scheduler.reconcile_begins(key)
         workload = self._cluster.workloads.effective(key)
         namespace = self._cluster.namespaces.get(key.namespace)
         if workload is None or workload.deleting or not namespace.is_called:
@@ -92,30 +92,33 @@ class Reconciler:
                 self._reporter.report_condition(workload, condition)
             return wait
 
-        facts = self._finder.facts(workload, assessment, state)
-        verdict = evaluate(facts, self._clock.now())
-        self._note(facts, verdict, state)
-        delay = await self._attempt(verdict.action, facts, assessment, state)
-        return min((wait for wait in (verdict.again_in, delay) if wait is not None), default=None)
+        observation = self._finder.observation(workload, assessment, state)
+        verdict = evaluate(observation, self._clock.now())
+        self._note(observation, verdict, state)
+        delay = await self._attempt(verdict.action, observation, assessment, state)
+        return min(
+            (wait for wait in (verdict.requeue_after, delay) if wait is not None), default=None
+        )
 
     def standing(self, gathered: Gathered, record: Record) -> Standing:
         """For the command line. A follower knows it too, all but the failures of touches."""
         state = self._states.get(gathered.workload.id) or ReconcileState()
         return self._finder.standing(gathered, record, state)
 
-    def _note(self, facts: Facts, verdict: Verdict, state: ReconcileState) -> None:
-        workload, first = facts.workload, next(iter(verdict.conditions), None)
+    def _note(self, observation: Observation, verdict: Verdict, state: ReconcileState) -> None:
+        workload, first = observation.workload, next(iter(verdict.conditions), None)
         state.hold = first if first and first.reason in HOLDS else None
-        is_to_roll = facts.settles_in > 0 or facts.at_gate
+        is_to_roll = observation.settles_in > 0 or observation.waits_for_turn
         state.retries.keep_only((verdict.action, Action.ROLL if is_to_roll else None))
         was_led, state.was_led = state.was_led, self._is_leader()
-        if state.was_led and not was_led and facts.changed and not verdict.find(Reason.HELD):
+        if state.was_led and not was_led and observation.changed and not verdict.find(Reason.HELD):
             self._reporter.end_earlier_hold(workload, verdict.find(*HOLDS, Reason.SOURCE_MISSING))
         if verdict.is_conclusive:
             self._reporter.report_condition(workload, verdict.event)
         if verdict.action is Action.ROLL and not state.is_quiet:
-            message = f"{facts.named(facts.changed)} keeps changing{written_by(facts.writers)}"
-            self._reporter.restless(workload, message)
+            which = observation.named(observation.changed)
+            message = f"{which} keeps changing{written_by(observation.writers)}"
+            self._reporter.flapping(workload, message)
 
     async def _assess(self, workload: Workload, state: ReconcileState) -> Assessment:
         cluster, namespace = self._cluster, self._cluster.namespaces.get(workload.id.namespace)
@@ -128,13 +131,13 @@ class Reconciler:
         if assessment.gathered is None:
             self._index.update(workload.id, view.interests)
             said = assessment.obstacle.message if assessment.obstacle else ""
-            found = [notice for notice in found if notice not in said]
+            found = [warning for warning in found if warning not in said]
         else:
-            found += assessment.gathered.notices
-        self._reporter.notices(workload, found)
-        gathered, changes = assessment.gathered, assessment.changes
-        if gathered and changes:
-            cover = cover_of(workload, gathered.selection.options, changes, assessment.copies)
+            found += assessment.gathered.warnings
+        self._reporter.warnings(workload, found)
+        gathered, diff = assessment.gathered, assessment.diff
+        if gathered and diff:
+            cover = snapshot_status(workload, gathered.selection.options, diff, assessment.copies)
             cover = cover.while_observed() if gathered.selection.observes else cover
             self._reporter.snapshot_gaps(workload, cover.gaps)
         return assessment
@@ -142,7 +145,7 @@ class Reconciler:
     async def _attempt(
         self,
         action: Action | None,
-        facts: Facts,
+        observation: Observation,
         assessment: Assessment,
         state: ReconcileState,
     ) -> float | None:
@@ -151,27 +154,27 @@ class Reconciler:
         if (backing_off := state.retries.wait(action, self._clock.monotonic())) > 0:
             return backing_off
         await self._pace.turn()
-        workload = facts.workload
+        workload = observation.workload
         if not self._is_leader() or self._cluster.workloads.effective(workload.id) != workload:
             return 0
-        gate, changes, intent = self._finder.gate, assessment.changes, None
-        takes_a_place = action is Action.ROLL and gate.is_gating(workload.id)
-        if action is Action.ROLL and changes:
-            if not gate.may_start(workload.id):
+        scheduler, diff, request = self._finder.scheduler, assessment.diff, None
+        takes_a_place = action is Action.ROLL and scheduler.is_scheduled(workload.id)
+        if action is Action.ROLL and diff:
+            if not scheduler.may_start(workload.id):
                 return 0
-            gate.start(workload.id)
-            if any(changes.options_of(source).stages for source in changes.changed):
-                intent = Staged(changes.sources_hash())
+            scheduler.start(workload.id)
+            if any(diff.options_of(source).stages for source in diff.changed):
+                request = Staged(diff.sources_hash())
         try:
             if action is Action.BAKE and (baking := self._finder.bakes.get(workload.id)):
                 return await self._bake(workload, baking, state)
             if action is Action.EVICT:
-                return await self._evict(facts, state)
+                return await self._evict(observation, state)
             if action is Action.RUN:
                 return await self._run_job(workload, assessment, state)
-            if action is Action.CONFIRM and assessment.gathered and assessment.changes:
-                return await self._confirm(assessment.gathered, assessment.changes, state)
-            if refusals := await self._toucher.touch(workload, action, intent):
+            if action is Action.CONFIRM and assessment.gathered and assessment.diff:
+                return await self._confirm(assessment.gathered, assessment.diff, state)
+            if refusals := await self._toucher.touch(workload, action, request):
                 self._reporter.copies_refused(workload, refusals)
         except RetryError as error:
             state.retries.failed(action, error, self._clock.monotonic())
@@ -185,33 +188,35 @@ class Reconciler:
             )
         return None
 
-    async def _evict(self, facts: Facts, state: ReconcileState) -> float:
-        key = facts.workload.id
+    async def _evict(self, observation: Observation, state: ReconcileState) -> float:
+        key = observation.workload.id
         with _reading_pods():
-            step = await self._finder.leftovers.advance(facts, lambda: not self._is_queued(key))
+            step = await self._finder.outdated_pods.advance(
+                observation, lambda: not self._is_queued(key)
+            )
         if baking := self._finder.bakes.get(key):
             baking.end_by(step)
         state.retries.keep_only(())
         return 0
 
     async def _bake(self, workload: Workload, baking: Baking, state: ReconcileState) -> float:
-        if baking.judged:
+        if baking.result:
             baking.has_tried_to_store = True
-            await self._toucher.touch(workload, Action.BAKE, baking.judged)
+            await self._toucher.touch(workload, Action.BAKE, baking.result)
         else:
             with _reading_pods():
                 await baking.look(self._cluster.client, workload)
         state.retries.keep_only(())
         return 0
 
-    async def _confirm(self, gathered: Gathered, changes: Changes, state: ReconcileState) -> float:
+    async def _confirm(self, gathered: Gathered, diff: Comparison, state: ReconcileState) -> float:
         workload = gathered.workload
         with _reading_pods():
-            have_it = await pods_have(self._cluster.client, workload.id, changes)
+            have_it = await pods_have(self._cluster.client, workload.id, diff)
         if have_it:
-            await self._toucher.touch(workload, Action.CONFIRM, Delivered(changes.sources_hash()))
+            await self._toucher.touch(workload, Action.CONFIRM, Delivered(diff.sources_hash()))
         else:
-            state.pods_lacked = (circumstances(gathered, changes), self._clock.monotonic())
+            state.pods_lacked = (circumstances(gathered, diff), self._clock.monotonic())
         state.retries.keep_only(())
         return 0
 
@@ -223,7 +228,7 @@ class Reconciler:
         try:
             # A Job may be collected as soon as it ends, so its name alone would not stop a repeat.
             if state.ran != stamp and not is_cancelled:
-                warn, cluster = partial(self._reporter.notice, workload), self._cluster
+                warn, cluster = partial(self._reporter.warning, workload), self._cluster
                 if not await start_job(cluster, workload.id, stamp, warn):
                     return _LOOK_FOR_ACTIVE_JOBS_EVERY
                 state.ran = stamp

@@ -64,7 +64,7 @@ class _Report:
     occurrence: str = ""
     # The reasons found under the present record. One can come twice, and is then news twice.
     found: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     # What its snapshots lack under a stamp, and why copies were last refused.
     gaps: tuple[str | None, Sequence[str]] = (None, ())
     refusals: Sequence[str] = ()
@@ -128,17 +128,17 @@ class Reporter:
             ended = Event(workload, EventReason.HOLD_ENDED, message, False, which, is_repeat=True)
             self._say(ended._replace(only_after=held))
 
-    def notices(self, workload: Workload, notices: list[str]) -> None:
+    def warnings(self, workload: Workload, warnings: list[str]) -> None:
         """For workloads whose author saw no admission warning, because they were here first."""
-        if notices or workload.id in self._reports:
+        if warnings or workload.id in self._reports:
             report = self._report_on(workload)
-            for notice in notices:
-                if notice not in report.notices:
+            for warning in warnings:
+                if warning not in report.warnings:
                     report.said = self._clock.now()
-                    self.notice(workload, notice)
-            report.notices = notices
+                    self.warning(workload, warning)
+            report.warnings = warnings
 
-    def restless(self, workload: Workload, message: str) -> None:
+    def flapping(self, workload: Workload, message: str) -> None:
         """It rolls with its sources still changing. One warning in ten minutes is enough."""
         period = f"restless {self._clock.now() // _RECENT}"
         self._say(Event(workload, Reason.FLAPPING, message, True, period, is_repeat=True))
@@ -181,8 +181,8 @@ class Reporter:
         for report in self._reports.values():
             if report.condition:
                 self._say(_condition_event(report, report.condition)._replace(is_repeat=True))
-            for notice in report.notices:
-                self.notice(report.workload, notice)
+            for warning in report.warnings:
+                self.warning(report.workload, warning)
             self._say_gaps(report)
 
     def _report_on(self, workload: Workload) -> _Report:
@@ -216,12 +216,12 @@ class Reporter:
             self._say(_gaps_event(report))
         report.refusals = ()
 
-    def notice(self, workload: Workload, notice: str) -> None:
-        self._say(notice_event(workload, notice))
+    def warning(self, workload: Workload, warning: str) -> None:
+        self._say(warning_event(workload, warning))
 
     def _standing(self) -> Iterator[tuple[float, Event]]:
         for report in self._reports.values() if self._is_leader() else ():
-            events = [notice_event(report.workload, notice) for notice in report.notices]
+            events = [warning_event(report.workload, warning) for warning in report.warnings]
             events += [_gaps_event(report)] if report.gaps[1] else []
             events += [_condition_event(report, report.condition)] if report.condition else []
             yield from ((report.said, event) for event in events)
@@ -249,9 +249,14 @@ def _occurrence(workload: Workload, reason: str, times: int) -> str:
 def _condition_event(report: _Report, condition: Condition) -> Event:
     reason, is_warning = condition.reason, condition.reason not in INTENDED
     event = Event(report.workload, reason, condition.message, is_warning, report.occurrence)
-    trial = record_or_empty(report.workload).notes.trial
-    stops_release = bool(trial and trial.is_staged and trial.is_unproven and not trial.was_unfit)
-    is_quiet = stops_release and reason in (Reason.ROLLOUT_FAILED, Reason.PINNED)
+    verification = record_or_empty(report.workload).verification
+    stops_staged_rollout = bool(
+        verification
+        and verification.is_staged
+        and verification.is_unproven
+        and not verification.was_unfit
+    )
+    is_quiet = stops_staged_rollout and reason in (Reason.ROLLOUT_FAILED, Reason.PINNED)
     return event._replace(is_standing=True, is_quiet=is_quiet)
 
 
@@ -261,8 +266,8 @@ def _gaps_event(report: _Report) -> Event:
     return event._replace(is_repeat=True, is_standing=True)
 
 
-def notice_event(workload: Workload, notice: str) -> Event:
-    return Event(workload, EventReason.SETTING_IGNORED, notice, True, notice, is_repeat=True)
+def warning_event(workload: Workload, warning: str) -> Event:
+    return Event(workload, EventReason.SETTING_IGNORED, warning, True, warning, is_repeat=True)
 
 
 def _last_rollout(workload: Workload) -> ConfigRollout | None:

@@ -8,7 +8,7 @@ from restamp.model.kind import USUAL_DEADLINE
 from restamp.model.options import SourceOptions, WorkloadOptions
 from restamp.model.source import SourceId, WatchedKeys
 from restamp.model.workload import WorkloadId
-from restamp.stamp.notes import Trial
+from restamp.stamp.notes import Verification
 
 NEVER = float("inf")
 
@@ -34,25 +34,25 @@ class Result(StrEnum):
     FAILED = "failed"
 
 
-class Fitness(IntEnum):
+class Health(IntEnum):
     """How much its rollout would say about a change. The fittest go first."""
 
     HEALTHY = 0
     UNHEALTHY = 1
     # It has pods, and a stamp replaces none by itself.
-    PARKED = 2
+    NEEDS_MANUAL_UPDATE = 2
     IDLE = 3
 
 
-class User(NamedTuple):
+class Consumer(NamedTuple):
     id: WorkloadId
     # The sources with a change that it lacks, and those whose live value its trial is about.
     changed: Mapping[SourceId, SourceOptions] = {}
-    tried: Mapping[SourceId, SourceOptions] = {}
+    verifying: Mapping[SourceId, SourceOptions] = {}
     # Of both. Left out is all keys.
     keys: Mapping[SourceId, WatchedKeys] = {}
     order: int = 0
-    fitness: Fitness = Fitness.HEALTHY
+    health: Health = Health.HEALTHY
     result: Result = Result.NONE
     began: float = 0
     was_unfit: bool = False
@@ -69,7 +69,7 @@ class User(NamedTuple):
 
     @property
     def can_prove(self) -> bool:
-        return self.fitness < Fitness.PARKED
+        return self.health < Health.NEEDS_MANUAL_UPDATE
 
     @property
     def is_unfinished(self) -> bool:
@@ -94,19 +94,19 @@ class User(NamedTuple):
             self.is_refused,
             not self.is_stuck,
             self.order,
-            -1 if self.is_unproven else self.fitness,
+            -1 if self.is_unproven else self.health,
             0 if is_staged else self.stale_since,
             self.id.namespace,
             self.id.name,
             self.id.kind.name,
         )
 
-    def started(self) -> "User":
+    def started(self) -> "Consumer":
         """From the touch until the cache shows its rollout."""
-        tried = {**self.tried, **self.changed} if self.is_unproven else self.changed
+        verifying = {**self.verifying, **self.changed} if self.is_unproven else self.changed
         return self._replace(
             changed={},
-            tried=tried,
+            verifying=verifying,
             result=Result.OPEN,
             began=NEVER,
             by_stage=False,
@@ -115,6 +115,10 @@ class User(NamedTuple):
         )
 
 
-def deadline_of(began: float, options: WorkloadOptions, trial: Trial | None) -> float:
+def deadline_of(began: float, options: WorkloadOptions, verification: Verification | None) -> float:
     """For kinds that have none. A pod may be rescheduled at any time during the bake."""
-    return began + (options.progress_deadline or USUAL_DEADLINE) + (trial.bake if trial else 0)
+    return (
+        began
+        + (options.progress_deadline or USUAL_DEADLINE)
+        + (verification.bake if verification else 0)
+    )

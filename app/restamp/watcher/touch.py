@@ -13,7 +13,7 @@ from restamp.model.workload import Workload
 from restamp.stamp.digest import Key
 from restamp.stamp.observation import Action
 from restamp.stamp.record import Record, record_of
-from restamp.stamp.request import AnyIntent, Intent, WarningCode, warnings_with
+from restamp.stamp.request import AnyTouchRequest, TouchRequest, WarningCode, warnings_with
 from restamp.stamp.write import same_template
 from restamp.watcher.assessment import Assessment, assess
 from restamp.watcher.retries import RetryError
@@ -38,13 +38,13 @@ _NO_WAY_BACK = Condition(
     "the rollout has failed and cannot be rolled back: the healthy revision or its copies are "
     "gone, or the webhook was not reached; correct the source to roll forward",
 )
-_INTENTS = {
-    Action.ROLL: Intent.ROLL,
-    Action.RECORD: Intent.RECORD,
-    Action.NOTE: Intent.RECORD,
-    Action.CONFIRM: Intent.RECORD,
-    Action.BAKE: Intent.RECORD,
-    Action.ROLLBACK: Intent.ROLLBACK,
+_REQUESTS = {
+    Action.ROLL: TouchRequest.ROLL,
+    Action.RECORD: TouchRequest.RECORD,
+    Action.NOTE: TouchRequest.RECORD,
+    Action.CONFIRM: TouchRequest.RECORD,
+    Action.BAKE: TouchRequest.RECORD,
+    Action.ROLLBACK: TouchRequest.ROLLBACK,
 }
 # The webhook read live what the cache does not show yet.
 _KNOWS_BETTER = (WarningCode.FROZEN, WarningCode.SUPERSEDED)
@@ -57,16 +57,16 @@ class Toucher:
         self._cluster, self._key = cluster, key
 
     async def touch(
-        self, workload: Workload, action: Action, asked: AnyIntent | None = None
+        self, workload: Workload, action: Action, asked: AnyTouchRequest | None = None
     ) -> list[str]:
         """Raises RetryError unless the record has moved. Returns warnings that no user saw."""
         result = "failed"
         try:
-            intent, is_noting = _INTENTS[action], action in (Action.NOTE, Action.BAKE)
-            if intent is Intent.RECORD and await self._would_roll(workload):
+            request, is_noting = _REQUESTS[action], action in (Action.NOTE, Action.BAKE)
+            if request is TouchRequest.RECORD and await self._would_roll(workload):
                 result = "skipped"
                 raise RetryError(None if is_noting else _WOULD_ROLL, longest=_RETRY_SKIPPED_WITHIN)
-            after, warnings = await self.send(workload, asked or intent)
+            after, warnings = await self.send(workload, asked or request)
             if any(warnings_with(code, warnings) for code in _KNOWS_BETTER):
                 result = "needless"
                 raise RetryError(None)
@@ -101,9 +101,11 @@ class Toucher:
         finally:
             self._cluster.metrics.touches.labels(action, result).inc()
 
-    async def send(self, workload: Workload, intent: AnyIntent) -> tuple[Workload, list[str]]:
+    async def send(
+        self, workload: Workload, request: AnyTouchRequest
+    ) -> tuple[Workload, list[str]]:
         """Returns the workload as stored afterwards, and the API server's warnings."""
-        reply = await self._cluster.client.touch(path_of(workload.id), intent)
+        reply = await self._cluster.client.touch(path_of(workload.id), request)
         after = self._cluster.workloads.read(workload.id.kind, reply.body)
         self._cluster.workloads.put_reply(after)
         return after, reply.warnings
@@ -118,7 +120,7 @@ class Toucher:
         """Whether another webhook changes the template on a write that should roll nothing."""
         client, path = self._cluster.client, path_of(workload.id)
         stored = (await client.request("GET", path)).body
-        dry_run = (await client.touch(path, Intent.RECORD, dry_run=True)).body
+        dry_run = (await client.touch(path, TouchRequest.RECORD, dry_run=True)).body
         kind = workload.id.kind
         if same_template(kind, kind.template(stored), kind.template(dry_run)):
             return False
@@ -131,7 +133,9 @@ class Toucher:
         record = record_of(workload)
         if not record or record.key_id in ("", self._key().id):
             return False
-        reply = await self._cluster.client.touch(path_of(workload.id), Intent.EXPLAIN, dry_run=True)
+        reply = await self._cluster.client.touch(
+            path_of(workload.id), TouchRequest.EXPLAIN, dry_run=True
+        )
         return names.EXPLANATION in annotations(reply.body).keys() - workload.options.given.keys()
 
     async def _assess_live(self, workload: Workload) -> Assessment:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from restamp.cache.cluster import Cluster
 from restamp.cache.views import ReverseIndex
 from restamp.features.eviction.cache import PodOwner
-from restamp.features.eviction.evictor import Evictor, LeftoverEvictor
-from restamp.features.eviction.reconcile import PodSetReconciler
-from restamp.features.stages.controller import Gatekeeper, StopReporter
+from restamp.features.eviction.evictor import Evictor, OutdatedPodEvictor
+from restamp.features.eviction.reconcile import OperatorPodReconciler
+from restamp.features.stages.controller import SchedulerLoop, StopReporter
 from restamp.kube.events import EventWriter
 from restamp.kube.lease import Election
 from restamp.kube.queue import Controller, Pace
@@ -46,19 +46,19 @@ class Watcher:
             is_congested=lambda: pace.waiting > 0,
         )
         self._queue = self.controller.queue
-        self._gate = Gatekeeper(cluster.clock, settings.max_concurrent, self._queue.add)
-        self._stops = StopReporter(cluster, self._gate, events, self._may_act)
+        self._scheduler = SchedulerLoop(cluster.clock, settings.max_concurrent, self._queue.add)
+        self._stops = StopReporter(cluster, self._scheduler, events, self._may_act)
         writers = cluster.sources.writers
         evictor = Evictor(cluster, events, self._may_act)
         finder = FactFinder(
             cluster.clock,
             settings,
-            self._gate,
+            self._scheduler,
             writers,
             is_rendering,
             cluster.waves_behind,
             cluster.workloads.count,
-            LeftoverEvictor(evictor),
+            OutdatedPodEvictor(evictor),
         )
         self._reporter = Reporter(cluster, events, self._may_act)
         self._reconciler: Reconciler = Reconciler(
@@ -71,8 +71,8 @@ class Watcher:
             finder,
             self._queue.__contains__,
         )
-        self._pod_sets = PodSetReconciler(
-            evictor, self._index, self._reporter, self._gate, settings, key
+        self._operator_pods = OperatorPodReconciler(
+            evictor, self._index, self._reporter, self._scheduler, settings, key
         )
         self.standing = self._reconciler.standing
         cluster.metrics.queue_depth.set_function(lambda: len(self._queue))
@@ -83,31 +83,31 @@ class Watcher:
         cluster.workloads.listeners.append(self._workload_changed)
         cluster.sources.listeners.append(self._source_changed)
         cluster.namespaces.listeners.append(self._namespace_changed)
-        cluster.pod_sets.listeners.append(self._queue.add)
+        cluster.operator_pods.listeners.append(self._queue.add)
         cluster.stores.listeners.append(self._class_changed)
         self._election.listeners.append(self._leadership_changed)
-        self._gate.expect(workload.id for workload in cluster.workloads.all())
-        self._gate.expect(cluster.pod_sets.owners())
+        self._scheduler.expect(workload.id for workload in cluster.workloads.all())
+        self._scheduler.expect(cluster.operator_pods.owners())
         self._leadership_changed()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._sweep())
-            tasks.create_task(self._gate.run())
+            tasks.create_task(self._scheduler.run())
             await self.controller.run()
 
-    def look_at_all(self) -> None:
-        self._add(self._cluster.workloads.all(), self._cluster.pod_sets.owners())
+    def enqueue_all(self) -> None:
+        self._add(self._cluster.workloads.all(), self._cluster.operator_pods.owners())
 
     async def _reconcile(self, key: WorkloadId) -> float | None:
-        reconciler = self._pod_sets if isinstance(key.kind, PodOwner) else self._reconciler
+        reconciler = self._operator_pods if isinstance(key.kind, PodOwner) else self._reconciler
         try:
             return await reconciler.reconcile(key)
         except Exception:
             # A bug that one workload meets must not shut the gate for all.
-            self._gate.report(key, self._gate.last_seen(key))
+            self._scheduler.report(key, self._scheduler.last_seen(key))
             raise
 
     def _namespace_changed(self, name: str) -> None:
-        self._add(self._cluster.workloads.within(name), self._cluster.pod_sets.owners(name))
+        self._add(self._cluster.workloads.within(name), self._cluster.operator_pods.owners(name))
 
     def _may_act(self) -> bool:
         return self._election.is_leader and not self.controller.is_stopping
@@ -122,44 +122,44 @@ class Watcher:
     ) -> None:
         if before and after:
             self._reporter.workload_changed(before, after)
-        self._look_at(key)
+        self._enqueue(key)
 
-    def _look_at(self, key: WorkloadId) -> None:
+    def _enqueue(self, key: WorkloadId) -> None:
         workload, record = self._cluster.workloads.effective(key), None
         if (
             workload
             and workload.options.over(self._cluster.namespaces.get(key.namespace).defaults).order
         ):
             record = record_of(workload)
-        self._gate.note_order(key, record.sources_in(key.namespace) if record else ())
+        self._scheduler.note_order(key, record.sources_in(key.namespace) if record else ())
         self._queue.add(key)
 
     def _source_changed(self, source: SourceId) -> None:
-        users, meta = self._index.users(source), self._cluster.sources.meta(source)
+        consumers, meta = self._index.consumers(source), self._cluster.sources.meta(source)
         options = meta.options if meta else self._cluster.install.source_defaults
-        self._gate.source_changed(source, users, bool(options.stages))
-        for key in users:
+        self._scheduler.source_changed(source, consumers, bool(options.stages))
+        for key in consumers:
             self._queue.add(key)
 
     def _class_changed(self, source: SourceId) -> None:
         found = self._cluster.stores.classes.get(source[1:])
-        users = [
+        consumers = [
             workload.id
             for workload in self._cluster.workloads.within(source.namespace)
             if workload.store_volumes and source.name in workload.store_volumes.classes
         ]
-        self._gate.source_changed(source, users, bool(found and found.options.stages))
-        for key in users:
+        self._scheduler.source_changed(source, consumers, bool(found and found.options.stages))
+        for key in consumers:
             self._queue.add(key)
 
     def _leadership_changed(self) -> None:
         if self._election.is_leader:
             self._reporter.took_over(self._cluster.workloads.all())
         self._stops.report()
-        self.look_at_all()
+        self.enqueue_all()
 
     def _add(self, workloads: Iterable[Workload], owners: Iterable[WorkloadId]) -> None:
         for owner in owners:
             self._queue.add(owner)
         for workload in workloads:
-            self._look_at(workload.id)
+            self._enqueue(workload.id)

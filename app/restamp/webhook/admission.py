@@ -16,7 +16,7 @@ from restamp.errors import ApiError, TooManyKeysError
 from restamp.features.snapshots.admission import SnapshotAdmitter
 from restamp.log import crash_site, log
 from restamp.model.kind import WorkloadKind
-from restamp.model.kinds.table import JOB, POD, is_in_pod_set
+from restamp.model.kinds.table import JOB, POD, is_operators_pod
 from restamp.model.limits import LimitError
 from restamp.model.objects import AnnotationsTooLargeError, mapping, text
 from restamp.model.text import one_line
@@ -30,7 +30,7 @@ from restamp.stamp.digest import Key
 from restamp.stamp.noting import unproven
 from restamp.stamp.patch import Decision
 from restamp.stamp.record import Record
-from restamp.stamp.request import WARNING_PREFIX, Intent, Refresh, WarningCode
+from restamp.stamp.request import WARNING_PREFIX, Refresh, TouchRequest, WarningCode
 from restamp.stamp.write import Write, WriteKind
 from restamp.webhook.explainer import Explainer
 
@@ -45,7 +45,7 @@ class GroupVersionResource(BaseModel):
     resource: str = ""
 
 
-class Request(BaseModel):
+class AdmissionRequest(BaseModel):
     uid: str = Field(min_length=1, max_length=256)
     resource: GroupVersionResource | None = None
     sub_resource: str | None = Field(None, alias="subResource")
@@ -59,10 +59,10 @@ class Request(BaseModel):
     user_info: SkipValidation[Any] = Field(None, alias="userInfo")
 
 
-class Review(BaseModel):
+class AdmissionReview(BaseModel):
     api_version: Literal["admission.k8s.io/v1"] = Field(alias="apiVersion")
     kind: Literal["AdmissionReview"]
-    request: Request
+    request: AdmissionRequest
 
 
 def encode_reply(uid: str, decision: Decision) -> bytes:
@@ -99,7 +99,7 @@ class Admission:
         self._cluster, self.key, self._explainer = cluster, key, explainer
         self._kinds = {(k.group, k.version, k.resource): k for k in (*cluster.kinds, JOB, POD)}
 
-    async def review(self, request: Request, is_trusted: bool, seconds: float) -> Decision:
+    async def review(self, request: AdmissionRequest, is_trusted: bool, seconds: float) -> Decision:
         """An untrusted caller gets only what follows from its own request."""
         write, result = None, "error"
         try:
@@ -114,7 +114,7 @@ class Admission:
             if write.workload.id.kind is JOB:
                 warnings = about_job(write.workload, self._cluster.install)
                 decision, result = Decision([], warnings), "ok"
-            elif is_trusted and dry_run and write.intent is Intent.EXPLAIN:
+            elif is_trusted and dry_run and write.request is TouchRequest.EXPLAIN:
                 decision, result = await self._explain(write, seconds), "explained"
             else:
                 decision, result = await self._stamp(write, is_trusted, dry_run, seconds)
@@ -126,9 +126,9 @@ class Admission:
             if write is not None:
                 self._cluster.metrics.admissions.labels(write.kind, result).inc()
 
-    def _gets_record(self, request: Request) -> bool:
+    def _gets_record(self, request: AdmissionRequest) -> bool:
         is_new = request.operation == "CREATE" and self._cluster.install.evict_pods
-        return is_new and is_in_pod_set(mapping(request.new))
+        return is_new and is_operators_pod(mapping(request.new))
 
     async def _explain(self, write: Write, seconds: float) -> Decision:
         with suppress(ApiError, TimeoutError, AnnotationsTooLargeError):
@@ -163,7 +163,7 @@ class Admission:
         decision = decide(write, inputs)
         return Decision(decision.patch, decision.warnings + warnings), result
 
-    def _write(self, request: Request) -> Write | None:
+    def _write(self, request: AdmissionRequest) -> Write | None:
         kind = self._kind(request)
         is_update = request.operation == "UPDATE" and isinstance(request.old, dict)
         if (
@@ -185,7 +185,7 @@ class Admission:
             text(mapping(request.user_info), "username"),
         )
 
-    def _kind(self, request: Request) -> WorkloadKind | None:
+    def _kind(self, request: AdmissionRequest) -> WorkloadKind | None:
         if request.sub_resource or (resource := request.resource) is None:
             return None
         return self._kinds.get((resource.group, resource.version, resource.resource))
@@ -203,14 +203,14 @@ class Admission:
         if isinstance(gathered, Unmanaged):
             warnings += about_opting_in(write.workload, namespace, self._cluster.install)
             return gathered
-        warnings += gathered.notices
+        warnings += gathered.warnings
         keeps_copies = write.kind in (WriteKind.ROLL, WriteKind.RECORD)
         changes = await compare(
             gathered, record, write.old_copies if keeps_copies else None, key, view
         )
         if isinstance(write.asked, Refresh) and not is_pinned(write.old_copies, record):
-            changes.overrule(State.CHANGED, unproven(changes, write.asked))
-        if write.intent is Intent.ROLL and changes.changed:
+            changes.override(State.CHANGED, unproven(changes, write.asked))
+        if write.request is TouchRequest.ROLL and changes.changed:
             kinds = self._cluster.install.source_kinds
             changes.missing |= await unwatched_missing(gathered, kinds, view)
         is_restored = write.kind is WriteKind.CREATE and bool(changes.changed)
@@ -232,7 +232,7 @@ class Admission:
         ]
         return Unread({source: meta.version for source in own if (meta := cache.meta(source))})
 
-    async def _pod(self, request: Request, seconds: float) -> Decision:
+    async def _pod(self, request: AdmissionRequest, seconds: float) -> Decision:
         namespace = request.namespace
         if request.operation != "CREATE" or request.sub_resource or not namespace:
             return _NOTHING

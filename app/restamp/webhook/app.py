@@ -14,7 +14,7 @@ from restamp.clock import Clock
 from restamp.kube.client import read_at_most
 from restamp.metrics import Metrics
 from restamp.model.times import parse_duration
-from restamp.webhook.admission import Admission, Review, encode_reply
+from restamp.webhook.admission import Admission, AdmissionReview, encode_reply
 
 # A review holds two objects, and the API server takes none over 3 MiB.
 MAX_BODY = 8 * 1024 * 1024
@@ -33,7 +33,7 @@ def create_app(admission: Admission, clock: Clock, metrics: Metrics) -> Starlett
         if body is None:
             return PlainTextResponse("the body is over 8 MiB\n", 413, {"Connection": "close"})
         try:
-            review = Review.model_validate(from_json(body, cache_strings="keys"))
+            review = AdmissionReview.model_validate(from_json(body, cache_strings="keys"))
         except ValueError as error:
             return PlainTextResponse(f"not an AdmissionReview: {_first_fault(error)}\n", 400)
         token = request.scope["path"].rpartition("/")[2]

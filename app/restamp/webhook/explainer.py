@@ -8,8 +8,8 @@ from pydantic_core import to_json
 from restamp.cache.cluster import Cluster
 from restamp.cache.observe import Gathered, compare, gather_live, present_copies, unwatched_missing
 from restamp.cache.views import LiveView
-from restamp.evidence.history import sighting_of
-from restamp.features.snapshots.rollback import cover_of, doubts_about, refuses_again
+from restamp.evidence.history import evidence_of
+from restamp.features.snapshots.rollback import recreated_conditions, refuses_again, snapshot_status
 from restamp.features.stages.verification import (
     for_running_pods,
     progress_of_stamp,
@@ -29,7 +29,7 @@ from restamp.stamp.noting import Unwatched, next_notes
 from restamp.stamp.patch import Decision
 from restamp.stamp.record import Record
 from restamp.stamp.write import Write, WriteKind
-from restamp.webhook.explanation import Explanation, Health, Standing, report_sources
+from restamp.webhook.explanation import Explanation, ServerHealth, Standing, report_sources
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Explainer:
     cluster: Cluster
     key: Callable[[], Key]
     standing: Callable[[Gathered, Record], Standing]
-    health: Callable[[], Awaitable[Health]]
+    health: Callable[[], Awaitable[ServerHealth]]
     outdated_outputs: Callable[[Gathered, LiveView], Awaitable[list[Condition]]]
 
     async def answer(self, write: Write) -> Decision:
@@ -73,24 +73,24 @@ class Explainer:
         copies = await present_copies(gathered, key, view, view)
         explanation.sources = report_sources(workload, gathered.choices, gathered.metas, changes)
         here, now = workload.id.namespace, cluster.clock.now()
-        record = record.with_trial(for_running_pods(record, changes, now))
-        tried = sources_in_verification(record, changes)
+        record = record.with_verification(for_running_pods(record, changes, now))
+        verifying = sources_in_verification(record, changes)
         noted = next_notes(here, record, changes, Unwatched(), now, replaces_pods=False).sources
         metas = gathered.metas
         for report in explanation.sources:
             # Only pods of its own namespace can read it.
             if report.namespace == here and (note := noted.get(report.id.seen_from(here))):
                 version = metas[report.id].version if report.id in metas else None
-                report.sighting = sighting_of(workload, note, version)
+                report.sighting = evidence_of(workload, note, version)
             report.copy, report.is_lacking = copies.get(report.id), report.id in lacking
-            report.is_tried = report.id in tried
+            report.is_tried = report.id in verifying
             if report.is_lacking and changes.changed:
                 report.state = State.MISSING
-        cover = cover_of(workload, gathered.selection.options, changes, copies)
+        cover = snapshot_status(workload, gathered.selection.options, changes, copies)
         if gathered.selection.observes:
             explanation.is_observed, cover = True, cover.while_observed()
         explanation.rollback = cover.rollback
-        explanation.notices += [*gathered.notices, *cover.gaps]
+        explanation.notices += [*gathered.warnings, *cover.gaps]
         explanation = explanation.with_progress(progress_of_stamp(workload, record))
         explanation.evicts = gathered.selection.evicts
         options = gathered.selection.options
@@ -99,7 +99,7 @@ class Explainer:
         explanation.is_rejected = refuses_again(record, changes, options)
         explanation.source_defaults = cluster.install.source_defaults.pacing
         explanation.pinned = None if changes.ends_pin else pin_message(workload, record)
-        explanation.doubts = doubts_about(workload, changes, copies)
+        explanation.doubts = recreated_conditions(workload, changes, copies)
         explanation.doubts += await self.outdated_outputs(gathered, view)
         explanation.standing = self.standing(gathered, record)
         return explanation

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from restamp.evidence.history import Sighting
+from restamp.evidence.history import Evidence
 from restamp.model.conditions import Condition
 from restamp.model.kind import Phase, Progress
 from restamp.model.names import PROVIDER_CLASS
@@ -12,7 +12,7 @@ from restamp.model.references import Reference
 from restamp.model.source import KeyList, SourceId, SourceMeta
 from restamp.model.workload import Workload
 from restamp.selection.sources import SourceChoice
-from restamp.stamp.compare import Changes, State
+from restamp.stamp.compare import Comparison, State
 from restamp.stamp.record import AWAITED
 
 
@@ -42,7 +42,7 @@ class SourceReport:
     is_rejected: bool = False
     # Not watched, but new pods need it or a key of it, and that is absent.
     is_lacking: bool = False
-    sighting: Sighting | None = None
+    sighting: Evidence | None = None
     # Those of its annotations that bear on when its users roll, over the installation's defaults.
     settings: dict[str, str] = field(default_factory=dict)
     # The workload's trial is about its live value.
@@ -67,7 +67,7 @@ class Standing:
 
 
 @dataclass
-class Health:
+class ServerHealth:
     version: str
     certificate_expires: float
     has_leader: bool
@@ -94,7 +94,7 @@ class Explanation:
     standing: Standing = field(default_factory=Standing)
     # Whether it comes from the webhook. If not, no source's state is known.
     is_verified: bool = False
-    health: Health | None = None
+    health: ServerHealth | None = None
     is_observed: bool = False
     is_baking: bool = False
     order: int = 0
@@ -110,8 +110,8 @@ class Explanation:
 
     def stopped_by(self, limit: Condition) -> "Explanation":
         """Not `unmanaged`, which `wait` passes over."""
-        notices = [notice for notice in self.notices if notice not in limit.message]
-        return replace(self, notices=[limit.message, *notices], doubts=[limit])
+        warnings = [warning for warning in self.notices if warning not in limit.message]
+        return replace(self, notices=[limit.message, *warnings], doubts=[limit])
 
     @property
     def watched(self) -> list[SourceId]:
@@ -125,7 +125,7 @@ def report_sources(
     workload: Workload,
     choices: Mapping[SourceId, SourceChoice],
     metas: Mapping[SourceId, SourceMeta | None],
-    changes: Changes | None,
+    diff: Comparison | None,
 ) -> list[SourceReport]:
     references: dict[SourceId, list[str]] = {}
     for reference in workload.references:
@@ -139,12 +139,12 @@ def report_sources(
             report.keys = None if usage.scope is None else list(usage.scope)
             report.key_list = usage.key_list
             report.required, report.required_keys = usage.required, list(usage.required_keys)
-            if changes:
-                report.state, recorded = changes.sources[source][:2]
-                report.is_rejected = source in changes.rejected
+            if diff:
+                report.state, recorded = diff.sources[source][:2]
+                report.is_rejected = source in diff.rejected
                 is_absent = report.state is State.MISSING and source not in metas
                 report.awaited = is_absent and recorded is not None and recorded.digest == AWAITED
-                report.settings = changes.options_of(source).pacing
+                report.settings = diff.options_of(source).pacing
             if meta := metas.get(source):
                 report.edited = meta.edited
                 report.max_concurrent, report.settings = (

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from restamp.evidence.history import History
 from restamp.evidence.readers import readers_in, uses_by_source
-from restamp.evidence.rule import Doubt, Has
+from restamp.evidence.rule import Has, UnknownReason
 from restamp.model.objects import Json, entries, mapping, text
 from restamp.model.options import WorkloadOptions
 from restamp.model.pod import Pod
@@ -55,9 +55,9 @@ def findings_in(
     histories = {source: known.history(source) for source in uses}
     for reader in readers_in(pod, workload, defaults, histories, {}, now):
         source, (has, evidence, doubt, is_older) = reader.source, reader.answer
-        if not is_older and doubt not in (Doubt.UNREAD, Doubt.UNDATED):
+        if not is_older and doubt not in (UnknownReason.UNREAD, UnknownReason.UNDATED):
             continue
-        if doubt is Doubt.UNREAD and not histories[source].unknown_because:
+        if doubt is UnknownReason.UNREAD and not histories[source].unknown_because:
             command = f"restamp status {source.kind.lower()}/{source.name}"
             evidence = f"it uses a snapshot's copy, which takes values to compare; run {command}"
         is_absent = source not in known.histories and source.kind not in known.refused

@@ -16,7 +16,7 @@ from restamp.cli.common.pods import grouped
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.report import Surroundings
 from restamp.errors import ApiError, UserError
-from restamp.evidence.history import History, stored_sightings
+from restamp.evidence.history import History, stored_evidence
 from restamp.evidence.readers import Owners
 from restamp.kube.client import JSON, METADATA_LIST
 from restamp.kube.resources import NAMESPACES, PODS, SOURCES, Resource, name_of
@@ -105,7 +105,7 @@ class Auditor:
         self, workloads: list[Workload]
     ) -> tuple[KnownSources, dict[SourceId, SourceMeta]]:
         """After the workloads, so that a sighting from before the last write does not count."""
-        sightings = grouped(map(stored_sightings, workloads))
+        evidence = grouped(map(stored_evidence, workloads))
         histories, metas = {}, {}
         for kind, resource in SOURCES.items():
             async for obj in self._objects(resource, METADATA_LIST):
@@ -113,8 +113,8 @@ class Auditor:
                 # Neither keeps kubectl's last-applied annotation, which can hold the values.
                 metas[source] = read_meta(obj, self._reader.install)
                 histories[source] = History.of(source, obj)
-                if source in sightings:
-                    histories[source] = replace(histories[source], sightings=sightings[source])
+                if source in evidence:
+                    histories[source] = replace(histories[source], evidence=evidence[source])
         refused = [
             kind for kind, resource in SOURCES.items() if str(resource) in self._audit.unread
         ]

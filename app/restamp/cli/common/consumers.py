@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from restamp.cli.common.pods import (
     ask_users,
+    evidence_by_source,
     histories_of,
     judge_pods,
     pods_reading,
     read_source,
-    sightings_of,
 )
 from restamp.cli.common.reader import READ_ONLY, ClusterReader
 from restamp.cli.common.stages import ReleaseReport, is_baking_for, release_reports
@@ -83,7 +83,7 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
     if reader.is_read_only:
         reader.notes.pop(READ_ONLY, None)
         reader.note(_NO_PATCH)
-    histories = await histories_of(reader, [*asked, *outputs], pods, sightings_of(reports))
+    histories = await histories_of(reader, [*asked, *outputs], pods, evidence_by_source(reports))
     for source in asked:
         _refuse_unknown_keys(histories[source], question.keys)
     readers = await judge_pods(
@@ -97,7 +97,7 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
         for found in readers
     ]
     readers.sort(key=lambda found: (found.pod.namespace, found.pod.name))
-    releases = release_reports(((report, report.facts()) for report in reports), now)
+    releases = release_reports(((report, report.observation()) for report in reports), now)
     waiting = {p.workload for r in releases.values() for p in r.places if p.state == "waiting"}
     readers = [
         r._replace(awaits_turn=True) if r.workload and r.workload.id in waiting else r

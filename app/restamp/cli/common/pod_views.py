@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from restamp.cli.common.output import namespaced_table, say
 from restamp.evidence.history import History
 from restamp.evidence.readers import Reader
-from restamp.evidence.rule import Doubt, Has
+from restamp.evidence.rule import Has, UnknownReason
 from restamp.model.kinds.table import JOB
 from restamp.model.objects import Json
 from restamp.model.times import timestamp
@@ -58,17 +58,19 @@ def advice_on(reader: Reader) -> str:
         return ""
     if pod.is_terminating:
         return "wait: the pod is terminating"
-    if answer.doubt is Doubt.UNREAD:
+    if answer.doubt is UnknownReason.UNREAD:
         return f"see that {source} and its copies exist, and that you may get them"
-    if answer.doubt is Doubt.IMMUTABLE:
+    if answer.doubt is UnknownReason.IMMUTABLE:
         return "give the source a new name, or use snapshots"
-    if answer.doubt is Doubt.TEMPLATE:
+    if answer.doubt is UnknownReason.TEMPLATE:
         return "wait for its ConfigTemplate; kubectl get configtemplates says if that is failing"
     if pod.owner and pod.owner[0] == JOB.name:
         return f"let job/{pod.owner[1]} finish, or delete it"
     if workload is None:
         return "delete the pod" + ("" if pod.owner else " and create it again")
-    rereads = "; if it rereads them, set restamp.dev/watch: static" * (answer.doubt is Doubt.FILE)
+    rereads = "; if it rereads them, set restamp.dev/watch: static" * (
+        answer.doubt is UnknownReason.FILE
+    )
     record = record_or_empty(workload)
     if reader.source not in record.entries:
         return f"restart {reader.user}, for which restamp does not watch it{rereads}"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.report import WorkloadReport
 from restamp.errors import ApiError
-from restamp.evidence.history import History, Sighting, stored_sightings
+from restamp.evidence.history import Evidence, History, stored_evidence
 from restamp.evidence.readers import Owners, Reader, earlier_nodes, readers_in, uses_by_source
 from restamp.kube.client import JSON, METADATA
 from restamp.kube.resources import PODS, name_of, source_path
@@ -24,7 +24,7 @@ from restamp.webhook.explanation import Explanation
 
 _AT_ONCE = 16
 
-Sightings = Mapping[SourceId, Collection[Sighting]]
+EvidenceBySource = Mapping[SourceId, Collection[Evidence]]
 
 
 async def pods_reading(
@@ -56,34 +56,37 @@ async def ask_users(
     return await asyncio.gather(*map(ask, users))
 
 
-def sightings_of(reports: Iterable[WorkloadReport]) -> Sightings:
+def evidence_by_source(reports: Iterable[WorkloadReport]) -> EvidenceBySource:
     """The webhook's word where it could be had, else what the notes say by themselves."""
-    return grouped(sightings_in(r.explanation) or stored_sightings(r.workload) for r in reports)
+    return grouped(evidence_in(r.explanation) or stored_evidence(r.workload) for r in reports)
 
 
-def sightings_in(explanation: Explanation) -> dict[SourceId, Sighting]:
+def evidence_in(explanation: Explanation) -> dict[SourceId, Evidence]:
     return {source.id: source.sighting for source in explanation.sources if source.sighting}
 
 
-def grouped(found: Iterable[Mapping[SourceId, Sighting]]) -> Sightings:
+def grouped(found: Iterable[Mapping[SourceId, Evidence]]) -> EvidenceBySource:
     """The users of a source mostly know the same of it, and each is looked at for every pod."""
-    distinct: dict[SourceId, dict[object, Sighting]] = {}
-    for source, sighting in (item for sightings in found for item in sightings.items()):
+    distinct: dict[SourceId, dict[object, Evidence]] = {}
+    for source, evidence in (item for by_source in found for item in by_source.items()):
         alike = (
-            sighting.keys,
-            sighting.version,
-            sighting.stamp,
-            sighting.was_immutable,
-            *sighting.changed,
+            evidence.keys,
+            evidence.version,
+            evidence.stamp,
+            evidence.was_immutable,
+            *evidence.changed,
         )
         known = distinct.setdefault(source, {}).get(alike)
-        if known is None or (sighting.seen or 0) < (known.seen or 0):
-            distinct[source][alike] = sighting
-    return {source: list(sightings.values()) for source, sightings in distinct.items()}
+        if known is None or (evidence.seen or 0) < (known.seen or 0):
+            distinct[source][alike] = evidence
+    return {source: list(evidence.values()) for source, evidence in distinct.items()}
 
 
 async def histories_of(
-    reader: ClusterReader, sources: Collection[SourceId], pods: Sequence[Pod], sightings: Sightings
+    reader: ClusterReader,
+    sources: Collection[SourceId],
+    pods: Sequence[Pod],
+    evidence: EvidenceBySource,
 ) -> dict[SourceId, History]:
     """Read after the sightings, so that one from before the last write does not count."""
     slots, users = asyncio.Semaphore(_AT_ONCE), {source: list[Pod]() for source in sources}
@@ -98,7 +101,7 @@ async def histories_of(
         async with slots:
             history = await _history(reader, source, copies[source])
         nodes = earlier_nodes(users[source], source, history.created)
-        return replace(history, sightings=sightings.get(source, ()), earlier_nodes=nodes)
+        return replace(history, evidence=evidence.get(source, ()), earlier_nodes=nodes)
 
     return dict(zip(sources, await asyncio.gather(*map(read, sources)), strict=True))
 
@@ -142,8 +145,8 @@ async def readers_around(
         reader.note("you may not list pods and workloads, so other pods are left out of account")
         return []
     read = watched & {source for pod in pods for source in uses_by_source(pod)}
-    sightings = grouped(sightings_in(report.explanation) for report in reports)
-    histories = await histories_of(reader, read, pods, sightings)
+    evidence = grouped(evidence_in(report.explanation) for report in reports)
+    histories = await histories_of(reader, read, pods, evidence)
     return await judge_pods(reader, pods, workloads, reports, histories, {}, now)
 
 

@@ -26,7 +26,7 @@ from restamp.model.source import SourceId, SourceMeta
 from restamp.model.workload import Workload, read_workload
 from restamp.selection.warnings import NOT_MANAGED
 from restamp.stamp.record import Record, readable_record
-from restamp.stamp.request import Intent
+from restamp.stamp.request import TouchRequest
 from restamp.webhook.explanation import Explanation
 
 _AT_ONCE = 16
@@ -179,7 +179,9 @@ class ClusterReader:
         if self.is_read_only and self.namespace:
             return None
         try:
-            reply = await self.client.touch(path_of(workload.id), Intent.EXPLAIN, dry_run=True)
+            reply = await self.client.touch(
+                path_of(workload.id), TouchRequest.EXPLAIN, dry_run=True
+            )
         except ApiError as error:
             if error.status in (0, 401):
                 raise

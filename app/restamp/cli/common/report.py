@@ -19,7 +19,7 @@ from restamp.selection.sources import Candidates, SourceBucket, SourceChoice, pa
 from restamp.selection.warnings import about_opting_in, about_selection, about_workload
 from restamp.stamp.compare import State
 from restamp.stamp.copies import pin_message
-from restamp.stamp.observation import Action, Facts
+from restamp.stamp.observation import Action, Observation
 from restamp.stamp.record import Rollout, record_or_empty
 from restamp.watcher.holds import holds_on
 from restamp.webhook.explanation import Explanation, report_sources
@@ -51,7 +51,7 @@ class WorkloadReport(NamedTuple):
         holds = self.explanation.standing.would_hold
         return next((hold for hold in holds if hold.reason == Reason.FROZEN), None)
 
-    def facts(self, last_event: Condition | None = None) -> Facts:
+    def observation(self, last_event: Condition | None = None) -> Observation:
         explanation, standing = self.explanation, self.explanation.standing
         waiting, why_not = standing.waiting, explanation.unmanaged
         is_hold = waiting and waiting.reason in HOLDS
@@ -67,7 +67,7 @@ class WorkloadReport(NamedTuple):
         options = WorkloadOptions(
             order=explanation.order, progress_deadline=explanation.progress_deadline
         )
-        return Facts(
+        return Observation(
             self.workload,
             record_or_empty(self.workload),
             self._progress(),
@@ -75,7 +75,7 @@ class WorkloadReport(NamedTuple):
             Condition(StatusReason.UNMANAGED, why_not) if why_not else None,
             Selection(options=options, evicts=explanation.evicts),
             changed={s.id: s.options for s in explanation.in_state(State.CHANGED)},
-            tried={s.id: s.options for s in explanation.sources if s.is_tried},
+            verifying={s.id: s.options for s in explanation.sources if s.is_tried},
             listed_keys={
                 s.id: tuple(s.keys)
                 for s in explanation.sources
@@ -84,7 +84,7 @@ class WorkloadReport(NamedTuple):
             missing={s.id: () for s in explanation.in_state(State.MISSING)},
             rejected=[source.id for source in explanation.sources if source.is_rejected],
             is_rejected=explanation.is_rejected,
-            doubts=explanation.doubts,
+            unknown=explanation.doubts,
             # No change to a source is noticed until it is recorded.
             needs_recording=bool(failure and explanation.in_state(State.NEW)),
             known_holds=[*standing.would_hold, *([waiting] if waiting and is_hold else [])],
@@ -156,7 +156,7 @@ def explain_unverified(
         return explanation.stopped_by(past_limit(error))
     explanation.notices += without_effect(workload, selection, watched(choices), install)
     explanation.standing.would_hold = holds_on(
-        Facts(workload, record, progress, selection=selection), now
+        Observation(workload, record, progress, selection=selection), now
     )
     explanation.sources = report_sources(workload, choices, metas, None)
     return explanation

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from restamp.cli.common.output import say, table
 from restamp.cli.common.report import WorkloadReport
-from restamp.features.stages.consumers import user_of
+from restamp.features.stages.consumers import consumer_of
 from restamp.features.stages.rollout import Stage
-from restamp.features.stages.scheduler import open_gate, releases_among
+from restamp.features.stages.scheduler import schedule, staged_rollouts
 from restamp.features.stages.verification import progress_of_stamp
 from restamp.model.conditions import Reason
 from restamp.model.kind import Phase
@@ -15,10 +15,10 @@ from restamp.model.objects import Json
 from restamp.model.source import SourceId
 from restamp.model.text import listing
 from restamp.model.workload import Workload, WorkloadId
-from restamp.stamp.observation import Facts
+from restamp.stamp.observation import Observation
 from restamp.stamp.record import record_or_empty
 from restamp.watcher.holds import holds_on
-from restamp.watcher.scheduling import Result, User
+from restamp.watcher.scheduling import Consumer, Result
 
 _AT_THE_GATE = (Reason.WAITING_FOR_ORDER, Reason.WAITING_FOR_STAGE, Reason.WAITING_FOR_SLOT)
 
@@ -45,25 +45,30 @@ class ReleaseReport(NamedTuple):
 
 
 def release_reports(
-    workloads: Iterable[tuple[WorkloadReport, Facts]], now: float
+    workloads: Iterable[tuple[WorkloadReport, Observation]], now: float
 ) -> dict[SourceId, ReleaseReport]:
     """Of the sources that have stages, or users of different orders."""
-    users, baking = [], set()
-    for report, facts in workloads:
-        holds = holds_on(facts, now) if facts.changed else []
-        is_held = bool(facts.missing) or any(hold.reason not in _AT_THE_GATE for hold in holds)
+    consumers, baking = [], set()
+    for report, observation in workloads:
+        holds = holds_on(observation, now) if observation.changed else []
+        is_held = bool(observation.missing) or any(
+            hold.reason not in _AT_THE_GATE for hold in holds
+        )
         if not report.explanation.is_observed:
-            users.append(user_of(facts, is_held, now))
-        baking |= {facts.workload.id} if facts.progress.is_baking else set()
-    stops = open_gate(users, 0, now).stops
+            consumers.append(consumer_of(observation, is_held, now))
+        baking |= {observation.workload.id} if observation.progress.is_baking else set()
+    stops = schedule(consumers, 0, now).stops
     return {
         source: ReleaseReport(
             source,
             release.stage,
-            [_place(source, stage, user, user.id in baking) for stage, user in release.by_stage()],
+            [
+                _place(source, stage, consumer, consumer.id in baking)
+                for stage, consumer in release.by_stage()
+            ],
             stops[source].message if source in stops else None,
         )
-        for source, release in releases_among(users).items()
+        for source, release in staged_rollouts(consumers).items()
         if release.stages or len({u.order for _, u in release.by_stage()}) > 1
     }
 
@@ -84,10 +89,10 @@ def turns(releases: Mapping[SourceId, ReleaseReport]) -> dict[WorkloadId, tuple[
 def is_baking_for(workload: Workload, sources: Collection[SourceId]) -> bool:
     """By its notes alone, so that it takes only read access."""
     record = record_or_empty(workload)
-    if not (record.is_unbaked and record.notes.trial) or workload.progress.phase is Phase.EMPTY:
+    if not (record.is_unbaked and record.verification) or workload.progress.phase is Phase.EMPTY:
         return False
     return any(
-        SourceId.parse(n, workload.id.namespace) in sources for n in record.notes.trial.sources
+        SourceId.parse(n, workload.id.namespace) in sources for n in record.verification.sources
     )
 
 
@@ -95,23 +100,25 @@ def has_failed(workload: Workload) -> bool:
     return progress_of_stamp(workload, record_or_empty(workload)).phase is Phase.FAILED
 
 
-def _place(source: SourceId, stage: int, user: User, is_baking: bool) -> Place:
-    if source not in user.tried:
-        return Place(user.id, stage, user.order, "held" if user.is_held else "waiting", "")
+def _place(source: SourceId, stage: int, consumer: Consumer, is_baking: bool) -> Place:
+    if source not in consumer.verifying:
+        return Place(
+            consumer.id, stage, consumer.order, "held" if consumer.is_held else "waiting", ""
+        )
     open_state = "baking" if is_baking else "rolling"
-    state = open_state if user.result is Result.OPEN else user.result.value
-    return Place(user.id, stage, user.order, state, user.failure)
+    state = open_state if consumer.result is Result.OPEN else consumer.result.value
+    return Place(consumer.id, stage, consumer.order, state, consumer.failure)
 
 
 def release_data(release: ReleaseReport) -> Json:
-    users = [
+    consumers = [
         {"kind": place.workload.kind.name, "namespace": place.workload.namespace}
         | {"name": place.workload.name, "stage": place.stage, "order": place.order}
         | {"state": place.state, "failure": place.failure or None}
         for place in release.places
     ]
     stage = {"stage": release.stage.number, "stages": release.stage.of}
-    return release.source._asdict() | stage | {"stopped": release.stop, "users": users}
+    return release.source._asdict() | stage | {"stopped": release.stop, "users": consumers}
 
 
 def release_line(release: ReleaseReport, with_namespace: bool) -> str:

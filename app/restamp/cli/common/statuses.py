@@ -5,7 +5,7 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from restamp.cli.common.pods import readers_around, sightings_in
+from restamp.cli.common.pods import evidence_in, readers_around
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.report import WorkloadReport
 from restamp.cli.common.targets import Target
@@ -18,7 +18,7 @@ from restamp.model.source import SourceId
 from restamp.model.times import timestamp
 from restamp.model.workload import WorkloadId
 from restamp.stamp.compare import State
-from restamp.stamp.observation import Facts
+from restamp.stamp.observation import Observation
 from restamp.watcher.evaluate import Verdict, evaluate
 from restamp.webhook.explanation import Explanation
 
@@ -69,32 +69,32 @@ _WORDS: dict[str, WorkloadStatus] = dict.fromkeys(HOLDS, WorkloadStatus.HELD) | 
 }
 
 
-def status_of(verdict: Verdict, facts: Facts, explanation: Explanation) -> Status:
+def status_of(verdict: Verdict, observation: Observation, explanation: Explanation) -> Status:
     """The most pressing condition decides. One that has no word of its own is `stale`."""
-    status = _status(verdict, facts, explanation)
+    status = _status(verdict, observation, explanation)
     if not explanation.is_observed:
         return status
     parts = [status.detail, "observed" * (status.word is not WorkloadStatus.WOULD_ROLL)]
-    if spared := facts.record.notes.spared:
+    if spared := observation.record.notes.spared:
         parts.append(f"restamp would have spared it {spared} rollout{'s' * (spared > 1)}")
     return status._replace(detail="; ".join(filter(None, parts)))
 
 
-def _status(verdict: Verdict, facts: Facts, explanation: Explanation) -> Status:
+def _status(verdict: Verdict, observation: Observation, explanation: Explanation) -> Status:
     if not verdict.conditions:
         return Status(WorkloadStatus.CURRENT)
-    first, last = verdict.conditions[0], facts.record.rollout
+    first, last = verdict.conditions[0], observation.record.rollout
     word, detail = _WORDS.get(first.reason, WorkloadStatus.STALE), first.message
     cause = f"for {last.cause}" if last and not last.superseded else "a new pod template"
-    if first is facts.last_event and not facts.changed:
+    if first is observation.last_event and not observation.changed:
         return Status(word, detail)
     if first.reason == Reason.SOURCE_MISSING:
-        detail = f"{facts.named(first.sources)} is missing, or lacks a key"
+        detail = f"{observation.named(first.sources)} is missing, or lacks a key"
     elif changed := verdict.find(StatusReason.SOURCE_CHANGED):
-        return _stale(first, changed, facts, explanation)
+        return _stale(first, changed, observation, explanation)
     elif word in (WorkloadStatus.ROLLING, WorkloadStatus.BAKING, WorkloadStatus.FAILED):
         detail = cause if word is WorkloadStatus.ROLLING else f"{cause}: {detail}"
-    return Status(word, detail, _short_names(first, facts))
+    return Status(word, detail, _short_names(first, observation))
 
 
 def is_delivered(verdict: Verdict) -> bool:
@@ -109,11 +109,13 @@ def needs_action(verdict: Verdict) -> bool:
     return any(condition.reason not in harmless for condition in verdict.conditions)
 
 
-def _stale(first: Condition, changed: Condition, facts: Facts, explanation: Explanation) -> Status:
+def _stale(
+    first: Condition, changed: Condition, observation: Observation, explanation: Explanation
+) -> Status:
     # The watcher may have started after the edit, and the source may have been edited again.
     times = [source.edited for source in explanation.in_state(State.CHANGED) if source.edited]
     times += [timestamp(seen)] if (seen := explanation.standing.stale_since) else []
-    since, names = min(times, default=None), _short_names(changed, facts)
+    since, names = min(times, default=None), _short_names(changed, observation)
     if first.reason in HOLDS:
         until = timestamp(first.until) if first.until else None
         return Status(
@@ -124,8 +126,10 @@ def _stale(first: Condition, changed: Condition, facts: Facts, explanation: Expl
     return Status(WorkloadStatus.STALE, detail, names, since)
 
 
-def _short_names(condition: Condition, facts: Facts) -> tuple[str, ...]:
-    return tuple(source.seen_from(facts.workload.id.namespace) for source in condition.sources)
+def _short_names(condition: Condition, observation: Observation) -> tuple[str, ...]:
+    return tuple(
+        source.seen_from(observation.workload.id.namespace) for source in condition.sources
+    )
 
 
 class Row(NamedTuple):
@@ -155,24 +159,24 @@ async def statuses(
     rows = []
     for report in reports:
         workload, explanation = report.workload, report.explanation
-        facts = replace(
-            report.facts(reported.get(workload.uid)),
-            doubts=[*explanation.doubts, *unobserved(report, templates)],
+        observation = replace(
+            report.observation(reported.get(workload.uid)),
+            unknown=[*explanation.doubts, *unobserved(report, templates)],
             unrendered=unrendered(report, templates),
             newer_than_pods=tuple(
                 s for s in explanation.watched if s in older.get(workload.id, ())
             ),
         )
-        verdict = evaluate(facts, reader.client.clock.now())
-        rows.append(Row(report, status_of(verdict, facts, explanation), verdict))
+        verdict = evaluate(observation, reader.client.clock.now())
+        rows.append(Row(report, status_of(verdict, observation, explanation), verdict))
     return rows
 
 
 def _is_adopted(report: WorkloadReport) -> bool:
     """Whether it watches something that its stamp was not made on, as far as the server says."""
-    sightings = sightings_in(report.explanation).values()
-    if report.workload.stamp and sightings:
-        return any(sighting.seen and not sighting.stamp for sighting in sightings)
+    evidence = evidence_in(report.explanation).values()
+    if report.workload.stamp and evidence:
+        return any(each.seen and not each.stamp for each in evidence)
     return report.workload.stamp is None and report.last_rollout is None
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from restamp.cli.common.report import WorkloadReport
 from restamp.evidence.history import History
 from restamp.evidence.readers import Reader
-from restamp.evidence.rule import MARGIN, Answer, Doubt, Has
+from restamp.evidence.rule import MARGIN, Answer, Has, UnknownReason
 from restamp.features.templates.graph import TemplateGraph
 from restamp.features.templates.template import PENDING, Template, input_sites, waits_for
 from restamp.model.conditions import Condition
@@ -78,7 +78,9 @@ def through_template(
         why = origin.unknown_because or f"{output} is not known to be rendered from the live input"
         return reader._replace(
             answer=Answer(
-                Has.UNKNOWN, why, Doubt.UNREAD if origin.unknown_because else Doubt.TEMPLATE
+                Has.UNKNOWN,
+                why,
+                UnknownReason.UNREAD if origin.unknown_because else UnknownReason.TEMPLATE,
             )
         )
     # The output may have changed for another input, or for an edit of its template.

@@ -95,8 +95,8 @@ def describe(report: WorkloadReport, status: Status | None) -> None:
         table(("SOURCE", *_USE), rows, indent="  ")
     elif not explanation.unmanaged:
         say("  It has no sources.")
-    for notice in explanation.notices:
-        say(f"  Warning: {notice}")
+    for warning in explanation.notices:
+        say(f"  Warning: {warning}")
     for advice in _advice(report):
         say(f"  Advice: {advice}")
 

@@ -11,7 +11,7 @@ from restamp.errors import UsageError, UserError
 
 if TYPE_CHECKING:
     from restamp.cli.common.reader import ClusterReader
-    from restamp.cli.diff.query import Difference
+    from restamp.cli.diff.query import RevisionDifference
 
 
 @with_session("all_namespaces", "selector")
@@ -30,7 +30,7 @@ def command(
     from restamp.cli.common.revisions import history
     from restamp.cli.diff.query import differences
 
-    async def work(reader: "ClusterReader") -> "list[Difference]":
+    async def work(reader: "ClusterReader") -> "list[RevisionDifference]":
         workload, revisions = await history(reader, targets_of([target]))
         known = {revision.number: revision for revision in revisions}
         chosen = [*numbers, *list(known)[-1:]][:2] if numbers else list(known)[-2:]

@@ -16,7 +16,7 @@ from restamp.model.writes import differing_keys
 from restamp.stamp.copies import decode_copies
 
 
-class Difference(NamedTuple):
+class RevisionDifference(NamedTuple):
     what: str
     change: str
     # Only ever for a ConfigMap.
@@ -25,8 +25,8 @@ class Difference(NamedTuple):
 
 async def differences(
     reader: ClusterReader, namespace: str, old: Revision, new: Revision
-) -> list[Difference]:
-    found = [Difference("pod template", change) for change in template_changes(old, new)]
+) -> list[RevisionDifference]:
+    found = [RevisionDifference("pod template", change) for change in template_changes(old, new)]
     before, after = (decode_copies(revision.copies, namespace) for revision in (old, new))
     if lacking := [str(revision.number) for revision in (old, new) if not revision.copies]:
         reader.note(f"revision {lacking[0]} has no snapshot, so its config is not known")
@@ -35,7 +35,7 @@ async def differences(
         name = source.seen_from(namespace)
         if source not in before or source not in after:
             found.append(
-                Difference(
+                RevisionDifference(
                     name, f"copied only in revision {(old if source in before else new).number}"
                 )
             )
@@ -44,7 +44,7 @@ async def differences(
                 pair = [await _copy(reader, source, copies[source]) for copies in (before, after)]
                 found += _key_changes(source, *pair)
             except UserError as error:
-                found.append(Difference(name, f"changed; {error}"))
+                found.append(RevisionDifference(name, f"changed; {error}"))
     return found
 
 
@@ -62,7 +62,7 @@ async def _copy(reader: ClusterReader, source: SourceId, name: str) -> Json:
     return copy
 
 
-def _key_changes(source: SourceId, old: Json, new: Json) -> Iterator[Difference]:
+def _key_changes(source: SourceId, old: Json, new: Json) -> Iterator[RevisionDifference]:
     before, after = fingerprints(source.kind, old), fingerprints(source.kind, new)
     for key in sorted(differing_keys(before, after)):
         change = (
@@ -74,4 +74,4 @@ def _key_changes(source: SourceId, old: Json, new: Json) -> Iterator[Difference]
         ):
             texts = [strings(obj, "data").get(key, "").splitlines() for obj in (old, new)]
             lines = tuple(difflib.unified_diff(texts[0], texts[1], lineterm=""))[2:]
-        yield Difference(f"{source.seen_from(source.namespace)} key {key}", change, lines)
+        yield RevisionDifference(f"{source.seen_from(source.namespace)} key {key}", change, lines)

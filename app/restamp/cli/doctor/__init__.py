@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @with_session("selector")
 def command(session: Session, output: o.Output = Format.TABLE) -> None:
     """Check that restamp works, and say how to fix what does not. Exits with 1 on a failure."""
-    from restamp.cli.doctor.checks import Result
+    from restamp.cli.doctor.checks import CheckResult
     from restamp.cli.doctor.checkup import checkup
 
     async def work(reader: "ClusterReader") -> "list[Check]":
@@ -28,4 +28,4 @@ def command(session: Session, output: o.Output = Format.TABLE) -> None:
         for check in checks:
             rows += [check[:3], ("", "", f"Fix: {check.fix}")] if check.fix else [check[:3]]
         table(("CHECK", "RESULT", "DETAIL"), rows)
-    raise typer.Exit(int(any(check.result is Result.FAILED for check in checks)))
+    raise typer.Exit(int(any(check.result is CheckResult.FAILED for check in checks)))

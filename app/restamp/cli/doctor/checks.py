@@ -21,10 +21,10 @@ from restamp.model.workload import Workload
 from restamp.selection.rules import Unmanaged
 from restamp.selection.select import opted_out, select
 from restamp.stamp.copies import decode_copies
-from restamp.webhook.explanation import Health
+from restamp.webhook.explanation import ServerHealth
 
 
-class Result(StrEnum):
+class CheckResult(StrEnum):
     OK = "ok"
     SKIPPED = "skipped"
     WARNING = "warning"
@@ -33,7 +33,7 @@ class Result(StrEnum):
 
 class Check(NamedTuple):
     check: str
-    result: Result
+    result: CheckResult
     found: str
     fix: str = ""
 
@@ -41,12 +41,14 @@ class Check(NamedTuple):
 _WEEK = 7 * 86400
 
 
-def certificate(health: Health, now: float) -> Check:
+def certificate(health: ServerHealth, now: float) -> Check:
     """By the rule of the alert `RestampCertificateExpiring`. A renewal is due with a third left."""
     expires = f"it expires at {timestamp(health.certificate_expires)}"
     if health.certificate_expires - now < min(_WEEK, health.certificate_lifetime / 4):
-        return Check("certificate", Result.WARNING, expires, "find out why it has not been renewed")
-    return Check("certificate", Result.OK, expires)
+        return Check(
+            "certificate", CheckResult.WARNING, expires, "find out why it has not been renewed"
+        )
+    return Check("certificate", CheckResult.OK, expires)
 
 
 def freezes(
@@ -57,7 +59,7 @@ def freezes(
             where = "anywhere" if name in homes else "there"
             found = f"namespace {name} is frozen, so no config rollout starts {where}"
             fix = f"when it may end: kubectl annotate namespace {name} restamp.dev/freeze-"
-            yield Check("freeze", Result.WARNING, found, fix)
+            yield Check("freeze", CheckResult.WARNING, found, fix)
 
 
 _QUOTAS = Resource("", "v1", "resourcequotas")
@@ -81,7 +83,7 @@ async def quotas(
                     "once it is full, your own are refused"
                 )
                 fix = "allow one more for each source and revision, or lower revisionHistoryLimit"
-                yield Check("quota", Result.WARNING, found, fix)
+                yield Check("quota", CheckResult.WARNING, found, fix)
 
 
 def owned_workloads(
@@ -111,9 +113,9 @@ def owned_workloads(
     )
     if reloader:
         fix = 'have each owner give its workload the annotation restamp.dev/enabled: "true"'
-        yield Check("owned", Result.WARNING, f"{found}; {reloader.id} has that flag", fix)
+        yield Check("owned", CheckResult.WARNING, f"{found}; {reloader.id} has that flag", fix)
     else:
-        yield Check("owned", Result.OK, found)
+        yield Check("owned", CheckResult.OK, found)
 
 
 _PAUSED_AT = "deployment.reloader.stakater.com/paused-at"
@@ -131,10 +133,10 @@ def left_behind(
     if _PAUSED_AT in workload.options.given and mapping(obj, "spec").get("paused"):
         if now < (ends := _pause_ends(workload, install)) + _RESUMES_WITHIN:
             found = f"Reloader has paused {name} until {timestamp(ends)}; keep it running till then"
-            yield Check("leftovers", Result.OK, found)
+            yield Check("leftovers", CheckResult.OK, found)
         else:
             fix = f"{kubectl} rollout resume {what}"
-            yield Check("leftovers", Result.FAILED, f"Reloader left {name} paused", fix)
+            yield Check("leftovers", CheckResult.FAILED, f"Reloader left {name} paused", fix)
     pod = mapping(obj, *workload.id.kind.template_path, "spec")
     if text(pod, "schedulerName") == _WAVE_SCHEDULER:
         saved = workload.options.given.get(_WAVE_SAVED, "")
@@ -142,7 +144,7 @@ def left_behind(
         for step in reversed(workload.id.kind.template_path):
             patch = {step: patch}
         fix = f"{kubectl} patch {what} --type=merge -p '{json.dumps(patch, separators=(',', ':'))}'"
-        yield Check("leftovers", Result.FAILED, f"Wave left {name} unschedulable", fix)
+        yield Check("leftovers", CheckResult.FAILED, f"Wave left {name} unschedulable", fix)
 
 
 def _pause_ends(workload: Workload, install: InstallSettings) -> float:

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Iterator
 from restamp.cli.common.reader import ClusterReader, explanation_in
 from restamp.cli.doctor.checks import (
     Check,
-    Result,
+    CheckResult,
     certificate,
     freezes,
     left_behind,
@@ -34,8 +34,8 @@ from restamp.model.text import listing
 from restamp.model.workload import Workload
 from restamp.selection.rules import Unmanaged
 from restamp.selection.select import select
-from restamp.stamp.request import Intent
-from restamp.webhook.explanation import Health
+from restamp.stamp.request import TouchRequest
+from restamp.webhook.explanation import ServerHealth
 
 _LABEL = f"kubectl label namespace {{}} {names.NAMESPACE_LABEL}={{}}"
 _PROBE = {
@@ -67,7 +67,7 @@ async def checkup(reader: ClusterReader) -> AsyncIterator[Check]:
         if asking and namespace and not namespace.is_called and not await _probe_ok(reader, name):
             found = listing(f"{w.kind_name}/{w.id.name}" for w in asking)
             problem = f"namespace {name} has no label, so nothing rolls {found}"
-            yield Check("namespaces", Result.FAILED, problem, _LABEL.format(name, "annotated"))
+            yield Check("namespaces", CheckResult.FAILED, problem, _LABEL.format(name, "annotated"))
         async for check in quotas(reader, name, namespace or NamespaceOptions(), within[name]):
             yield check
     for check in owned_workloads(workloads, namespaces, reader.install):
@@ -77,7 +77,9 @@ async def checkup(reader: ClusterReader) -> AsyncIterator[Check]:
     for check in freezes(namespaces | own, homes, now):
         yield check
     left = [check for found in workloads for check in left_behind(*found, reader.install, now)]
-    for check in left or [Check("leftovers", Result.OK, "nothing is left paused or unschedulable")]:
+    for check in left or [
+        Check("leftovers", CheckResult.OK, "nothing is left paused or unschedulable")
+    ]:
         yield check
 
 
@@ -93,19 +95,23 @@ async def _registration(
     reader: ClusterReader, configurations: list[Json] | None
 ) -> AsyncIterator[Check]:
     if configurations is None:
-        yield Check("registration", Result.SKIPPED, "you may not list webhook configurations")
+        yield Check("registration", CheckResult.SKIPPED, "you may not list webhook configurations")
         return
     if not configurations:
-        yield Check("registration", Result.FAILED, "restamp is not registered", "install restamp")
+        yield Check(
+            "registration", CheckResult.FAILED, "restamp is not registered", "install restamp"
+        )
     for configuration in configurations:
         name = name_of(configuration)[1]
         configs = [webhook["clientConfig"] for webhook in entries(configuration, "webhooks")]
         paths = [text(c, "url") or text(mapping(c, "service"), "path") for c in configs]
         if all(c.get("caBundle") for c in configs) and all("/mutate/" in path for path in paths):
-            yield Check("registration", Result.OK, f"{name} has a CA bundle and a path")
+            yield Check("registration", CheckResult.OK, f"{name} has a CA bundle and a path")
         else:
             fix = "restamp fills these in; see that its pods run, and that no tool resets them"
-            yield Check("registration", Result.FAILED, f"{name} lacks its CA bundle or path", fix)
+            yield Check(
+                "registration", CheckResult.FAILED, f"{name} lacks its CA bundle or path", fix
+            )
     if len(configurations) > 1:
         only = f"metadata.name={reader.namespace}" if reader.namespace else ""
         namespaces = await reader.listed(NAMESPACES, "", METADATA_LIST, fieldSelector=only)
@@ -130,7 +136,7 @@ async def _path(
     unselected = {name for name, covering in covered.items() if not covering}
     asking = [name_of(obj)[1] for obj in others if str(_label_of(obj)).lower() != "false"]
     if missed := [n for n in asking if n in unselected and reader.namespace in ("", n)]:
-        yield left_out(missed, Result.FAILED if reader.namespace else Result.WARNING)
+        yield left_out(missed, CheckResult.FAILED if reader.namespace else CheckResult.WARNING)
     labelled = [
         name for name in (*labelled, *(name_of(obj)[1] for obj in others)) if name not in unselected
     ]
@@ -139,20 +145,24 @@ async def _path(
         health = await _probe(reader, where)
     except ApiError as error:
         fix = "run this with the edit role, in a labelled namespace that lets you make a Deployment"
-        yield Check("webhook", Result.SKIPPED, f"the dry run was refused: {error}", fix)
+        yield Check("webhook", CheckResult.SKIPPED, f"the dry run was refused: {error}", fix)
         return
     if health is None and not labelled:
         found = f"no namespace {'that restamp covers ' * bool(unselected)}is labelled"
         fix = _LABEL.format(where, "true") + "  # or =annotated, for only the workloads that opt in"
-        yield Check("webhook", Result.FAILED, found, fix)
+        yield Check("webhook", CheckResult.FAILED, found, fix)
     elif health is None:
         fix = (
             "see that restamp's pods are ready, and that no firewall or NetworkPolicy keeps the "
             "API server from their webhook port (8443 unless changed)"
         )
-        yield Check("webhook", Result.FAILED, f"a dry run in {where} did not reach restamp", fix)
+        yield Check(
+            "webhook", CheckResult.FAILED, f"a dry run in {where} did not reach restamp", fix
+        )
     else:
-        yield Check("webhook", Result.OK, f"a dry run in {where} reached restamp {health.version}")
+        yield Check(
+            "webhook", CheckResult.OK, f"a dry run in {where} reached restamp {health.version}"
+        )
         for check in _health(health, reader.client.clock.now()):
             yield check
         for check in other_leader(health):
@@ -160,7 +170,9 @@ async def _path(
         asking = [] if health.evicts_pods else await _pods_that_ask(reader)
         if asking:
             problem = f"nothing evicts {listing(asking)}, which has the label {SELECTOR}"
-            yield Check("features", Result.WARNING, problem, "set the chart's evictPods to true")
+            yield Check(
+                "features", CheckResult.WARNING, problem, "set the chart's evictPods to true"
+            )
 
 
 def _label_of(namespace: Json) -> str | None:
@@ -172,25 +184,31 @@ async def _pods_that_ask(reader: ClusterReader) -> list[str]:
     return [f"pod/{name_of(pod)[1]}" for pod in pods]
 
 
-def _health(health: Health, now: float) -> Iterator[Check]:
+def _health(health: ServerHealth, now: float) -> Iterator[Check]:
     yield certificate(health, now)
     if health.has_leader:
-        yield Check("leader", Result.OK, "a replica holds the Lease")
+        yield Check("leader", CheckResult.OK, "a replica holds the Lease")
     else:
         fix = "read restamp's log for why it cannot take the Lease"
-        yield Check("leader", Result.FAILED, "no replica holds the Lease, so nothing rolls", fix)
+        yield Check(
+            "leader", CheckResult.FAILED, "no replica holds the Lease, so nothing rolls", fix
+        )
     for problem in health.problems:
-        yield Check("permissions", Result.FAILED, problem, "grant it, as the chart's RBAC does")
+        yield Check(
+            "permissions", CheckResult.FAILED, problem, "grant it, as the chart's RBAC does"
+        )
     if not health.problems:
-        yield Check("permissions", Result.OK, "restamp has all that it needs")
+        yield Check("permissions", CheckResult.OK, "restamp has all that it needs")
     for problem in health.notify_problems:
-        yield Check("notifications", Result.WARNING, problem, "correct notifications.secretName")
+        yield Check(
+            "notifications", CheckResult.WARNING, problem, "correct notifications.secretName"
+        )
     for value, cost in health.switched_off.items():
-        yield Check("features", Result.WARNING, cost, f"set the chart's {value} to true")
+        yield Check("features", CheckResult.WARNING, cost, f"set the chart's {value} to true")
 
 
-async def _probe(reader: ClusterReader, namespace: str) -> Health | None:
-    params = {"dryRun": "All", "fieldManager": Intent.EXPLAIN.value}
+async def _probe(reader: ClusterReader, namespace: str) -> ServerHealth | None:
+    params = {"dryRun": "All", "fieldManager": TouchRequest.EXPLAIN.value}
     path = Resource.of(DEPLOYMENT).path(namespace)
     explanation = explanation_in((await reader.client.request("POST", path, _PROBE, params)).body)
     return explanation.health if explanation else None

@@ -3,14 +3,14 @@
 from collections.abc import AsyncIterator, Iterator, Sequence
 
 from restamp.cli.common.reader import ClusterReader
-from restamp.cli.doctor.checks import Check, Result
+from restamp.cli.doctor.checks import Check, CheckResult
 from restamp.kube.resources import PODS, name_of
 from restamp.model import names
 from restamp.model.labels import Requirement, Selector, selects
 from restamp.model.objects import Json, entries, mapping, strings, text
 from restamp.model.pod import has_ended
 from restamp.model.text import listing
-from restamp.webhook.explanation import Health
+from restamp.webhook.explanation import ServerHealth
 
 OURS = f"{names.APP_LABEL}=restamp"
 
@@ -38,7 +38,7 @@ def coverage(configurations: Sequence[Json], namespaces: Sequence[Json]) -> dict
     }
 
 
-def left_out(namespaces: Sequence[str], result: Result) -> Check:
+def left_out(namespaces: Sequence[str], result: CheckResult) -> Check:
     found = f"namespace {listing(namespaces)} has the label, but no webhook of restamp selects it"
     fix = (
         "see the chart's namespaces, namespacesToIgnore and namespaceSelector; GKE Autopilot and "
@@ -58,7 +58,7 @@ def overlaps(configurations: Sequence[Json], namespaces: Sequence[Json]) -> Iter
             "each overwrites the other's records; uninstall one, or part them with the chart's "
             "namespaces, namespacesToIgnore or namespaceSelector"
         )
-        yield Check("overlap", Result.FAILED, found, fix)
+        yield Check("overlap", CheckResult.FAILED, found, fix)
 
 
 def _selector(selector: Json) -> Selector:
@@ -90,7 +90,7 @@ async def mixed_images(
             yield _mixed(f"the replicas in {home} run {listing(sorted(images))}")
 
 
-def other_leader(health: Health) -> Iterator[Check]:
+def other_leader(health: ServerHealth) -> Iterator[Check]:
     """Whether the replica that answered and the one that leads are of different releases."""
     answered, leader = health.version, health.leader_version
     if health.has_leader and leader != answered:
@@ -99,4 +99,4 @@ def other_leader(health: Health) -> Iterator[Check]:
 
 def _mixed(found: str) -> Check:
     fix = "finish the upgrade; till then the older replicas ignore newer settings"
-    return Check("versions", Result.WARNING, found, fix)
+    return Check("versions", CheckResult.WARNING, found, fix)

@@ -33,7 +33,7 @@ class Origin(NamedTuple):
     rollout: ConfigRollout | None = None
 
 
-class Eviction(NamedTuple):
+class EvictionEvent(NamedTuple):
     time: float
     pod: str
     # The message of the last `ConfigChanged` Event by then.
@@ -56,7 +56,7 @@ class PodFacts:
     # Of the workload's present template, as `WorkloadKind.rollout_ended` gives it.
     rollout_ended: float | None = None
     # Of pods with the same controller.
-    evictions: Sequence[Eviction] = ()
+    evictions: Sequence[EvictionEvent] = ()
     asks_for_eviction: bool = False
     grace_period: float = 30
 
@@ -71,7 +71,9 @@ def origin_of_pod(facts: PodFacts) -> Origin:
         detail = f"restamp had pod/{eviction.pod} evicted at {timestamp(eviction.time)}"
         because = f", since {eviction.cause}" if eviction.cause and not rollout else ""
         return Origin(MadeBy.EVICTION, detail + because, rollout)
-    is_on_delete = bool(workload and workload.leftovers and not workload.leftovers.only_broken)
+    is_on_delete = bool(
+        workload and workload.outdated_pods and not workload.outdated_pods.only_broken
+    )
     if workload is None or is_on_delete:
         return _without_rollouts(facts, record)._replace(rollout=rollout)
     if workload.id.kind.starts_jobs:
@@ -93,7 +95,7 @@ def _present_rollout(facts: PodFacts, record: Record) -> ConfigRollout | None:
     return None
 
 
-def _eviction(facts: PodFacts) -> Eviction | None:
+def _eviction(facts: PodFacts) -> EvictionEvent | None:
     pod = facts.pod
     first, last = pod.created - facts.grace_period - _REPLACED_WITHIN, pod.created + _EVENT_LAG
     near = [eviction for eviction in facts.evictions if first <= eviction.time <= last]
@@ -107,8 +109,8 @@ def _eviction(facts: PodFacts) -> Eviction | None:
 
 def _without_rollouts(facts: PodFacts, record: Record) -> Origin:
     """No stamp of restamp's is known to replace this pod."""
-    pod, trial = facts.pod, record.notes.trial
-    if facts.asks_for_eviction or (trial and trial.evicts):
+    pod, verification = facts.pod, record.verification
+    if facts.asks_for_eviction or (verification and verification.evicts):
         detail = "restamp may evict such pods, and no Event tells of that; Events last an hour"
         return Origin(MadeBy.UNKNOWN, detail)
     if facts.workload:

@@ -7,11 +7,17 @@ from typing import NamedTuple
 
 from restamp.cli.common.output import Format, print_data, say, table
 from restamp.cli.common.pod_views import advice_on, reader_data
-from restamp.cli.common.pods import ask_users, histories_of, judge_pods, pods_reading, sightings_of
+from restamp.cli.common.pods import (
+    ask_users,
+    evidence_by_source,
+    histories_of,
+    judge_pods,
+    pods_reading,
+)
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.revisions import events_of, time_of, with_causes
 from restamp.cli.common.views import rollout_data, rollout_line
-from restamp.cli.explain.origin import Eviction, Origin, PodFacts, PodsRevision, origin_of_pod
+from restamp.cli.explain.origin import EvictionEvent, Origin, PodFacts, PodsRevision, origin_of_pod
 from restamp.errors import ApiError, UserError
 from restamp.evidence.readers import Owners, Reader, uses_by_source
 from restamp.kube.resources import PODS, name_of
@@ -93,14 +99,14 @@ async def _with_revision(
     return facts
 
 
-async def _evictions(reader: ClusterReader, pod: PodHealth) -> list[Eviction]:
+async def _evictions(reader: ClusterReader, pod: PodHealth) -> list[EvictionEvent]:
     if pod.owner is None:
         return []
     about = f"involvedObject.uid={pod.owner.uid}"
     evicted = await events_of(reader, EventReason.EVICTING, about)
     changes = await events_of(reader, EventReason.CONFIG_CHANGED, about) if evicted else []
     return [
-        Eviction(time_of(event), match[1], _last_message(changes, time_of(event)))
+        EvictionEvent(time_of(event), match[1], _last_message(changes, time_of(event)))
         for event in evicted
         if (match := _EVICTED.search(text(event, "message")))
     ]
@@ -119,7 +125,7 @@ async def _readers(
     reports = await ask_users(reader, workloads, sources)
     # The other pods show whether its node has kept the content of a recreated source.
     others = [other async for other in pods_reading(reader, pod.namespace, sources.__contains__)]
-    histories = await histories_of(reader, sources, [pod, *others], sightings_of(reports))
+    histories = await histories_of(reader, sources, [pod, *others], evidence_by_source(reports))
     return await judge_pods(reader, [pod], workloads, reports, histories, {}, now)
 
 

@@ -37,7 +37,7 @@ def command(
     from restamp.cli.manifests.loading import read_file
     from restamp.cli.migrate.reloader import migrate
 
-    draft = {Tool.RELOADER: migrate}[tool](map(read_file, files), namespace, under)
-    print_data(Format.YAML, draft.values)
-    for message in draft.notes:
+    chart = {Tool.RELOADER: migrate}[tool](map(read_file, files), namespace, under)
+    print_data(Format.YAML, chart.values)
+    for message in chart.notes:
         note(message)

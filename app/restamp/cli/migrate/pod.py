@@ -2,7 +2,7 @@
 
 import re
 
-from restamp.cli.migrate.values import Draft, Given, as_texts
+from restamp.cli.migrate.values import ChartValues, Given, as_texts
 from restamp.errors import UserError
 from restamp.model.objects import Json
 from restamp.model.text import bare_or_quoted, listing
@@ -15,18 +15,18 @@ _INTERVAL = re.compile(r"([0-9]+(ms|s|m|h))+")
 _REPLICAS = 2
 
 
-def carry_logging(given: Given, draft: Draft) -> None:
+def carry_logging(given: Given, chart: ChartValues) -> None:
     if level := given.get("reloader.logLevel", str).lower():
         if level not in _LOG_LEVELS:
             raise UserError(f"reloader.logLevel is not one of {', '.join(_LOG_LEVELS)}")
-        draft.set("logLevel", _LOG_LEVELS[level])
+        chart.set("logLevel", _LOG_LEVELS[level])
         if level not in (_LOG_LEVELS[level], "warn"):
-            draft.note("reloader.logLevel", f"became {_LOG_LEVELS[level]}, the nearest level")
+            chart.note("reloader.logLevel", f"became {_LOG_LEVELS[level]}, the nearest level")
     if form := given.get("reloader.logFormat", str):
-        draft.set("logFormat", "json" if form == "json" else "text")
+        chart.set("logFormat", "json" if form == "json" else "text")
 
 
-def carry_image(given: Given, draft: Draft) -> None:
+def carry_image(given: Given, chart: ChartValues) -> None:
     if (policy := given.get("image.pullPolicy", str)) not in (
         "",
         "Always",
@@ -34,30 +34,30 @@ def carry_image(given: Given, draft: Draft) -> None:
         "Never",
     ):
         raise UserError("image.pullPolicy is not Always, IfNotPresent or Never")
-    draft.set("image.pullPolicy", policy)
+    chart.set("image.pullPolicy", policy)
     key = "global.imagePullSecrets"
     names = [item.get("name") if isinstance(item, dict) else item for item in given.get(key, list)]
     if not all(isinstance(name, str) for name in names):
         raise UserError(f"each item of {key} must be the name of a Secret")
-    draft.set("imagePullSecrets", [{"name": name} for name in names])
+    chart.set("imagePullSecrets", [{"name": name} for name in names])
     if names:
-        draft.note(key, "carried over; those Secrets must be in restamp's namespace")
+        chart.note(key, "carried over; those Secrets must be in restamp's namespace")
 
 
-def carry_placement(given: Given, draft: Draft) -> None:
+def carry_placement(given: Given, chart: ChartValues) -> None:
     replicas = given.get(_POD + "replicas", int)
     if given.get("reloader.enableHA", bool) and replicas > _REPLICAS:
-        draft.set("replicas", replicas)
+        chart.set("replicas", replicas)
     elif given.raw(_POD + "replicas") not in (None, _REPLICAS):
-        draft.note(
+        chart.note(
             _POD + "replicas", f"restamp runs {_REPLICAS}, since writes wait for its webhook"
         )
-    draft.set("nodeSelector", given.texts(_POD + "nodeSelector"))
-    draft.set("tolerations", given.objects(_POD + "tolerations"))
-    draft.set("priorityClassName", given.get(_POD + "priorityClassName", str))
-    draft.set("affinity", affinity := given.get(_POD + "affinity", dict))
+    chart.set("nodeSelector", given.texts(_POD + "nodeSelector"))
+    chart.set("tolerations", given.objects(_POD + "tolerations"))
+    chart.set("priorityClassName", given.get(_POD + "priorityClassName", str))
+    chart.set("affinity", affinity := given.get(_POD + "affinity", dict))
     if affinity.get("podAntiAffinity"):
-        draft.note(
+        chart.note(
             _POD + "affinity",
             "carried over; if it selects Reloader's pods, use app.kubernetes.io/name: restamp",
         )
@@ -65,56 +65,56 @@ def carry_placement(given: Given, draft: Draft) -> None:
     spreads = given.objects(key, "topologyKey", "maxSkew", "whenUnsatisfiable")
     # The chart fills in the selector of its own pods.
     ours = [{k: v for k, v in spread.items() if k != "labelSelector"} for spread in spreads]
-    draft.set("topologySpreadConstraints", ours)
+    chart.set("topologySpreadConstraints", ours)
 
 
-def carry_access(given: Given, draft: Draft) -> None:
-    draft.set("podSecurityContext", given.get(_POD + "securityContext", dict))
-    draft.set("containerSecurityContext", given.get(_POD + "containerSecurityContext", dict))
-    draft.set("extraVolumes", volumes := given.objects(_POD + "volumes", "name"))
-    draft.set("extraVolumeMounts", given.objects(_POD + "volumeMounts", "name", "mountPath"))
+def carry_access(given: Given, chart: ChartValues) -> None:
+    chart.set("podSecurityContext", given.get(_POD + "securityContext", dict))
+    chart.set("containerSecurityContext", given.get(_POD + "containerSecurityContext", dict))
+    chart.set("extraVolumes", volumes := given.objects(_POD + "volumes", "name"))
+    chart.set("extraVolumeMounts", given.objects(_POD + "volumeMounts", "name", "mountPath"))
     if volumes:
-        draft.note(_POD + "volumes", "carried over; what they name must be in restamp's namespace")
+        chart.note(_POD + "volumes", "carried over; what they name must be in restamp's namespace")
     key = "reloader.serviceAccount.annotations"
-    draft.set("serviceAccount.annotations", annotations := _metadata(given, draft, key))
+    chart.set("serviceAccount.annotations", annotations := _metadata(given, chart, key))
     if annotations:
-        draft.note(key, "carried over; a cloud role that they name must trust restamp's account")
-    draft.set("networkPolicy.metricsFrom", given.objects("reloader.netpol.from"))
+        chart.note(key, "carried over; a cloud role that they name must trust restamp's account")
+    chart.set("networkPolicy.metricsFrom", given.objects("reloader.netpol.from"))
 
 
-def carry_metadata(given: Given, draft: Draft) -> None:
-    draft.set("podAnnotations", _metadata(given, draft, _POD + "pod.annotations"))
-    labels = _metadata(given, draft, _POD + "labels")
-    draft.set("extraLabels", {k: v for k, v in labels.items() if not _NAMES_RELOADER.fullmatch(k)})
+def carry_metadata(given: Given, chart: ChartValues) -> None:
+    chart.set("podAnnotations", _metadata(given, chart, _POD + "pod.annotations"))
+    labels = _metadata(given, chart, _POD + "labels")
+    chart.set("extraLabels", {k: v for k, v in labels.items() if not _NAMES_RELOADER.fullmatch(k)})
     if theirs := listing(map(bare_or_quoted, filter(_NAMES_RELOADER.fullmatch, labels))):
-        draft.note(_POD + "labels", f"left out {theirs}, which would describe Reloader")
+        chart.note(_POD + "labels", f"left out {theirs}, which would describe Reloader")
 
 
-def carry_monitor(given: Given, draft: Draft) -> None:
+def carry_monitor(given: Given, chart: ChartValues) -> None:
     # The later one wins, and Reloader's chart has deprecated its ServiceMonitor.
     for key in ("reloader.serviceMonitor", "reloader.podMonitor"):
         interval, labels = (
             given.get(f"{key}.interval", str),
-            _metadata(given, draft, f"{key}.labels"),
+            _metadata(given, chart, f"{key}.labels"),
         )
         if not given.get(f"{key}.enabled", bool):
             if interval or labels:
-                draft.note(key, "its interval and labels are left out, since it is not enabled")
+                chart.note(key, "its interval and labels are left out, since it is not enabled")
             continue
         if interval and not _INTERVAL.fullmatch(interval):
             raise UserError(f"{key}.interval must be in ms, s, m or h, such as 30s")
-        draft.set("serviceMonitor.enabled", True)
-        draft.set("serviceMonitor.interval", interval)
-        draft.set("serviceMonitor.labels", labels)
-        draft.note(key, "became restamp's ServiceMonitor; its metrics are named restamp_*")
+        chart.set("serviceMonitor.enabled", True)
+        chart.set("serviceMonitor.interval", interval)
+        chart.set("serviceMonitor.labels", labels)
+        chart.note(key, "became restamp's ServiceMonitor; its metrics are named restamp_*")
 
 
-def _metadata(given: Given, draft: Draft, key: str) -> Json:
+def _metadata(given: Given, chart: ChartValues, key: str) -> Json:
     found = given.texts(key)
     templates = [name for name, value in found.items() if "{{" in name + value]
     if templates:
         named = listing(map(bare_or_quoted, templates))
-        draft.note(key, f"left out {named}, since restamp's chart renders no template in a value")
+        chart.note(key, f"left out {named}, since restamp's chart renders no template in a value")
     return {name: found[name] for name in sorted(found.keys() - set(templates))}
 
 
@@ -126,12 +126,12 @@ _READ = re.compile(
 )
 
 
-def carry_variables(given: Given, draft: Draft) -> None:
+def carry_variables(given: Given, chart: ChartValues) -> None:
     def read(section: str, found: dict[str, str]) -> dict[str, str]:
         unread = [name for name, value in found.items() if value and not _READ.fullmatch(name)]
         if unread:
             named = ", ".join(map(bare_or_quoted, unread))
-            draft.note(_ENV + section, f"left out {named}, which restamp does not read")
+            chart.note(_ENV + section, f"left out {named}, which restamp does not read")
         return {name: value for name, value in found.items() if value and _READ.fullmatch(name)}
 
     # In the order of Reloader's chart, where the later of two with one name wins.
@@ -145,13 +145,13 @@ def carry_variables(given: Given, draft: Draft) -> None:
         section = f"existing.{bare_or_quoted(secret)}"
         if found := read(section, as_texts(keys, _ENV + section)):
             variables |= {name: _from_secret(secret, key) for name, key in found.items()}
-            draft.note(_ENV + section, "carried over; that Secret must be in restamp's namespace")
+            chart.note(_ENV + section, "carried over; that Secret must be in restamp's namespace")
     for name, path in read("field", given.texts(_ENV + "field")).items():
         variables[name] = {"valueFrom": {"fieldRef": {"fieldPath": path}}}
 
-    draft.set("extraEnv", [{"name": name} | source for name, source in variables.items()])
+    chart.set("extraEnv", [{"name": name} | source for name, source in variables.items()])
     if moved := [name for name, v in variables.items() if v == _from_secret(_SECRET, name)]:
-        draft.note(
+        chart.note(
             _ENV.rstrip("."),
             f"secret values are not copied; before you install, make the Secret {_SECRET} in "
             f"restamp's namespace, with the keys {listing(moved, len(moved))}",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from restamp.cli.migrate import pod, scope
 from restamp.cli.migrate.files import find_values
 from restamp.cli.migrate.pod import carry_variables
-from restamp.cli.migrate.values import Draft, Given, KeyPath, dotted, is_empty
+from restamp.cli.migrate.values import ChartValues, Given, KeyPath, dotted, is_empty
 
 
 def _in(section: str, keys: str) -> list[str]:
@@ -94,36 +94,36 @@ UNMATCHED = {tuple(key.split(".")): said for said, keys in _IN_ITS_PLACE.items()
 
 def migrate(
     files: Iterable[tuple[str, bytes]], home: str | None = None, under: str | None = None
-) -> Draft:
+) -> ChartValues:
     """`home` is the namespace of Reloader's release, and `under` the key that has its values."""
     values, notes = find_values(files, known_keys(), under)
-    given, draft = Given(values), Draft(notes=notes)
-    _carry(given, draft, home)
+    given, chart = Given(values), ChartValues(notes=notes)
+    _carry(given, chart, home)
     unmatched: dict[str, list[str]] = {}
     for path, value in given.rest(UNMATCHED):
         if path not in UNMATCHED:
-            draft.note(dotted(path), "left out; it is no value of Reloader's chart 2.2")
+            chart.note(dotted(path), "left out; it is no value of Reloader's chart 2.2")
         elif not is_empty(value):
             unmatched.setdefault(UNMATCHED[path], []).append(dotted(path))
     for said in dict.fromkeys(UNMATCHED.values()):
         if said in unmatched:
-            draft.note(", ".join(sorted(unmatched[said])), f"no equal; {said}")
-    return draft
+            chart.note(", ".join(sorted(unmatched[said])), f"no equal; {said}")
+    return chart
 
 
 def known_keys() -> set[KeyPath]:
-    _carry(nothing := Given({}), Draft(), None)
+    _carry(nothing := Given({}), ChartValues(), None)
     return nothing.asked | UNMATCHED.keys()
 
 
-def _carry(given: Given, draft: Draft, home: str | None) -> None:
-    scope.carry_mode(given, draft)
-    scope.carry_namespaces(given, draft, home)
-    scope.carry_kinds(given, draft)
-    pod.carry_logging(given, draft)
-    pod.carry_image(given, draft)
-    pod.carry_placement(given, draft)
-    pod.carry_access(given, draft)
-    pod.carry_metadata(given, draft)
-    pod.carry_monitor(given, draft)
-    carry_variables(given, draft)
+def _carry(given: Given, chart: ChartValues, home: str | None) -> None:
+    scope.carry_mode(given, chart)
+    scope.carry_namespaces(given, chart, home)
+    scope.carry_kinds(given, chart)
+    pod.carry_logging(given, chart)
+    pod.carry_image(given, chart)
+    pod.carry_placement(given, chart)
+    pod.carry_access(given, chart)
+    pod.carry_metadata(given, chart)
+    pod.carry_monitor(given, chart)
+    carry_variables(given, chart)

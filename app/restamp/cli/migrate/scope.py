@@ -2,7 +2,7 @@
 
 import re
 
-from restamp.cli.migrate.values import Draft, Given
+from restamp.cli.migrate.values import ChartValues, Given
 from restamp.errors import UserError
 from restamp.model.labels import Selector, as_label_selector, parse_selector
 
@@ -22,11 +22,11 @@ _ANNOTATION_NAMES = {
 }
 
 
-def carry_mode(given: Given, draft: Draft) -> None:
+def carry_mode(given: Given, chart: ChartValues) -> None:
     is_for_all = given.get("reloader.autoReloadAll", bool)
-    draft.set("defaultMode", "true" if is_for_all else "annotated")
+    chart.set("defaultMode", "true" if is_for_all else "annotated")
     if is_for_all:
-        draft.note(
+        chart.note(
             "reloader.autoReloadAll",
             'became defaultMode "true", which leaves out the workloads that a controller owns, as '
             "Reloader does not; restamp doctor -A names them. It takes in Argo Rollouts, "
@@ -39,10 +39,10 @@ def carry_mode(given: Given, draft: Draft) -> None:
             if not _ANNOTATION.fullmatch(name):
                 raise UserError(f"{key} is not an annotation's key")
             renamed[ours] = name
-    draft.set("annotationNames", renamed)
+    chart.set("annotationNames", renamed)
     if given.raw("reloader.webhookUrl"):
-        draft.set("observe", True)
-        draft.note(
+        chart.set("observe", True)
+        chart.note(
             "reloader.webhookUrl",
             "it means that Reloader only notifies, so observe is true: restamp rolls nothing, and "
             "leaves WouldRoll Events in place of posts to that URL. restamp's --webhook-url is its "
@@ -55,20 +55,20 @@ def carry_mode(given: Given, draft: Draft) -> None:
         )
 
 
-def carry_kinds(given: Given, draft: Draft) -> None:
+def carry_kinds(given: Given, chart: ChartValues) -> None:
     def ignored(*kinds: str) -> list[str]:
         return [kind.lower() for kind in kinds if given.get(f"reloader.ignore{kind}", bool)]
 
     if len(sources := ignored("Secrets", "ConfigMaps")) > 1:
         raise UserError("reloader.ignoreSecrets and ignoreConfigMaps leave nothing; drop one")
-    draft.set("resourcesToIgnore", sources)
-    draft.set("ignoredWorkloadTypes", ignored("Jobs", "CronJobs"))
-    draft.set("enableCSIIntegration", given.get("reloader.enableCSIIntegration", bool))
+    chart.set("resourcesToIgnore", sources)
+    chart.set("ignoredWorkloadTypes", ignored("Jobs", "CronJobs"))
+    chart.set("enableCSIIntegration", given.get("reloader.enableCSIIntegration", bool))
     if _selector(given, key := "reloader.resourceLabelSelector"):
-        draft.set("resourceLabelSelector", given.get(key, str).strip())
+        chart.set("resourceLabelSelector", given.get(key, str).strip())
 
 
-def carry_namespaces(given: Given, draft: Draft, home: str | None) -> None:
+def carry_namespaces(given: Given, chart: ChartValues, home: str | None) -> None:
     """`home` is the namespace of Reloader's release."""
     is_global = given.get(key := "reloader.watchGlobally", bool) or given.raw(key) is None
     listed, ignored = (
@@ -81,29 +81,29 @@ def carry_namespaces(given: Given, draft: Draft, home: str | None) -> None:
         raise UserError("reloader.namespaces needs watchGlobally: false, or Reloader's chart fails")
     if is_global:
         if given.raw("namespace"):
-            draft.note("namespace", "restamp runs in the namespace that you give to Helm with -n")
-        draft.set("namespacesToIgnore", ignored)
-        draft.set("namespaceSelector", as_label_selector(selector) if selector else None)
+            chart.note("namespace", "restamp runs in the namespace that you give to Helm with -n")
+        chart.set("namespacesToIgnore", ignored)
+        chart.set("namespaceSelector", as_label_selector(selector) if selector else None)
         # Reloader goes by this variable, whoever sets it.
         variables = given.texts("reloader.deployment.env.open")
         only = _checked(variables.get("KUBERNETES_NAMESPACE", "").split(), "KUBERNETES_NAMESPACE")
-        draft.set("namespaces", only)
+        chart.set("namespaces", only)
         if only:
-            draft.note("KUBERNETES_NAMESPACE", "became namespaces")
+            chart.note("KUBERNETES_NAMESPACE", "became namespaces")
     elif not own and not listed:
         raise UserError(
             "reloader.watchGlobally is false; say with -n which namespace Reloader is in"
         )
     else:
-        draft.set("namespaces", sorted({*own, *listed}))
+        chart.set("namespaces", sorted({*own, *listed}))
         if not own:
-            draft.note("reloader.namespaces", "Reloader also watches its own; give that with -n")
+            chart.note("reloader.namespaces", "Reloader also watches its own; give that with -n")
         for name, value in {"ignoreNamespaces": ignored, "namespaceSelector": selector}.items():
             if value:
-                draft.note(f"reloader.{name}", "left out; it has no effect without watchGlobally")
-    covered = draft.values.get("namespaces", [] if "kube-system" in ignored else ["kube-system"])
+                chart.note(f"reloader.{name}", "left out; it has no effect without watchGlobally")
+    covered = chart.values.get("namespaces", [] if "kube-system" in ignored else ["kube-system"])
     if "kube-system" in covered:
-        draft.note(
+        chart.note(
             "defaultMode",
             "unlike Reloader, it leaves out kube-system; for workloads there, label that namespace "
             "restamp.dev/enabled=annotated",

@@ -87,7 +87,7 @@ def _as(value: object, kind: type[_T], key: str) -> _T:
 
 
 @dataclass
-class Draft:
+class ChartValues:
     values: Json = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 

@@ -18,7 +18,7 @@ from restamp.model.source import SourceId
 from restamp.model.workload import WorkloadId
 from restamp.stamp.compare import State
 from restamp.stamp.notes import NO_NOTE
-from restamp.stamp.observation import Action, Facts
+from restamp.stamp.observation import Action, Observation
 from restamp.stamp.write import WriteKind
 from restamp.watcher.evaluate import evaluate
 
@@ -77,13 +77,13 @@ def forecasts(
     rewrites: Mapping[WorkloadId, Rewrite] = {},
 ) -> list[tuple[WorkloadReport, Forecast]]:
     """`reports` have the workloads as they would be, and the states of the live sources."""
-    found, at_gate = [], []
+    found, waits_for_turn = [], []
     for report in reports:
         prospect = _Prospect(report, edits, rewrites.get(report.workload.id, Rewrite(report)), now)
         if forecast := prospect.forecast():
             found.append((report, forecast))
-            at_gate += [(report, prospect.facts)] * prospect.meets_gate
-    stages = turns(release_reports(at_gate, now))
+            waits_for_turn += [(report, prospect.observation)] * prospect.meets_gate
+    stages = turns(release_reports(waits_for_turn, now))
     return [(r, _in_turn(forecast, *stages.get(r.workload.id, (0, "")))) for r, forecast in found]
 
 
@@ -104,16 +104,16 @@ class _Prospect:
         self._watched = {s.id: s for s in report.explanation.sources if s.watched}
         earlier = rewrite.before.explanation.sources if rewrite.before else ()
         self._was_watched = {source.id: source for source in earlier if source.watched}
-        facts = report.facts()
-        self._notes = facts.record.notes.sources
+        observation = report.observation()
+        self._notes = observation.record.notes.sources
         self._hits = {s: hit for s in self._watched if s in edits and (hit := self._hit(s))}
-        pending = [s for s in facts.changed if s in self._watched]
+        pending = [s for s in observation.changed if s in self._watched]
         changed = [s for s in self._hits if not self._watched[s].awaited]
         self._pending = [source for source in pending if source not in self._hits]
-        self.facts = replace(
-            facts,
+        self.observation = replace(
+            observation,
             changed={source: self._options(source) for source in (*changed, *pending)},
-            tried={},
+            verifying={},
             is_rejected=False,
             missing=dict.fromkeys(self._missing(), ()),
             known_holds=report.explanation.standing.would_hold,
@@ -122,7 +122,7 @@ class _Prospect:
 
     @property
     def meets_gate(self) -> bool:
-        return bool(self.facts.changed) and not self._has_new_pods
+        return bool(self.observation.changed) and not self._has_new_pods
 
     def forecast(self) -> Forecast | None:
         outcome: _Outcome | None
@@ -134,7 +134,7 @@ class _Prospect:
             outcome = self._of_config()
         else:
             outcome = self._of_settings()
-        here = self.facts.workload.id.namespace
+        here = self.observation.workload.id.namespace
         causes = {source.seen_from(here): hit.keys for source, hit in self._hits.items()}
         causes |= {source.seen_from(here): [] for source in self._pending}
         return Forecast(outcome[0], causes, outcome[1]) if outcome else None
@@ -176,46 +176,53 @@ class _Prospect:
     def _blocked(self) -> _Outcome:
         return (
             Effect.BLOCKED,
-            f"{self.facts.named(self.facts.missing)} would be missing or lack a key",
+            f"{self.observation.named(self.observation.missing)} would be missing or lack a key",
         )
 
     def _of_new_template(self) -> _Outcome:
         """The rollout is its author's: no hold applies, and it takes changed config along."""
-        if self.facts.missing:
+        if self.observation.missing:
             return self._blocked()
         if self._rewrite.kind is WriteKind.CREATE:
             return Effect.CREATED, ""
-        facts, why = self.facts, "its pod template changes"
-        if not (facts.changed or facts.record.is_unbaked):
-            facts = replace(facts, selection=facts.selection._replace(evicts=False))
-        effect, how = self._reach(facts)
+        observation, why = self.observation, "its pod template changes"
+        if not (observation.changed or observation.record.is_unbaked):
+            observation = replace(
+                observation, selection=observation.selection._replace(evicts=False)
+            )
+        effect, how = self._reach(observation)
         if effect is Effect.STAMPED:
             return effect, _joined(why, how)
         is_restamps = not self._report.explanation.is_observed
-        if facts.changed and is_restamps and evaluate(facts, self._now).action is not Action.ROLL:
+        if (
+            observation.changed
+            and is_restamps
+            and evaluate(observation, self._now).action is not Action.ROLL
+        ):
             why += ", which takes the config past its hold"
         if is_restamps and (late := [s for s in self._hits if self._is_late(s)]):
-            why += f"; it may roll twice, since {facts.named(late)} is written after it"
+            why += f"; it may roll twice, since {observation.named(late)} is written after it"
         return effect, _joined(why, how)
 
     def _of_config(self) -> _Outcome:
-        facts = self.facts
-        verdict = evaluate(facts, self._now)
+        observation = self.observation
+        verdict = evaluate(observation, self._now)
         if verdict.find(Reason.SOURCE_MISSING):
             return self._blocked()
-        if not facts.changed:
+        if not observation.changed:
             return Effect.STARTS, "its blocked pods start by themselves"
         if observed := verdict.find(Reason.WOULD_ROLL):
             return Effect.WOULD_ROLL, observed.message
         if verdict.action is not Action.ROLL:
             return Effect.HELD, verdict.conditions[0].message
-        effect, how = self._reach(facts)
+        effect, how = self._reach(observation)
         if effect is Effect.STAMPED:
             return effect, how
         if not (self._pending or any(hit.is_sure for hit in self._hits.values())):
             effect = Effect.MAY_ROLL
         limits = (
-            o.max_concurrent or self._watched[s].max_concurrent for s, o in facts.changed.items()
+            o.max_concurrent or self._watched[s].max_concurrent
+            for s, o in observation.changed.items()
         )
         most = min(filter(None, limits), default=None)
         return effect, _joined(f"{most} at a time" if most else "", how)
@@ -241,10 +248,12 @@ class _Prospect:
         return None
 
     def _resumed(self, before: WorkloadReport) -> _Outcome | None:
-        was, now = before.facts(), self.facts
+        was, now = before.observation(), self.observation
         if was.progress.phase is not Phase.WAITING:
             return None
-        evicted = [is_evicted(facts.workload, facts.selection) for facts in (was, now)]
+        evicted = [
+            is_evicted(observation.workload, observation.selection) for observation in (was, now)
+        ]
         if evicted == [False, True]:
             return Effect.MAY_ROLL, "its old pods are evicted, if they lack a config change"
         specs = (mapping(report.obj, "spec") for report in (before, self._report))
@@ -253,32 +262,36 @@ class _Prospect:
         return (Effect.ROLL, "a rollout that was waiting goes on") if goes_on else None
 
     def _is_held(self) -> bool:
-        facts = replace(self.facts, changed={s: self._options(s) for s in self._watched})
-        return evaluate(facts, self._now).action is not Action.ROLL
+        observation = replace(
+            self.observation, changed={s: self._options(s) for s in self._watched}
+        )
+        return evaluate(observation, self._now).action is not Action.ROLL
 
     def _of_opting(self) -> _Outcome:
         why_not = self._report.explanation.unmanaged
         used = self._was_watched if why_not else self._watched
         missed = [s for s in used if s in self._edits and keys_that_count(used[s], self._edits[s])]
-        stale = f"its pods would keep the old {self.facts.named(missed)}" if missed else ""
+        stale = f"its pods would keep the old {self.observation.named(missed)}" if missed else ""
         if why_not:
             return Effect.OPTS_OUT, _joined(why_not, stale)
         return Effect.OPTS_IN, stale or "it is adopted, which rolls nothing"
 
-    def _reach(self, facts: Facts) -> _Outcome:
+    def _reach(self, observation: Observation) -> _Outcome:
         """Whether a new template would replace its pods."""
-        workload, progress = facts.workload, facts.progress
-        if is_evicted(workload, facts.selection) and has_pods(workload, progress):
+        workload, progress = observation.workload, observation.progress
+        if is_evicted(workload, observation.selection) and has_pods(workload, progress):
             return Effect.ROLL, "by eviction"
-        is_asking = workload.options.strategy == names.EVICT and not facts.is_verified
-        if is_asking and facts.changed and workload.leftovers and workload.keeps_old_pods:
+        is_asking = workload.options.strategy == names.EVICT and not observation.is_verified
+        if is_asking and observation.changed and workload.outdated_pods and workload.keeps_old_pods:
             return Effect.MAY_ROLL, "by eviction, if the installation allows that"
-        verdict = evaluate(facts, self._now)
+        verdict = evaluate(observation, self._now)
         if unreached := verdict.find(Reason.STAMPED_NOT_ROLLED, StatusReason.NO_PODS):
             return Effect.STAMPED, unreached.message
         if progress.phase is Phase.EMPTY:
             return Effect.STAMPED, progress.detail
-        if workload.id.kind.starts_jobs or stamp_replaces_pods(workload, facts.selection, progress):
+        if workload.id.kind.starts_jobs or stamp_replaces_pods(
+            workload, observation.selection, progress
+        ):
             return Effect.ROLL, ""
         why = workload.stamp_blocker or (progress.manual and progress.manual[1])
         return Effect.STAMPED, why or "it is paused, partitioned or OnDelete, so old pods stay"

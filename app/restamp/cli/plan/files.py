@@ -33,11 +33,11 @@ def check(
 ) -> list[str]:
     """Refuses what Kubernetes would, and returns notes on what is only doubtful."""
     refuse_misspelt(manifests, kinds)
-    judged = [manifest for manifest in manifests if _is_judged(manifest, kinds)]
-    for manifest in judged:
+    result = [manifest for manifest in manifests if _is_judged(manifest, kinds)]
+    for manifest in result:
         for mistake in _mistakes(manifest, install):
             raise UserError(f"{manifest.located}: {mistake}")
-    counts = Counter(f"{m.kind}/{m.namespace}/{m.name}" for m in judged)
+    counts = Counter(f"{m.kind}/{m.namespace}/{m.name}" for m in result)
     notes = [
         f"{name} is in the files {n} times; the last counts" for name, n in counts.items() if n > 1
     ]

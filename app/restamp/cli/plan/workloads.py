@@ -20,7 +20,7 @@ from restamp.model.options import NamespaceOptions
 from restamp.model.values import longest
 from restamp.model.workload import Workload, WorkloadId, read_workload
 from restamp.stamp.decision import decide
-from restamp.stamp.request import Intent
+from restamp.stamp.request import TouchRequest
 from restamp.stamp.write import Write, WriteKind
 from restamp.webhook.explanation import Explanation
 
@@ -112,7 +112,9 @@ class WorkloadDrafts:
         explanation = shifted(draft.answer or live.explanation, old, new, install, now)
         # A dry run has a generation that no controller has seen, so its progress says nothing.
         was, workload = around[0].resolve(live.workload), around[1].resolve(draft.workload)
-        progress = live.facts().progress if was.progress == workload.progress else workload.progress
+        progress = (
+            live.observation().progress if was.progress == workload.progress else workload.progress
+        )
         explanation = replace(explanation.with_progress(progress), doubts=[])
         return WorkloadReport(workload, draft.obj, explanation)
 
@@ -122,7 +124,7 @@ class WorkloadDrafts:
         try:
             client = self._reader.client
             return (
-                await client.touch(path_of(key), Intent.EXPLAIN, dry_run=True, patch=patch)
+                await client.touch(path_of(key), TouchRequest.EXPLAIN, dry_run=True, patch=patch)
             ).body
         except ApiError as error:
             if error.status in (0, 401):

@@ -12,7 +12,7 @@ from restamp.cli.common.statuses import Row, WorkloadStatus, statuses
 from restamp.cli.common.targets import Target, is_named
 from restamp.errors import ApiError
 from restamp.evidence.readers import Reader
-from restamp.evidence.rule import Doubt, Has
+from restamp.evidence.rule import Has, UnknownReason
 from restamp.kube.resources import path_of
 from restamp.model import names
 from restamp.model.conditions import Condition, Reason, StatusReason
@@ -20,13 +20,13 @@ from restamp.model.objects import annotations
 from restamp.model.text import listing
 from restamp.model.workload import read_workload
 from restamp.stamp.record import record_of
-from restamp.stamp.request import Intent, Refresh, WarningCode, warnings_with
+from restamp.stamp.request import Refresh, TouchRequest, WarningCode, warnings_with
 
 _OBSERVED = f"{WarningCode.OBSERVED}; use kubectl rollout restart, or end observe mode"
 _WITH_CURRENT_CONFIG = (WorkloadStatus.CURRENT, WorkloadStatus.ROLLING, WorkloadStatus.BAKING)
 
 
-class Outcome(NamedTuple):
+class RollResult(NamedTuple):
     report: WorkloadReport
     is_ok: bool
     message: str
@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
 
 async def roll(
     reader: ClusterReader, targets: Sequence[Target], force: bool = False, dry_run: bool = False
-) -> AsyncIterator[Outcome]:
+) -> AsyncIterator[RollResult]:
     """A dry run sends the same touches, and the API server stores none."""
     rows, is_by_name = await statuses(reader, targets), any(target.name for target in targets)
     reader.require_patching("roll")
@@ -44,44 +44,46 @@ async def roll(
             c.reason == StatusReason.TEMPLATE_PENDING for c in row.verdict.conditions[:1]
         )
         if is_unrendered:
-            yield Outcome(row.report, False, f"not rolled: {status.detail}")
+            yield RollResult(row.report, False, f"not rolled: {status.detail}")
         elif status.word is WorkloadStatus.WOULD_ROLL:
-            yield Outcome(row.report, False, _OBSERVED)
+            yield RollResult(row.report, False, _OBSERVED)
         elif status.word in (WorkloadStatus.STALE, WorkloadStatus.HELD) and status.sources:
             yield await _roll_one(reader, row, is_by_name, force, dry_run)
         elif status.word is WorkloadStatus.UNMANAGED:
             if was_named:
-                yield Outcome(row.report, False, f"not managed: {status.detail}")
+                yield RollResult(row.report, False, f"not managed: {status.detail}")
         elif status.word is WorkloadStatus.PINNED:
             how = "pinned; to take the live config, edit a source or use kubectl rollout restart"
-            yield Outcome(row.report, not was_named, f"not rolled: {how}")
+            yield RollResult(row.report, not was_named, f"not rolled: {how}")
         elif status.word is WorkloadStatus.BLOCKED or not row.report.explanation.is_verified:
-            yield Outcome(row.report, False, f"not rolled: {status.word} ({status.detail})")
+            yield RollResult(row.report, False, f"not rolled: {status.word} ({status.detail})")
         elif was_named and status.word in _WITH_CURRENT_CONFIG:
-            yield Outcome(row.report, True, "already has its current config")
+            yield RollResult(row.report, True, "already has its current config")
         elif was_named:
             found = f"{status.word} ({status.detail})"
-            yield Outcome(row.report, True, f"has no config change to roll; it is {found}")
+            yield RollResult(row.report, True, f"has no config change to roll; it is {found}")
 
 
 async def _roll_one(
     reader: ClusterReader, row: Row, is_by_name: bool, force: bool, dry_run: bool
-) -> Outcome:
+) -> RollResult:
     report, canary = row.report, row.verdict.find(Reason.CANARY)
     if canary and not is_by_name:
-        return Outcome(report, True, f"skipped: {canary.message}; name it to roll it anyway")
+        return RollResult(report, True, f"skipped: {canary.message}; name it to roll it anyway")
     if (freeze := report.freeze) and not force:
-        return Outcome(report, False, _frozen(freeze))
+        return RollResult(report, False, _frozen(freeze))
     try:
-        intent = Intent.FORCE if force else Intent.ROLL
-        reply = await reader.client.touch(path_of(report.workload.id), intent, dry_run=dry_run)
+        request = TouchRequest.FORCE if force else TouchRequest.ROLL
+        reply = await reader.client.touch(path_of(report.workload.id), request, dry_run=dry_run)
     except ApiError as error:
-        return Outcome(report, False, f"not rolled: {error}")
+        return RollResult(report, False, f"not rolled: {error}")
     if warnings_with(WarningCode.FROZEN, reply.warnings):
-        return Outcome(report, False, WarningCode.FROZEN)
+        return RollResult(report, False, WarningCode.FROZEN)
     if annotations(reply.body).get(names.RECORD) == report.workload.record:
-        return Outcome(report, False, "not rolled: the webhook did not answer; run restamp doctor")
-    return Outcome(report, True, _rolled(listing(row.status.sources), dry_run))
+        return RollResult(
+            report, False, "not rolled: the webhook did not answer; run restamp doctor"
+        )
+    return RollResult(report, True, _rolled(listing(row.status.sources), dry_run))
 
 
 def _rolled(cause: str, dry_run: bool) -> str:
@@ -106,7 +108,7 @@ async def roll_users(
             users.setdefault((found.pod.namespace, found.user), []).append(found)
     for (namespace, user), found_in in users.items():
         first = found_in[0]
-        if first.workload is None or first.answer.doubt is Doubt.TEMPLATE:
+        if first.workload is None or first.answer.doubt is UnknownReason.TEMPLATE:
             yield namespace, user, True, f"not rolled: {advice_on(first)}"
             continue
         target = Target(first.workload.id.kind, first.workload.id.name)

@@ -29,7 +29,7 @@ from restamp.model.times import timestamp
 from restamp.model.workload import Workload
 from restamp.selection.rules import Selection
 from restamp.selection.sources import SourceChoice
-from restamp.stamp.compare import Observed
+from restamp.stamp.compare import WatchedSource
 from restamp.stamp.notes import ClassNote
 from restamp.stamp.record import Record
 
@@ -162,7 +162,7 @@ class MountStore:
 
 async def gather_classes(
     workload: Workload, selection: Selection, record: Record, view: StoreView
-) -> tuple[dict[SourceId, SourceChoice], dict[SourceId, Observed]]:
+) -> tuple[dict[SourceId, SourceChoice], dict[SourceId, WatchedSource]]:
     install, choices, observed = view.cache.install, {}, {}
     for name, rules in rules_by_class(workload, selection, install).items():
         source = SourceId(PROVIDER_CLASS, workload.id.namespace, name)
@@ -174,7 +174,7 @@ async def gather_classes(
         choices[source] = choose(rules, options, install.reloader_names)
         if usage := choices[source].usage:
             live = await _source(workload, source, found, record, view) if found else None
-            observed[source] = Observed(usage, live)
+            observed[source] = WatchedSource(usage, live)
     return choices, observed
 
 

@@ -27,7 +27,7 @@ from restamp.model.pod import read_pod
 from restamp.model.source import SourceId
 from restamp.model.times import parse_timestamp
 from restamp.model.workload import Workload
-from restamp.stamp.compare import Changes
+from restamp.stamp.compare import Comparison
 from restamp.stamp.notes import ClassNote
 from restamp.stamp.record import Record
 
@@ -84,7 +84,7 @@ _MARGIN = 5
 # Of the time when the kubelet takes a pod.
 _MOUNTED_WITHIN = 60
 # So many rollouts in a row, for rotations that come more often than this, and the next is held.
-RESTLESS_ROLLOUTS, _RESTLESS_INTERVAL = 4, 3600
+FLAPPING_ROLLOUTS, _FLAPPING_INTERVAL = 4, 3600
 # The driver writes the synced Secret after the pod's status, and retries every few seconds.
 _WAIT_FOR_SYNC = 60.0
 
@@ -135,9 +135,9 @@ def calls_for_rollout(
     neighbours: Collection[str],
 ) -> bool:
     """Whether it calls for a rollout of the workload. `neighbours` are the others."""
-    trial, volumes = record.notes.trial, workload.store_volumes
+    verification, volumes = record.verification, workload.store_volumes
     # A pod that keeps crashing takes a correction by itself, but the evictions must start again.
-    has_failed = trial and trial.evicts and trial.crash
+    has_failed = verification and verification.evicts and verification.crash
     if not (volumes and (pod.is_stale or has_failed)):
         return False
     is_anothers = pod.owner != workload.id.name and pod.owner in neighbours
@@ -145,7 +145,7 @@ def calls_for_rollout(
     if not (has_labels or pod.owner_uid == workload.uid):
         return False
     # Its pods outlast a new template, and with that the first stamp.
-    if workload.leftovers and workload.keeps_old_pods:
+    if workload.outdated_pods and workload.keeps_old_pods:
         return pod.stamp == workload.stamp or record.rollout is None
     if pod.stamp != workload.stamp:
         return False
@@ -157,44 +157,44 @@ def calls_for_rollout(
 
 def is_quick(mount: Mount, note: ClassNote) -> bool:
     """By the mean time between its rotations, which stays short while a hold lasts."""
-    return (mount.written - (note.replaced or note.adopted)) / mount.rewrites < _RESTLESS_INTERVAL
+    return (mount.written - (note.replaced or note.adopted)) / mount.rewrites < _FLAPPING_INTERVAL
 
 
 def next_class_notes(
-    before: Mapping[str, ClassNote], changes: Changes, now: float, replaces_pods: bool
+    before: Mapping[str, ClassNote], diff: Comparison, now: float, replaces_pods: bool
 ) -> dict[str, ClassNote]:
-    if not (volumes := changes.workload.store_volumes):
+    if not (volumes := diff.workload.store_volumes):
         return {}
-    if not changes.selection.follows_csi:  # another replica may
+    if not diff.selection.follows_csi:  # another replica may
         return dict(before)
     notes = {}
-    for source in (source for source in changes.observed if source.kind == PROVIDER_CLASS):
+    for source in (source for source in diff.watched if source.kind == PROVIDER_CLASS):
         note = before.get(source.name) or ClassNote(adopted=now, template=volumes.checksum)
         # The checksum tells of a template that was written while no such notes could be.
         if replaces_pods or note.template != volumes.checksum:
-            streak = note.streak + 1 if source in _quick(changes) and replaces_pods else 0
+            streak = note.streak + 1 if source in _quick(diff) and replaces_pods else 0
             update = {"replaced": now, "template": volumes.checksum, "streak": streak}
             note = note.model_copy(update=update)
         notes[source.name] = note
     return notes
 
 
-def restless(notes: Mapping[str, ClassNote], changes: Changes) -> tuple[SourceId, ...]:
+def flapping(notes: Mapping[str, ClassNote], diff: Comparison) -> tuple[SourceId, ...]:
     """The classes that a rollout has not put to rest, time after time."""
-    return tuple(s for s in _quick(changes) if notes[s.name].streak >= RESTLESS_ROLLOUTS)
+    return tuple(s for s in _quick(diff) if notes[s.name].streak >= FLAPPING_ROLLOUTS)
 
 
-def least_settle(changes: Changes) -> float:
+def least_settle(diff: Comparison) -> float:
     """A class that syncs to a watched Secret leaves the rollout to that, if it changes too."""
-    for source in changes.changed:
-        found = changes.observed[source].source
+    for source in diff.changed:
+        found = diff.watched[source].source
         if found and (rotation := found.meta.rotation):
-            synced = changes.observed.keys() & rotation.synced
-            if synced and synced.isdisjoint(changes.changed):
+            synced = diff.watched.keys() & rotation.synced
+            if synced and synced.isdisjoint(diff.changed):
                 return _WAIT_FOR_SYNC
     return 0
 
 
-def _quick(changes: Changes) -> list[SourceId]:
-    found = ((source, changes.observed[source].source) for source in changes.changed)
+def _quick(diff: Comparison) -> list[SourceId]:
+    found = ((source, diff.watched[source].source) for source in diff.changed)
     return [s for s, live in found if live and live.meta.rotation and live.meta.rotation.is_quick]

@@ -8,7 +8,7 @@ from restamp.kube.resources import Name, name_of
 from restamp.model import names
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import WorkloadKind
-from restamp.model.kinds.table import POD, is_in_pod_set
+from restamp.model.kinds.table import POD, is_operators_pod
 from restamp.model.objects import Json
 from restamp.model.pod import PodHealth, read_health
 from restamp.model.workload import Workload, WorkloadId, read_workload
@@ -25,7 +25,7 @@ class Member(NamedTuple):
     health: PodHealth
 
 
-class PodSetCache:
+class OperatorPodCache:
     def __init__(self, install: InstallSettings) -> None:
         self._install = install
         self._sets: dict[WorkloadId, dict[str, Member]] = {}
@@ -43,9 +43,9 @@ class PodSetCache:
         health = read_health(obj)
         api_version, kind, owner, _ = health.owner or ("v1", POD.name, name, "")
         key = WorkloadId(PodOwner(kind, *api_version.rpartition("/")[::2], ""), namespace, owner)
-        if self._owners.get((namespace, name)) != key or not is_in_pod_set(obj):
+        if self._owners.get((namespace, name)) != key or not is_operators_pod(obj):
             self.remove((namespace, name), None)
-        if not is_in_pod_set(obj):
+        if not is_operators_pod(obj):
             return
         member = Member(read_workload(POD, namespace, obj, self._install), health)
         if self._sets.setdefault(key, {}).get(name) != member:

@@ -12,7 +12,7 @@ from restamp.features.eviction.rules import (
     EvictionTerms,
     Move,
     Step,
-    may_have_leftovers,
+    may_have_outdated_pods,
     next_step,
     terms_for,
 )
@@ -23,7 +23,7 @@ from restamp.model.conditions import Condition, EventReason, Reason
 from restamp.model.kind import Progress
 from restamp.model.pod import PodHealth, read_health
 from restamp.model.workload import Workload, WorkloadId
-from restamp.stamp.observation import Facts
+from restamp.stamp.observation import Observation
 
 _ASK_AGAIN_AFTER = 5.0
 
@@ -144,37 +144,37 @@ class _Look:
     progress: Progress | None = None
 
 
-class LeftoverEvictor:
+class OutdatedPodEvictor:
     def __init__(self, evictor: Evictor) -> None:
         self._evictor, self._clock = evictor, evictor.cluster.clock
         self._looks: dict[WorkloadId, _Look] = {}
 
-    def complete(self, facts: Facts) -> Facts:
-        workload, now = facts.workload, self._clock.now()
-        if not may_have_leftovers(facts):
+    def complete(self, observation: Observation) -> Observation:
+        workload, now = observation.workload, self._clock.now()
+        if not may_have_outdated_pods(observation):
             if not workload.progress.is_lagging:
                 self.forget(workload.id)
-            return facts
+            return observation
         look = self._looks.get(workload.id)
         if look is None or look.stamp != workload.stamp:
             look = self._looks[workload.id] = _Look(workload.stamp, now)
         if look.step is None or look.progress != workload.progress:
             due_in = 0.0
         elif look.step.move is Move.DONE:
-            return facts
+            return observation
         else:
             # One that stays unfinished for days is not worth a request every few seconds.
             last_news = look.evictions.last.time if look.evictions.last else look.began
             due_in = look.time + min(max(_LOOK_EVERY, (now - last_news) / 100), 300) - now
         trouble = look.step and look.evictions.trouble(look.step)
-        return replace(facts, eviction_due_in=due_in, eviction_trouble=trouble)
+        return replace(observation, eviction_due_in=due_in, eviction_trouble=trouble)
 
-    async def advance(self, facts: Facts, is_unchanged: Callable[[], bool]) -> Step:
-        workload, look = facts.workload, self._looks[facts.workload.id]
+    async def advance(self, observation: Observation, is_unchanged: Callable[[], bool]) -> Step:
+        workload, look = observation.workload, self._looks[observation.workload.id]
         listed = await pods_of(self._evictor.cluster.client, workload.id, read_health) or ()
         pods = [pod for pod in listed if pod.owner and pod.owner.uid == workload.uid]
         now = self._clock.now()
-        step = look.evictions.step(pods, terms_for(facts, pods), now)
+        step = look.evictions.step(pods, terms_for(observation, pods), now)
         if listed and not pods:
             step = _UNFOUND
         if step.pod and is_unchanged():

@@ -15,10 +15,10 @@ from restamp.model.text import listing
 from restamp.model.times import parse_timestamp
 from restamp.model.workload import Workload
 from restamp.selection.rules import Selection
-from restamp.stamp.compare import Changes
-from restamp.stamp.observation import Facts
+from restamp.stamp.compare import Comparison
+from restamp.stamp.observation import Observation
 from restamp.stamp.record import Record, Rollout
-from restamp.watcher.scheduling import NEVER, Fitness, Result, SlotHolder, User
+from restamp.watcher.scheduling import NEVER, Consumer, Health, Result, SlotHolder
 
 # Sources that are written within so many seconds are taken for one change.
 _TOGETHER = 60
@@ -26,7 +26,7 @@ _TOGETHER = 60
 
 class ManagedPod(NamedTuple):
     health: PodHealth
-    changes: Changes
+    diff: Comparison
     # It got its record as it was created. Any other is taken to have the config first seen.
     is_recorded: bool
 
@@ -49,7 +49,7 @@ class FirstEviction(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PodSet:
+class OperatorPods:
     owner: Workload
     # Also those that have opted out: while one of them is down, no other may go.
     pods: Sequence[PodHealth]
@@ -60,8 +60,8 @@ class PodSet:
     @classmethod
     def of(cls, owner: Workload, pods: Sequence[PodHealth], managed: Sequence[ManagedPod]) -> Self:
         """The newest pod's settings count, unless another's say to stop."""
-        leading = max(managed, key=lambda pod: (_stops(pod.changes.selection), pod.health.created))
-        return cls(owner, pods, managed, leading.changes.selection)
+        leading = max(managed, key=lambda pod: (_stops(pod.diff.selection), pod.health.created))
+        return cls(owner, pods, managed, leading.diff.selection)
 
     def without_pods(self) -> Self:
         return replace(self, pods=(), managed=())
@@ -69,23 +69,23 @@ class PodSet:
     @cached_property
     def old(self) -> dict[str, ManagedPod]:
         """By uid."""
-        return {pod.health.uid: pod for pod in self.managed if pod.changes.changed}
+        return {pod.health.uid: pod for pod in self.managed if pod.diff.changed}
 
     @cached_property
     def watched(self) -> dict[SourceId, Watched]:
         watched: dict[SourceId, Watched] = {}
-        for changes in self._comparisons:
-            for source, (usage, live) in changes.observed.items():
+        for diff in self._comparisons:
+            for source, (usage, live) in diff.watched.items():
                 keys = (
                     widest(watched[source].keys, usage.scope) if source in watched else usage.scope
                 )
                 written = parse_timestamp(live.meta.edited if live else "", 0)
-                watched[source] = Watched(changes.options_of(source), keys, written)
+                watched[source] = Watched(diff.options_of(source), keys, written)
         return watched
 
     @cached_property
     def changed(self) -> dict[SourceId, SourceOptions]:
-        changed = {source for changes in self._comparisons for source in changes.changed}
+        changed = {source for diff in self._comparisons for source in diff.changed}
         return {source: self.watched[source].options for source in sorted(changed)}
 
     @property
@@ -93,26 +93,26 @@ class PodSet:
         """The live digests. It shrinks while a pod with a source of its own is being replaced."""
         return frozenset(
             (source, compared.live.digest)
-            for changes in self._comparisons
-            for source, compared in changes.sources.items()
+            for diff in self._comparisons
+            for source, compared in diff.sources.items()
         )
 
     def about_unproven(self) -> list[str]:
         unproven = [
             f"pod/{health.name}"
-            for health, changes, is_recorded in self.managed
-            if not (is_recorded or changes.changed)
-            if any(health.created + MARGIN < self.watched[s].written for s in changes.observed)
+            for health, diff, is_recorded in self.managed
+            if not (is_recorded or diff.changed)
+            if any(health.created + MARGIN < self.watched[s].written for s in diff.watched)
         ]
-        notice = (
+        warning = (
             f"{listing(unproven)} started before its config was last written, and has no "
             "record that would prove it old, so it is not evicted; delete it if it needs to be"
         )
-        return [notice] if unproven else []
+        return [warning] if unproven else []
 
-    def facts(self, record: Record) -> Facts:
+    def observation(self, record: Record) -> Observation:
         missing = {s: keys for each in self._comparisons for s, keys in each.missing.items()}
-        return Facts(
+        return Observation(
             self.owner,
             record,
             DONE,
@@ -128,7 +128,7 @@ class PodSet:
     def terms(self, is_short: bool) -> EvictionTerms:
         """A pod that restarts or is not ready is a failure only while pods are being replaced."""
         is_replacing = bool(self.start or self.old)
-        bakes = [self.selection.options.bake, *(each.bake for each in self._tried.values())]
+        bakes = [self.selection.options.bake, *(each.bake for each in self._verifying.values())]
         return EvictionTerms(
             old=self.old.keys(),
             since=self._replaced_since(),
@@ -136,71 +136,77 @@ class PodSet:
             deadline=self.deadline if is_replacing else math.inf,
             is_short=is_short,
             heeds_restarts=is_replacing,
-            is_futile=any(changes.recreated for changes in self._comparisons),
+            is_futile=any(diff.recreated for diff in self._comparisons),
         )
 
-    def user(self, facts: Facts, step: Step, rollout: Rollout | None, is_held: bool) -> User:
+    def consumer(
+        self, observation: Observation, step: Step, rollout: Rollout | None, is_held: bool
+    ) -> Consumer:
         """What the gate needs to know."""
-        user = User(
+        consumer = Consumer(
             self.owner.id,
             keys={source: watched.keys for source, watched in self.watched.items()},
             order=self.selection.options.order or 0,
-            fitness=Fitness.HEALTHY if self._is_ready else Fitness.UNHEALTHY,
+            health=Health.HEALTHY if self._is_ready else Health.UNHEALTHY,
             began=rollout.time if rollout else 0,
             is_held=is_held,
-            is_settling=facts.settles_in > 0,
-            stale_since=facts.stale_since or 0,
+            is_settling=observation.settles_in > 0,
+            stale_since=observation.stale_since or 0,
             by_stage=True,
         )
         if self.selection.observes:
-            return user
+            return consumer
         if step.move is Move.FAILED or (self.start and step.move is not Move.DONE):
-            return self._holding_a_slot(user, step)
-        return self._waiting(user, step, rollout) if self.old else self._replaced(user, step)
-
-    def _holding_a_slot(self, user: User, step: Step) -> User:
-        has_failed = step.move is Move.FAILED
-        holder = SlotHolder(user.began, self.owner.id, tuple(user.keys), 0 if has_failed else NEVER)
-        user = user._replace(tried=self._tried, result=Result.OPEN, holder=holder)
-        if has_failed:
-            return user._replace(result=Result.FAILED, failure=crash_detail(step.detail))
-        return user
-
-    def _waiting(self, user: User, step: Step, rollout: Rollout | None) -> User:
-        # With pods of several ages, an earlier value or an earlier leader has got halfway.
-        is_halfway = len(self.old) < len(self.managed) or not self._is_ready
-        return user._replace(
-            changed=self.changed,
-            result=Result.OPEN if is_halfway and (rollout or self._is_ready) else Result.NONE,
-            is_held=user.is_held or step.move is Move.STOPPED,
+            return self._holding_a_slot(consumer, step)
+        return (
+            self._waiting(consumer, step, rollout) if self.old else self._replaced(consumer, step)
         )
 
-    def _replaced(self, user: User, step: Step) -> User:
+    def _holding_a_slot(self, consumer: Consumer, step: Step) -> Consumer:
+        has_failed = step.move is Move.FAILED
+        holder = SlotHolder(
+            consumer.began, self.owner.id, tuple(consumer.keys), 0 if has_failed else NEVER
+        )
+        consumer = consumer._replace(verifying=self._verifying, result=Result.OPEN, holder=holder)
+        if has_failed:
+            return consumer._replace(result=Result.FAILED, failure=crash_detail(step.detail))
+        return consumer
+
+    def _waiting(self, consumer: Consumer, step: Step, rollout: Rollout | None) -> Consumer:
+        # With pods of several ages, an earlier value or an earlier leader has got halfway.
+        is_halfway = len(self.old) < len(self.managed) or not self._is_ready
+        return consumer._replace(
+            changed=self.changed,
+            result=Result.OPEN if is_halfway and (rollout or self._is_ready) else Result.NONE,
+            is_held=consumer.is_held or step.move is Move.STOPPED,
+        )
+
+    def _replaced(self, consumer: Consumer, step: Step) -> Consumer:
         """Nothing is stored of a finished trial, so the pods' ages tell what they have tried."""
         oldest = min((pod.health.created for pod in self.managed), default=0)
-        tried = {
+        verifying = {
             source: options
-            for source, options in self._tried.items()
+            for source, options in self._verifying.items()
             if source in self.watched and oldest >= self.watched[source].written
         }
         if step.move is Move.DONE:
-            return user._replace(tried=tried, result=Result.GOOD)
-        return user._replace(tried=tried, result=Result.OPEN, was_unfit=True)
+            return consumer._replace(verifying=verifying, result=Result.GOOD)
+        return consumer._replace(verifying=verifying, result=Result.OPEN, was_unfit=True)
 
     def _replaced_since(self) -> float:
         """A later write of a key that does not count must not end a replacement's trial."""
-        written = (self.watched[s].written for s in self._tried if s in self.watched)
+        written = (self.watched[s].written for s in self._verifying if s in self.watched)
         newest_old = max((pod.health.created for pod in self.old.values()), default=math.inf)
         on_live_config = [
             pod.health.created + MARGIN
             for pod in self.managed
-            if pod.health.created > newest_old and pod.changes.observed.keys() & self.changed
+            if pod.health.created > newest_old and pod.diff.watched.keys() & self.changed
         ]
         started = self.start.time if self.start else math.inf
         return min(max(written, default=0), started, *on_live_config)
 
     @cached_property
-    def _tried(self) -> dict[SourceId, SourceOptions]:
+    def _verifying(self) -> dict[SourceId, SourceOptions]:
         """The sources that its evictions are for, or were last for."""
         if self.start or self.changed:
             started = self.start.sources if self.start else {}
@@ -214,9 +220,9 @@ class PodSet:
         return all(pod.ready_since for pod in self.pods)
 
     @cached_property
-    def _comparisons(self) -> list[Changes]:
+    def _comparisons(self) -> list[Comparison]:
         """Pods that are alike share one."""
-        return list(dict.fromkeys(pod.changes for pod in self.managed))
+        return list(dict.fromkeys(pod.diff for pod in self.managed))
 
 
 def _stops(selection: Selection) -> bool:

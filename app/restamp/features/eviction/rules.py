@@ -8,7 +8,7 @@ from typing import NamedTuple
 from restamp.model.kind import USUAL_DEADLINE, Phase
 from restamp.model.pod import NOT_READY, PodHealth, crash_in
 from restamp.model.times import format_duration
-from restamp.stamp.observation import Facts
+from restamp.stamp.observation import Observation
 
 # For the API server's clock, which dates the pods to the second.
 MARGIN = 2.0
@@ -109,24 +109,41 @@ def _ordinal(pod: PodHealth) -> tuple[int, str]:
 _STALE_CONTROLLER = 10
 
 
-def may_have_leftovers(facts: Facts) -> bool:
+def may_have_outdated_pods(observation: Observation) -> bool:
     """Not while it lacks a change: a replacement would take that along, past every hold."""
-    workload, record, trial = facts.workload, facts.record, facts.record.notes.trial
-    if not (facts.selection.evicts and workload.leftovers and record.rollout):
+    workload, record, verification = (
+        observation.workload,
+        observation.record,
+        observation.record.verification,
+    )
+    if not (observation.selection.evicts and workload.outdated_pods and record.rollout):
         return False
-    if facts.selection.observes or facts.changed or facts.missing or workload.progress.is_lagging:
+    if (
+        observation.selection.observes
+        or observation.changed
+        or observation.missing
+        or workload.progress.is_lagging
+    ):
         return False
     is_unfinished = workload.progress.phase not in (Phase.DONE, Phase.EMPTY)
     if record.pinned:
         return is_unfinished
-    if workload.leftovers.only_broken:
+    if workload.outdated_pods.only_broken:
         return is_unfinished and not record.rollout.superseded
-    is_open = trial and trial.evicts and not (trial.is_good or trial.crash or facts.is_recalled)
+    is_open = (
+        verification
+        and verification.evicts
+        and not (verification.is_good or verification.crash or observation.is_aborted)
+    )
     return bool(is_open) and workload.progress.phase is not Phase.EMPTY
 
 
-def terms_for(facts: Facts, pods: Sequence[PodHealth]) -> EvictionTerms:
-    workload, record, trial = facts.workload, facts.record, facts.record.notes.trial
+def terms_for(observation: Observation, pods: Sequence[PodHealth]) -> EvictionTerms:
+    workload, record, verification = (
+        observation.workload,
+        observation.record,
+        observation.record.verification,
+    )
     began = record.rollout.time if record.rollout else 0
     old = {
         pod.uid
@@ -135,11 +152,15 @@ def terms_for(facts: Facts, pods: Sequence[PodHealth]) -> EvictionTerms:
         if pod.stamp != workload.stamp or (workload.stamp_blocker and pod.created < began - MARGIN)
     }
     # What a rollback goes back to has been proven before.
-    since, bake = (trial.began, trial.bake) if trial and not record.pinned else (math.inf, 0)
-    wanted, only_broken = workload.leftovers or (0, False)
-    deadline = facts.selection.options.progress_deadline or USUAL_DEADLINE
+    since, bake = (
+        (verification.began, verification.bake)
+        if verification and not record.pinned
+        else (math.inf, 0)
+    )
+    wanted, only_broken = workload.outdated_pods or (0, False)
+    deadline = observation.selection.options.progress_deadline or USUAL_DEADLINE
     # After a failover, a late pod with another stamp is all that tells of an earlier eviction.
     is_late = any(pod.uid in old and pod.created > since + _STALE_CONTROLLER for pod in pods)
     evicted = since + _STALE_CONTROLLER if is_late else None
     terms = EvictionTerms(old, since, bake, deadline, len(pods) < wanted, only_broken)
-    return terms._replace(is_futile=bool(facts.doubts), evicted=evicted)
+    return terms._replace(is_futile=bool(observation.unknown), evicted=evicted)

@@ -3,61 +3,61 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from restamp.evidence.history import History, Sighting
+from restamp.evidence.history import Evidence, History
 from restamp.evidence.rule import Has, Use, judge
 from restamp.model.names import PROVIDER_CLASS
 from restamp.model.objects import Json, entries, mapping, text, without_annotations
 from restamp.model.pod import Pod
 from restamp.model.references import Reference
 from restamp.model.source import widest
-from restamp.stamp.compare import Changes, Compared, State
+from restamp.stamp.compare import Compared, Comparison, State
 from restamp.stamp.notes import Notes
 from restamp.stamp.record import Record
 from restamp.stamp.request import Delivered
 from restamp.stamp.write import Write, WriteKind, same_template
 
 
-def with_observation(notes: Notes, changes: Changes | None, observes: bool, now: float) -> Notes:
+def with_observation(notes: Notes, diff: Comparison | None, observes: bool, now: float) -> Notes:
     """`changes` is None if the pods are being replaced, so that none stays pending."""
     if not (observes or notes.observed):
         return notes
     versions = {
         source.seen_from(notes.namespace): found.meta.version
-        for source in (changes.changed if changes else ())
-        if changes and (found := changes.observed[source].source)
+        for source in (diff.changed if diff else ())
+        if diff and (found := diff.watched[source].source)
     }
     sources = {}
     for name, note in notes.sources.items():
         pending = (versions[name], round(now, 3)) if name in versions else None
         is_known = pending and note.pending and note.pending[0] == pending[0]
         sources[name] = note if is_known else note.model_copy(update={"pending": pending})
-    observed = observes or bool(changes and changes.changed)
+    observed = observes or bool(diff and diff.changed)
     update = {"sources": sources, "observed": observed, "spared": notes.spared * observed}
     return notes.model_copy(update=update)
 
 
-def pods_may_have(record: Record, changes: Changes, copies: str | None) -> bool:
+def pods_may_have(record: Record, diff: Comparison, copies: str | None) -> bool:
     """Whether pods that nobody saw being replaced could settle the pending change."""
-    is_served_live = not (copies or changes.recreated)
+    is_served_live = not (copies or diff.recreated)
     # A rotation is pending only for as long as a pod lacks it.
-    has_rotated = any(source.kind == PROVIDER_CLASS for source in changes.changed)
-    return record.notes.observed and changes.can_roll and is_served_live and not has_rotated
+    has_rotated = any(source.kind == PROVIDER_CLASS for source in diff.changed)
+    return record.notes.observed and diff.can_roll and is_served_live and not has_rotated
 
 
-def take_delivered(write: Write, record: Record, changes: Changes) -> None:
+def take_delivered(write: Write, record: Record, diff: Comparison) -> None:
     """The hash keeps a change that came after the pods were looked at from being swallowed."""
     if (
         isinstance(write.asked, Delivered)
-        and write.asked == Delivered(changes.sources_hash())
-        and pods_may_have(record, changes, write.old_copies)
+        and write.asked == Delivered(diff.sources_hash())
+        and pods_may_have(record, diff, write.old_copies)
     ):
-        changes.overrule(State.NEW, changes.changed)
+        diff.override(State.NEW, diff.changed)
 
 
-def after_rollout_by_others(write: Write, before: Record, changes: Changes) -> Record:
+def after_rollout_by_others(write: Write, before: Record, diff: Comparison) -> Record:
     """The new pods get the live sources, under whatever stamp the template had."""
-    took_change = bool(changes.changed or before.pinned)
-    is_spared = not took_change and before.key_id == changes.key.id and _is_by_peer(write)
+    took_change = bool(diff.changed or before.pinned)
+    is_spared = not took_change and before.key_id == diff.key.id and _is_by_peer(write)
     update = {
         "owes_stamp": before.notes.owes_stamp or took_change,
         "spared": before.notes.spared + is_spared,
@@ -67,10 +67,10 @@ def after_rollout_by_others(write: Write, before: Record, changes: Changes) -> R
     }
     return replace(
         before,
-        key_id=changes.key.id,
-        entries=changes.for_new_pods(),
+        key_id=diff.key.id,
+        entries=diff.for_new_pods(),
         rollout=before.rollout and before.rollout._replace(superseded=True),
-        fallback=None,
+        last_good_revision=None,
         listed=None,
         pinned=None,
         notes=before.notes.model_copy(update=update),
@@ -123,7 +123,7 @@ def all_have(pods: Sequence[Pod], history: History, compared: Compared, now: flo
     version, seen = note.pending or (None, None)
     history = replace(
         history,
-        sightings=[Sighting(keys, version, seen, was_immutable=note.immutable)],
+        evidence=[Evidence(keys, version, seen, was_immutable=note.immutable)],
         # Removing a key moves no time in managedFields, which shows only if the keys have names.
         managers=() if keys is None else history.managers,
     )

@@ -11,12 +11,12 @@ from restamp.model.objects import Json, annotations, mapping, patched
 from restamp.model.references import by_source, find_references
 from restamp.model.source import Content, SourceId
 from restamp.model.text import listing
-from restamp.stamp.compare import Changes
+from restamp.stamp.compare import Comparison
 from restamp.stamp.copies import copy_name, decode_copies, encode_copies
 from restamp.stamp.decision import AdmissionInputs, Rollback, refusal, replaces_pods
 from restamp.stamp.patch import Decision
 from restamp.stamp.record import Record, readable_record
-from restamp.stamp.request import Intent, WarningCode
+from restamp.stamp.request import TouchRequest, WarningCode
 from restamp.stamp.write import Write, same_template
 
 
@@ -41,10 +41,10 @@ class SnapshotAdmitter:
             return inputs
         if write.may_roll_back and (rollback := await self._rollback(write, record, inputs)):
             return inputs._replace(rollback=rollback)
-        options, changes = inputs.selection.options, inputs.changes
+        options, diff = inputs.selection.options, inputs.diff
         asked = asked_kinds(options)
         # A node may hold old content under a recreated source's name, and never under a copy's.
-        needed = () if options.snapshot == "none" else changes.recreated
+        needed = () if options.snapshot == "none" else diff.recreated
         if not (asked or needed) or not replaces_pods(write, record, inputs):
             return inputs
         if refused := [f"{kind}s" for kind in asked if kind not in self.store.kinds]:
@@ -52,9 +52,9 @@ class SnapshotAdmitter:
                 f"{WarningCode.NO_SNAPSHOT} {listing(refused)}: this installation has no "
                 "permission for that; switch it on with the chart's snapshots values"
             )
-        wanted = {s for s in changes.observed if s.kind in asked} | {*needed}
+        wanted = {s for s in diff.watched if s.kind in asked} | {*needed}
         allowed = {source for source in wanted if source.kind in self.store.kinds}
-        chosen = to_copy(write.workload.references, changes.observed, allowed)
+        chosen = to_copy(write.workload.references, diff.watched, allowed)
         made = await asyncio.gather(
             *(self._copy(*entry, dry_run, warnings) for entry in chosen.items())
         )
@@ -99,15 +99,15 @@ class SnapshotAdmitter:
     async def _rollback(
         self, write: Write, record: Record, inputs: AdmissionInputs
     ) -> Rollback | None:
-        workload, is_automatic = write.workload, write.intent is Intent.ROLLBACK
-        if not self.store.kinds or (is_automatic and not record.may_fall_back):
+        workload, is_automatic = write.workload, write.request is TouchRequest.ROLLBACK
+        if not self.store.kinds or (is_automatic and not record.can_roll_back):
             return None
         template = mapping(write.new, *workload.id.kind.template_path)
         for revision in reversed(
             await revisions_of(self.store.cluster.client, workload, write.new)
         ):
             is_meant = (
-                revision.stamp == record.fallback
+                revision.stamp == record.last_good_revision
                 if is_automatic
                 else (revision.stamp, revision.copies) == (workload.stamp, workload.copies)
             )
@@ -116,36 +116,34 @@ class SnapshotAdmitter:
                 and revision.copies
                 and same_template(workload.id.kind, revision.template, template)
             ):
-                differs = await self._differs(
-                    revision.copies, workload.id.namespace, inputs.changes
-                )
+                differs = await self._differs(revision.copies, workload.id.namespace, inputs.diff)
                 if differs is None:
                     return None
                 is_whole = revision.stamp == write.old_stamp or _uncopied_are_same(
-                    revision, workload.id.namespace, inputs.changes
+                    revision, workload.id.namespace, inputs.diff
                 )
                 return Rollback(revision.stamp, revision.copies, differs or not is_whole, is_whole)
         return None
 
-    async def _differs(self, copies: str, namespace: str, changes: Changes) -> bool | None:
+    async def _differs(self, copies: str, namespace: str, diff: Comparison) -> bool | None:
         """Whether the copies' watched keys differ from the live ones. None if a copy is gone."""
         differs = False
         for source, name in decode_copies(copies, namespace).items():
             copy = await self.store.genuine(source, name) if name else None
             if name and copy is None:
                 return None
-            if seen := changes.observed.get(source):
+            if seen := diff.watched.get(source):
                 then, now = (
-                    version and changes.key.digest(source, version.content, seen.usage.scope)
+                    version and diff.key.digest(source, version.content, seen.usage.scope)
                     for version in (copy, seen.source)
                 )
-                has_more = changes.has_other_listed_keys(source, copy.content if copy else None)
+                has_more = diff.has_other_listed_keys(source, copy.content if copy else None)
                 differs = differs or then != now or has_more
         return differs
 
 
-def _uncopied_are_same(revision: Revision, namespace: str, changes: Changes) -> bool:
+def _uncopied_are_same(revision: Revision, namespace: str, diff: Comparison) -> bool:
     """Pods of that revision may have survived, on what its record says of sources with no copy."""
     then = (readable_record(revision.record, namespace) or Record()).entries
-    uncopied = changes.sources.keys() - decode_copies(revision.copies, namespace)
-    return all(then.get(source) == changes.sources[source].live for source in uncopied)
+    uncopied = diff.sources.keys() - decode_copies(revision.copies, namespace)
+    return all(then.get(source) == diff.sources[source].live for source in uncopied)

@@ -8,7 +8,7 @@ from restamp.model.options import WorkloadOptions
 from restamp.model.references import Reference, by_source, sites
 from restamp.model.source import Content, SourceId, WatchedKeys, covers
 from restamp.model.workload import Workload
-from restamp.stamp.compare import Changes, Observed, State
+from restamp.stamp.compare import Comparison, State, WatchedSource
 from restamp.stamp.copies import decode_copies, is_pinned
 from restamp.stamp.record import BY_FAILURE, Record
 
@@ -19,7 +19,7 @@ def asked_kinds(options: WorkloadOptions) -> tuple[str, ...]:
 
 def to_copy(
     references: Collection[Reference],
-    observed: Mapping[SourceId, Observed],
+    observed: Mapping[SourceId, WatchedSource],
     wanted: Collection[SourceId],
 ) -> dict[SourceId, Content | None]:
     """The watched sources that the pod reads. One of which it reads unwatched keys stays live."""
@@ -62,11 +62,11 @@ def named_by(template: Json, listed: str | None, namespace: str) -> set[SourceId
 CopyContents = Mapping[SourceId, Content | None]
 
 
-def weigh_copies(
-    changes: Changes, workload: Workload, record: Record, listed: str | None, copies: CopyContents
+def compare_copies(
+    diff: Comparison, workload: Workload, record: Record, listed: str | None, copies: CopyContents
 ) -> None:
     if is_pinned(listed, record):
-        _weigh_pin(changes, record, copies)
+        _compare_pin(diff, record, copies)
         return
     # A template that was applied while restamp was down may read keys that the record did not
     # cover, and whose values in the copy are old.
@@ -74,41 +74,39 @@ def weigh_copies(
         reference.source
         for reference in workload.references
         if reference.source in copies
-        and changes.sources[reference.source].state in (State.SAME, State.NEW)
-        and _differs(changes, reference.source, copies, reference.keys)
-        and _is_watched(changes, reference)
+        and diff.sources[reference.source].state in (State.SAME, State.NEW)
+        and _differs(diff, reference.source, copies, reference.keys)
+        and _is_watched(diff, reference)
     ]
-    changes.overrule(State.CHANGED, outdated)
+    diff.override(State.CHANGED, outdated)
 
 
-def _weigh_pin(changes: Changes, record: Record, copies: CopyContents) -> None:
-    is_back = changes.changed and not changes.missing and copies.keys() >= {*changes.changed}
+def _compare_pin(diff: Comparison, record: Record, copies: CopyContents) -> None:
+    is_back = diff.changed and not diff.missing and copies.keys() >= {*diff.changed}
     # Otherwise surviving pods of that revision may have older content of a source with no copy.
     is_whole = record.pinned == BY_FAILURE or record.notes.pin_is_whole
     if (
         is_back
-        and (is_whole or copies.keys() == changes.sources.keys())
-        and not any(_differs(changes, s, copies, changes.sources[s].live.scope) for s in copies)
-        and not any(changes.has_other_listed_keys(s, copy) for s, copy in copies.items())
+        and (is_whole or copies.keys() == diff.sources.keys())
+        and not any(_differs(diff, s, copies, diff.sources[s].live.scope) for s in copies)
+        and not any(diff.has_other_listed_keys(s, copy) for s, copy in copies.items())
     ):
-        changes.overrule(State.SAME, changes.changed)
-        changes.ends_pin = True
+        diff.override(State.SAME, diff.changed)
+        diff.ends_pin = True
         return
-    changes.rejected = frozenset(
+    diff.rejected = frozenset(
         source
         for source, content in copies.items()
-        if (recorded := changes.sources[source].recorded)
-        and recorded.digest != changes.digest(source, content, recorded.scope)
+        if (recorded := diff.sources[source].recorded)
+        and recorded.digest != diff.digest(source, content, recorded.scope)
     )
 
 
-def _differs(changes: Changes, source: SourceId, copies: CopyContents, keys: WatchedKeys) -> bool:
-    live = found.content if (found := changes.observed[source].source) else None
+def _differs(diff: Comparison, source: SourceId, copies: CopyContents, keys: WatchedKeys) -> bool:
+    live = found.content if (found := diff.watched[source].source) else None
     copy = copies[source]
-    return copy is not live and changes.digest(source, copy, keys) != changes.digest(
-        source, live, keys
-    )
+    return copy is not live and diff.digest(source, copy, keys) != diff.digest(source, live, keys)
 
 
-def _is_watched(changes: Changes, reference: Reference) -> bool:
-    return covers(changes.observed[reference.source].usage.scope, reference.keys)
+def _is_watched(diff: Comparison, reference: Reference) -> bool:
+    return covers(diff.watched[reference.source].usage.scope, reference.keys)

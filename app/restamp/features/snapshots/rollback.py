@@ -10,61 +10,69 @@ from restamp.model.options import WorkloadOptions
 from restamp.model.source import SourceId, covers
 from restamp.model.text import listing
 from restamp.model.workload import Workload
-from restamp.stamp.compare import Changes
+from restamp.stamp.compare import Comparison
 from restamp.stamp.copies import decode_copies
-from restamp.stamp.observation import Facts
+from restamp.stamp.observation import Observation
 from restamp.stamp.record import Record
 from restamp.stamp.request import WarningCode
 from restamp.watcher.scheduling import deadline_of
 
 
-def rollback_due(facts: Facts) -> float | None:
+def rollback_due(observation: Observation) -> float | None:
     """The time from which it is due, if things stay as they are."""
-    workload, options, record = facts.workload, facts.selection.options, facts.record
-    if not (options.on_failure == "rollback" and record.may_fall_back and record.rollout):
+    workload, options, record = (
+        observation.workload,
+        observation.selection.options,
+        observation.record,
+    )
+    if not (options.on_failure == "rollback" and record.can_roll_back and record.rollout):
         return None
-    trial = record.notes.trial if record.is_unbaked else None
-    is_recalled = facts.is_recalled and record.notes.trial and record.notes.trial.by_stage
-    if workload.progress.phase is Phase.FAILED or (trial and trial.crash) or is_recalled:
+    verification = record.verification if record.is_unbaked else None
+    is_aborted = observation.is_aborted and record.verification and record.verification.by_stage
+    if (
+        workload.progress.phase is Phase.FAILED
+        or (verification and verification.crash)
+        or is_aborted
+    ):
         return 0
     if workload.progress != ROLLING or workload.id.kind.has_deadline:
         return None
-    return deadline_of(record.rollout.time, options, trial)
+    return deadline_of(record.rollout.time, options, verification)
 
 
-def refuses_again(record: Record, changes: Changes, options: WorkloadOptions) -> bool:
+def refuses_again(record: Record, diff: Comparison, options: WorkloadOptions) -> bool:
     """Its sources are as they were in a rollout that was rolled back."""
     is_armed = options.on_failure == "rollback" and bool(record.rejected)
-    return is_armed and changes.sources_hash() in record.rejected
+    return is_armed and diff.sources_hash() in record.rejected
 
 
-class SnapshotCover(NamedTuple):
+class SnapshotStatus(NamedTuple):
     # Each is something that the workload asks for and does not have.
     gaps: list[str]
     # Whether automatic rollback is armed, in words. None if it asks for none.
     rollback: str | None
 
-    def while_observed(self) -> "SnapshotCover":
+    def while_observed(self) -> "SnapshotStatus":
         """It then lacks nothing, since it is to get no copies."""
-        return SnapshotCover([], self.rollback and "not armed: it is only observed")
+        return SnapshotStatus([], self.rollback and "not armed: it is only observed")
 
 
-def cover_of(
-    workload: Workload, options: WorkloadOptions, changes: Changes, copies: Mapping[SourceId, str]
-) -> SnapshotCover:
+def snapshot_status(
+    workload: Workload, options: WorkloadOptions, diff: Comparison, copies: Mapping[SourceId, str]
+) -> SnapshotStatus:
     """`copies` are those that exist."""
     if not workload.id.kind.revisions or not (options.snapshot or options.on_failure):
-        return SnapshotCover([], None)
+        return SnapshotStatus([], None)
     namespace, asked = workload.id.namespace, asked_kinds(options)
     read = {reference.source for reference in workload.references}
     wanted = [
         source
-        for source, (_, found) in changes.observed.items()
+        for source, (_, found) in diff.watched.items()
         if source in read and source.kind in asked and source not in copies
         if found and not found.meta.options.refuses_copies
     ]
     listed, gaps = decode_copies(workload.copies, namespace), []
-    scopes = changes.listed_keys
+    scopes = diff.listed_keys
     partial = {
         r.source for r in workload.references if not covers(scopes.get(r.source), r.keys)
     }.intersection(wanted)
@@ -83,19 +91,19 @@ def cover_of(
                 "kubectl rollout restart tries to make one"
             )
     if options.on_failure != "rollback":
-        return SnapshotCover(gaps, None)
+        return SnapshotStatus(gaps, None)
     if not asked:
         gaps.append("rollback is not armed: restamp.dev/on-failure needs restamp.dev/snapshot")
-    uncovered = listing(s.seen_from(namespace) for s in changes.sources if s not in copies)
+    uncovered = listing(s.seen_from(namespace) for s in diff.sources if s not in copies)
     if not copies:
-        return SnapshotCover(gaps, "not armed: no source has a copy")
-    return SnapshotCover(gaps, f"armed, but not for {uncovered}" if uncovered else "armed")
+        return SnapshotStatus(gaps, "not armed: no source has a copy")
+    return SnapshotStatus(gaps, f"armed, but not for {uncovered}" if uncovered else "armed")
 
 
-def doubts_about(
-    workload: Workload, changes: Changes, copies: Mapping[SourceId, str]
+def recreated_conditions(
+    workload: Workload, diff: Comparison, copies: Mapping[SourceId, str]
 ) -> list[Condition]:
-    if not (held_by_nodes := tuple(source for source in changes.recreated if source not in copies)):
+    if not (held_by_nodes := tuple(source for source in diff.recreated if source not in copies)):
         return []
     which = listing(source.seen_from(workload.id.namespace) for source in held_by_nodes)
     message = (

@@ -7,39 +7,39 @@ from contextlib import suppress
 
 from restamp.cache.cluster import Cluster
 from restamp.clock import Clock
-from restamp.features.stages.scheduler import open_gate
+from restamp.features.stages.scheduler import schedule
 from restamp.features.stages.waits import SlotWait, Stop, Wait
 from restamp.kube.events import Event, EventWriter, Subject
 from restamp.log import log
 from restamp.model.conditions import Condition, EventReason
 from restamp.model.source import SourceId
 from restamp.model.workload import WorkloadId
-from restamp.watcher.scheduling import Result, User
+from restamp.watcher.scheduling import Consumer, Result
 
 # A pass takes time in proportion to the users. After each it rests so many times as long, which
 # gathers changes into batches and bounds its share of the process.
 _REST_TIMES, _LEAST_REST = 10, 0.005
 
 
-class Gatekeeper:
+class SchedulerLoop:
     def __init__(
         self, clock: Clock, cluster_limit: int, wake: Callable[[WorkloadId], None]
     ) -> None:
         self._clock, self._cluster_limit, self._wake = clock, cluster_limit, wake
         # Only those that wait, hold a slot, or count in a release.
-        self._users: dict[WorkloadId, User] = {}
+        self._consumers: dict[WorkloadId, Consumer] = {}
         # Those of them that wait at the gate or have failed. With none, no pass is needed.
         self._pressing: set[WorkloadId] = set()
         # A permit holds for the user as it was in that pass.
-        self._permits: dict[WorkloadId, User] = {}
+        self._permits: dict[WorkloadId, Consumer] = {}
         self._waits: dict[WorkloadId, Wait] = {}
-        self._recalled: set[WorkloadId] = set()
+        self._aborted: set[WorkloadId] = set()
         self._ordered: dict[WorkloadId, tuple[SourceId, ...]] = {}
         self._orders: Counter[SourceId] = Counter()
         # Whom no look has shown since the process began, and since a source was written.
         self._unseen: set[WorkloadId] = set()
         self._outdated: dict[WorkloadId, set[SourceId]] = {}
-        self._in_look: dict[WorkloadId, set[SourceId]] = {}
+        self._in_reconcile: dict[WorkloadId, set[SourceId]] = {}
         self._is_due = asyncio.Event()
         self.stops: Mapping[SourceId, Stop] = {}
         self.listeners: list[Callable[[], None]] = []
@@ -70,90 +70,90 @@ class Gatekeeper:
             self._orders.update(sources)
 
     def source_changed(
-        self, source: SourceId, users: Iterable[WorkloadId], is_staged: bool
+        self, source: SourceId, consumers: Iterable[WorkloadId], is_staged: bool
     ) -> None:
         if is_staged or source in self._orders:
-            for key in users:
+            for key in consumers:
                 self._outdated.setdefault(key, set()).add(source)
                 self._permits.pop(key, None)
 
-    def look_begins(self, key: WorkloadId) -> None:
+    def reconcile_begins(self, key: WorkloadId) -> None:
         if sources := self._outdated.pop(key, None):
-            self._in_look.setdefault(key, set()).update(sources)
+            self._in_reconcile.setdefault(key, set()).update(sources)
 
-    def report(self, key: WorkloadId, user: User | None) -> None:
+    def report(self, key: WorkloadId, consumer: Consumer | None) -> None:
         """Ends a look. None is a workload that is gone."""
-        was_awaited = self._in_look.pop(key, None) or key in self._unseen
+        was_awaited = self._in_reconcile.pop(key, None) or key in self._unseen
         self._unseen.discard(key)
-        if user and not (user.changed or user.holder or _counts(user)):
-            user = None
-        if self._set(key, user) or was_awaited:
+        if consumer and not (consumer.changed or consumer.holder or _counts(consumer)):
+            consumer = None
+        if self._set(key, consumer) or was_awaited:
             self._is_due.set()
 
-    def last_seen(self, key: WorkloadId) -> User | None:
-        return self._users.get(key)
+    def last_seen(self, key: WorkloadId) -> Consumer | None:
+        return self._consumers.get(key)
 
     def wait_of(self, key: WorkloadId) -> Condition | None:
         return wait.condition(key) if (wait := self._waits.get(key)) else None
 
-    def is_recalled(self, key: WorkloadId) -> bool:
-        return key in self._recalled
+    def is_aborted(self, key: WorkloadId) -> bool:
+        return key in self._aborted
 
-    def is_gating(self, key: WorkloadId) -> bool:
-        return (user := self._users.get(key)) is not None and self._is_gated(user)
+    def is_scheduled(self, key: WorkloadId) -> bool:
+        return (consumer := self._consumers.get(key)) is not None and self._is_scheduled(consumer)
 
     def may_start(self, key: WorkloadId) -> bool:
-        return not self.is_gating(key) or self._permits.get(key) == self._users[key]
+        return not self.is_scheduled(key) or self._permits.get(key) == self._consumers[key]
 
     def start(self, key: WorkloadId) -> None:
         """It counts as rolling until its next look."""
-        if user := self._users.get(key):
-            self._set(key, user.started())
-            self._recalled.discard(key)
+        if consumer := self._consumers.get(key):
+            self._set(key, consumer.started())
+            self._aborted.discard(key)
             self._is_due.set()
 
-    def _set(self, key: WorkloadId, user: User | None) -> bool:
-        before = self._users.pop(key, None)
-        if user:
-            self._users[key] = user
-        is_asking = user is not None and self._is_gated(user) and not user.is_held
+    def _set(self, key: WorkloadId, consumer: Consumer | None) -> bool:
+        before = self._consumers.pop(key, None)
+        if consumer:
+            self._consumers[key] = consumer
+        is_asking = consumer is not None and self._is_scheduled(consumer) and not consumer.is_held
         if not is_asking:
             self._waits.pop(key, None)
             self._permits.pop(key, None)
-        is_pressing = is_asking or bool(user and user.is_stuck)
-        is_news = user != before or is_pressing != (key in self._pressing)
+        is_pressing = is_asking or bool(consumer and consumer.is_stuck)
+        is_news = consumer != before or is_pressing != (key in self._pressing)
         (self._pressing.add if is_pressing else self._pressing.discard)(key)
         return is_news
 
-    def _is_gated(self, user: User) -> bool:
+    def _is_scheduled(self, consumer: Consumer) -> bool:
         return any(
             self._cluster_limit or options.stages or options.max_concurrent or s in self._orders
-            for s, options in user.changed.items()
+            for s, options in consumer.changed.items()
         )
 
     def _pass(self) -> float | None:
         """Returns when the answers will change by themselves."""
         unsure = {
-            s for table in (self._outdated, self._in_look) for of in table.values() for s in of
+            s for table in (self._outdated, self._in_reconcile) for of in table.values() for s in of
         }
-        users = list(self._users.values()) if self._pressing else []
-        starting, waits, stops, recalled = open_gate(
-            users, self._cluster_limit, self._clock.now(), unsure
+        consumers = list(self._consumers.values()) if self._pressing else []
+        starting, waits, stops, aborted = schedule(
+            consumers, self._cluster_limit, self._clock.now(), unsure
         )
         permitted, waited = self._permits, self._waits
-        self._permits = {key: self._users[key] for key in starting & self._pressing}
+        self._permits = {key: self._consumers[key] for key in starting & self._pressing}
         self._waits = {
             key: wait
             for key in self._pressing - starting
             if (wait := waits.get(key) or (waited.get(key) if unsure else None))
         }
-        news = [key for key, user in self._permits.items() if permitted.get(key) != user]
+        news = [key for key, consumer in self._permits.items() if permitted.get(key) != consumer]
         # Waking a thousand for each new name in their message would cost a million looks.
         reasons = {key: wait.reason for key, wait in waited.items()}
         news += [key for key, wait in self._waits.items() if wait.reason != reasons.get(key)]
-        news += recalled - self._recalled
-        self._recalled = recalled
-        for key in sorted(news, key=lambda key: self._users[key].rank):
+        news += aborted - self._aborted
+        self._aborted = aborted
+        for key in sorted(news, key=lambda key: self._consumers[key].rank):
             self._wake(key)
         self.stops = {s: stop for s, stop in self.stops.items() if s in unsure} | stops
         for listener in self.listeners:
@@ -162,15 +162,19 @@ class Gatekeeper:
         return min(filter(None, ends), default=None)
 
 
-def _counts(user: User) -> bool:
-    if user.result is Result.GOOD:
-        return any(options.stages for options in user.tried.values())
-    return bool(user.tried) and user.result is not Result.NONE
+def _counts(consumer: Consumer) -> bool:
+    if consumer.result is Result.GOOD:
+        return any(options.stages for options in consumer.verifying.values())
+    return bool(consumer.verifying) and consumer.result is not Result.NONE
 
 
 class StopReporter:
     def __init__(
-        self, cluster: Cluster, gate: Gatekeeper, events: EventWriter, is_leader: Callable[[], bool]
+        self,
+        cluster: Cluster,
+        gate: SchedulerLoop,
+        events: EventWriter,
+        is_leader: Callable[[], bool],
     ) -> None:
         self._cluster, self._gate = cluster, gate
         self._events, self._is_leader = events, is_leader

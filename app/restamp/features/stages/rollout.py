@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from restamp.model.source import SourceId, WatchedKeys
 from restamp.model.values import Stages
-from restamp.watcher.scheduling import NEVER, Fitness, Result, User
+from restamp.watcher.scheduling import NEVER, Consumer, Health, Result
 
 
 class Stage(NamedTuple):
@@ -19,29 +19,37 @@ class Stage(NamedTuple):
         return f"stage {self.number} of {self.of}"
 
 
-class Release:
+class StagedRollout:
     """`users` lack the value or have tried it. `take` adds one that the gate lets start."""
 
-    def __init__(self, source: SourceId, stages: Stages | None, users: Sequence[User]) -> None:
+    def __init__(
+        self, source: SourceId, stages: Stages | None, consumers: Sequence[Consumer]
+    ) -> None:
         self.source, self.stages = source, stages
-        self.waiting = [user for user in users if source in user.changed]
-        self._tried = tried = [user for user in users if source in user.tried]
-        self.good = [user for user in tried if user.result is Result.GOOD]
+        self.waiting = [consumer for consumer in consumers if source in consumer.changed]
+        self._verifying = verifying = [
+            consumer for consumer in consumers if source in consumer.verifying
+        ]
+        self.good = [consumer for consumer in verifying if consumer.result is Result.GOOD]
         # Each takes a place in the open stage.
-        self.unproven = [user for user in tried if _has_place(user)]
+        self.unproven = [consumer for consumer in verifying if _has_place(consumer)]
         self.failed = sorted((u for u in self.unproven if u.is_stuck), key=_failure_rank)
-        provers = sum(user.can_prove and source not in user.tried for user in self.waiting)
+        provers = sum(
+            consumer.can_prove and source not in consumer.verifying for consumer in self.waiting
+        )
         provers += len(self.good) + len(self.unproven)
         self.sizes = (stages.sizes(provers) if stages else []) or [provers]
         passed = min(bisect_right(self.sizes, len(self.good)), len(self.sizes) - 1)
         self.stage = Stage(passed + 1, len(self.sizes))
-        self._readers = _Readers([user.keys.get(source) for user in self.good])
-        attempts = (u.began for u in tried if u.by_stage or u.is_stuck or u.began == NEVER)
+        self._readers = _Readers([consumer.keys.get(source) for consumer in self.good])
+        attempts = (u.began for u in verifying if u.by_stage or u.is_stuck or u.began == NEVER)
         self.attempted = max(attempts, default=0)
         # When the last of the unproven began, if each has another change to try.
         self._retry_after = 0.0
-        for user in self.unproven:
-            self._count(user, user.began if user.changed and not user.is_held else NEVER)
+        for consumer in self.unproven:
+            self._count(
+                consumer, consumer.began if consumer.changed and not consumer.is_held else NEVER
+            )
 
     @property
     def is_stopped(self) -> bool:
@@ -50,64 +58,70 @@ class Release:
         return bool(self.failed) and not (is_touching or _awaits_correction(self.failed[0]))
 
     @property
-    def recalled(self) -> list[User]:
+    def aborted(self) -> list[Consumer]:
         """The rest of a stage that has failed. What a person has rolled since is their decision."""
-        if all(user.changed for user in self.failed):
+        if all(consumer.changed for consumer in self.failed):
             return []
-        return [user for user in self.unproven if user.result is Result.OPEN and user.by_stage]
+        return [
+            consumer
+            for consumer in self.unproven
+            if consumer.result is Result.OPEN and consumer.by_stage
+        ]
 
     @cached_property
-    def lowest_order(self) -> list[User]:
+    def lowest_order(self) -> list[Consumer]:
         """Of those that are not good yet. Without pods, one has nothing to be good at."""
-        unfinished = [u for u in self._tried if u.is_unfinished]
-        pending = [u for u in (*unfinished, *self.waiting) if u.fitness is not Fitness.IDLE]
-        lowest = min((user.order for user in pending), default=0)
-        found = {user.id: user for user in pending if user.order == lowest}
-        return sorted(found.values(), key=lambda user: (not user.is_stuck, user.id))
+        unfinished = [u for u in self._verifying if u.is_unfinished]
+        pending = [u for u in (*unfinished, *self.waiting) if u.health is not Health.IDLE]
+        lowest = min((consumer.order for consumer in pending), default=0)
+        found = {consumer.id: consumer for consumer in pending if consumer.order == lowest}
+        return sorted(found.values(), key=lambda consumer: (not consumer.is_stuck, consumer.id))
 
-    def has_room_for(self, user: User) -> bool:
-        if self.stages is None or self.is_waited_for(user):
+    def has_room_for(self, consumer: Consumer) -> bool:
+        if self.stages is None or self.is_waited_for(consumer):
             return True
         if self.failed or len(self.good) + len(self.unproven) >= self.sizes[self.stage.number - 1]:
             return False
         # A key that no good user reads is still at the first stage.
-        return self._readers.most_of_unproven(user.keys.get(self.source)) < self.sizes[0]
+        return self._readers.most_of_unproven(consumer.keys.get(self.source)) < self.sizes[0]
 
-    def is_waited_for(self, user: User) -> bool:
+    def is_waited_for(self, consumer: Consumer) -> bool:
         """Breaks a deadlock: two users that each failed with one source, and lack the other."""
-        return user.is_unfinished and 0 < self._retry_after < user.began
+        return consumer.is_unfinished and 0 < self._retry_after < consumer.began
 
-    def take(self, user: User) -> None:
-        if user.can_prove:
-            self.unproven.append(user)
-            self._count(user, NEVER)
+    def take(self, consumer: Consumer) -> None:
+        if consumer.can_prove:
+            self.unproven.append(consumer)
+            self._count(consumer, NEVER)
 
-    def by_stage(self) -> Iterator[tuple[int, User]]:
+    def by_stage(self) -> Iterator[tuple[int, Consumer]]:
         """Each user's stage, as things stand. Those that prove nothing come with the last."""
-        started = sorted((*self.good, *self.unproven), key=lambda user: user.began)
-        waiting = (user for user in self.waiting if self.source not in user.tried)
-        ahead = sorted(waiting, key=lambda user: (not user.can_prove, user.is_held, user.rank))
-        for place, user in enumerate((*started, *ahead)):
-            yield min(bisect_right(self.sizes, place) + 1, len(self.sizes)), user
+        started = sorted((*self.good, *self.unproven), key=lambda consumer: consumer.began)
+        waiting = (consumer for consumer in self.waiting if self.source not in consumer.verifying)
+        ahead = sorted(
+            waiting, key=lambda consumer: (not consumer.can_prove, consumer.is_held, consumer.rank)
+        )
+        for place, consumer in enumerate((*started, *ahead)):
+            yield min(bisect_right(self.sizes, place) + 1, len(self.sizes)), consumer
 
-    def _count(self, user: User, began: float) -> None:
+    def _count(self, consumer: Consumer, began: float) -> None:
         self._retry_after = max(self._retry_after, began)
-        self._readers.add(user.keys.get(self.source))
+        self._readers.add(consumer.keys.get(self.source))
 
 
-def _awaits_correction(user: User) -> bool:
-    return bool(user.changed) and not user.is_held
+def _awaits_correction(consumer: Consumer) -> bool:
+    return bool(consumer.changed) and not consumer.is_held
 
 
-def _failure_rank(user: User) -> tuple[bool, bool, float]:
-    return _awaits_correction(user), not user.has_crashed, user.began
+def _failure_rank(consumer: Consumer) -> tuple[bool, bool, float]:
+    return _awaits_correction(consumer), not consumer.has_crashed, consumer.began
 
 
-def _has_place(user: User) -> bool:
-    if user.result is Result.FAILED:
+def _has_place(consumer: Consumer) -> bool:
+    if consumer.result is Result.FAILED:
         return True
     # One that is paused halfway keeps it: that is how people stop a bad rollout.
-    return user.result is Result.OPEN and (user.can_prove or not user.was_unfit)
+    return consumer.result is Result.OPEN and (consumer.can_prove or not consumer.was_unfit)
 
 
 class _Readers:

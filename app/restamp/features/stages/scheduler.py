@@ -10,136 +10,148 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from restamp.features.stages.rollout import Release
+from restamp.features.stages.rollout import StagedRollout
 from restamp.features.stages.waits import OrderWait, SlotWait, StageWait, Stop, Wait
 from restamp.model.source import SourceId
 from restamp.model.values import Stages
 from restamp.model.workload import WorkloadId
-from restamp.watcher.scheduling import NEVER, SlotHolder, User
+from restamp.watcher.scheduling import NEVER, Consumer, SlotHolder
 
 
-class GateAnswers(NamedTuple):
+class Schedule(NamedTuple):
     # Any number of these may start, in any order.
     starting: set[WorkloadId]
     waits: dict[WorkloadId, Wait]
     stops: dict[SourceId, Stop]
     # Their stage has failed, so they go back if they can.
-    recalled: set[WorkloadId]
+    aborted: set[WorkloadId]
 
 
-def releases_among(users: Iterable[User]) -> dict[SourceId, Release]:
-    grouped: defaultdict[SourceId, list[User]] = defaultdict(list)
+def staged_rollouts(consumers: Iterable[Consumer]) -> dict[SourceId, StagedRollout]:
+    grouped: defaultdict[SourceId, list[Consumer]] = defaultdict(list)
     stages: dict[SourceId, Stages | None] = {}
-    for user in users:
-        for source, options in {**user.tried, **user.changed}.items():
-            grouped[source].append(user)
+    for consumer in consumers:
+        for source, options in {**consumer.verifying, **consumer.changed}.items():
+            grouped[source].append(consumer)
             # A user whose sources could not be read knows of no stages.
             stages[source] = options.stages or stages.get(source)
-    return {source: Release(source, stages[source], its) for source, its in grouped.items()}
+    return {source: StagedRollout(source, stages[source], its) for source, its in grouped.items()}
 
 
-def open_gate(
-    users: Sequence[User], cluster_limit: int, now: float, unsure: Collection[SourceId] = ()
-) -> GateAnswers:
+def schedule(
+    consumers: Sequence[Consumer], cluster_limit: int, now: float, unsure: Collection[SourceId] = ()
+) -> Schedule:
     """A user gets no answer if it is held, or waits for a change of a source in `unsure`."""
-    releases = releases_among(users)
-    asking = [u for u in users if u.changed and not u.is_held]
+    rollouts = staged_rollouts(consumers)
+    asking = [u for u in consumers if u.changed and not u.is_held]
     asking = sorted(
         (u for u in asking if not any(s in unsure for s in u.changed)), key=attrgetter("rank")
     )
-    by_order = {u.id: found for u in asking if (found := _order_wait(u, releases))}
-    limits = _SlotLimits(users, by_order, cluster_limit, now)
+    by_order = {u.id: found for u in asking if (found := _order_wait(u, rollouts))}
+    limits = _SlotLimits(consumers, by_order, cluster_limit, now)
     # For each source, the users that could prove its value and wait for something that will end.
-    expected: defaultdict[SourceId, list[User]] = defaultdict(list)
-    answers = GateAnswers(set(), {}, {}, set())
-    for user in asking:
-        mine = [releases[source] for source in user.changed]
-        by_stage = [w for r in mine if (w := _stage_wait(user, r, expected[r.source]))]
+    expected: defaultdict[SourceId, list[Consumer]] = defaultdict(list)
+    answers = Schedule(set(), {}, {}, set())
+    for consumer in asking:
+        mine = [rollouts[source] for source in consumer.changed]
+        by_stage = [w for r in mine if (w := _stage_wait(consumer, r, expected[r.source]))]
         stopped = (w for w in by_stage if w.is_stopped)
         wait: Wait | None = (
-            next(stopped, None) or by_order.get(user.id) or next(iter(by_stage), None)
+            next(stopped, None) or by_order.get(consumer.id) or next(iter(by_stage), None)
         )
         # One that is settling keeps its place, or who goes first would be a matter of chance.
-        wait = wait or (None if user.is_settling else limits.wait(user))
+        wait = wait or (None if consumer.is_settling else limits.wait(consumer))
         if wait:
-            answers.waits[user.id] = wait
-            for release in mine if user.can_prove and user.id not in by_order else ():
-                expected[release.source].append(user)
+            answers.waits[consumer.id] = wait
+            for rollout in mine if consumer.can_prove and consumer.id not in by_order else ():
+                expected[rollout.source].append(consumer)
             continue
-        for release in mine:
-            release.take(user)
-        if not user.is_settling:
-            limits.take(user)
-            answers.starting.add(user.id)
-    stops = _stops(releases, by_order.values())
+        for rollout in mine:
+            rollout.take(consumer)
+        if not consumer.is_settling:
+            limits.take(consumer)
+            answers.starting.add(consumer.id)
+    stops = _stops(rollouts, by_order.values())
     answers.stops.update((stop.source, stop) for stop in stops if stop.source not in unsure)
-    answers.recalled.update(u.id for source in answers.stops for u in releases[source].recalled)
+    answers.aborted.update(u.id for source in answers.stops for u in rollouts[source].aborted)
     return answers
 
 
-def _order_wait(user: User, releases: dict[SourceId, Release]) -> OrderWait | None:
-    for source in () if user.is_stuck else user.changed:
-        if (ahead := releases[source].lowest_order) and ahead[0].order < user.order:
+def _order_wait(consumer: Consumer, rollouts: dict[SourceId, StagedRollout]) -> OrderWait | None:
+    for source in () if consumer.is_stuck else consumer.changed:
+        if (ahead := rollouts[source].lowest_order) and ahead[0].order < consumer.order:
             return OrderWait(source, ahead)
     return None
 
 
-def _stage_wait(user: User, release: Release, expected: Sequence[User]) -> StageWait | None:
-    if release.stages is None:
+def _stage_wait(
+    consumer: Consumer, rollout: StagedRollout, expected: Sequence[Consumer]
+) -> StageWait | None:
+    if rollout.stages is None:
         return None
-    if user.can_prove:
-        may_start = release.has_room_for(user)
+    if consumer.can_prove:
+        may_start = rollout.has_room_for(consumer)
     else:
-        is_last = bool(release.good) and release.stage.number == release.stage.of
-        is_alone = not (release.unproven or expected)
-        may_start = release.is_waited_for(user) or (not release.failed and (is_last or is_alone))
+        is_last = bool(rollout.good) and rollout.stage.number == rollout.stage.of
+        is_alone = not (rollout.unproven or expected)
+        may_start = rollout.is_waited_for(consumer) or (
+            not rollout.failed and (is_last or is_alone)
+        )
     if may_start:
         return None
-    ahead = release.failed or release.unproven or expected
-    return StageWait(release.source, release.stage, ahead, release.is_stopped)
+    ahead = rollout.failed or rollout.unproven or expected
+    return StageWait(rollout.source, rollout.stage, ahead, rollout.is_stopped)
 
 
-def _stops(releases: dict[SourceId, Release], waits: Iterable[OrderWait]) -> Iterator[Stop]:
+def _stops(rollouts: dict[SourceId, StagedRollout], waits: Iterable[OrderWait]) -> Iterator[Stop]:
     by_order = {wait.source: wait.ahead[0] for wait in waits if wait.is_stopped}
-    for source, release in releases.items():
-        if release.stages and release.is_stopped:
+    for source, rollout in rollouts.items():
+        if rollout.stages and rollout.is_stopped:
             yield Stop(
-                source, release.stage, release.failed, len(release.waiting), release.attempted
+                source, rollout.stage, rollout.failed, len(rollout.waiting), rollout.attempted
             )
         elif failed := by_order.get(source):
-            yield Stop(source, None, [failed], len(release.waiting), release.attempted)
+            yield Stop(source, None, [failed], len(rollout.waiting), rollout.attempted)
 
 
 class _SlotLimits:
     """The slots of each source that has a limit, and under None, the cluster's."""
 
     def __init__(
-        self, users: Sequence[User], by_order: Collection[WorkloadId], cluster: int, now: float
+        self,
+        consumers: Sequence[Consumer],
+        by_order: Collection[WorkloadId],
+        cluster: int,
+        now: float,
     ) -> None:
         self._most: dict[SourceId | None, int] = {None: cluster} if cluster else {}
-        for user in users:
-            self._most |= {s: o.max_concurrent for s, o in user.changed.items() if o.max_concurrent}
+        for consumer in consumers:
+            self._most |= {
+                s: o.max_concurrent for s, o in consumer.changed.items() if o.max_concurrent
+            }
         holders: dict[SourceId | None, list[SlotHolder]] = {limit: [] for limit in self._most}
-        for user, holder in ((user, user.holder) for user in users if user.holder):
+        for consumer, holder in (
+            (consumer, consumer.holder) for consumer in consumers if consumer.holder
+        ):
             for limit in (*holder.sources, *([None] if holder.deadline > now else [])):
                 # One that waits for its order would keep the slot from those that it waits for.
-                is_trying = user.is_unproven and limit in user.tried
-                if limit in holders and (is_trying or user.id not in by_order):
+                is_trying = consumer.is_unproven and limit in consumer.verifying
+                if limit in holders and (is_trying or consumer.id not in by_order):
                     holders[limit].append(holder)
         self._slots = {limit: Slots(most, holders[limit]) for limit, most in self._most.items()}
         self._cluster_until = self._slots[None].soonest_deadline() if cluster else None
 
-    def wait(self, user: User) -> SlotWait | None:
-        for limit in (*user.changed, None):
-            if (slots := self._slots.get(limit)) and not slots.has_one_for(user.id):
+    def wait(self, consumer: Consumer) -> SlotWait | None:
+        for limit in (*consumer.changed, None):
+            if (slots := self._slots.get(limit)) and not slots.has_one_for(consumer.id):
                 until = None if limit else self._cluster_until
                 return SlotWait(limit, self._most[limit], slots.owners(), until)
         return None
 
-    def take(self, user: User) -> None:
-        for limit in {*user.changed, *user.keys, None}:
+    def take(self, consumer: Consumer) -> None:
+        for limit in {*consumer.changed, *consumer.keys, None}:
             if slots := self._slots.get(limit):
-                slots.take(user.id)
+                slots.take(consumer.id)
 
 
 class Slots:

@@ -9,7 +9,7 @@ from restamp.model.conditions import Condition, Reason, held
 from restamp.model.source import SourceId
 from restamp.model.text import listing
 from restamp.model.workload import WorkloadId
-from restamp.watcher.scheduling import User
+from restamp.watcher.scheduling import Consumer
 
 _MOST_NAMED = 3
 
@@ -17,7 +17,7 @@ _MOST_NAMED = 3
 class OrderWait(NamedTuple):
     source: SourceId
     # Those of the lowest order that are not good yet.
-    ahead: Sequence[User]
+    ahead: Sequence[Consumer]
     reason: Reason = Reason.WAITING_FOR_ORDER
 
     @property
@@ -33,7 +33,7 @@ class OrderWait(NamedTuple):
 class StageWait(NamedTuple):
     source: SourceId
     stage: Stage
-    ahead: Sequence[User]
+    ahead: Sequence[Consumer]
     is_stopped: bool = False
     reason: Reason = Reason.WAITING_FOR_STAGE
 
@@ -79,7 +79,7 @@ class Stop(NamedTuple):
     source: SourceId
     # None if it has only an order.
     stage: Stage | None
-    failed: Sequence[User]
+    failed: Sequence[Consumer]
     waiting: int
     # When the release's last attempt began. It tells one stop from the next.
     began: float
@@ -87,7 +87,7 @@ class Stop(NamedTuple):
     @property
     def message(self) -> str:
         first, namespace = self.failed[0], self.failed[0].id.namespace
-        near = [user.id for user in self.failed if user.id.namespace == namespace]
+        near = [consumer.id for consumer in self.failed if consumer.id.namespace == namespace]
         targets = " ".join(f"{w.kind.name.lower()}/{w.name}" for w in near[:_MOST_NAMED])
         is_all = len(near[:_MOST_NAMED]) == len(self.failed)
         return (
@@ -103,20 +103,22 @@ def _condition(wait: Wait, why: str) -> Condition:
     return replace(held(wait.reason, why), sources=sources, is_stopped=wait.is_stopped)
 
 
-def _not_good(users: Sequence[User], me: WorkloadId) -> str:
-    named = ", ".join(_name(user.id, me.namespace) + _why(user) for user in users[:_MOST_NAMED])
-    more = f" and {len(users) - _MOST_NAMED} more" if len(users) > _MOST_NAMED else ""
+def _not_good(consumers: Sequence[Consumer], me: WorkloadId) -> str:
+    named = ", ".join(
+        _name(consumer.id, me.namespace) + _why(consumer) for consumer in consumers[:_MOST_NAMED]
+    )
+    more = f" and {len(consumers) - _MOST_NAMED} more" if len(consumers) > _MOST_NAMED else ""
     return f"not yet good: {named}{more}"
 
 
-def _why(user: User) -> str:
+def _why(consumer: Consumer) -> str:
     """Only where waiting will not help."""
-    if user.changed and user.is_held:
+    if consumer.changed and consumer.is_held:
         return ", which is held"
-    if not user.can_prove:
+    if not consumer.can_prove:
         return ", whose pods wait for a person"
-    is_ailing = user.was_unfit and user.is_unfinished
-    return ", which was unhealthy before" if is_ailing and not user.changed else ""
+    is_ailing = consumer.was_unfit and consumer.is_unfinished
+    return ", which was unhealthy before" if is_ailing and not consumer.changed else ""
 
 
 def _name(workload: WorkloadId, namespace: str) -> str:

@@ -65,15 +65,15 @@ def without_effect(
             r.source for r in unwatched if r.source.kind not in install.source_kinds
         ],
     }
-    notices = [cannot_update(sources, why) for why, sources in out_of_reach.items() if sources]
+    warnings = [cannot_update(sources, why) for why, sources in out_of_reach.items() if sources]
     # Without a source's content, it is not known which keys a list leaves out.
     is_unknown = any(usage.key_list and usage.scope is None for usage in usages.values())
     if not (unwatched or is_unknown):
-        notices.append(
+        warnings.append(
             f"{SETTING} has no effect: it mounts no source but those that it rolls for; set "
             "restamp.dev/watch: static, or exclude a mounted source or key"
         )
-    return notices
+    return warnings
 
 
 def without_permission(
@@ -176,7 +176,7 @@ def _is_held(options: WorkloadOptions | SourceOptions) -> bool:
     return "restamp.dev/hold" in options.given and options.hold is not False
 
 
-class Target(NamedTuple):
+class SyncedPod(NamedTuple):
     pod: Pod
     nudged: float | None
 
@@ -194,14 +194,14 @@ class Target(NamedTuple):
         )
 
 
-def read_target(obj: Json) -> Target | None:
+def read_synced_pod(obj: Json) -> SyncedPod | None:
     nudged = parse_timestamp(annotations(obj).get(NUDGED, ""), 0) or None
-    return Target(pod, nudged) if (pod := read_pod(obj)) else None
+    return SyncedPod(pod, nudged) if (pod := read_pod(obj)) else None
 
 
-def own_targets(
-    targets: Iterable[Target | None], workload: Workload, neighbours: Iterable[Workload]
-) -> list[Target]:
+def own_pods(
+    targets: Iterable[SyncedPod | None], workload: Workload, neighbours: Iterable[Workload]
+) -> list[SyncedPod]:
     """Selectors can overlap, and another workload's pods are not this one's to patch."""
     owners = Owners(other for other in neighbours if not other.copied_from)
     return [

@@ -17,8 +17,8 @@ from restamp.features.sync_files.rules import (
     next_round,
     nudge_patch,
     out_of_reach,
-    own_targets,
-    read_target,
+    own_pods,
+    read_synced_pod,
     recent_changes,
     rounds_due,
     synced_keys,
@@ -36,7 +36,7 @@ from restamp.selection.select import select
 from restamp.selection.sources import watched
 from restamp.stamp.record import Record
 from restamp.watcher.finder import WatcherSettings
-from restamp.watcher.report import notice_event
+from restamp.watcher.report import warning_event
 
 _WORKERS, _MOST_AT_ONCE = 8, 64
 # Between two lists of one workload's pods, so that a source which never rests costs little.
@@ -84,7 +84,7 @@ class FileSyncer:
         cluster = self._cluster
         await cluster.synced()
         cluster.workloads.listeners.append(lambda key, _before, _after: self._add([key]))
-        cluster.sources.listeners.append(lambda source: self._add(self._index.users(source)))
+        cluster.sources.listeners.append(lambda source: self._add(self._index.consumers(source)))
         cluster.namespaces.listeners.append(
             lambda name: self._add(workload.id for workload in cluster.workloads.within(name))
         )
@@ -118,11 +118,11 @@ class FileSyncer:
             return None
         if not self._is_leader():
             return None
-        notices = out_of_reach(workload, state.followed)
-        for notice in notices:
-            if workload.options.sync_files and notice not in state.warned:
-                self._warn(workload, notice)
-        state.warned, now = notices, self._clock.now()
+        warnings = out_of_reach(workload, state.followed)
+        for warning in warnings:
+            if workload.options.sync_files and warning not in state.warned:
+                self._warn(workload, warning)
+        state.warned, now = warnings, self._clock.now()
         rounds = self._rounds(key, state, now)
         if not rounds.items() <= state.done.items():
             if (rest := state.listed + _REST - self._clock.monotonic()) > 0:
@@ -130,8 +130,8 @@ class FileSyncer:
             state.listed = self._clock.monotonic()
             if await self._nudge_pods(workload, state):
                 state.done = rounds
-        again_in = next_round(recent_changes(state.followed, now), selection, now)
-        return again_in and max(0, now + again_in - self._clock.now())
+        requeue_after = next_round(recent_changes(state.followed, now), selection, now)
+        return requeue_after and max(0, now + requeue_after - self._clock.now())
 
     async def _follow(self, workload: Workload, state: _State) -> Selection | None:
         """None if it is not managed, or past a limit, which the watcher reports."""
@@ -171,11 +171,11 @@ class FileSyncer:
     async def _nudge_pods(self, workload: Workload, state: _State) -> bool:
         """False if it was stopped on the way. One pod's failure keeps no other from its turn."""
         key, cluster = workload.id, self._cluster
-        if (listed := await pods_of(cluster.client, key, read_target)) is None:
+        if (listed := await pods_of(cluster.client, key, read_synced_pod)) is None:
             self._warn(workload, f"{SETTING} has no effect: {_NO_PODS}")
             return True
         failure = None
-        for target in own_targets(listed, workload, cluster.workloads.within(key.namespace)):
+        for target in own_pods(listed, workload, cluster.workloads.within(key.namespace)):
             if not (rounds := self._rounds(key, state, now := self._clock.now())):
                 return False
             if target.is_due(rounds, now):
@@ -210,5 +210,5 @@ class FileSyncer:
         log.debug("nudged", pod=f"{namespace}/{pod}")
         return None
 
-    def _warn(self, workload: Workload, notice: str) -> None:
-        self._events.emit(notice_event(workload, notice))
+    def _warn(self, workload: Workload, warning: str) -> None:
+        self._events.emit(warning_event(workload, warning))

@@ -40,7 +40,7 @@ class OutputCheck:
         self._known: dict[TemplateId, tuple[object, Condition | None]] = {}
         cluster.templates.listeners.append(self._forget)
 
-    async def doubts(self, gathered: Gathered, view: View) -> list[Condition]:
+    async def unknown(self, gathered: Gathered, view: View) -> list[Condition]:
         """The first that is found. `view` is the one that the workload's sources were read by."""
         feeders = self._graph.feeders(gathered.observed)
         while batch := list(islice(feeders, _TEMPLATES_A_READ)):

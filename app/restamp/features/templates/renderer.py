@@ -54,11 +54,11 @@ class Renderer:
         await self._cluster.synced()
         self._cluster.templates.listeners.append(self._template_changed)
         self._cluster.sources.listeners.append(self._source_changed)
-        self._cluster.namespaces.listeners.append(self._look_within)
-        self.look_at_all()
+        self._cluster.namespaces.listeners.append(self._enqueue_within)
+        self.enqueue_all()
         await self.controller.run()
 
-    def look_at_all(self) -> None:
+    def enqueue_all(self) -> None:
         self._attempts.clear()
         for template in self._cluster.templates.all():
             self._queue.add(template.id)
@@ -178,7 +178,7 @@ class Renderer:
     def _source_changed(self, source: SourceId) -> None:
         self._add(self._graph.concerned_with(source))
 
-    def _look_within(self, namespace: str) -> None:
+    def _enqueue_within(self, namespace: str) -> None:
         self._add(self._cluster.templates.within(namespace))
 
     def _add(self, keys: Iterable[TemplateId]) -> None:

@@ -9,7 +9,7 @@ from restamp.model.kind import (
     PAUSED,
     ROLLING,
     UNAVAILABLE,
-    Leftovers,
+    OutdatedPods,
     Progress,
     WorkloadKind,
     empty_or_lagging,
@@ -18,7 +18,7 @@ from restamp.model.kind import (
     update_strategy,
 )
 from restamp.model.objects import Json, entries, mapping, number, text
-from restamp.model.pod_template import POD_DEFAULTS, Comparison, container_defaults
+from restamp.model.pod_template import POD_DEFAULTS, Normalizer, container_defaults
 from restamp.model.references import sites
 from restamp.model.text import listing, quoted
 
@@ -32,7 +32,7 @@ def _container_defaults(container: Json) -> Json:
 class CloneSet(WorkloadKind):
     short_name = "clone"
     read_paths = (("spec", "updateStrategy"), ("spec", "paused"))
-    comparison = Comparison({**POD_DEFAULTS, "containers": _container_defaults}, True)
+    normalizer = Normalizer({**POD_DEFAULTS, "containers": _container_defaults}, True)
 
     def progress(self, obj: Json, spec: Json, status: Json) -> Progress:
         if unknown := empty_or_lagging(obj, spec, status):
@@ -60,10 +60,10 @@ class CloneSet(WorkloadKind):
     def keeps_old_pods(self, spec: Json) -> bool:
         return super().keeps_old_pods(spec) or bool(self.stamp_blocker({"spec": spec}, spec))
 
-    def leftovers(self, obj: Json, spec: Json) -> Leftovers | None:
+    def outdated_pods(self, obj: Json, spec: Json) -> OutdatedPods | None:
         if self.stamp_blocker(obj, spec) and not super().keeps_old_pods(spec):
-            return Leftovers(number(spec, "replicas", 1))
-        return super().leftovers(obj, spec)
+            return OutdatedPods(number(spec, "replicas", 1))
+        return super().outdated_pods(obj, spec)
 
     def stamp_blocker(self, obj: Json, spec: Json) -> str | None:
         """In place, Kruise restarts only the containers that have the stamp in a variable."""

@@ -8,19 +8,19 @@ from restamp.model.kind import (
     ON_DELETE,
     ROLLING,
     UNAVAILABLE,
-    Leftovers,
+    OutdatedPods,
     Progress,
     WorkloadKind,
     copied_by_controller,
     is_observed,
 )
 from restamp.model.objects import Json, mapping, number, text
-from restamp.model.pod_template import Comparison
+from restamp.model.pod_template import Normalizer
 
 
 class DaemonSet(WorkloadKind):
     short_name, is_always_served, revisions = "ds", True, CONTROLLER_REVISION
-    comparison = Comparison(heeds_notation=True)
+    normalizer = Normalizer(heeds_notation=True)
 
     def copied_from(self, obj: Json) -> str | None:
         return copied_by_controller(obj)
@@ -37,9 +37,9 @@ class DaemonSet(WorkloadKind):
             return UNAVAILABLE if is_updated else ON_DELETE
         return ROLLING
 
-    def leftovers(self, obj: Json, spec: Json) -> Leftovers | None:
+    def outdated_pods(self, obj: Json, spec: Json) -> OutdatedPods | None:
         wanted = number(mapping(obj, "status"), "desiredNumberScheduled")
-        return super().leftovers(obj, spec) and Leftovers(wanted)
+        return super().outdated_pods(obj, spec) and OutdatedPods(wanted)
 
 
 KIND = DaemonSet("DaemonSet", "apps", "v1", "daemonsets")

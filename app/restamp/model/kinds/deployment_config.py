@@ -3,7 +3,7 @@
 from restamp.model.kind import EMPTY, PAUSED, Phase, Progress, WorkloadKind, status_condition
 from restamp.model.kinds.deployment import DEPLOYMENT
 from restamp.model.objects import Json, entries, mapping, text
-from restamp.model.pod_template import Comparison
+from restamp.model.pod_template import Normalizer
 from restamp.model.times import parse_timestamp
 
 _TEST = Progress(Phase.EMPTY, "it is a test, so it has no replicas between rollouts")
@@ -17,7 +17,7 @@ _FAILURES = {
 class DeploymentConfig(WorkloadKind):
     short_name = "dc"
     pod_owner = "ReplicationController"
-    comparison = Comparison(heeds_notation=True)
+    normalizer = Normalizer(heeds_notation=True)
 
     def same_template(self, first: Json, second: Json) -> bool:
         """A manifest leaves an image blank for its trigger, which puts the same one back."""

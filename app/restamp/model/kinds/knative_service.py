@@ -11,7 +11,7 @@ from restamp.model.kind import (
     status_condition,
 )
 from restamp.model.objects import Json, annotations, entries, mapping, number, set_annotations, text
-from restamp.model.pod_template import Comparison, fixed
+from restamp.model.pod_template import Normalizer, fixed
 from restamp.model.text import listing, quoted
 
 _MODIFIER = "serving.knative.dev/lastModifier"
@@ -27,7 +27,7 @@ def _readiness_defaults(probe: Json) -> Json:
 class KnativeService(WorkloadKind):
     short_name = "ksvc"
     # Knative's own defaults as it ships them. Its webhook adds those, and few of Kubernetes'.
-    comparison = Comparison(
+    normalizer = Normalizer(
         {
             "spec": fixed(timeoutSeconds=300, containerConcurrency=0),
             "readinessProbe": _readiness_defaults,
@@ -55,7 +55,7 @@ class KnativeService(WorkloadKind):
         modifier = annotations(old).get(_MODIFIER)
         if annotations(new).get(_MODIFIER) in (None, modifier):
             return []
-        before, after = (Comparison({}).normalized(mapping(obj, "spec")) for obj in (old, new))
+        before, after = (Normalizer({}).normalized(mapping(obj, "spec")) for obj in (old, new))
         return set_annotations(new, (), {_MODIFIER: modifier}) if before == after else []
 
     def progress(self, obj: Json, spec: Json, status: Json) -> Progress:

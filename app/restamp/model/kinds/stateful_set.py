@@ -7,18 +7,18 @@ from restamp.model.kind import (
     PARTITION,
     ROLLING,
     UNAVAILABLE,
-    Leftovers,
+    OutdatedPods,
     Progress,
     WorkloadKind,
     empty_or_lagging,
 )
 from restamp.model.objects import Json, mapping, number, text
-from restamp.model.pod_template import Comparison
+from restamp.model.pod_template import Normalizer
 
 
 class StatefulSet(WorkloadKind):
     short_name, is_always_served, revisions = "sts", True, CONTROLLER_REVISION
-    comparison = Comparison(heeds_notation=True)
+    normalizer = Normalizer(heeds_notation=True)
 
     def progress(self, obj: Json, spec: Json, status: Json) -> Progress:
         wanted, updated = number(spec, "replicas", 1), number(status, "updatedReplicas")
@@ -35,11 +35,11 @@ class StatefulSet(WorkloadKind):
             return ROLLING
         return PARTITION if updated < wanted else finished
 
-    def leftovers(self, obj: Json, spec: Json) -> Leftovers | None:
+    def outdated_pods(self, obj: Json, spec: Json) -> OutdatedPods | None:
         recreates = text(mapping(spec, "updateStrategy"), "type") == "Recreate"
         if self.keeps_old_pods(spec) or recreates or spec.get("podManagementPolicy") == "Parallel":
-            return super().leftovers(obj, spec)
-        return Leftovers(number(spec, "replicas", 1), only_broken=True)
+            return super().outdated_pods(obj, spec)
+        return OutdatedPods(number(spec, "replicas", 1), only_broken=True)
 
 
 KIND = StatefulSet("StatefulSet", "apps", "v1", "statefulsets")

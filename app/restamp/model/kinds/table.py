@@ -65,7 +65,7 @@ def with_extra_kinds(entries: Iterable[str]) -> list[WorkloadKind]:
     return list({(kind.group, kind.resource): kind for kind in every}.values())
 
 
-def is_in_pod_set(pod: Json) -> bool:
+def is_operators_pod(pod: Json) -> bool:
     """Not if it was made from a template that restamp can stamp."""
     owner = controller_of(pod)
     is_templated = owner and (owner.api_version.rpartition("/")[0], owner.kind) in TEMPLATE_OWNERS
