@@ -1,8 +1,8 @@
 """What must not go wrong where restamp knows neither the template nor the number of pods."""
 
 from restamp.model.times import timestamp
+from tests.sim.features.eviction.test_evictor import EVICTIONS, begin, rotate
 from tests.sim.harness.members import Members, run
-from tests.sim.test_evictions import EVICTIONS, begin, rotate
 from tests.support import objects as o
 from tests.support.secrets_store import provider_class, volume
 

@@ -6,9 +6,9 @@ import json
 import pytest
 
 from restamp.errors import TimedOutError
+from tests.sim.features.templates.test_renderer import URL, ready, render
 from tests.sim.harness.playing import report_healthy
 from tests.sim.stories import rotate
-from tests.sim.test_templates import URL, ready, render
 from tests.support import objects as o
 
 

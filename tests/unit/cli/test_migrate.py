@@ -1,4 +1,4 @@
-"""`restamp migrate reloader`. tests/cluster/test_migrate.py gives its output to Helm."""
+"""`restamp migrate reloader`. tests/cluster/cli/test_migrate.py gives its output to Helm."""
 
 import json
 

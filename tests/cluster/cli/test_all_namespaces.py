@@ -3,7 +3,7 @@
 import pytest
 
 from restamp.cli.main import COMMANDS
-from tests.cluster.test_readers import start
+from tests.cluster.evidence.test_readers import start
 from tests.support import objects as o
 from tests.support.api import unique
 from tests.support.command import restamp_main

@@ -4,7 +4,7 @@ import json
 
 from restamp.demo.processes import wait_for
 from restamp.kube.client import METADATA_LIST
-from tests.cluster.test_readers import pending, start
+from tests.cluster.evidence.test_readers import pending, start
 from tests.support import objects as o
 from tests.support.command import restamp_main
 from tests.support.servers import refusal

@@ -4,7 +4,7 @@ import json
 
 import yaml
 
-from tests.cluster.test_readers import start
+from tests.cluster.evidence.test_readers import start
 from tests.support import objects as o
 from tests.support.command import restamp_main
 from tests.support.fleet import Kubelet

@@ -1,4 +1,4 @@
-"""What the manual points to exists. tests/cluster/test_manual.py runs its examples."""
+"""What the manual points to exists. tests/cluster/project/test_manual.py runs its examples."""
 
 import re
 

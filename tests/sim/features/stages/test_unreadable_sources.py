@@ -4,8 +4,8 @@ import pytest
 
 from restamp.cli.wait.query import wait_for_readers
 from restamp.errors import TimedOutError
+from tests.sim.features.stages.test_rollout import DB, GUARDS, STAGE, begin, stall_stateful_sets
 from tests.sim.harness.services import Services
-from tests.sim.test_stages import DB, GUARDS, STAGE, begin, stall_stateful_sets
 from tests.support import objects as o
 
 

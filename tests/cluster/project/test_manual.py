@@ -99,7 +99,7 @@ class Reader:
             assert list(yaml.safe_load_all(text))
             (self.folder / named[1]).write_text(text)
         elif "jobs" in next(yaml.safe_load_all(text)):
-            # test_plans.py runs the workflow's plan. Its comment needs GitHub.
+            # cli/test_plan.py runs the workflow's plan. Its comment needs GitHub.
             lint_workflows("-", stdin=text)
         else:
             self.shell(f"kubectl -n shop apply -f - <<< {shlex.quote(text)}")

@@ -172,7 +172,7 @@ def test_a_scope_covers_keys(scope, keys, expected):
 
 
 def test_the_docs_state_every_limit():
-    page = (Path(__file__).parents[2] / "docs/limits.md").read_text()
+    page = (Path(__file__).parents[3] / "docs/limits.md").read_text()
     stated = " ".join(re.findall(r"^\|[^|]*\|([^|]*)\|[^|]*\|$", page, re.M))
     for name, limit in vars(limits).items():
         assert not isinstance(limit, limits.Limit) or f" {limit.most:,}" in stated, name
