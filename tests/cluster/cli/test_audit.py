@@ -4,7 +4,7 @@ import json
 
 from restamp.demo.processes import wait_for
 from restamp.kube.client import METADATA_LIST
-from tests.cluster.evidence.test_readers import pending, start
+from tests.cluster.pods import pending_pods, start_pod
 from tests.support import objects as o
 from tests.support.command import restamp_main
 from tests.support.servers import refusal
@@ -26,14 +26,14 @@ def test_an_audit_finds_older_pods_and_neither_writes_nor_fetches_a_secret(new_n
     ns.kubectl("apply", "-f-", objects=[o.secret("db", password="hunter2")])
     auto = {"reloader.stakater.com/auto": "true"}
     ns.create(o.workload("web", o.env("db", "password"), annotations=auto))
-    start(ns, *pending(ns, 1), ago=0)
+    start_pod(ns, *pending_pods(ns, 1), ago=0)
     wait_for(lambda: ns.all("Pod", fieldSelector="status.phase=Running"), "the pod to run")
     assert audit("-n", ns.name, "--exit-code").stdout.startswith(
         "Pods older than their config: 0 of 1\n"
     )
 
     ns.create(o.workload("mailer", o.env_from("db")))
-    start(ns, *pending(ns, 1), ago=60)
+    start_pod(ns, *pending_pods(ns, 1), ago=60)
     done = audit("-n", ns.name, "--exit-code", "-ojson", code=4)
     found = json.loads(done.stdout)
     assert [(f["user"], f["source"]) for f in found["older"]] == [

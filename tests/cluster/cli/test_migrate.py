@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from restamp.model.labels import parse_selector
-from tests.cluster.project.test_chart import settings_of
+from tests.cluster.chart import settings_of
 from tests.support import objects as o
 from tests.support.command import items, restamp_main
 from tests.support.reloader_values import EVERYWHERE, HELM_RELEASE, UMBRELLA

@@ -4,7 +4,7 @@ import json
 
 import yaml
 
-from tests.cluster.evidence.test_readers import start
+from tests.cluster.pods import start_pod
 from tests.support import objects as o
 from tests.support.command import restamp_main
 from tests.support.fleet import Kubelet
@@ -45,7 +45,7 @@ def test_for_a_source(ns):
     ns.create(o.secret("db", a="hunter1"))
     pod = {"kind": "Pod", "metadata": {"name": "bare"}, "spec": o.pod_spec(o.env_from("db"))}
     ns.create(pod)
-    start(ns, pod, ago=60)
+    start_pod(ns, pod, ago=60)
     for words, code in (([], 3), (["--ignore=pod/bare"], 0)):
         document = wait(ns, "secret/db", "--timeout=0", *words, code=code)
         (item,) = document["items"]
@@ -59,6 +59,6 @@ def test_the_notes_are_in_the_document(ns):
     ns.create(o.secret("db", a="1"), o.workload("web", o.env_from("db"), replicas=0))
     pod = {"kind": "Pod", "metadata": {"name": "bare"}, "spec": o.pod_spec(o.env_from("db"))}
     ns.create(pod)
-    start(ns, pod, ago=60)
+    start_pod(ns, pod, ago=60)
     (note,) = wait(ns)["notes"]
     assert note.startswith("not covered: pod/bare")

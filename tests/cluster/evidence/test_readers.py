@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from restamp.demo.processes import wait_for
+from tests.cluster.pods import pending_pods, start_pod
 from tests.support import objects as o
 from tests.support.command import items, restamp_cli
 
@@ -28,24 +29,6 @@ def as_reader(ns):
     return lambda *words, **options: restamp_cli(*words, *where, "--as=reader", **options), where
 
 
-def start(ns, pod, ago):
-    """A kubelet says that it started the pod so many seconds ago."""
-    time = (datetime.now(UTC) - timedelta(seconds=ago)).strftime("%Y-%m-%dT%H:%M:%SZ")
-    state = {"name": "app", "state": {"running": {"startedAt": time}}, "ready": True}
-    state |= {"image": "app:1", "imageID": "", "restartCount": 0}
-    status = {"phase": "Running", "startTime": time, "containerStatuses": [state]}
-    status["conditions"] = [{"type": "Ready", "status": "True"}]
-    ns.patch(f"{pod['metadata']['name']}/status", {"status": status}, "Pod")
-
-
-def pending(ns, count):
-    def found():
-        pods = ns.all("Pod", fieldSelector="status.phase=Pending")
-        return len(pods) == count and pods
-
-    return wait_for(found, f"{count} new pods")
-
-
 def test_from_a_rotation_to_safe_to_revoke_with_read_access_only(ns):
     cli, where = as_reader(ns)
     off = o.workload("off", o.env("db", "password"), annotations=o.ours(enabled="false"))
@@ -54,14 +37,14 @@ def test_from_a_rotation_to_safe_to_revoke_with_read_access_only(ns):
         o.workload("web", o.env("db", "password")),
         off,
     )
-    for pod in pending(ns, 2):
-        start(ns, pod, ago=60)
+    for pod in pending_pods(ns, 2):
+        start_pod(ns, pod, ago=60)
     soon = (datetime.now(UTC) + timedelta(hours=1)).isoformat()
     unchanged = cli("wait", "secret/db", f"--changed-after={soon}", "--timeout=0", code=3)
     assert f"Secret/{ns.name}/db to change" in unchanged.stderr
 
     ns.set_secret("db", password="hunter3")
-    start(ns, *pending(ns, 1), ago=0)
+    start_pod(ns, *pending_pods(ns, 1), ago=0)
     wait_for(lambda: len(ns.all("Pod")) == 2, "the old pod to go")
 
     done = cli("status", "secret/db", "--key=password", "--exit-code", "-ojson", code=4)

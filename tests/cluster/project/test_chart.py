@@ -1,16 +1,13 @@
 """The chart, against the server that it configures and the API server that takes it."""
 
-import inspect
-
 import pytest
 import yaml
 
-from restamp.cli import serve
 from restamp.demo.binaries import kubernetes_version, program
 from restamp.demo.processes import run, wait_for
 from restamp.errors import UserError
-from restamp.server.settings import load_settings
 from restamp.webhook.registration import webhooks
+from tests.cluster.chart import arguments, one, settings_of
 from tests.support import objects as o
 from tests.support.api import unique
 from tests.support.command import restamp_main
@@ -76,25 +73,6 @@ EVERYTHING = {
     "port": 10260,
     "networkPolicy": {"enabled": True, "apiServerFrom": [{"ipBlock": {"cidr": "192.0.2.0/24"}}]},
 }
-
-
-def one(objects, kind):
-    (found,) = (obj for obj in objects if obj["kind"] == kind)
-    return found
-
-
-def arguments(objects):
-    return o.template_of(one(objects, "Deployment"))["spec"]["containers"][0]["args"][1:]
-
-
-def settings_of(objects):
-    pairs = (argument[2:].partition("=") for argument in arguments(objects))
-    flags = {}
-    for name, _, value in pairs:
-        field = name.replace("-", "_")
-        flags[field] = f"{flags[field]},{value}" if field in flags else value or True
-    assert flags.keys() <= inspect.signature(serve.command).parameters.keys()
-    return load_settings(flags)
 
 
 @pytest.mark.parametrize("helm", ["helm3", "helm4"])

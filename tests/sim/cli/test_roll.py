@@ -6,7 +6,7 @@ import pytest
 
 from restamp.cli.common.consumers import Question
 from restamp.cli.roll.query import roll, roll_users
-from tests.sim.evidence.test_readers import run_pod
+from tests.sim.readers import run_pod
 from tests.sim.stories import deploy, rotate
 from tests.support import objects as o
 

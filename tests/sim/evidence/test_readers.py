@@ -2,57 +2,18 @@
 
 import pytest
 
-from restamp.cli.common.consumers import Question, find_readers
-from restamp.cli.roll.query import roll_users
 from restamp.cli.wait.query import wait_for_readers
 from restamp.errors import ApiError, TimedOutError, UserError
-from restamp.model.times import timestamp
 from tests.sim.harness.playing import report_healthy
+from tests.sim.readers import DB, age, has, roll, run_pod
 from tests.sim.stories import deploy, rotate
 from tests.support import objects as o
-
-DB = Question("Secret", "db")
-
-
-def run_pod(sim, name, of=None, spec=None):
-    """The ReplicaSet controller makes it, and a kubelet starts it."""
-    metadata = {"name": name}
-    if of:
-        template = o.template_of(sim.get(of))
-        owner = {"kind": "ReplicaSet", "name": f"{of}-1", "controller": True}
-        metadata, spec = (
-            template["metadata"] | metadata | {"ownerReferences": [owner]},
-            template["spec"],
-        )
-    sim.create({"kind": "Pod", "metadata": metadata, "spec": spec | {"nodeName": "node"}})
-    now = timestamp(sim.clock.now())
-    running = [{"name": "app", "state": {"running": {"startedAt": now}}}]
-    sim.set_status(name, "Pod", phase="Running", startTime=now, containerStatuses=running)
-
-
-def has(sim, question=DB):
-    findings = sim.cli.query(lambda reader, _: find_readers(reader, question))
-    return {found.pod.name: found.answer.has for found in findings.readers}
 
 
 def wait(sim, ignored=(), changed_after=None):
     sim.cli.query(
         lambda reader, _: wait_for_readers(reader, DB, changed_after, ignored, 0, lambda _: None)
     )
-
-
-def roll(sim):
-    async def work(reader, _):
-        return {user: message async for _, user, _, message in roll_users(reader, DB)}
-
-    return sim.cli.query(work)
-
-
-def age(sim):
-    """Time passes, and restamp reads the source: here no managedFields say when it is written."""
-    sim.pass_time("10s")
-    sim.annotate("db", {"read": str(sim.elapsed)}, "Secret")
-    sim.pass_time("100ms")
 
 
 @pytest.mark.parametrize("may_patch", [True, False])

@@ -5,9 +5,9 @@ import pytest
 from restamp.cli.common import views
 from restamp.cli.common.consumers import Question
 from restamp.cli.common.statuses import statuses
-from tests.sim.evidence.test_readers import age, has, roll, run_pod
 from tests.sim.harness.playing import report_healthy
 from tests.sim.harness.services import Services
+from tests.sim.readers import age, has, roll, run_pod
 from tests.support import objects as o
 
 NO_STORES = {"exclude_secrets": "db[*.p12]"}

@@ -7,7 +7,7 @@ import pytest
 
 from restamp.cli.common.revisions import history, rolled_within, with_causes
 from restamp.cli.explain.pod import explain_pods, pod_data
-from tests.sim.features.snapshots.test_pins import pin_for_a_bad_config_map
+from tests.sim.features.snapshots.stories import pin_for_a_bad_config_map
 from tests.sim.harness.members import Members, run
 from tests.sim.harness.playing import add_revision, report_healthy
 from tests.support import objects as o

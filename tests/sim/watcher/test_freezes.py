@@ -5,8 +5,8 @@ import pytest
 from restamp.cli.common.consumers import find_readers
 from restamp.cli.common.pod_views import advice_on
 from restamp.model.times import timestamp
-from tests.sim.evidence.test_readers import DB, run_pod
 from tests.sim.harness.services import Services
+from tests.sim.readers import DB, run_pod
 from tests.sim.stories import deploy, rotate
 from tests.support import objects as o
 

@@ -18,7 +18,7 @@ from restamp.model.pod import read_pod
 from restamp.model.workload import read_workload
 from tests.support import objects as o
 from tests.support.pure import INSTALL, NOW, kind_named, secret_id
-from tests.unit.evidence.test_readers import COPY, DB, STAMPED, history, pod
+from tests.unit.evidence.examples import COPY, DB, STAMPED, history, pod
 
 AUTO = {"reloader.stakater.com/auto": "true"}
 SEARCH = {"reloader.stakater.com/search": "true"}

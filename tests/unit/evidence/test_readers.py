@@ -9,51 +9,16 @@ from restamp.evidence.history import Evidence, History
 from restamp.evidence.readers import earlier_nodes, readers_in
 from restamp.model.options import WorkloadOptions
 from restamp.model.pod import read_pod
-from restamp.model.times import timestamp
 from tests.support import objects as o
-from tests.support.pure import NOW, facts_of, secret_id
+from tests.support.pure import NOW, facts_of
+from tests.unit.evidence.examples import COPY, DB, STAMPED, history, pod
 
-DB, COPY = secret_id("db"), f"db-restamp-{'0' * 20}"
 VARIABLE, ALL, FILE = o.env("db", "a"), o.env_from("db"), o.volume("db")
 SUB_PATH = o.volume("db", mounts=[{"subPath": "a"}])
 TOGETHER = o.projected("db")
 TOGETHER["volumes"][0]["projected"]["sources"].append({"configMap": {"name": "other"}})
 
 
-def pod(fragment, started, restarted=None, stamp=None, state="running", **metadata):
-    since = {state: {"startedAt": timestamp(NOW + (started if restarted is None else restarted))}}
-    statuses = [{"name": name, "state": since} for name in ("app", "init")]
-    metadata |= {
-        "name": "web-1",
-        "namespace": "shop",
-        "creationTimestamp": timestamp(NOW + started),
-    }
-    return {
-        "metadata": metadata | {"annotations": {o.STAMP: stamp}},
-        "spec": o.pod_spec(fragment) | {"nodeName": "node"},
-        "status": {
-            "phase": "Running",
-            "startTime": timestamp(NOW + started),
-            "containerStatuses": statuses,
-            "initContainerStatuses": statuses,
-        },
-    }
-
-
-def history(*evidence, owners=((0, "a", "b"),), immutable=False, **more):
-    managed = [
-        {"time": timestamp(NOW + time), "fieldsV1": {"f:data": {f"f:{key}": {} for key in keys}}}
-        for time, *keys in owners
-    ] + [{"fieldsV1": {"f:immutable": {}}}] * immutable
-    metadata = {
-        "resourceVersion": "7",
-        "creationTimestamp": timestamp(NOW - 9000),
-        "managedFields": managed,
-    }
-    return replace(History.of(DB, {"metadata": metadata}), evidence=evidence, **more)
-
-
-STAMPED = Evidence(("a",), "7", NOW + 2, "s1", {"a": NOW})
 ADOPTED = Evidence(None, "7", NOW + 500)
 UNCHANGED = Evidence(("a",), "7", NOW - 500, "s1")
 COPIED = {"content": {"a": b"2", "b": b"2"}, "copies": {COPY: {"a": b"2", "b": b"1"}}}

@@ -1,7 +1,7 @@
 """What must not go wrong where restamp knows neither the template nor the number of pods."""
 
 from restamp.model.times import timestamp
-from tests.sim.features.eviction.test_evictor import EVICTIONS, begin, rotate
+from tests.sim.features.eviction.stories import EVICTIONS, begin, rotate
 from tests.sim.harness.members import Members, run
 from tests.support import objects as o
 from tests.support.secrets_store import provider_class, volume

@@ -4,16 +4,15 @@ import json
 
 import pytest
 
+from tests.sim.features.snapshots.stories import GUARDED, pin_for_a_bad_config_map
 from tests.sim.harness.playing import (
     add_revision,
-    report_deadline_exceeded,
     report_healthy,
     start_pod,
 )
 from tests.sim.stories import deploy, rolled, rotate
 from tests.support import objects as o
 
-GUARDED = o.ours(snapshot="all", on_failure="rollback")
 GUARDS = {
     "cap": o.ours(max_concurrent="1"),
     "cap and bake": o.ours(max_concurrent="1", bake="1m"),
@@ -24,22 +23,6 @@ GUARDS = {
 def explained(sim, name="web"):
     answer = sim.patch(name, {}, fieldManager="restamp-explain", dryRun="All")
     return json.loads(o.annotations_of(answer)["restamp.dev/explanation"])
-
-
-def pin_for_a_bad_config_map(sim, settings=GUARDED):
-    web = o.workload(
-        "web", o.env("db", "password"), o.volume("conf", "configMap"), annotations=settings
-    )
-    sim.start()
-    sim.create(o.secret("db", password="0"), o.config_map("conf", a="good"), web)
-    report_healthy(sim, "web")
-    add_revision(sim, "web", 1)
-    sim.set_config_map("conf", a="bad")
-    sim.pass_time("3s")
-    report_deadline_exceeded(sim, "web")
-    sim.pass_time("1s")
-    report_healthy(sim, "web")
-    assert (sim.rollouts("web"), sim.cli.status()["web"]["status"]) == (2, "pinned")
 
 
 @pytest.mark.parametrize("snapshot", ["all", "configmaps"])

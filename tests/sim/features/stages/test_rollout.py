@@ -4,29 +4,17 @@ import json
 
 import pytest
 
-from restamp.cli.common.consumers import Question, find_readers
+from restamp.cli.common.consumers import find_readers
 from restamp.cli.wait.query import wait_for_readers
 from restamp.errors import UserError
-from tests.sim.harness.playing import report_stateful_set
+from tests.sim.features.stages.stories import DB, STAGE, begin, stall_stateful_sets
 from tests.sim.harness.services import Services
 from tests.support import objects as o
-
-GUARDS = {"stages": "1, 3", "bake": "15s"}
-# The settle time, getting ready, the bake, and some to spare.
-STAGE = 21
-DB = Question("Secret", "db")
 
 
 @pytest.fixture
 def services(sim):
     return Services(sim)
-
-
-def begin(sim, services, names="abcde", db=GUARDS, **settings):
-    replica = sim.start()
-    sim.create(o.secret("db", o.ours(**db), password="0", other="0"))
-    services.deploy(*names, **settings)
-    return replica
 
 
 def statuses(sim):
@@ -241,18 +229,6 @@ def test_without_the_right_to_list_pods_a_bake_goes_by_the_workloads_status(sim,
     services.rotate("1", then=STAGE + 1)
     (a,), (b,) = map(sim.rollout_times, "ab")
     assert b - a >= 16
-
-
-def stall_stateful_sets(sim, **settings):
-    """`a` takes a new value in the first stage, and does not get ready. `b` waits."""
-    sim.create(o.secret("db", o.ours(stages="1"), password="0"))
-    for name in "ab":
-        reads, annotations = o.env_from("db"), o.ours(**settings)
-        sim.create(o.workload(name, reads, kind="StatefulSet", annotations=annotations))
-        report_stateful_set(sim, name, is_ready=True)
-    sim.set_secret("db", password="bad")
-    sim.pass_time("3s")
-    report_stateful_set(sim, "a", is_ready=False)
 
 
 @pytest.mark.parametrize("seconds", [30, 900])

@@ -4,7 +4,7 @@ import pytest
 
 from restamp.cli.wait.query import wait_for_readers
 from restamp.errors import TimedOutError
-from tests.sim.features.stages.test_rollout import DB, GUARDS, STAGE, begin, stall_stateful_sets
+from tests.sim.features.stages.stories import DB, GUARDS, STAGE, begin, stall_stateful_sets
 from tests.sim.harness.services import Services
 from tests.support import objects as o
 

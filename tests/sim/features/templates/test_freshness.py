@@ -6,7 +6,7 @@ import json
 import pytest
 
 from restamp.errors import TimedOutError
-from tests.sim.features.templates.test_renderer import URL, ready, render
+from tests.sim.features.templates.stories import URL, ready, render
 from tests.sim.harness.playing import report_healthy
 from tests.sim.stories import rotate
 from tests.support import objects as o

@@ -2,21 +2,11 @@
 
 import pytest
 
+from tests.sim.features.templates.stories import URL, ready, render
 from tests.sim.stories import gaps, rotate
 from tests.support import objects as o
 
-URL = o.config_template("url", {"url": "db://$(DB_PASSWORD)@host"}, o.env("db", "password"))
 WRITING_THE_OUTPUT = {"verb": ("create", "update"), "kind": "Secret", "name": "url"}
-
-
-def ready(sim, name="url"):
-    (condition,) = sim.get(name, "ConfigTemplate")["status"]["conditions"]
-    return condition["status"], condition["reason"]
-
-
-def render(sim):
-    sim.create(o.secret("db", password="0"), URL)
-    sim.pass_time("1s")
 
 
 def test_an_output_follows_its_input_and_is_put_back(sim):

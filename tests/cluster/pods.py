@@ -1,0 +1,23 @@
+"""The control plane has no node, so the tests play the kubelet."""
+
+from datetime import UTC, datetime, timedelta
+
+from restamp.demo.processes import wait_for
+
+
+def start_pod(ns, pod, ago):
+    """A kubelet says that it started the pod so many seconds ago."""
+    time = (datetime.now(UTC) - timedelta(seconds=ago)).strftime("%Y-%m-%dT%H:%M:%SZ")
+    state = {"name": "app", "state": {"running": {"startedAt": time}}, "ready": True}
+    state |= {"image": "app:1", "imageID": "", "restartCount": 0}
+    status = {"phase": "Running", "startTime": time, "containerStatuses": [state]}
+    status["conditions"] = [{"type": "Ready", "status": "True"}]
+    ns.patch(f"{pod['metadata']['name']}/status", {"status": status}, "Pod")
+
+
+def pending_pods(ns, count):
+    def found():
+        pods = ns.all("Pod", fieldSelector="status.phase=Pending")
+        return len(pods) == count and pods
+
+    return wait_for(found, f"{count} new pods")

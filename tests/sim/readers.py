@@ -1,0 +1,43 @@
+"""Starts pods that read the Secret `db`, and asks which content they have."""
+
+from restamp.cli.common.consumers import Question, find_readers
+from restamp.cli.roll.query import roll_users
+from restamp.model.times import timestamp
+from tests.support import objects as o
+
+DB = Question("Secret", "db")
+
+
+def run_pod(sim, name, of=None, spec=None):
+    """The ReplicaSet controller makes it, and a kubelet starts it."""
+    metadata = {"name": name}
+    if of:
+        template = o.template_of(sim.get(of))
+        owner = {"kind": "ReplicaSet", "name": f"{of}-1", "controller": True}
+        metadata, spec = (
+            template["metadata"] | metadata | {"ownerReferences": [owner]},
+            template["spec"],
+        )
+    sim.create({"kind": "Pod", "metadata": metadata, "spec": spec | {"nodeName": "node"}})
+    now = timestamp(sim.clock.now())
+    running = [{"name": "app", "state": {"running": {"startedAt": now}}}]
+    sim.set_status(name, "Pod", phase="Running", startTime=now, containerStatuses=running)
+
+
+def has(sim, question=DB):
+    findings = sim.cli.query(lambda reader, _: find_readers(reader, question))
+    return {found.pod.name: found.answer.has for found in findings.readers}
+
+
+def roll(sim):
+    async def work(reader, _):
+        return {user: message async for _, user, _, message in roll_users(reader, DB)}
+
+    return sim.cli.query(work)
+
+
+def age(sim):
+    """Time passes, and restamp reads the source: here no managedFields say when it is written."""
+    sim.pass_time("10s")
+    sim.annotate("db", {"read": str(sim.elapsed)}, "Secret")
+    sim.pass_time("100ms")
