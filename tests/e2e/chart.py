@@ -21,10 +21,10 @@ class Chart:
     def __init__(self, cluster):
         self._cluster, self.home = cluster, cluster.within(NAMESPACE)
         self._values = self._installed = None
-        self._trials = cluster.within(unique("trials"))
-        metadata = {"name": self._trials.name, "labels": {"restamp.dev/enabled": "true"}}
+        self._probes = cluster.within(unique("probes"))
+        metadata = {"name": self._probes.name, "labels": {"restamp.dev/enabled": "true"}}
         cluster.create({"kind": "Namespace", "metadata": metadata})
-        self._trials.create(o.secret("trial", a="1"))
+        self._probes.create(o.secret("probe", a="1"))
 
     def install(self, **values):
         """Afresh, unless it is there with these values and no test has changed its Deployment."""
@@ -70,8 +70,8 @@ class Chart:
         wait_for(self.is_stamping, "the API server to call the webhook")
 
     def is_stamping(self):
-        trial = busybox("trial", o.env("trial", "a"))
-        return bool(o.stamp_of(self._trials.create(trial, dryRun="All")))
+        probe = busybox("probe", o.env("probe", "a"))
+        return bool(o.stamp_of(self._probes.create(probe, dryRun="All")))
 
     def logs(self):
         """Of the pods that exist now."""

@@ -21,8 +21,8 @@ from tests.support.command import items, restamp_cli
 
 HELD, OFF = o.ours(hold="true"), o.ours(enabled="false")
 FILE, SUB_PATH = "$(cat /secret-db/0/a)", "$(cat /secret-db/0)"
-# How each user reads its source, what it prints as it starts, the keys in that, and its settings.
-USERS = {
+# How each consumer reads its source, what it prints as it starts, the keys in that, its settings.
+CONSUMERS = {
     "variable": (o.env("db", "a"), "$DB_A", "db", "a", None),
     "other-key": (o.env("db", "b"), "$DB_B", "db", "b", None),
     "held": (o.env_from("db"), "$a$b", "db", "ab", HELD),
@@ -51,14 +51,14 @@ def restamp(chart):
     return chart.install(snapshots={"configMaps": True, "secrets": True, "grace": "2s"})
 
 
-def user(name, number=""):
-    fragment, value, _, _, settings = USERS[name]
+def consumer(name, number=""):
+    fragment, value, _, _, settings = CONSUMERS[name]
     kind = "Job" if name == "job" else "Deployment"
     obj = busybox(
         f"{name}{number}", fragment, script=f"echo {value}", annotations=settings, kind=kind
     )
     template = o.template_of(obj)
-    template["metadata"]["labels"]["user"] = name
+    template["metadata"]["labels"]["consumer"] = name
     if name == "init":
         (app,) = template["spec"]["containers"]
         template["spec"]["initContainers"] = [
@@ -83,8 +83,8 @@ class History:
         ns.create(o.secret("db", **live["db"]), o.config_map("conf", **live["conf"]))
         ns.create(o.secret("fixed", **live["fixed"]) | {"immutable": True})
         wait_for(lambda: ns.exists("default", "ServiceAccount"), "the service account")
-        ns.create(*map(user, USERS))
-        for name in USERS.keys() - {"job", "bare"}:
+        ns.create(*map(consumer, CONSUMERS))
+        for name in CONSUMERS.keys() - {"job", "bare"}:
             wait_pods(ns, name)
 
     def edit(self):
@@ -112,9 +112,9 @@ class History:
 
     def start_job_and_pod(self):
         number = f"-{next(self.values).rstrip('.')}"
-        self.ns.create(user("job", number), user("bare", number))
+        self.ns.create(consumer("job", number), consumer("bare", number))
 
-    def roll_users(self):
+    def roll_consumers(self):
         if not self.is_down:
             restamp_cli("roll", "--users-of=secret/db", *self.where)
 
@@ -146,7 +146,7 @@ class History:
             key = item["pod"], item["container"]
             if key in before and before[key] == after.get(key) and read[key]:
                 name = before[key][0]
-                _, _, source, keys, _ = USERS[name]
+                _, _, source, keys, _ = CONSUMERS[name]
                 truth = "new" if read[key] == "".join(self.live[source][k] for k in keys) else "old"
                 self.tally[f"{item['has']}, truly {truth}"] += 1
                 if item["has"] not in (truth, "unknown"):
@@ -159,11 +159,11 @@ class History:
         return log.text.strip() if log.is_success and log.text.endswith(".\n") else None
 
     def _containers(self):
-        """Those that read a source and have started, with their user and which start it is."""
+        """Those that read a source and have started, with their consumer and which start it is."""
         return {
             (pod["metadata"]["name"], status["name"]): (name, status["containerID"])
             for pod in self.ns.all("Pod", fieldSelector="status.phase=Running")
-            for name in [pod["metadata"]["labels"]["user"]]
+            for name in [pod["metadata"]["labels"]["consumer"]]
             for status in pod["status"][
                 "initContainerStatuses" if name == "init" else "containerStatuses"
             ]
@@ -172,8 +172,10 @@ class History:
 
     def _some_pods(self):
         pods = self.ns.all("Pod", fieldSelector="status.phase=Running")
-        chosen = self.random.sample(sorted(USERS), 4)
-        return [p["metadata"]["name"] for p in pods if p["metadata"]["labels"]["user"] in chosen]
+        chosen = self.random.sample(sorted(CONSUMERS), 4)
+        return [
+            p["metadata"]["name"] for p in pods if p["metadata"]["labels"]["consumer"] in chosen
+        ]
 
 
 @pytest.mark.timeout(1500)
@@ -182,7 +184,7 @@ def test_no_answer_is_wrong_over_a_random_history(ns, restamp):
     history.begin()
     steps = [history.edit] * 3 + [history.evict, history.restart_containers] * 2
     steps += [history.edit_config_map, history.recreate_immutable, history.start_job_and_pod]
-    steps += [history.roll_users, history.toggle_outage, history.toggle_outage]
+    steps += [history.roll_consumers, history.toggle_outage, history.toggle_outage]
     for _ in range(int(os.environ.get("GROUND_TRUTH_ROUNDS", "1"))):
         for step in history.random.sample(steps, len(steps)):
             step()
@@ -195,7 +197,12 @@ def test_no_answer_is_wrong_over_a_random_history(ns, restamp):
 
 
 def test_after_a_plain_rotation_every_new_pod_is_new_and_the_old_value_may_go(ns):
-    ns.create(o.secret("db", a="1.", b="1."), user("variable"), user("other-key"), user("volume"))
+    ns.create(
+        o.secret("db", a="1.", b="1."),
+        consumer("variable"),
+        consumer("other-key"),
+        consumer("volume"),
+    )
     for name in ("variable", "other-key", "volume"):
         wait_pods(ns, name)
     ns.set_secret("db", a="2.")

@@ -41,7 +41,7 @@ def test_one_of_five_is_hit_and_rolled_back_and_the_fix_reaches_all(ns, restamp)
     ns.wait_rollouts("web-0", 2)
     assert read_variable(ns, "web-0", "DB_A") == ["good"]
     (release,) = json.loads(run("status", "secret/db", "-ojson").stdout)["releases"]
-    assert [user["state"] for user in release["users"]] == ["failed", *["waiting"] * 4]
+    assert [consumer["state"] for consumer in release["users"]] == ["failed", *["waiting"] * 4]
     (stop,) = wait_for(lambda: ns.events("db", "ReleaseStopped"), "the Event")
     assert "Deployment/web-0, a container restarted while it baked (Error, exit code 1" in stop
     assert untouched() == before

@@ -7,7 +7,7 @@ from tests.e2e.pods import busybox, execute, wait_pods
 from tests.support import objects as o
 
 FILE = "/secret-db/0/a"
-# The kubelet by itself takes 60 s or more after a pod's last update, such as a nudge.
+# The kubelet by itself takes 60 s or more after a pod's last update, such as a volume refresh.
 SOONER_THAN_THE_KUBELET = 30
 
 

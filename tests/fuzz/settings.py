@@ -34,9 +34,9 @@ def stages(data):
         parsed = parse_stages(as_text(data))
     except BadValueError:
         return
-    for users in (1, 7, 1000):
-        sizes = parsed.sizes(users)
-        assert sizes[-1] == users
+    for consumers in (1, 7, 1000):
+        sizes = parsed.sizes(consumers)
+        assert sizes[-1] == consumers
         assert all(earlier < later for earlier, later in pairwise([0, *sizes]))
 
 

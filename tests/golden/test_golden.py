@@ -89,8 +89,8 @@ class Upgraded:
 
     def given_to_new_pod(self, name):
         """The Secret that admission has a new pod read, and the password in it."""
-        pod = start_pod(self.ns, name, "trial")
-        self.ns.delete("trial", "Pod")
+        pod = start_pod(self.ns, name, "probe")
+        self.ns.delete("probe", "Pod")
         secret = pod["spec"]["containers"][0]["env"][0]["valueFrom"]["secretKeyRef"]["name"]
         return "db" if secret == "db" else "copy", self.ns.secret(secret)["password"]
 

@@ -17,14 +17,14 @@ def story(function):
     return function
 
 
-def user_of(source, kind="secret", name=None, image="app:1", replicas=1, **settings):
+def consumer_of(source, kind="secret", name=None, image="app:1", replicas=1, **settings):
     uses, annotations = o.env_from(source, kind), o.ours(**settings)
     return o.workload(name or source, uses, annotations=annotations, image=image, replicas=replicas)
 
 
 @story
 def a_secret_rolls_once(app):
-    app.declare(o.secret("plain", a="1"), user_of("plain"))
+    app.declare(o.secret("plain", a="1"), consumer_of("plain"))
     yield
     app.declare(o.secret("plain", a="2"))
     yield
@@ -35,10 +35,10 @@ def a_secret_rolls_once(app):
 @story
 def a_config_map_with_an_image_rolls_once(app):
     # On a busy machine, the tool's two writes are further apart than the tests' settle time.
-    app.declare(o.config_map("both", a="1"), user_of("both", "configMap", settle="2m"))
+    app.declare(o.config_map("both", a="1"), consumer_of("both", "configMap", settle="2m"))
     yield
     app.declare(o.config_map("both", a="2"))
-    app.declare(user_of("both", "configMap", image="app:2", settle="2m"))
+    app.declare(consumer_of("both", "configMap", image="app:2", settle="2m"))
     yield
     return {"both": (1, "current")}
 
@@ -46,7 +46,7 @@ def a_config_map_with_an_image_rolls_once(app):
 @story
 def a_secret_from_outside_git_rolls_each_time(app):
     app.ns.create(o.secret("outside", a="0"))
-    app.declare(user_of("outside"))
+    app.declare(consumer_of("outside"))
     for count in (1, 2, 3):
         yield
         app.ns.set_secret("outside", a=str(count))
@@ -57,13 +57,13 @@ def a_secret_from_outside_git_rolls_each_time(app):
 @story
 def a_hold_lasts_until_git_ends_it(app):
     app.ns.create(o.secret("held", a="1"))
-    app.declare(user_of("held", hold="true"))
+    app.declare(consumer_of("held", hold="true"))
     yield
     app.ns.set_secret("held", a="2")
     app.ns.wait_event("held", "Held")
     yield
     assert app.ns.rollouts("held") == 0
-    app.declare(user_of("held"))
+    app.declare(consumer_of("held"))
     yield
     app.ns.wait_rollouts("held", 1)
     return {"held": (1, "current")}
@@ -72,7 +72,7 @@ def a_hold_lasts_until_git_ends_it(app):
 @story
 def a_pin_lasts_and_copies_are_not_pruned(app):
     ns = app.ns
-    app.declare(o.secret("pinned", a="good"), user_of("pinned", snapshot="all"))
+    app.declare(o.secret("pinned", a="good"), consumer_of("pinned", snapshot="all"))
     yield
     good = ns.stamp("pinned")
     app.declare(o.secret("pinned", a="bad"))
@@ -93,7 +93,7 @@ def an_output_is_not_pruned_and_follows_its_input(app):
     yield
     wait_for(lambda: ns.exists("output", "Secret"), "the output")
     uid = ns.get("output", "Secret")["metadata"]["uid"]
-    app.declare(user_of("output"))
+    app.declare(consumer_of("output"))
     del app.declared["ConfigMap", "obsolete"]
     yield
     app.declare(o.secret("input", a="2"))
@@ -108,13 +108,13 @@ def an_output_is_not_pruned_and_follows_its_input(app):
 def an_observed_workload_is_only_reported(app):
     names = ("observed", "delivered")
     app.declare(o.secret("observed", a="1"))
-    app.declare(*(user_of("observed", name=name, observe="true") for name in names))
+    app.declare(*(consumer_of("observed", name=name, observe="true") for name in names))
     yield
     app.declare(o.secret("observed", a="2"))
     yield
     for name in names:
         app.ns.wait_event(name, "WouldRoll")
-    app.declare(user_of("observed", name="delivered", observe="true", image="app:2"))
+    app.declare(consumer_of("observed", name="delivered", observe="true", image="app:2"))
     yield
     assert [app.ns.stamp(name) for name in names] == [None, None]
     return {"observed": (0, "would-roll"), "delivered": (1, "current")}
@@ -128,7 +128,7 @@ def a_stage_waits_for_the_one_before(app):
         return all(ns.rollouts(name) >= count and is_complete(ns.get(name)) for name in names)
 
     app.declare(o.config_map("staged", stages, a="1"))
-    app.declare(*(user_of("staged", "configMap", name) for name in names))
+    app.declare(*(consumer_of("staged", "configMap", name) for name in names))
     yield
     with Kubelet(ns):
         wait_for(lambda: are_complete(0), "the first pods")

@@ -5,7 +5,7 @@ import pytest
 from restamp.demo.control_plane import serves_mutating_policies
 from restamp.demo.processes import wait_for
 from tests.neighbours.apps import side_by_side
-from tests.neighbours.stories import STORIES, outcomes, play, user_of
+from tests.neighbours.stories import STORIES, consumer_of, outcomes, play
 from tests.support import objects as o
 
 
@@ -32,13 +32,13 @@ class Suite:
     def test_routine_applies_and_scaling_do_not_call_restamp(self, restamp, apps, played):
         def scale(app):
             before = rollouts(app)
-            app.declare(user_of("plain", replicas=2))
+            app.declare(consumer_of("plain", replicas=2))
             app.sync()
             assert rollouts(app) == before
             assert app.ns.get("plain")["spec"]["replicas"] == 2
 
         def change_image(app):
-            app.declare(user_of("plain", image="app:2"))
+            app.declare(consumer_of("plain", image="app:2"))
             app.sync()
 
         if not serves_mutating_policies():

@@ -11,7 +11,7 @@ from tests.neighbours.argo_cd import HEALTH_CHECK, Application, argo_cd
 from tests.neighbours.installation import VALUES, environment_for, new_namespace
 from tests.neighbours.programs import packaged
 from tests.neighbours.recipes import objects_of
-from tests.neighbours.stories import user_of
+from tests.neighbours.stories import consumer_of
 from tests.neighbours.suite import Suite
 from tests.support import objects as o
 from tools.manifests import CHART
@@ -72,7 +72,7 @@ def test_the_health_check_goes_by_the_present_spec(cluster, tmp_path, seen, read
 def test_a_diff_that_includes_webhooks_comes_to_rest(ns):
     app = Application(ns, SERVER_SIDE, compare="ServerSideDiff=true,IncludeMutationWebhook=true")
     ns.create(o.secret("db", a="1"))
-    app.declare(user_of("db"), user_of("db", name="held", hold="true"))
+    app.declare(consumer_of("db"), consumer_of("db", name="held", hold="true"))
     app.sync()
     ns.set_secret("db", a="2")
     ns.expect(db=1, held=0)
@@ -91,7 +91,7 @@ def test_earlier_waves_roll_once_with_an_image_and_a_bad_template_is_degraded(ns
         login["stringData"]["password"] = str(number)
         template["spec"]["files"]["db.conf"] += "#"
         app.declare(login, template)
-        app.declare(*(user_of(name, image=f"app:{number}") for name in ("login", "db")))
+        app.declare(*(consumer_of(name, image=f"app:{number}") for name in ("login", "db")))
         app.sync()
 
     commit(1)
@@ -103,7 +103,7 @@ def test_earlier_waves_roll_once_with_an_image_and_a_bad_template_is_degraded(ns
     }
 
     template["spec"]["files"]["db.conf"] = "$(MISSPELT)"
-    app.declare(user_of("db", image="app:3"))
+    app.declare(consumer_of("db", image="app:3"))
     with pytest.raises(AssertionError, match="Failed"):
         app.sync()
     wait_for(lambda: app.health("ConfigTemplate", "db")["status"] == "Degraded", "its health")

@@ -11,7 +11,7 @@ from tests.neighbours import flux
 from tests.neighbours.installation import VALUES, new_namespace
 from tests.neighbours.programs import given
 from tests.neighbours.recipes import objects_of, recipe
-from tests.neighbours.stories import user_of
+from tests.neighbours.stories import consumer_of
 from tests.neighbours.suite import Suite
 from tests.support import objects as o
 from tests.support.fleet import Kubelet
@@ -42,7 +42,7 @@ class TestKustomizeController(Suite):
         kustomizations = objects_of("kustomizations.yaml")
         for number in (1, 2):
             template = o.config_template("db", {"file": f"version {number}"})
-            web = user_of("db", "configMap", image=f"app:{number}", settle="2m")
+            web = consumer_of("db", "configMap", image=f"app:{number}", settle="2m")
             for folder, obj in {"config": template, "workloads": web}.items():
                 (tmp_path / folder).mkdir(exist_ok=True)
                 (tmp_path / folder / "all.yaml").write_text(json.dumps(obj))

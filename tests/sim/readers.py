@@ -31,7 +31,7 @@ def has(sim, question=DB):
 
 def roll(sim):
     async def work(reader, _):
-        return {user: message async for _, user, _, message in roll_users(reader, DB)}
+        return {name: message async for _, name, _, message in roll_users(reader, DB)}
 
     return sim.cli.query(work)
 

@@ -142,17 +142,17 @@ class OtherWebhook(Server):
         } | self._more
         kind, metadata = "MutatingWebhookConfiguration", {"name": self._name}
         self._space.within("").create({"kind": kind, "metadata": metadata, "webhooks": [webhook]})
-        trial = o.workload("zz-trial", kind=self._kind.name)
-        wait_for(lambda: self._space.create(trial, dryRun="All") and self._is_called, "the webhook")
+        probe = o.workload("zz-probe", kind=self._kind.name)
+        wait_for(lambda: self._space.create(probe, dryRun="All") and self._is_called, "the webhook")
         return self
 
     def __exit__(self, *_):
         self._space.within("").delete(self._name, "MutatingWebhookConfiguration")
-        self._is_called, trial = True, o.workload("zz-trial", kind=self._kind.name)
+        self._is_called, probe = True, o.workload("zz-probe", kind=self._kind.name)
 
         def is_forgotten():
             self._is_called = False
-            return self._space.create(trial, dryRun="All") and not self._is_called
+            return self._space.create(probe, dryRun="All") and not self._is_called
 
         wait_for(is_forgotten, "the API server to forget the webhook")
         super().__exit__()

@@ -1,21 +1,24 @@
-"""What `doctor` and the commands say of other installations, two images and quotas."""
+"""`restamp doctor`: a sound installation, peers' remnants, other installations and quotas."""
+
+import shlex
 
 import pytest
 
 from restamp.demo.processes import wait_for
+from tests.cluster.cli.workloads import uses
 from tests.support import objects as o
 from tests.support.api import metric
-from tests.support.command import items, restamp_main
+from tests.support.command import items, restamp_cli, restamp_main
 
 
 @pytest.fixture
-def cli(plane, space):
+def admin(plane, space):
     flags = (f"--kubeconfig={plane.kubeconfig}", "-n", space.name)
     return lambda *arguments, **options: restamp_main(*arguments, *flags, **options)
 
 
-def found(cli, check, **options):
-    checks = items(cli("doctor", "-ojson", **options))
+def found(admin, check, **options):
+    checks = items(admin("doctor", "-ojson", **options))
     return [(item["result"], item["found"]) for item in checks if item["check"] == check]
 
 
@@ -23,7 +26,7 @@ def wait_leading(replica):
     wait_for(lambda: metric(replica, "restamp_leader"), "the replica to lead")
 
 
-def test_an_overlap_a_quota_and_two_images_are_named(start, space, cluster, cli):
+def test_an_overlap_a_quota_and_two_images_are_named(start, space, cluster, admin):
     replicas = [start(wait=False), start("--name=second", "--namespace=second", wait=False)]
     for replica in replicas:
         replica.wait_until_ready()
@@ -47,7 +50,7 @@ def test_an_overlap_a_quota_and_two_images_are_named(start, space, cluster, cli)
         pod = {"kind": "Pod", "metadata": {"name": f"restamp-{tag}"} | ours, "spec": spec}
         space.create(pod)
 
-    checks = {item["check"]: item for item in items(cli("doctor", "-ojson", code=1))}
+    checks = {item["check"]: item for item in items(admin("doctor", "-ojson", code=1))}
     assert checks["overlap"]["found"].endswith(f"and second overlap in namespace {space.name}")
     assert checks["versions"]["found"].endswith("run restamp:1, restamp:2")
     assert checks["quota"]["result"] == "warning"
@@ -55,14 +58,14 @@ def test_an_overlap_a_quota_and_two_images_are_named(start, space, cluster, cli)
     assert "secrets: 5 allowed, 2 by copies" in checks["quota"]["found"]
 
 
-def test_a_freeze_is_named_while_it_is_in_force(start, space, cli):
+def test_a_freeze_is_named_while_it_is_in_force(start, space, admin):
     start()
     space.create(o.secret("db", a="1"), o.workload("web", o.env_from("db")))
     named = ("warning", f"namespace {space.name} is frozen, so no config rollout starts there")
     for end, expected in {"true": [named], "2020-01-01T00:00:00Z": []}.items():
         freeze = f"restamp.dev/freeze={end}"
         space.kubectl("annotate", "--overwrite", "namespace", space.name, freeze)
-        assert found(cli, "freeze") == expected
+        assert found(admin, "freeze") == expected
 
 
 def test_pods_that_ask_for_eviction_in_vain_are_named(ns):
@@ -72,3 +75,32 @@ def test_pods_that_ask_for_eviction_in_vain_are_named(ns):
     said = restamp_main("doctor", f"--kubeconfig={ns.plane.kubeconfig}", "-n", ns.name).stdout
     assert "nothing evicts pod/broker-0" in said
     assert "evictPods" in said
+
+
+def results(done):
+    return {item["check"]: item["result"] for item in items(done)}
+
+
+def test_doctor_on_a_sound_installation(ns, cli):
+    assert results(cli("doctor", "-ojson")) == {"registration": "skipped"} | dict.fromkeys(
+        ("webhook", "certificate", "leader", "permissions", "leftovers"), "ok"
+    )
+    assert ns.all("Deployment") == []
+
+
+def test_doctor_finds_what_was_left_behind_and_its_fixes_work(ns, new_namespace, plane):
+    forgotten = new_namespace(mode=None)
+    forgotten.create(uses("web", annotations={"reloader.stakater.com/auto": "true"}))
+    paused_at = {"deployment.reloader.stakater.com/paused-at": "2026-01-01T00:00:00Z"}
+    parked = uses("parked", annotations={"wave.pusher.com/scheduling-disabled": "my-scheduler"})
+    o.template_of(parked)["spec"]["schedulerName"] = "wave.pusher.com/invalid"
+    ns.create(uses("paused", annotations=paused_at, paused=True), parked)
+    doctor = ("doctor", "-A", "-ojson", f"--kubeconfig={plane.kubeconfig}")
+
+    fixes = [item["fix"] for item in items(restamp_cli(*doctor, code=1)) if item["fix"]]
+
+    assert len(fixes) == 3
+    for fix in fixes:
+        ns.kubectl(*shlex.split(fix)[1:])
+    assert set(results(restamp_cli(*doctor)).values()) == {"ok"}
+    assert o.template_of(ns.get("parked"))["spec"]["schedulerName"] == "my-scheduler"

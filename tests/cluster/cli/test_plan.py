@@ -12,9 +12,10 @@ import yaml
 
 from restamp.demo.processes import wait_for
 from restamp.model.kinds.table import BUILT_IN_KINDS, CORE_KINDS
+from tests.cluster.cli.workloads import HOLD, uses
 from tests.support import objects as o
 from tests.support.changes import objects_of, random_change
-from tests.support.command import items, restamp_main
+from tests.support.command import as_role, items, restamp_main
 from tests.support.crds import OPEN, install_template_crd
 from tests.support.pages import code_blocks
 from tools.generate import ROOT
@@ -283,13 +284,13 @@ def test_a_rotation_in_every_namespace(ns, new_namespace):
     ns.create(o.secret(name, a="1", b="1"), o.workload("by-a", o.env(name, "a")))
     other.create(o.secret(name, a="1"), o.workload("whole", o.env_from(name)))
 
-    def users(*arguments, **options):
+    def consumers(*arguments, **options):
         done = plan(ns, f"secret/{name}", "-ojson", "--exit-code", *arguments, **options)
         return {item["name"]: item["effect"] for item in items(done)}
 
-    assert users("--key=b") == {}
-    assert users(code=4) == {"by-a": "roll"}
-    assert users("--key=a", "-A", code=4) == {"by-a": "roll", "whole": "roll"}
+    assert consumers("--key=b") == {}
+    assert consumers(code=4) == {"by-a": "roll"}
+    assert consumers("--key=a", "-A", code=4) == {"by-a": "roll", "whole": "roll"}
     assert "has no key c; it has a, b" in plan(ns, f"secret/{name}", "--key=c", code=1).stderr
     assert "is not in namespace" in plan(ns, f"configmap/{name}", code=1).stderr
 
@@ -326,3 +327,44 @@ def test_real_manifests(restamp, new_namespace, mode):
     assert apply(ns, changed, mode) == dict.fromkeys(rolls, 1)
     # The DaemonSet has no pods here, since there is no node.
     assert predicted == dict.fromkeys(rolls, "roll") | {"node-exporter": "stamped-not-rolled"}
+
+
+def test_plan_foretells_what_the_apply_then_does(ns, cli):
+    db, conf = o.secret("db", a="hunter2", b="1"), o.config_map("conf", x="1", y="1")
+    ns.kubectl("apply", "-f-", objects=[db, conf])
+    ns.apply(o.config_map("conf", theirs="1"))
+    ns.create(
+        o.workload("by-a", o.env("db", "a")),
+        o.workload("by-b", o.env("db", "b")),
+        uses("held", annotations=HOLD),
+        o.workload("loses-y", o.env("conf", "y", "configMap")),
+        o.workload("loses-optional", o.env("conf", "y", "configMap", optional=True)),
+        uses("waiting", "new"),
+        o.workload("by-theirs", o.env("conf", "theirs", "configMap")),
+    )
+    change = [
+        o.secret("db", a="hunter3", b="1"),
+        o.config_map("conf", x="1"),
+        o.secret("new", k="v"),
+    ]
+    stored = ns.all("Secret")
+
+    done = cli("plan", "-f-", "-ojson", objects=change)
+
+    assert {item["name"]: (item["effect"], item["causes"]) for item in items(done)} == {
+        "by-a": ("roll", {"Secret/db": ["a"]}),
+        "held": ("held", {"Secret/db": ["a"]}),
+        "loses-y": ("blocked", {"ConfigMap/conf": ["y"]}),
+        "loses-optional": ("roll", {"ConfigMap/conf": ["y"]}),
+        "waiting": ("starts", {"Secret/new": ["k"]}),
+    }
+    text = cli("plan", "-f-", objects=change).stdout
+    assert not any(value in text + done.stdout for value in ("hunter", "aHVudGVy"))
+    assert ns.all("Secret") == stored
+    assert "Nothing would roll." in cli("plan", "-f-", objects=[db, conf]).stdout
+    blind = as_role(ns, "view")("plan", "-f-", "-ojson", objects=change[:1])
+    assert {item["effect"] for item in items(blind)} == {"may-roll", "held"}
+
+    ns.kubectl("apply", "-f-", objects=change)
+    rolls = {"by-a": 1, "loses-optional": 1}
+    ns.expect(**rolls, **dict.fromkeys(("by-b", "held", "loses-y", "waiting"), 0))

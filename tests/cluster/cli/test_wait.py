@@ -1,13 +1,15 @@
-"""`wait -o json` prints one document, however it ends."""
+"""`restamp wait`. With `-o json` it prints one document, however it ends."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import yaml
 
+from tests.cluster.cli.workloads import uses
 from tests.cluster.pods import start_pod
 from tests.support import objects as o
 from tests.support.command import restamp_main
-from tests.support.fleet import Kubelet
+from tests.support.fleet import Kubelet, is_complete
 
 RESULTS = {0: "done", 1: "failed", 3: "timeout"}
 
@@ -62,3 +64,21 @@ def test_the_notes_are_in_the_document(ns):
     start_pod(ns, pod, ago=60)
     (note,) = wait(ns)["notes"]
     assert note.startswith("not covered: pod/bare")
+
+
+def test_wait_outlasts_the_settle_time_and_the_rollout(ns, cli):
+    with Kubelet(ns), ThreadPoolExecutor() as pool:
+        ns.create(o.secret("db", a="1"), uses("web", annotations=o.ours(settle="1h")))
+        assert cli("wait", "deploy/web").stdout.endswith("deployment/web: current\n")
+        ns.set_secret("db", a="2")
+        assert "deployment/web (stale)" in cli("wait", "--timeout=1s", code=3).stderr
+
+        waiting = pool.submit(cli, "wait", "deploy/web")
+        ns.annotate("web", o.ours(settle="2s"))
+        assert waiting.result().stdout.endswith("current\n")
+        assert (ns.rollouts("web"), is_complete(ns.get("web"))) == (1, True)
+
+    ns.patch("web", {"spec": {"progressDeadlineSeconds": 1}})
+    ns.set_secret("db", a="3")
+    assert "the rollout of deployment/web has failed" in cli("wait", code=1).stderr
+    assert "no managed workload" in cli("wait", "-l", "no=such", code=1).stderr

@@ -29,7 +29,7 @@ def listed(obj):
 
 def pod_from(ns, template):
     """What admission makes of a pod, whoever creates it."""
-    metadata = {"name": "trial", "annotations": o.annotations_of(template)}
+    metadata = {"name": "probe", "annotations": o.annotations_of(template)}
     wait_for(lambda: ns.exists("default", "ServiceAccount"), "the service account")
     spec = template["spec"] | {"automountServiceAccountToken": False}
     return ns.create({"kind": "Pod", "metadata": metadata, "spec": spec}, dryRun="All")
@@ -80,9 +80,9 @@ def test_configmaps_leaves_secrets_live_and_a_dry_run_makes_no_copy(ns):
     ns.create(o.secret("db", a="1"), o.config_map("conf", a="1"))
     fragments = (o.env_from("db"), o.volume("conf", "configMap"))
     obj = o.workload("web", *fragments, annotations=o.ours(snapshot="configmaps"))
-    trial = ns.create(obj, dryRun="All")
+    probe = ns.create(obj, dryRun="All")
     assert copies(ns) == {}
-    assert listed(ns.create(obj)) == listed(trial) == {"ConfigMap/conf": next(iter(copies(ns)))}
+    assert listed(ns.create(obj)) == listed(probe) == {"ConfigMap/conf": next(iter(copies(ns)))}
     assert copies(ns, "Secret") == {}
 
 
@@ -90,8 +90,8 @@ def test_long_names_large_sources_and_shared_content(ns):
     name, blob = ".".join(["n" * 62] * 4) + ".x", base64.b64encode(b"\xff" * 2**20).decode()
     assert len(name) == 253
     ns.create(o.config_map(name) | {"binaryData": {"blob": blob}})
-    for user in "ab":
-        ns.create(o.workload(user, o.env_from(name, "configMap"), annotations=ALL))
+    for consumer in "ab":
+        ns.create(o.workload(consumer, o.env_from(name, "configMap"), annotations=ALL))
     ((copy, stored),) = copies(ns).items()
     assert stored["binaryData"] == {"blob": blob}
     assert used_by_new_pods(ns, "a") == used_by_new_pods(ns, "b") == [copy]
@@ -223,7 +223,7 @@ def test_a_stateful_set_is_rolled_back_at_its_own_deadline(ns):
     assert seen_by_new_pods(ns, kind="StatefulSet") == "good"
 
 
-def test_an_undo_is_whole_if_the_revisions_record_vouches_for_the_uncopied_sources(ns):
+def test_an_undo_is_whole_if_the_revisions_record_matches_the_uncopied_sources(ns):
     fragments = (o.env_from("db"), o.volume("conf", "configMap"))
     ns.create(o.secret("db", a="1"), o.config_map("conf", a="good"))
     ns.create(o.workload("web", *fragments, annotations=o.ours(snapshot="configmaps")))
@@ -272,9 +272,9 @@ def test_a_quota_that_refuses_the_copy_gets_a_warning_and_plain_stamping(ns):
     ns.create(o.config_map("conf", a="1"))
     ns.create({"kind": "ResourceQuota", "metadata": {"name": "q"}, "spec": {"hard": full["hard"]}})
     ns.patch("q/status", {"status": full}, "ResourceQuota")
-    trial = o.config_map("trial")
+    probe = o.config_map("probe")
     path = ns.path("ConfigMap") + "?dryRun=All"
-    wait_for(lambda: "exceeded quota" in ns.http.post(path, json=trial).text, "the quota")
+    wait_for(lambda: "exceeded quota" in ns.http.post(path, json=probe).text, "the quota")
     stored = ns.create(web())
     assert "no snapshot of ConfigMap/conf, which stays live" in ns.warnings[0]
     assert (listed(stored), bool(o.stamp_of(stored))) == ({}, True)

@@ -14,7 +14,7 @@ from aiohttp import web
 
 from restamp.demo.binaries import cache_folder, program
 from restamp.errors import ApiError, UserError
-from restamp.kube import login as module
+from restamp.kube import login
 from restamp.kube.client import connect
 from restamp.kube.login import Credentials
 from tests.support.command import restamp_cli, restamp_main
@@ -73,7 +73,7 @@ def pod(plane, tmp_path, monkeypatch):
     files = {"token": "of-the-pod", "namespace": "ci", "ca.crt": plane.ca_file.read_text()}
     for name, content in files.items():
         (account / name).write_text(content)
-    monkeypatch.setattr(module, "SERVICE_ACCOUNT", account)
+    monkeypatch.setattr(login, "SERVICE_ACCOUNT", account)
     monkeypatch.setenv("KUBERNETES_SERVICE_HOST", plane.address)
     monkeypatch.setenv("KUBERNETES_SERVICE_PORT", str(plane.port))
 
@@ -212,7 +212,7 @@ def test_an_oidc_provider_gives_its_token(write):
 def test_a_pods_token_is_read_again_and_its_server_may_have_an_ipv6_address(pod, monkeypatch):
     monkeypatch.setenv("KUBERNETES_SERVICE_HOST", "::1")
     credentials = Credentials()
-    (module.SERVICE_ACCOUNT / "token").write_text("next\n")
+    (login.SERVICE_ACCOUNT / "token").write_text("next\n")
     credentials.refresh(0)
     assert credentials.headers == {"Authorization": "Bearer next"}
     assert credentials.server.startswith("https://[::1]:")
@@ -409,3 +409,19 @@ def test_a_command_that_needs_no_cluster_does_not_import_the_package(command, tm
     imports = restamp_cli(*arguments, variables={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "restamp.cli" in imports
     assert "kubernetes.config" not in imports
+
+
+def test_reloading_credentials_keeps_the_connections_until_a_certificate_changes(plane):
+    kubeconfig = plane.write_kubeconfig("reloaded", "first")
+    credentials = Credentials(str(kubeconfig))
+    pooled_by = credentials.tls
+    plane.write_kubeconfig("reloaded", "second")
+    credentials.reload()
+    assert (credentials.headers["Authorization"], credentials.tls) == ("Bearer second", pooled_by)
+
+    config = json.loads(kubeconfig.read_text())
+    authorities = base64.b64encode(plane.ca_file.read_bytes() * 2).decode()
+    config["clusters"][0]["cluster"]["certificate-authority-data"] = authorities
+    kubeconfig.write_text(json.dumps(config))
+    credentials.reload()
+    assert credentials.tls is not pooled_by

@@ -84,7 +84,7 @@ def test_the_chart_registers_what_the_server_would_and_is_accepted(cluster, valu
     jobs = "jobs" not in settings.ignored_workload_types
     expected = webhooks(settings.install(), settings.kinds(), service, jobs, "snapshots" in values)
     assert one(objects, "MutatingWebhookConfiguration")["webhooks"] == expected
-    one(objects, "MutatingWebhookConfiguration")["metadata"]["name"] = "trial"
+    one(objects, "MutatingWebhookConfiguration")["metadata"]["name"] = "probe"
     cluster.kubectl("create", "--dry-run=server", "--validate=strict", "-f-", objects=objects)
 
 
@@ -298,7 +298,7 @@ def test_outputs_need_the_switch_and_templates_need_someone_who_can_read_secrets
     wait_for(lambda: space.exists("out", "Secret"), "the output")
 
     def tries(user, fragment):
-        template = o.config_template("trial", {"f": "$(a)"}, fragment)
+        template = o.config_template("probe", {"f": "$(a)"}, fragment)
         command = ("create", f"--as={user}", "--dry-run=server", "-f-")
         return space.kubectl(*command, objects=[template], check=False).stderr
 

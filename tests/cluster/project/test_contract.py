@@ -80,8 +80,8 @@ def webhook(bare_plane, api):
         bundle = base64.b64encode(bare_plane.ca_file.read_bytes()).decode()
         address = {"url": f"https://127.0.0.1:{server.port}/hook", "caBundle": bundle}
         api.create(webhook.configuration(api.namespace, address))
-        trial = o.workload("trial")
-        wait_for(lambda: api.create(trial, dryRun="All") and webhook.requests, "the webhook")
+        probe = o.workload("probe")
+        wait_for(lambda: api.create(probe, dryRun="All") and webhook.requests, "the webhook")
         webhook.reset()
         yield webhook
 

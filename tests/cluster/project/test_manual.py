@@ -122,10 +122,10 @@ def let_pods_age(reader):
     time.sleep(MARGIN + 1)
 
 
-def add_users_of_shared(reader):
+def add_consumers_of_shared(reader):
     names = ("accounts", "billing", *(f"service-{number}" for number in range(10)))
-    users = [o.workload(name, o.env_from("shared", "configMap")) for name in names]
-    reader.shop.create(o.config_map("shared", timeout="1s"), *users)
+    consumers = [o.workload(name, o.env_from("shared", "configMap")) for name in names]
+    reader.shop.create(o.config_map("shared", timeout="1s"), *consumers)
     reader.shell("restamp wait -n shop")
 
 
@@ -150,7 +150,7 @@ def park_as_wave_does(reader):
 # What a section takes as given, by its heading.
 GIVEN = {
     "1. Write the new password": let_pods_age,
-    "1. Annotate the source": add_users_of_shared,
+    "1. Annotate the source": add_consumers_of_shared,
     "Order": lambda reader: reader.shop.create(o.workload("redis", kind="StatefulSet")),
     "From Reloader": install_reloaders_release,
     "A Deployment that Reloader left paused": pause_as_reloader_does,

@@ -89,8 +89,8 @@ class Installation:
         replica = self._start(*flags, usual=(), **options)
         self._replicas.append(replica)
         wait_for(lambda: metric(replica, "restamp_leader"), "the replica to lead")
-        trial = o.workload("trial", o.env_from("none", "configMap"))
-        wait_for(lambda: o.stamp_of(self._space.create(trial, dryRun="All")), "admission")
+        probe = o.workload("probe", o.env_from("none", "configMap"))
+        wait_for(lambda: o.stamp_of(self._space.create(probe, dryRun="All")), "admission")
         return replica
 
     def _apply(self, objects):
@@ -125,7 +125,7 @@ def value_in(ns, secret):
 
 def source_of_new_pods(ns, name):
     template = o.template_of(ns.get(name))
-    metadata = {"name": "trial", "annotations": o.annotations_of(template)}
+    metadata = {"name": "probe", "annotations": o.annotations_of(template)}
     pod = ns.create({"kind": "Pod", "metadata": metadata, "spec": template["spec"]}, dryRun="All")
     return pod["spec"]["containers"][0]["envFrom"][0]["secretRef"]["name"]
 
@@ -402,7 +402,7 @@ def test_the_chart_renders_with_the_releases_values_alone(cluster, release, valu
     assert not re.findall(r"<nil>|<no value>|%!\w", json.dumps(after))
     built_in = [obj for obj in after if not obj["apiVersion"].startswith("monitoring.coreos.com/")]
     # Another test's restamp may be registered.
-    by_name(after)[REGISTRATION, "restamp"]["metadata"]["name"] = "trial"
+    by_name(after)[REGISTRATION, "restamp"]["metadata"]["name"] = "probe"
     cluster.kubectl("create", "--dry-run=server", "--validate=strict", "-f-", objects=built_in)
 
 

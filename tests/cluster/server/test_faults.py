@@ -1,6 +1,5 @@
 """Crashes, outages and a misbehaving API server."""
 
-import base64
 import json
 import signal
 import time
@@ -9,7 +8,6 @@ import pytest
 from aiohttp import web as aiohttp_web
 
 from restamp.demo.processes import free_port, wait_for
-from restamp.kube.login import Credentials
 from tests.support import objects as o
 from tests.support.api import metric, probe
 from tests.support.servers import refusal
@@ -263,22 +261,6 @@ def test_a_renewed_token_is_picked_up(start, proxy, app, plane):
     proxy.fault = expire
     ns.set_secret("db", a="2")
     ns.expect(web=1)
-
-
-def test_reloading_credentials_keeps_the_connections_until_a_certificate_changes(plane):
-    kubeconfig = plane.write_kubeconfig("reloaded", "first")
-    credentials = Credentials(str(kubeconfig))
-    pooled_by = credentials.tls
-    plane.write_kubeconfig("reloaded", "second")
-    credentials.reload()
-    assert (credentials.headers["Authorization"], credentials.tls) == ("Bearer second", pooled_by)
-
-    config = json.loads(kubeconfig.read_text())
-    authorities = base64.b64encode(plane.ca_file.read_bytes() * 2).decode()
-    config["clusters"][0]["cluster"]["certificate-authority-data"] = authorities
-    kubeconfig.write_text(json.dumps(config))
-    credentials.reload()
-    assert credentials.tls is not pooled_by
 
 
 @pytest.mark.slow

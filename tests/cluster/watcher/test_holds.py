@@ -189,7 +189,7 @@ def wait_all_rolled(ns, least):
 
 
 @pytest.mark.slow
-def test_fifty_users_roll_two_at_a_time_through_a_bad_value_and_a_killed_leader(start, space):
+def test_fifty_consumers_roll_two_at_a_time_through_a_bad_value_and_a_killed_leader(start, space):
     replica = start()
     with Kubelet(space) as kubelet:
         deploy_fleet(space, 50, o.ours(max_concurrent="2"))
@@ -254,8 +254,8 @@ def test_a_secret_rewritten_ten_times_a_second_for_a_minute(ns):
         ns.patch("db", {"stringData": {"a": str(tick)}}, "Secret", fieldManager=next(writers))
 
     def is_current():
-        trial = ns.patch("web", {}, fieldManager="restamp-roll", dryRun="All")
-        return o.stamp_of(trial) == ns.stamp("web")
+        probe = ns.patch("web", {}, fieldManager="restamp-roll", dryRun="All")
+        return o.stamp_of(probe) == ns.stamp("web")
 
     wait_for(is_current, "the last value", 180)
     assert 5 < ns.rollouts("web") <= 10

@@ -14,7 +14,7 @@ ITEMS = [*ITEM_A, {"key": "b", "path": "b.txt"}]
 
 
 @pytest.mark.parametrize("kind", ["Deployment", "StatefulSet", "DaemonSet", "CronJob"])
-def test_a_changed_secret_rolls_exactly_its_users(ns, kind):
+def test_a_changed_secret_rolls_exactly_its_consumers(ns, kind):
     ns.create(o.secret("db", password="old"), o.secret("other", password="old"))
     created = ns.create(o.workload("web", o.env_from("db"), kind=kind))
     ns.create(o.workload("neighbour", o.env_from("other"), kind=kind))
@@ -144,10 +144,10 @@ def test_a_source_that_arrives_after_its_workload_rolls_nothing(ns):
         born = ns.get("db", "Secret")["metadata"]["creationTimestamp"]
         ns.delete("web")
         ns.delete("db", "Secret")
-        trial = o.config_map("clock")
+        probe = o.config_map("clock")
         wait_for(
-            lambda born=born, trial=trial: (
-                ns.create(trial, dryRun="All")["metadata"]["creationTimestamp"] > born
+            lambda born=born, probe=probe: (
+                ns.create(probe, dryRun="All")["metadata"]["creationTimestamp"] > born
             ),
             "the API server's next second",
         )
@@ -163,7 +163,7 @@ def test_a_source_that_arrived_unseen_counts_as_changed(start, space):
     space.expect(web=1)
 
 
-def test_one_release_of_two_sources_and_an_image_rolls_once(start, space):
+def test_one_apply_of_two_sources_and_an_image_rolls_once(start, space):
     start("--settle=3s")
     space.create(o.secret("db", a="1"), o.config_map("c", a="1"))
     for name in ("released", "config-only"):

@@ -60,11 +60,11 @@ def managed(cluster):
         {"apiVersion": f"{group}/v1beta1", "kind": kind, "metadata": {"name": name}, "spec": spec}
         for kind, spec in specs.items()
     ]
-    trial = [obj for obj in render({"name": name}) if obj["kind"] == REGISTRATION]
+    probe = [obj for obj in render({"name": name}) if obj["kind"] == REGISTRATION]
 
     def is_added():
         command = ("create", "--dry-run=server", "-ojson", "-f-")
-        done = cluster.kubectl(*command, objects=trial, check=False)
+        done = cluster.kubectl(*command, objects=probe, check=False)
         return done.stdout and has_the_term(json.loads(done.stdout), name)
 
     cluster.kubectl("create", "-f-", objects=objects)

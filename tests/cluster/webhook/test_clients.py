@@ -14,16 +14,16 @@ from tests.support.servers import OtherWebhook
 
 @pytest.mark.parametrize("flags", [(), ("--server-side",)], ids=["client-side", "server-side"])
 def test_apply_and_diff_see_no_drift(ns, flags):
-    def release(value, image="app:1"):
+    def manifests(value, image="app:1"):
         return [o.secret("db", a=value), o.workload("web", o.env_from("db"), image=image)]
 
-    ns.kubectl("apply", *flags, "-f-", objects=release("1"))
-    ns.kubectl("apply", *flags, "-f-", objects=release("2"))
+    ns.kubectl("apply", *flags, "-f-", objects=manifests("1"))
+    ns.kubectl("apply", *flags, "-f-", objects=manifests("2"))
     ns.expect(web=1)
-    ns.kubectl("apply", *flags, "-f-", objects=release("2"))
-    assert ns.kubectl("diff", *flags, "-f-", objects=release("2")[1:]).stdout == ""
+    ns.kubectl("apply", *flags, "-f-", objects=manifests("2"))
+    assert ns.kubectl("diff", *flags, "-f-", objects=manifests("2")[1:]).stdout == ""
     ns.expect(web=1)
-    ns.kubectl("apply", *flags, "-f-", objects=release("2", "app:2"))
+    ns.kubectl("apply", *flags, "-f-", objects=manifests("2", "app:2"))
     ns.expect(web=2)
 
 

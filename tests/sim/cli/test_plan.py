@@ -169,10 +169,10 @@ def test_a_new_workload_is_judged_with_the_sources_beside_it(sim):
     assert sim.cli.plan(db(), web(key="c")) == sim.cli.plan(web()) == {"web": "blocked"}
 
 
-def test_an_encrypted_secret_may_roll_the_users_of_its_keys(sim):
+def test_an_encrypted_secret_may_roll_the_consumers_of_its_keys(sim):
     sim.start()
-    users = (o.workload(f"by-{key}", o.env("db", key)) for key in "ab")
-    sim.create(o.secret("db", a="0", b="0"), *users)
+    consumers = (o.workload(f"by-{key}", o.env("db", key)) for key in "ab")
+    sim.create(o.secret("db", a="0", b="0"), *consumers)
     encrypted = o.secret("db", a="ENC[AES256_GCM,data:x,iv:y,tag:z,type:str]", b="0")
     assert sim.cli.plan(encrypted) == {"by-a": "may-roll"}
 
@@ -187,16 +187,16 @@ def test_a_rotation_reaches_through_a_template_only_by_the_keys_that_it_reads(si
 
     def effects(key):
         found = sim.cli.query(lambda reader, _: plan_rotation(reader, "Secret", "db", [key]))
-        return [forecast.effect for _, forecast in found.forecasts]
+        return [change.effect for _, change in found.forecasts]
 
     assert (effects("a"), effects("b")) == (["may-roll"], [])
 
 
-def test_a_user_with_a_new_template_does_not_wait_for_its_stage(sim):
+def test_a_consumer_with_a_new_template_does_not_wait_for_its_stage(sim):
     sim.start()
-    users = [o.workload(name, o.env_from("db", "configMap")) for name in "ab"]
+    consumers = [o.workload(name, o.env_from("db", "configMap")) for name in "ab"]
     stages = o.ours(stages="1, 100%")
-    apply(sim, db("0", stages), web(), *users)
+    apply(sim, db("0", stages), web(), *consumers)
     first = o.workload("b", o.env_from("db", "configMap"), annotations=o.ours(order="-1"))
     assert sim.cli.plan(db("1", stages), first, web(image="app:2"), field="stage") == {
         "b": 1,

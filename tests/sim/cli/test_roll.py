@@ -56,7 +56,7 @@ def test_every_form(sim, form, words, settings, is_frozen, force, rolls):
     assert (is_ok, space.rollouts("web")) == (rolls, rolls)
 
 
-def test_an_adopted_user_of_an_unchanged_source(sim):
+def test_an_adopted_consumer_of_an_unchanged_source(sim):
     sim.create(o.secret("db", password="0"), o.workload("web", o.env_from("db")))
     run_pod(sim, "old", "web")
     sim.start()

@@ -129,7 +129,7 @@ def test_a_source_that_is_absent_or_refused_is_no_all_clear(sim):
         wait(sim)
 
 
-def test_plain_wait_names_the_users_that_it_did_not_cover(sim):
+def test_plain_wait_names_the_consumers_that_it_did_not_cover(sim):
     sim.start()
     deploy(sim, "web")
     run_pod(sim, "bare", spec=o.pod_spec(o.env_from("db")))

@@ -164,7 +164,7 @@ def test_what_holds_a_change_holds_a_rotation(sim, name, kind, setting, word):
     ("marks", "order"),
     [({}, "1"), (o.ours(stages="1, 100%"), "0"), (o.ours(max_concurrent="1"), "0")],
 )
-def test_the_gate_and_the_bake_apply(sim, marks, order):
+def test_the_scheduler_and_the_bake_apply(sim, marks, order):
     driver = begin(sim, marks=marks, bake="20s")
     add(sim, driver, "worker", "w", order=order)
     sim.pass_time("10s")

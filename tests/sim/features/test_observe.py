@@ -80,10 +80,10 @@ def test_the_commands_say_why_they_cannot_deliver_it(sim):
     run_pod(sim, "old")
     rotate(sim, 1)
 
-    async def users(reader, _):
+    async def consumers(reader, _):
         return [found[2:] async for found in roll_users(reader, Question("Secret", "db"))]
 
-    for is_ok, message in [sim.cli.roll("deploy/web")["web"], *sim.cli.query(users)]:
+    for is_ok, message in [sim.cli.roll("deploy/web")["web"], *sim.cli.query(consumers)]:
         assert not is_ok
         assert "only observes" in message
     with pytest.raises(TimedOutError, match="would-roll"):

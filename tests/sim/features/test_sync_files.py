@@ -1,4 +1,4 @@
-"""`sync-files`: which pods are nudged, and when. tests/e2e shows what a kubelet makes of it."""
+"""`sync-files`: whose volumes are refreshed, and when. tests/e2e has the kubelet's part."""
 
 import pytest
 
@@ -8,8 +8,8 @@ from tests.sim.harness.playing import report_healthy, start_pod
 from tests.sim.stories import gaps, rotate
 from tests.support import objects as o
 
-NUDGE = {"verb": "patch", "kind": "Pod"}
-NUDGED = "state.restamp.dev/nudged"
+REFRESH = {"verb": "patch", "kind": "Pod"}
+REFRESHED = "state.restamp.dev/nudged"
 
 
 def run_pod(sim, name, of="web"):
@@ -36,29 +36,29 @@ def rotate_unseen(sim, then):
     rotate(sim, 1, then)
 
 
-def nudged(sim):
-    return [request.name for request in sim.requests(**NUDGE)]
+def refreshed(sim):
+    return [request.name for request in sim.requests(**REFRESH)]
 
 
 def times(sim, since=0):
-    return [request.time - since for request in sim.requests(**NUDGE)]
+    return [request.time - since for request in sim.requests(**REFRESH)]
 
 
 @pytest.mark.parametrize(
     "settings", [{}, *({"watch": "all", "exclude_secrets": entry} for entry in ("db", "db[pass*]"))]
 )
-def test_the_leader_nudges_each_pod_twice_and_nothing_rolls(sim, settings):
+def test_the_leader_refreshes_each_pod_twice_and_nothing_rolls(sim, settings):
     leader = sim.start(patch_pods=True)
     sim.start(patch_pods=True)
     deploy(sim, pods=2, **settings)
     assert not sim.requests(verb="list", kind="Pod")
     began = sim.elapsed
     rotate(sim, 1, then="20s")
-    assert nudged(sim) == ["web-0", "web-1"] * 2
+    assert refreshed(sim) == ["web-0", "web-1"] * 2
     assert times(sim, began) == pytest.approx([0, 0, 5, 5], abs=0.5)
     assert leader.metric("nudges_total", result="ok") == 4
     assert (sim.rollouts("web"), sim.events("web", "SettingIgnored")) == (0, [])
-    assert o.annotations_of(sim.get("web-0", "Pod"))[NUDGED].startswith("2030-01-07T12:00:")
+    assert o.annotations_of(sim.get("web-0", "Pod"))[REFRESHED].startswith("2030-01-07T12:00:")
 
 
 def test_only_a_mounted_key_that_rolls_nothing_counts(sim):
@@ -69,9 +69,9 @@ def test_only_a_mounted_key_that_rolls_nothing_counts(sim):
     sim.set_secret("db", unmounted="1")
     sim.set_secret("db", other="1")
     sim.pass_time("10s")
-    assert (nudged(sim), sim.rollouts("web")) == ([], 1)
+    assert (refreshed(sim), sim.rollouts("web")) == ([], 1)
     rotate(sim, 1)
-    assert (nudged(sim), sim.rollouts("web")) == (["web-0"], 1)
+    assert (refreshed(sim), sim.rollouts("web")) == (["web-0"], 1)
 
 
 def test_pods_of_others_and_pods_that_have_not_started_or_have_ended_are_left(sim):
@@ -85,7 +85,7 @@ def test_pods_of_others_and_pods_that_have_not_started_or_have_ended_are_left(si
     run_pod(sim, "ended")
     sim.set_status("ended", "Pod", phase="Succeeded")
     rotate(sim, 1, then="10s")
-    assert nudged(sim) == ["web-0"] * 2
+    assert refreshed(sim) == ["web-0"] * 2
 
 
 def test_a_change_while_restamp_was_down_is_synced_and_no_start_repeats_it(sim):
@@ -97,7 +97,7 @@ def test_a_change_while_restamp_was_down_is_synced_and_no_start_repeats_it(sim):
     for _ in range(2):
         replica = sim.restart(replica)
         sim.pass_time("7s")
-        assert nudged(sim) == ["web-0"]
+        assert refreshed(sim) == ["web-0"]
 
 
 def test_a_start_long_after_a_change_does_not_even_list_pods(sim):
@@ -115,7 +115,7 @@ def test_a_new_leader_finishes_the_second_round(sim):
     rotate(sim, 1, then="1s")
     leader.kill()
     sim.pass_time("30s")
-    assert [request.user for request in sim.requests(**NUDGE)] == ["replica-1", "replica-2"]
+    assert [request.user for request in sim.requests(**REFRESH)] == ["replica-1", "replica-2"]
 
 
 @pytest.mark.parametrize(
@@ -134,10 +134,10 @@ def test_a_stop_is_obeyed_until_it_is_lifted(sim, name, kind, setting, value):
     deploy(sim)
     sim.annotate(name, o.ours(**{setting: value}), kind)
     rotate(sim, 1, then="10s")
-    assert nudged(sim) == []
+    assert refreshed(sim) == []
     sim.annotate(name, o.ours(**{setting: "false"}), kind)
     sim.pass_time("7s")
-    assert nudged(sim) == ["web-0"]
+    assert refreshed(sim) == ["web-0"]
 
 
 @pytest.mark.parametrize("flag", ["observe", "hold"])
@@ -154,9 +154,9 @@ def test_a_freeze_stops_a_round_under_way_which_goes_on_at_its_end(sim):
     rotate(sim, 1, then="1.5s")
     sim.annotate("shop", o.ours(freeze=timestamp(sim.clock.now() + 20)), "Namespace")
     sim.pass_time("15s")
-    assert nudged(sim) == ["web-0", "web-1"]
+    assert refreshed(sim) == ["web-0", "web-1"]
     sim.pass_time("15s")
-    assert nudged(sim)[2:] == ["web-0", "web-1", "web-2", "web-3"]
+    assert refreshed(sim)[2:] == ["web-0", "web-1", "web-2", "web-3"]
     assert min(gaps(times(sim))) > 0.9
 
 
@@ -165,10 +165,10 @@ def test_what_paces_rollouts_does_not_apply(sim):
     deploy(sim, window="0 2 * * * for 1h", min_interval="1h", order="5")
     sim.annotate("db", o.ours(stages="1, 100%", bake="5m"), "Secret")
     rotate(sim, 1, then="1s")
-    assert nudged(sim) == ["web-0"]
+    assert refreshed(sim) == ["web-0"]
 
 
-def test_a_source_that_never_rests_costs_one_nudge_in_two_seconds(sim):
+def test_a_source_that_never_rests_costs_one_refresh_in_two_seconds(sim):
     sim.start(patch_pods=True)
     deploy(sim)
     for password in range(1, 41):
@@ -183,13 +183,13 @@ def test_a_source_that_never_rests_costs_one_nudge_in_two_seconds(sim):
 def test_a_refused_pod_is_reported_and_tried_again_and_holds_up_no_other(sim):
     sim.start(patch_pods=True)
     deploy(sim, pods=2)
-    sim.refuse(403, name="web-0", **NUDGE)
+    sim.refuse(403, name="web-0", **REFRESH)
     rotate(sim, 1, then="10s")
-    assert NUDGED in o.annotations_of(sim.get("web-1", "Pod"))
+    assert REFRESHED in o.annotations_of(sim.get("web-1", "Pod"))
     (warning,) = sim.events("web", "SettingIgnored")
     assert "refused with HTTP 403; check the chart's patchPods" in warning
     sim.heal()
-    sim.pass_time_until(lambda: NUDGED in o.annotations_of(sim.get("web-0", "Pod")))
+    sim.pass_time_until(lambda: REFRESHED in o.annotations_of(sim.get("web-0", "Pod")))
 
 
 def test_without_the_permission_the_warning_names_the_value(sim):
@@ -217,7 +217,7 @@ def test_beside_snapshots_the_unwatched_source_stays_live_and_is_synced(sim):
     deploy(sim, o.volume("db"), o.env("api", "token"), snapshot="all")
     assert "api-restamp-" in str(sim.get("web-0", "Pod")["spec"])
     rotate(sim, 1)
-    assert (nudged(sim), sim.rollouts("web")) == (["web-0"], 0)
+    assert (refreshed(sim), sim.rollouts("web")) == (["web-0"], 0)
 
 
 def test_a_templates_output_is_synced(sim):
@@ -228,10 +228,10 @@ def test_a_templates_output_is_synced(sim):
     deploy(sim, o.volume("out"))
     sim.set_secret("api", token="1")
     sim.pass_time("3s")
-    assert (sim.secret("out"), nudged(sim)) == ({"file": "1"}, ["web-0"])
+    assert (sim.secret("out"), refreshed(sim)) == ({"file": "1"}, ["web-0"])
 
 
-def test_an_immutable_source_gets_a_warning_and_no_nudge(sim):
+def test_an_immutable_source_gets_a_warning_and_no_refresh(sim):
     sim.start(patch_pods=True)
     deploy(sim)
     sim.delete("db", "Secret")
@@ -241,4 +241,4 @@ def test_an_immutable_source_gets_a_warning_and_no_nudge(sim):
         "restamp.dev/sync-files cannot update Secret/db: the kubelet never reads an immutable "
         "source again"
     ]
-    assert len(nudged(sim)) <= 1  # for the deletion, if that was seen by itself
+    assert len(refreshed(sim)) <= 1  # for the deletion, if that was seen by itself

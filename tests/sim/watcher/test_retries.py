@@ -143,7 +143,7 @@ def test_a_replica_is_unready_after_15_s_without_the_api_server_and_then_recover
 
 
 def test_a_source_is_dropped_also_while_a_rolling_touch_has_nothing_to_roll(sim):
-    """The write that could not read took the change along, and a refusal casts doubt on that."""
+    """The write that could not read took the change along, and a refusal makes that uncertain."""
     replica = sim.start()
     sim.create(o.secret("db", password="0"), o.secret("old", a="0"))
     sim.create(o.workload("web", o.env_from("db"), o.env_from("old")))

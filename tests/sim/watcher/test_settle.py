@@ -59,7 +59,7 @@ def test_a_source_that_never_rests_rolls_every_15_settle_times_and_warns_once(si
     assert sim.rollouts("web") == 3
 
 
-def test_a_release_within_the_settle_time_takes_the_config_with_it(sim):
+def test_a_new_image_within_the_settle_time_takes_the_config_with_it(sim):
     sim.start()
     deploy(sim, "web")
     rotate(sim, 1, then="1s")

@@ -160,14 +160,14 @@ def test_a_default_mode_must_be_one_and_needs_files():
 
 
 @pytest.mark.parametrize(
-    ("flags", "users"),
+    ("flags", "consumers"),
     [
         ([], ["a a", "b a", "b b"]),
         (["-na", "-A"], ["a a", "b a", "b b"]),
         (["-na"], ["a a", "b a"]),
     ],
 )
-def test_the_users_of_a_source_in_files_of_several_namespaces(flags, users):
+def test_the_consumers_of_a_source_in_files_of_several_namespaces(flags, consumers):
     shared = o.secret("db", o.ours(allow_namespaces="b"))
     objects = [
         in_namespace("a", shared),
@@ -177,4 +177,6 @@ def test_the_users_of_a_source_in_files_of_several_namespaces(flags, users):
         ),
     ]
     found = items(restamp_main("explain", "secret/db", "-f-", "-ojson", *flags, objects=objects))
-    assert [f"{user['namespace']} {user['sourceNamespace']}" for user in found] == users
+    assert [
+        f"{consumer['namespace']} {consumer['sourceNamespace']}" for consumer in found
+    ] == consumers

@@ -164,17 +164,17 @@ def test_the_command_prints_values_and_notes_apart_and_no_secret():
     ],
 )
 def test_values_and_notes(texts, options, values, words):
-    draft = convert(*texts, **options)
-    assert draft.values == PLAIN | values
-    assert words in "\n".join(draft.notes)
+    converted = convert(*texts, **options)
+    assert converted.values == PLAIN | values
+    assert words in "\n".join(converted.notes)
 
 
 @pytest.mark.parametrize("value", [False, SECRET])
 def test_each_value_with_no_equal_is_named_and_changes_nothing(value):
     for path in UNMATCHED:
-        draft = convert(nested(path, value))
-        assert draft.values == PLAIN
-        assert draft.notes[-1] == f"{'.'.join(path)}: no equal; {UNMATCHED[path]}"
+        converted = convert(nested(path, value))
+        assert converted.values == PLAIN
+        assert converted.notes[-1] == f"{'.'.join(path)}: no equal; {UNMATCHED[path]}"
 
 
 @pytest.mark.parametrize("value", [SECRET, [SECRET], {"a": SECRET}, [{"a": SECRET}], True, 7, 0.5])
@@ -183,10 +183,10 @@ def test_no_key_is_dropped_in_silence_or_quoted_whatever_it_holds(value):
     # These two count only beside replicas, and beside watchGlobally: false.
     for path in known_keys() - {("reloader", "enableHA"), ("reloader", "watchGlobally")}:
         try:
-            draft = convert(nested(path, value))
-            said = "\n".join(draft.notes)
-            assert draft != nothing, path
-            assert_fits_the_chart(draft.values)
+            converted = convert(nested(path, value))
+            said = "\n".join(converted.notes)
+            assert converted != nothing, path
+            assert_fits_the_chart(converted.values)
         except UserError as error:
             said = str(error)
         assert SECRET not in said

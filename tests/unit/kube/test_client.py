@@ -1,4 +1,4 @@
-"""A list's pages are bounded in bytes, which the API server does not do."""
+"""Reading lists. The client bounds their pages in bytes, which the API server does not do."""
 
 import json
 from contextlib import asynccontextmanager
@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from restamp.clock import Clock
-from restamp.kube.client import Client
+from restamp.kube.client import Client, decode
 from restamp.kube.transport import Response
 from tests.support.pure import at_once
 
@@ -44,3 +44,9 @@ def test_a_page_is_small_or_one_object_and_nothing_is_lost(sizes):
     assert [index for page in pages for index in page] == list(range(len(sizes)))
     assert all(len(page) == 1 or sum(sizes[i] for i in page) <= 4 * MIB for page in pages)
     assert len(pages[-2]) == 200
+
+
+def test_one_absurdly_nested_object_does_not_hide_the_rest_of_a_list():
+    deep = "[" * 5000 + '"]}\\""' + "]" * 5000
+    page = decode(f'{{"items":[{{"spec":{deep},"name":"a"}},{{"name":"b"}}]}}'.encode())
+    assert [item["name"] for item in page["items"]] == ["a", "b"]

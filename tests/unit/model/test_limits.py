@@ -9,13 +9,12 @@ import pytest
 
 from restamp.model import limits
 from restamp.model.kinds.deployment import DEPLOYMENT
-from restamp.model.memo import forget_memos, memoized
 from restamp.model.options import SourceOptions, WorkloadOptions
 from restamp.model.patterns import regex_list
 from restamp.model.references import find_references
 from restamp.model.source import SourceMeta, covers
 from restamp.model.workload import read_workload
-from restamp.selection import warnings as notices
+from restamp.selection import warnings
 from restamp.selection.matching import Matcher
 from restamp.selection.rules import Unmanaged
 from restamp.selection.select import select
@@ -124,27 +123,9 @@ def test_parsed_lists_are_no_larger_than_twice_their_text():
     assert size < 2 * sum(map(len, given.values()))
 
 
-def test_a_workload_gets_few_notices_however_much_is_wrong():
+def test_a_workload_gets_few_warnings_however_much_is_wrong():
     workload = read_workload(DEPLOYMENT, "shop", big.unknown_settings(100), INSTALL)
-    assert len(notices.about_workload(workload, INSTALL)) == 20
-
-
-def test_a_cache_forgets_the_least_recent_once_its_text_is_too_long():
-    calls = []
-    remembered = memoized(2500)(lambda pair: calls.append(pair[0][0]))
-    for letter in "abacab":
-        remembered((letter * 1000,))
-    assert calls == [*"abcb"]
-
-
-def test_a_cache_that_was_emptied_has_all_its_room_again():
-    calls = []
-    remembered = memoized(2500)(lambda text: calls.append(text[0]))
-    for letters in ("ab", "baba"):
-        forget_memos()
-        for letter in letters:
-            remembered(letter * 1000)
-    assert calls == [*"abba"]
+    assert len(warnings.about_workload(workload, INSTALL)) == 20
 
 
 def test_items_are_found_under_their_mounts_and_required_once():

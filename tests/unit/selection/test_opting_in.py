@@ -7,7 +7,7 @@ import pytest
 from restamp.model.kinds.deployment import DEPLOYMENT
 from restamp.model.labels import parse_selector
 from restamp.model.workload import read_workload
-from restamp.selection import warnings as notices
+from restamp.selection import warnings
 from restamp.selection.rules import Unmanaged
 from restamp.selection.select import select
 from tests.support import objects as o
@@ -48,14 +48,14 @@ def read(obj, mode, install=INSTALL):
     ],
 )
 def test_the_warning_gives_the_steps_that_opt_in(obj, mode, steps):
-    (warning,) = notices.about_opting_in(*read(obj, mode))
+    (warning,) = warnings.about_opting_in(*read(obj, mode))
     assert warning.endswith(f"; to opt in, {' and '.join(steps)}")
     if ANNOTATE in steps:
         own = obj["metadata"].get("annotations") or {}
         obj = obj | {"metadata": obj["metadata"] | {"annotations": own | ENABLED}}
     followed = read(obj, "annotated" if LABEL in steps else mode)
     assert not isinstance(select(*followed), Unmanaged)
-    assert notices.about_opting_in(*followed) == []
+    assert warnings.about_opting_in(*followed) == []
 
 
 @pytest.mark.parametrize(
@@ -70,19 +70,19 @@ def test_the_warning_gives_the_steps_that_opt_in(obj, mode, steps):
 )
 def test_no_warning(obj, mode):
     workload, namespace, install = read(obj, mode)
-    assert notices.about_opting_in(workload, namespace, install) == []
-    assert notices.about_misplaced(workload) == []
+    assert warnings.about_opting_in(workload, namespace, install) == []
+    assert warnings.about_misplaced(workload) == []
 
 
 def test_a_label_would_not_help_a_namespace_that_the_installation_leaves_out():
     install = replace(INSTALL, ignored_namespaces=("shop",))
-    (warning,) = notices.about_opting_in(*read(web(ENABLED), "true", install))
+    (warning,) = warnings.about_opting_in(*read(web(ENABLED), "true", install))
     assert warning.endswith("add its namespace to those that the installation covers")
 
 
 def test_the_steps_survive_the_limit_on_a_warnings_length():
     many = {f"restamp.dev/{n}{'x' * 60}": "" for n in range(30)}
-    (warning,) = notices.about_opting_in(*read(web(many), None))
+    (warning,) = warnings.about_opting_in(*read(web(many), None))
     assert len(f"restamp: {warning}") <= 256
 
 
@@ -94,7 +94,7 @@ def test_the_steps_survive_the_limit_on_a_warnings_length():
     ],
 )
 def test_a_workloads_setting_as_a_label(obj, where):
-    (warning,) = notices.about_misplaced(read(obj, "true")[0])
+    (warning,) = warnings.about_misplaced(read(obj, "true")[0])
     assert where in warning
 
 
@@ -119,4 +119,4 @@ def test_a_namespaces_setting_as_a_label():
 def test_explain_warns_and_does_not_fail():
     flags = ("-f-", "--default-mode=annotated", "-ojson")
     (found,) = items(restamp_main("explain", *flags, objects=[web(HOLD)]))
-    assert found["warnings"] == [f"{notices.NOT_MANAGED} restamp.dev/hold; to opt in, {ANNOTATE}"]
+    assert found["warnings"] == [f"{warnings.NOT_MANAGED} restamp.dev/hold; to opt in, {ANNOTATE}"]

@@ -238,8 +238,8 @@ def test_plan_and_explain_follow_an_input_to_its_workloads(ns, plane):
     assert (
         len(items(cli("plan", "-f-", objects=[o.config_template("db", {"a": "1"}, *INPUTS)]))) == 1
     )
-    (user,) = items(cli("explain", "secret/login"))
-    assert (user["name"], user["why"]) == (
+    (consumer,) = items(cli("explain", "secret/login"))
+    assert (consumer["name"], consumer["why"]) == (
         "web",
         "input of ConfigTemplate/db, which feeds Secret/db",
     )

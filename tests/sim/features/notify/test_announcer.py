@@ -63,7 +63,7 @@ def test_the_next_leader_notifies_if_the_last_one_died_first(sim, posted):
     assert posted == [("web", "ConfigChanged")]
 
 
-def test_a_stopped_release_is_one_warning_however_many_fail_and_whoever_leads(sim, posted):
+def test_a_stopped_staged_rollout_is_one_warning_however_many_fail_and_whoever_leads(sim, posted):
     leader, _ = sim.start(notify_url=URL), sim.start(notify_url=URL)
     sim.create(o.secret("db", o.ours(stages="2", bake="30s"), password="0"))
     services = Services(sim)

@@ -119,7 +119,9 @@ def test_a_team_hears_only_of_its_own_and_urls_change_without_a_restart(sim, pos
     assert replica.metric("notifications_total", result="unrouted") == 1
 
 
-def test_a_stopped_release_reaches_the_sources_team_once_through_a_failover(sim, posted, tmp_path):
+def test_a_stopped_staged_rollout_reaches_the_sources_team_once_through_a_failover(
+    sim, posted, tmp_path
+):
     route(sim, tmp_path, "a", a="http://a")
     leader, follower = sim.start(notify_folder=tmp_path), sim.start(notify_folder=tmp_path)
     sim.create(o.secret("db", o.ours(stages="1", bake="30s"), password="0"))

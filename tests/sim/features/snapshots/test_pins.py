@@ -52,7 +52,9 @@ def test_another_change_does_not_bring_rejected_content_back(sim, correction):
 
 @pytest.mark.parametrize("guard", GUARDS.values(), ids=GUARDS)
 @pytest.mark.parametrize("fails_over", [False, True])
-def test_an_undo_keeps_the_value_from_the_next_user_until_it_is_corrected(sim, guard, fails_over):
+def test_an_undo_keeps_the_value_from_the_next_consumer_until_it_is_corrected(
+    sim, guard, fails_over
+):
     replica = sim.start()
     deploy(sim, "a", "b", db=guard, snapshot="all")
     before = o.template_of(add_revision(sim, "a", 1))

@@ -132,10 +132,10 @@ def test_an_unused_copy_goes_after_one_grace_period_and_before_the_second_is_ove
 def test_a_copy_stays_while_something_names_it(sim, kind):
     sim.start(snapshot_grace="10s")
     deploy(sim, "web", snapshot="all")
-    user = start_pod(sim, "web", "old") if kind == "Pod" else add_revision(sim, "web", 1)
+    holder = start_pod(sim, "web", "old") if kind == "Pod" else add_revision(sim, "web", 1)
     rotate(sim, 1, then="40s")
     assert copied_passwords(sim) == ["0", "1"]
-    sim.delete(user["metadata"]["name"], kind)
+    sim.delete(holder["metadata"]["name"], kind)
     sim.pass_time("21s")
     assert copied_passwords(sim) == ["1"]
 

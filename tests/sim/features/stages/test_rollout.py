@@ -1,4 +1,4 @@
-"""A config change released in stages, with pods that crash after they were ready."""
+"""A staged rollout, with pods that crash after they were ready."""
 
 import json
 
@@ -74,7 +74,7 @@ def test_a_bad_value_is_rolled_back_in_the_first_stage_and_the_fix_starts_there(
     assert len(sim.events("db", "ReleaseStopped")) == 1
 
 
-def test_a_value_that_was_rolled_back_before_stops_the_release_at_once(sim, services):
+def test_a_value_that_was_rolled_back_before_stops_the_stages_at_once(sim, services):
     begin(sim, services, "ab", snapshot="all", on_failure="rollback")
     for password in ("bad", "fixed", "bad"):
         services.rotate(password, then=2 * STAGE)
@@ -177,7 +177,7 @@ def test_a_stage_that_is_scaled_to_zero_or_deleted_proves_nothing(sim, services)
     assert services.had("1") == "abc"
 
 
-def test_users_that_were_good_on_another_key_prove_nothing(sim, services):
+def test_consumers_that_were_good_on_another_key_prove_nothing(sim, services):
     begin(sim, services, "ab", {"stages": "1"})
     services.deploy(*"cde", reads=o.env("db", "other"))
     services.rotate("1", then=10)
@@ -186,7 +186,7 @@ def test_users_that_were_good_on_another_key_prove_nothing(sim, services):
     assert [sim.rollouts(name) for name in "abcde"] == [1, 1, 1, 0, 0]
 
 
-def test_a_value_that_is_written_between_the_gate_and_the_touch_starts_at_the_first_stage(
+def test_a_value_that_is_written_between_the_scheduler_and_the_touch_starts_at_the_first_stage(
     sim, services
 ):
     begin(sim, services, "a", {"stages": "1"})
@@ -201,7 +201,7 @@ def test_a_value_that_is_written_between_the_gate_and_the_touch_starts_at_the_fi
     assert [sim.rollouts(name) for name in "abc"] == [2, 0, 0]
 
 
-def test_order_needs_no_stages_and_waits_for_a_held_user(sim, services):
+def test_order_needs_no_stages_and_waits_for_a_held_consumer(sim, services):
     begin(sim, services, "ab", {})
     services.deploy("z", order="-1", hold="true")
     services.rotate("1", then=10)
@@ -233,7 +233,7 @@ def test_without_the_right_to_list_pods_a_bake_goes_by_the_workloads_status(sim,
 
 @pytest.mark.parametrize("seconds", [30, 900])
 @pytest.mark.parametrize("is_default", [False, True])
-def test_a_stateful_set_that_never_gets_ready_stops_the_release_at_its_deadline(
+def test_a_stateful_set_that_never_gets_ready_stops_the_stages_at_its_deadline(
     sim, seconds, is_default
 ):
     def stop_by_the_commands():
@@ -253,7 +253,7 @@ def test_a_stateful_set_that_never_gets_ready_stops_the_release_at_its_deadline(
     assert stop_by_the_commands() == event
 
 
-def test_a_rollout_that_release_one_stamped_is_baked_all_the_same(sim, services):
+def test_a_rollout_that_release_0_1_stamped_is_baked_all_the_same(sim, services):
     begin(sim, services, "ab")
     notes = o.annotations_of(sim.get("a"))[o.NOTES]
     services.rotate("bad", then=4)

@@ -1,4 +1,4 @@
-"""A staged release while its sources cannot be read, or are gone."""
+"""A staged rollout while its sources cannot be read, or are gone."""
 
 import pytest
 

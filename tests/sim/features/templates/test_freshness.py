@@ -141,7 +141,7 @@ def test_an_orphan_that_is_not_rendered_again_blocks_its_workloads(sim, metadata
     assert (ready(sim)[0], status(sim)) == ("False", "blocked")
 
 
-def test_a_rename_that_fails_blocks_the_users_of_the_former_output(sim):
+def test_a_rename_that_fails_blocks_the_consumers_of_the_former_output(sim):
     sim.start()
     deploy(sim)
     sim.create(o.secret("taken", a="1"))

@@ -1,4 +1,4 @@
-"""The template syntax, and `restamp render`."""
+"""The template syntax and its filters."""
 
 import base64
 import json
@@ -15,9 +15,6 @@ from hypothesis import strategies as st
 
 from restamp.features.templates.filters import to_bytes, to_text
 from restamp.features.templates.syntax import TemplateError, render_file
-from restamp.features.templates.template import read_template, render
-from tests.support import objects as o
-from tests.support.command import restamp_main
 
 NASTY = st.sampled_from([*"\"'\\\n\r\t <>&#:$`{}[]\x7f\x85\u2028\ufeff", "$(X)", "]]>", "'''"])
 TEXT = st.lists(NASTY | st.characters(codec="utf-8"), max_size=12).map("".join)
@@ -101,80 +98,6 @@ def test_an_error_has_file_and_line_and_no_value(text, value, words):
     with pytest.raises(TemplateError, match=words) as caught:
         rendered(text, value)
     assert "hunter2" not in str(caught.value)
-
-
-def test_variables_behave_as_a_containers():
-    first = {"envFrom": [{"configMapRef": {"name": "a"}}, {"configMapRef": {"name": "b"}}]}
-    prefixed = {"envFrom": [{"prefix": "P_", "configMapRef": {"name": "a"}}]}
-    plain = [{"name": "y", "value": "$(x)/$(y)/$(later)/$$(x)"}, {"name": "later"}]
-    plain.append({"name": "ns", "valueFrom": {"fieldRef": {"fieldPath": "metadata.namespace"}}})
-    optional = (
-        o.env("gone", "k", "configMap", optional=True),
-        o.env_from("gone", "configMap", optional=True),
-    )
-    files = {"f": "$(x) $(P_x) $(y) [$(later)] $(ns) $(GONE_K|default:none)"}
-    template = read_template(
-        o.config_template("t", files, first, prefixed, {"env": plain}, *optional), "shop"
-    )
-    data = {"a": {"data": {"x": "1", "y": "2"}}, "b": {"data": {"x": "3"}}}
-    inputs = {source: data.get(source.name) for source in template.inputs}
-    assert render(template, inputs) == {"f": "3 1 3/2/$(later)/$(x) [] shop none"}
-
-
-def test_variables_that_double_each_other_are_refused_quickly():
-    doubling = [{"name": "v", "value": "x"}] + [{"name": "v", "value": "$(v)$(v)"}] * 100
-    with pytest.raises(TemplateError, match="over 1 MiB"):
-        render(read_template(o.config_template("t", {"f": ""}, {"env": doubling}), "shop"), {})
-
-
-def test_render_from_manifests_follows_a_chain(tmp_path):
-    objects = [
-        o.config_template("outer", {"app.json": '{"url": $(url|json)}'}, o.env_from("inner")),
-        o.config_template("inner", {"url": "db://$(DB_PW|url)@h"}, o.env("db", "pw")),
-        o.secret("db", pw="a/b"),
-    ]
-    inner, outer = yaml.safe_load(restamp_main("render", "-f-", objects=objects).stdout)["items"]
-    assert (inner["kind"], outer["metadata"]["name"]) == ("Secret", "outer")
-    restamp_main("render", "-f-", "--to", tmp_path, objects=objects)
-    assert json.loads((tmp_path / "app.json").read_text()) == {"url": "db://a%2Fb@h"}
-    assert (
-        "Secret/db does not exist"
-        in restamp_main("render", "-f-", objects=objects[:2], code=1).stderr
-    )
-    escaping = o.config_template("t", {"../x": ""})
-    restamp_main("render", "-f-", "--to", tmp_path / "out", objects=[escaping], code=1)
-    assert not (tmp_path / "x").exists()
-
-
-@pytest.mark.parametrize(
-    ("second", "words"),
-    [
-        (o.config_template("b", {"f": "2"}), "2 templates give f;"),
-        (o.config_template("b", {"g": "2"}, output={"name": "a"}), "give ConfigMap/default/a;"),
-        (o.config_template("b", {"port": 8080}), "port: it is not text"),
-    ],
-)
-def test_render_loses_no_file(tmp_path, second, words):
-    objects = [o.config_template("a", {"f": "1"}), second]
-    assert words in restamp_main("render", "-f-", "--to", tmp_path, objects=objects, code=1).stderr
-    assert list(tmp_path.iterdir()) == []
-
-
-def test_render_in_an_init_container(tmp_path):
-    for name, content in {
-        "in/node.conf": "$(POD_NAME) $(password|shell)",
-        "vars/password": "it's",
-    }.items():
-        (tmp_path / name).parent.mkdir()
-        (tmp_path / name).with_name("..data").mkdir()
-        (tmp_path / name).write_text(content)
-    arguments = ("render", "-t", tmp_path / "in", "--vars-dir", tmp_path / "vars")
-    restamp_main(
-        *arguments, "--to", tmp_path / "out", "--mode=0400", variables={"POD_NAME": "db-0"}
-    )
-    written = tmp_path / "out/node.conf"
-    assert (written.read_text(), written.stat().st_mode & 0o777) == ("db-0 'it'\\''s'", 0o400)
-    assert 'node.conf:1: "POD_NAME" is not a variable' in restamp_main(*arguments, code=1).stderr
 
 
 def test_any_white_space_may_surround_an_indent():

@@ -1,0 +1,42 @@
+"""The server's flags and variables."""
+
+import pytest
+
+from restamp.errors import UserError
+from restamp.server.settings import load_settings
+
+
+def test_a_flag_beats_a_variable_and_a_service_link_is_no_port(monkeypatch):
+    monkeypatch.setenv("RESTAMP_SETTLE", "5s")
+    monkeypatch.setenv("RESTAMP_RATE", "7")
+    monkeypatch.setenv("RESTAMP_PORT", "tcp://10.96.0.7:443")
+    settings = load_settings({"settle": "1s"})
+    assert (settings.settle, settings.rate, settings.port) == ("1s", 7, 8443)
+
+
+def test_the_installations_defaults_lie_beneath_a_namespaces_and_a_sources_own():
+    flags = {"workload_default": "bake=5m,restamp.dev/order=1", "source_default": "stages=1, 10%"}
+    install = load_settings(flags).install()
+    namespace = {"metadata": {"name": "shop", "annotations": {"restamp.dev/bake": "1m"}}}
+    defaults = install.read_namespace(namespace).defaults
+    assert (defaults.bake, defaults.order) == (60, 1)
+    own = {"metadata": {"annotations": {"restamp.dev/stages": "100%"}}}
+    assert [install.read_source(obj).stages.sizes(20) for obj in ({}, own)] == [[1, 2, 20], [20]]
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ({"workload_default": "bake"}, "--workload-default: 'bake' is not name=value"),
+        ({"workload_default": "bkae=5m"}, "did you mean restamp.dev/bake"),
+        ({"workload_default": "stages=1"}, "it belongs on a source"),
+        ({"workload_default": "freeze=true"}, "it belongs on a namespace"),
+        (
+            {"source_default": "stages=2,1"},
+            "--source-default: restamp.dev/stages: .* does not rise",
+        ),
+    ],
+)
+def test_a_wrong_default_is_refused_at_start(flags, words):
+    with pytest.raises(UserError, match=words):
+        load_settings(flags)
