@@ -111,6 +111,8 @@ def new_namespace(cluster):
     for space in made:
         for kind in (*o.API_VERSIONS, "ConfigTemplate"):
             space.http.delete(space.path(kind), params={"propagationPolicy": "Background"})
+        # Bare pods, which another test's command with -A would report.
+        space.http.delete(space.path("Pod"), params={"gracePeriodSeconds": 0})
 
 
 @pytest.fixture

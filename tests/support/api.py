@@ -37,6 +37,8 @@ GROUPS = (
         ("Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"), "rbac.authorization.k8s.io/v1"
     )
 )
+# For plain HTTP. Left to itself, httpx loads all public CAs for each request, which is slow.
+_TRUSTS_NOBODY = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 _barriers = itertools.count()
 
 
@@ -136,6 +138,16 @@ class Api:
         assert done.returncode == 0 or not check, done.stderr
         return done
 
+    def token(self, account):
+        path = self.path("ServiceAccount", f"{account}/token")
+        return self.send("POST", path, {"spec": {}})["status"]["token"]
+
+    def allows(self, user, verb, group, resource):
+        request = {"namespace": self.name, "verb": verb, "group": group, "resource": resource}
+        review = {"spec": {"user": user, "resourceAttributes": request}}
+        path = "/apis/authorization.k8s.io/v1/subjectaccessreviews"
+        return self.send("POST", path, review)["status"]["allowed"]
+
     def stamp(self, name, kind="Deployment"):
         return o.stamp_of(self.get(name, kind))
 
@@ -201,7 +213,7 @@ class Api:
 
 def metric(replica, name, **labels):
     """The sum of a metric's samples that have these labels."""
-    page = httpx.get(f"{replica.metrics_url}/metrics", trust_env=False).text
+    page = probe(replica, "/metrics").text
     return sum(
         sample.value
         for family in text_string_to_metric_families(page)
@@ -211,4 +223,4 @@ def metric(replica, name, **labels):
 
 
 def probe(replica, path):
-    return httpx.get(f"{replica.metrics_url}{path}", trust_env=False)
+    return httpx.get(f"{replica.metrics_url}{path}", verify=_TRUSTS_NOBODY, trust_env=False)

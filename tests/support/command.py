@@ -32,7 +32,10 @@ def restamp_cli(*arguments, objects=None, stdin=b"", code=0, variables=None):
 
 
 def restamp_main(*arguments, objects=(), code=0, variables=None):
-    """As `restamp_cli`, but in this process, which saves the start of an interpreter."""
+    """As `restamp_cli`, but in this process, which saves a second of imports.
+
+    It replaces the standard streams and the environment, so only one can run at a time.
+    """
     command = ["restamp", *map(str, arguments)]
     stdin = io.TextIOWrapper(io.BytesIO(_documents(objects)))
     installation.cache_clear()
@@ -73,18 +76,17 @@ _CUSTOM_READER = {
 
 def as_role(ns, role):
     """The command, for someone who has one default role in one namespace and nothing else."""
-    ns.kubectl("create", "serviceaccount", role)
-    account = f"--serviceaccount={ns.name}:{role}"
-    ns.kubectl("apply", "-f-", objects=[_CUSTOM_READER])
-    ns.kubectl("create", "rolebinding", f"{role}-custom", "--role=custom", account)
-    ns.kubectl("create", "rolebinding", role, f"--clusterrole={role}", account)
-    token = ns.kubectl("create", "token", role).stdout.strip()
-    kubeconfig = ns.plane.write_kubeconfig(f"{ns.name}-{role}", token)
-    who = f"--as=system:serviceaccount:{ns.name}:{role}"
-    can_list = ("auth", "can-i", "list", "deployments", who)
-    wait_for(lambda: ns.kubectl(*can_list, check=False).returncode == 0, "the role")
+    ns.create({"kind": "ServiceAccount", "metadata": {"name": role}})
+    ns.apply(_CUSTOM_READER)
+    subjects = [{"kind": "ServiceAccount", "name": role, "namespace": ns.name}]
+    for kind, name in (("Role", "custom"), ("ClusterRole", role)):
+        binding = {"kind": "RoleBinding", "metadata": {"name": f"{role}-{name}"}}
+        ns.create(binding | {"roleRef": {"kind": kind, "name": name}, "subjects": subjects})
+    kubeconfig = ns.plane.write_kubeconfig(f"{ns.name}-{role}", ns.token(role))
+    account = f"system:serviceaccount:{ns.name}:{role}"
+    wait_for(lambda: ns.allows(account, "list", "apps", "deployments"), "the role")
 
-    def run(*arguments, **options):
-        return restamp_cli(*arguments, f"--kubeconfig={kubeconfig}", "-n", ns.name, **options)
+    def run(*arguments, runner=restamp_main, **options):
+        return runner(*arguments, f"--kubeconfig={kubeconfig}", "-n", ns.name, **options)
 
     return run

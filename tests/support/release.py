@@ -60,6 +60,15 @@ def documents(text):
     return [document for document in yaml.safe_load_all(text) if document]
 
 
+def unpack_release(folder, name=OLDEST):
+    """Only its source, which is enough to render its chart."""
+    release = Version(folder / "source", folder / "packages")
+    release.source.mkdir(parents=True)
+    run(["git", "-C", ROOT, "archive", f"--output={folder}/source.tar", _find_commit(name)])
+    run(["tar", "-xf", folder / "source.tar", "-C", release.source])
+    return release
+
+
 def install_release(name=OLDEST):
     """Installs it once into the sandbox's cache, with the dependencies that it had locked."""
     commit = _find_commit(name)
@@ -70,9 +79,7 @@ def install_release(name=OLDEST):
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not complete.exists():
             shutil.rmtree(folder, ignore_errors=True)
-            release.source.mkdir(parents=True)
-            run(["git", "-C", ROOT, "archive", f"--output={folder}/source.tar", commit])
-            run(["tar", "-xf", folder / "source.tar", "-C", release.source])
+            unpack_release(folder, name)
             pip = [
                 sys.executable,
                 "-m",

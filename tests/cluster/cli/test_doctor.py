@@ -8,7 +8,7 @@ from restamp.demo.processes import wait_for
 from tests.cluster.cli.workloads import uses
 from tests.support import objects as o
 from tests.support.api import metric
-from tests.support.command import items, restamp_cli, restamp_main
+from tests.support.command import items, restamp_main
 
 
 @pytest.fixture
@@ -92,15 +92,17 @@ def test_doctor_finds_what_was_left_behind_and_its_fixes_work(ns, new_namespace,
     forgotten = new_namespace(mode=None)
     forgotten.create(uses("web", annotations={"reloader.stakater.com/auto": "true"}))
     paused_at = {"deployment.reloader.stakater.com/paused-at": "2026-01-01T00:00:00Z"}
-    parked = uses("parked", annotations={"wave.pusher.com/scheduling-disabled": "my-scheduler"})
-    o.template_of(parked)["spec"]["schedulerName"] = "wave.pusher.com/invalid"
-    ns.create(uses("paused", annotations=paused_at, paused=True), parked)
+    unscheduled = uses(
+        "unscheduled", annotations={"wave.pusher.com/scheduling-disabled": "my-scheduler"}
+    )
+    o.template_of(unscheduled)["spec"]["schedulerName"] = "wave.pusher.com/invalid"
+    ns.create(uses("paused", annotations=paused_at, paused=True), unscheduled)
     doctor = ("doctor", "-A", "-ojson", f"--kubeconfig={plane.kubeconfig}")
 
-    fixes = [item["fix"] for item in items(restamp_cli(*doctor, code=1)) if item["fix"]]
+    fixes = [item["fix"] for item in items(restamp_main(*doctor, code=1)) if item["fix"]]
 
     assert len(fixes) == 3
     for fix in fixes:
         ns.kubectl(*shlex.split(fix)[1:])
-    assert set(results(restamp_cli(*doctor)).values()) == {"ok"}
-    assert o.template_of(ns.get("parked"))["spec"]["schedulerName"] == "my-scheduler"
+    assert set(results(restamp_main(*doctor)).values()) == {"ok"}
+    assert o.template_of(ns.get("unscheduled"))["spec"]["schedulerName"] == "my-scheduler"

@@ -18,6 +18,7 @@ from tests.support.changes import objects_of, random_change
 from tests.support.command import as_role, items, restamp_main
 from tests.support.crds import OPEN, install_template_crd
 from tests.support.pages import code_blocks
+from tests.support.release import CURRENT
 from tools.generate import ROOT
 
 CORPUS = Path(os.environ.get("RESTAMP_CORPUS", ROOT.parent / "shared/corpus"))
@@ -194,7 +195,7 @@ def test_the_pages_pipeline_works_with_the_pages_rbac(ns, cluster, tmp_path):
     (overlay / "kustomization.yaml").write_text("resources: [all.yaml]")
     script = yaml.safe_load(WORKFLOW)["jobs"]["plan"]["steps"][1]["run"].replace("shop", ns.name)
     programs = (Path(program).parent for program in (sys.executable, ns.plane.kubectl_command()[0]))
-    variables = {
+    variables = CURRENT.environment | {
         "PATH": os.pathsep.join((*map(str, programs), os.environ["PATH"])),
         "RUNNER_TEMP": str(tmp_path),
         "PLAN_KUBECONFIG": Path(reader).read_text(),

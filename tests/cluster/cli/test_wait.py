@@ -8,7 +8,7 @@ import yaml
 from tests.cluster.cli.workloads import uses
 from tests.cluster.pods import start_pod
 from tests.support import objects as o
-from tests.support.command import restamp_main
+from tests.support.command import restamp_cli, restamp_main
 from tests.support.fleet import Kubelet, is_complete
 
 RESULTS = {0: "done", 1: "failed", 3: "timeout"}
@@ -73,7 +73,7 @@ def test_wait_outlasts_the_settle_time_and_the_rollout(ns, cli):
         ns.set_secret("db", a="2")
         assert "deployment/web (stale)" in cli("wait", "--timeout=1s", code=3).stderr
 
-        waiting = pool.submit(cli, "wait", "deploy/web")
+        waiting = pool.submit(cli, "wait", "deploy/web", runner=restamp_cli)
         ns.annotate("web", o.ours(settle="2s"))
         assert waiting.result().stdout.endswith("current\n")
         assert (ns.rollouts("web"), is_complete(ns.get("web"))) == (1, True)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from restamp.demo.processes import wait_for
 from tests.cluster.pods import pending_pods, start_pod
 from tests.support import objects as o
-from tests.support.command import items, restamp_cli
+from tests.support.command import items, restamp_main
 
 
 def as_reader(ns):
@@ -26,7 +26,7 @@ def as_reader(ns):
     can = ("auth", "can-i", "list", "pods", "--as=reader")
     wait_for(lambda: ns.kubectl(*can, check=False).returncode == 0, "the role")
     where = (f"--kubeconfig={ns.plane.kubeconfig}", "-n", ns.name)
-    return lambda *words, **options: restamp_cli(*words, *where, "--as=reader", **options), where
+    return lambda *words, **options: restamp_main(*words, *where, "--as=reader", **options), where
 
 
 def test_from_a_rotation_to_safe_to_revoke_with_read_access_only(ns):
@@ -62,10 +62,10 @@ def test_from_a_rotation_to_safe_to_revoke_with_read_access_only(ns):
     absent = cli("wait", "secret/none", code=1).stderr
     assert f"Secret/none does not exist in namespace {ns.name}" in absent
     assert "edit role" in cli("roll", "--users-of=secret/db", code=1).stderr
-    assert "not rolled: restart" in restamp_cli("roll", "--users-of=secret/db", *where).stdout
-    everywhere = items(restamp_cli("status", "secret/db", "-A", "-ojson", where[0]))
+    assert "not rolled: restart" in restamp_main("roll", "--users-of=secret/db", *where).stdout
+    everywhere = items(restamp_main("status", "secret/db", "-A", "-ojson", where[0]))
     assert sum(item["namespace"] == ns.name for item in everywhere) == 2
-    restamp_cli("status", "--exit-code", *where)
-    restamp_cli(
+    restamp_main("status", "--exit-code", *where)
+    restamp_main(
         "plan", "-f-", "--exit-code", *where, objects=[o.secret("db", password="x")], code=4
     )

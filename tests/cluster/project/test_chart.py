@@ -12,7 +12,7 @@ from tests.support import objects as o
 from tests.support.api import unique
 from tests.support.command import restamp_main
 from tests.support.crds import install_template_crd
-from tests.support.release import CURRENT, install_release
+from tests.support.release import CURRENT, unpack_release
 from tests.support.secrets_store import volume
 from tools.generate import ROOT
 from tools.manifests import render
@@ -134,11 +134,11 @@ def test_a_tag_stays_beside_a_digest():
     assert o.template_of(deployment)["spec"]["containers"][0]["image"] == f"restamp:7@{DIGEST}"
 
 
-def test_the_releases_values_give_the_same_pod_and_permissions():
+def test_the_releases_values_give_the_same_pod_and_permissions(tmp_path):
     def pod_and_rules(objects):
         return o.template_of(one(objects, "Deployment")), [obj.get("rules") for obj in objects]
 
-    reused = CURRENT.render({}, install_release(), "default")
+    reused = CURRENT.render({}, unpack_release(tmp_path), "default")
     assert pod_and_rules(reused) == pod_and_rules(CURRENT.render({}, CURRENT, "default"))
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from restamp.demo.processes import wait_for
 from tests.support import objects as o
-from tests.support.command import items, restamp_cli
+from tests.support.command import items, restamp_main
 from tests.support.crds import install_template_crd
 from tests.support.servers import refusal
 
@@ -120,7 +120,9 @@ def test_a_fault_keeps_the_last_good_output_and_is_shown(ns, restamp, spec, reas
 
 def test_a_workload_behind_a_failing_template_is_not_called_current(ns, plane):
     def cli(*arguments, **options):
-        return restamp_cli(*arguments, f"--kubeconfig={plane.kubeconfig}", "-n", ns.name, **options)
+        return restamp_main(
+            *arguments, f"--kubeconfig={plane.kubeconfig}", "-n", ns.name, **options
+        )
 
     create_example(ns)
     ns.create(o.config_template("outer", {"f": "$(db.json)"}, o.env_from("db")))
@@ -225,7 +227,7 @@ def test_the_schema_refuses(space, spec, words):
 def test_plan_and_explain_follow_an_input_to_its_workloads(ns, plane):
     def cli(*arguments, **options):
         flags = (f"--kubeconfig={plane.kubeconfig}", "-n", ns.name, "-ojson")
-        return restamp_cli(*arguments, *flags, **options)
+        return restamp_main(*arguments, *flags, **options)
 
     create_example(ns)
     ns.create(o.workload("web", o.volume("db")))
