@@ -4,7 +4,6 @@ import pytest
 
 from restamp.demo.processes import wait_for
 from tests.support import objects as o
-from tests.support.crds import set_status
 from tests.support.servers import refusal
 
 RUNS = o.ours(run_on_change="true")
@@ -33,19 +32,6 @@ def test_a_cron_job_runs_once_for_a_change_and_never_while_suspended(ns):
     ns.barrier()
     assert jobs(ns) == ["on"]
     assert o.stamp_of(ns.all("Job")[0]) == ns.stamp("on", "CronJob")
-
-
-def test_a_cron_job_that_forbids_overlap_waits_for_its_active_job(ns):
-    web = o.workload(
-        "web", o.env_from("db"), kind="CronJob", annotations=RUNS, concurrencyPolicy="Forbid"
-    )
-    ns.create(o.secret("db", a="1"), web)
-    set_status(ns, "web", "CronJob", active=[{"name": "scheduled"}])
-    ns.set_secret("db", a="2")
-    ns.expect("CronJob", web=1)
-    assert jobs(ns) == []
-    set_status(ns, "web", "CronJob", active=None)
-    wait_for(lambda: jobs(ns) == ["web"], "the Job")
 
 
 @pytest.mark.parametrize("dies", ["before the Job", "after the Job"])

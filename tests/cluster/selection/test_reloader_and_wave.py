@@ -129,17 +129,6 @@ def test_moving_over_leaves_the_peers_markers_and_rolls_nothing(start, new_names
     system.delete("reloaded")
 
 
-def test_beside_a_controller_that_patches_the_template_a_change_rolls_once(start, space):
-    start("--settle=2s")
-    space.create(o.secret("db", a="1"))
-    space.create(o.workload("web", o.env_from("db"), annotations={AUTO: "true"}))
-    for change in (1, 2):
-        space.set_secret("db", a=f"value {change}")
-        marker = {"annotations": {"reloader.stakater.com/last-reloaded-from": str(change)}}
-        space.patch("web", {"spec": {"template": {"metadata": marker}}}, fieldManager="Reloader")
-        space.expect(web=change)
-
-
 def test_renamed_annotations(start, new_namespace):
     flags = ["auto", "configmap", "secret", "configmap-auto", "secret-auto", "auto-search"]
     start(*(f"--{f}-annotation=my.co/{f}" for f in (*flags, "search-match", "ignore")))

@@ -94,15 +94,6 @@ def test_a_graceful_stop_hands_the_lease_over(start, app, cluster):
     ns.expect(web=1)
 
 
-def test_a_follower_takes_over_from_a_killed_leader(start, app):
-    replicas = [start(), start()]
-    ns = app()
-    ns.create(o.secret("quiet", a="1"), o.workload("neighbour", o.env_from("quiet")))
-    leader_of(*replicas).process.stop()
-    ns.set_secret("db", a="2")
-    ns.expect(web=1, neighbour=0)
-
-
 def test_replicas_that_start_together_agree_on_key_and_certificate(start):
     replicas = [start(wait=False) for _ in range(3)]
     for replica in replicas:
@@ -111,22 +102,6 @@ def test_replicas_that_start_together_agree_on_key_and_certificate(start):
     assert len({line["key_id"] for log in logs for line in log if "key_id" in line}) == 1
     written = [line["name"] for log in logs for line in log if line["event"] == "wrote Secret"]
     assert sorted(written) == ["restamp-key", "restamp-tls"]
-
-
-def test_losing_the_key_rolls_nothing(start, app, cluster):
-    replica, ns, own = start(), app(), cluster.within("restamp-system")
-    before, key = ns.record("web"), own.get("restamp-key", "Secret")["data"]
-    own.delete("restamp-key", "Secret")
-    wait_for(lambda: own.exists("restamp-key", "Secret"), "the key to be put back")
-    assert own.get("restamp-key", "Secret")["data"] == key
-
-    replica.process.stop()
-    own.delete("restamp-key", "Secret")
-    replica.launch()
-    wait_for(lambda: ns.record("web")["key"] != before["key"], "a record under the new key")
-    ns.expect(web=0)
-    ns.set_secret("db", a="2")
-    ns.expect(web=1)
 
 
 @pytest.mark.parametrize("record", ["{", '{"v":1,"sources":7}', '{"v":2,"future":true}'])

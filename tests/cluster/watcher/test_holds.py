@@ -1,9 +1,8 @@
-"""Holds delay a rollout and lose nothing."""
+"""Holds beside real applies and controllers. The simulation has those that end with time."""
 
 import itertools
 import json
 import time
-from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -57,60 +56,6 @@ def test_a_new_image_takes_the_held_config_with_it(ns):
     assert o.record_of(ns.apply(web(annotations=hold, image="app:2"))) != before
     ns.wait_event("web", "HoldEnded")
     ns.apply(web(image="app:2"))
-    ns.expect(web=1)
-
-
-def test_the_hold_flag_holds_everything(start, space):
-    replica = start("--hold")
-    space.create(o.secret("db", a="1"), web(annotations=o.ours(hold="false")))
-    space.wait_recorded("web")
-    space.set_secret("db", a="2")
-    assert "held by --hold" in space.wait_event("web", "Held")[0]
-    assert space.rollouts("web") == 0
-    replica.process.stop(grace=30)
-    start()
-    space.expect(web=1)
-
-
-def test_a_workloads_own_settle_time(ns):
-    ns.create(o.secret("db", a="1"), web(annotations=o.ours(settle="1h")))
-    ns.set_secret("db", a="2")
-    ns.expect(web=0)
-    ns.annotate("web", o.ours(settle="0"))
-    ns.expect(web=1)
-
-
-def test_min_interval_spaces_rollouts(ns):
-    ns.create(o.secret("db", a="1"), web(annotations=o.ours(min_interval="1h")))
-    ns.set_secret("db", a="2")
-    ns.wait_rollouts("web", 1)
-    ns.set_secret("db", a="3")
-    assert "min-interval of 1h, until 20" in ns.wait_event("web", "MinInterval")[0]
-    ns.expect(web=1)
-    ns.annotate("web", o.ours(min_interval="3s"))
-    ns.expect(web=2)
-    rollout = ns.record("web")["rollout"]
-    assert rollout["time"] - rollout["earlier"][0] >= 3
-
-
-def test_reloaders_pause_period_gathers_changes_without_pausing(ns):
-    ns.create(o.secret("db", a="1"), web(annotations={PAUSE: "1h"}))
-    for value in "23":
-        ns.set_secret("db", a=value)
-        ns.expect(web=0)
-    ns.wait_event("web", "PausePeriod")
-    assert not ns.get("web")["spec"].get("paused")
-    ns.annotate("web", {PAUSE: "3s"})
-    ns.expect(web=1)
-
-
-def test_a_window_holds_until_it_opens(ns):
-    later = (datetime.now(UTC) + timedelta(hours=5)).replace(minute=0, second=0, microsecond=0)
-    ns.create(o.secret("db", a="1"), web(annotations=o.ours(window=f"0 {later.hour} * * * for 1h")))
-    ns.set_secret("db", a="2")
-    assert f"until {later:%Y-%m-%dT%H:%M:%SZ}" in ns.wait_event("web", "OutsideWindow")[0]
-    ns.expect(web=0)
-    ns.annotate("web", o.ours(window=f"0 {later.hour} * * * for 22h Etc/UTC"))
     ns.expect(web=1)
 
 

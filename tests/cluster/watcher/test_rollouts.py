@@ -163,18 +163,6 @@ def test_a_source_that_arrived_unseen_counts_as_changed(start, space):
     space.expect(web=1)
 
 
-def test_one_apply_of_two_sources_and_an_image_rolls_once(start, space):
-    start("--settle=3s")
-    space.create(o.secret("db", a="1"), o.config_map("c", a="1"))
-    for name in ("released", "config-only"):
-        space.create(o.workload(name, o.env_from("db"), o.env_from("c", "configMap")))
-    space.set_config_map("c", a="2")
-    space.set_secret("db", a="2")
-    space.set_image("released", "app:2")
-    space.expect(released=1, **{"config-only": 1})
-    assert space.causes("config-only") == ["ConfigMap/c, Secret/db changed"]
-
-
 @pytest.mark.parametrize("kind", ["Deployment", "StatefulSet", "DaemonSet"])
 def test_history_shows_the_cause_and_an_image_change_does_not_inherit_it(ns, kind):
     ns.create(o.secret("db", a="1"), o.workload("web", o.env_from("db"), kind=kind))

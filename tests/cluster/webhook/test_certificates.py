@@ -70,14 +70,6 @@ def test_the_certificate_and_its_ca_rotate_with_no_failed_admission(start, space
     assert len(seen) > 3
 
 
-def test_a_deleted_certificate_secret_is_put_back(ns, cluster):
-    own = cluster.within("restamp-system")
-    before = own.get("restamp-tls", "Secret")["data"]
-    own.delete("restamp-tls", "Secret")
-    wait_for(lambda: own.exists("restamp-tls", "Secret"), "the Secret")
-    assert own.get("restamp-tls", "Secret")["data"] == before
-
-
 def test_mounted_files_are_reloaded_and_a_bad_pair_is_not(start, space, cluster, tmp_path):
     first, second = issue(), issue()
     replica = start(*mount(tmp_path, first))

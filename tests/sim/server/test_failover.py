@@ -35,10 +35,13 @@ def test_a_leader_that_stops_finishes_its_touch_first(sim):
 def test_a_leader_that_dies_is_replaced_when_its_lease_runs_out(sim):
     leader, follower = sim.start(), sim.start()
     deploy(sim, "web")
+    sim.create(o.secret("quiet", a="1"), o.workload("neighbour", o.env_from("quiet")))
     leader.kill()
     sim.set_secret("db", password="1")
     assert 13 < sim.pass_time_until(lambda: sim.rollouts("web")) < 19
     assert sim.leader is follower
+    sim.pass_time("30s")
+    assert (sim.rollouts("web"), sim.rollouts("neighbour")) == (1, 0)
 
 
 def test_a_leader_that_is_cut_off_gives_up_before_another_takes_over(sim):
@@ -97,3 +100,17 @@ def test_after_a_restore_the_caches_follow_the_store_back(sim):
     assert sim.leader.metric("managed_workloads") == 1
     rotate(sim, 1)
     assert sim.stamp("web") != stamp
+
+
+def test_a_stamped_workload_does_not_roll_when_the_key_is_lost(sim):
+    replica, own = sim.start(), sim.within("restamp-system")
+    deploy(sim, "web")
+    key = sim.record("web")["key"]
+    replica.stop()
+    own.delete("restamp-key", "Secret")
+    sim.restart(replica)
+    sim.pass_time("30s")
+    assert sim.record("web")["key"] != key
+    assert sim.rollouts("web") == 0
+    rotate(sim, 1, then="30s")
+    assert sim.rollouts("web") == 1

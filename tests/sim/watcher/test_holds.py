@@ -5,6 +5,8 @@ import pytest
 from tests.sim.stories import deploy, gaps, rotate
 from tests.support import objects as o
 
+PAUSE = "deployment.reloader.stakater.com/pause-period"
+
 
 @pytest.mark.no_cover
 def test_a_window_opens(sim):
@@ -54,7 +56,7 @@ def test_min_interval_gathers_changes_and_outlasts_a_restart(sim):
 
 def test_pause_period_counts_from_the_first_change(sim):
     sim.start()
-    pause = {"deployment.reloader.stakater.com/pause-period": "1m"}
+    pause = {PAUSE: "1m"}
     sim.create(o.secret("db", password="0"), o.workload("web", o.env_from("db"), annotations=pause))
     rotate(sim, 1, then="40s")
     rotate(sim, 2, then="19s")
@@ -93,11 +95,52 @@ def test_a_hold_lasts_until_it_is_lifted(sim):
     ]
 
 
-def test_what_the_hold_flag_kept_back_rolls_after_a_restart_without_it(sim):
+@pytest.mark.parametrize("own", [{}, {"hold": "false"}], ids=["unset", "false"])
+def test_what_the_hold_flag_kept_back_rolls_after_a_restart_without_it(sim, own):
     replica = sim.start(hold=True)
-    deploy(sim, "web")
+    deploy(sim, "web", **own)
     rotate(sim, 1, then="30s")
     assert (sim.rollouts("web"), sim.reasons("web")) == (0, ["Held"])
+    assert "held by --hold" in sim.events("web", "Held")[0]
     sim.restart(replica, hold=False)
     sim.pass_time("3s")
+    assert sim.rollouts("web") == 1
+
+
+def test_a_window_says_when_it_opens_and_a_wider_one_ends_the_hold(sim):
+    sim.set_clock("2030-01-07T12:00:00Z")
+    sim.start()
+    deploy(sim, "web", window="0 17 * * * for 1h")
+    rotate(sim, 1, then="30s")
+    assert "until 2030-01-07T17:00:00Z" in sim.events("web", "OutsideWindow")[0]
+    assert sim.rollouts("web") == 0
+    sim.annotate("web", o.ours(window="0 17 * * * for 22h Etc/UTC"))
+    sim.pass_time("30s")
+    assert sim.rollouts("web") == 1
+
+
+def test_min_interval_says_when_it_ends_and_a_shorter_one_counts_at_once(sim):
+    sim.start()
+    deploy(sim, "web", min_interval="1h")
+    rotate(sim, 1)
+    rotate(sim, 2)
+    assert "min-interval of 1h, until 20" in sim.events("web", "MinInterval")[0]
+    assert sim.rollouts("web") == 1
+    sim.annotate("web", o.ours(min_interval="10s"))
+    sim.pass_time("30s")
+    rollout = sim.record("web")["rollout"]
+    assert sim.rollouts("web") == 2
+    assert rollout["time"] - rollout["earlier"][0] >= 10
+
+
+def test_a_shorter_pause_period_counts_at_once(sim):
+    sim.start()
+    web = o.workload("web", o.env_from("db"), annotations={PAUSE: "1h"})
+    sim.create(o.secret("db", password="0"), web)
+    for password in (1, 2):
+        rotate(sim, password, then="10s")
+        assert (sim.rollouts("web"), sim.reasons("web")) == (0, ["PausePeriod"])
+    assert "paused" not in sim.get("web")["spec"]
+    sim.annotate("web", {PAUSE: "3s"})
+    sim.pass_time("30s")
     assert sim.rollouts("web") == 1

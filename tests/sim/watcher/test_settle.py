@@ -106,3 +106,39 @@ def test_under_the_cap_a_small_namespace_does_not_wait_behind_a_large_one(sim):
     small.set_secret("db", password="1")
     # Only the 16 that already have a worker, and one more, are ahead of it.
     assert sim.pass_time_until(lambda: small.rollouts("web")) < 19
+
+
+def test_a_shorter_settle_time_counts_at_once(sim):
+    sim.start()
+    deploy(sim, "web", settle="1h")
+    rotate(sim, 1, then="30s")
+    assert sim.rollouts("web") == 0
+    sim.annotate("web", o.ours(settle="0"))
+    sim.pass_time("30s")
+    assert sim.rollouts("web") == 1
+
+
+def test_one_apply_of_two_sources_and_an_image_rolls_once(sim):
+    sim.start()
+    sim.create(o.secret("db", a="1"), o.config_map("c", a="1"))
+    for name in ("new-image", "config-only"):
+        sim.create(o.workload(name, o.env_from("db"), o.env_from("c", "configMap")))
+    sim.set_config_map("c", a="2")
+    sim.set_secret("db", a="2")
+    sim.set_image("new-image", "app:2")
+    sim.pass_time("30s")
+    assert (sim.rollouts("new-image"), sim.rollouts("config-only")) == (1, 1)
+    (message,) = sim.events("config-only", "ConfigChanged")
+    assert message.partition(" (")[0] == "ConfigMap/c, Secret/db changed"
+
+
+def test_beside_a_controller_that_patches_the_template_a_change_rolls_once(sim):
+    sim.start()
+    web = o.workload("web", o.env_from("db"), annotations={"reloader.stakater.com/auto": "true"})
+    sim.create(o.secret("db", password="0"), web)
+    for change in (1, 2):
+        rotate(sim, change, then="100ms")
+        marker = {"annotations": {"reloader.stakater.com/last-reloaded-from": str(change)}}
+        sim.patch("web", {"spec": {"template": {"metadata": marker}}}, fieldManager="Reloader")
+        sim.pass_time("30s")
+        assert sim.rollouts("web") == change

@@ -27,10 +27,10 @@ def test_a_job_waits_for_the_active_one_where_concurrency_is_forbidden(sim):
     schedule(sim, concurrencyPolicy="Forbid")
     sim.set_status("sync", "CronJob", active=[{"name": "sync-1"}])
     rotate(sim, 1, then="30s")
-    assert sim.all("Job") == []
+    assert (sim.rollouts("sync", "CronJob"), sim.all("Job")) == (1, [])
     sim.set_status("sync", "CronJob", active=None)
     sim.pass_time("3s")
-    assert len(sim.all("Job")) == 1
+    assert [job["metadata"]["ownerReferences"][0]["name"] for job in sim.all("Job")] == ["sync"]
 
 
 def test_a_suspended_cron_job_owes_nothing_later(sim):
