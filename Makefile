@@ -28,8 +28,9 @@ unit: $(READY)
 		echo "coverage of $$part: $$($(BIN)/coverage report --format=total --include="*/$$part/*")%"; \
 	done
 
+# More workers than cores, since the cluster tests spend half of their time waiting.
 test: lint
-	$(BIN)/pytest -q -n 3 --dist loadfile -m "not slow" $(ARGS)
+	$(BIN)/pytest -q -n 4 --dist loadfile -m "not slow" $(ARGS)
 
 # Upgrades beside the last release, a short soak, and the tests that wait out real minutes.
 slow: $(RELEASE_READY)
