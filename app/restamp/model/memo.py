@@ -1,9 +1,10 @@
 """A cache of results that is bounded by size. `lru_cache` counts entries, however large."""
 
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from functools import wraps
-from typing import TypeVar, TypeVarTuple
+from operator import itemgetter
+from typing import Any, TypeVar, TypeVarTuple
+
+from cachetools import LRUCache, cached
 
 Args = TypeVarTuple("Args")
 Result = TypeVar("Result")
@@ -11,7 +12,7 @@ Result = TypeVar("Result")
 # What an entry costs before it holds any text, counted as characters.
 _OVERHEAD = 200
 
-_forgetters: list[Callable[[], None]] = []
+_caches: list[LRUCache[Hashable, Any]] = []
 
 
 def memoized(characters: int) -> Callable[[Callable[[*Args], Result]], Callable[[*Args], Result]]:
@@ -21,36 +22,20 @@ def memoized(characters: int) -> Callable[[Callable[[*Args], Result]], Callable[
     """
 
     def decorate(function: Callable[[*Args], Result]) -> Callable[[*Args], Result]:
-        kept: OrderedDict[Hashable, tuple[Result, int]] = OrderedDict()
-        total = 0
+        _caches.append(LRUCache(characters, getsizeof=itemgetter(1)))
 
-        @wraps(function)
-        def cached(*args: *Args) -> Result:
-            nonlocal total
-            if found := kept.get(args):
-                kept.move_to_end(args)
-                return found[0]
-            result, size = function(*args), _OVERHEAD + _text_in(args)
-            kept[args] = result, size
-            total += size
-            while total > characters:
-                total -= kept.popitem(last=False)[1][1]
-            return result
+        @cached(_caches[-1])
+        def with_size(*args: *Args) -> tuple[Result, int]:
+            return function(*args), _OVERHEAD + _text_in(args)
 
-        def forget() -> None:
-            nonlocal total
-            kept.clear()
-            total = 0
-
-        _forgetters.append(forget)
-        return cached
+        return lambda *args: with_size(*args)[0]
 
     return decorate
 
 
 def forget_memos() -> None:
-    for forget in _forgetters:
-        forget()
+    for cache in _caches:
+        cache.clear()
 
 
 def _text_in(value: object) -> int:

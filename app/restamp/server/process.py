@@ -10,12 +10,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import uvicorn
+from fastapi import FastAPI, Response
+from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, CollectorRegistry, generate_latest
-from starlette.applications import Starlette
-from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
-from starlette.types import ASGIApp
 
 from restamp.clock import Clock
 from restamp.errors import UserError
@@ -25,6 +22,7 @@ from restamp.metrics import Metrics
 from restamp.model.memo import forget_memos
 from restamp.server.replica import Replica, certificate_setup
 from restamp.server.settings import Settings
+from restamp.webhook.app import bare_app
 
 
 async def serve(settings: Settings) -> None:
@@ -85,7 +83,7 @@ _FINISH_REQUESTS_WITHIN = 5
 
 class HttpServer(uvicorn.Server):
     def __init__(
-        self, app: ASGIApp, sock: socket.socket, tls: ssl.SSLContext | None = None, delay: int = 0
+        self, app: FastAPI, sock: socket.socket, tls: ssl.SSLContext | None = None, delay: int = 0
     ) -> None:
         config = uvicorn.Config(
             app,
@@ -124,20 +122,26 @@ class HttpServer(uvicorn.Server):
 Check = Callable[[], str | None]
 
 
-def create_probes(liveness: Check, readiness: Check, registry: CollectorRegistry) -> Starlette:
-    async def metrics(_: Request) -> Response:
+def create_probes(liveness: Check, readiness: Check, registry: CollectorRegistry) -> FastAPI:
+    app = bare_app()
+
+    @app.api_route("/healthz", methods=["GET", "HEAD"])
+    async def healthz() -> Response:
+        return _probe_reply(liveness())
+
+    @app.api_route("/readyz", methods=["GET", "HEAD"])
+    async def readyz() -> Response:
+        return _probe_reply(readiness())
+
+    @app.api_route("/metrics", methods=["GET", "HEAD"])
+    async def metrics() -> Response:
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
-    probes = [_probe("/healthz", liveness), _probe("/readyz", readiness)]
-    return Starlette(routes=[*probes, Route("/metrics", metrics)])
+    return app
 
 
-def _probe(path: str, check: Check) -> Route:
-    async def answer(_: Request) -> Response:
-        problem = check()
-        return PlainTextResponse(f"{problem or 'ok'}\n", 503 if problem else 200)
-
-    return Route(path, answer)
+def _probe_reply(problem: str | None) -> Response:
+    return PlainTextResponse(f"{problem or 'ok'}\n", 503 if problem else 200)
 
 
 # With the threshold that `main` sets, a full pass hardly ever comes, and closed

@@ -3,12 +3,11 @@
 import hmac
 from functools import lru_cache
 
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import PlainTextResponse
 from pydantic import ValidationError
 from pydantic_core import from_json
-from starlette.applications import Starlette
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.requests import ClientDisconnect
 
 from restamp.clock import Clock
 from restamp.kube.client import read_at_most
@@ -18,13 +17,26 @@ from restamp.webhook.admission import Admission, AdmissionReview, encode_reply
 
 # A review holds two objects, and the API server takes none over 3 MiB.
 MAX_BODY = 8 * 1024 * 1024
-# Of the API server's timeout, the share that reads may use. The rest gets "kept" back in time.
+# Of the API server's timeout, the share that reads may use. The rest is for the reply.
 _READING_SHARE = 0.7
 _USUAL_TIMEOUT = 5.0
 
 
-def create_app(admission: Admission, clock: Clock, metrics: Metrics) -> Starlette:
+def bare_app() -> FastAPI:
+    """No OpenAPI page and no telemetry, which would record the token in the webhook's path."""
+    return FastAPI(
+        openapi_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+
+
+def create_app(admission: Admission, clock: Clock, metrics: Metrics) -> FastAPI:
+    app = bare_app()
+
+    # Any path: a registration that was just reset has lost its token, and stamps must survive that.
+    @app.post("/{path:path}")
     async def mutate(request: Request) -> Response:
+        """It parses the body itself, since FastAPI's reply to a bad one would echo it."""
         began = clock.monotonic()
         try:
             body = await _body(request)
@@ -45,8 +57,7 @@ def create_app(admission: Admission, clock: Clock, metrics: Metrics) -> Starlett
         metrics.admission_seconds.observe(clock.monotonic() - began)
         return Response(reply, media_type="application/json")
 
-    # Any path: a registration that was just reset has lost its token, and stamps must survive that.
-    return Starlette(routes=[Route("/{path:path}", mutate, methods=["POST"])])
+    return app
 
 
 async def _body(request: Request) -> bytes | None:
