@@ -12,15 +12,17 @@ from prometheus_client import CollectorRegistry
 from structlog.testing import capture_logs
 
 from restamp.cache.cluster import Cluster
+from restamp.cache.observe import Observer
 from restamp.clock import Clock
 from restamp.features.snapshots.admission import SnapshotAdmitter
-from restamp.features.snapshots.store import CopyStore
+from restamp.features.snapshots.store import CopyStore, correct_by_copies
 from restamp.metrics import Metrics
 from restamp.model import names
 from restamp.model.installation import RELOADER_NAMES
 from restamp.model.kinds.table import BUILT_IN_KINDS
 from restamp.model.objects import MAX_ANNOTATION_BYTES
 from restamp.model.options import WorkloadOptions, settings_of
+from restamp.server.features import about_sources, about_workload
 from restamp.stamp.patch import Decision
 from restamp.webhook.admission import Admission
 from restamp.webhook.app import create_app
@@ -79,11 +81,12 @@ def _places(value):
 REVIEW = json.dumps(_review())
 _LOOP = asyncio.new_event_loop()
 _CLUSTER = Cluster(_ApiServer(), Metrics(CollectorRegistry()), INSTALL, BUILT_IN_KINDS)
+_OBSERVER = Observer(
+    _CLUSTER, lambda: KEY, about_workload, about_sources, corrections=[correct_by_copies]
+)
 _SNAPSHOTS = SnapshotAdmitter(CopyStore(_CLUSTER, lambda: KEY))
 _EXPLAINER = Mock(answer=AsyncMock(return_value=Decision([], [])))
-_APP = create_app(
-    Admission(_CLUSTER, lambda: KEY, _EXPLAINER, _SNAPSHOTS), Clock(), _CLUSTER.metrics
-)
+_APP = create_app(Admission(_OBSERVER, _EXPLAINER, _SNAPSHOTS), Clock(), _CLUSTER.metrics)
 # What the API server takes in one request.
 LARGEST_OBJECT = 3 * 1024 * 1024
 _SETTINGS = [

@@ -2,8 +2,9 @@
 
 import base64
 from dataclasses import replace
+from types import SimpleNamespace
 
-from restamp.cache.observe import compare, gather, unwatched
+from restamp.cache.observe import Observer
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import DONE
 from restamp.model.kinds.deployment import DEPLOYMENT
@@ -13,6 +14,7 @@ from restamp.model.source import Source, SourceId, SourceMeta, fingerprints
 from restamp.model.workload import read_workload
 from restamp.selection.rules import Unmanaged
 from restamp.selection.select import select
+from restamp.server import features
 from restamp.stamp.decision import AdmissionInputs, decide, needs_inputs
 from restamp.stamp.digest import Key
 from restamp.stamp.observation import Observation
@@ -41,15 +43,24 @@ def kind_named(name):
     return kind
 
 
-def facts_of(annotations=None, kind="Deployment", progress=DONE, record=None, **more):
+def observation_of(annotations=None, kind="Deployment", progress=DONE, record=None, **more):
     obj = o.workload("web", o.env_from("db"), kind=kind, annotations=annotations)
     workload = replace(read_workload(kind_named(kind), "shop", obj, INSTALL), progress=progress)
     selection = select(workload, LABELLED, INSTALL)
-    return Observation(workload, record or Record(), progress, selection=selection, **more)
+    return Observation(
+        workload,
+        record or Record(),
+        progress,
+        selection=selection,
+        holds=features.HOLD_RULES,
+        **more,
+    )
 
 
 class Secrets:
-    """What `gather` reads, from a map of names to data."""
+    """What the observer reads, from a map of names to data."""
+
+    since = None
 
     def __init__(self, secrets):
         self._sources = {
@@ -76,17 +87,29 @@ def at_once(coroutine):
     raise AssertionError("it waited")
 
 
+def _observer(install):
+    cluster = SimpleNamespace(install=install)
+    return Observer(cluster, lambda: KEY, features.about_workload, features.about_sources)
+
+
+def observed(workload, secrets, install=INSTALL, namespace=LABELLED):
+    """A workload with no record yet, and its warnings. Raises LimitError."""
+    found = at_once(_observer(install).read(workload, Record(), namespace, Secrets(secrets)))
+    warnings = [] if found.unmanaged else features.about_sources(found, install)
+    return replace(found, warnings=warnings)
+
+
 def admit(old, new, secrets, manager="", reads_fail=False, now=NOW, kind=DEPLOYMENT):
     """`secrets` maps names to data."""
     write = Write(kind, "shop", old, new, INSTALL, manager)
     if reads_fail or not needs_inputs(write):
         return decide(write, None)
-    view = Secrets(secrets)
-    found = at_once(gather(write.workload, LABELLED, write.record, INSTALL, view))
-    if isinstance(found, Unmanaged):
-        return decide(write, found)
-    changes = at_once(compare(found, write.record, None, KEY, view))
-    others = at_once(unwatched(found, KEY, view))
+    observer, view = _observer(INSTALL), Secrets(secrets)
+    found = at_once(observer.read(write.workload, write.record, LABELLED, view))
+    found = at_once(observer._compare(found, view, copies=None, may_roll=False))
+    if found.unmanaged:
+        return decide(write, Unmanaged(found.unmanaged.message))
+    progress = found.workload.progress
     return decide(
-        write, AdmissionInputs(found.selection, changes, others, found.workload.progress, now)
+        write, AdmissionInputs(found.selection, found.diff, found.unwatched, progress, now)
     )

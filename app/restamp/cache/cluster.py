@@ -1,24 +1,17 @@
 """All the caches of one replica, and the informers that feed them."""
 
 import asyncio
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
 from restamp.cache.namespaces import NamespaceCache
 from restamp.cache.sources import SourceCache, SourceStore
 from restamp.cache.workloads import WorkloadCache, WorkloadStore
-from restamp.features.csi.cache import ClassStore, MountStore, StoreCache
-from restamp.features.eviction.cache import SELECTOR, OperatorPodCache
-from restamp.features.templates import template
-from restamp.features.templates.cache import TemplateCache
-from restamp.kube.client import Client
+from restamp.kube.client import Client, Params
 from restamp.kube.discovery import Discovery
-from restamp.kube.informer import Informer
+from restamp.kube.informer import Informer, Store
 from restamp.kube.resources import (
-    CLASS_MOUNTS,
     NAMESPACES,
-    PODS,
-    PROVIDER_CLASSES,
     SOURCES,
     Resource,
 )
@@ -26,7 +19,6 @@ from restamp.metrics import Metrics
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import WorkloadKind
 from restamp.model.kinds.table import CORE_KINDS
-from restamp.model.source import SourceId
 
 # Longer than an API server takes to restart, so that one restart leaves the replicas ready.
 _TOLERATED_OUTAGE = 15.0
@@ -46,8 +38,6 @@ class Cluster:
     ) -> None:
         self.client, self.install, self.kinds = client, install, kinds
         self.clock, self.metrics = client.clock, metrics
-        # The kinds of source that this installation may copy. Filled in at start.
-        self.copy_kinds: list[str] = []
         # The names that restamp.dev/notify can choose from. Kept up to date by the notifier.
         self.notify_routes: Collection[str] = ()
         self.namespaces = NamespaceCache(client, install)
@@ -56,49 +46,41 @@ class Cluster:
         )
         self.sources = SourceCache(client, install)
         self.workloads = WorkloadCache(install)
-        self.templates = TemplateCache()
-        self.operator_pods = OperatorPodCache(install)
-        self.stores = StoreCache(client, install, self.workloads.with_own_template)
         self.discovery = Discovery(client)
         self._stretch = max(1, len(install.namespaces) / _NAMESPACES_AT_FULL_PACE)
-        informer = partial(Informer, client, stretch=self._stretch)
         self._informers: list[Informer] = []
         if not install.namespaces:
-            self._informers.append(informer(NAMESPACES, self.namespaces, metadata_only=True))
-        for namespace in install.namespaces or ("",):
-            self._informers += [
-                informer(
-                    SOURCES[kind],
-                    SourceStore(self.sources, kind),
-                    namespace,
-                    metadata_only=True,
-                )
-                for kind in install.source_kinds
-            ]
-            self._informers += [
-                informer(
-                    Resource.of(kind),
-                    WorkloadStore(self.workloads, kind),
-                    namespace,
-                    discovery=None if kind in CORE_KINDS else self.discovery,
-                )
-                for kind in kinds
-            ]
-            if install.evict_pods:
-                params = {"labelSelector": SELECTOR}
-                self._informers.append(informer(PODS, self.operator_pods, namespace, params=params))
-            self._informers.append(
-                informer(
-                    Resource.of(template.KIND),
-                    self.templates,
-                    namespace,
-                    discovery=self.discovery,
-                )
+            self.watch(NAMESPACES, self.namespaces, metadata_only=True)
+        for source_kind in install.source_kinds:
+            store = SourceStore(self.sources, source_kind)
+            self.watch(SOURCES[source_kind], store, metadata_only=True)
+        for kind in kinds:
+            is_crd = kind not in CORE_KINDS
+            self.watch(Resource.of(kind), WorkloadStore(self.workloads, kind), is_crd=is_crd)
+
+    def watch(
+        self,
+        resource: Resource,
+        store: Store,
+        *,
+        metadata_only: bool = False,
+        is_crd: bool = False,
+        params: Params | None = None,
+    ) -> None:
+        """Once `run` is called, keeps `store` filled. A CRD may be installed later, or never."""
+        self._informers += [
+            Informer(
+                self.client,
+                resource,
+                store,
+                namespace,
+                metadata_only=metadata_only,
+                discovery=self.discovery if is_crd else None,
+                params=params,
+                stretch=self._stretch,
             )
-            if install.follows_csi:
-                optional = partial(informer, namespace=namespace, discovery=self.discovery)
-                self._informers.append(optional(PROVIDER_CLASSES, ClassStore(self.stores)))
-                self._informers.append(optional(CLASS_MOUNTS, MountStore(self.stores)))
+            for namespace in self.install.namespaces or ("",)
+        ]
 
     def _failing_for(self, resource: Resource) -> float:
         return max(i.failing_for for i in self._informers if i.resource == resource)
@@ -120,13 +102,6 @@ class Cluster:
     async def synced(self) -> None:
         for informer in self._informers:
             await informer.synced.wait()
-
-    def waves_behind(self, outputs: Iterable[SourceId]) -> Iterator[Mapping[str, str]]:
-        """The annotations of the templates and inputs that these are made from."""
-        for _, feeder in self.templates.graph.feeders(outputs):
-            yield feeder.wave
-            metas = map(self.sources.meta, feeder.inputs)
-            yield from (meta.options.given for meta in metas if meta)
 
     def unwatchable(self) -> list[Resource]:
         return sorted({i.resource for i in self._informers if i.failing_for > _HICCUP})

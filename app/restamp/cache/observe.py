@@ -1,134 +1,190 @@
-"""Gathers what the rules need to know of one workload, live or from the caches."""
+"""Reads a workload's sources and compares them with its record, for admission and the watcher."""
 
 import asyncio
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 
 from restamp.cache.cluster import Cluster
 from restamp.cache.views import LiveView, View
 from restamp.errors import SuppressStatus
-from restamp.features.csi.cache import gather_classes
-from restamp.features.snapshots.copies import CopyContents, compare_copies
-from restamp.features.sync_files.rules import without_effect, without_permission
 from restamp.kube.resources import Resource
 from restamp.model import limits
+from restamp.model.conditions import NEWER_RECORD, Condition, StatusReason
 from restamp.model.installation import InstallSettings
 from restamp.model.limits import LimitError
 from restamp.model.objects import entries
 from restamp.model.options import NamespaceOptions
-from restamp.model.source import Content, SourceId, SourceMeta
+from restamp.model.source import SourceId
 from restamp.model.workload import Workload, WorkloadId, resolve_workload_ref
-from restamp.selection.rules import Selection, Unmanaged
+from restamp.selection.rules import Unmanaged
 from restamp.selection.select import select
 from restamp.selection.sources import (
     Candidates,
-    SourceChoice,
     buckets_to_list,
+    past_limit,
     watched,
     with_listed_keys,
 )
-from restamp.selection.warnings import (
-    about_eviction,
-    about_key_lists,
-    about_selection,
-    about_sources,
-)
-from restamp.stamp.compare import Comparison, WatchedSource
-from restamp.stamp.copies import copy_name, decode_copies
+from restamp.stamp.compare import Comparison, State, WatchedSource, compare
+from restamp.stamp.copies import is_pinned, pin_message
 from restamp.stamp.digest import Key
-from restamp.stamp.noting import Unwatched
-from restamp.stamp.record import Entry, Record
+from restamp.stamp.noting import unproven
+from restamp.stamp.observation import Observation, Unwatched, reach_of_stamp
+from restamp.stamp.record import Entry, Record, record_of
+from restamp.stamp.request import Refresh, TouchRequest
+from restamp.stamp.write import Write
+
+# Adds the watched sources of a kind that is neither a Secret nor a ConfigMap.
+SourceKind = Callable[[Observation, View], Awaitable[Observation]]
+# Corrects a comparison by what the pods were given in place of the live sources. It gets the
+# record, and the pod template's annotation that lists those.
+Correction = Callable[[Comparison, Record, str, View], Awaitable[Comparison]]
 
 
-class Gathered(NamedTuple):
-    # With `workloadRef` resolved.
-    workload: Workload
-    selection: Selection
-    choices: Mapping[SourceId, SourceChoice]
-    observed: Mapping[SourceId, WatchedSource]
-    warnings: list[str]
-    # Sources that it was watching, or would, but for their own annotations or our flags.
-    lapsed: Collection[SourceId]
+@dataclass(frozen=True)
+class Observer:
+    cluster: Cluster
+    key: Callable[[], Key]
+    # Warnings about a workload by itself, and about a managed one with its sources.
+    about_workload: Callable[[Workload, InstallSettings], list[str]]
+    about_sources: Callable[[Observation, InstallSettings], list[str]]
+    source_kinds: Sequence[SourceKind] = ()
+    corrections: Sequence[Correction] = ()
 
-    @property
-    def metas(self) -> dict[SourceId, SourceMeta]:
-        return {name: seen.source.meta for name, seen in self.observed.items() if seen.source}
+    async def observe_write(self, write: Write, view: LiveView, copies: str | None) -> Observation:
+        """For admission, which trusts no cache. Raises LimitError.
+
+        `copies` is the list that the running pods use, or None if they are being replaced.
+        """
+        record = write.record or Record()
+        observation = await self._read_live(write.workload, record, view)
+        return await self._compare(
+            observation,
+            view,
+            copies,
+            may_roll=write.request is TouchRequest.ROLL,
+            refresh=write.asked if isinstance(write.asked, Refresh) else None,
+        )
+
+    async def observe(
+        self, workload: Workload, namespace: NamespaceOptions, view: View, trusts_arrivals: bool
+    ) -> Observation:
+        """For the watcher: what the webhook would find if the stored workload were touched."""
+        if (record := record_of(workload)) is None:
+            return _unread(workload, Record(), namespace, NEWER_RECORD)
+        try:
+            observation = await self.read(workload, record, namespace, view)
+        except LimitError as error:
+            return _unread(workload, record, namespace, past_limit(error))
+        return await self._compare(
+            observation, view, workload.copies, trusts_arrivals=trusts_arrivals
+        )
+
+    async def read(
+        self, workload: Workload, record: Record, namespace: NamespaceOptions, view: View
+    ) -> Observation:
+        """Selects the sources and reads them. Raises LimitError, for too many before any read."""
+        install, here = self.cluster.install, workload.id.namespace
+        selection = select(workload, namespace, install)
+        if isinstance(selection, Unmanaged):
+            why = Condition(StatusReason.UNMANAGED, selection.reason)
+            return _unread(workload, record, namespace, why)
+        buckets = {b: await view.bucket(b) for b in buckets_to_list(selection, here, install)}
+        noted = (SourceId.parse(name, here) for name in record.notes.sources)
+        known = dict.fromkeys((*record.entries, *noted))
+        candidates = Candidates(workload, selection, known, buckets, install)
+        metas = await view.metas(candidates.to_read)
+        choices = candidates.judge(metas)
+        usages = watched(choices)
+        sources = await view.sources(usages)
+        usages = with_listed_keys(usages, sources)
+        choices |= {
+            s: choices[s]._replace(usage=u) for s, u in usages.items() if u.key_list is not None
+        }
+        unwatched = [source for source, choice in choices.items() if choice.is_unwatched]
+        unwatched += [source for source in known if not _is_covered(source, install)]
+        observation = Observation(
+            workload,
+            record,
+            reach_of_stamp(workload, record),
+            pin_message(workload, record),
+            selection=selection,
+            namespace=namespace,
+            choices=choices,
+            metas=metas,
+            watched={s: WatchedSource(usage, sources[s]) for s, usage in usages.items()},
+            unwatched=Unwatched(unwatched),
+        )
+        for add_sources in self.source_kinds:
+            observation = await add_sources(observation, view)
+        return observation
+
+    async def _read_live(self, alone: Workload, record: Record, view: LiveView) -> Observation:
+        """The cached namespace is a guess, which lets all the reads start at once."""
+        cluster, name = self.cluster, alone.id.namespace
+        workload, guess = cluster.workloads.resolve(alone), cluster.namespaces.get(name)
+        namespace, observation = await asyncio.gather(
+            cluster.namespaces.live(name, view.since),
+            self.read(workload, record, guess, view),
+            return_exceptions=True,
+        )
+        if isinstance(namespace, BaseException):
+            raise namespace
+        if namespace != guess:
+            observation = await self.read(workload, record, namespace, view)
+        if isinstance(observation, BaseException):
+            raise observation
+        if observation.unmanaged and record.key_id:
+            # Its record is about to be dropped. A Rollout that the cache has not seen yet may
+            # refer to it by `workloadRef`, and ask for it to be managed.
+            workload = resolve_workload_ref(alone, await _live_referrers(cluster, alone.id))
+            observation = await self.read(workload, record, namespace, view)
+        return observation
+
+    async def _compare(
+        self,
+        observation: Observation,
+        view: View,
+        copies: str | None,
+        may_roll: bool = True,
+        refresh: Refresh | None = None,
+        trusts_arrivals: bool = True,
+    ) -> Observation:
+        if observation.unmanaged:
+            return observation
+        workload, record, key = observation.workload, observation.record, self.key()
+        diff = compare(
+            workload, record, observation.selection, observation.watched, key, trusts_arrivals
+        )
+        if copies:
+            for correct in self.corrections:
+                diff = await correct(diff, record, copies, view)
+        if refresh and not is_pinned(copies, record):
+            diff = diff.override(State.CHANGED, unproven(diff, refresh))
+        if may_roll and diff.changed:
+            missing = await unwatched_missing(diff, self.cluster.install.source_kinds, view)
+            diff = replace(diff, unwatched_missing=missing)
+        return replace(
+            observation,
+            unwatched=await _with_unmarked(observation, key, view),
+            warnings=self.about_sources(observation, self.cluster.install),
+            diff=diff,
+            changed={source: diff.options_of(source) for source in diff.changed},
+            missing=diff.missing,
+            listed_keys=diff.listed_keys,
+            rejected=diff.rejected,
+        )
 
 
-async def gather(
-    workload: Workload,
-    namespace: NamespaceOptions,
-    record: Record,
-    install: InstallSettings,
-    view: View,
-) -> Gathered | Unmanaged:
-    """Raises LimitError. For too many sources, it does so before any is read."""
-    selection = select(workload, namespace, install)
-    if isinstance(selection, Unmanaged):
-        return selection
-    buckets = {
-        bucket: await view.bucket(bucket)
-        for bucket in buckets_to_list(selection, workload.id.namespace, install)
-    }
-    noted = (SourceId.parse(name, workload.id.namespace) for name in record.notes.sources)
-    known = dict.fromkeys((*record.entries, *noted))
-    candidates = Candidates(workload, selection, known, buckets, install)
-    metas = await view.metas(candidates.to_read)
-    choices = candidates.judge(metas)
-    usages = watched(choices)
-    sources = await view.sources(usages)
-    usages = with_listed_keys(usages, sources)
-    choices |= {
-        s: choices[s]._replace(usage=u) for s, u in usages.items() if u.key_list is not None
-    }
-    observed = {source: WatchedSource(usage, sources[source]) for source, usage in usages.items()}
-    if workload.store_volumes and install.follows_csi:
-        classes, followed = await gather_classes(workload, selection, record, view.stores)
-        choices, observed = choices | classes, observed | followed
-        metas = {**metas, **{s: seen.source.meta for s, seen in followed.items() if seen.source}}
-    return Gathered(
-        workload,
-        selection,
-        choices,
-        observed,
-        about_selection(workload, selection, install)
-        + about_eviction(workload, selection, install)
-        + about_key_lists(usages, sources, workload.id.namespace)
-        + about_sources(choices, metas, workload.id.namespace, install)
-        + without_permission(workload, selection, usages, install)
-        + without_effect(workload, selection, usages, install),
-        [source for source, choice in choices.items() if choice.is_unwatched]
-        + [
-            s
-            for s in known
-            if s.kind not in install.source_kinds or not install.can_read(s.namespace)
-        ],
-    )
+def _unread(
+    workload: Workload, record: Record, namespace: NamespaceOptions, why: Condition
+) -> Observation:
+    progress, pinned = reach_of_stamp(workload, record), pin_message(workload, record)
+    return Observation(workload, record, progress, pinned, unmanaged=why, namespace=namespace)
 
 
-async def gather_live(
-    workload: Workload, record: Record, cluster: Cluster, view: "LiveView"
-) -> tuple[NamespaceOptions, Gathered | Unmanaged]:
-    """Trusts no cache. The cached namespace is a guess that lets all reads start at once."""
-    name = workload.id.namespace
-    guess, alone = cluster.namespaces.get(name), workload
-    workload = cluster.workloads.resolve(alone)
-    namespace, gathered = await asyncio.gather(
-        cluster.namespaces.live(name, view.since),
-        gather(workload, guess, record, cluster.install, view),
-        return_exceptions=True,
-    )
-    if isinstance(namespace, BaseException):
-        raise namespace
-    if namespace != guess:
-        gathered = await gather(workload, namespace, record, cluster.install, view)
-    if isinstance(gathered, BaseException):
-        raise gathered
-    if isinstance(gathered, Unmanaged) and record.key_id:
-        # Before a record is dropped, make sure that no referrer unknown to the cache asks for it.
-        workload = resolve_workload_ref(alone, await _live_referrers(cluster, alone.id))
-        gathered = await gather(workload, namespace, record, cluster.install, view)
-    return namespace, gathered
+def _is_covered(source: SourceId, install: InstallSettings) -> bool:
+    return source.kind in install.source_kinds and install.can_read(source.namespace)
 
 
 async def _live_referrers(cluster: Cluster, key: WorkloadId) -> list[Workload]:
@@ -144,25 +200,9 @@ async def _live_referrers(cluster: Cluster, key: WorkloadId) -> list[Workload]:
     return []
 
 
-async def compare(
-    gathered: Gathered,
-    record: Record,
-    copies: str | None,
-    key: Key,
-    view: View,
-    doubt: bool = False,
-) -> Comparison:
-    """`copies` is the list that the running pods use. It is None if they are being replaced."""
-    workload = gathered.workload
-    diff = Comparison(workload, record, gathered.selection, gathered.observed, key, doubt)
-    if copies:
-        contents = await _contents(gathered, copies, key, view)
-        compare_copies(diff, workload, record, copies, contents)
-    return diff
-
-
-async def unwatched(gathered: Gathered, key: Key, view: View) -> Unwatched:
-    usages = {s: choice.if_marked for s, choice in gathered.choices.items() if choice.if_marked}
+async def _with_unmarked(observation: Observation, key: Key, view: View) -> Unwatched:
+    """Adds the digests of the sources that would be watched if they had a mark."""
+    usages = {s: choice.if_marked for s, choice in observation.choices.items() if choice.if_marked}
     sources = await view.sources(usages) if usages else {}
     try:
         usages = with_listed_keys(usages, sources)
@@ -173,17 +213,18 @@ async def unwatched(gathered: Gathered, key: Key, view: View) -> Unwatched:
         for source, found in sources.items()
         if found and source in usages
     }
-    return Unwatched(gathered.lapsed, unmarked, {s: u.key_list for s, u in usages.items()})
+    key_lists = {source: usage.key_list for source, usage in usages.items()}
+    return observation.unwatched._replace(unmarked=unmarked, key_lists=key_lists)
 
 
 async def unwatched_missing(
-    gathered: Gathered, kinds: Collection[str], view: View
+    diff: Comparison, kinds: Collection[str], view: View
 ) -> dict[SourceId, tuple[str, ...]]:
-    """The required sources and keys that are absent, of those that it does not watch."""
+    """The absent sources and keys that new pods need, among those that are not watched."""
     needed: dict[SourceId, set[str]] = {}
-    for reference in gathered.workload.references:
+    for reference in diff.workload.references:
         source = reference.source
-        if reference.required and source.kind in kinds and source not in gathered.observed:
+        if reference.required and source.kind in kinds and source not in diff.watched:
             needed.setdefault(source, set()).update(reference.required_keys)
     if not needed or len(needed) > limits.SOURCES.most:
         return {}
@@ -194,39 +235,3 @@ async def unwatched_missing(
         if found and (keys := needed[source] - found.content.keys()):
             missing[source] = tuple(sorted(keys))
     return missing
-
-
-async def present_copies(
-    gathered: Gathered, key: Key, view: View, live: LiveView
-) -> dict[SourceId, str]:
-    """Those in the workload's list that new pods get. A cache may not have seen a new one yet."""
-    if not (copies := gathered.workload.copies) or not live.cluster.copy_kinds:
-        return {}
-    genuine = await _contents(gathered, copies, key, view)
-    listed = {s: name for s, name in _listed(gathered, copies).items() if s in genuine}
-    ids = [source._replace(name=name) for source, name in listed.items() if name]
-    unseen = [copy for copy, meta in (await view.metas(ids)).items() if meta is None]
-    gone = {copy for copy, meta in (await live.metas(unseen)).items() if meta is None}
-    return {s: name for s, name in listed.items() if s._replace(name=name) not in gone}
-
-
-def _listed(gathered: Gathered, copies: str | None) -> dict[SourceId, str]:
-    listed = decode_copies(copies, gathered.workload.id.namespace)
-    return {source: name for source, name in listed.items() if source in gathered.observed}
-
-
-async def _contents(gathered: Gathered, copies: str, key: Key, view: View) -> CopyContents:
-    contents: dict[SourceId, Content | None] = {}
-    to_read = {}
-    for source, name in _listed(gathered, copies).items():
-        live = gathered.observed[source].source
-        # A name follows from the content, so most copies need no read.
-        if not name or (live and name == copy_name(source, live.content, key)):
-            contents[source] = live.content if live and name else None
-        else:
-            to_read[source._replace(name=name)] = source
-    await view.metas(to_read)
-    for copy, found in (await view.sources(to_read)).items():
-        if found and copy_name(to_read[copy], found.content, key) == copy.name:
-            contents[to_read[copy]] = found.content
-    return contents

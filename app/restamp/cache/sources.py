@@ -9,13 +9,13 @@ from sys import intern
 
 from restamp.cache.shared_reads import SharedReads
 from restamp.errors import TooManyKeysError
-from restamp.features.templates.template import KIND
 from restamp.kube.client import METADATA, METADATA_LIST, Client
 from restamp.kube.informer import Seen
 from restamp.kube.resources import SOURCES, Name, is_older, name_of, source_path, version_of
 from restamp.model import limits
 from restamp.model.installation import InstallSettings
 from restamp.model.labels import selects
+from restamp.model.names import API_VERSION
 from restamp.model.objects import Json, entries, mapping, strings, text
 from restamp.model.source import Content, Source, SourceId, SourceMeta, fingerprints
 from restamp.model.times import parse_timestamp, timestamp
@@ -53,7 +53,7 @@ def read_meta(obj: Json, install: InstallSettings) -> SourceMeta:
     selected = selects(install.source_selector, strings(obj, "metadata", "labels"))
     # A template's output has no labels of its user's to be selected by.
     owners = entries(mapping(obj, "metadata"), "ownerReferences")
-    selected = selected or any(owner.get("apiVersion") == KIND.api_version for owner in owners)
+    selected = selected or any(owner.get("apiVersion") == API_VERSION for owner in owners)
     return SourceMeta(version_of(obj), install.read_source(obj), selected)
 
 

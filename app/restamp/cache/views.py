@@ -5,14 +5,15 @@ from collections.abc import Collection, Mapping
 from typing import Protocol
 
 from restamp.cache.cluster import Cluster
-from restamp.features.csi.cache import LiveStores, StoreView
 from restamp.model.source import Source, SourceId, SourceMeta
 from restamp.model.workload import WorkloadId
 from restamp.selection.sources import SourceBucket
 
 
 class View(Protocol):
-    stores: StoreView
+    @property
+    def since(self) -> float | None:
+        """By the monotonic clock, the time after which it reads. None reads from the caches."""
 
     async def bucket(self, bucket: SourceBucket) -> Mapping[str, SourceMeta]: ...
 
@@ -26,8 +27,7 @@ class LiveView:
 
     def __init__(self, cluster: Cluster) -> None:
         self.since = cluster.clock.monotonic()
-        self.cluster, self._cache = cluster, cluster.sources
-        self.stores: StoreView = LiveStores(cluster.stores, self.since)
+        self._cache = cluster.sources
         self._read: dict[SourceId, Source | None] = {}
 
     async def bucket(self, bucket: SourceBucket) -> Mapping[str, SourceMeta]:
@@ -85,7 +85,7 @@ class CachedView:
 
     def __init__(self, cluster: Cluster, index: ReverseIndex, workload: WorkloadId) -> None:
         self._cache, self._index, self._workload = cluster.sources, index, workload
-        self.stores: StoreView = cluster.stores
+        self.since: float | None = None
         self.buckets: list[SourceBucket] = []
         self._asked: dict[SourceId, None] = {}
 

@@ -5,19 +5,18 @@ import hashlib
 import zlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from restamp.errors import ApiError
-from restamp.features.templates.template import Template, TemplateId
 from restamp.kube.client import Client, backoff
 from restamp.kube.resources import EVENTS
 from restamp.log import log
 from restamp.metrics import Metrics
+from restamp.model.kind import Kind
 from restamp.model.objects import Json
-from restamp.model.source import SourceId
 from restamp.model.text import one_line
 from restamp.model.times import timestamp
-from restamp.model.workload import Workload, WorkloadId
+from restamp.model.workload import Workload
 
 # Over 20,000 usual ones: one for each workload of a very large cluster.
 _BACKLOG_BYTES = 32 * 1024 * 1024
@@ -32,16 +31,27 @@ _FRESH_FOR = 900
 _LOOK_FOR_RENEWALS_EVERY = 60
 
 
+class ObjectId(Protocol):
+    @property
+    def kind(self) -> Kind | str: ...
+
+    @property
+    def namespace(self) -> str: ...
+
+    @property
+    def name(self) -> str: ...
+
+
 class Subject(NamedTuple):
     """All that a waiting Event keeps of its object."""
 
-    id: WorkloadId | TemplateId | SourceId
+    id: ObjectId
     uid: str
     kind_name: str
 
 
 class Event(NamedTuple):
-    about: Workload | Template | Subject
+    about: Workload | Subject
     reason: str
     message: str
     is_warning: bool
@@ -147,7 +157,7 @@ class EventWriter:
         return False
 
     def _body(self, event: Event) -> Json:
-        kind, namespace, name = event.about.id
+        kind, namespace, name = event.about.id.kind, event.about.id.namespace, event.about.id.name
         now = timestamp(self._clock.now())
         return {
             "metadata": {"name": event_name(event)},

@@ -7,6 +7,8 @@ SOURCE_KINDS = (SECRET, CONFIG_MAP)
 PROVIDER_CLASS = "SecretProviderClass"
 
 PREFIX = "restamp.dev/"
+# Of restamp's own kinds.
+API_VERSION = PREFIX + "v1alpha1"
 
 RECORD = PREFIX + "sources"
 STAMP = PREFIX + "config-hash"
@@ -29,6 +31,4 @@ EVICT = "evict"
 APP_LABEL = "app.kubernetes.io/name"
 
 RELOADER_STRATEGY = "reloader.stakater.com/rollout-strategy"
-
-
 SYNC_WAVE, SYNC_HOOK = "argocd.argoproj.io/sync-wave", "argocd.argoproj.io/hook"

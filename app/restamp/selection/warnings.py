@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from restamp.features.csi.selection import not_honoured, unwatched
 from restamp.model import limits, names
 from restamp.model.installation import InstallSettings
 from restamp.model.kinds.table import KINDS_WITH_REVISIONS
@@ -17,10 +16,8 @@ from restamp.selection.rules import Selection, Unmanaged
 from restamp.selection.select import opted_out, select
 from restamp.selection.sources import SourceChoice, SourceUsage
 
-# The words that a notice begins with. The command line goes by them.
+# The words that a warning begins with. The command line goes by them.
 NOT_MANAGED = "not managed, so nothing heeds"
-
-NO_JOBS = "restamp.dev/run-on-change starts no Job until the chart's createJobs is true"
 
 
 def about_workload(workload: Workload, install: InstallSettings) -> list[str]:
@@ -32,8 +29,7 @@ def about_workload(workload: Workload, install: InstallSettings) -> list[str]:
     if workload.options.given or workload.template_options.given or workload.misplaced:
         warnings += mistakes_in(workload, install) + _without_effect(workload, install)
         warnings += reloader.not_honoured(workload, install.reloader_names)
-        warnings += not_honoured(workload, install)
-    return warnings[: limits.WARNINGS.most]
+    return warnings
 
 
 def about_opting_in(
@@ -99,19 +95,10 @@ def _without_effect(workload: Workload, install: InstallSettings) -> list[str]:
     return [*warnings, *on_workload(workload, install.reloader_names)]
 
 
-def about_selection(
-    workload: Workload, selection: Selection, install: InstallSettings
-) -> list[str]:
-    warnings = unwatched(workload, selection, install)
-    if (
-        selection.options.run_on_change
-        and workload.id.kind.starts_jobs
-        and not install.creates_jobs
-    ):
-        warnings.append(NO_JOBS)
+def about_window(selection: Selection) -> list[str]:
     if (window := selection.options.window) and (difference := window.unlike_a_cron_job):
-        warnings.append(f"restamp.dev/window: {quoted(window.cron)} {difference}")
-    return warnings
+        return [f"restamp.dev/window: {quoted(window.cron)} {difference}"]
+    return []
 
 
 def about_key_lists(
@@ -128,14 +115,6 @@ def about_key_lists(
     )
     advice = "restamp explain shows the keys that count"
     return [f"the key lists leave no key of {unmatched} watched; {advice}"] if unmatched else []
-
-
-def about_eviction(workload: Workload, selection: Selection, install: InstallSettings) -> list[str]:
-    """A namespace's `strategy: evict` draws a notice only where a stamp leaves old pods."""
-    is_asked = workload.options.strategy or (workload.outdated_pods and selection.options.strategy)
-    if not is_asked or selection.options.strategy != names.EVICT or install.evict_pods:
-        return []
-    return [f"{names.STRATEGY}: evict has no effect until the chart's evictPods is true"]
 
 
 def about_sources(

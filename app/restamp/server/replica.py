@@ -9,14 +9,26 @@ from importlib.metadata import version
 from typing import Any
 
 from restamp.cache.cluster import Cluster
+from restamp.cache.observe import Observer
 from restamp.clock import Clock
 from restamp.errors import ApiError, UserError
+from restamp.features.csi.sources import ProviderClasses
+from restamp.features.eviction.evictor import Evictor
+from restamp.features.eviction.reconcile import OperatorPodReconciler
+from restamp.features.eviction.steps import OutdatedPodEvictor
+from restamp.features.jobs.rules import NO_JOBS
+from restamp.features.jobs.runner import JobRunner
 from restamp.features.notify.announcer import Announcer
 from restamp.features.notify.notifier import Router
 from restamp.features.notify.sinks import SinkSettings
+from restamp.features.observe.confirm import Confirmations, report_spared
 from restamp.features.snapshots.admission import SnapshotAdmitter
 from restamp.features.snapshots.collector import Collector
-from restamp.features.snapshots.store import CopyStore
+from restamp.features.snapshots.steps import Rollbacks
+from restamp.features.snapshots.store import CopyStore, correct_by_copies
+from restamp.features.stages.baking import Bakes
+from restamp.features.stages.controller import SchedulerLoop
+from restamp.features.stages.stops import StopReporter
 from restamp.features.sync_files.syncer import FileSyncer
 from restamp.features.templates.renderer import Renderer
 from restamp.kube.client import Client
@@ -26,10 +38,9 @@ from restamp.log import crash_site, log
 from restamp.metrics import Metrics
 from restamp.model.text import listing
 from restamp.model.times import parse_duration
-from restamp.selection.warnings import NO_JOBS
-from restamp.server import preflight
+from restamp.server import features, preflight
 from restamp.server.settings import Settings
-from restamp.watcher.finder import WatcherSettings
+from restamp.watcher.settings import WatcherSettings
 from restamp.watcher.watcher import Watcher
 from restamp.webhook.admission import Admission
 from restamp.webhook.app import create_app
@@ -55,13 +66,21 @@ class Replica:
         self.tls, key = self._certificates.tls, self._certificates.key
         self._election = election = Election(client, settings.namespace, identity)
         self._events = events = EventWriter(client, metrics, identity)
+        self._copies, classes = CopyStore(cluster, key), ProviderClasses(cluster)
+        observer = Observer(
+            cluster,
+            key,
+            features.about_workload,
+            features.about_sources,
+            source_kinds=[classes.add_sources],
+            corrections=[correct_by_copies],
+        )
+        pacing = watcher_settings(settings)
         renders = settings.config_templates == "on"
         self._renderer = Renderer(cluster, events, self._is_leader, renders)
-        pacing = watcher_settings(settings)
-        self._watcher = Watcher(cluster, election, events, key, pacing, self._renderer.is_behind)
-        self._syncer = FileSyncer(cluster, events, self._is_leader, pacing)
+        self._watcher = self._new_watcher(observer, pacing, classes)
+        self._syncer = FileSyncer(observer, events, self._is_leader, pacing)
         election.listeners.append(self._syncer.leadership_changed)
-        self._copies = CopyStore(cluster, key)
         self._notifier = Router(sinks, cluster) if (sinks := notification_sinks(settings)) else None
         if self._notifier:
             self._announcer = Announcer(events, election, client.clock, self._notifier.send)
@@ -70,15 +89,40 @@ class Replica:
         metrics.leader.set_function(self._is_leader)
         metrics.certificate_expiry.set_function(lambda: self.tls.expires)
         metrics.certificate_lifetime.set_function(lambda: self.tls.lifetime)
-        explainer = Explainer(
-            cluster, key, self._watcher.standing, self._health, self._renderer.outputs.unknown
-        )
-        admission = Admission(cluster, key, explainer, SnapshotAdmitter(self._copies))
+        standing, outputs = self._watcher.reconciler.standing, self._renderer.outputs
+        explainer = Explainer(observer, self._copies, standing, self._health, outputs.unknown)
+        admission = Admission(observer, explainer, SnapshotAdmitter(self._copies))
         self.webhook = create_app(admission, client.clock, metrics)
         self.stopping = asyncio.Event()
         self.crashed: str | None = None
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._is_started = False
+
+    def _new_watcher(
+        self, observer: Observer, settings: WatcherSettings, classes: ProviderClasses
+    ) -> Watcher:
+        """The watcher, with the features that join it."""
+        cluster, events = self._cluster, self._events
+        scheduler = SchedulerLoop(cluster.clock, self._settings.max_concurrent_rollouts)
+        watcher = Watcher(observer, self._election, events, scheduler, settings)
+        reporter, evictor = watcher.reporter, Evictor(cluster, events, watcher.may_act)
+        bakes, rollbacks = Bakes(observer), Rollbacks(observer, self._copies, reporter)
+        # In this order: the others go by the verification, and eviction by what copies there are.
+        watcher.reconciler.step_owners += [
+            Confirmations(observer),
+            bakes,
+            rollbacks,
+            OutdatedPodEvictor(evictor, watcher.queue.__contains__, bakes.evictions_ended),
+            JobRunner(cluster, reporter),
+        ]
+        watcher.reconciler.extensions += [classes, self._renderer]
+        watcher.others += [OperatorPodReconciler(observer, evictor, watcher, scheduler, settings)]
+        classes.wake(watcher)
+        reporter.standing.append(rollbacks.standing)
+        cluster.workloads.listeners.append(partial(report_spared, reporter, cluster.metrics))
+        stops = StopReporter(cluster, scheduler, events, watcher.may_act)
+        self._election.listeners.append(stops.report)
+        return watcher
 
     async def start(self, listen: Work) -> None:
         """`listen` serves the webhook. It begins once the key and the certificate are there."""
@@ -235,4 +279,4 @@ def notification_sinks(settings: Settings) -> SinkSettings | None:
 
 def watcher_settings(settings: Settings) -> WatcherSettings:
     settle = parse_duration(settings.settle)
-    return WatcherSettings(settle, settings.rate, settings.hold, settings.max_concurrent_rollouts)
+    return WatcherSettings(settle, settings.rate, settings.hold, features.HOLD_RULES)

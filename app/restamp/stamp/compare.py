@@ -1,10 +1,12 @@
 """Compares a record with the sources as they are now."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
-from restamp.model.names import PROVIDER_CLASS
+from restamp.model.names import SOURCE_KINDS
 from restamp.model.options import SourceOptions
 from restamp.model.source import Content, Source, SourceId, SourceMeta, WatchedKeys, covers, widest
 from restamp.model.text import listing
@@ -20,19 +22,24 @@ from restamp.stamp.record import ABSENT, AWAITED, Entry, Record
 
 class WatchedSource(NamedTuple):
     usage: SourceUsage
+    # None if it does not exist.
     source: Source | None
 
 
 class State(StrEnum):
     SAME = "same"
+    # The record should take it as it is, with no rollout.
     NEW = "new"
     CHANGED = "changed"
+    # It is required, and it or one of its required keys does not exist.
     MISSING = "missing"
     # It matched only a pattern and is deleted. Its digest stays, in case it is created again.
     GONE = "gone"
 
 
 class Compared(NamedTuple):
+    """One source against its entry in the record."""
+
     state: State
     recorded: Entry | None
     live: Entry
@@ -44,38 +51,33 @@ class Compared(NamedTuple):
     differs: bool = False
 
 
+@dataclass(frozen=True, eq=False)
 class Comparison:
-    """How each watched source stands against the record. Dropped ones are simply not here.
+    """How each watched source stands against the record."""
 
-    With `doubt`, a source that this process saw arrive counts as changed all the same.
-    """
+    workload: Workload
+    selection: Selection
+    key: Key
+    watched: Mapping[SourceId, WatchedSource]
+    sources: Mapping[SourceId, Compared]
+    # Required sources that are not watched and are absent, or lack these keys.
+    unwatched_missing: Mapping[SourceId, tuple[str, ...]] = field(default_factory=dict)
+    # The sources whose recorded content a rollback took away from the pods.
+    rejected: frozenset[SourceId] = frozenset()
+    # The sources have been reverted to what the pinned pods run on.
+    ends_pin: bool = False
+    # One for the whole comparison, since it bounds the work of matching key lists.
+    matcher: KeyMatcher = field(default_factory=KeyMatcher)
 
-    def __init__(
-        self,
-        workload: Workload,
-        record: Record,
-        selection: Selection,
-        observed: Mapping[SourceId, WatchedSource],
-        key: Key,
-        doubt: bool = False,
-    ) -> None:
-        self.watched, self.key = observed, key
-        self.workload, self.selection, self._doubt = workload, selection, doubt
-        self._key_matcher = KeyMatcher()
-        recorded = record.entries if record.key_id == key.id else {}
-        notes = record.notes.sources if record.notes.key == key.id else {}
-        self.sources = {}
-        for source, seen in sorted(observed.items()):
-            note = notes.get(source.seen_from(workload.id.namespace), NO_NOTE)
-            self.sources[source] = self._compare(source, seen, recorded.get(source), note)
-        self.changed = [s for s, c in self.sources.items() if c.state is State.CHANGED]
-        # Unwatched sources are added to it while a change is pending: they stop new pods too.
-        self.missing = {
-            s: c.missing_keys for s, c in self.sources.items() if c.state is State.MISSING
-        }
-        # The sources whose recorded content a rollback took away from the pods.
-        self.rejected: frozenset[SourceId] = frozenset()
-        self.ends_pin = False
+    @cached_property
+    def changed(self) -> list[SourceId]:
+        return [source for source, c in self.sources.items() if c.state is State.CHANGED]
+
+    @cached_property
+    def missing(self) -> dict[SourceId, tuple[str, ...]]:
+        """What keeps new pods from starting: sources, or these keys of them."""
+        watched = {s: c.missing_keys for s, c in self.sources.items() if c.state is State.MISSING}
+        return {**watched, **self.unwatched_missing}
 
     @property
     def can_roll(self) -> bool:
@@ -83,7 +85,7 @@ class Comparison:
 
     @property
     def recreated(self) -> list[SourceId]:
-        """Those that the pod reads, and whose earlier content a node may still hold."""
+        """The recreated immutable sources that the pod reads. A node may hold their old content."""
         found = [s for s, c in self.sources.items() if c.is_recreated or c.note.recreated]
         read = {reference.source for reference in self.workload.references} if found else ()
         return [source for source in found if source in read]
@@ -112,7 +114,7 @@ class Comparison:
         if usage.key_list is None or earlier is None:
             return False
         gone = earlier.keys() - (found.content if found else ())
-        return self._key_matcher.may_match(usage.key_list, gone)
+        return self.matcher.may_match(usage.key_list, gone)
 
     @property
     def listed_keys(self) -> dict[SourceId, WatchedKeys]:
@@ -121,24 +123,24 @@ class Comparison:
             s: usage.scope for s, (usage, _) in self.watched.items() if usage.key_list is not None
         }
 
-    def override(self, state: State, sources: Sequence[SourceId]) -> None:
-        """Sets their state by evidence that the record lacks, such as the pods' copies."""
-        self.sources |= {source: self.sources[source]._replace(state=state) for source in sources}
-        self.changed = [s for s, c in self.sources.items() if c.state is State.CHANGED]
+    def override(self, state: State, sources: Iterable[SourceId]) -> "Comparison":
+        """A copy in which they have that state, for evidence that the record lacks."""
+        overridden = {source: self.sources[source]._replace(state=state) for source in sources}
+        return replace(self, sources={**self.sources, **overridden}) if overridden else self
 
     def for_running_pods(self) -> dict[SourceId, Entry]:
-        """The entries while the pods stay: what they started on is not forgotten."""
+        """The record's entries if the pods stay: a changed source keeps its old digest."""
         return {
             source: live if recorded is None or state in (State.SAME, State.NEW) else recorded
             for source, (state, recorded, live, *_) in self.sources.items()
-            if (recorded or state is not State.GONE) and source.kind != PROVIDER_CLASS
+            if (recorded or state is not State.GONE) and source.kind in SOURCE_KINDS
         }
 
     def for_new_pods(self) -> dict[SourceId, Entry]:
-        """The entries when the pods are replaced."""
+        """The record's entries if the pods are replaced."""
         entries = {}
         for source, (state, recorded, live, *_) in self.sources.items():
-            if source.kind == PROVIDER_CLASS:
+            if source.kind not in SOURCE_KINDS:
                 continue
             if state is State.MISSING:
                 can_tell = recorded and _covers(recorded, live.scope)
@@ -148,64 +150,94 @@ class Comparison:
         return entries
 
     def _digests(self) -> dict[SourceId, str]:
-        """A SecretProviderClass counts only while it has rotated: new pods change its versions."""
+        """A kind that the record does not hold counts only while changed: new pods alter it."""
         return {
             source: c.live.digest
             for source, c in self.sources.items()
-            if source.kind != PROVIDER_CLASS or c.state is State.CHANGED
+            if source.kind in SOURCE_KINDS or c.state is State.CHANGED
         }
 
-    def _compare(
-        self, name: SourceId, observed: WatchedSource, recorded: Entry | None, note: SourceNote
-    ) -> Compared:
-        usage, source = observed
-        # An optional source that goes while it is not watched is no change.
-        if recorded is None and note.digest and (source or usage.required):
-            recorded = Entry.parse(note.digest)
-        absent = Entry(ABSENT, usage.scope)
-        if source is None:
-            return Compared(_state_when_absent(usage, recorded), recorded, absent, note)
-        if missing := tuple(k for k in usage.required_keys if k not in source.content):
-            return Compared(State.MISSING, recorded, absent, note, missing)
 
-        live = Entry(self.digest(name, source.content, usage.scope), usage.scope)
-        if name.kind == PROVIDER_CLASS:
-            return Compared(State.CHANGED if source.meta.rotation else State.SAME, None, live, note)
-        if recorded is None:
-            return Compared(State.NEW, recorded, live, note)
-        if recorded == live or (
-            recorded.scope != live.scope
-            and recorded.digest == self.digest(name, source.content, recorded.scope)
-            and not self._has_new_key(observed, recorded, note)
-        ):
-            return Compared(State.SAME, recorded, live, note)
-        # With no note, a source that is immutable now is taken to have been so before.
-        was_immutable = source.meta.immutable if note is NO_NOTE else note.immutable
-        if was_immutable and (note.immutable or recorded.digest not in (ABSENT, AWAITED)):
-            return Compared(State.CHANGED, recorded, live, note, is_recreated=True, differs=True)
-        has_it = self._pods_started_on(source.meta, recorded, note)
-        return Compared(State.NEW if has_it else State.CHANGED, recorded, live, note, differs=True)
+def compare(
+    workload: Workload,
+    record: Record,
+    selection: Selection,
+    watched: Mapping[SourceId, WatchedSource],
+    key: Key,
+    trusts_arrivals: bool = True,
+) -> Comparison:
+    """Compares the watched sources with the record. Digests under another key count as none.
 
-    def _has_new_key(self, observed: WatchedSource, recorded: Entry, note: SourceNote) -> bool:
-        """One that counts now, and that the noted list would have chosen had it been there."""
-        usage, source = observed
-        if note.key_list is None or recorded.scope is None or source is None:
-            return False
-        unrecorded = source.content.keys() - set(recorded.scope)
-        new = [key for key in unrecorded if covers(usage.scope, (key,))]
-        return self._key_matcher.may_match(note.key_list, new)
+    With `trusts_arrivals`, a source that this process saw arrive for pods that were waiting for
+    it is no change, since they can have started on nothing else.
+    """
+    diff = Comparison(workload, selection, key, watched, {})
+    entries = record.entries if record.key_id == key.id else {}
+    notes = record.notes.sources if record.notes.key == key.id else {}
+    sources = {}
+    for source in sorted(watched):
+        note = notes.get(source.seen_from(workload.id.namespace), NO_NOTE)
+        sources[source] = _compare_one(diff, source, entries.get(source), note, trusts_arrivals)
+    return replace(diff, sources=sources)
 
-    def _pods_started_on(self, meta: SourceMeta, recorded: Entry, note: SourceNote) -> bool:
-        """Whether the last new pods can have had no other content than this."""
-        if self._doubt:
-            return False
-        if note.version == meta.version:
-            # These two ask for more than new pods, and the write that could not read did not do it.
-            return not (self.selection.restarts or self.selection.options.run_on_change)
-        if note.awaited is not None:
-            return meta.is_first_since(note.awaited)
-        created = parse_timestamp(self.workload.created, 0)
-        return recorded.digest == AWAITED and meta.is_first_since(created)
+
+def _compare_one(
+    diff: Comparison,
+    name: SourceId,
+    recorded: Entry | None,
+    note: SourceNote,
+    trusts_arrivals: bool,
+) -> Compared:
+    usage, source = diff.watched[name]
+    # The notes remember a source that was unwatched for a while. If it is optional and was
+    # deleted meanwhile, that is no change.
+    if recorded is None and note.digest and (source or usage.required):
+        recorded = Entry.parse(note.digest)
+    absent = Entry(ABSENT, usage.scope)
+    if source is None:
+        return Compared(_state_when_absent(usage, recorded), recorded, absent, note)
+    if missing := tuple(k for k in usage.required_keys if k not in source.content):
+        return Compared(State.MISSING, recorded, absent, note, missing)
+
+    live = Entry(diff.digest(name, source.content, usage.scope), usage.scope)
+    if name.kind not in SOURCE_KINDS:  # the record has no digest of it, so it tells by itself
+        return Compared(State.CHANGED if source.meta.rotation else State.SAME, None, live, note)
+    if recorded is None:
+        return Compared(State.NEW, recorded, live, note)
+    if recorded == live or (
+        recorded.scope != live.scope
+        and recorded.digest == diff.digest(name, source.content, recorded.scope)
+        and not _has_new_key(diff, name, recorded, note)
+    ):
+        return Compared(State.SAME, recorded, live, note)
+    # With no note, a source that is immutable now is taken to have been so before.
+    was_immutable = source.meta.immutable if note is NO_NOTE else note.immutable
+    if was_immutable and (note.immutable or recorded.digest not in (ABSENT, AWAITED)):
+        return Compared(State.CHANGED, recorded, live, note, is_recreated=True, differs=True)
+    has_it = trusts_arrivals and _pods_started_on(diff, source.meta, recorded, note)
+    return Compared(State.NEW if has_it else State.CHANGED, recorded, live, note, differs=True)
+
+
+def _has_new_key(diff: Comparison, name: SourceId, recorded: Entry, note: SourceNote) -> bool:
+    """Whether a key was added that the earlier key list would have selected too."""
+    usage, source = diff.watched[name]
+    if note.key_list is None or recorded.scope is None or source is None:
+        return False
+    unrecorded = source.content.keys() - set(recorded.scope)
+    new = [key for key in unrecorded if covers(usage.scope, (key,))]
+    return diff.matcher.may_match(note.key_list, new)
+
+
+def _pods_started_on(diff: Comparison, meta: SourceMeta, recorded: Entry, note: SourceNote) -> bool:
+    """Whether the last new pods can have had no other content than this."""
+    if note.version == meta.version:
+        # They were made on this version, by a write for which the webhook could not read it.
+        # That write set no restartAt and owed no Job, so those two still need the change.
+        return not (diff.selection.restarts or diff.selection.options.run_on_change)
+    if note.awaited is not None:
+        return meta.is_first_since(note.awaited)
+    created = parse_timestamp(diff.workload.created, 0)
+    return recorded.digest == AWAITED and meta.is_first_since(created)
 
 
 def describe_missing(missing: Mapping[SourceId, Sequence[str]], namespace: str) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.features.observe.rules import after_rollout_by_others, take_delivered, with_observation
+from restamp.features.observe.rules import after_rollout_by_others, with_delivered, with_observation
 from restamp.features.stages.verification import ended, for_new_pods
 from restamp.model.kind import Phase, Progress
 from restamp.model.source import SourceId
@@ -16,7 +16,8 @@ from restamp.stamp.causes import rolled_back, rolled_for, with_cause
 from restamp.stamp.compare import Comparison, describe_missing
 from restamp.stamp.copies import copies_hash, decode_copies
 from restamp.stamp.notes import Notes
-from restamp.stamp.noting import Unwatched, next_notes, with_proof, with_versions
+from restamp.stamp.noting import next_notes, with_proof, with_versions
+from restamp.stamp.observation import Observation, Unwatched
 from restamp.stamp.patch import Decision, Outcome, as_decision, keep_stored
 from restamp.stamp.record import BY_FAILURE, BY_UNDO, Record, Rollout, next_rollout
 from restamp.stamp.request import JobStarted, Staged, TouchRequest, VerificationResult, WarningCode
@@ -157,7 +158,8 @@ def _managed(write: Write, record: Record, inputs: AdmissionInputs) -> Outcome:
     if write.kind is WriteKind.CREATE:
         record = replace(record, run=None) if record.key_id == diff.key.id else Record()
     observes = inputs.selection.observes
-    take_delivered(write, record, diff)
+    diff = with_delivered(write, record, diff)
+    inputs = inputs._replace(diff=diff)
     is_replacing = replaces_pods(write, record, inputs)
     notes = next_notes(namespace, record, diff, inputs.unwatched, inputs.now, is_replacing)
     notes = with_observation(notes, None if is_replacing else diff, observes, inputs.now)
@@ -173,6 +175,14 @@ def _managed(write: Write, record: Record, inputs: AdmissionInputs) -> Outcome:
         record = record.with_verification(ended(notes.trial, write.asked))
     record = update_record(record, diff, write.workload, write.old_copies)
     return outcome.with_record(write, record)
+
+
+def needs_recording(observation: Observation) -> bool:
+    """Whether a recording touch would change the stored workload's record."""
+    workload, record, diff = observation.workload, observation.record, observation.diff
+    if diff is None:
+        return observation.is_opted_out and workload.record is not None
+    return update_record(record, diff, workload, workload.copies) != record
 
 
 def update_record(

@@ -1,14 +1,16 @@
 """What the notes should say of each source."""
 
-from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
 from restamp.features.csi.rotation import next_class_notes
+from restamp.features.observe.rules import with_observation
 from restamp.features.stages.verification import for_running_pods
 from restamp.model.source import KeyList, Source, SourceId, covers
 from restamp.model.writes import latest_changes
 from restamp.stamp.compare import Compared, Comparison, State, WatchedSource
 from restamp.stamp.notes import ANY_KEY, NO_NOTE, NO_NOTES, Notes, SourceNote
+from restamp.stamp.observation import Observation, Unwatched
 from restamp.stamp.record import AWAITED, Entry, Record
 from restamp.stamp.request import Refresh
 
@@ -19,15 +21,6 @@ _TIMES_OF_LOOKING: dict[str, Any] = {
     "sources": {"__all__": {"seen": True, "pending": {1}}},
     "classes": {"__all__": {"adopted", "replaced"}},
 }
-
-
-class Unwatched(NamedTuple):
-    """Sources that the workload's own settings ask for, and something else keeps it from."""
-
-    lapsed: Collection[SourceId] = ()
-    # Those of them that lack only a mark, with the entry that they would have.
-    unmarked: Mapping[SourceId, Entry] = {}
-    key_lists: Mapping[SourceId, KeyList | None] = {}
 
 
 def next_notes(
@@ -44,7 +37,7 @@ def next_notes(
     for source, entry in entries.items():
         note = _watched(source, entry, diff, now, replaces_pods)
         sources[source.seen_from(namespace)] = note
-    for source in unwatched.lapsed:
+    for source in unwatched.sources:
         name = source.seen_from(namespace)
         note = known.get(name, NO_NOTE)
         if record.key_id == diff.key.id and (last := record.entries.get(source)):
@@ -202,9 +195,18 @@ def identity_of(notes: Notes) -> int:
     return hash(notes.model_dump_json(exclude=_TIMES_OF_LOOKING))
 
 
-def needs_writing(wanted: Notes, stored: Notes) -> bool:
-    """Replicas differ in which changes they saw, so those alone are never worth a touch."""
+def notes_to_write(observation: Observation, now: float) -> Notes | None:
+    """What a recording touch would put in the notes, or None if that is not worth a touch."""
+    workload, record, diff = observation.workload, observation.record, observation.diff
+    if diff is None:
+        return NO_NOTES if workload.notes is not None and observation.is_opted_out else None
+    namespace, unwatched = workload.id.namespace, observation.unwatched
+    notes = next_notes(namespace, record, diff, unwatched, now, replaces_pods=False)
+    notes = with_observation(notes, diff, diff.selection.observes, now)
+    notes = notes.model_copy(update={"stamp": workload.stamp})
+    # Replicas differ in which keys they saw change, so that alone is never worth a touch.
     unequal = {"sources": {"__all__": {"changed"}}}
-    return wanted != stored and wanted.model_dump(exclude=unequal) != stored.model_dump(
-        exclude=unequal
+    is_same = notes == record.notes or (
+        notes.model_dump(exclude=unequal) == record.notes.model_dump(exclude=unequal)
     )
+    return None if is_same else notes

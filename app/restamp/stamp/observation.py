@@ -1,84 +1,138 @@
-"""All that `evaluate` knows of one workload. Each caller fills in what it can see."""
+"""All that is known of one workload at one moment. Each caller fills in what it can see."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from enum import StrEnum
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum, auto
+from typing import NamedTuple
 
-from restamp.model.conditions import Condition
+from restamp.model.conditions import Condition, StatusReason
 from restamp.model.kind import Phase, Progress
-from restamp.model.options import SourceOptions
-from restamp.model.source import SourceId, WatchedKeys
+from restamp.model.options import NamespaceOptions, SourceOptions
+from restamp.model.source import KeyList, SourceId, SourceMeta, WatchedKeys
 from restamp.model.text import listing
 from restamp.model.workload import Workload
 from restamp.selection.rules import Selection
-from restamp.stamp.record import Record
+from restamp.selection.sources import SourceChoice
+from restamp.stamp.compare import Comparison, WatchedSource
+from restamp.stamp.record import Entry, Record
+
+# The watcher's own actions. A feature names its own. Each has a back-off of its own, and is a
+# label of the metric of touches.
+READ, ROLL, RECORD, NOTE = "read", "roll", "record", "note"
 
 
-class Action(StrEnum):
-    READ = "read"
-    ROLL = "roll"
-    RECORD = "record"
-    # A recording touch that only the notes need.
-    NOTE = "note"
-    ROLLBACK = "rollback"
-    RUN = "run"
-    # Look at the pods, and record a pending change if they all have it.
-    CONFIRM = "confirm"
-    # Look at the new pods, and store the end of the trial if it has come.
-    BAKE = "bake"
-    # Look at the pods, and evict the next old one if its turn has come.
-    EVICT = "evict"
+class StepKind(IntEnum):
+    """Of the steps that are due, the watcher takes one of the earliest kind."""
+
+    # It waits until the sources are quiet, and no hold stops it.
+    BEFORE_HOLDS = auto()
+    # These two also wait for every hold and missing source.
+    ROLLOUT = auto()
+    REPLACES_PODS = auto()
+    # The rest replace no pod, and wait for nothing.
+    BEFORE_RECORDING = auto()
+    RECORDING = auto()
+    AFTER_RECORDING = auto()
+
+
+class Step(NamedTuple):
+    """Something that the watcher is to do to a workload."""
+
+    action: str
+    kind: StepKind
+    # Seconds. None is not until something changes.
+    due_in: float | None = 0
+    # What stops this step, although no config change is pending.
+    hold: Condition | None = None
+    # Why it is getting nowhere.
+    trouble: Condition | None = None
+
+
+class Unwatched(NamedTuple):
+    """Sources that the workload's own settings ask for, and something else keeps it from."""
+
+    # All of them: their own annotations, or restamp's flags, leave them out.
+    sources: Collection[SourceId] = ()
+    # Those that lack only a mark such as `restamp.dev/trigger`, with the entry they would have.
+    unmarked: Mapping[SourceId, Entry] = {}
+    key_lists: Mapping[SourceId, KeyList | None] = {}
+
+
+# Given the time, returns why a config change must wait, or None.
+HoldRule = Callable[["Observation", float], Condition | None]
 
 
 @dataclass(frozen=True, slots=True)
 class Observation:
+    # With `workloadRef` resolved.
     workload: Workload
     record: Record
-    # Of the last stamp: see `progress_of_stamp`.
+    # Of the last stamp, which may have reached fewer pods than the workload's status suggests.
     progress: Progress
+    # Why its pods stay on older config than the record has.
     pinned: str | None = None
+    # Why restamp does not follow its sources.
     unmanaged: Condition | None = None
     selection: Selection = field(default_factory=Selection)
+
+    # What was read. Only the server has these.
+    namespace: NamespaceOptions = field(default_factory=NamespaceOptions)
+    # Each source that was considered: whether it is watched, and its metadata if it exists.
+    choices: Mapping[SourceId, SourceChoice] = field(default_factory=dict)
+    metas: Mapping[SourceId, SourceMeta | None] = field(default_factory=dict)
+    watched: Mapping[SourceId, WatchedSource] = field(default_factory=dict)
+    unwatched: Unwatched = field(default_factory=Unwatched)
+    # Settings that will not do what they say.
+    warnings: Sequence[str] = ()
+    diff: Comparison | None = None
+
+    # What the comparison found. A command has these from the server's explanation.
     changed: Mapping[SourceId, SourceOptions] = field(default_factory=dict)
-    # The sources whose live value its trial is about.
-    verifying: Mapping[SourceId, SourceOptions] = field(default_factory=dict)
-    # The keys that key lists select now. The record lacks those that are new.
-    listed_keys: Mapping[SourceId, WatchedKeys] = field(default_factory=dict)
     # With the keys that each lacks, if the source itself exists.
     missing: Mapping[SourceId, Sequence[str]] = field(default_factory=dict)
+    # The keys that key lists select now. The record lacks those that are new.
+    listed_keys: Mapping[SourceId, WatchedKeys] = field(default_factory=dict)
     # The sources whose recorded content a rollback took away from the pods.
     rejected: Collection[SourceId] = ()
-    unknown: Sequence[Condition] = ()
 
-    # What the watcher knows.
+    # What the watcher adds.
+    holds: Sequence[HoldRule] = ()
     needs_recording: bool = False
     notes_due_in: float | None = None
-    # When to see whether its pods have a change from its time in observe mode.
-    pods_due_in: float | None = None
     settles_in: float = 0
     stale_since: float | None = None
     # The field managers that have lately written the changed sources.
     writers: tuple[str, ...] = ()
-    # See `refuses_again`.
-    is_rejected: bool = False
-    # The SecretProviderClasses that rotate again after each rollout.
-    flapping: Collection[SourceId] = ()
+    # The flag `--hold`.
     hold_all: bool = False
-    # What the gate makes it wait for.
-    waits_for_turn: Condition | None = None
-    # Another user in its stage has failed.
-    is_aborted: bool = False
-    # None if it has no pods to evict.
-    eviction_due_in: float | None = None
-    eviction_trouble: Condition | None = None
-    bake_due_in: float | None = None
-    # A crash was seen, and the pods that show it would go with a rollback.
-    owes_crash: bool = False
     # Why each action has been failing.
-    failures: Mapping[Action, Condition] = field(default_factory=dict)
+    failures: Mapping[str, Condition] = field(default_factory=dict)
+    # The API server's warnings in reply to a touch that has just been stored.
+    touch_warnings: Sequence[str] = ()
 
-    # What a command knows. The holds are the server's word, since its settings bear on them.
-    known_holds: Sequence[Condition] | None = None
+    # What features add.
+    steps: Sequence[Step] = ()
+    # Reasons why the pods may have old config although the record agrees.
+    unknown: Sequence[Condition] = ()
+    # The sources with whose live value the last rollout is being verified.
+    verifying: Mapping[SourceId, SourceOptions] = field(default_factory=dict)
+    # The live config was rolled back before.
+    is_rejected: bool = False
+    # Seconds to wait for more changes, whatever the settings say.
+    least_settle: float = 0
+    # The annotations of the objects that the changed sources are made from.
+    made_from: Sequence[Mapping[str, str]] = ()
+    # A watched source is about to be rewritten, so rolling now would roll twice.
+    expects_write: bool = False
+
+    # What the scheduler adds.
+    waits_for_turn: Condition | None = None
+    # Another workload that took the same change has failed.
+    is_aborted: bool = False
+    # Seconds until an unfinished rollout counts as failed.
+    deadline_in: float | None = None
+
+    # What a command adds.
     # False if the webhook could not be asked. Then the last Event is all there is to go by.
     is_verified: bool = True
     last_event: Condition | None = None
@@ -86,11 +140,20 @@ class Observation:
     unrendered: Mapping[SourceId, str] = field(default_factory=dict)
     newer_than_pods: tuple[SourceId, ...] = ()
 
+    @property
+    def is_opted_out(self) -> bool:
+        """By its settings. One that is past a limit, or has a newer record, keeps its record."""
+        return self.unmanaged is not None and self.unmanaged.reason == StatusReason.UNMANAGED
+
+    def with_steps(self, steps: Sequence[Step]) -> "Observation":
+        return replace(self, steps=(*self.steps, *steps)) if steps else self
+
     def named(self, sources: Iterable[SourceId]) -> str:
         return listing(source.seen_from(self.workload.id.namespace) for source in sources)
 
 
 def reach_of_stamp(workload: Workload, record: Record) -> Progress:
+    """The workload's progress, or WAITING if its controller replaces no pod for the last stamp."""
     if (rollout := record.rollout) is None:
         return workload.progress
     if (manual := workload.progress.manual) and manual[0] <= rollout.time:

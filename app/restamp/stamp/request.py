@@ -1,7 +1,7 @@
 """What a write asks of the webhook, and what the webhook answers. Both travel as text."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum
 
@@ -129,6 +129,6 @@ class WarningCode(StrEnum):
     TOO_LARGE = "not updated: the annotations would pass the 256 KiB that Kubernetes allows"
 
 
-def warnings_with(code: WarningCode, warnings: list[str]) -> list[str]:
+def warnings_with(code: WarningCode, warnings: Iterable[str]) -> list[str]:
     """Of the warnings in the API server's reply, restamp's with that code."""
     return [w.removeprefix(WARNING_PREFIX) for w in warnings if w.startswith(WARNING_PREFIX + code)]

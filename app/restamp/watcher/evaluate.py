@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.features.snapshots.rollback import rollback_due
-from restamp.features.stages.consumers import verification_deadline
 from restamp.model.conditions import HOLDS, REASONS, Condition, Reason, StatusReason
 from restamp.model.kind import Phase
 from restamp.model.text import listing
 from restamp.stamp.compare import describe_missing
-from restamp.stamp.observation import Action, Observation
-from restamp.watcher.holds import frozen, held_by_hand, held_source, holds_on
+from restamp.stamp.observation import NOTE, RECORD, ROLL, Observation, Step, StepKind
+from restamp.watcher.holds import holds_on
 
 # Timers run on the monotonic clock, and holds end by the wall clock.
 _LONGEST_WAIT = 300.0
@@ -20,7 +18,7 @@ _LONGEST_WAIT = 300.0
 class Verdict(NamedTuple):
     # The most pressing first. None at all means that the pods run on their current config.
     conditions: tuple[Condition, ...]
-    action: Action | None
+    action: str | None
     # Seconds until the verdict may change by itself.
     requeue_after: float | None
     # The condition that an Event should report, in the Event's words.
@@ -35,22 +33,14 @@ class Verdict(NamedTuple):
 def evaluate(observation: Observation, now: float) -> Verdict:
     blocks = [observation.unmanaged] if observation.unmanaged else _blocks(observation, now)
     is_settling = observation.settles_in > 0
-    action, requeue_after = (
-        (None, observation.settles_in) if is_settling else _step(observation, blocks, now)
-    )
-    action = action or _upkeep(observation, now)
-    timers = (
-        requeue_after,
-        observation.bake_due_in,
-        (verification_deadline(observation) or now) - now,
-    )
-    requeue_after = min((wait for wait in timers if wait and wait > 0), default=None)
+    steps = [step for step in _steps(observation) if _may_take(step, observation, blocks)]
+    action = next((s.action for s in steps if s.due_in is not None and s.due_in <= 0), None)
 
     # A rollout that is settling again is still the one that failed.
-    verifying = (action, Action.ROLL) if is_settling else (action,)
-    failures = [failure for failed, failure in observation.failures.items() if failed in verifying]
-    failures += [observation.eviction_trouble] if observation.eviction_trouble else []
-    # What blocks it may be gone once the sources are quiet, so until then it is no news.
+    attempted = (action, ROLL) if is_settling else (action,)
+    failures = [failure for failed, failure in observation.failures.items() if failed in attempted]
+    failures += [step.trouble for step in observation.steps if step.trouble]
+    # What blocks it may be gone once the sources are quiet, so until then no Event reports it.
     obstacles = failures if is_settling else blocks + failures
     later = [Condition(StatusReason.SETTLING, until=now + observation.settles_in), *blocks]
     outcomes = [] if observation.unmanaged else list(_outcomes(observation))
@@ -60,17 +50,24 @@ def evaluate(observation: Observation, now: float) -> Verdict:
     is_conclusive = bool(event) or not (is_settling or action)
     if is_conclusive and not event:
         event = next(filter(None, (_outcome_event(observation, c) for c in outcomes)), None)
+
+    timers = [observation.settles_in, observation.deadline_in, *(step.due_in for step in steps)]
+    if blocks and blocks[0].until and not is_settling:
+        timers.append(min(blocks[0].until - now, _LONGEST_WAIT))
+    # The notes are written when there is nothing else to do.
     if action is None and (due_in := observation.notes_due_in) is not None:
-        action, requeue_after = (
-            (Action.NOTE, requeue_after)
-            if due_in <= 0
-            else (None, min(requeue_after or due_in, due_in))
-        )
+        action = NOTE if due_in <= 0 else None
+        timers.append(due_in)
+    requeue_after = min((timer for timer in timers if timer and timer > 0), default=None)
     return Verdict(conditions, action, requeue_after, event, is_conclusive)
 
 
 def _blocks(observation: Observation, now: float) -> list[Condition]:
-    holds = holds_on(observation, now) if observation.changed else _stopped_work(observation, now)
+    """What keeps its pods from being replaced."""
+    if observation.changed:
+        holds = holds_on(observation, now)
+    else:
+        holds = [step.hold for step in observation.steps if step.hold][:1]
     if not observation.missing:
         return holds
     what = listing(describe_missing(observation.missing, observation.workload.id.namespace))
@@ -79,56 +76,22 @@ def _blocks(observation: Observation, now: float) -> list[Condition]:
     return [Condition(Reason.SOURCE_MISSING, message, sources=tuple(observation.missing)), *holds]
 
 
-def _step(
-    observation: Observation, blocks: list[Condition], now: float
-) -> tuple[Action | None, float | None]:
-    if observation.pods_due_in is not None and observation.pods_due_in <= 0:
-        return Action.CONFIRM, None
-    if observation.owes_crash:
-        return Action.BAKE, None
-    if blocks:
-        until = blocks[0].until
-        return None, min(until - now, _LONGEST_WAIT) if until else observation.pods_due_in
-    if observation.selection.observes:
-        return None, None
+def _steps(observation: Observation) -> list[Step]:
+    """All that there is to do, the most pressing first."""
+    steps = list(observation.steps)
     if observation.changed:
-        return Action.ROLL, None
-    if (due := rollback_due(observation)) is not None and due <= now:
-        # It may never succeed, and no correction is noticed in a source that is not recorded.
-        return Action.RECORD if observation.needs_recording else Action.ROLLBACK, None
-    if observation.eviction_due_in is not None and observation.eviction_due_in <= 0:
-        return Action.EVICT, None
-    return None, min(filter(None, (due and due - now, observation.eviction_due_in)), default=None)
-
-
-def _stopped_work(observation: Observation, now: float) -> list[Condition]:
-    """A freeze stops all that restamp does to pods, and a hold also the next eviction."""
-    hold, is_evicting = frozen(observation, now), observation.eviction_due_in is not None
-    if is_evicting and not (hold or observation.record.pinned):
-        hold = held_by_hand(observation, now) or held_source(
-            replace(observation, changed=observation.verifying), now
-        )
-    if hold is None:
-        return []
-    due = rollback_due(observation)
-    if due is not None and due <= now and hold.reason == Reason.FROZEN:
-        return [replace(hold, message=f"its rollback is {hold.message}")]
-    what = "its next eviction" if is_evicting else "its Job" * bool(observation.record.run)
-    return [replace(hold, message=f"{what} is {hold.message}")] if what else []
-
-
-def _upkeep(observation: Observation, now: float) -> Action | None:
-    """Actions that replace no pod. No hold delays them, except that a freeze delays the Job."""
-    if observation.bake_due_in is not None and observation.bake_due_in <= 0:
-        return Action.BAKE
+        steps.append(Step(ROLL, StepKind.ROLLOUT))
     if observation.needs_recording:
-        return Action.RECORD
-    may_run = not (
-        observation.unmanaged
-        or observation.selection.observes
-        or observation.selection.is_frozen(now)
-    )
-    return Action.RUN if observation.record.run and may_run else None
+        steps.append(Step(RECORD, StepKind.RECORDING))
+    return sorted(steps, key=lambda step: step.kind)
+
+
+def _may_take(step: Step, observation: Observation, blocks: list[Condition]) -> bool:
+    if step.kind is StepKind.BEFORE_HOLDS:
+        return observation.settles_in <= 0
+    if step.kind in (StepKind.ROLLOUT, StepKind.REPLACES_PODS):
+        return observation.settles_in <= 0 and not (blocks or observation.selection.observes)
+    return True
 
 
 def _outcomes(observation: Observation) -> Iterator[Condition]:
@@ -187,7 +150,7 @@ def _obstacle_event(observation: Observation, obstacle: Condition) -> Condition:
 
 def _outcome_event(observation: Observation, outcome: Condition) -> Condition | None:
     rollout, words = observation.record.rollout, _OUTCOME_EVENTS.get(outcome.reason)
-    # After a template change of the user's own, what is left to roll is theirs.
+    # Once its author has changed the template, the rollout under way is not restamp's to report.
     if words and rollout and not rollout.superseded:
         return replace(outcome, message=words.format(rollout.cause, outcome.message))
     return outcome if outcome.reason in (Reason.PINNED, Reason.SOURCE_RECREATED) else None

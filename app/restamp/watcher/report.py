@@ -1,7 +1,7 @@
 """Says what happened and what is stuck, in Events, logs and metrics. Only the leader speaks."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -65,9 +65,6 @@ class _Report:
     # The reasons found under the present record. One can come twice, and is then news twice.
     found: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    # What its snapshots lack under a stamp, and why copies were last refused.
-    gaps: tuple[str | None, Sequence[str]] = (None, ())
-    refusals: Sequence[str] = ()
 
 
 class Reporter:
@@ -75,9 +72,11 @@ class Reporter:
         self, cluster: Cluster, events: EventWriter, is_leader: Callable[[], bool]
     ) -> None:
         self._clock, self._metrics = cluster.clock, cluster.metrics
-        self._events, self._is_leader = events, is_leader
+        self._events, self.is_leader = events, is_leader
         self._reports: dict[WorkloadId, _Report] = {}
         events.standing.append(self._standing)
+        # Features' own standing Events, each with the time at which it was first due.
+        self.standing: list[Callable[[], Iterable[tuple[float, Event]]]] = []
         self._observed: set[WorkloadId] = set()
         publish(cluster.metrics, cluster.clock, self._stale)
 
@@ -108,16 +107,16 @@ class Reporter:
             report.since = self._clock.now()
         elif before.reason in HOLDS and before.reason != Reason.WOULD_ROLL:
             message = ending(before.reason, condition)
-            self._say(Event(workload, EventReason.HOLD_ENDED, message, False, report.occurrence))
+            self.say(Event(workload, EventReason.HOLD_ENDED, message, False, report.occurrence))
         elif condition is None:
             message = ending(before.reason, None)
-            self._say(Event(workload, EventReason.RESOLVED, message, False, report.occurrence))
+            self.say(Event(workload, EventReason.RESOLVED, message, False, report.occurrence))
         if condition:
             report.found = [*report.found[-_MOST_FOUND:], condition.reason]
             times = report.found.count(condition.reason)
             report.occurrence = _occurrence(workload, condition.reason, times)
             report.said = self._clock.now()
-            self._say(_condition_event(report, condition))
+            self.say(_condition_event(report, condition))
 
     def end_earlier_hold(self, workload: Workload, following: Condition | None) -> None:
         """Ends an earlier leader's `Held` Event, if there is one: its `--hold` went with it."""
@@ -126,7 +125,7 @@ class Reporter:
             which, message = _occurrence(workload, Reason.HELD, 1), ending(Reason.HELD, following)
             held = Event(workload, Reason.HELD, "", False, which, is_repeat=True, is_standing=True)
             ended = Event(workload, EventReason.HOLD_ENDED, message, False, which, is_repeat=True)
-            self._say(ended._replace(only_after=held))
+            self.say(ended._replace(only_after=held))
 
     def warnings(self, workload: Workload, warnings: list[str]) -> None:
         """For workloads whose author saw no admission warning, because they were here first."""
@@ -141,21 +140,7 @@ class Reporter:
     def flapping(self, workload: Workload, message: str) -> None:
         """It rolls with its sources still changing. One warning in ten minutes is enough."""
         period = f"restless {self._clock.now() // _RECENT}"
-        self._say(Event(workload, Reason.FLAPPING, message, True, period, is_repeat=True))
-
-    def copies_refused(self, workload: Workload, warnings: list[str]) -> None:
-        """What the webhook said to a touch. It is the cause of the gap that the next look finds."""
-        self._report_on(workload).refusals = warnings
-
-    def snapshot_gaps(self, workload: Workload, gaps: list[str]) -> None:
-        if gaps or workload.id in self._reports:
-            report = self._report_on(workload)
-            is_news = (workload.stamp, gaps) != report.gaps
-            report.gaps = (workload.stamp, gaps)
-            if is_news and gaps:
-                report.said = self._clock.now()
-            if is_news:
-                self._say_gaps(report)
+        self.say(Event(workload, Reason.FLAPPING, message, True, period, is_repeat=True))
 
     def forget(self, key: WorkloadId) -> None:
         self._reports.pop(key, None)
@@ -165,9 +150,7 @@ class Reporter:
         """Rollouts are taken from the watch, so those that a user asks for count too."""
         if before.uid != after.uid:
             self.forget(after.id)
-        elif self.is_observed(after.id) and before.notes != after.notes:
-            self._say_spared(before, after)
-        if before.uid == after.uid and before.record != after.record:
+        elif before.record != after.record:
             rollout = _last_rollout(after)
             earlier = _last_rollout(before)
             if rollout and (earlier is None or rollout.number != earlier.number):
@@ -180,10 +163,11 @@ class Reporter:
                 self.rollout(workload, rollout, is_repeat=True)
         for report in self._reports.values():
             if report.condition:
-                self._say(_condition_event(report, report.condition)._replace(is_repeat=True))
+                self.say(_condition_event(report, report.condition)._replace(is_repeat=True))
             for warning in report.warnings:
                 self.warning(report.workload, warning)
-            self._say_gaps(report)
+        for _, event in self._of_features():
+            self.say(event)
 
     def _report_on(self, workload: Workload) -> _Report:
         report = self._reports.setdefault(workload.id, _Report(workload))
@@ -193,41 +177,28 @@ class Reporter:
         return report
 
     def rollout(self, workload: Workload, rollout: ConfigRollout, is_repeat: bool) -> None:
-        if self._is_leader() and not is_repeat:
+        if self.is_leader() and not is_repeat:
             self._metrics.rollouts.labels(workload.id.kind.name).inc()
             label = self._metrics.label_for(workload.id.namespace)
             self._metrics.namespace_rollouts.labels(label).inc()
         message, occurrence = rollout.message, rollout.occurrence
-        self._say(
-            Event(workload, EventReason.CONFIG_CHANGED, message, False, occurrence, is_repeat)
-        )
-
-    def _say_spared(self, before: Workload, after: Workload) -> None:
-        earlier, spared = (record_or_empty(w).notes.spared for w in (before, after))
-        if spared > earlier and self._is_leader():
-            self._metrics.spared.inc()
-            message = (
-                "Reloader or Wave rolled it, although nothing that restamp watches had changed"
-            )
-            self._say(Event(after, EventReason.WOULD_NOT_ROLL, message, False, after.generation))
-
-    def _say_gaps(self, report: _Report) -> None:
-        if report.gaps[1]:
-            self._say(_gaps_event(report))
-        report.refusals = ()
+        self.say(Event(workload, EventReason.CONFIG_CHANGED, message, False, occurrence, is_repeat))
 
     def warning(self, workload: Workload, warning: str) -> None:
-        self._say(warning_event(workload, warning))
+        self.say(warning_event(workload, warning))
 
     def _standing(self) -> Iterator[tuple[float, Event]]:
-        for report in self._reports.values() if self._is_leader() else ():
+        for report in self._reports.values() if self.is_leader() else ():
             events = [warning_event(report.workload, warning) for warning in report.warnings]
-            events += [_gaps_event(report)] if report.gaps[1] else []
             events += [_condition_event(report, report.condition)] if report.condition else []
             yield from ((report.said, event) for event in events)
+        yield from self._of_features()
 
-    def _say(self, event: Event) -> None:
-        if not self._is_leader():
+    def _of_features(self) -> list[tuple[float, Event]]:
+        return [entry for source in self.standing if self.is_leader() for entry in source()]
+
+    def say(self, event: Event) -> None:
+        if not self.is_leader():
             return
         self._events.emit(event)
         if event.is_warning or not event.is_repeat:
@@ -235,7 +206,7 @@ class Reporter:
             say(event.message, reason=event.reason, workload=str(event.about.id))
 
     def _stale(self, only: str | None) -> Iterator[Stale]:
-        for key, report in self._reports.items() if self._is_leader() else ():
+        for key, report in self._reports.items() if self.is_leader() else ():
             if not report.condition or only not in (None, reason := report.condition.reason):
                 continue
             if reason == Reason.WOULD_ROLL or not self.is_observed(key):
@@ -258,12 +229,6 @@ def _condition_event(report: _Report, condition: Condition) -> Event:
     )
     is_quiet = stops_staged_rollout and reason in (Reason.ROLLOUT_FAILED, Reason.PINNED)
     return event._replace(is_standing=True, is_quiet=is_quiet)
-
-
-def _gaps_event(report: _Report) -> Event:
-    message, reason = ". ".join(report.refusals or report.gaps[1]), EventReason.NO_SNAPSHOT
-    event = Event(report.workload, reason, message, True, str(report.gaps))
-    return event._replace(is_repeat=True, is_standing=True)
 
 
 def warning_event(workload: Workload, warning: str) -> Event:

@@ -1,14 +1,17 @@
-"""A workload as the scheduler sees it."""
+"""What the watcher tells the scheduler of each workload, and what it asks."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import IntEnum, StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
+from restamp.model.conditions import Condition
 from restamp.model.kind import USUAL_DEADLINE
 from restamp.model.options import SourceOptions, WorkloadOptions
 from restamp.model.source import SourceId, WatchedKeys
-from restamp.model.workload import WorkloadId
+from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.notes import Verification
+from restamp.stamp.observation import Observation
+from restamp.stamp.request import AnyTouchRequest
 
 NEVER = float("inf")
 
@@ -122,3 +125,51 @@ def deadline_of(began: float, options: WorkloadOptions, verification: Verificati
         + (options.progress_deadline or USUAL_DEADLINE)
         + (verification.bake if verification else 0)
     )
+
+
+class Scheduler(Protocol):
+    """Decides which of the workloads that lack a change may roll now."""
+
+    async def run(self, wake: Callable[[WorkloadId], None]) -> None:
+        """Calls `wake` for each workload whose answer changes."""
+
+    def expect(self, workloads: Iterable[WorkloadId]) -> None:
+        """Lets none start until each of these is reported, since any may be rolling already."""
+
+    def note_order(self, key: WorkloadId, sources: tuple[SourceId, ...]) -> None:
+        """`sources` are the workload's if it has an order, and else none."""
+
+    def source_changed(
+        self, source: SourceId, options: SourceOptions, consumers: Iterable[WorkloadId]
+    ) -> None:
+        """What these consumers last reported is out of date."""
+
+    def reconcile_begins(self, key: WorkloadId) -> None:
+        """Every reconcile must end with a report."""
+
+    def report(self, key: WorkloadId, consumer: Consumer | None) -> None:
+        """None is a workload that is gone."""
+
+    def report_unread(self, workload: Workload, defaults: WorkloadOptions) -> None:
+        """Reports a workload whose sources could not be read."""
+
+    def with_turn(self, observation: Observation) -> Observation:
+        """Reports the workload, and adds what it has to wait for."""
+
+    def last_seen(self, key: WorkloadId) -> Consumer | None: ...
+
+    def wait_of(self, key: WorkloadId) -> Condition | None: ...
+
+    def is_aborted(self, key: WorkloadId) -> bool:
+        """Whether another workload that took the same change has failed."""
+
+    def is_scheduled(self, key: WorkloadId) -> bool:
+        """Whether anything limits its rollout. If not, it may always start."""
+
+    def may_start(self, key: WorkloadId) -> bool: ...
+
+    def start(self, key: WorkloadId) -> None:
+        """It counts as rolling until its next report."""
+
+    def start_rollout(self, observation: Observation) -> AnyTouchRequest | None:
+        """Starts it, and returns the touch to send. None if it may not start after all."""

@@ -1,8 +1,7 @@
-"""Sends touches and checks their replies. The webhook writes the annotations, if it can."""
-
-from collections.abc import Callable
+"""Sends touches and checks their replies. A touch is an empty patch, which calls the webhook."""
 
 from restamp.cache.cluster import Cluster
+from restamp.cache.observe import Observer
 from restamp.cache.views import LiveView
 from restamp.errors import ApiError
 from restamp.kube.resources import path_of, version_of
@@ -10,13 +9,12 @@ from restamp.model import names
 from restamp.model.conditions import Condition, Reason
 from restamp.model.objects import annotations
 from restamp.model.workload import Workload
-from restamp.stamp.digest import Key
-from restamp.stamp.observation import Action
-from restamp.stamp.record import Record, record_of
-from restamp.stamp.request import AnyTouchRequest, TouchRequest, WarningCode, warnings_with
+from restamp.stamp.decision import needs_recording
+from restamp.stamp.observation import NOTE, RECORD
+from restamp.stamp.record import record_of
+from restamp.stamp.request import AnyTouchRequest, TouchRequest, WarningCode, plain, warnings_with
 from restamp.stamp.write import same_template
-from restamp.watcher.assessment import Assessment, assess
-from restamp.watcher.retries import RetryError
+from restamp.watcher.retries import RetryError, cannot
 
 UNANSWERED = Condition(
     Reason.WEBHOOK_UNREACHABLE,
@@ -33,118 +31,106 @@ _WOULD_ROLL = Condition(
     "not recorded, because another webhook would change the pod template and so roll the pods; "
     "restamp takes over with the next rollout",
 )
-_NO_WAY_BACK = Condition(
-    Reason.ROLLOUT_FAILED,
-    "the rollout has failed and cannot be rolled back: the healthy revision or its copies are "
-    "gone, or the webhook was not reached; correct the source to roll forward",
-)
-_REQUESTS = {
-    Action.ROLL: TouchRequest.ROLL,
-    Action.RECORD: TouchRequest.RECORD,
-    Action.NOTE: TouchRequest.RECORD,
-    Action.CONFIRM: TouchRequest.RECORD,
-    Action.BAKE: TouchRequest.RECORD,
-    Action.ROLLBACK: TouchRequest.ROLLBACK,
-}
 # The webhook read live what the cache does not show yet.
 _KNOWS_BETTER = (WarningCode.FROZEN, WarningCode.SUPERSEDED)
-# That webhook is not going to go away, and each try costs two requests.
+# A webhook that changes the template is not going to go away, and each try costs two requests.
 _RETRY_SKIPPED_WITHIN = 300
 
 
-class Toucher:
-    def __init__(self, cluster: Cluster, key: Callable[[], Key]) -> None:
-        self._cluster, self._key = cluster, key
-
-    async def touch(
-        self, workload: Workload, action: Action, asked: AnyTouchRequest | None = None
-    ) -> list[str]:
-        """Raises RetryError unless the record has moved. Returns warnings that no user saw."""
-        result = "failed"
-        try:
-            request, is_noting = _REQUESTS[action], action in (Action.NOTE, Action.BAKE)
-            if request is TouchRequest.RECORD and await self._would_roll(workload):
-                result = "skipped"
-                raise RetryError(None if is_noting else _WOULD_ROLL, longest=_RETRY_SKIPPED_WITHIN)
-            after, warnings = await self.send(workload, asked or request)
-            if any(warnings_with(code, warnings) for code in _KNOWS_BETTER):
-                result = "needless"
-                raise RetryError(None)
-            if after.record != workload.record or (is_noting and after.notes != workload.notes):
-                result = "ok"
-                return warnings_with(WarningCode.NO_SNAPSHOT, warnings)
-            if is_noting:
-                result = "skipped"
-                raise RetryError(None)
-            if action is Action.ROLLBACK:
-                raise RetryError(_NO_WAY_BACK)
-            # Tells a webhook that was not reached from one that knew better than our cache.
-            live = await self._assess_live(after)
-            if action is Action.ROLL and live.needs_recording and not live.can_roll:
-                # A rolling touch drops no source from the record, however often it is sent.
-                result = "needless"
-                return await self.touch(after, Action.RECORD)
-            if live.needs_recording or (action in (Action.ROLL, Action.CONFIRM) and live.can_roll):
-                result = "unanswered"
-                why = _why_unchanged(warnings)
-                is_overlap = why is UNANSWERED and await self._another_answers(after)
-                raise RetryError(_OVERLAP if is_overlap else why)
+async def touch(
+    observer: Observer,
+    workload: Workload,
+    action: str,
+    request: AnyTouchRequest,
+    *,
+    is_for_notes: bool = False,
+    if_unchanged: Condition | None = None,
+) -> list[str]:
+    """Raises RetryError unless the record has moved. Returns the API server's warnings."""
+    cluster, result = observer.cluster, "failed"
+    try:
+        if plain(request) is TouchRequest.RECORD and await _would_roll(cluster, workload):
+            result = "skipped"
+            raise RetryError(None if is_for_notes else _WOULD_ROLL, longest=_RETRY_SKIPPED_WITHIN)
+        after, warnings = await send(cluster, workload, request)
+        if any(warnings_with(code, warnings) for code in _KNOWS_BETTER):
             result = "needless"
             raise RetryError(None)
-        except ApiError as error:
-            condition = Condition(
-                Reason.TOUCH_FAILED, f"cannot patch it, and will try again: {error}"
-            )
-            raise RetryError(
-                None if action is Action.NOTE else condition, error.retry_after
-            ) from None
-        finally:
-            self._cluster.metrics.touches.labels(action, result).inc()
+        if after.record != workload.record or (is_for_notes and after.notes != workload.notes):
+            result = "ok"
+            return warnings
+        if is_for_notes:
+            result = "skipped"
+            raise RetryError(None)
+        if if_unchanged:
+            raise RetryError(if_unchanged)
+        # Nothing moved. Either the webhook was not reached, or it knew better than our cache.
+        is_unrecorded, can_roll = await _live_state(observer, after)
+        if plain(request) is TouchRequest.ROLL and is_unrecorded and not can_roll:
+            # A rolling touch drops no source from the record, however often it is sent.
+            result = "needless"
+            return await touch(observer, after, RECORD, TouchRequest.RECORD)
+        if is_unrecorded or (can_roll and request is not TouchRequest.RECORD):
+            result = "unanswered"
+            why = _why_unchanged(warnings)
+            is_overlap = why is UNANSWERED and await _another_answers(observer, after)
+            raise RetryError(_OVERLAP if is_overlap else why)
+        result = "needless"
+        raise RetryError(None)
+    except ApiError as error:
+        condition = None if action == NOTE else cannot(Reason.TOUCH_FAILED, "patch it", error)
+        raise RetryError(condition, error.retry_after) from None
+    finally:
+        cluster.metrics.touches.labels(action, result).inc()
 
-    async def send(
-        self, workload: Workload, request: AnyTouchRequest
-    ) -> tuple[Workload, list[str]]:
-        """Returns the workload as stored afterwards, and the API server's warnings."""
-        reply = await self._cluster.client.touch(path_of(workload.id), request)
-        after = self._cluster.workloads.read(workload.id.kind, reply.body)
-        self._cluster.workloads.put_reply(after)
-        return after, reply.warnings
 
-    async def reread(self, workload: Workload) -> None:
-        """Brings the cache up to date after a touch that may have been stored without a reply."""
-        workloads = self._cluster.workloads
-        if stored := await self._cluster.client.get(path_of(workload.id)):
-            workloads.put_reply(workloads.read(workload.id.kind, stored))
+async def send(
+    cluster: Cluster, workload: Workload, request: AnyTouchRequest
+) -> tuple[Workload, list[str]]:
+    """Returns the workload as stored afterwards, and the API server's warnings."""
+    reply = await cluster.client.touch(path_of(workload.id), request)
+    after = cluster.workloads.read(workload.id.kind, reply.body)
+    cluster.workloads.put_reply(after)
+    return after, reply.warnings
 
-    async def _would_roll(self, workload: Workload) -> bool:
-        """Whether another webhook changes the template on a write that should roll nothing."""
-        client, path = self._cluster.client, path_of(workload.id)
-        stored = (await client.request("GET", path)).body
-        dry_run = (await client.touch(path, TouchRequest.RECORD, dry_run=True)).body
-        kind = workload.id.kind
-        if same_template(kind, kind.template(stored), kind.template(dry_run)):
-            return False
-        if version_of(stored) != version_of(dry_run):
-            raise ApiError(409, "the workload was being edited")
-        return True
 
-    async def _another_answers(self, workload: Workload) -> bool:
-        """A record under another key may also be from before this key was replaced."""
-        record = record_of(workload)
-        if not record or record.key_id in ("", self._key().id):
-            return False
-        reply = await self._cluster.client.touch(
-            path_of(workload.id), TouchRequest.EXPLAIN, dry_run=True
-        )
-        return names.EXPLANATION in annotations(reply.body).keys() - workload.options.given.keys()
+async def reread(cluster: Cluster, workload: Workload) -> None:
+    """Brings the cache up to date after a touch that may have been stored without a reply."""
+    if stored := await cluster.client.get(path_of(workload.id)):
+        cluster.workloads.put_reply(cluster.workloads.read(workload.id.kind, stored))
 
-    async def _assess_live(self, workload: Workload) -> Assessment:
-        cluster, view = self._cluster, LiveView(self._cluster)
-        namespace = await cluster.namespaces.live(workload.id.namespace, view.since)
-        if not namespace.is_called:
-            return Assessment(Record(), needs_recording=False)
-        workload = cluster.workloads.resolve(workload)
-        return await assess(workload, namespace, cluster, view, self._key(), doubt=False)
+
+async def _would_roll(cluster: Cluster, workload: Workload) -> bool:
+    """Whether another webhook changes the template on a write that should roll nothing."""
+    client, path, kind = cluster.client, path_of(workload.id), workload.id.kind
+    stored = (await client.request("GET", path)).body
+    dry_run = (await client.touch(path, TouchRequest.RECORD, dry_run=True)).body
+    if same_template(kind, kind.template(stored), kind.template(dry_run)):
+        return False
+    if version_of(stored) != version_of(dry_run):
+        raise ApiError(409, "the workload was being edited")
+    return True
+
+
+async def _another_answers(observer: Observer, workload: Workload) -> bool:
+    """Whether a second installation answers. Another key may also just be our own earlier one."""
+    record = record_of(workload)
+    if not record or record.key_id in ("", observer.key().id):
+        return False
+    client = observer.cluster.client
+    reply = await client.touch(path_of(workload.id), TouchRequest.EXPLAIN, dry_run=True)
+    return names.EXPLANATION in annotations(reply.body).keys() - workload.options.given.keys()
+
+
+async def _live_state(observer: Observer, workload: Workload) -> tuple[bool, bool]:
+    """By live reads: whether its record is out of date, and whether it can roll for a change."""
+    cluster, view = observer.cluster, LiveView(observer.cluster)
+    namespace = await cluster.namespaces.live(workload.id.namespace, view.since)
+    if not namespace.is_called:
+        return False, False
+    workload = cluster.workloads.resolve(workload)
+    live = await observer.observe(workload, namespace, view, trusts_arrivals=True)
+    return needs_recording(live), bool(live.diff and live.diff.can_roll)
 
 
 def _why_unchanged(warnings: list[str]) -> Condition:

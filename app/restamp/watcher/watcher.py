@@ -1,24 +1,22 @@
 """Turns changes in the caches into work, and hands it out."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Collection
 
-from restamp.cache.cluster import Cluster
+from restamp.cache.observe import Observer
 from restamp.cache.views import ReverseIndex
-from restamp.features.eviction.cache import PodOwner
-from restamp.features.eviction.evictor import Evictor, OutdatedPodEvictor
-from restamp.features.eviction.reconcile import OperatorPodReconciler
-from restamp.features.stages.controller import SchedulerLoop, StopReporter
 from restamp.kube.events import EventWriter
 from restamp.kube.lease import Election
 from restamp.kube.queue import Controller, Pace
+from restamp.model.options import SourceOptions
 from restamp.model.source import SourceId
 from restamp.model.workload import Workload, WorkloadId
-from restamp.stamp.digest import Key
 from restamp.stamp.record import record_of
-from restamp.watcher.finder import FactFinder, WatcherSettings
+from restamp.watcher.extensions import OtherReconciler
 from restamp.watcher.reconcile import Reconciler
 from restamp.watcher.report import Reporter
+from restamp.watcher.scheduling import Scheduler
+from restamp.watcher.settings import WatcherSettings
 
 _WORKERS = 16
 _MOST_AT_ONCE = 256
@@ -26,17 +24,19 @@ _SWEEP_EVERY = 120.0
 
 
 class Watcher:
+    """Every replica reconciles, so that a new leader is ready at once. Only the leader acts."""
+
     def __init__(
         self,
-        cluster: Cluster,
+        observer: Observer,
         election: Election,
         events: EventWriter,
-        key: Callable[[], Key],
+        scheduler: Scheduler,
         settings: WatcherSettings,
-        is_rendering: Callable[[Iterable[SourceId]], bool],
     ) -> None:
-        self._cluster, self._election = cluster, election
-        self._index, pace = ReverseIndex(), Pace(settings.rate, cluster.clock)
+        self._cluster = cluster = observer.cluster
+        self._election, self._scheduler = election, scheduler
+        self.index, pace = ReverseIndex(), Pace(settings.rate, cluster.clock)
         self.controller: Controller[WorkloadId] = Controller(
             "workload",
             self._reconcile,
@@ -45,121 +45,81 @@ class Watcher:
             cluster.clock,
             is_congested=lambda: pace.waiting > 0,
         )
-        self._queue = self.controller.queue
-        self._scheduler = SchedulerLoop(cluster.clock, settings.max_concurrent, self._queue.add)
-        self._stops = StopReporter(cluster, self._scheduler, events, self._may_act)
-        writers = cluster.sources.writers
-        evictor = Evictor(cluster, events, self._may_act)
-        finder = FactFinder(
-            cluster.clock,
-            settings,
-            self._scheduler,
-            writers,
-            is_rendering,
-            cluster.waves_behind,
-            cluster.workloads.count,
-            OutdatedPodEvictor(evictor),
+        self.queue = self.controller.queue
+        self.reporter = Reporter(cluster, events, self.may_act)
+        self.reconciler = Reconciler(
+            observer, self.index, self.reporter, scheduler, pace, settings, self.may_act
         )
-        self._reporter = Reporter(cluster, events, self._may_act)
-        self._reconciler: Reconciler = Reconciler(
-            cluster,
-            self._index,
-            self._reporter,
-            pace,
-            key,
-            self._may_act,
-            finder,
-            self._queue.__contains__,
-        )
-        self._operator_pods = OperatorPodReconciler(
-            evictor, self._index, self._reporter, self._scheduler, settings, key
-        )
-        self.standing = self._reconciler.standing
-        cluster.metrics.queue_depth.set_function(lambda: len(self._queue))
+        self.others: list[OtherReconciler] = []
+        cluster.metrics.queue_depth.set_function(lambda: len(self.queue))
 
     async def run(self) -> None:
         cluster = self._cluster
         await cluster.synced()
         cluster.workloads.listeners.append(self._workload_changed)
         cluster.sources.listeners.append(self._source_changed)
-        cluster.namespaces.listeners.append(self._namespace_changed)
-        cluster.operator_pods.listeners.append(self._queue.add)
-        cluster.stores.listeners.append(self._class_changed)
+        cluster.namespaces.listeners.append(self.enqueue_all)
         self._election.listeners.append(self._leadership_changed)
         self._scheduler.expect(workload.id for workload in cluster.workloads.all())
-        self._scheduler.expect(cluster.operator_pods.owners())
+        self._scheduler.expect(key for other in self.others for key in other.consumers())
         self._leadership_changed()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._sweep())
-            tasks.create_task(self._scheduler.run())
+            tasks.create_task(self._scheduler.run(self.queue.add))
             await self.controller.run()
 
-    def enqueue_all(self) -> None:
-        self._add(self._cluster.workloads.all(), self._cluster.operator_pods.owners())
+    def may_act(self) -> bool:
+        return self._election.is_leader and not self.controller.is_stopping
+
+    def enqueue_all(self, namespace: str = "") -> None:
+        for other in self.others:
+            for key in other.consumers(namespace):
+                self.queue.add(key)
+        workloads = self._cluster.workloads
+        for workload in workloads.within(namespace) if namespace else workloads.all():
+            self._enqueue(workload.id)
+
+    def enqueue_consumers(
+        self, source: SourceId, options: SourceOptions, consumers: Collection[WorkloadId]
+    ) -> None:
+        self._scheduler.source_changed(source, options, consumers)
+        for key in consumers:
+            self.queue.add(key)
 
     async def _reconcile(self, key: WorkloadId) -> float | None:
-        reconciler = self._operator_pods if isinstance(key.kind, PodOwner) else self._reconciler
+        reconciler = next((other for other in self.others if other.handles(key)), self.reconciler)
         try:
             return await reconciler.reconcile(key)
         except Exception:
-            # A bug that one workload meets must not shut the gate for all.
+            # The scheduler waits for this workload's report. A bug here must not stop all others.
             self._scheduler.report(key, self._scheduler.last_seen(key))
             raise
-
-    def _namespace_changed(self, name: str) -> None:
-        self._add(self._cluster.workloads.within(name), self._cluster.operator_pods.owners(name))
-
-    def _may_act(self) -> bool:
-        return self._election.is_leader and not self.controller.is_stopping
 
     async def _sweep(self) -> None:
         while True:
             await asyncio.sleep(_SWEEP_EVERY)
-            self._cluster.sources.keep_only(self._index.is_used)
+            self._cluster.sources.keep_only(self.index.is_used)
 
     def _workload_changed(
         self, key: WorkloadId, before: Workload | None, after: Workload | None
     ) -> None:
         if before and after:
-            self._reporter.workload_changed(before, after)
+            self.reporter.workload_changed(before, after)
         self._enqueue(key)
 
     def _enqueue(self, key: WorkloadId) -> None:
-        workload, record = self._cluster.workloads.effective(key), None
-        if (
-            workload
-            and workload.options.over(self._cluster.namespaces.get(key.namespace).defaults).order
-        ):
-            record = record_of(workload)
+        workload = self._cluster.workloads.effective(key)
+        defaults = self._cluster.namespaces.get(key.namespace).defaults
+        record = record_of(workload) if workload and workload.options.over(defaults).order else None
         self._scheduler.note_order(key, record.sources_in(key.namespace) if record else ())
-        self._queue.add(key)
+        self.queue.add(key)
 
     def _source_changed(self, source: SourceId) -> None:
-        consumers, meta = self._index.consumers(source), self._cluster.sources.meta(source)
+        meta = self._cluster.sources.meta(source)
         options = meta.options if meta else self._cluster.install.source_defaults
-        self._scheduler.source_changed(source, consumers, bool(options.stages))
-        for key in consumers:
-            self._queue.add(key)
-
-    def _class_changed(self, source: SourceId) -> None:
-        found = self._cluster.stores.classes.get(source[1:])
-        consumers = [
-            workload.id
-            for workload in self._cluster.workloads.within(source.namespace)
-            if workload.store_volumes and source.name in workload.store_volumes.classes
-        ]
-        self._scheduler.source_changed(source, consumers, bool(found and found.options.stages))
-        for key in consumers:
-            self._queue.add(key)
+        self.enqueue_consumers(source, options, self.index.consumers(source))
 
     def _leadership_changed(self) -> None:
         if self._election.is_leader:
-            self._reporter.took_over(self._cluster.workloads.all())
-        self._stops.report()
+            self.reporter.took_over(self._cluster.workloads.all())
         self.enqueue_all()
-
-    def _add(self, workloads: Iterable[Workload], owners: Iterable[WorkloadId]) -> None:
-        for owner in owners:
-            self._queue.add(owner)
-        for workload in workloads:
-            self._enqueue(workload.id)

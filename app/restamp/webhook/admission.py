@@ -2,35 +2,28 @@
 
 import asyncio
 import base64
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel, Field, SkipValidation
 from pydantic_core import to_json
 
-from restamp.cache.cluster import Cluster
-from restamp.cache.observe import compare, gather_live, unwatched, unwatched_missing
+from restamp.cache.observe import Observer
 from restamp.cache.views import LiveView
 from restamp.errors import ApiError, TooManyKeysError
-from restamp.features.snapshots.admission import SnapshotAdmitter
 from restamp.log import crash_site, log
 from restamp.model.kind import WorkloadKind
 from restamp.model.kinds.table import JOB, POD, is_operators_pod
 from restamp.model.limits import LimitError
-from restamp.model.objects import AnnotationsTooLargeError, mapping, text
+from restamp.model.objects import AnnotationsTooLargeError, Json, mapping, text
 from restamp.model.text import one_line
 from restamp.selection.rules import Unmanaged
 from restamp.selection.sources import past_limit
-from restamp.selection.warnings import about_job, about_opting_in, about_workload
-from restamp.stamp.compare import State
-from restamp.stamp.copies import is_pinned
+from restamp.selection.warnings import about_job, about_opting_in
 from restamp.stamp.decision import AdmissionInputs, Unread, decide, needs_inputs
-from restamp.stamp.digest import Key
-from restamp.stamp.noting import unproven
 from restamp.stamp.patch import Decision
 from restamp.stamp.record import Record
-from restamp.stamp.request import WARNING_PREFIX, Refresh, TouchRequest, WarningCode
+from restamp.stamp.request import WARNING_PREFIX, TouchRequest, WarningCode
 from restamp.stamp.write import Write, WriteKind
 from restamp.webhook.explainer import Explainer
 
@@ -87,17 +80,29 @@ _PODS = ("", "pods")
 _NOTHING = Decision([], [])
 
 
-class Admission:
-    def __init__(
+class Snapshots(Protocol):
+    """The one feature that takes part in admission."""
+
+    async def complete(
         self,
-        cluster: Cluster,
-        key: Callable[[], Key],
-        explainer: Explainer,
-        snapshots: SnapshotAdmitter,
-    ) -> None:
-        self._snapshots = snapshots
-        self._cluster, self.key, self._explainer = cluster, key, explainer
-        self._kinds = {(k.group, k.version, k.resource): k for k in (*cluster.kinds, JOB, POD)}
+        write: Write,
+        record: Record,
+        inputs: AdmissionInputs,
+        dry_run: bool,
+        warnings: list[str],
+    ) -> AdmissionInputs:
+        """Adds the revision that the write goes back to, or else the copies for its new pods."""
+
+    async def redirect(self, pod: Json, namespace: str) -> Decision:
+        """Points a new pod at the copies that its template lists."""
+
+
+class Admission:
+    def __init__(self, observer: Observer, explainer: Explainer, snapshots: Snapshots) -> None:
+        self._observer, self._explainer, self._snapshots = observer, explainer, snapshots
+        self._cluster, self.key = observer.cluster, observer.key
+        kinds = (*observer.cluster.kinds, JOB, POD)
+        self._kinds = {(kind.group, kind.version, kind.resource): kind for kind in kinds}
 
     async def review(self, request: AdmissionRequest, is_trusted: bool, seconds: float) -> Decision:
         """An untrusted caller gets only what follows from its own request."""
@@ -141,8 +146,8 @@ class Admission:
     ) -> tuple[Decision, str]:
         """The decision, and the result that the metric counts it under."""
         install = self._cluster.install
-        # Nobody reads a touch's notices. The watcher reports them in Events.
-        warnings = [] if write.is_ours else about_workload(write.workload, install)
+        # Nobody reads a touch's warnings. The watcher reports them in Events.
+        warnings = [] if write.is_ours else self._observer.about_workload(write.workload, install)
         inputs: AdmissionInputs | Unmanaged | Unread | None = None
         result = "ok" if is_trusted else "untrusted"
         if is_trusted and needs_inputs(write):
@@ -193,36 +198,30 @@ class Admission:
     async def _read(
         self, write: Write, dry_run: bool, warnings: list[str]
     ) -> AdmissionInputs | Unmanaged | Unread:
-        record, view, key = write.record or Record(), LiveView(self._cluster), self.key()
+        cluster, is_touch = self._cluster, write.kind in (WriteKind.ROLL, WriteKind.RECORD)
         try:
-            namespace, gathered = await gather_live(write.workload, record, self._cluster, view)
+            observation = await self._observer.observe_write(
+                write, LiveView(cluster), copies=write.old_copies if is_touch else None
+            )
         except LimitError as error:
             warnings[:] = [past_limit(error).message, *(w for w in warnings if w != str(error))]
             return self._unread(write)
-        warnings += namespace.problems(self._cluster.notify_routes)
-        if isinstance(gathered, Unmanaged):
-            warnings += about_opting_in(write.workload, namespace, self._cluster.install)
-            return gathered
-        warnings += gathered.warnings
-        keeps_copies = write.kind in (WriteKind.ROLL, WriteKind.RECORD)
-        changes = await compare(
-            gathered, record, write.old_copies if keeps_copies else None, key, view
-        )
-        if isinstance(write.asked, Refresh) and not is_pinned(write.old_copies, record):
-            changes.override(State.CHANGED, unproven(changes, write.asked))
-        if write.request is TouchRequest.ROLL and changes.changed:
-            kinds = self._cluster.install.source_kinds
-            changes.missing |= await unwatched_missing(gathered, kinds, view)
-        is_restored = write.kind is WriteKind.CREATE and bool(changes.changed)
+        warnings += observation.namespace.problems(cluster.notify_routes)
+        if observation.unmanaged:
+            warnings += about_opting_in(write.workload, observation.namespace, cluster.install)
+            return Unmanaged(observation.unmanaged.message)
+        assert observation.diff
+        warnings += observation.warnings
+        is_restored = write.kind is WriteKind.CREATE and bool(observation.changed)
         inputs = AdmissionInputs(
-            gathered.selection,
-            changes,
-            await unwatched(gathered, key, view),
-            gathered.workload.progress,
-            self._cluster.clock.now(),
-            is_restored and bool(self._explainer.standing(gathered, record).would_hold),
+            observation.selection,
+            observation.diff,
+            observation.unwatched,
+            observation.workload.progress,
+            cluster.clock.now(),
+            is_held=is_restored and bool(self._explainer.standing(observation).would_hold),
         )
-        return await self._snapshots.complete(write, record, inputs, dry_run, warnings)
+        return await self._snapshots.complete(write, observation.record, inputs, dry_run, warnings)
 
     def _unread(self, write: Write) -> Unread:
         """Only of its own namespace: a forged record must not learn what exists in another."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from pydantic_core import to_json
 
-from restamp.cache.cluster import Cluster
-from restamp.cache.observe import Gathered, compare, gather_live, present_copies, unwatched_missing
+from restamp.cache.observe import Observer, unwatched_missing
 from restamp.cache.views import LiveView
 from restamp.evidence.history import evidence_of
 from restamp.features.snapshots.rollback import recreated_conditions, refuses_again, snapshot_status
+from restamp.features.snapshots.store import CopyStore
 from restamp.features.stages.verification import (
     for_running_pods,
     progress_of_stamp,
@@ -19,28 +19,27 @@ from restamp.model import names
 from restamp.model.conditions import NEWER_RECORD, Condition
 from restamp.model.limits import LimitError
 from restamp.model.objects import AnnotationsTooLargeError, set_annotations
-from restamp.selection.rules import Unmanaged
 from restamp.selection.sources import past_limit
-from restamp.selection.warnings import about_opting_in, about_workload
+from restamp.selection.warnings import about_opting_in
 from restamp.stamp.compare import State
 from restamp.stamp.copies import pin_message
-from restamp.stamp.digest import Key
-from restamp.stamp.noting import Unwatched, next_notes
+from restamp.stamp.noting import next_notes
+from restamp.stamp.observation import Observation, Unwatched
 from restamp.stamp.patch import Decision
-from restamp.stamp.record import Record
 from restamp.stamp.write import Write, WriteKind
-from restamp.webhook.explanation import Explanation, ServerHealth, Standing, report_sources
+from restamp.watcher.reconcile import Standing
+from restamp.webhook.explanation import Explanation, ServerHealth, report_sources
 
 
 @dataclass(frozen=True)
 class Explainer:
     """Whoever may dry-run a write to a workload may also mount its sources, so nothing leaks."""
 
-    cluster: Cluster
-    key: Callable[[], Key]
-    standing: Callable[[Gathered, Record], Standing]
+    observer: Observer
+    copies: CopyStore
+    standing: Callable[[Observation], Standing]
     health: Callable[[], Awaitable[ServerHealth]]
-    outdated_outputs: Callable[[Gathered, LiveView], Awaitable[list[Condition]]]
+    outdated_outputs: Callable[[Observation, LiveView], Awaitable[list[Condition]]]
 
     async def answer(self, write: Write) -> Decision:
         explanation = await self._explain(write)
@@ -54,29 +53,30 @@ class Explainer:
             return _carrying(write, replace(explanation, sources=unusual[:100], notices=cut))
 
     async def _explain(self, write: Write) -> Explanation:
-        cluster, alone = self.cluster, write.workload
-        explanation = Explanation(notices=about_workload(alone, cluster.install), is_verified=True)
-        view, key = LiveView(cluster), self.key()
+        cluster, alone = self.observer.cluster, write.workload
+        warnings = self.observer.about_workload(alone, cluster.install)
+        explanation = Explanation(notices=warnings, is_verified=True)
+        view = LiveView(cluster)
         if (record := write.record) is None:
             return explanation.stopped_by(NEWER_RECORD)
         try:
-            namespace, gathered = await gather_live(alone, record, cluster, view)
+            observation = await self.observer.observe_write(write, view, write.old_copies)
         except LimitError as error:
             return explanation.stopped_by(past_limit(error))
-        explanation.notices += namespace.problems(cluster.notify_routes)
-        if isinstance(gathered, Unmanaged):
-            explanation.notices += about_opting_in(alone, namespace, cluster.install)
-            return replace(explanation, unmanaged=gathered.reason)
-        workload = gathered.workload
-        changes = await compare(gathered, record, write.old_copies, key, view)
-        lacking = await unwatched_missing(gathered, cluster.install.source_kinds, view)
-        copies = await present_copies(gathered, key, view, view)
-        explanation.sources = report_sources(workload, gathered.choices, gathered.metas, changes)
+        explanation.notices += observation.namespace.problems(cluster.notify_routes)
+        if observation.unmanaged:
+            explanation.notices += about_opting_in(alone, observation.namespace, cluster.install)
+            return replace(explanation, unmanaged=observation.unmanaged.message)
+        workload, diff = observation.workload, observation.diff
+        assert diff
+        lacking = await unwatched_missing(diff, cluster.install.source_kinds, view)
+        copies = await self.copies.present(diff, view, view)
+        metas = {name: found.meta for name, (_, found) in diff.watched.items() if found}
+        explanation.sources = report_sources(workload, observation.choices, metas, diff)
         here, now = workload.id.namespace, cluster.clock.now()
-        record = record.with_verification(for_running_pods(record, changes, now))
-        verifying = sources_in_verification(record, changes)
-        noted = next_notes(here, record, changes, Unwatched(), now, replaces_pods=False).sources
-        metas = gathered.metas
+        record = record.with_verification(for_running_pods(record, diff, now))
+        verifying = sources_in_verification(record, diff)
+        noted = next_notes(here, record, diff, Unwatched(), now, replaces_pods=False).sources
         for report in explanation.sources:
             # Only pods of its own namespace can read it.
             if report.namespace == here and (note := noted.get(report.id.seen_from(here))):
@@ -84,24 +84,24 @@ class Explainer:
                 report.sighting = evidence_of(workload, note, version)
             report.copy, report.is_lacking = copies.get(report.id), report.id in lacking
             report.is_tried = report.id in verifying
-            if report.is_lacking and changes.changed:
+            if report.is_lacking and diff.changed:
                 report.state = State.MISSING
-        cover = snapshot_status(workload, gathered.selection.options, changes, copies)
-        if gathered.selection.observes:
-            explanation.is_observed, cover = True, cover.while_observed()
-        explanation.rollback = cover.rollback
-        explanation.notices += [*gathered.warnings, *cover.gaps]
+        snapshots = snapshot_status(workload, observation.selection.options, diff, copies)
+        if observation.selection.observes:
+            explanation.is_observed, snapshots = True, snapshots.while_observed()
+        explanation.rollback = snapshots.rollback
+        explanation.notices += [*observation.warnings, *snapshots.gaps]
         explanation = explanation.with_progress(progress_of_stamp(workload, record))
-        explanation.evicts = gathered.selection.evicts
-        options = gathered.selection.options
+        explanation.evicts = observation.selection.evicts
+        options = observation.selection.options
         explanation.order = options.order or 0
         explanation.progress_deadline = options.progress_deadline
-        explanation.is_rejected = refuses_again(record, changes, options)
+        explanation.is_rejected = refuses_again(record, diff, options)
         explanation.source_defaults = cluster.install.source_defaults.pacing
-        explanation.pinned = None if changes.ends_pin else pin_message(workload, record)
-        explanation.doubts = recreated_conditions(workload, changes, copies)
-        explanation.doubts += await self.outdated_outputs(gathered, view)
-        explanation.standing = self.standing(gathered, record)
+        explanation.pinned = None if diff.ends_pin else pin_message(workload, record)
+        explanation.doubts = recreated_conditions(workload, diff, copies)
+        explanation.doubts += await self.outdated_outputs(observation, view)
+        explanation.standing = self.standing(observation)
         return explanation
 
 

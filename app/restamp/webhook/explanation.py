@@ -14,6 +14,7 @@ from restamp.model.workload import Workload
 from restamp.selection.sources import SourceChoice
 from restamp.stamp.compare import Comparison, State
 from restamp.stamp.record import AWAITED
+from restamp.watcher.reconcile import Standing
 
 
 @dataclass
@@ -55,15 +56,6 @@ class SourceReport:
     @property
     def id(self) -> SourceId:
         return SourceId(self.kind, self.namespace, self.name)
-
-
-@dataclass
-class Standing:
-    """The watcher's side: what it is waiting for, and what would hold a change made now."""
-
-    stale_since: float | None = None
-    waiting: Condition | None = None
-    would_hold: list[Condition] = field(default_factory=list)
 
 
 @dataclass

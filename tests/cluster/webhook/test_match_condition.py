@@ -12,7 +12,7 @@ from restamp.demo.control_plane import ControlPlane
 from restamp.model.installation import RELOADER_NAMES
 from restamp.model.objects import patched
 from restamp.model.options import WorkloadOptions, settings_of
-from restamp.selection import warnings
+from restamp.server.features import about_workload
 from restamp.server.settings import Settings
 from restamp.stamp.decision import decide, needs_inputs
 from restamp.stamp.write import Write
@@ -91,7 +91,7 @@ def assert_left_alone(request):
     write, before = (Write(kind, "a", old, obj, INSTALL, manager or "") for obj in (new, old))
     assert not needs_inputs(write)
     assert decide(write, None) == ([], [])
-    given, earlier = (warnings.about_workload(w.workload, INSTALL) for w in (write, before))
+    given, earlier = (about_workload(w.workload, INSTALL) for w in (write, before))
     assert set(given) <= set(earlier)
 
 

@@ -10,12 +10,13 @@ from unittest.mock import patch
 
 import pytest
 
-from restamp.cli.common import statuses as summary
+from restamp.cli.common import statuses
 from restamp.errors import ApiError
-from restamp.evidence import rule as possession
+from restamp.evidence import rule
 from restamp.features.eviction import evictor
-from restamp.features.eviction.rules import Move, Step
+from restamp.features.eviction.rules import Move, NextMove
 from restamp.features.jobs import runner as jobs
+from restamp.features.snapshots import rollback
 from restamp.features.snapshots.collector import Collector
 from restamp.features.stages.rollout import StagedRollout
 from restamp.features.stages.scheduler import Slots
@@ -30,8 +31,7 @@ from restamp.stamp import decision
 from restamp.stamp.compare import Comparison
 from restamp.stamp.digest import Key
 from restamp.watcher import evaluate
-from restamp.watcher import reconcile as reconciler
-from restamp.watcher import report as staleness
+from restamp.watcher import report as reporting
 from tests.sim.histories.play import simulated_history
 from tests.soak.history import Scale
 from tests.soak.leaks import plant
@@ -151,10 +151,10 @@ def _first_rendering_for_ever():
 
 
 def _evicting_any_pod():
-    def next_step(pods, *_):
-        return Step(Move.EVICT, pods[0]) if pods else Step(Move.WAIT)
+    def next_move(pods, *_):
+        return NextMove(Move.EVICT, pods[0]) if pods else NextMove(Move.WAIT)
 
-    return patch.object(evictor, "next_step", next_step)
+    return patch.object(evictor, "next_move", next_move)
 
 
 def _two_jobs():
@@ -164,12 +164,12 @@ def _two_jobs():
         await start(cluster, key, str(next(numbers)), warn)
         return await start(cluster, key, stamp, warn)
 
-    return patch.object(reconciler, "start_job", start_two)
+    return patch.object(jobs, "start_job", start_two)
 
 
 def _rollback_of_every_rollout():
     return patch.object(
-        evaluate, "rollback_due", lambda f: 0 if f.record.last_good_revision else None
+        rollback, "rollback_due", lambda f: 0 if f.record.last_good_revision else None
     )
 
 
@@ -193,7 +193,7 @@ def _collecting_every_copy():
 
 
 def _no_stale_gauges():
-    return patch.object(staleness, "len", lambda _: 0, create=True)
+    return patch.object(reporting, "len", lambda _: 0, create=True)
 
 
 def _no_events():
@@ -238,12 +238,12 @@ CASES = [
     (
         "was called current, and pod .* lacks",
         a_held_change,
-        lambda: _always(summary, "_status", summary.Status(summary.WorkloadStatus.CURRENT)),
+        lambda: _always(statuses, "_status", statuses.Status(statuses.WorkloadStatus.CURRENT)),
     ),
     (
         "was called new",
         a_held_change,
-        lambda: _always(possession, "_judge", possession.Answer(possession.Has.NEW, "no proof")),
+        lambda: _always(rule, "_judge", rule.Answer(rule.Has.NEW, "no proof")),
     ),
     (
         "passed its first stage",

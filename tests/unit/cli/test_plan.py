@@ -16,7 +16,7 @@ from restamp.cli.plan.query import Plan
 from restamp.webhook.explanation import Explanation
 from tests.support import objects as o
 from tests.support.command import restamp_main
-from tests.support.pure import facts_of
+from tests.support.pure import observation_of
 
 CIPHERTEXT = "ENC[AES256_GCM,data:aGk=,iv:aGk=,tag:aGk=,type:str]"
 A, B, THEIRS = ({"name": name, "value": "1"} for name in ("A", "B", "THEIRS"))
@@ -118,7 +118,7 @@ def test_plan_takes_files_or_one_source(arguments):
 
 
 def plan_of(*details):
-    workload = facts_of().workload
+    workload = observation_of().workload
     reports = (WorkloadReport(replace(workload, kind_name=d), {}, Explanation()) for d in details)
     found = (Forecast(Effect.HELD, {detail: [detail]}, detail) for detail in details)
     return Plan({}, list(zip(reports, found, strict=True)))

@@ -15,9 +15,10 @@ from restamp.model.options import SourceOptions
 from restamp.stamp.compare import State
 from restamp.stamp.record import Record, Rollout, encode_record
 from restamp.watcher.evaluate import evaluate
-from restamp.webhook.explanation import Explanation, SourceReport, Standing
+from restamp.watcher.reconcile import Standing
+from restamp.webhook.explanation import Explanation, SourceReport
 from tests.support import objects as o
-from tests.support.pure import NOW, facts_of, secret_id
+from tests.support.pure import NOW, observation_of, secret_id
 
 DB = secret_id("db")
 HELD = Condition("Held", "held by restamp.dev/hold")
@@ -29,7 +30,9 @@ ROLLED = Rollout(1, NOW, "Secret/db")
 
 def report(state="same", last=None, is_verified=True, use=None, **more):
     source = SourceReport(*DB, True, "", state=State(state) if is_verified else None, **use or {})
-    workload = replace(facts_of().workload, record=encode_record(Record(rollout=last), "shop"))
+    workload = replace(
+        observation_of().workload, record=encode_record(Record(rollout=last), "shop")
+    )
     return WorkloadReport(
         workload, {}, Explanation(sources=[source], is_verified=is_verified, **more)
     )

@@ -10,7 +10,7 @@ from restamp.evidence.readers import earlier_nodes, readers_in
 from restamp.model.options import WorkloadOptions
 from restamp.model.pod import read_pod
 from tests.support import objects as o
-from tests.support.pure import NOW, facts_of
+from tests.support.pure import NOW, observation_of
 from tests.unit.evidence.examples import COPY, DB, STAMPED, history, pod
 
 VARIABLE, ALL, FILE = o.env("db", "a"), o.env_from("db"), o.volume("db")
@@ -25,7 +25,7 @@ COPIED = {"content": {"a": b"2", "b": b"2"}, "copies": {COPY: {"a": b"2", "b": b
 
 
 def readers(obj, known, keys=(), now=1000, **settings):
-    workload, read = facts_of(o.ours(**settings)).workload, read_pod(obj)
+    workload, read = observation_of(o.ours(**settings)).workload, read_pod(obj)
     return list(readers_in(read, workload, WorkloadOptions(), {DB: known}, {DB: keys}, NOW + now))
 
 

@@ -11,9 +11,9 @@ from restamp.model.limits import LimitError
 from restamp.model.options import Mode, NamespaceOptions, SourceOptions, WorkloadOptions
 from restamp.model.times import timestamp
 from restamp.model.workload import read_workload
-from restamp.selection import warnings as notices
 from restamp.selection.rules import Unmanaged
 from restamp.selection.select import select
+from restamp.server.features import about_selection, about_workload
 from restamp.stamp.notes import ClassNote, decode_notes, encode_notes
 from tests.support import objects as o
 from tests.support.pure import kind_named
@@ -36,7 +36,7 @@ def judge(own, on_template=None, defaults=None, install=ON, kind="Deployment", c
     o.template_of(obj)["metadata"]["annotations"] = on_template
     workload = read_workload(kind_named(kind), "shop", obj, install)
     namespace = NamespaceOptions(Mode.ANNOTATED, True, WorkloadOptions.parse(defaults or {}))
-    warnings = notices.about_workload(workload, install)
+    warnings = about_workload(workload, install)
     if isinstance(selection := select(workload, namespace, install), Unmanaged):
         return None, warnings
     followed = [
@@ -45,7 +45,7 @@ def judge(own, on_template=None, defaults=None, install=ON, kind="Deployment", c
         if not isinstance(rules, str)
         if secrets_store.choose(rules, SourceOptions.parse(CLASSES[name]), ON.reloader_names).usage
     ]
-    return "".join(followed), warnings + notices.about_selection(workload, selection, install)
+    return "".join(followed), warnings + about_selection(workload, selection, install)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from restamp.features.eviction.rules import EvictionTerms, Move, next_step
+from restamp.features.eviction.rules import EvictionTerms, Move, next_move
 from restamp.model.objects import Owner
 from restamp.model.pod import PodHealth, Restart
 
@@ -55,5 +55,5 @@ def test_the_next_step(pods, terms, expected):
     usual = EvictionTerms(
         [pod.uid for pod in pods if pod.stamp == "old"], SINCE, bake=0, deadline=600
     )
-    step = next_step(pods, usual._replace(**terms), NOW)
+    step = next_move(pods, usual._replace(**terms), NOW)
     assert (step.pod.name if step.move is Move.EVICT else step.move) == expected

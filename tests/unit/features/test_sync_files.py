@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from restamp.cache.observe import gather
 from restamp.cli.common.report import Surroundings, explain_unverified
 from restamp.features.sync_files.rules import Followed, out_of_reach, synced_keys
 from restamp.model.kinds.deployment import DEPLOYMENT
@@ -12,9 +11,8 @@ from restamp.model.options import WorkloadOptions
 from restamp.model.workload import read_workload
 from restamp.selection.sources import watched
 from restamp.stamp.copies import encode_copies
-from restamp.stamp.record import Record
 from tests.support import objects as o
-from tests.support.pure import INSTALL, LABELLED, NOW, Secrets, at_once, secret_id
+from tests.support.pure import INSTALL, LABELLED, NOW, observed, secret_id
 
 PERMITTED = replace(INSTALL, patch_pods=True)
 SUB_PATH = o.volume("db", mounts=[{"subPath": "a"}])
@@ -26,9 +24,8 @@ def web(*fragments, **settings):
     return read_workload(DEPLOYMENT, "shop", obj, INSTALL)
 
 
-def gathered(workload, install=PERMITTED, namespace=LABELLED):
-    secrets = Secrets({"db": {"a": "1", "b": "1"}})
-    return at_once(gather(workload, namespace, Record(), install, secrets))
+def observe(workload, install=PERMITTED, namespace=LABELLED):
+    return observed(workload, {"db": {"a": "1", "b": "1"}}, install, namespace)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +45,7 @@ def gathered(workload, install=PERMITTED, namespace=LABELLED):
 )
 def test_the_keys_and_the_warning(fragments, settings, keys, warning):
     workload = web(*fragments, sync_files="true", **settings)
-    found = gathered(workload)
+    found = observe(workload)
     synced = synced_keys(workload, watched(found.choices), PERMITTED).values()
     assert "".join(key for each in synced for key in "ab" if each.has(key)) == keys
     assert [warning in notice for notice in found.warnings] == ([True] if warning else [])
@@ -56,14 +53,14 @@ def test_the_keys_and_the_warning(fragments, settings, keys, warning):
 
 def test_a_kind_that_restamp_may_not_read():
     workload = web(o.volume("db"), sync_files="true", **STATIC)
-    (notice,) = gathered(workload, replace(PERMITTED, source_kinds=("ConfigMap",))).warnings
+    (notice,) = observe(workload, replace(PERMITTED, source_kinds=("ConfigMap",))).warnings
     assert "cannot update Secret/db: --resources-to-ignore" in notice
 
 
 @pytest.mark.parametrize(("settings", "warnings"), [({}, 0), (STATIC, 1)])
 def test_a_default_warns_only_of_the_permission_and_only_where_it_matters(settings, warnings):
     namespace = LABELLED._replace(defaults=WorkloadOptions.parse(o.ours(sync_files="true")))
-    notices = gathered(web(o.volume("db"), **settings), INSTALL, namespace).warnings
+    notices = observe(web(o.volume("db"), **settings), INSTALL, namespace).warnings
     assert ["patchPods" in notice for notice in notices] == [True] * warnings
 
 

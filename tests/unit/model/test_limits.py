@@ -14,11 +14,11 @@ from restamp.model.patterns import regex_list
 from restamp.model.references import find_references
 from restamp.model.source import SourceMeta, covers
 from restamp.model.workload import read_workload
-from restamp.selection import warnings
 from restamp.selection.matching import Matcher
 from restamp.selection.rules import Unmanaged
 from restamp.selection.select import select
 from restamp.selection.sources import Candidates
+from restamp.server.features import about_workload
 from tests.support import objects as o
 from tests.support import oversized as big
 from tests.support.oversized import RELOAD, annotated, listed
@@ -125,7 +125,7 @@ def test_parsed_lists_are_no_larger_than_twice_their_text():
 
 def test_a_workload_gets_few_warnings_however_much_is_wrong():
     workload = read_workload(DEPLOYMENT, "shop", big.unknown_settings(100), INSTALL)
-    assert len(warnings.about_workload(workload, INSTALL)) == 20
+    assert len(about_workload(workload, INSTALL)) == 20
 
 
 def test_items_are_found_under_their_mounts_and_required_once():

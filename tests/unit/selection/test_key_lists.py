@@ -4,16 +4,14 @@ import json
 
 import pytest
 
-from restamp.cache.observe import gather
 from restamp.model.kinds.deployment import DEPLOYMENT
 from restamp.model.limits import LimitError
 from restamp.model.options import SourceOptions, WorkloadOptions
 from restamp.model.workload import read_workload
 from restamp.server.settings import Settings
 from restamp.stamp.notes import decode_notes
-from restamp.stamp.record import Record
 from tests.support import objects as o
-from tests.support.pure import INSTALL, LABELLED, Secrets, admit, at_once, secret_id
+from tests.support.pure import INSTALL, admit, observed, secret_id
 
 TLS = {"ca.crt": "0", "tls.crt": "0", "store.p12": "0"}
 WHOLE, ONE_KEY, UNUSED = o.volume("tls"), o.env("tls", "ca.crt"), o.env_from("other")
@@ -56,10 +54,10 @@ def test_the_installations_default_is_not_split_inside_a_list():
     )
 
 
-def gathered(reads, data=TLS, **settings):
+def observe(reads, data=TLS, **settings):
     obj = o.workload("web", reads, annotations=o.ours(**settings))
     workload = read_workload(DEPLOYMENT, "shop", obj, INSTALL)
-    return at_once(gather(workload, LABELLED, Record(), INSTALL, Secrets({"tls": data})))
+    return observed(workload, {"tls": data})
 
 
 @pytest.mark.parametrize(
@@ -84,8 +82,8 @@ def gathered(reads, data=TLS, **settings):
     ],
 )
 def test_the_keys_that_count(reads, settings, keys):
-    found = gathered(reads, **settings)
-    assert found.observed[secret_id("tls")].usage.scope == (
+    found = observe(reads, **settings)
+    assert found.watched[secret_id("tls")].usage.scope == (
         None if keys is None else (*keys.split(),)
     )
     assert ["no key of Secret/tls" in notice for notice in found.warnings] == [True] * (keys == "")
@@ -102,7 +100,7 @@ def test_the_keys_that_count(reads, settings, keys):
 )
 def test_limits(keys, listed, words):
     with pytest.raises(LimitError, match=words):
-        gathered(WHOLE, {f"key-{n}": "" for n in range(keys)}, exclude_secrets=f"tls[{listed}]")
+        observe(WHOLE, {f"key-{n}": "" for n in range(keys)}, exclude_secrets=f"tls[{listed}]")
 
 
 def test_golden_record_and_notes():

@@ -4,14 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from restamp.cache.observe import gather
 from restamp.model.workload import read_workload
 from restamp.selection import warnings as notices
 from restamp.selection import warnings as unread
-from restamp.selection.rules import Unmanaged
-from restamp.stamp.record import Record
+from restamp.server.features import about_workload
 from tests.support import objects as o
-from tests.support.pure import INSTALL, LABELLED, Secrets, at_once, kind_named
+from tests.support.pure import INSTALL, kind_named, observed
 
 AUTO, SEARCH = "reloader.stakater.com/auto", "reloader.stakater.com/search"
 STRATEGY = "reloader.stakater.com/rollout-strategy"
@@ -33,10 +31,10 @@ def cron_job(on_job):
     return obj
 
 
-def gathered(obj, install=INSTALL):
+def observe(obj, install=INSTALL):
     workload = read_workload(kind_named(obj["kind"]), "shop", obj, install)
-    found = at_once(gather(workload, LABELLED, Record(), install, Secrets({"db": {}})))
-    return found, notices.about_workload(workload, install) + getattr(found, "warnings", [])
+    found = observed(workload, {"db": {}}, install)
+    return found, about_workload(workload, install) + found.warnings
 
 
 @pytest.mark.parametrize(
@@ -60,7 +58,7 @@ def gathered(obj, install=INSTALL):
     ],
 )
 def test_a_warning(obj, words):
-    (warning,) = gathered(obj)[1]
+    (warning,) = observe(obj)[1]
     assert words in warning
     workload = read_workload(kind_named(obj["kind"]), "shop", obj, INSTALL)
     assert notices.mistakes_in(workload, INSTALL) == []
@@ -80,12 +78,12 @@ def test_a_warning(obj, words):
     ],
 )
 def test_no_warning(obj):
-    assert gathered(obj)[1] == []
+    assert observe(obj)[1] == []
 
 
 def test_a_list_of_a_kind_that_the_installation_ignores():
     install = replace(INSTALL, source_kinds=("ConfigMap",))
-    (warning,) = gathered(web(o.ours(extra_secrets="db")), install)[1]
+    (warning,) = observe(web(o.ours(extra_secrets="db")), install)[1]
     assert "--resources-to-ignore" in warning
 
 
@@ -109,6 +107,6 @@ def test_a_workloads_annotation_on_a_source_or_a_namespace():
 )
 def test_annotations_that_a_controller_copied_do_not_ask(asking, api_version, kind, is_copy):
     owner = {"apiVersion": api_version, "kind": kind, "name": "web", "controller": True}
-    found, warnings = gathered(web(asking, ownerReferences=[owner]))
-    assert isinstance(found, Unmanaged) == is_copy
+    found, warnings = observe(web(asking, ownerReferences=[owner]))
+    assert bool(found.unmanaged) == is_copy
     assert not (is_copy and warnings)

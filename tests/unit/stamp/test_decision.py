@@ -11,7 +11,7 @@ from restamp.model.options import SourceOptions
 from restamp.stamp.record import load_record
 from restamp.watcher.evaluate import evaluate
 from tests.support import objects as o
-from tests.support.pure import NOW, admit, facts_of, kind_named, secret_id
+from tests.support.pure import NOW, admit, kind_named, observation_of, secret_id
 
 FIRST, SECOND = {"db": {"a": "1"}}, {"db": {"a": "2"}}
 HEALTHY = {"observedGeneration": "1", "phase": "Healthy", "stableRS": "a", "currentPodHash": "a"}
@@ -80,7 +80,7 @@ def test_the_canary_guard_lets_a_fix_through_if_only_config_differs(status, then
     )
     aborted, changed = Progress(Phase.FAILED, canary="aborted"), {secret_id("db"): SourceOptions()}
     verdict = evaluate(
-        facts_of(kind="Rollout", progress=aborted, record=record, changed=changed), NOW
+        observation_of(kind="Rollout", progress=aborted, record=record, changed=changed), NOW
     )
     assert bool(verdict.find("CanaryInProgress")) == is_held
 

@@ -5,15 +5,17 @@ from dataclasses import replace
 
 import pytest
 
+from restamp.features.jobs.rules import job_steps
+from restamp.features.snapshots.rollback import rollback_steps
 from restamp.model.conditions import HOLDS, Condition, Reason
 from restamp.model.kind import Phase, Progress
 from restamp.model.options import SourceOptions
 from restamp.model.values import Freeze
-from restamp.stamp.observation import Action
+from restamp.stamp.observation import ROLL
 from restamp.stamp.record import Record, Rollout
 from restamp.watcher.evaluate import evaluate
 from tests.support import objects as o
-from tests.support.pure import NOW, facts_of, secret_id
+from tests.support.pure import NOW, observation_of, secret_id
 
 DB = secret_id("db")
 PAUSE = "deployment.reloader.stakater.com/pause-period"
@@ -24,7 +26,7 @@ FAILED = Progress(Phase.FAILED, "too slow")
 
 
 def stale(annotations=None, source=None, **more):
-    return facts_of(annotations, changed={DB: SourceOptions.parse(source or {})}, **more)
+    return observation_of(annotations, changed={DB: SourceOptions.parse(source or {})}, **more)
 
 
 def frozen(until, reason=""):
@@ -73,7 +75,7 @@ def test_what_holds_a_change(observation, reason, words, ends_in):
     assert verdict.requeue_after == (ends_in and min(ends_in, 300))
     assert evaluate(replace(observation, changed={}), NOW).conditions == ()
     if ends_in:
-        assert evaluate(observation, hold.until).action is Action.ROLL
+        assert evaluate(observation, hold.until).action == ROLL
 
 
 def test_every_hold_has_a_case():
@@ -94,7 +96,7 @@ def test_every_hold_has_a_case():
     ],
 )
 def test_what_holds_nothing(observation):
-    assert evaluate(observation, NOW).action is Action.ROLL
+    assert evaluate(observation, NOW).action == ROLL
 
 
 def test_every_condition_is_given_and_the_most_pressing_first():
@@ -121,7 +123,7 @@ STANDS = "the last Event stands"
 @pytest.mark.parametrize(
     ("observation", "action", "requeue_after", "event"),
     [
-        (facts_of(), None, None, None),
+        (observation_of(), None, None, None),
         (stale(), "roll", None, STANDS),
         (stale(needs_recording=True), "roll", None, STANDS),
         (stale(settles_in=2), None, 2, STANDS),
@@ -130,19 +132,24 @@ STANDS = "the last Event stands"
         (stale(o.ours(hold="true"), failures={"roll": REFUSED}), None, None, "Held"),
         (stale(failures={"roll": REFUSED}), "roll", None, "TouchFailed"),
         (stale(failures={"roll": REFUSED}, settles_in=2), None, 2, "TouchFailed"),
-        (facts_of(failures={"roll": REFUSED}), None, None, None),
-        (facts_of(record=OWES), "run", None, STANDS),
-        (facts_of(record=OWES, unmanaged=OFF), None, None, None),
-        (facts_of(unmanaged=OFF, needs_recording=True), "record", None, STANDS),
-        (facts_of(unmanaged=Condition(Reason.NEWER_RECORD)), None, None, "NewerRecord"),
-        (facts_of(record=ROLLED, progress=FAILED), None, None, "RolloutFailed"),
-        (facts_of(record=THEIRS, progress=FAILED), None, None, None),
-        (facts_of(record=ROLLED, progress=Progress(Phase.WAITING)), None, None, "StampedNotRolled"),
-        (facts_of(record=ROLLED, progress=FAILED, pinned="x"), None, None, "Pinned"),
-        (facts_of(BACK, record=ARMED, progress=FAILED), "rollback", None, STANDS),
-        (facts_of(BACK, record=ARMED, progress=Progress(Phase.ROLLING)), None, None, None),
+        (observation_of(failures={"roll": REFUSED}), None, None, None),
+        (observation_of(record=OWES), "run", None, STANDS),
+        (observation_of(record=OWES, unmanaged=OFF), None, None, None),
+        (observation_of(unmanaged=OFF, needs_recording=True), "record", None, STANDS),
+        (observation_of(unmanaged=Condition(Reason.NEWER_RECORD)), None, None, "NewerRecord"),
+        (observation_of(record=ROLLED, progress=FAILED), None, None, "RolloutFailed"),
+        (observation_of(record=THEIRS, progress=FAILED), None, None, None),
         (
-            facts_of(BACK, "StatefulSet", record=ARMED, progress=Progress(Phase.ROLLING)),
+            observation_of(record=ROLLED, progress=Progress(Phase.WAITING)),
+            None,
+            None,
+            "StampedNotRolled",
+        ),
+        (observation_of(record=ROLLED, progress=FAILED, pinned="x"), None, None, "Pinned"),
+        (observation_of(BACK, record=ARMED, progress=FAILED), "rollback", None, STANDS),
+        (observation_of(BACK, record=ARMED, progress=Progress(Phase.ROLLING)), None, None, None),
+        (
+            observation_of(BACK, "StatefulSet", record=ARMED, progress=Progress(Phase.ROLLING)),
             None,
             590,
             None,
@@ -151,6 +158,7 @@ STANDS = "the last Event stands"
     ],
 )
 def test_the_action_and_the_event(observation, action, requeue_after, event):
-    verdict = evaluate(observation, NOW)
+    steps = [*rollback_steps(observation, NOW), *job_steps(observation, NOW)]
+    verdict = evaluate(observation.with_steps(steps), NOW)
     said = (verdict.event and verdict.event.reason) if verdict.is_conclusive else STANDS
     assert (verdict.action, verdict.requeue_after, said) == (action, requeue_after, event)

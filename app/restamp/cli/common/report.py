@@ -3,6 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from restamp.features.eviction.rules import EVICT
+from restamp.features.jobs.rules import RUN
+from restamp.features.snapshots.rollback import brings_back_rejected
 from restamp.features.stages.verification import progress_of_stamp
 from restamp.features.sync_files.rules import without_effect
 from restamp.model.conditions import HOLDS, Condition, Reason, StatusReason
@@ -16,12 +19,13 @@ from restamp.model.workload import Workload, WorkloadId, resolve_workload_ref
 from restamp.selection.rules import Selection, Unmanaged
 from restamp.selection.select import select
 from restamp.selection.sources import Candidates, SourceBucket, SourceChoice, past_limit, watched
-from restamp.selection.warnings import about_opting_in, about_selection, about_workload
+from restamp.selection.warnings import about_opting_in
+from restamp.server.features import HOLD_RULES, about_selection, about_workload
 from restamp.stamp.compare import State
 from restamp.stamp.copies import pin_message
-from restamp.stamp.observation import Action, Observation
+from restamp.stamp.observation import RECORD, ROLL, HoldRule, Observation, Step, StepKind
 from restamp.stamp.record import Rollout, record_or_empty
-from restamp.watcher.holds import holds_on
+from restamp.watcher.holds import held_source, holds_on, unreadable
 from restamp.webhook.explanation import Explanation, report_sources
 
 # An answer from the webhook shows whether these apply, so an Event about one adds nothing.
@@ -59,17 +63,23 @@ class WorkloadReport(NamedTuple):
         event = last_event if last_event and last_event.reason not in _EVIDENT else None
         failure = event if is_hold else waiting or event
         is_of_job = failure and failure.reason == Reason.JOB_NOT_STARTED
-        failed = (Action.ROLL, Action.RECORD, *[Action.RUN] * bool(is_of_job))
+        failed = (ROLL, RECORD, *[RUN] * bool(is_of_job))
         is_unfinished = explanation.phase is not Phase.DONE and not explanation.in_state(
             State.CHANGED
         )
         is_evicting = last_event and last_event.reason in _OF_EVICTIONS and is_unfinished
+        known_holds = [*standing.would_hold, *([waiting] if waiting and is_hold else [])]
+        record, steps = record_or_empty(self.workload), []
+        if is_evicting and explanation.evicts:
+            steps.append(Step(EVICT, StepKind.REPLACES_PODS, None, trouble=last_event))
+        if record.run and not why_not:
+            steps.append(Step(RUN, StepKind.AFTER_RECORDING))
         options = WorkloadOptions(
             order=explanation.order, progress_deadline=explanation.progress_deadline
         )
         return Observation(
             self.workload,
-            record_or_empty(self.workload),
+            record,
             self._progress(),
             explanation.pinned,
             Condition(StatusReason.UNMANAGED, why_not) if why_not else None,
@@ -87,11 +97,11 @@ class WorkloadReport(NamedTuple):
             unknown=explanation.doubts,
             # No change to a source is noticed until it is recorded.
             needs_recording=bool(failure and explanation.in_state(State.NEW)),
-            known_holds=[*standing.would_hold, *([waiting] if waiting and is_hold else [])],
+            holds=hold_rules(known_holds),
+            steps=steps,
             failures=dict.fromkeys(failed, failure) if failure else {},
             is_verified=explanation.is_verified,
             last_event=last_event,
-            eviction_trouble=last_event if is_evicting and explanation.evicts else None,
         )
 
     def _progress(self) -> Progress:
@@ -99,6 +109,15 @@ class WorkloadReport(NamedTuple):
         return self.workload.progress._replace(
             phase=told.phase, detail=told.phase_detail, canary="", is_baking=told.is_baking
         )
+
+
+def hold_rules(told: Iterable[Condition]) -> list[HoldRule]:
+    """The holds that the server told of, and the rules about sources that it may not have seen."""
+
+    def always(hold: Condition) -> HoldRule:
+        return lambda _observation, _now: hold
+
+    return [*map(always, told), unreadable, held_source, brings_back_rejected]
 
 
 class Surroundings:
@@ -156,7 +175,7 @@ def explain_unverified(
         return explanation.stopped_by(past_limit(error))
     explanation.notices += without_effect(workload, selection, watched(choices), install)
     explanation.standing.would_hold = holds_on(
-        Observation(workload, record, progress, selection=selection), now
+        Observation(workload, record, progress, selection=selection, holds=HOLD_RULES), now
     )
     explanation.sources = report_sources(workload, choices, metas, None)
     return explanation

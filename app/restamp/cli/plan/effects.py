@@ -5,7 +5,7 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from restamp.cli.common.report import WorkloadReport
+from restamp.cli.common.report import WorkloadReport, hold_rules
 from restamp.cli.common.stages import release_reports, turns
 from restamp.cli.plan.sources import Edit, keys_that_count
 from restamp.features.stages.verification import has_pods, is_evicted, stamp_replaces_pods
@@ -18,7 +18,7 @@ from restamp.model.source import SourceId
 from restamp.model.workload import WorkloadId
 from restamp.stamp.compare import State
 from restamp.stamp.notes import NO_NOTE
-from restamp.stamp.observation import Action, Observation
+from restamp.stamp.observation import ROLL, Observation
 from restamp.stamp.write import WriteKind
 from restamp.watcher.evaluate import evaluate
 
@@ -116,7 +116,7 @@ class _Prospect:
             verifying={},
             is_rejected=False,
             missing=dict.fromkeys(self._missing(), ()),
-            known_holds=report.explanation.standing.would_hold,
+            holds=hold_rules(report.explanation.standing.would_hold),
             failures={},
         )
 
@@ -194,11 +194,7 @@ class _Prospect:
         if effect is Effect.STAMPED:
             return effect, _joined(why, how)
         is_restamps = not self._report.explanation.is_observed
-        if (
-            observation.changed
-            and is_restamps
-            and evaluate(observation, self._now).action is not Action.ROLL
-        ):
+        if observation.changed and is_restamps and evaluate(observation, self._now).action != ROLL:
             why += ", which takes the config past its hold"
         if is_restamps and (late := [s for s in self._hits if self._is_late(s)]):
             why += f"; it may roll twice, since {observation.named(late)} is written after it"
@@ -213,7 +209,7 @@ class _Prospect:
             return Effect.STARTS, "its blocked pods start by themselves"
         if observed := verdict.find(Reason.WOULD_ROLL):
             return Effect.WOULD_ROLL, observed.message
-        if verdict.action is not Action.ROLL:
+        if verdict.action != ROLL:
             return Effect.HELD, verdict.conditions[0].message
         effect, how = self._reach(observation)
         if effect is Effect.STAMPED:
@@ -265,7 +261,7 @@ class _Prospect:
         observation = replace(
             self.observation, changed={s: self._options(s) for s in self._watched}
         )
-        return evaluate(observation, self._now).action is not Action.ROLL
+        return evaluate(observation, self._now).action != ROLL
 
     def _of_opting(self) -> _Outcome:
         why_not = self._report.explanation.unmanaged

@@ -21,7 +21,8 @@ from restamp.selection.sources import SourceChoice, SourceUsage
 from restamp.stamp.compare import State
 from restamp.stamp.notes import NO_NOTE
 from restamp.stamp.record import record_or_empty
-from restamp.webhook.explanation import Explanation, SourceReport, Standing
+from restamp.watcher.reconcile import Standing
+from restamp.webhook.explanation import Explanation, SourceReport
 
 T = TypeVar("T")
 

@@ -1,37 +1,24 @@
 """The cache of SecretProviderClasses and their mounts, and the live reads of both."""
 
-import math
 from collections.abc import Callable, Collection, Iterable
 from typing import Protocol
 
+from restamp.cache.cluster import Cluster
 from restamp.cache.shared_reads import SharedReads
 from restamp.errors import SuppressStatus
 from restamp.features.csi.rotation import (
     Mount,
     ProviderClass,
     RotatedPod,
-    calls_for_rollout,
-    is_quick,
-    may_count,
     read_mount,
     rotated_pod,
     synced_secrets,
 )
-from restamp.features.csi.selection import choose, rules_by_class
-from restamp.kube.client import Client
 from restamp.kube.informer import Seen
 from restamp.kube.resources import CLASS_MOUNTS, PODS, PROVIDER_CLASSES, Name, name_of, version_of
-from restamp.model.installation import InstallSettings
-from restamp.model.names import PROVIDER_CLASS, SECRET
+from restamp.model.names import PROVIDER_CLASS
 from restamp.model.objects import Json, entries
-from restamp.model.source import Rotation, Source, SourceId, SourceMeta
-from restamp.model.times import timestamp
-from restamp.model.workload import Workload
-from restamp.selection.rules import Selection
-from restamp.selection.sources import SourceChoice
-from restamp.stamp.compare import WatchedSource
-from restamp.stamp.notes import ClassNote
-from restamp.stamp.record import Record
+from restamp.model.source import SourceId
 
 
 class StoreView(Protocol):
@@ -45,20 +32,21 @@ class StoreView(Protocol):
 class StoreCache:
     """SecretProviderClasses and their mounts. It is also the `StoreView` of those."""
 
-    def __init__(
-        self, client: Client, install: InstallSettings, workloads: Callable[[str], set[str]]
-    ) -> None:
-        self.cache, self.client, self.install = self, client, install
+    def __init__(self, cluster: Cluster) -> None:
+        self.cache, self.client, self.install = self, cluster.client, cluster.install
         # The names of the workloads in a namespace.
-        self.workloads = workloads
+        self.workloads = cluster.workloads.with_own_template
         self.classes: dict[Name, ProviderClass] = {}
         self.class_of: dict[Name, SourceId] = {}
         self._mounts: dict[SourceId, dict[str, Mount]] = {}
         self._held: set[Mount] = set()
         # For rewritten mounts, the pod as last read. Pods are not watched.
         self.pods: dict[Mount, RotatedPod | None] = {}
-        self.lists = SharedReads(self._list, client.clock)
+        self.lists = SharedReads(self._list, cluster.clock)
         self.listeners: list[Callable[[SourceId], None]] = []
+        if cluster.install.follows_csi:
+            cluster.watch(PROVIDER_CLASSES, ClassStore(self), is_crd=True)
+            cluster.watch(CLASS_MOUNTS, MountStore(self), is_crd=True)
 
     async def provider_class(self, source: SourceId) -> ProviderClass | None:
         return self.classes.get(source[1:])
@@ -158,65 +146,3 @@ class MountStore:
 
     def names(self, namespace: str) -> Iterable[Name]:
         return (name for name in self._cache.class_of if namespace in ("", name[0]))
-
-
-async def gather_classes(
-    workload: Workload, selection: Selection, record: Record, view: StoreView
-) -> tuple[dict[SourceId, SourceChoice], dict[SourceId, WatchedSource]]:
-    install, choices, observed = view.cache.install, {}, {}
-    for name, rules in rules_by_class(workload, selection, install).items():
-        source = SourceId(PROVIDER_CLASS, workload.id.namespace, name)
-        if isinstance(rules, str):
-            choices[source] = SourceChoice(None, rules)
-            continue
-        found = await view.provider_class(source)
-        options = found.options if found else None
-        choices[source] = choose(rules, options, install.reloader_names)
-        if usage := choices[source].usage:
-            live = await _source(workload, source, found, record, view) if found else None
-            observed[source] = WatchedSource(usage, live)
-    return choices, observed
-
-
-async def _source(
-    workload: Workload,
-    source: SourceId,
-    found: ProviderClass,
-    record: Record,
-    view: StoreView,
-) -> Source:
-    """Its content is the versions that were last mounted, by which stages tell values apart."""
-    mounts, meta = await view.mounts(source), SourceMeta(found.version, found.options)
-    latest = max(mounts, key=lambda mount: (mount.written, mount.versions), default=None)
-    note = record.notes.classes.get(source.name)
-    if note and (mount := await _first_rotated(workload, record, mounts, note, view.cache)):
-        synced = tuple(SourceId(SECRET, source.namespace, name) for name in found.synced)
-        meta = meta._replace(
-            rotation=Rotation(synced, is_quick(mount, note)),
-            edited=timestamp(mount.written) if mount.written < math.inf else "",
-        )
-    return Source(meta, {"versions": latest.versions} if latest else {})
-
-
-async def _first_rotated(
-    workload: Workload,
-    record: Record,
-    mounts: Collection[Mount],
-    note: ClassNote,
-    cache: StoreCache,
-) -> Mount | None:
-    """A pod that does not count is read once a rotation. One that does is read at every look."""
-    namespace, rewritten = (
-        workload.id.namespace,
-        [m for m in mounts if may_count(m, note)],
-    )
-    neighbours = cache.workloads(namespace) if rewritten else ()
-
-    def counts(pod: RotatedPod | None) -> bool:
-        return pod is not None and calls_for_rollout(pod, workload, record, note, neighbours)
-
-    for mount in sorted(rewritten, key=lambda mount: (-mount.rewrites, mount.written, mount.pod)):
-        is_ruled_out = mount in cache.pods and not counts(cache.pods[mount])
-        if not is_ruled_out and counts(await cache.read_pod(namespace, mount)):
-            return mount
-    return None

@@ -10,6 +10,7 @@ from collections.abc import Collection, Mapping
 from sys import intern
 from typing import NamedTuple
 
+from restamp.model.conditions import Condition, Reason, held
 from restamp.model.kind import Phase
 from restamp.model.names import PROVIDER_CLASS
 from restamp.model.objects import (
@@ -29,6 +30,7 @@ from restamp.model.times import parse_timestamp
 from restamp.model.workload import Workload
 from restamp.stamp.compare import Comparison
 from restamp.stamp.notes import ClassNote
+from restamp.stamp.observation import Observation
 from restamp.stamp.record import Record
 
 
@@ -179,9 +181,20 @@ def next_class_notes(
     return notes
 
 
-def flapping(notes: Mapping[str, ClassNote], diff: Comparison) -> tuple[SourceId, ...]:
-    """The classes that a rollout has not put to rest, time after time."""
-    return tuple(s for s in _quick(diff) if notes[s.name].streak >= FLAPPING_ROLLOUTS)
+def keeps_rotating(observation: Observation, now: float) -> Condition | None:
+    """Holds a workload whose classes rotate again after each rollout, until a person steps in."""
+    notes, diff = observation.record.notes.classes, observation.diff
+    flapping = [
+        s for s in (_quick(diff) if diff else ()) if notes[s.name].streak >= FLAPPING_ROLLOUTS
+    ]
+    if not flapping or len(flapping) < len(observation.changed):
+        return None
+    why = (
+        f"because {observation.named(flapping)} has rotated again soon after each of the last "
+        f"{FLAPPING_ROLLOUTS} rollouts, as versions do that differ at every poll; run restamp "
+        'roll, or set restamp.dev/csi to "false"'
+    )
+    return held(Reason.FLAPPING, why)
 
 
 def least_settle(diff: Comparison) -> float:

@@ -56,6 +56,8 @@ def choose(
 
 def not_honoured(workload: Workload, install: InstallSettings) -> Iterator[str]:
     """For a workload that asks for its classes by name, managed or not."""
+    if workload.copied_from or not (workload.options.given or workload.template_options.given):
+        return
     rules = _asked(workload, workload.options, install).rules
     if not (rules := tuple(r for r in rules if r.origin in (SETTING, *reloader.CLASS_KEYS))):
         return

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
+from restamp.cache.cluster import Cluster
 from restamp.kube.informer import Seen
-from restamp.kube.resources import Name, name_of
+from restamp.kube.resources import PODS, Name, name_of
 from restamp.model import names
-from restamp.model.installation import InstallSettings
 from restamp.model.kind import WorkloadKind
 from restamp.model.kinds.table import POD, is_operators_pod
 from restamp.model.objects import Json
@@ -26,11 +26,13 @@ class Member(NamedTuple):
 
 
 class OperatorPodCache:
-    def __init__(self, install: InstallSettings) -> None:
-        self._install = install
+    def __init__(self, cluster: Cluster) -> None:
+        self._install = cluster.install
         self._sets: dict[WorkloadId, dict[str, Member]] = {}
         self._owners: dict[Name, WorkloadId] = {}
         self.listeners: list[Callable[[WorkloadId], None]] = []
+        if cluster.install.evict_pods:
+            cluster.watch(PODS, self, params={"labelSelector": SELECTOR})
 
     def members(self, key: WorkloadId) -> Collection[Member]:
         return list(self._sets.get(key, {}).values())

@@ -2,28 +2,24 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from restamp.cache.cluster import Cluster
-from restamp.cache.pods import pods_of
 from restamp.errors import ApiError
 from restamp.features.eviction.rules import (
     EvictionTerms,
     Move,
-    Step,
-    may_have_outdated_pods,
-    next_step,
-    terms_for,
+    NextMove,
+    next_move,
 )
 from restamp.kube.events import Event, EventWriter
 from restamp.kube.resources import PODS
 from restamp.log import log
 from restamp.model.conditions import Condition, EventReason, Reason
-from restamp.model.kind import Progress
-from restamp.model.pod import PodHealth, read_health
-from restamp.model.workload import Workload, WorkloadId
-from restamp.stamp.observation import Observation
+from restamp.model.pod import PodHealth
+from restamp.model.workload import Workload
+from restamp.watcher.retries import cannot
 
 _ASK_AGAIN_AFTER = 5.0
 
@@ -62,20 +58,20 @@ class Evictions:
         # A new pod may have replaced another. Or the owner has scaled down, so this wait ends.
         return len(others) <= len(latest.left) and now < latest.time + deadline
 
-    def step(self, pods: Sequence[PodHealth], terms: EvictionTerms, now: float) -> Step:
+    def step(self, pods: Sequence[PodHealth], terms: EvictionTerms, now: float) -> NextMove:
         if last := self.last:
             # A cache may not show yet that it is on its way out.
             pods = [p._replace(is_leaving=True) if p.uid == last.pod.uid else p for p in pods]
             terms = terms._replace(evicted=last.time, survivors=last.left)
         asked = self.refused.attempt if self.refused else None
-        step = next_step(pods, terms._replace(asked=asked.pod.uid if asked else None), now)
+        step = next_move(pods, terms._replace(asked=asked.pod.uid if asked else None), now)
         if step.move is not Move.EVICT:
             self.refused = None
         elif asked and now < (again := asked.time + _ASK_AGAIN_AFTER):
-            return Step(Move.WAIT, until=again)
+            return NextMove(Move.WAIT, until=again)
         return step
 
-    def trouble(self, step: Step) -> Condition | None:
+    def trouble(self, step: NextMove) -> Condition | None:
         if step.move is Move.STOPPED:
             return Condition(Reason.EVICTION_STOPPED, f"no pod is evicted: {step.detail}")
         return self.refused.condition if self.refused else None
@@ -99,8 +95,8 @@ class Evictor:
             await self.cluster.client.evict(path, pod.name, pod.uid)
         except ApiError as error:
             self.cluster.metrics.evictions.labels("refused").inc()
-            message = f"cannot evict pod/{pod.name}, and will try again: {error}"
-            state.refused = Refusal(attempt, Condition(Reason.EVICTION_BLOCKED, message))
+            why = cannot(Reason.EVICTION_BLOCKED, f"evict pod/{pod.name}", error)
+            state.refused = Refusal(attempt, why)
             return
         self.cluster.metrics.evictions.labels("ok").inc()
         self._note(owner, attempt, f"evicted pod/{pod.name}, which had old config", state)
@@ -128,59 +124,3 @@ class Evictor:
 def _event(owner: Workload, message: str, left: Iterable[str]) -> Event:
     occurrence = hashlib.sha256(" ".join(sorted(left)).encode()).hexdigest()
     return Event(owner, EventReason.EVICTING, message, False, occurrence)
-
-
-_LOOK_EVERY = 2.0
-_UNFOUND = Step(Move.STOPPED, detail="it is not the controller of its pods")
-
-
-@dataclass(slots=True)
-class _Look:
-    stamp: str | None
-    began: float
-    evictions: Evictions = field(default_factory=Evictions)
-    step: Step | None = None
-    time: float = 0
-    progress: Progress | None = None
-
-
-class OutdatedPodEvictor:
-    def __init__(self, evictor: Evictor) -> None:
-        self._evictor, self._clock = evictor, evictor.cluster.clock
-        self._looks: dict[WorkloadId, _Look] = {}
-
-    def complete(self, observation: Observation) -> Observation:
-        workload, now = observation.workload, self._clock.now()
-        if not may_have_outdated_pods(observation):
-            if not workload.progress.is_lagging:
-                self.forget(workload.id)
-            return observation
-        look = self._looks.get(workload.id)
-        if look is None or look.stamp != workload.stamp:
-            look = self._looks[workload.id] = _Look(workload.stamp, now)
-        if look.step is None or look.progress != workload.progress:
-            due_in = 0.0
-        elif look.step.move is Move.DONE:
-            return observation
-        else:
-            # One that stays unfinished for days is not worth a request every few seconds.
-            last_news = look.evictions.last.time if look.evictions.last else look.began
-            due_in = look.time + min(max(_LOOK_EVERY, (now - last_news) / 100), 300) - now
-        trouble = look.step and look.evictions.trouble(look.step)
-        return replace(observation, eviction_due_in=due_in, eviction_trouble=trouble)
-
-    async def advance(self, observation: Observation, is_unchanged: Callable[[], bool]) -> Step:
-        workload, look = observation.workload, self._looks[observation.workload.id]
-        listed = await pods_of(self._evictor.cluster.client, workload.id, read_health) or ()
-        pods = [pod for pod in listed if pod.owner and pod.owner.uid == workload.uid]
-        now = self._clock.now()
-        step = look.evictions.step(pods, terms_for(observation, pods), now)
-        if listed and not pods:
-            step = _UNFOUND
-        if step.pod and is_unchanged():
-            await self._evictor.evict(workload, step.pod, pods, look.evictions)
-        look.step, look.time, look.progress = step, now, workload.progress
-        return step
-
-    def forget(self, key: WorkloadId) -> None:
-        self._looks.pop(key, None)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from restamp.features.eviction.rules import MARGIN, EvictionTerms, Move, Step
+from restamp.features.eviction.rules import MARGIN, EvictionTerms, Move, NextMove
 from restamp.model.kind import DONE, USUAL_DEADLINE
 from restamp.model.options import SourceOptions
 from restamp.model.pod import PodHealth, crash_detail
@@ -140,7 +140,7 @@ class OperatorPods:
         )
 
     def consumer(
-        self, observation: Observation, step: Step, rollout: Rollout | None, is_held: bool
+        self, observation: Observation, step: NextMove, rollout: Rollout | None, is_held: bool
     ) -> Consumer:
         """What the gate needs to know."""
         consumer = Consumer(
@@ -162,7 +162,7 @@ class OperatorPods:
             self._waiting(consumer, step, rollout) if self.old else self._replaced(consumer, step)
         )
 
-    def _holding_a_slot(self, consumer: Consumer, step: Step) -> Consumer:
+    def _holding_a_slot(self, consumer: Consumer, step: NextMove) -> Consumer:
         has_failed = step.move is Move.FAILED
         holder = SlotHolder(
             consumer.began, self.owner.id, tuple(consumer.keys), 0 if has_failed else NEVER
@@ -172,7 +172,7 @@ class OperatorPods:
             return consumer._replace(result=Result.FAILED, failure=crash_detail(step.detail))
         return consumer
 
-    def _waiting(self, consumer: Consumer, step: Step, rollout: Rollout | None) -> Consumer:
+    def _waiting(self, consumer: Consumer, step: NextMove, rollout: Rollout | None) -> Consumer:
         # With pods of several ages, an earlier value or an earlier leader has got halfway.
         is_halfway = len(self.old) < len(self.managed) or not self._is_ready
         return consumer._replace(
@@ -181,7 +181,7 @@ class OperatorPods:
             is_held=consumer.is_held or step.move is Move.STOPPED,
         )
 
-    def _replaced(self, consumer: Consumer, step: Step) -> Consumer:
+    def _replaced(self, consumer: Consumer, step: NextMove) -> Consumer:
         """Nothing is stored of a finished trial, so the pods' ages tell what they have tried."""
         oldest = min((pod.health.created for pod in self.managed), default=0)
         verifying = {

@@ -1,33 +1,32 @@
 """Brings an operator's own pods to their current config. Each carries a record of its own."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from restamp.cache.views import CachedView, LiveView, ReverseIndex, View
+from restamp.cache.observe import Observer
+from restamp.cache.views import CachedView, LiveView, View
 from restamp.errors import ApiError
-from restamp.features.eviction.cache import Member
+from restamp.features.eviction.cache import Member, OperatorPodCache, PodOwner
 from restamp.features.eviction.evictor import Evictions, Evictor
 from restamp.features.eviction.operator_pods import FirstEviction, ManagedPod, OperatorPods
-from restamp.features.eviction.rules import Move, Step
-from restamp.features.stages.controller import SchedulerLoop
+from restamp.features.eviction.rules import Move, NextMove
 from restamp.model.conditions import Condition, Reason
 from restamp.model.kind import USUAL_DEADLINE
 from restamp.model.pod import crash_detail
 from restamp.model.text import listing
 from restamp.model.workload import Workload, WorkloadId
-from restamp.selection.warnings import about_workload
 from restamp.stamp.causes import ConfigRollout, changed_keys
-from restamp.stamp.compare import Comparison
-from restamp.stamp.digest import Key
 from restamp.stamp.notes import encode_notes, for_a_pod
-from restamp.stamp.observation import Action, Observation
+from restamp.stamp.noting import notes_to_write
+from restamp.stamp.observation import ROLL, Observation
 from restamp.stamp.record import Record, Rollout, encode_record, next_rollout
-from restamp.watcher.assessment import Assessment, assess
 from restamp.watcher.evaluate import Verdict, evaluate
-from restamp.watcher.finder import WatcherSettings
-from restamp.watcher.report import Reporter
+from restamp.watcher.retries import cannot
+from restamp.watcher.scheduling import Scheduler
+from restamp.watcher.settings import WatcherSettings
 from restamp.watcher.settle import Debounce
+from restamp.watcher.watcher import Watcher
 
 _READ_AGAIN_AFTER, _LOOK_FOR_A_REPLACEMENT_EVERY = 10.0, 30.0
 _WAIT_FOR_AN_ONLY_POD = 2 * USUAL_DEADLINE
@@ -57,23 +56,31 @@ class _State:
 class OperatorPodReconciler:
     def __init__(
         self,
+        observer: Observer,
         evictor: Evictor,
-        index: ReverseIndex,
-        reporter: Reporter,
-        scheduler: SchedulerLoop,
+        watcher: Watcher,
+        scheduler: Scheduler,
         settings: WatcherSettings,
-        key: Callable[[], Key],
     ) -> None:
-        self._evictor, self._cluster, self._clock = evictor, evictor.cluster, evictor.cluster.clock
-        self._index, self._reporter, self._scheduler = index, reporter, scheduler
-        self._settings, self._key = settings, key
+        self._observer, self._evictor = observer, evictor
+        self._cluster, self._clock = observer.cluster, observer.cluster.clock
+        self._index, self._reporter = watcher.index, watcher.reporter
+        self._scheduler, self._settings = scheduler, settings
+        self._pods = OperatorPodCache(observer.cluster)
+        self._pods.listeners.append(watcher.queue.add)
         self._states: dict[WorkloadId, _State] = {}
+
+    def consumers(self, namespace: str = "") -> list[WorkloadId]:
+        return self._pods.owners(namespace)
+
+    def handles(self, key: WorkloadId) -> bool:
+        return isinstance(key.kind, PodOwner)
 
     async def reconcile(self, key: WorkloadId) -> float | None:
         """Returns the seconds until it should be looked at again, if nothing changes before."""
         self._scheduler.reconcile_begins(key)
         members, state = (
-            self._cluster.operator_pods.members(key),
+            self._pods.members(key),
             self._states.setdefault(key, _State()),
         )
         try:
@@ -95,19 +102,20 @@ class OperatorPodReconciler:
         if not self._cluster.namespaces.get(key.namespace).is_called:
             return None
         view = CachedView(self._cluster, self._index, key)
-        alike: dict[object, Assessment] = {}
+        alike: dict[object, tuple[Observation, _Annotations]] = {}
         managed, annotations, warnings = [], {}, []
         for pod, health in members:
             record, notes = state.annotations.get(health.uid, (pod.record, pod.notes))
             same = (pod.references, record, notes, *pod.options.given.items())
             if same not in alike:
-                alike[same] = await self._assess(replace(pod, record=record, notes=notes), view)
-            found = alike[same]
-            if found.gathered and found.diff:
+                found = await self._observe_pod(replace(pod, record=record, notes=notes), view)
+                alike[same] = found, _adopted(found, self._clock.now())
+            found, adopted = alike[same]
+            if found.diff:
                 managed.append(ManagedPod(health, found.diff, is_recorded=bool(pod.record)))
-                annotations[health.uid] = _adopted(found, found.diff)
-                warnings += about_workload(pod, self._cluster.install)
-                warnings += found.gathered.warnings
+                annotations[health.uid] = adopted
+                warnings += self._observer.about_workload(pod, self._cluster.install)
+                warnings += found.warnings
         if not managed:
             return None
         state.annotations = annotations
@@ -120,9 +128,9 @@ class OperatorPodReconciler:
         )
         return operator_pods
 
-    async def _assess(self, pod: Workload, view: View) -> Assessment:
+    async def _observe_pod(self, pod: Workload, view: View) -> Observation:
         namespace = self._cluster.namespaces.get(pod.id.namespace)
-        return await assess(pod, namespace, self._cluster, view, self._key(), doubt=True)
+        return await self._observer.observe(pod, namespace, view, trusts_arrivals=False)
 
     def _gone(self, state: _State) -> OperatorPods | None:
         """If its only pod was evicted, it lasts until the replacement comes."""
@@ -144,7 +152,7 @@ class OperatorPodReconciler:
             condition = _failure(step) or verdict.event or evictions.trouble(step)
             condition = condition or _held_up(operator_pods, step)
             self._reporter.report_condition(operator_pods.owner, condition)
-        if step.pod and may_go and verdict.action is Action.ROLL and self._evictor.is_leader():
+        if step.pod and may_go and verdict.action == ROLL and self._evictor.is_leader():
             return await self._evict(operator_pods, operator_pods.old[step.pod.uid], members, state)
         if step.move is Move.DONE:
             state.evictions, state.start = Evictions(), None
@@ -180,6 +188,7 @@ class OperatorPodReconciler:
             operator_pods.observation(record),
             settles_in=settles_in,
             stale_since=state.stale_since,
+            holds=self._settings.holds,
             hold_all=self._settings.hold_all,
         )
 
@@ -187,13 +196,13 @@ class OperatorPodReconciler:
         self,
         operator_pods: OperatorPods,
         observation: Observation,
-        step: Step,
+        step: NextMove,
         rollout: Rollout | None,
     ) -> tuple[Verdict, bool]:
         """The verdict with the gate's answer in it, and whether the gate lets a pod go."""
         key, scheduler, now = operator_pods.owner.id, self._scheduler, self._clock.now()
         verdict = evaluate(observation, now)
-        is_held = verdict.action is not Action.ROLL and observation.settles_in <= 0
+        is_held = verdict.action != ROLL and observation.settles_in <= 0
         scheduler.note_order(
             key, tuple(operator_pods.watched) if observation.selection.options.order else ()
         )
@@ -214,10 +223,10 @@ class OperatorPodReconciler:
         if not state.start and await self._evictor.has_evicted_down_to(owner, operator_pods.pods):
             return _LOOK_FOR_A_REPLACEMENT_EVERY
         # Its record was made from a live read, so a cache that lags makes a new pod look old.
-        live = (await self._assess(pod.diff.workload, LiveView(self._cluster))).diff
+        live = (await self._observe_pod(pod.diff.workload, LiveView(self._cluster))).diff
         if live is None or live.state() != pod.diff.state():
             return _READ_AGAIN_AFTER
-        is_unchanged = self._cluster.operator_pods.members(owner.id) == members
+        is_unchanged = self._pods.members(owner.id) == members
         if is_unchanged and self._scheduler.may_start(owner.id):
             self._scheduler.start(owner.id)
             await self._evictor.evict(owner, pod.health, operator_pods.pods, state.evictions)
@@ -240,10 +249,8 @@ class OperatorPodReconciler:
         last = self._scheduler.last_seen(key)
         self._scheduler.report(key, last and last._replace(is_held=True))
         if members:
-            message = f"cannot read its config, and will try again: {error}"
-            self._reporter.report_condition(
-                _as_owner(key, members), Condition(Reason.READ_FAILED, message)
-            )
+            why = cannot(Reason.READ_FAILED, "read its config", error)
+            self._reporter.report_condition(_as_owner(key, members), why)
 
     def _forget(self, key: WorkloadId) -> None:
         del self._states[key]
@@ -260,16 +267,18 @@ def _as_owner(key: WorkloadId, members: Collection[Member]) -> Workload:
     return replace(pod, id=key, uid=uid, kind_name=key.kind.name, record=None, notes=None)
 
 
-def _adopted(assessment: Assessment, diff: Comparison) -> _Annotations:
+def _adopted(observation: Observation, now: float) -> _Annotations:
     """What a recording touch would give it, if a pod were touched."""
+    if (diff := observation.diff) is None:
+        return _Annotations(None, None)
     record = Record(diff.key.id, diff.for_running_pods())
     return _Annotations(
         encode_record(record, diff.workload.id.namespace),
-        encode_notes(for_a_pod(assessment.notes or assessment.record.notes)),
+        encode_notes(for_a_pod(notes_to_write(observation, now) or observation.record.notes)),
     )
 
 
-def _held_up(operator_pods: OperatorPods, step: Step) -> Condition | None:
+def _held_up(operator_pods: OperatorPods, step: NextMove) -> Condition | None:
     """A wait with no end, as for a pod that has completed. No status would show it."""
     down = [
         f"pod/{pod.name}" for pod in operator_pods.pods if pod.is_leaving or not pod.ready_since
@@ -280,7 +289,7 @@ def _held_up(operator_pods: OperatorPods, step: Step) -> Condition | None:
     return Condition(Reason.EVICTION_BLOCKED, message)
 
 
-def _failure(step: Step) -> Condition | None:
+def _failure(step: NextMove) -> Condition | None:
     if step.move is not Move.FAILED:
         return None
     how = "correct the value, or delete the failed pod to try it again"

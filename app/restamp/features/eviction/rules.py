@@ -2,14 +2,22 @@
 
 import math
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
+from restamp.model import names
+from restamp.model.conditions import Condition
+from restamp.model.installation import InstallSettings
 from restamp.model.kind import USUAL_DEADLINE, Phase
 from restamp.model.pod import NOT_READY, PodHealth, crash_in
 from restamp.model.times import format_duration
+from restamp.model.workload import Workload
+from restamp.selection.rules import Selection
 from restamp.stamp.observation import Observation
+from restamp.watcher.holds import frozen, held_by_hand, held_source, hold_on
 
+EVICT = "evict"
 # For the API server's clock, which dates the pods to the second.
 MARGIN = 2.0
 _LONGEST_WAIT = 600
@@ -46,7 +54,7 @@ class Move(Enum):
     STOPPED = auto()
 
 
-class Step(NamedTuple):
+class NextMove(NamedTuple):
     move: Move
     pod: PodHealth | None = None
     detail: str = ""
@@ -54,13 +62,13 @@ class Step(NamedTuple):
     until: float | None = None
 
 
-def next_step(pods: Sequence[PodHealth], terms: EvictionTerms, now: float) -> Step:
+def next_move(pods: Sequence[PodHealth], terms: EvictionTerms, now: float) -> NextMove:
     staying = [pod for pod in pods if not pod.is_leaving]
     old = [pod for pod in staying if pod.uid in terms.old]
     since = (p for p in old if terms.evicted and p.created >= int(terms.evicted))
     if again := next((p for p in since if p.uid not in terms.survivors), None):
         detail = f"pod/{again.name} has replaced an evicted pod, and has the old config too"
-        return Step(Move.STOPPED, detail=detail)
+        return NextMove(Move.STOPPED, detail=detail)
     others = [pod for pod in staying if pod.uid not in terms.old]
     if unproven := _unproven([p for p in others if p.created >= terms.since - MARGIN], terms, now):
         return unproven
@@ -70,35 +78,39 @@ def next_step(pods: Sequence[PodHealth], terms: EvictionTerms, now: float) -> St
     if is_short or len(staying) < len(pods):
         return _waiting("in place of the evicted one", terms.evicted, terms, now)
     if not old:
-        return Step(Move.DONE)
+        return NextMove(Move.DONE)
     if not broken and (terms.only_broken or any(pod.ready_since is None for pod in others)):
-        return Step(Move.WAIT)
+        return NextMove(Move.WAIT)
     # The newest has had the last value, which may be a bad one that crashes only now and then.
     newest = max(old, key=lambda pod: (pod.uid == terms.asked, pod.created, _ordinal(pod)))
     pod = broken[0] if broken and newest.uid != terms.asked else newest
     if pod.owner is None:
-        return Step(Move.STOPPED, detail=f"pod/{pod.name} has no controller to replace it")
+        return NextMove(Move.STOPPED, detail=f"pod/{pod.name} has no controller to replace it")
     if terms.is_futile:
         detail = "an immutable source was recreated, so a node may give a new pod the old content"
-        return Step(Move.STOPPED, detail=detail)
-    return Step(Move.EVICT, pod)
+        return NextMove(Move.STOPPED, detail=detail)
+    return NextMove(Move.EVICT, pod)
 
 
-def _unproven(replacements: Sequence[PodHealth], terms: EvictionTerms, now: float) -> Step | None:
+def _unproven(
+    replacements: Sequence[PodHealth], terms: EvictionTerms, now: float
+) -> NextMove | None:
     if terms.bake and terms.heeds_restarts and (crash := crash_in(replacements, terms.bake)):
-        return Step(Move.FAILED, detail=crash)
+        return NextMove(Move.FAILED, detail=crash)
     if unready := next((pod for pod in replacements if pod.ready_since is None), None):
         began = max(unready.created, terms.evicted or 0) + terms.bake
         return _waiting(f"(pod/{unready.name})", began, terms, now)
     # A status has whole seconds, rounded down.
     ends = max((pod.ready_since or 0 for pod in replacements), default=0) + 1 + terms.bake
-    return Step(Move.WAIT, until=ends) if terms.bake and now < ends else None
+    return NextMove(Move.WAIT, until=ends) if terms.bake and now < ends else None
 
 
-def _waiting(which: str, since: float | None, terms: EvictionTerms, now: float) -> Step:
+def _waiting(which: str, since: float | None, terms: EvictionTerms, now: float) -> NextMove:
     if since is None or now < since + terms.deadline:
-        return Step(Move.WAIT, until=since and min(since + terms.deadline, now + _LONGEST_WAIT))
-    return Step(Move.FAILED, detail=f"{NOT_READY} within {format_duration(terms.deadline)} {which}")
+        return NextMove(Move.WAIT, until=since and min(since + terms.deadline, now + _LONGEST_WAIT))
+    return NextMove(
+        Move.FAILED, detail=f"{NOT_READY} within {format_duration(terms.deadline)} {which}"
+    )
 
 
 def _ordinal(pod: PodHealth) -> tuple[int, str]:
@@ -138,6 +150,15 @@ def may_have_outdated_pods(observation: Observation) -> bool:
     return bool(is_open) and workload.progress.phase is not Phase.EMPTY
 
 
+def eviction_hold(observation: Observation, now: float) -> Condition | None:
+    """A freeze stops every eviction. A hold stops all but those that complete a rollback."""
+    hold = frozen(observation, now)
+    if not (hold or observation.record.pinned):
+        being_delivered = replace(observation, changed=observation.verifying)
+        hold = held_by_hand(observation, now) or held_source(being_delivered, now)
+    return hold_on("its next eviction", hold)
+
+
 def terms_for(observation: Observation, pods: Sequence[PodHealth]) -> EvictionTerms:
     workload, record, verification = (
         observation.workload,
@@ -164,3 +185,13 @@ def terms_for(observation: Observation, pods: Sequence[PodHealth]) -> EvictionTe
     evicted = since + _STALE_CONTROLLER if is_late else None
     terms = EvictionTerms(old, since, bake, deadline, len(pods) < wanted, only_broken)
     return terms._replace(is_futile=bool(observation.unknown), evicted=evicted)
+
+
+def without_permission(
+    workload: Workload, selection: Selection, install: InstallSettings
+) -> list[str]:
+    """A namespace's `strategy: evict` draws a warning only where a stamp leaves old pods."""
+    is_asked = workload.options.strategy or (workload.outdated_pods and selection.options.strategy)
+    if not is_asked or selection.options.strategy != names.EVICT or install.evict_pods:
+        return []
+    return [f"{names.STRATEGY}: evict has no effect until the chart's evictPods is true"]

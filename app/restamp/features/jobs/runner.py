@@ -1,20 +1,59 @@
 """Starts the Job that a CronJob owes for a config change."""
 
 from collections.abc import Callable
+from functools import partial
 
 from restamp.cache.cluster import Cluster
+from restamp.cache.views import View
 from restamp.errors import ApiError
+from restamp.features.jobs.rules import NO_JOBS, RUN, job_steps
 from restamp.kube.client import MERGE_PATCH
 from restamp.kube.resources import JOBS, path_of
 from restamp.model.conditions import Condition, Reason
 from restamp.model.workload import WorkloadId
-from restamp.selection.warnings import NO_JOBS
-from restamp.watcher.retries import RetryError
+from restamp.stamp.observation import Observation
+from restamp.stamp.request import JobStarted
+from restamp.watcher.report import Reporter
+from restamp.watcher.retries import RetryError, retried
+from restamp.watcher.touch import UNANSWERED, send
 
 _UNTRACKED = (
     "concurrencyPolicy does not count the Job of run-on-change, so another may run beside it; set "
     "the chart's trackJobs, which lets restamp get jobs and patch cronjobs/status"
 )
+_POLL_FOR_ACTIVE_JOBS_EVERY = 2.0
+
+
+class JobRunner:
+    """The watcher's step that starts the Job, and then has the record say so."""
+
+    action = RUN
+
+    def __init__(self, cluster: Cluster, reporter: Reporter) -> None:
+        self._cluster, self._reporter = cluster, reporter
+        # The stamp for which each one's last Job was started. A Job may be deleted as soon as it
+        # ends, so its name alone would not stop a repeat.
+        self._started: dict[WorkloadId, str] = {}
+
+    async def complete(self, observation: Observation, view: View) -> Observation:
+        return observation.with_steps(job_steps(observation, self._cluster.clock.now()))
+
+    async def run(self, observation: Observation) -> float | None:
+        workload, stamp = observation.workload, observation.record.run or ""
+        is_owed = observation.selection.options.run_on_change
+        with retried(Reason.JOB_NOT_STARTED, "start its Job"):
+            if is_owed and self._started.get(workload.id) != stamp:
+                warn = partial(self._reporter.warning, workload)
+                if not await start_job(self._cluster, workload.id, stamp, warn):
+                    return _POLL_FOR_ACTIVE_JOBS_EVERY
+                self._started[workload.id] = stamp
+            after, _ = await send(self._cluster, workload, JobStarted(stamp))
+        if after.record == workload.record:
+            raise RetryError(UNANSWERED)
+        return None
+
+    def forget(self, key: WorkloadId) -> None:
+        self._started.pop(key, None)
 
 
 async def start_job(

@@ -44,14 +44,14 @@ def pods_may_have(record: Record, diff: Comparison, copies: str | None) -> bool:
     return record.notes.observed and diff.can_roll and is_served_live and not has_rotated
 
 
-def take_delivered(write: Write, record: Record, diff: Comparison) -> None:
-    """The hash keeps a change that came after the pods were looked at from being swallowed."""
-    if (
+def with_delivered(write: Write, record: Record, diff: Comparison) -> Comparison:
+    """Takes the changes as delivered, if the touch says that the pods have these very contents."""
+    is_delivered = (
         isinstance(write.asked, Delivered)
         and write.asked == Delivered(diff.sources_hash())
         and pods_may_have(record, diff, write.old_copies)
-    ):
-        diff.override(State.NEW, diff.changed)
+    )
+    return diff.override(State.NEW, diff.changed) if is_delivered else diff
 
 
 def after_rollout_by_others(write: Write, before: Record, diff: Comparison) -> Record:

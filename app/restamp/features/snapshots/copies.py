@@ -1,13 +1,13 @@
 """Which sources are copied, how a pod is pointed at the copies, and what those prove."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from restamp.model.names import CONFIG_MAP, SOURCE_KINDS
 from restamp.model.objects import Json, pointer
 from restamp.model.options import WorkloadOptions
 from restamp.model.references import Reference, by_source, sites
 from restamp.model.source import Content, SourceId, WatchedKeys, covers
-from restamp.model.workload import Workload
 from restamp.stamp.compare import Comparison, State, WatchedSource
 from restamp.stamp.copies import decode_copies, is_pinned
 from restamp.stamp.record import BY_FAILURE, Record
@@ -63,25 +63,25 @@ CopyContents = Mapping[SourceId, Content | None]
 
 
 def compare_copies(
-    diff: Comparison, workload: Workload, record: Record, listed: str | None, copies: CopyContents
-) -> None:
+    diff: Comparison, record: Record, listed: str | None, copies: CopyContents
+) -> Comparison:
+    """Corrects a comparison by what the pods' copies hold, which the record may not show."""
     if is_pinned(listed, record):
-        _compare_pin(diff, record, copies)
-        return
+        return _compare_pin(diff, record, copies)
     # A template that was applied while restamp was down may read keys that the record did not
     # cover, and whose values in the copy are old.
     outdated = [
         reference.source
-        for reference in workload.references
+        for reference in diff.workload.references
         if reference.source in copies
         and diff.sources[reference.source].state in (State.SAME, State.NEW)
         and _differs(diff, reference.source, copies, reference.keys)
         and _is_watched(diff, reference)
     ]
-    diff.override(State.CHANGED, outdated)
+    return diff.override(State.CHANGED, outdated)
 
 
-def _compare_pin(diff: Comparison, record: Record, copies: CopyContents) -> None:
+def _compare_pin(diff: Comparison, record: Record, copies: CopyContents) -> Comparison:
     is_back = diff.changed and not diff.missing and copies.keys() >= {*diff.changed}
     # Otherwise surviving pods of that revision may have older content of a source with no copy.
     is_whole = record.pinned == BY_FAILURE or record.notes.pin_is_whole
@@ -91,15 +91,14 @@ def _compare_pin(diff: Comparison, record: Record, copies: CopyContents) -> None
         and not any(_differs(diff, s, copies, diff.sources[s].live.scope) for s in copies)
         and not any(diff.has_other_listed_keys(s, copy) for s, copy in copies.items())
     ):
-        diff.override(State.SAME, diff.changed)
-        diff.ends_pin = True
-        return
-    diff.rejected = frozenset(
+        return replace(diff.override(State.SAME, diff.changed), ends_pin=True)
+    rejected = frozenset(
         source
         for source, content in copies.items()
         if (recorded := diff.sources[source].recorded)
         and recorded.digest != diff.digest(source, content, recorded.scope)
     )
+    return replace(diff, rejected=rejected)
 
 
 def _differs(diff: Comparison, source: SourceId, copies: CopyContents, keys: WatchedKeys) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from restamp.features.snapshots.copies import asked_kinds
-from restamp.model.conditions import Condition, Reason
+from restamp.model.conditions import Condition, Reason, held
 from restamp.model.kind import ROLLING, Phase
 from restamp.model.options import WorkloadOptions
 from restamp.model.source import SourceId, covers
@@ -12,10 +12,23 @@ from restamp.model.text import listing
 from restamp.model.workload import Workload
 from restamp.stamp.compare import Comparison
 from restamp.stamp.copies import decode_copies
-from restamp.stamp.observation import Observation
+from restamp.stamp.observation import RECORD, Observation, Step, StepKind
 from restamp.stamp.record import Record
 from restamp.stamp.request import WarningCode
+from restamp.watcher.holds import frozen, hold_on
 from restamp.watcher.scheduling import deadline_of
+
+ROLLBACK = "rollback"
+
+
+def rollback_steps(observation: Observation, now: float) -> list[Step]:
+    """Only a freeze holds a rollback, since it puts back what ran before."""
+    if (due := rollback_due(observation)) is None:
+        return []
+    hold = hold_on("its rollback", frozen(observation, now)) if due <= now else None
+    # A rollback may never succeed, and until a source is recorded its correction goes unnoticed.
+    action = RECORD if observation.needs_recording else ROLLBACK
+    return [Step(action, StepKind.REPLACES_PODS, due - now, hold)]
 
 
 def rollback_due(observation: Observation) -> float | None:
@@ -44,6 +57,23 @@ def refuses_again(record: Record, diff: Comparison, options: WorkloadOptions) ->
     """Its sources are as they were in a rollout that was rolled back."""
     is_armed = options.on_failure == "rollback" and bool(record.rejected)
     return is_armed and diff.sources_hash() in record.rejected
+
+
+def rejected_before(observation: Observation, now: float) -> Condition | None:
+    if observation.is_rejected:
+        return held(Reason.REJECTED, "because this content was rolled back before")
+    return None
+
+
+def brings_back_rejected(observation: Observation, now: float) -> Condition | None:
+    """A change to any one of the sources that were rolled back from may be the correction."""
+    if not observation.rejected or any(
+        source in observation.changed for source in observation.rejected
+    ):
+        return None
+    which = observation.named(sorted(observation.rejected))
+    why = f"because a rollout would bring back {which}, which was"
+    return held(Reason.REJECTED, f"{why} rolled back; correct that, or run restamp roll")
 
 
 class SnapshotStatus(NamedTuple):

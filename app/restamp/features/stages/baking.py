@@ -1,30 +1,36 @@
 """Brings trials to an end, by looking at their new pods from time to time."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from restamp.cache.observe import Observer
 from restamp.cache.pods import pods_of
-from restamp.features.eviction.rules import Move, Step
+from restamp.cache.views import View
 from restamp.features.stages.verification import (
     ended,
     for_running_pods,
     healthy_since,
     new_pods,
     progress_of_stamp,
+    sources_in_verification,
 )
 from restamp.kube.client import Client
+from restamp.model.conditions import Reason
 from restamp.model.kind import Phase, Progress
 from restamp.model.pod import crash_in, read_health
 from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.compare import Comparison
 from restamp.stamp.notes import Verification
+from restamp.stamp.observation import Observation, Step, StepKind, reach_of_stamp
 from restamp.stamp.record import Record
 from restamp.stamp.request import VerificationResult
+from restamp.watcher.retries import retried
+from restamp.watcher.touch import touch
 
 # A crash of a ready pod shows in the workload's status, and is looked into at once. So this
 # matters only for pods that never get ready.
-_LOOK_EVERY = 3.0
-_LOOKS_A_SECOND = 5
+_CHECK_EVERY = 3.0
+_CHECKS_A_SECOND = 5
 
 
 @dataclass(slots=True)
@@ -36,7 +42,7 @@ class Baking:
     # When the rollout was first seen done, and since when it has been without a break.
     first_done: float | None = None
     done_since: float | None = None
-    looked: float | None = None
+    checked: float | None = None
     ends: float | None = None
     result: VerificationResult | None = None
     has_tried_to_store: bool = False
@@ -46,17 +52,12 @@ class Baking:
         if verification.bake != self.verification.bake:
             self.result = None
         if (verification.bake, progress) != (self.verification.bake, self.progress):
-            self.looked = self.ends = None
+            self.checked = self.ends = None
         self.verification, self.progress = verification, progress
         if progress.phase is Phase.DONE:
             self.first_done, self.done_since = self.first_done or now, self.done_since or now
         elif not progress.is_lagging:
             self.done_since = None
-
-    def end_by(self, step: Step) -> None:
-        """Whoever evicts its pods has baked each of them."""
-        if self.verification.evicts and step.move in (Move.DONE, Move.FAILED):
-            self.result = VerificationResult(self.verification.id, step.detail)
 
     def due_in(self, others: int, now: float) -> float | None:
         """The more bake at once, the less often each is looked at."""
@@ -66,19 +67,19 @@ class Baking:
             return 0 if self.progress.phase is Phase.DONE else None
         if self.progress.phase is Phase.EMPTY:
             return None
-        if self.looked is None:
+        if self.checked is None:
             return 0
-        pause = max(_LOOK_EVERY, others / _LOOKS_A_SECOND)
+        pause = max(_CHECK_EVERY, others / _CHECKS_A_SECOND)
         # One that stays unfinished for weeks is not worth a request every few seconds.
         pause = max(pause, (now - self.verification.began) / 100)
-        return min(self.looked + pause, self.ends or math.inf) - now
+        return min(self.checked + pause, self.ends or math.inf) - now
 
-    async def look(self, client: Client, workload: Workload) -> None:
+    async def check_pods(self, client: Client, workload: Workload) -> None:
         """Where its pods cannot be listed or found, the workload's status has to do."""
         now, verification = client.clock.now(), self.verification
         listed = await pods_of(client, workload.id, read_health) if verification.bake else None
         pods = new_pods(listed or (), verification, workload.stamp)
-        self.looked, self.ends = now, None
+        self.checked, self.ends = now, None
         if crash := crash_in(pods, verification.bake):
             self.result = VerificationResult(verification.id, crash)
         elif self.progress.phase is Phase.DONE and self.first_done:
@@ -89,10 +90,47 @@ class Baking:
 
 
 class Bakes:
-    def __init__(self) -> None:
+    """The watcher's step that checks the new pods, and stores how a verification has ended."""
+
+    action = "bake"
+
+    def __init__(self, observer: Observer) -> None:
+        self._observer, self._clock = observer, observer.cluster.clock
         self._under_way: dict[WorkloadId, Baking] = {}
 
-    def with_verification(
+    async def complete(self, observation: Observation, view: View) -> Observation:
+        workload, diff, now = observation.workload, observation.diff, self._clock.now()
+        record = self._with_verification(workload, observation.record, diff, now)
+        if record.verification is None and observation.record.verification is None:
+            return observation
+        sources = sources_in_verification(record, diff) if diff else ()
+        return replace(
+            observation,
+            record=record,
+            progress=progress_of_stamp(workload, record),
+            verifying={source: diff.options_of(source) for source in sources if diff},
+            steps=(*observation.steps, *self._steps(workload.id, now)),
+        )
+
+    async def run(self, observation: Observation) -> float:
+        workload = observation.workload
+        if (baking := self._under_way.get(workload.id)) and baking.result:
+            baking.has_tried_to_store = True
+            await touch(self._observer, workload, self.action, baking.result, is_for_notes=True)
+        elif baking:
+            with retried(Reason.READ_FAILED, "read its pods"):
+                await baking.check_pods(self._observer.cluster.client, workload)
+        return 0
+
+    def forget(self, key: WorkloadId) -> None:
+        self._under_way.pop(key, None)
+
+    def evictions_ended(self, key: WorkloadId, crash: str) -> None:
+        """Eviction bakes each replacement before it goes on, so its end is the verification's."""
+        if (baking := self._under_way.get(key)) and baking.verification.evicts:
+            baking.result = VerificationResult(baking.verification.id, crash)
+
+    def _with_verification(
         self, workload: Workload, record: Record, diff: Comparison | None, now: float
     ) -> Record:
         """An end that has been seen counts at once, also while it cannot be stored."""
@@ -100,24 +138,19 @@ class Bakes:
         if not (verification and verification.is_unproven) or verification.crash or record.pinned:
             self.forget(workload.id)
             return record.with_verification(verification)
-        progress = progress_of_stamp(workload, record.with_verification(None))
-        baking = self.get(workload.id)
+        progress = reach_of_stamp(workload, record)
+        baking = self._under_way.get(workload.id)
         if baking is None or baking.verification.id != verification.id:
             baking = self._under_way[workload.id] = Baking(verification, progress)
         baking.observe(verification, progress, now)
         return record.with_verification(ended(verification, baking.result))
 
-    def get(self, key: WorkloadId) -> Baking | None:
-        return self._under_way.get(key)
-
-    def forget(self, key: WorkloadId) -> None:
-        self._under_way.pop(key, None)
-
-    def due_in(self, key: WorkloadId, now: float) -> float | None:
-        return baking.due_in(len(self._under_way), now) if (baking := self.get(key)) else None
-
-    def owes_crash(self, key: WorkloadId) -> bool:
-        baking = self.get(key)
-        return bool(
-            baking and baking.result and baking.result.crash and not baking.has_tried_to_store
-        )
+    def _steps(self, key: WorkloadId, now: float) -> list[Step]:
+        if (baking := self._under_way.get(key)) is None:
+            return []
+        due_in = baking.due_in(len(self._under_way), now)
+        steps = [Step(self.action, StepKind.BEFORE_RECORDING, due_in)]
+        # A crash is stored first, since a rollback would take away the pods that show it.
+        if baking.result and baking.result.crash and not baking.has_tried_to_store:
+            steps.append(Step(self.action, StepKind.BEFORE_HOLDS))
+        return steps

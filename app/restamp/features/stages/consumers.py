@@ -8,7 +8,7 @@ from restamp.model.source import SourceId
 from restamp.model.workload import Workload
 from restamp.selection.rules import Selection
 from restamp.stamp.copies import pin_message
-from restamp.stamp.observation import Action, Observation
+from restamp.stamp.observation import ROLL, Observation
 from restamp.stamp.record import BY_FAILURE, record_or_empty
 from restamp.watcher.scheduling import NEVER, Consumer, Health, Result, SlotHolder, deadline_of
 
@@ -43,7 +43,7 @@ def consumer_of(observation: Observation, is_held: bool, now: float) -> Consumer
         holder_of(observation),
         is_held,
         observation.settles_in > 0,
-        Action.ROLL in observation.failures,
+        ROLL in observation.failures,
         observation.stale_since or 0,
         bool(verification and verification.by_stage),
         bool(verification and verification.crash),

@@ -2,30 +2,34 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
-from restamp.cache.cluster import Cluster
 from restamp.clock import Clock
+from restamp.features.stages.consumers import consumer_of, unread_consumer, verification_deadline
 from restamp.features.stages.scheduler import schedule
 from restamp.features.stages.waits import SlotWait, Stop, Wait
-from restamp.kube.events import Event, EventWriter, Subject
-from restamp.log import log
-from restamp.model.conditions import Condition, EventReason
+from restamp.model.conditions import Condition
+from restamp.model.options import SourceOptions, WorkloadOptions
 from restamp.model.source import SourceId
-from restamp.model.workload import WorkloadId
+from restamp.model.workload import Workload, WorkloadId
+from restamp.stamp.observation import Observation
+from restamp.stamp.request import AnyTouchRequest, Staged, TouchRequest
+from restamp.watcher.holds import holds_on
 from restamp.watcher.scheduling import Consumer, Result
 
 # A pass takes time in proportion to the users. After each it rests so many times as long, which
 # gathers changes into batches and bounds its share of the process.
 _REST_TIMES, _LEAST_REST = 10, 0.005
+_ASK_AGAIN_AFTER = 30.0
 
 
 class SchedulerLoop:
-    def __init__(
-        self, clock: Clock, cluster_limit: int, wake: Callable[[WorkloadId], None]
-    ) -> None:
-        self._clock, self._cluster_limit, self._wake = clock, cluster_limit, wake
+    """The watcher's `Scheduler`."""
+
+    def __init__(self, clock: Clock, cluster_limit: int) -> None:
+        self._clock, self._cluster_limit = clock, cluster_limit
         # Only those that wait, hold a slot, or count in a release.
         self._consumers: dict[WorkloadId, Consumer] = {}
         # Those of them that wait at the gate or have failed. With none, no pass is needed.
@@ -44,7 +48,7 @@ class SchedulerLoop:
         self.stops: Mapping[SourceId, Stop] = {}
         self.listeners: list[Callable[[], None]] = []
 
-    async def run(self) -> None:
+    async def run(self, wake: Callable[[WorkloadId], None]) -> None:
         until = None
         while True:
             with suppress(TimeoutError):
@@ -52,15 +56,13 @@ class SchedulerLoop:
                     await self._is_due.wait()
             self._is_due.clear()
             began = self._clock.monotonic()
-            until = None if self._unseen else self._pass()
+            until = None if self._unseen else self._pass(wake)
             await asyncio.sleep(max(_LEAST_REST, (self._clock.monotonic() - began) * _REST_TIMES))
 
     def expect(self, workloads: Iterable[WorkloadId]) -> None:
-        """Shuts the gate until each is reported, since any may hold a slot or have failed."""
         self._unseen.update(workloads)
 
     def note_order(self, key: WorkloadId, sources: tuple[SourceId, ...]) -> None:
-        """`sources` are the workload's if it has an order. All their users then go by the gate."""
         for source in self._ordered.pop(key, ()):
             self._orders[source] -= 1
             if not self._orders[source]:
@@ -70,9 +72,9 @@ class SchedulerLoop:
             self._orders.update(sources)
 
     def source_changed(
-        self, source: SourceId, consumers: Iterable[WorkloadId], is_staged: bool
+        self, source: SourceId, options: SourceOptions, consumers: Iterable[WorkloadId]
     ) -> None:
-        if is_staged or source in self._orders:
+        if options.stages or source in self._orders:
             for key in consumers:
                 self._outdated.setdefault(key, set()).add(source)
                 self._permits.pop(key, None)
@@ -82,13 +84,29 @@ class SchedulerLoop:
             self._in_reconcile.setdefault(key, set()).update(sources)
 
     def report(self, key: WorkloadId, consumer: Consumer | None) -> None:
-        """Ends a look. None is a workload that is gone."""
         was_awaited = self._in_reconcile.pop(key, None) or key in self._unseen
         self._unseen.discard(key)
         if consumer and not (consumer.changed or consumer.holder or _counts(consumer)):
             consumer = None
         if self._set(key, consumer) or was_awaited:
             self._is_due.set()
+
+    def report_unread(self, workload: Workload, defaults: WorkloadOptions) -> None:
+        last, now = self.last_seen(workload.id), self._clock.now()
+        self.report(workload.id, unread_consumer(workload, defaults, last, now))
+
+    def with_turn(self, observation: Observation) -> Observation:
+        key, now = observation.workload.id, self._clock.now()
+        is_held = bool(observation.changed and (observation.missing or holds_on(observation, now)))
+        self.report(key, consumer_of(observation, is_held, now))
+        if deadline := verification_deadline(observation):
+            observation = replace(observation, deadline_in=deadline - now)
+        if is_held or observation.settles_in > 0 or self.may_start(key):
+            return observation
+        if wait := self.wait_of(key):
+            return replace(observation, waits_for_turn=wait)
+        # The next pass will answer and wake it. Until then there is nothing to report.
+        return replace(observation, settles_in=_ASK_AGAIN_AFTER, notes_due_in=None)
 
     def last_seen(self, key: WorkloadId) -> Consumer | None:
         return self._consumers.get(key)
@@ -106,11 +124,18 @@ class SchedulerLoop:
         return not self.is_scheduled(key) or self._permits.get(key) == self._consumers[key]
 
     def start(self, key: WorkloadId) -> None:
-        """It counts as rolling until its next look."""
         if consumer := self._consumers.get(key):
             self._set(key, consumer.started())
             self._aborted.discard(key)
             self._is_due.set()
+
+    def start_rollout(self, observation: Observation) -> AnyTouchRequest | None:
+        if not self.may_start(observation.workload.id):
+            return None
+        self.start(observation.workload.id)
+        if observation.diff and any(options.stages for options in observation.changed.values()):
+            return Staged(observation.diff.sources_hash())
+        return TouchRequest.ROLL
 
     def _set(self, key: WorkloadId, consumer: Consumer | None) -> bool:
         before = self._consumers.pop(key, None)
@@ -131,7 +156,7 @@ class SchedulerLoop:
             for s, options in consumer.changed.items()
         )
 
-    def _pass(self) -> float | None:
+    def _pass(self, wake: Callable[[WorkloadId], None]) -> float | None:
         """Returns when the answers will change by themselves."""
         unsure = {
             s for table in (self._outdated, self._in_reconcile) for of in table.values() for s in of
@@ -154,7 +179,7 @@ class SchedulerLoop:
         news += aborted - self._aborted
         self._aborted = aborted
         for key in sorted(news, key=lambda key: self._consumers[key].rank):
-            self._wake(key)
+            wake(key)
         self.stops = {s: stop for s, stop in self.stops.items() if s in unsure} | stops
         for listener in self.listeners:
             listener()
@@ -166,49 +191,3 @@ def _counts(consumer: Consumer) -> bool:
     if consumer.result is Result.GOOD:
         return any(options.stages for options in consumer.verifying.values())
     return bool(consumer.verifying) and consumer.result is not Result.NONE
-
-
-class StopReporter:
-    def __init__(
-        self,
-        cluster: Cluster,
-        gate: SchedulerLoop,
-        events: EventWriter,
-        is_leader: Callable[[], bool],
-    ) -> None:
-        self._cluster, self._gate = cluster, gate
-        self._events, self._is_leader = events, is_leader
-        self._said: dict[SourceId, tuple[float, Event]] = {}
-        gate.listeners.append(self.report)
-        events.standing.append(self._standing)
-        cluster.metrics.stopped_releases.set_function(lambda: len(gate.stops) * is_leader())
-        cluster.metrics.namespace_stopped_releases.read = self._by_namespace
-
-    def report(self) -> None:
-        stops = self._gate.stops if self._is_leader() else {}
-        self._said = {source: said for source, said in self._said.items() if source in stops}
-        for source, stop in stops.items():
-            said = self._said.get(source)
-            if (said is None or said[1].occurrence != _occurrence(stop)) and (
-                uid := self._cluster.sources.uid(source)
-            ):
-                about = Subject(source, uid, source.kind)
-                event = Event(
-                    about, EventReason.RELEASE_STOPPED, stop.message, True, _occurrence(stop)
-                )
-                event = event._replace(is_repeat=True, is_standing=True)
-                self._said[source] = (self._cluster.clock.now(), event)
-                self._events.emit(event)
-                log.warning(event.message, reason=event.reason, source=source.seen_from(""))
-
-    def _by_namespace(self) -> Counter[tuple[str, ...]]:
-        stopped = self._gate.stops if self._is_leader() else ()
-        return Counter((self._cluster.metrics.label_for(source.namespace),) for source in stopped)
-
-    def _standing(self) -> Iterator[tuple[float, Event]]:
-        return iter(self._said.values() if self._is_leader() else ())
-
-
-def _occurrence(stop: Stop) -> str:
-    """The same however many more of the stage fail, and in whatever order."""
-    return str(stop.began)

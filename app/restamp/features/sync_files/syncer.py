@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from restamp.cache.cluster import Cluster
-from restamp.cache.observe import gather
+from restamp.cache.observe import Observer
 from restamp.cache.pods import pods_of
 from restamp.cache.views import CachedView, ReverseIndex
 from restamp.errors import ApiError
@@ -35,8 +34,8 @@ from restamp.selection.rules import Selection, Unmanaged
 from restamp.selection.select import select
 from restamp.selection.sources import watched
 from restamp.stamp.record import Record
-from restamp.watcher.finder import WatcherSettings
 from restamp.watcher.report import warning_event
+from restamp.watcher.settings import WatcherSettings
 
 _WORKERS, _MOST_AT_ONCE = 8, 64
 # Between two lists of one workload's pods, so that a source which never rests costs little.
@@ -60,11 +59,12 @@ class FileSyncer:
 
     def __init__(
         self,
-        cluster: Cluster,
+        observer: Observer,
         events: EventWriter,
         is_leader: Callable[[], bool],
         settings: WatcherSettings,
     ) -> None:
+        self._observer, cluster = observer, observer.cluster
         self._cluster, self._events, self._is_leader = cluster, events, is_leader
         self._clock, self._hold_all = cluster.clock, settings.hold_all
         # Its own, so that nudges never delay a rollout.
@@ -139,12 +139,12 @@ class FileSyncer:
         view = CachedView(cluster, self._index, workload.id)
         namespace = cluster.namespaces.get(workload.id.namespace)
         try:
-            gathered = await gather(workload, namespace, Record(), cluster.install, view)
+            observation = await self._observer.read(workload, Record(), namespace, view)
         except LimitError:
             return None
-        if isinstance(gathered, Unmanaged):
+        if observation.unmanaged:
             return None
-        wanted = synced_keys(workload, watched(gathered.choices), cluster.install)
+        wanted = synced_keys(workload, watched(observation.choices), cluster.install)
         followed = {}
         for name, meta in (await view.metas(wanted)).items():
             if meta and not meta.selected:
@@ -156,7 +156,7 @@ class FileSyncer:
                 source = await cache.cached(name)
             followed[name] = follow(before, source, wanted[name], workload, self._clock.now())
         state.followed = followed
-        return gathered.selection
+        return observation.selection
 
     def _rounds(self, key: WorkloadId, state: _State, now: float) -> dict[SourceId, float]:
         """Asked anew for each pod, since a workload may have many and a stop must be prompt."""

@@ -3,21 +3,23 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from restamp.cache.cluster import Cluster
 from restamp.features.templates.graph import TemplateGraph
 from restamp.features.templates.template import KIND, Template, TemplateId, read_template
 from restamp.kube.informer import Seen
-from restamp.kube.resources import Name, name_of
+from restamp.kube.resources import Name, Resource, name_of
 from restamp.model.objects import Json
 
 
 class TemplateCache:
     """It keeps no `spec` or `settings`, so memory does not depend on the size of any template."""
 
-    def __init__(self) -> None:
+    def __init__(self, cluster: Cluster) -> None:
         self.graph = TemplateGraph()
         self._by_namespace: dict[str, dict[TemplateId, None]] = {}
         # Each is also told the template as it was before.
         self.listeners: list[Callable[[TemplateId, Template | None], None]] = []
+        cluster.watch(Resource.of(KIND), self, is_crd=True)
 
     def get(self, key: TemplateId) -> Template | None:
         return self.graph.templates.get(key)

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from itertools import islice
 
 from restamp.cache.cluster import Cluster
-from restamp.cache.observe import Gathered
 from restamp.cache.views import View
+from restamp.features.templates.cache import TemplateCache
 from restamp.features.templates.graph import TangledError
 from restamp.features.templates.output import LiveReader, is_up_to_date
 from restamp.features.templates.syntax import TemplateError
@@ -25,6 +25,7 @@ from restamp.kube.resources import version_of
 from restamp.model.conditions import Condition, StatusReason
 from restamp.model.objects import text
 from restamp.model.source import SourceId
+from restamp.stamp.observation import Observation
 
 # Each render may hold 8 MiB of values.
 _RENDERS_AT_ONCE = 2
@@ -32,24 +33,24 @@ _TEMPLATES_A_READ = 20
 
 
 class OutputCheck:
-    def __init__(self, cluster: Cluster, reader: LiveReader) -> None:
-        self._kinds, self._graph = cluster.install.source_kinds, cluster.templates.graph
+    def __init__(self, cluster: Cluster, templates: TemplateCache, reader: LiveReader) -> None:
+        self._kinds, self._graph = cluster.install.source_kinds, templates.graph
         self._client, self._reader = cluster.client, reader
         self._slots = asyncio.Semaphore(_RENDERS_AT_ONCE)
         # The last answer for each, with the versions that it holds for.
         self._known: dict[TemplateId, tuple[object, Condition | None]] = {}
-        cluster.templates.listeners.append(self._forget)
+        templates.listeners.append(self._forget)
 
-    async def unknown(self, gathered: Gathered, view: View) -> list[Condition]:
+    async def unknown(self, observation: Observation, view: View) -> list[Condition]:
         """The first that is found. `view` is the one that the workload's sources were read by."""
-        feeders = self._graph.feeders(gathered.observed)
+        feeders = self._graph.feeders(observation.watched)
         while batch := list(islice(feeders, _TEMPLATES_A_READ)):
             named = {s for _, t in batch for s in (t.output, *t.inputs) if s.kind in self._kinds}
             metas = await view.metas(sorted(named))
             versions = {source: meta.version for source, meta in metas.items() if meta}
             for output, template in batch:
                 if why := await self._condition(template, versions):
-                    return [waits_for(output, template, why, gathered.workload.id.namespace)]
+                    return [waits_for(output, template, why, observation.workload.id.namespace)]
         return []
 
     async def _condition(

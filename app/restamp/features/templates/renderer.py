@@ -1,23 +1,26 @@
 """Renders a ConfigTemplate whenever it, an input or its output changes."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from restamp.cache.cluster import Cluster
+from restamp.cache.views import View
 from restamp.errors import ApiError
+from restamp.features.templates.cache import TemplateCache
 from restamp.features.templates.freshness import OutputCheck
 from restamp.features.templates.graph import TangledError
 from restamp.features.templates.output import LiveReader, remove_former_output, write_output
 from restamp.features.templates.syntax import TemplateError
 from restamp.features.templates.template import Template, TemplateId
 from restamp.kube.client import MERGE_PATCH
-from restamp.kube.events import Event, EventWriter
+from restamp.kube.events import Event, EventWriter, Subject
 from restamp.kube.queue import Controller
 from restamp.kube.resources import is_older, path_of, version_of
 from restamp.model.objects import Json, text
 from restamp.model.source import SourceId
 from restamp.model.text import one_line
 from restamp.model.times import timestamp
+from restamp.stamp.observation import Observation
 
 _WORKERS = 4
 # How long a rollout waits for the watch to show an output, which may have been deleted again.
@@ -38,8 +41,9 @@ class Renderer:
         self, cluster: Cluster, events: EventWriter, is_leader: Callable[[], bool], is_enabled: bool
     ) -> None:
         self._cluster, self._events, self._is_leader = cluster, events, is_leader
-        self._graph, self._reader = cluster.templates.graph, LiveReader(cluster, is_enabled)
-        self.outputs = OutputCheck(cluster, self._reader)
+        self._templates = TemplateCache(cluster)
+        self._graph, self._reader = self._templates.graph, LiveReader(cluster, is_enabled)
+        self.outputs = OutputCheck(cluster, self._templates, self._reader)
         # No more than the workers at once: each render may hold 8 MiB of values.
         self.controller = Controller("template", self._attempt, _WORKERS, _WORKERS, cluster.clock)
         self._queue = self.controller.queue
@@ -52,7 +56,7 @@ class Renderer:
 
     async def run(self) -> None:
         await self._cluster.synced()
-        self._cluster.templates.listeners.append(self._template_changed)
+        self._templates.listeners.append(self._template_changed)
         self._cluster.sources.listeners.append(self._source_changed)
         self._cluster.namespaces.listeners.append(self._enqueue_within)
         self.enqueue_all()
@@ -60,12 +64,20 @@ class Renderer:
 
     def enqueue_all(self) -> None:
         self._attempts.clear()
-        for template in self._cluster.templates.all():
+        for template in self._templates.all():
             self._queue.add(template.id)
 
-    def is_behind(self, sources: Iterable[SourceId]) -> bool:
-        """Whether one of these is an output about to change. Rolling now would roll twice."""
-        return any(self._is_pending(template) for _, template in self._graph.feeders(sources))
+    async def complete(self, observation: Observation, view: View) -> Observation:
+        """Has the watcher wait for an output that is about to change, so that it rolls once."""
+        if not (observation.changed and self._graph.templates):
+            return observation
+        made_from = []
+        for _, template in self._graph.feeders(observation.changed):
+            metas = map(self._cluster.sources.meta, template.inputs)
+            made_from += [template.wave, *(meta.options.given for meta in metas if meta)]
+        feeders = self._graph.feeders(observation.watched)
+        is_behind = any(self._is_pending(template) for _, template in feeders)
+        return replace(observation, made_from=made_from, expects_write=is_behind)
 
     def _is_pending(self, template: Template) -> bool:
         if not self._is_ours(template):
@@ -90,7 +102,7 @@ class Renderer:
         return template.edition, [meta and meta.version for meta in metas]
 
     async def _attempt(self, key: TemplateId) -> None:
-        if not (template := self._cluster.templates.get(key)) or not self._is_ours(template):
+        if not (template := self._templates.get(key)) or not self._is_ours(template):
             self._attempts.pop(key, None)
             self._warned.pop(key, None)
             return
@@ -155,18 +167,18 @@ class Renderer:
         # Retries go on for ever, and each refusal may be worded differently.
         if output is None and not (reason == text(before, "reason") == _REQUEST_FAILED):
             occurrence = f"{template.generation} {message} {template.status.get('conditions')}"
-            self._events.emit(Event(template, reason, message, True, occurrence))
+            self._events.emit(Event(_subject(template), reason, message, True, occurrence))
             self._warned[template.id] = self._cluster.clock.now()
 
     def _standing(self) -> Iterator[tuple[float, Event]]:
-        for template in self._cluster.templates.all():
+        for template in self._templates.all():
             if template.is_failing and self._is_ours(template):
                 condition, since = template.condition, self._warned.get(template.id, 0)
                 reason, message = text(condition, "reason"), text(condition, "message")
-                yield since, Event(template, reason, message, True, message)
+                yield since, Event(_subject(template), reason, message, True, message)
 
     def _template_changed(self, key: TemplateId, before: Template | None) -> None:
-        changed, attempt = self._cluster.templates.get(key), self._attempts.get(key)
+        changed, attempt = self._templates.get(key), self._attempts.get(key)
         # The status that reports a failure must not cut its back-off short.
         is_failing = key in self.controller.failures
         if not (changed and attempt and is_failing and attempt.basis == self._basis(changed)):
@@ -179,11 +191,15 @@ class Renderer:
         self._add(self._graph.concerned_with(source))
 
     def _enqueue_within(self, namespace: str) -> None:
-        self._add(self._cluster.templates.within(namespace))
+        self._add(self._templates.within(namespace))
 
     def _add(self, keys: Iterable[TemplateId]) -> None:
         for key in keys:
             self._queue.add(key)
 
     def _count_not_ready(self) -> float:
-        return sum(template.is_failing for template in self._cluster.templates.all())
+        return sum(template.is_failing for template in self._templates.all())
+
+
+def _subject(template: Template) -> Subject:
+    return Subject(template.id, template.uid, template.id.kind.name)

@@ -63,7 +63,6 @@ class Template:
     status: Json
     inputs: tuple[SourceId, ...]
     output: SourceId
-    kind_name: str = KIND.name
 
     def __str__(self) -> str:
         return f"{KIND.name}/{self.id.name}"

@@ -1,0 +1,119 @@
+"""Makes SecretProviderClasses a kind of source, for admission and the watcher."""
+
+import math
+from collections.abc import Collection
+from dataclasses import replace
+
+from restamp.cache.cluster import Cluster
+from restamp.cache.views import View
+from restamp.features.csi.cache import LiveStores, StoreCache, StoreView
+from restamp.features.csi.rotation import (
+    Mount,
+    ProviderClass,
+    RotatedPod,
+    calls_for_rollout,
+    is_quick,
+    least_settle,
+    may_count,
+)
+from restamp.features.csi.selection import choose, rules_by_class
+from restamp.model.names import PROVIDER_CLASS, SECRET
+from restamp.model.options import SourceOptions
+from restamp.model.source import Rotation, Source, SourceId, SourceMeta
+from restamp.model.times import timestamp
+from restamp.model.workload import Workload
+from restamp.selection.sources import SourceChoice
+from restamp.stamp.compare import WatchedSource
+from restamp.stamp.notes import ClassNote
+from restamp.stamp.observation import Observation
+from restamp.stamp.record import Record
+from restamp.watcher.watcher import Watcher
+
+
+class ProviderClasses:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster, self._cache = cluster, StoreCache(cluster)
+
+    async def add_sources(self, observation: Observation, view: View) -> Observation:
+        workload, install = observation.workload, self._cluster.install
+        if not (workload.store_volumes and install.follows_csi):
+            return observation
+        stores = self._cache if view.since is None else LiveStores(self._cache, view.since)
+        choices, metas = {**observation.choices}, {**observation.metas}
+        watched = {**observation.watched}
+        for name, rules in rules_by_class(workload, observation.selection, install).items():
+            source = SourceId(PROVIDER_CLASS, workload.id.namespace, name)
+            if isinstance(rules, str):
+                choices[source] = SourceChoice(None, rules)
+                continue
+            found = await stores.provider_class(source)
+            choices[source] = choose(rules, found and found.options, install.reloader_names)
+            if usage := choices[source].usage:
+                live = found and await _source(workload, source, found, observation.record, stores)
+                watched[source], metas[source] = WatchedSource(usage, live), live and live.meta
+        return replace(observation, choices=choices, metas=metas, watched=watched)
+
+    async def complete(self, observation: Observation, view: View) -> Observation:
+        if observation.diff and (seconds := least_settle(observation.diff)):
+            return replace(observation, least_settle=seconds)
+        return observation
+
+    def wake(self, watcher: Watcher) -> None:
+        """From now on, a change of a class or a rotation queues the workloads that mount it."""
+
+        def class_changed(source: SourceId) -> None:
+            found = self._cache.classes.get(source[1:])
+            consumers = [
+                workload.id
+                for workload in self._cluster.workloads.within(source.namespace)
+                if workload.store_volumes and source.name in workload.store_volumes.classes
+            ]
+            watcher.enqueue_consumers(
+                source, found.options if found else SourceOptions(), consumers
+            )
+
+        self._cache.listeners.append(class_changed)
+
+
+async def _source(
+    workload: Workload,
+    source: SourceId,
+    found: ProviderClass,
+    record: Record,
+    view: StoreView,
+) -> Source:
+    """Its content is the versions that were last mounted, by which stages tell values apart."""
+    mounts, meta = await view.mounts(source), SourceMeta(found.version, found.options)
+    latest = max(mounts, key=lambda mount: (mount.written, mount.versions), default=None)
+    note = record.notes.classes.get(source.name)
+    if note and (mount := await _first_rotated(workload, record, mounts, note, view.cache)):
+        synced = tuple(SourceId(SECRET, source.namespace, name) for name in found.synced)
+        meta = meta._replace(
+            rotation=Rotation(synced, is_quick(mount, note)),
+            edited=timestamp(mount.written) if mount.written < math.inf else "",
+        )
+    return Source(meta, {"versions": latest.versions} if latest else {})
+
+
+async def _first_rotated(
+    workload: Workload,
+    record: Record,
+    mounts: Collection[Mount],
+    note: ClassNote,
+    cache: StoreCache,
+) -> Mount | None:
+    """A pod that does not count is read once a rotation. One that does is read at every look."""
+    namespace, rewritten = (
+        workload.id.namespace,
+        [m for m in mounts if may_count(m, note)],
+    )
+    neighbours = cache.workloads(namespace) if rewritten else ()
+
+    def counts(pod: RotatedPod | None) -> bool:
+        return pod is not None and calls_for_rollout(pod, workload, record, note, neighbours)
+
+    for mount in sorted(rewritten, key=lambda mount: (-mount.rewrites, mount.written, mount.pod)):
+        is_ruled_out = mount in cache.pods and not counts(cache.pods[mount])
+        if not is_ruled_out and counts(await cache.read_pod(namespace, mount)):
+            return mount
+    return None

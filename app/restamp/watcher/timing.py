@@ -1,0 +1,90 @@
+"""What the watcher remembers of a workload between reconciles, and the waits that follow."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from restamp.clock import Clock
+from restamp.model.conditions import Condition
+from restamp.stamp.compare import Comparison
+from restamp.stamp.noting import gap_ends, identity_of, notes_to_write
+from restamp.stamp.observation import Observation
+from restamp.watcher.retries import Retries
+from restamp.watcher.settle import Debounce, settle_between_waves
+
+_POLL_FOR_WRITE_EVERY = 0.1
+# A source that is always about to be rewritten must not keep a workload from ever rolling.
+_LONGEST_WAIT_FOR_WRITE = 30.0
+_FIRST_NOTES_A_SECOND = 10
+
+
+@dataclass(slots=True)
+class ReconcileState:
+    """Only timing. Losing it delays work and loses none."""
+
+    debounce: Debounce | None = None
+    # Its sources have not changed for the settle time.
+    is_quiet: bool = True
+    # A hash of the notes that it should have, and when to ask for them.
+    noting: tuple[int, float] | None = None
+    stale_since: float | None = None
+    awaits_write_since: float | None = None
+    hold: Condition | None = None
+    retries: Retries = field(default_factory=Retries)
+    touch_warnings: Sequence[str] = ()
+    is_managed: bool = False
+    # Whether this replica was the leader at the last reconcile.
+    was_led: bool = False
+    # The scheduler let it start, and its touch failed. That may have been stored all the same.
+    may_have_started: bool = False
+
+    def settles_in(
+        self, observation: Observation, diff: Comparison, usual: float, now: float
+    ) -> float:
+        """Seconds until its sources count as quiet. `now` is by the monotonic clock."""
+        content, settle = diff.state(), _settle_time(observation, usual)
+        debounce = self.debounce or Debounce(content, now, now)
+        if content != debounce.state:
+            self.retries.hurry()  # new content deserves a prompt try
+        debounce = debounce.after(content, now, settle)
+        wait = debounce.ends(settle) - now if diff.changed or diff.missing else 0
+        self.debounce = debounce._replace(is_awaited=wait > 0)
+        self.is_quiet = debounce.is_quiet(now, settle)
+        if wait > 0 or not diff.changed:
+            return wait
+        self.awaits_write_since = (
+            (self.awaits_write_since or now) if observation.expects_write else None
+        )
+        if self.awaits_write_since and now - self.awaits_write_since < _LONGEST_WAIT_FOR_WRITE:
+            return _POLL_FOR_WRITE_EVERY
+        return wait
+
+    def notes_due_in(
+        self, observation: Observation, settle: float, population: int, clock: Clock
+    ) -> float | None:
+        """Seconds until its notes should be written. `population` is the number of workloads."""
+        if (notes := notes_to_write(observation, clock.now())) is None:
+            self.noting = None
+            ends = gap_ends(observation.record.notes)
+            return None if ends is None else ends - clock.now()
+        now, wanted = clock.monotonic(), identity_of(notes)
+        # They follow an unwatched source only once it is quiet, so one that never is costs nothing.
+        if self.noting is None or self.noting[0] != wanted:
+            # After an upgrade every workload lacks them, and rollouts must not queue behind that.
+            is_first = observation.workload.notes is None
+            spread = population / _FIRST_NOTES_A_SECOND if is_first else 0
+            self.noting = (wanted, now + settle + random.uniform(0, spread))
+        return self.noting[1] - now
+
+    def rolled(self, now: float) -> None:
+        """A change that comes right after a rollout gets the full settle time again."""
+        if self.debounce:
+            self.debounce, self.stale_since = self.debounce._replace(began=now), None
+
+
+def _settle_time(observation: Observation, usual: float) -> float:
+    if (settle := observation.selection.options.settle) is None:
+        sources = [options.given for options in observation.changed.values()]
+        own = observation.workload.options.given
+        settle = max(usual, settle_between_waves(own, [*sources, *observation.made_from]))
+    return max(settle, observation.least_settle)
