@@ -93,10 +93,10 @@ def _observer(install):
 
 
 def observed(workload, secrets, install=INSTALL, namespace=LABELLED):
-    """A workload with no record yet, and its warnings. Raises LimitError."""
-    found = at_once(_observer(install).read(workload, Record(), namespace, Secrets(secrets)))
-    warnings = [] if found.unmanaged else features.about_sources(found, install)
-    return replace(found, warnings=warnings)
+    """The observation of a workload with no record yet, and its warnings. Raises LimitError."""
+    observer = _observer(install)
+    found = at_once(observer.read(workload, Record(), namespace, Secrets(secrets)))
+    return found, observer.warnings(found)
 
 
 def admit(old, new, secrets, manager="", reads_fail=False, now=NOW, kind=DEPLOYMENT):

@@ -80,6 +80,12 @@ class Observer:
             observation, view, workload.copies, trusts_arrivals=trusts_arrivals
         )
 
+    def warnings(self, observation: Observation) -> list[str]:
+        """About the settings of a managed workload and of its sources."""
+        if observation.unmanaged:
+            return []
+        return self.about_sources(observation, self.cluster.install)
+
     async def read(
         self, workload: Workload, record: Record, namespace: NamespaceOptions, view: View
     ) -> Observation:
@@ -167,7 +173,6 @@ class Observer:
         return replace(
             observation,
             unwatched=await _with_unmarked(observation, key, view),
-            warnings=self.about_sources(observation, self.cluster.install),
             diff=diff,
             changed={source: diff.options_of(source) for source in diff.changed},
             missing=diff.missing,

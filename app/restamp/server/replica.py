@@ -24,7 +24,7 @@ from restamp.features.notify.sinks import SinkSettings
 from restamp.features.observe.confirm import Confirmations, report_spared
 from restamp.features.snapshots.admission import SnapshotAdmitter
 from restamp.features.snapshots.collector import Collector
-from restamp.features.snapshots.steps import Rollbacks
+from restamp.features.snapshots.steps import CopyCheck, Rollbacks
 from restamp.features.snapshots.store import CopyStore, correct_by_copies
 from restamp.features.stages.baking import Bakes
 from restamp.features.stages.controller import SchedulerLoop
@@ -72,7 +72,7 @@ class Replica:
             key,
             features.about_workload,
             features.about_sources,
-            source_kinds=[classes.add_sources],
+            source_kinds=[classes.add_sources] if cluster.install.follows_csi else [],
             corrections=[correct_by_copies],
         )
         pacing = watcher_settings(settings)
@@ -106,19 +106,18 @@ class Replica:
         scheduler = SchedulerLoop(cluster.clock, self._settings.max_concurrent_rollouts)
         watcher = Watcher(observer, self._election, events, scheduler, settings)
         reporter, evictor = watcher.reporter, Evictor(cluster, events, watcher.may_act)
-        bakes, rollbacks = Bakes(observer), Rollbacks(observer, self._copies, reporter)
-        # In this order: the others go by the verification, and eviction by what copies there are.
+        bakes = Bakes(observer)
+        watcher.reconciler.extensions += [CopyCheck(self._copies), classes, self._renderer]
+        # Rollback and eviction go by the verification that `bakes` adds.
         watcher.reconciler.step_owners += [
             Confirmations(observer),
             bakes,
-            rollbacks,
+            Rollbacks(observer),
             OutdatedPodEvictor(evictor, watcher.queue.__contains__, bakes.evictions_ended),
             JobRunner(cluster, reporter),
         ]
-        watcher.reconciler.extensions += [classes, self._renderer]
         watcher.others += [OperatorPodReconciler(observer, evictor, watcher, scheduler, settings)]
         classes.wake(watcher)
-        reporter.standing.append(rollbacks.standing)
         cluster.workloads.listeners.append(partial(report_spared, reporter, cluster.metrics))
         stops = StopReporter(cluster, scheduler, events, watcher.may_act)
         self._election.listeners.append(stops.report)

@@ -48,6 +48,14 @@ class Step(NamedTuple):
     trouble: Condition | None = None
 
 
+class StandingWarning(NamedTuple):
+    """For an Event that is written once for each occurrence, and renewed while it applies."""
+
+    reason: str
+    message: str
+    occurrence: str
+
+
 class Unwatched(NamedTuple):
     """Sources that the workload's own settings ask for, and something else keeps it from."""
 
@@ -82,8 +90,6 @@ class Observation:
     metas: Mapping[SourceId, SourceMeta | None] = field(default_factory=dict)
     watched: Mapping[SourceId, WatchedSource] = field(default_factory=dict)
     unwatched: Unwatched = field(default_factory=Unwatched)
-    # Settings that will not do what they say.
-    warnings: Sequence[str] = ()
     diff: Comparison | None = None
 
     # What the comparison found. A command has these from the server's explanation.
@@ -112,6 +118,7 @@ class Observation:
 
     # What features add.
     steps: Sequence[Step] = ()
+    standing_warnings: Sequence[StandingWarning] = ()
     # Reasons why the pods may have old config although the record agrees.
     unknown: Sequence[Condition] = ()
     # The sources with whose live value the last rollout is being verified.

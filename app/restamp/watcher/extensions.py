@@ -9,15 +9,16 @@ from restamp.stamp.observation import Observation
 
 class Extension(Protocol):
     async def complete(self, observation: Observation, view: View) -> Observation:
-        """Adds what the feature knows of the workload, and the steps that it has for it."""
+        """Adds what the feature knows of the workload. It may read, and so raise ApiError."""
 
 
-class StepOwner(Extension, Protocol):
-    """An extension that has steps of its own."""
-
+class StepOwner(Protocol):
     @property
     def action(self) -> str:
         """The action that its steps name."""
+
+    def plan(self, observation: Observation) -> Observation:
+        """Adds the steps that it has for the workload. It sees what earlier owners have added."""
 
     async def run(self, observation: Observation) -> float | None:
         """Takes the step. Returns the seconds until the next reconcile, or raises RetryError."""

@@ -47,7 +47,6 @@ class Reconciler:
     pace: Pace
     settings: WatcherSettings
     is_leader: Callable[[], bool]
-    # Each sees what those before it have added.
     extensions: list[Extension] = field(default_factory=list)
     step_owners: list[StepOwner] = field(default_factory=list)
 
@@ -77,7 +76,8 @@ class Reconciler:
         except ApiError as error:
             return self._read_failed(workload, namespace, state, error)
 
-        observation = self.scheduler.with_turn(observation)
+        self._report_warnings(observation)
+        observation = self.scheduler.with_turn(self._plan(observation, state))
         verdict = evaluate(observation, self._clock.now())
         self._report(observation, verdict, state)
         delay = await self._act(verdict.action, observation, state)
@@ -101,17 +101,24 @@ class Reconciler:
         return Standing(state.stale_since, waiting, holds_on(unchanged, self._clock.now()))
 
     async def _observe(self, workload: Workload, state: ReconcileState) -> Observation:
-        cluster, settings, key = self._cluster, self.settings, workload.id
-        view, retries = CachedView(cluster, self.index, key), state.retries
+        key, retries = workload.id, state.retries
+        view = CachedView(self._cluster, self.index, key)
         trusts_arrivals = retries.count(RECORD) < _TRUSTS_ARRIVALS_FOR and not retries.count(ROLL)
-        namespace = cluster.namespaces.get(key.namespace)
+        namespace = self._cluster.namespaces.get(key.namespace)
         observation = await self.observer.observe(workload, namespace, view, trusts_arrivals)
-        state.is_managed = not observation.unmanaged
+        if state.touch_warnings:
+            observation = replace(observation, touch_warnings=state.touch_warnings)
+        for extension in self.extensions:
+            observation = await extension.complete(observation, view)
+        state.is_managed, state.touch_warnings = not observation.unmanaged, ()
         if observation.unmanaged:
             self.index.update(key, view.interests)
-        self._report_warnings(observation)
+        return observation
 
-        is_stale = bool(observation.changed)
+    def _plan(self, observation: Observation, state: ReconcileState) -> Observation:
+        """Adds what only the watcher knows, and the features' steps."""
+        cluster, settings, diff = self._cluster, self.settings, observation.diff
+        is_stale, now = bool(observation.changed), self._clock.monotonic()
         state.stale_since = (state.stale_since or self._clock.now()) if is_stale else None
         writers = (w for source in observation.changed for w in cluster.sources.writers(source))
         observation = replace(
@@ -124,26 +131,22 @@ class Reconciler:
             stale_since=state.stale_since,
             writers=tuple(dict.fromkeys(writers)),
             hold_all=settings.hold_all,
-            failures=retries.conditions(),
-            touch_warnings=state.touch_warnings,
-            is_aborted=self.scheduler.is_aborted(key),
+            failures=state.retries.conditions(),
+            is_aborted=self.scheduler.is_aborted(observation.workload.id),
+            settles_in=state.settles_in(observation, diff, settings.settle, now) if diff else 0,
         )
-        for extension in (*self.step_owners, *self.extensions):
-            observation = await extension.complete(observation, view)
-        state.touch_warnings = ()
-        if (diff := observation.diff) is None:
-            return observation
-        now = self._clock.monotonic()
-        return replace(
-            observation, settles_in=state.settles_in(observation, diff, settings.settle, now)
-        )
+        for owner in self.step_owners:
+            observation = owner.plan(observation)
+        return observation
 
     def _report_warnings(self, observation: Observation) -> None:
         found = self.observer.about_workload(observation.workload, self._cluster.install)
         # A limit that it is past has an Event of its own.
         said = observation.unmanaged.message if observation.unmanaged else ""
         found = [warning for warning in found if warning not in said]
-        self.reporter.warnings(observation.workload, [*found, *observation.warnings])
+        found += self.observer.warnings(observation)
+        self.reporter.warnings(observation.workload, found)
+        self.reporter.standing_warnings(observation.workload, observation.standing_warnings)
 
     def _report(self, observation: Observation, verdict: Verdict, state: ReconcileState) -> None:
         workload, first = observation.workload, next(iter(verdict.conditions), None)

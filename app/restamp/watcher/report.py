@@ -1,7 +1,7 @@
 """Says what happened and what is stuck, in Events, logs and metrics. Only the leader speaks."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from restamp.metrics import Metrics
 from restamp.model.conditions import HOLDS, INTENDED, Condition, EventReason, Reason, ending
 from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.causes import ConfigRollout, last_config_rollout
+from restamp.stamp.observation import StandingWarning
 from restamp.stamp.record import record_of, record_or_empty
 
 
@@ -65,6 +66,8 @@ class _Report:
     # The reasons found under the present record. One can come twice, and is then news twice.
     found: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # By occurrence.
+    standing: dict[str, StandingWarning] = field(default_factory=dict)
 
 
 class Reporter:
@@ -75,8 +78,6 @@ class Reporter:
         self._events, self.is_leader = events, is_leader
         self._reports: dict[WorkloadId, _Report] = {}
         events.standing.append(self._standing)
-        # Features' own standing Events, each with the time at which it was first due.
-        self.standing: list[Callable[[], Iterable[tuple[float, Event]]]] = []
         self._observed: set[WorkloadId] = set()
         publish(cluster.metrics, cluster.clock, self._stale)
 
@@ -137,6 +138,15 @@ class Reporter:
                     self.warning(workload, warning)
             report.warnings = warnings
 
+    def standing_warnings(self, workload: Workload, warnings: Sequence[StandingWarning]) -> None:
+        if warnings or workload.id in self._reports:
+            report = self._report_on(workload)
+            for warning in warnings:
+                if warning.occurrence not in report.standing:
+                    report.said = self._clock.now()
+                    self.say(_standing_event(workload, warning))
+            report.standing = {w.occurrence: report.standing.get(w.occurrence, w) for w in warnings}
+
     def flapping(self, workload: Workload, message: str) -> None:
         """It rolls with its sources still changing. One warning in ten minutes is enough."""
         period = f"restless {self._clock.now() // _RECENT}"
@@ -166,8 +176,8 @@ class Reporter:
                 self.say(_condition_event(report, report.condition)._replace(is_repeat=True))
             for warning in report.warnings:
                 self.warning(report.workload, warning)
-        for _, event in self._of_features():
-            self.say(event)
+            for standing in report.standing.values():
+                self.say(_standing_event(report.workload, standing))
 
     def _report_on(self, workload: Workload) -> _Report:
         report = self._reports.setdefault(workload.id, _Report(workload))
@@ -190,12 +200,9 @@ class Reporter:
     def _standing(self) -> Iterator[tuple[float, Event]]:
         for report in self._reports.values() if self.is_leader() else ():
             events = [warning_event(report.workload, warning) for warning in report.warnings]
+            events += [_standing_event(report.workload, w) for w in report.standing.values()]
             events += [_condition_event(report, report.condition)] if report.condition else []
             yield from ((report.said, event) for event in events)
-        yield from self._of_features()
-
-    def _of_features(self) -> list[tuple[float, Event]]:
-        return [entry for source in self.standing if self.is_leader() for entry in source()]
 
     def say(self, event: Event) -> None:
         if not self.is_leader():
@@ -229,6 +236,11 @@ def _condition_event(report: _Report, condition: Condition) -> Event:
     )
     is_quiet = stops_staged_rollout and reason in (Reason.ROLLOUT_FAILED, Reason.PINNED)
     return event._replace(is_standing=True, is_quiet=is_quiet)
+
+
+def _standing_event(workload: Workload, warning: StandingWarning) -> Event:
+    reason, message, occurrence = warning
+    return Event(workload, reason, message, True, occurrence, is_repeat=True, is_standing=True)
 
 
 def warning_event(workload: Workload, warning: str) -> Event:

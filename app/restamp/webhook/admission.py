@@ -211,7 +211,7 @@ class Admission:
             warnings += about_opting_in(write.workload, observation.namespace, cluster.install)
             return Unmanaged(observation.unmanaged.message)
         assert observation.diff
-        warnings += observation.warnings
+        warnings += [] if write.is_ours else self._observer.warnings(observation)
         is_restored = write.kind is WriteKind.CREATE and bool(observation.changed)
         inputs = AdmissionInputs(
             observation.selection,

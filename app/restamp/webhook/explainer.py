@@ -90,7 +90,7 @@ class Explainer:
         if observation.selection.observes:
             explanation.is_observed, snapshots = True, snapshots.while_observed()
         explanation.rollback = snapshots.rollback
-        explanation.notices += [*observation.warnings, *snapshots.gaps]
+        explanation.notices += [*self.observer.warnings(observation), *snapshots.gaps]
         explanation = explanation.with_progress(progress_of_stamp(workload, record))
         explanation.evicts = observation.selection.evicts
         options = observation.selection.options

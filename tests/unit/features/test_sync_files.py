@@ -45,22 +45,22 @@ def observe(workload, install=PERMITTED, namespace=LABELLED):
 )
 def test_the_keys_and_the_warning(fragments, settings, keys, warning):
     workload = web(*fragments, sync_files="true", **settings)
-    found = observe(workload)
+    found, warnings = observe(workload)
     synced = synced_keys(workload, watched(found.choices), PERMITTED).values()
     assert "".join(key for each in synced for key in "ab" if each.has(key)) == keys
-    assert [warning in notice for notice in found.warnings] == ([True] if warning else [])
+    assert [warning in notice for notice in warnings] == ([True] if warning else [])
 
 
 def test_a_kind_that_restamp_may_not_read():
     workload = web(o.volume("db"), sync_files="true", **STATIC)
-    (notice,) = observe(workload, replace(PERMITTED, source_kinds=("ConfigMap",))).warnings
+    (notice,) = observe(workload, replace(PERMITTED, source_kinds=("ConfigMap",)))[1]
     assert "cannot update Secret/db: --resources-to-ignore" in notice
 
 
 @pytest.mark.parametrize(("settings", "warnings"), [({}, 0), (STATIC, 1)])
 def test_a_default_warns_only_of_the_permission_and_only_where_it_matters(settings, warnings):
     namespace = LABELLED._replace(defaults=WorkloadOptions.parse(o.ours(sync_files="true")))
-    notices = observe(web(o.volume("db"), **settings), INSTALL, namespace).warnings
+    notices = observe(web(o.volume("db"), **settings), INSTALL, namespace)[1]
     assert ["patchPods" in notice for notice in notices] == [True] * warnings
 
 

@@ -82,11 +82,11 @@ def observe(reads, data=TLS, **settings):
     ],
 )
 def test_the_keys_that_count(reads, settings, keys):
-    found = observe(reads, **settings)
+    found, warnings = observe(reads, **settings)
     assert found.watched[secret_id("tls")].usage.scope == (
         None if keys is None else (*keys.split(),)
     )
-    assert ["no key of Secret/tls" in notice for notice in found.warnings] == [True] * (keys == "")
+    assert ["no key of Secret/tls" in notice for notice in warnings] == [True] * (keys == "")
 
 
 @pytest.mark.parametrize(

@@ -33,8 +33,8 @@ def cron_job(on_job):
 
 def observe(obj, install=INSTALL):
     workload = read_workload(kind_named(obj["kind"]), "shop", obj, install)
-    found = observed(workload, {"db": {}}, install)
-    return found, about_workload(workload, install) + found.warnings
+    found, warnings = observed(workload, {"db": {}}, install)
+    return found, about_workload(workload, install) + warnings
 
 
 @pytest.mark.parametrize(

@@ -93,10 +93,10 @@ def _from_files(
 ) -> "tuple[Explained, list[str], list[str]]":
     """With the mistakes in them, and what was assumed."""
     from restamp.cli.common.installation import installation
+    from restamp.cli.common.review import review
     from restamp.cli.common.templates import with_inputs
     from restamp.cli.manifests.loading import load_manifests
     from restamp.cli.manifests.rendering import templates_in
-    from restamp.cli.manifests.review import review
     from restamp.features.templates.graph import TemplateGraph
 
     manifests = load_manifests(files, namespace or "default", recursive)

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from restamp.cli.common.review import unquoted_settings
 from restamp.cli.manifests.documents import MAX_DEPTH
 from restamp.cli.manifests.hidden import PRODUCERS
 from restamp.cli.manifests.loading import Manifest, refuse_misspelt
-from restamp.cli.manifests.review import unquoted_settings
 from restamp.errors import UserError
 from restamp.features.templates import template
 from restamp.model.installation import InstallSettings

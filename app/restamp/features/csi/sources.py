@@ -36,7 +36,7 @@ class ProviderClasses:
 
     async def add_sources(self, observation: Observation, view: View) -> Observation:
         workload, install = observation.workload, self._cluster.install
-        if not (workload.store_volumes and install.follows_csi):
+        if not workload.store_volumes:
             return observation
         stores = self._cache if view.since is None else LiveStores(self._cache, view.since)
         choices, metas = {**observation.choices}, {**observation.metas}

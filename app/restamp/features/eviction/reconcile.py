@@ -102,20 +102,24 @@ class OperatorPodReconciler:
         if not self._cluster.namespaces.get(key.namespace).is_called:
             return None
         view = CachedView(self._cluster, self._index, key)
-        alike: dict[object, tuple[Observation, _Annotations]] = {}
+        alike: dict[object, tuple[Observation, _Annotations, list[str]]] = {}
         managed, annotations, warnings = [], {}, []
         for pod, health in members:
             record, notes = state.annotations.get(health.uid, (pod.record, pod.notes))
             same = (pod.references, record, notes, *pod.options.given.items())
             if same not in alike:
                 found = await self._observe_pod(replace(pod, record=record, notes=notes), view)
-                alike[same] = found, _adopted(found, self._clock.now())
-            found, adopted = alike[same]
+                alike[same] = (
+                    found,
+                    _adopted(found, self._clock.now()),
+                    self._observer.warnings(found),
+                )
+            found, adopted, about_sources = alike[same]
             if found.diff:
                 managed.append(ManagedPod(health, found.diff, is_recorded=bool(pod.record)))
                 annotations[health.uid] = adopted
                 warnings += self._observer.about_workload(pod, self._cluster.install)
-                warnings += found.warnings
+                warnings += about_sources
         if not managed:
             return None
         state.annotations = annotations

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from restamp.cache.pods import pods_of
-from restamp.cache.views import View
 from restamp.features.eviction.evictor import Evictions, Evictor
 from restamp.features.eviction.rules import (
     EVICT,
@@ -52,7 +51,7 @@ class OutdatedPodEvictor:
         self._is_queued, self._on_end = is_queued, on_end
         self._states: dict[WorkloadId, _State] = {}
 
-    async def complete(self, observation: Observation, view: View) -> Observation:
+    def plan(self, observation: Observation) -> Observation:
         workload, now = observation.workload, self._clock.now()
         if not may_have_outdated_pods(observation):
             if not workload.progress.is_lagging:

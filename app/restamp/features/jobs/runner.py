@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 from restamp.cache.cluster import Cluster
-from restamp.cache.views import View
 from restamp.errors import ApiError
 from restamp.features.jobs.rules import NO_JOBS, RUN, job_steps
 from restamp.kube.client import MERGE_PATCH
@@ -35,7 +34,7 @@ class JobRunner:
         # ends, so its name alone would not stop a repeat.
         self._started: dict[WorkloadId, str] = {}
 
-    async def complete(self, observation: Observation, view: View) -> Observation:
+    def plan(self, observation: Observation) -> Observation:
         return observation.with_steps(job_steps(observation, self._cluster.clock.now()))
 
     async def run(self, observation: Observation) -> float | None:

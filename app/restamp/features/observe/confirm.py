@@ -2,7 +2,6 @@
 
 from restamp.cache.observe import Observer
 from restamp.cache.pods import pods_of
-from restamp.cache.views import View
 from restamp.evidence.history import History
 from restamp.features.observe.rules import all_have, pods_may_have
 from restamp.kube.client import METADATA, Client
@@ -34,7 +33,7 @@ class Confirmations:
         # The circumstances in which each one's pods were last found to lack a change, and when.
         self._lacked: dict[WorkloadId, tuple[int, float]] = {}
 
-    async def complete(self, observation: Observation, view: View) -> Observation:
+    def plan(self, observation: Observation) -> Observation:
         workload, diff = observation.workload, observation.diff
         if not (diff and pods_may_have(observation.record, diff, workload.copies)):
             return observation

@@ -1,8 +1,6 @@
-"""The watcher's step that rolls a failed rollout back, and its warning about lacking copies."""
+"""The part of snapshots in the watcher."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from restamp.cache.observe import Observer
 from restamp.cache.views import LiveView, View
@@ -14,12 +12,10 @@ from restamp.features.snapshots.rollback import (
     snapshot_status,
 )
 from restamp.features.snapshots.store import CopyStore
-from restamp.kube.events import Event
 from restamp.model.conditions import Condition, EventReason, Reason
 from restamp.model.workload import WorkloadId
-from restamp.stamp.observation import Observation
+from restamp.stamp.observation import Observation, StandingWarning
 from restamp.stamp.request import TouchRequest, WarningCode, warnings_with
-from restamp.watcher.report import Reporter
 from restamp.watcher.touch import touch
 
 _NO_WAY_BACK = Condition(
@@ -29,56 +25,49 @@ _NO_WAY_BACK = Condition(
 )
 
 
-class _Said(NamedTuple):
-    time: float
-    event: Event
+@dataclass(frozen=True)
+class CopyCheck:
+    """Tells the watcher what follows from the copies that a workload has, or lacks."""
 
-
-class Rollbacks:
-    action = ROLLBACK
-
-    def __init__(self, observer: Observer, store: CopyStore, reporter: Reporter) -> None:
-        self._observer, self._store, self._reporter = observer, store, reporter
-        self._clock = observer.cluster.clock
-        self._gaps: dict[WorkloadId, _Said] = {}
+    store: CopyStore
 
     async def complete(self, observation: Observation, view: View) -> Observation:
         if (diff := observation.diff) is None:
             return observation
         workload, options = observation.workload, observation.selection.options
-        copies = await self._store.present(diff, view, LiveView(self._observer.cluster))
+        copies = await self.store.present(diff, view, LiveView(self.store.cluster))
         gaps = snapshot_status(workload, options, diff, copies).gaps
-        self._report_gaps(observation, [] if observation.selection.observes else gaps)
         return replace(
             observation,
-            steps=(*observation.steps, *rollback_steps(observation, self._clock.now())),
+            standing_warnings=_about(gaps, observation),
             unknown=recreated_conditions(workload, diff, copies),
             is_rejected=refuses_again(observation.record, diff, options),
         )
+
+
+class Rollbacks:
+    """The watcher's step that takes a failed rollout back to the last good revision."""
+
+    action = ROLLBACK
+
+    def __init__(self, observer: Observer) -> None:
+        self._observer, self._clock = observer, observer.cluster.clock
+
+    def plan(self, observation: Observation) -> Observation:
+        return observation.with_steps(rollback_steps(observation, self._clock.now()))
 
     async def run(self, observation: Observation) -> None:
         workload, request = observation.workload, TouchRequest.ROLLBACK
         await touch(self._observer, workload, ROLLBACK, request, if_unchanged=_NO_WAY_BACK)
 
     def forget(self, key: WorkloadId) -> None:
-        self._gaps.pop(key, None)
+        """It remembers nothing."""
 
-    def standing(self) -> Iterator[tuple[float, Event]]:
-        """The Events that still apply, each with the time at which it was first due."""
-        return iter(self._gaps.values())
 
-    def _report_gaps(self, observation: Observation, gaps: list[str]) -> None:
-        """One Event for each stamp and set of gaps."""
-        workload = observation.workload
-        if not gaps:
-            self.forget(workload.id)
-            return
-        occurrence, said = str((workload.stamp, gaps)), self._gaps.get(workload.id)
-        if said and (said.event.about.uid, said.event.occurrence) == (workload.uid, occurrence):
-            return
-        # The webhook's reply to the touch says why a copy was refused.
-        refusals = warnings_with(WarningCode.NO_SNAPSHOT, observation.touch_warnings)
-        event = Event(workload, EventReason.NO_SNAPSHOT, ". ".join(gaps), True, occurrence)
-        event = event._replace(is_repeat=True, is_standing=True)
-        self._gaps[workload.id] = _Said(self._clock.now(), event)
-        self._reporter.say(event._replace(message=". ".join(refusals or gaps)))
+def _about(gaps: list[str], observation: Observation) -> list[StandingWarning]:
+    if not gaps or observation.selection.observes:
+        return []
+    # The webhook's reply to the last touch says why a copy was refused.
+    refusals = warnings_with(WarningCode.NO_SNAPSHOT, observation.touch_warnings)
+    occurrence = str((observation.workload.stamp, gaps))
+    return [StandingWarning(EventReason.NO_SNAPSHOT, ". ".join(refusals or gaps), occurrence)]

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from restamp.cache.observe import Observer
 from restamp.cache.pods import pods_of
-from restamp.cache.views import View
 from restamp.features.stages.verification import (
     ended,
     for_running_pods,
@@ -98,7 +97,7 @@ class Bakes:
         self._observer, self._clock = observer, observer.cluster.clock
         self._under_way: dict[WorkloadId, Baking] = {}
 
-    async def complete(self, observation: Observation, view: View) -> Observation:
+    def plan(self, observation: Observation) -> Observation:
         workload, diff, now = observation.workload, observation.diff, self._clock.now()
         record = self._with_verification(workload, observation.record, diff, now)
         if record.verification is None and observation.record.verification is None:
