@@ -1,12 +1,12 @@
+import gc
 import io
 import json
 import os
 import subprocess
 import sys
-from contextlib import redirect_stderr, redirect_stdout
+import warnings
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from unittest.mock import patch
-
-import pytest
 
 from restamp.cli.common.installation import installation
 from restamp.cli.main import main
@@ -40,17 +40,37 @@ def restamp_main(*arguments, objects=(), code=0, variables=None):
     stdin = io.TextIOWrapper(io.BytesIO(_documents(objects)))
     installation.cache_clear()
     with (
+        _closing_sockets(),
         patch.multiple(sys, argv=command, stdin=stdin),
         patch.dict(os.environ, _NO_CLUSTER | (variables or {})),
         redirect_stdout(io.StringIO()) as out,
         redirect_stderr(io.StringIO()) as err,
-        pytest.raises(SystemExit) as ended,
     ):
-        main()
+        found = _exit_code()
     installation.cache_clear()
-    found = ended.value.code or 0
     assert code in (None, found), out.getvalue() + err.getvalue()
     return subprocess.CompletedProcess(command, found, out.getvalue(), err.getvalue())
+
+
+def _exit_code():
+    try:
+        main()
+    except SystemExit as ended:
+        return ended.code or 0
+    raise AssertionError("the command did not exit")
+
+
+@contextmanager
+def _closing_sockets():
+    """Closes what the end of a process would.
+
+    A command's loop can end before its TLS connections have shut down. If those were collected
+    later, their warnings would fail whichever test ran then.
+    """
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "unclosed (transport|<socket)", ResourceWarning)
+        yield
+        gc.collect()
 
 
 def _documents(objects):
