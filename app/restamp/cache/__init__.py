@@ -1,1 +1,1 @@
-"""What a replica keeps of the cluster, and gathering a workload's facts from it."""
+"""What a replica keeps of the cluster, and how a workload's sources are read from it."""

@@ -50,7 +50,7 @@ class NamespaceCache:
                 await asyncio.wait_for(self._wake.wait(), next_round - now())
 
     def hurry(self, name: str) -> None:
-        """Config has changed there, so a hold that the namespace has gained must not wait."""
+        """Reads a namespace soon, since config has changed there and it may have gained a hold."""
         for each in (name, self._install.own_namespace):
             if self._client.clock.monotonic() - self._polled.get(each, math.inf) > _POLL_EVERY:
                 self._hurried.add(each)
@@ -65,7 +65,7 @@ class NamespaceCache:
         try:
             self._set(name, await self._read(name))
         except ApiError as error:
-            # To read its own is optional, and `doctor` says what lacks without.
+            # Reading restamp's own namespace is optional, and `doctor` says what that costs.
             if error.status != 403 or name in self._install.namespaces:
                 log.warning("cannot read namespace", namespace=name, error=str(error))
 

@@ -15,7 +15,7 @@ T = TypeVar("T")
 async def pods_of(
     client: Client, workload: WorkloadId, read: Callable[[Json], T]
 ) -> list[T] | None:
-    """None where they cannot be found, or may not be listed."""
+    """Lists a workload's pods. None if they have no label to be found by, or may not be listed."""
     obj = await client.get(path_of(workload)) or {}
     labels = strings(obj, "spec", "selector", "matchLabels")
     if not (labels := labels or strings(workload.kind.template(obj), "metadata", "labels")):

@@ -51,7 +51,7 @@ class _Fetched:
 
 def read_meta(obj: Json, install: InstallSettings) -> SourceMeta:
     selected = selects(install.source_selector, strings(obj, "metadata", "labels"))
-    # A template's output has no labels of its user's to be selected by.
+    # A ConfigTemplate's output is always selected, since its author cannot label it.
     owners = entries(mapping(obj, "metadata"), "ownerReferences")
     selected = selected or any(owner.get("apiVersion") == API_VERSION for owner in owners)
     return SourceMeta(version_of(obj), install.read_source(obj), selected)
@@ -119,7 +119,7 @@ class SourceCache:
     async def live_many(
         self, bucket: SourceBucket, ids: Collection[SourceId], since: float
     ) -> dict[SourceId, Source | None]:
-        """One list of versions is cheaper than a read each, unless most of it is of no use."""
+        """Reads several sources, by one list of their versions where that is cheaper."""
         found: dict[SourceId, Source | None] = {}
         known = sum(source in self._fetched for source in ids)
         if known >= _WORTH_A_LIST and len(self.bucket(bucket)) <= known * _LIST_AT_MOST_TIMES:
@@ -219,7 +219,7 @@ class SourceCache:
         if excess := limits.NAMESPACE_KEYS.excess(keys, f"namespace {source.namespace}"):
             raise TooManyKeysError(excess)
         content = fingerprints(source.kind, obj)
-        # Unless two reads have crossed.
+        # Two reads may end out of order, and then the difference between them is no edit.
         if before and not is_older(meta.version, before.meta.version):
             keys_changed = differing_keys(before.content, content)
             times = dict.fromkeys(keys_changed, round(before.lasted, 3))
@@ -233,7 +233,8 @@ class SourceCache:
         self._keys[source.namespace] += len(fetched.content)
         watched = self.meta(source)
         if meta.options.stages and watched and is_older(watched.version, meta.version):
-            # Ahead of the watch. What its users proved was about an earlier value.
+            # This read is ahead of the watch, and a stage must not open on what an earlier value
+            # proved.
             self._changed(source)
         return fetched
 

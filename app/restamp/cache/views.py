@@ -81,7 +81,7 @@ class ReverseIndex:
 
 
 class CachedView:
-    """Reads for one workload from the cache, and enters in the index what it has asked about."""
+    """Reads a workload's sources from the cache, and indexes them so that a change queues it."""
 
     def __init__(self, cluster: Cluster, index: ReverseIndex, workload: WorkloadId) -> None:
         self._cache, self._index, self._workload = cluster.sources, index, workload

@@ -29,7 +29,7 @@ class WorkloadCache:
         return workload and self.resolve(workload)
 
     def resolve(self, workload: Workload) -> Workload:
-        """With what the workloads that run its template add."""
+        """Adds the settings and progress of the workloads whose `workloadRef` names this one."""
         referrers = self._referrers.get(workload.id, ())
         return resolve_workload_ref(workload, filter(None, map(self.get, referrers)))
 

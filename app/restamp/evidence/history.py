@@ -94,7 +94,7 @@ class History:
         )
 
     def proofs(self, keys: WatchedKeys) -> list[Evidence]:
-        """The sightings that hold for the live content of these keys."""
+        """The evidence that holds for the live content of these keys."""
         return [s for s in self.evidence if s.version == self.version and covers(s.keys, keys)]
 
     def bound(self, keys: WatchedKeys) -> Bound | None:
@@ -104,7 +104,7 @@ class History:
         return min(bounds, default=None)
 
     def has_changed_after(self, time: float, keys: Collection[str]) -> bool:
-        """Each of these keys, or with none, any key. The time is good to the second."""
+        """Whether each of these keys, or with none any key, has changed since that second."""
         each: list[WatchedKeys] = [(key,) for key in keys] or [None]
         return all(self.last_changed(one) >= int(time) for one in each)
 

@@ -21,7 +21,7 @@ class Reader(NamedTuple):
     answer: Answer
     # None if no workload of a known kind owns it.
     workload: Workload | None
-    # That workload waits in a release's stages or order.
+    # That workload waits for its stage or its order.
     awaits_turn: bool = False
     # The only keys that were asked about, if any.
     asked_keys: tuple[str, ...] = ()
@@ -58,7 +58,7 @@ class Owners:
 
 
 def uses_by_source(pod: Pod) -> dict[SourceId, list[tuple[Container, Reference]]]:
-    """A copy counts as its source."""
+    """The pod's references by source. A reference to a copy counts for its source."""
     listed = decode_copies(pod.copies, pod.namespace) if pod.copies else {}
     found: dict[SourceId, list[tuple[Container, Reference]]] = {}
     for container in pod.containers:
@@ -86,7 +86,7 @@ def readers_in(
     keys: Mapping[SourceId, Collection[str]],
     now: float,
 ) -> Iterator[Reader]:
-    """Of the sources in `histories`. `keys` narrows some of them."""
+    """The pod's readers of the sources in `histories`. `keys` narrows some of those."""
     rereads = workload is not None and workload.options.over(defaults).watch == "static"
     for source, references in uses_by_source(pod).items():
         if source not in histories:

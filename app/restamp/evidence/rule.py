@@ -18,7 +18,7 @@ REFRESH_PERIOD = 90.0
 
 
 class Has(StrEnum):
-    """In the order in which they outweigh each other."""
+    """Of several answers for one container, the earliest here wins."""
 
     OLD = "old"
     UNKNOWN = "unknown"
@@ -55,7 +55,7 @@ class Use(NamedTuple):
 
 
 def judge(uses: Sequence[Use], history: History, now: float) -> Answer:
-    """For all the ways in which one container reads it."""
+    """The answer for one container, over all the ways in which it reads the source."""
     answers = [_judge(use, history, now) for use in uses]
     return min(answers, key=lambda answer: (list(Has).index(answer.has), not answer.is_older))
 

@@ -177,7 +177,7 @@ class Replica:
         return self._certificates.problem() or self._cluster.problem()
 
     def spawn(self, name: str, work: Work) -> None:
-        """No part is optional: if one dies, the process ends and is restarted."""
+        """Starts one part. If any part dies, the process ends and is restarted."""
 
         async def supervised() -> None:
             try:
@@ -191,7 +191,7 @@ class Replica:
         self._tasks[name] = asyncio.create_task(supervised())
 
     async def cancel(self, *parts: str) -> None:
-        """With no names, every part."""
+        """Stops these parts, or with no names every part."""
         tasks = [self._tasks[name] for name in parts or self._tasks]
         for task in tasks:
             task.cancel()

@@ -22,12 +22,12 @@ class ConfigRollout(NamedTuple):
     time: int
     # The record's list of sources.
     cause: str
-    # Of those whose keys are known.
+    # By source, where the changed keys are known.
     keys: Mapping[str, ChangedKeys]
 
     @property
     def occurrence(self) -> str:
-        """What the name of its Event follows from."""
+        """Tells this rollout's Event from any other's."""
         return f"{self.number} {self.time}"
 
     @property
@@ -66,7 +66,7 @@ def last_config_rollout(record: Record | None) -> ConfigRollout | None:
 
 
 def with_cause(record: Record, diff: Comparison) -> Record:
-    """For a record whose rollout has just been made, for these changes."""
+    """Adds the changed keys to a record whose rollout has just been made."""
     cause = None
     if record.rollout and (sources := changed_keys(diff)):
         cause = Cause(rollout=record.rollout.number, time=record.rollout.time, sources=sources)
@@ -74,7 +74,7 @@ def with_cause(record: Record, diff: Comparison) -> Record:
 
 
 def changed_keys(diff: Comparison) -> dict[str, ChangedKeys]:
-    """By source. Another namespace consents to telling that its source changed, not which keys."""
+    """The changed keys by source. A source in another namespace does not reveal them."""
     namespace, found = diff.workload.id.namespace, {}
     for source in diff.changed[:_MOST_SOURCES]:
         if source.namespace == namespace and (keys := sorted(_managers(source, diff).items())):
@@ -85,7 +85,7 @@ def changed_keys(diff: Comparison) -> dict[str, ChangedKeys]:
 
 
 def _managers(source: SourceId, diff: Comparison) -> dict[str, str]:
-    """By key, for all the watched keys that changed, or for none."""
+    """Who wrote each of the watched keys that changed. Empty unless all those keys are known."""
     compared, found = diff.sources[source], diff.watched[source].source
     recorded, scope = compared.recorded, compared.live.scope
     if not (found and recorded and compared.differs) or recorded.digest in (ABSENT, AWAITED):

@@ -21,7 +21,7 @@ _COPY_NAME = re.compile(rf"(.+)-restamp-([0-9a-f]{{20}}|{_ABSENT})")
 
 
 def copy_name(source: SourceId, content: Content | None, key: Key) -> str:
-    """Only restamp can make it, so a name that fits the content proves whose the copy is."""
+    """A copy's name. It takes the key, so a name that fits the content proves who made the copy."""
     digest = _ABSENT if content is None else key.copy_digest(source, content)
     return f"{source.name[:_STEM_LENGTH].rstrip('.-')}-restamp-{digest}"
 
@@ -46,7 +46,7 @@ def copies_hash(encoded: str | None) -> str | None:
 
 
 def decode_copies(encoded: str | None, namespace: str) -> dict[SourceId, str]:
-    """Anyone can write the list, so whatever is not well formed is left out."""
+    """Reads a template's list of copies. Anyone can write it, so malformed entries are left out."""
     try:
         listed = json.loads(encoded or "{}").items()
     except (ValueError, AttributeError, RecursionError):
@@ -61,7 +61,7 @@ def decode_copies(encoded: str | None, namespace: str) -> dict[SourceId, str]:
 
 
 def is_pinned(copies: str | None, record: Record) -> bool:
-    # A rollback while the webhook was not called changes the list behind the record's back.
+    # An undo that missed the webhook has changed the list of copies, and not the record.
     return bool(copies and (record.pinned or record.listed not in (None, copies_hash(copies))))
 
 

@@ -31,12 +31,12 @@ _REJECTIONS_KEPT = 5
 
 
 class Rollback(NamedTuple):
-    """An earlier revision with the same template, whose copies are all still there."""
+    """An earlier revision with the same template, whose copies all still exist."""
 
     stamp: str | None
     copies: str
     differs_from_live: bool
-    # Its sources without a copy are known to be as they were then.
+    # The sources that have no copy are known to be as they were in that revision.
     is_whole: bool
 
 
@@ -68,7 +68,7 @@ def needs_inputs(write: Write) -> bool:
 
 
 def refusal(write: Write, inputs: AdmissionInputs) -> WarningCode | None:
-    """Why a touch must not replace pods, whoever sent it and whatever their cache showed."""
+    """Why a touch must not replace pods. The webhook checks, since the sender's cache may lag."""
     if write.kind is not WriteKind.ROLL and write.request is not TouchRequest.ROLLBACK:
         return None
     if inputs.selection.observes:
@@ -81,33 +81,29 @@ def refusal(write: Write, inputs: AdmissionInputs) -> WarningCode | None:
 
 
 def replaces_pods(write: Write, record: Record, inputs: AdmissionInputs) -> bool:
+    """Whether the pods after this write will be new ones, which start on the live sources."""
     is_saved = write.kind is WriteKind.CREATE and record.key_id == inputs.diff.key.id
     if inputs.selection.observes:
-        # Without a restart, a new template may leave the stable pods on their old config.
+        # A Rollout that rolls by `restartAt` may keep its stable pods through a template change.
         may_stay = is_saved or (inputs.selection.restarts and bool(inputs.diff.changed))
         return write.kind.has_new_template and not may_stay
     if is_saved:
-        # It was saved, and its pods may have outlived it. If they were waiting, they wait on.
+        # A workload created from a saved manifest may adopt orphaned pods, so a held change stays
+        # held.
         if not inputs.diff.changed:
             return not record.pinned
-        # Not on copies, though: a file that was saved long ago would bring back a revoked Secret.
+        # Unless it lists copies: a manifest that was saved long ago would bring back a revoked
+        # Secret.
         return bool(write.old_copies) or not (inputs.is_held or inputs.selection.restarts)
     return write.kind.has_new_template or _rolls(write, inputs.diff)
 
 
 def decide(write: Write, inputs: AdmissionInputs | Unmanaged | Unread | None) -> Decision:
-    """`inputs` is None where nothing was read, because there was no need or no way."""
-    if (
-        write.kind is WriteKind.OTHER
-        and inputs is None
-        and not isinstance(write.request, JobStarted)
-    ):
-        # The commonest write by far, so it does not even decode the record unless it opts out.
-        outcome = (
-            _without_record(write)
-            if opted_out(write.workload) and write.record
-            else keep_stored(write)
-        )
+    """The patch and the warnings for a write. `inputs` is None if no source was read."""
+    is_routine = write.kind is WriteKind.OTHER and not isinstance(write.request, JobStarted)
+    if is_routine and inputs is None and not opted_out(write.workload):
+        # The commonest write by far, so its record is not even decoded.
+        outcome = keep_stored(write)
     else:
         outcome = _outcome(write, inputs)
     warnings = list(outcome.warnings)
@@ -125,7 +121,8 @@ def _outcome(write: Write, inputs: AdmissionInputs | Unmanaged | Unread | None) 
     if opted_out(write.workload):
         return _without_record(write)
     if isinstance(inputs, Unmanaged):
-        # Whoever asks for a rollout takes it for managed, and may have other flags than ours.
+        # Keep the record: during a change of flags, the leader may manage a workload that this
+        # replica does not.
         return keep_stored(write) if write.request is TouchRequest.ROLL else _without_record(write)
     if isinstance(inputs, AdmissionInputs) and (refused := refusal(write, inputs)):
         return keep_stored(write)._replace(warnings=(refused,))
@@ -143,6 +140,7 @@ def _outcome(write: Write, inputs: AdmissionInputs | Unmanaged | Unread | None) 
 
 
 def _without_record(write: Write) -> Outcome:
+    """For an unmanaged workload. The stamp stays until the template changes, or pods would roll."""
     outcome = keep_stored(write)._replace(record=None, notes=None)
     is_owners = write.workload.has_controller and write.workload.stamp and not write.old_record
     if write.kind is WriteKind.TEMPLATE and not is_owners:
@@ -169,7 +167,7 @@ def _managed(write: Write, record: Record, inputs: AdmissionInputs) -> Outcome:
     if is_replacing:
         return _for_new_pods(write, replace(record, notes=notes), inputs, outcome)
     if write.request is TouchRequest.ROLL and record.entries.keys() - diff.sources.keys():
-        return outcome  # the change that it asks about may be to a source that our flags leave out
+        return outcome  # the touch may be for a source that only the leader's flags cover
     record = replace(record, notes=notes)
     if isinstance(write.asked, VerificationResult):
         record = record.with_verification(ended(notes.trial, write.asked))
@@ -188,7 +186,7 @@ def needs_recording(observation: Observation) -> bool:
 def update_record(
     record: Record, diff: Comparison, workload: Workload, copies: str | None
 ) -> Record:
-    """The record brought up to date while the pods stay."""
+    """Brings the record up to date for a write that replaces no pod."""
     record = replace(record, key_id=diff.key.id, entries=diff.for_running_pods())
     if record.outlives_last_good_revision(workload.progress):
         record = replace(record, last_good_revision=None)
@@ -202,17 +200,16 @@ def _for_new_pods(
     rolls, is_create = _rolls(write, diff), write.kind is WriteKind.CREATE
     takes_change = bool(diff.changed) and not is_create
     outcome = outcome._replace(copies=inputs.copies)
+    last_good = _last_good_revision(write, before, diff) if rolls and inputs.copies else None
     record = replace(
         before,
         key_id=diff.key.id,
         entries=diff.for_new_pods(),
         rollout=_last_rollout(write, before, inputs),
-        last_good_revision=_last_good_revision(write, before, diff)
-        if rolls and inputs.copies
-        else None,
+        last_good_revision=last_good,
         listed=copies_hash(inputs.copies),
         pinned=None,
-        notes=_flagged(before.notes, from_stable=rolls and _is_from_stable(before, inputs)),
+        notes=_with_flags(before.notes, from_stable=rolls and _is_from_stable(before, inputs)),
     )
     if record.rollout and record.rollout.number != (before.rollout and before.rollout.number):
         record = with_cause(record, diff)
@@ -222,7 +219,7 @@ def _for_new_pods(
         verification = verification.model_copy(update={"by_stage": True})
     record = record.with_verification(verification)
     if inputs.selection.restarts:
-        # Also with a new template, which may leave the stable pods running for as long as it likes.
+        # Restart even if the template changes too: a canary may keep the stable pods for long.
         if takes_change:
             outcome = outcome._replace(restart=kind.restart_patch(inputs.now))
             record = replace(record, notes=with_proof(record.notes, namespace, diff))
@@ -247,12 +244,12 @@ def _for_new_pods(
 
 
 def _rolls(write: Write, diff: Comparison) -> bool:
-    # By manager, since another webhook may have turned the touch into a template change.
+    # Go by the field manager, since another webhook may have changed the template in this touch.
     return write.request is TouchRequest.ROLL and diff.can_roll
 
 
 def _gets_first_stamp(write: Write, before: Record, record: Record, progress: Progress) -> bool:
-    """A workload gets its first stamp only with a write for which that replaces no further pod."""
+    """Whether to add a first stamp. Only a write that replaces the pods anyway may add it."""
     if write.old_stamp or not record.entries:
         return False
     if write.kind is WriteKind.CREATE:
@@ -261,7 +258,11 @@ def _gets_first_stamp(write: Write, before: Record, record: Record, progress: Pr
 
 
 def _last_rollout(write: Write, record: Record, inputs: AdmissionInputs) -> Rollout | None:
-    """A new template is its author's rollout, unless it leaves old pods waiting for config."""
+    """The record's last config rollout after a write that replaces the pods.
+
+    A template change is its author's rollout and is not counted, unless it leaves old pods that
+    still lack a config change.
+    """
     diff = inputs.diff
     needs_manual_update = write.kind is WriteKind.TEMPLATE and write.workload.keeps_old_pods
     if _rolls(write, diff) or (needs_manual_update and diff.changed):
@@ -275,6 +276,7 @@ def _last_rollout(write: Write, record: Record, inputs: AdmissionInputs) -> Roll
 
 
 def _is_from_stable(record: Record, inputs: AdmissionInputs) -> bool:
+    """Whether this rollout changes only config since a stable, healthy revision."""
     # A stable revision is `rolling` too while it scales, or while one of its pods is not ready.
     progress = inputs.progress
     is_running = progress.phase in (Phase.DONE, Phase.ROLLING)
@@ -282,12 +284,13 @@ def _is_from_stable(record: Record, inputs: AdmissionInputs) -> bool:
     return is_stable or record.differs_only_in_config
 
 
-def _flagged(notes: Notes, from_stable: bool = False, pin_is_whole: bool = False) -> Notes:
+def _with_flags(notes: Notes, from_stable: bool = False, pin_is_whole: bool = False) -> Notes:
     flags = {"from_stable": from_stable, "pin_is_whole": pin_is_whole, "owes_stamp": False}
     return notes.model_copy(update=flags)
 
 
 def _last_good_revision(write: Write, record: Record, diff: Comparison) -> str | None:
+    """The stamp to go back to if this rollout fails."""
     # Going back would not undo a change to a source that had no copy.
     if diff.changed - decode_copies(write.old_copies, write.workload.id.namespace).keys():
         return None
@@ -302,10 +305,10 @@ def _last_good_revision(write: Write, record: Record, diff: Comparison) -> str |
 
 
 def _rolled_back(write: Write, record: Record, inputs: AdmissionInputs, to: Rollback) -> Outcome:
-    """The record takes the live digests, so the old config stays until something changes again."""
+    """Goes back to a revision. The record takes the live digests, so the rollback lasts."""
     diff, by, rejected = inputs.diff, BY_UNDO, record.rejected
     if write.request is TouchRequest.ROLLBACK:
-        if diff.changed:  # a correction may have just arrived, and must not be swallowed
+        if diff.changed:  # a correction may have just arrived, and must still roll
             return keep_stored(write)
         by, rejected = BY_FAILURE, (*rejected, diff.sources_hash())[-_REJECTIONS_KEPT:]
     notes = next_notes(
@@ -322,7 +325,7 @@ def _rolled_back(write: Write, record: Record, inputs: AdmissionInputs, to: Roll
         pinned=by if to.differs_from_live else None,
         rejected=rejected,
         listed=copies_hash(to.copies),
-        notes=_flagged(
+        notes=_with_flags(
             with_proof(notes, write.workload.id.namespace, None), pin_is_whole=to.is_whole
         ),
     )
@@ -330,7 +333,7 @@ def _rolled_back(write: Write, record: Record, inputs: AdmissionInputs, to: Roll
 
 
 def _is_undo(write: Write, outcome: Outcome) -> bool:
-    """`rollout undo` names no field manager, and brings an earlier revision's stamp."""
+    """Whether this is `kubectl rollout undo`: it names no field manager and brings an old stamp."""
     incoming = write.workload.stamp
     if write.request is not TouchRequest.UNNAMED or incoming in (write.old_stamp, outcome.stamp):
         return False

@@ -23,11 +23,11 @@ class Key:
         return self._over(b"digest", source, content, scope)
 
     def copy_digest(self, source: SourceId, content: Content) -> str:
-        """Not the digest itself, which the record shows before the copy exists."""
+        """For a copy's name. It is not the record's digest, so nobody can take the name first."""
         return self._over(b"copy", source, content, None)
 
     def value_digest(self, source: SourceId, content: Content) -> str:
-        """Tells one value of a source from the next, whichever of its keys a user reads."""
+        """Names one value of a source, whichever of its keys a consumer reads."""
         return self._over(b"release", source, content, None)[:_VALUE_DIGITS]
 
     def _over(self, purpose: bytes, source: SourceId, content: Content, scope: WatchedKeys) -> str:
@@ -38,7 +38,7 @@ class Key:
         return self._mac(parts)[:_DIGEST_BYTES].hex()
 
     def stamp(self, previous: str | None, digests: Mapping[SourceId, str]) -> str:
-        """Chained, so that going back to earlier content never revives an old ReplicaSet."""
+        """The next stamp. It depends on the last, so old content revives no old ReplicaSet."""
         parts = [b"stamp", (previous or "").encode()]
         for source, digest in sorted(digests.items()):
             parts += (part.encode() for part in (*source, digest))

@@ -1,7 +1,4 @@
-"""The notes: what restamp keeps on a workload beside the record, whose format is frozen.
-
-Fields of later releases are kept. Losing the notes never rolls a workload.
-"""
+"""The notes: what restamp keeps on a workload beside the record. Losing them rolls nothing."""
 
 from typing import Annotated
 
@@ -27,7 +24,7 @@ class SourceNote(BaseModel, strict=True, frozen=True, extra="allow"):
     digest: StoredEntry | None = None
     # The key list that chose the digest's keys.
     key_list: tuple[str, ...] | None = None
-    # Since when it has not been watched.
+    # Since when the source has not been watched.
     lapsed: _Time | None = None
     # When the pods were last replaced while it was missing.
     awaited: _Time | None = None
@@ -62,17 +59,17 @@ class ClassNote(BaseModel, strict=True, frozen=True, extra="allow"):
 
 
 class Verification(BaseModel, strict=True, frozen=True, extra="allow"):
-    """The last rollout that took a config change, until it is good or has failed."""
+    """The last rollout that took a config change, and whether it has proved good."""
 
     began: _Time
     # The record's number of config rollouts by then.
     rollout: Annotated[int, Field(ge=0)] = 0
-    # The changed sources. One that has stages is given with a digest of all its keys.
+    # The changed sources. A source with stages has the digest of all its keys here.
     sources: dict[ShortName | _ClassName, str] = {}
     bake: _Time = 0
     # It was not running and healthy before, so a failure says nothing about the change.
     was_unfit: bool = False
-    # The gate started it as part of a stage, and not a person.
+    # The scheduler started it as part of a stage, and not a person.
     by_stage: bool = False
     # restamp replaces the pods, since their controller does not.
     evicts: bool = False
@@ -86,7 +83,7 @@ class Verification(BaseModel, strict=True, frozen=True, extra="allow"):
 
     @property
     def is_unproven(self) -> bool:
-        """Only where others go by it is its end stored, since that takes another touch."""
+        """Whether it is still open and something depends on it. Only then is its end stored."""
         return bool(self.bake or self.evicts or self.is_staged) and not self.is_good
 
     @property

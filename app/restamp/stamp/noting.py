@@ -17,7 +17,7 @@ from restamp.stamp.request import Refresh
 # Long enough for a tool to write a source without its mark and then with it, or for the replicas
 # of an upgrade to be replaced. After that, what changed meanwhile is adopted.
 SHORT_GAP = 300.0
-_TIMES_OF_LOOKING: dict[str, Any] = {
+_MOVING_TIMES: dict[str, Any] = {
     "sources": {"__all__": {"seen": True, "pending": {1}}},
     "classes": {"__all__": {"adopted", "replaced"}},
 }
@@ -67,13 +67,13 @@ def next_notes(
 
 
 def gap_ends(notes: Notes) -> float | None:
-    """When the notes will next be out of date by themselves."""
+    """When the notes will next need a write, because a source has been unwatched for too long."""
     lapses = (note.lapsed for note in notes.sources.values() if note.lapsed is not None)
     return min((lapsed + SHORT_GAP for lapsed in lapses), default=None)
 
 
 def with_versions(record: Record, namespace: str, versions: Mapping[SourceId, str]) -> Notes:
-    """For new pods whose sources could not be read: the versions that they start on, or later."""
+    """Notes the cached versions of the sources, for new pods whose sources could not be read."""
     notes = record.notes if record.notes.key == record.key_id else NO_NOTES
     sources = dict(notes.sources)
     for source, version in versions.items():
@@ -191,8 +191,8 @@ def _is_proven(compared: Compared, observed: WatchedSource) -> bool:
 
 
 def identity_of(notes: Notes) -> int:
-    """Their hash, without the times that are `now` at every look until they are stored."""
-    return hash(notes.model_dump_json(exclude=_TIMES_OF_LOOKING))
+    """A hash of the notes, without the times that move at every reconcile until they are stored."""
+    return hash(notes.model_dump_json(exclude=_MOVING_TIMES))
 
 
 def notes_to_write(observation: Observation, now: float) -> Notes | None:

@@ -28,7 +28,7 @@ class Decision(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """None is no such annotation."""
+    """The annotations that the workload should have. None is an absent one."""
 
     stamp: str | None
     record: str | None = None
@@ -39,29 +39,33 @@ class Outcome(NamedTuple):
     warnings: tuple[str, ...] = ()
 
     def with_record(self, write: Write, record: Record) -> "Outcome":
-        """Give it the stamp first: the notes name it."""
+        """Encodes the record. Set the stamp before this, since the notes name it."""
         key, notes = write.workload.id, record.notes.model_copy(update={"stamp": self.stamp})
         encoded = encode_notes(notes if key.kind.template_path else for_a_pod(notes))
         return self._replace(record=encode_record(record, key.namespace), notes=encoded)
 
 
 def keep_stored(write: Write) -> Outcome:
+    """The outcome that leaves the stamp and the record as they are stored."""
     workload = write.workload
     if workload.has_controller and workload.stamp and write.old_record is None:
-        # Its owner's controller copies a template that was stamped there.
+        # Its owner is a stamped workload, whose controller copied the template. Leave that stamp.
         return Outcome(workload.stamp, copies=workload.copies)
     if write.kind is WriteKind.CREATE and not (write.record and write.record.key_id):
         return Outcome(workload.stamp)
     is_ours = write.old_cause is not None and write.old_cause.startswith(names.CAUSE_PREFIX)
     # A new template is a new revision, which the last config rollout did not cause.
     cause = write.old_cause if is_ours and write.kind is not WriteKind.TEMPLATE else None
-    # Old copies may lack keys that a new template uses, so without new ones its pods go live.
+    # Old copies may lack keys that a new template uses, so its pods get the live sources.
     copies = None if write.kind is WriteKind.TEMPLATE else write.old_copies
     return Outcome(write.old_stamp, write.old_record, write.old_notes, cause, copies)
 
 
 def as_decision(write: Write, outcome: Outcome, warnings: list[str]) -> Decision:
-    """Stamp and record move together or not at all, or a change would be lost or rolled twice."""
+    """Makes the patch, and leaves out what does not fit into the annotations.
+
+    The stamp and the record move together or not at all, or a change would be lost or rolled twice.
+    """
     for attempt in (outcome, outcome._replace(notes=None)):
         with suppress(AnnotationsTooLargeError):
             return Decision(_patch(write, attempt), warnings)
@@ -82,7 +86,7 @@ def _patch(write: Write, outcome: Outcome) -> list[Json]:
     if any(own.values()):
         check_size(present | own, _HEADROOM)
     patch = set_annotations(write.new, (), own)
-    # A pod needs no stamp: it is not going to be replaced for one.
+    # An operator's pod gets no stamp, since nothing would replace it for one.
     if write.workload.has_template and (path := write.workload.id.kind.template_path):
         wanted = {names.STAMP: outcome.stamp, names.COPIES: outcome.copies}
         patch += set_annotations(write.new, path, wanted)

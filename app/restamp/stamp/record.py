@@ -51,10 +51,11 @@ class Rollout(NamedTuple):
     number: int
     time: int
     cause: str
-    # For the flap guard: the times of the few before it, and how many have come since it began.
+    # For the flap guard: the times of the last few rollouts before this one, and how many have come
+    # since the flapping began.
     earlier: tuple[int, ...] = ()
     flaps: int = 0
-    # The template has changed again since, so what is rolling now is not this.
+    # The template has changed again since, so a rollout that is under way is not this one.
     superseded: bool = False
 
 
@@ -65,19 +66,19 @@ class Record:
     rollout: Rollout | None = None
     # The stamp for which a CronJob still owes a Job.
     run: str | None = None
-    # With snapshots. The stamp of the last healthy revision, while only config has changed since.
+    # With snapshots: the stamp of the last healthy revision, while only config has changed since.
     last_good_revision: str | None = None
     # Set while the pods run on older config than the entries say: BY_UNDO or BY_FAILURE.
     pinned: str | None = None
     # The hash of the list of copies that goes with the entries.
     listed: str | None = None
-    # The last few states of the sources that were rolled back from.
+    # The `sources_hash` of each of the last few rollouts that were rolled back.
     rejected: tuple[str, ...] = ()
-    # From the second annotation.
+    # From the annotation `state.restamp.dev/notes`.
     notes: Notes = field(default_factory=lambda: NO_NOTES)
 
     def sources_in(self, namespace: str) -> tuple[SourceId, ...]:
-        """Also the SecretProviderClasses, which only the notes hold."""
+        """The recorded sources, and the SecretProviderClasses, which only the notes hold."""
         classes = (SourceId(PROVIDER_CLASS, namespace, name) for name in self.notes.classes)
         return (*self.entries, *classes)
 
@@ -101,11 +102,11 @@ class Record:
 
     @property
     def differs_only_in_config(self) -> bool:
-        """From the last revision that was stable and healthy."""
+        """Whether only config has changed since the last stable and healthy revision."""
         return bool(self.notes.from_stable and self.rollout and not self.rollout.superseded)
 
     def outlives_last_good_revision(self, progress: Progress) -> bool:
-        """Once a rollout is over or parked, a pod that fails next month must not roll it back."""
+        """Whether the rollout has ended, so that a later failure must not roll it back."""
         is_evicting = (
             self.verification and self.verification.evicts and progress.phase is Phase.WAITING
         )
@@ -170,10 +171,10 @@ def encode_record(record: Record, namespace: str) -> str:
     return json.dumps(document, separators=(",", ":"))
 
 
-# One change has the same record read by the webhook, the reporter, the slots and the reconciler.
+# For one change, the webhook, the reporter and the reconciler all decode the same record.
 @memoized(512 * 1024)
 def decode_record(encoded: str | None, namespace: str) -> Record:
-    """Anything unreadable is the empty record, which leads to adoption."""
+    """An unreadable record counts as an empty one, so the workload is adopted anew."""
     if encoded is None:
         return Record()
     try:
@@ -207,7 +208,7 @@ def load_record(
     record, notes = readable_record(encoded, namespace), decode_notes(encoded_notes, stamp)
     if record is None or notes is NO_NOTES:
         return record
-    # Saved in another namespace, its digests would all pass for changes.
+    # In a manifest that was saved in another namespace, every digest would pass for a change.
     return replace(record, notes=notes) if notes.namespace == namespace else Record()
 
 
@@ -216,10 +217,11 @@ def record_of(workload: Workload) -> Record | None:
 
 
 def record_or_empty(workload: Workload) -> Record:
-    """For readers that only report. A record of a newer format tells them nothing."""
+    """The record, or an empty one if its format is newer. For callers that only report."""
     return record_of(workload) or Record()
 
 
+# The flap guard: so many rollouts within so many seconds, and each further one waits longer.
 ROLLOUTS, WITHIN = 5, 600
 _FIRST_PAUSE, _LONGEST_PAUSE = 10, 600
 # Room for the settle time, so that a source which flaps on is not taken to have stopped.

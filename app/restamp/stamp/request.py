@@ -11,7 +11,7 @@ from restamp.model.text import one_line
 WARNING_PREFIX = "restamp: "
 _JOB_STARTED, _DELIVERED, _STAGED = "restamp-ran-", "restamp-has-", "restamp-stage-"
 _REFRESH, _FORCED_REFRESH = "restamp-refresh-", "restamp-force-refresh-"
-_JUDGED = "restamp-tried-"
+_VERIFIED = "restamp-tried-"
 _LONGEST_MANAGER = 128
 
 
@@ -19,7 +19,7 @@ class TouchRequest(Enum):
     """The value is the field manager."""
 
     ROLL = "restamp-roll"
-    # Also during a freeze.
+    # A rolling touch that passes a freeze.
     FORCE = "restamp-force"
     RECORD = "restamp"
     ROLLBACK = "restamp-rollback"
@@ -41,7 +41,7 @@ class JobStarted:
 
 @dataclass(frozen=True)
 class Refresh:
-    """Roll also if one source has not changed, unless the stamp proves that the pods have it."""
+    """Roll even if this source has not changed, unless the stamp proves that the pods have it."""
 
     # A field manager is too short for a source's name.
     source_hash: str
@@ -80,7 +80,7 @@ class Staged:
 
 @dataclass(frozen=True)
 class VerificationResult:
-    """The trial with this id has ended: in this restart, or with none, well."""
+    """The verification with this id has ended: with this crash, or with none as good."""
 
     verification: str
     crash: str = ""
@@ -88,7 +88,7 @@ class VerificationResult:
     @property
     def value(self) -> str:
         crash = one_line(self.crash).encode("ascii", "replace").decode()
-        return f"{_JUDGED}{self.verification} {crash}"[:_LONGEST_MANAGER].rstrip()
+        return f"{_VERIFIED}{self.verification} {crash}"[:_LONGEST_MANAGER].rstrip()
 
 
 AnyTouchRequest = TouchRequest | JobStarted | Refresh | Delivered | Staged | VerificationResult
@@ -99,12 +99,12 @@ _BY_PREFIX: dict[str, Callable[[str], AnyTouchRequest]] = {
     _FORCED_REFRESH: lambda rest: Refresh(rest, is_forced=True),
     _DELIVERED: Delivered,
     _STAGED: Staged,
-    _JUDGED: lambda rest: VerificationResult(*rest.split(" ", 1)),
+    _VERIFIED: lambda rest: VerificationResult(*rest.split(" ", 1)),
 }
 
 
 def parse_request(field_manager: str) -> AnyTouchRequest | None:
-    """None is someone else's write."""
+    """The request in a field manager's name. None if the write is not restamp's."""
     for prefix, make in _BY_PREFIX.items():
         if field_manager.startswith(prefix):
             return make(field_manager.removeprefix(prefix))
@@ -112,7 +112,7 @@ def parse_request(field_manager: str) -> AnyTouchRequest | None:
 
 
 def plain(request: AnyTouchRequest | None) -> AnyTouchRequest | None:
-    """The rolling or recording touch that it is a form of."""
+    """The basic request of which this one is a variant: ROLL, RECORD, or itself."""
     if request is TouchRequest.FORCE or isinstance(request, Refresh | Staged):
         return TouchRequest.ROLL
     return TouchRequest.RECORD if isinstance(request, Delivered | VerificationResult) else request

@@ -45,9 +45,9 @@ class Write:
         self.asked = parse_request(manager)
         self.request = plain(self.asked)
         self.workload = read_workload(kind, namespace, new, install)
-        # What came before is taken from the stored object: clients drop or rewind the incoming.
-        # A create may bring it along: people save a workload, orphan its pods and create it again.
-        # A pod starts afresh, whatever its operator has copied from the last one.
+        # The stamp and the record come from the stored object, since clients drop or rewind the
+        # incoming ones. A create has only its own, from a saved manifest. A pod's do not count: its
+        # operator may have copied them from the last pod.
         before = (new if kind.template_path else {}) if old is None else old
         old_template, own = mapping(before, *kind.template_path), annotations(before)
         self.old_stamp = annotations(old_template).get(names.STAMP)
@@ -65,13 +65,14 @@ class Write:
             self.kind = WriteKind.RECORD
         else:
             self.kind = WriteKind.OTHER
-            # The keys that a new list leaves out may change before the watcher has touched.
+            # Record a new key list at once: a key that it leaves out may change before the watcher
+            # touches.
             if _key_lists(annotations(new)) - _key_lists(own) and not self.may_roll_back:
                 self.kind = WriteKind.RECORD
 
     @cached_property
     def record(self) -> Record | None:
-        """What came before, with its notes. None if its format is newer."""
+        """The stored record, with its notes. None if its format is newer."""
         namespace = self.workload.id.namespace
         record = load_record(namespace, self.old_record, self.old_notes, self.old_stamp)
         return record or (Record() if self.kind is WriteKind.CREATE else None)
@@ -90,7 +91,7 @@ class Write:
 
     @property
     def may_roll_back(self) -> bool:
-        """An apply must not pin old config, also if it names an earlier image or was saved then."""
+        """Whether it may be an undo or a rollback touch. An apply of an old manifest is neither."""
         if self.request is TouchRequest.ROLLBACK:
             return self.kind is WriteKind.OTHER
         if self.request is not TouchRequest.UNNAMED or not self.workload.copies:
@@ -102,7 +103,7 @@ class Write:
 
     @property
     def last_progress(self) -> Progress:
-        """As its controller last reported it, however many writes ago."""
+        """The progress as the controller last reported it, even if the status lags."""
         status = mapping(self.new, "status")
         seen = {**mapping(self.new, "metadata"), "generation": status.get("observedGeneration")}
         obj = self.new | {"metadata": seen}

@@ -25,7 +25,7 @@ class Stale(NamedTuple):
 
 
 def publish(metrics: Metrics, clock: Clock, stale: Callable[[str | None], Iterable[Stale]]) -> None:
-    """`stale` gives those of one reason, or of all."""
+    """Makes the gauges of stale workloads. `stale` gives those of one reason, or of all."""
 
     def oldest(starts: list[float]) -> float:
         return clock.now() - min(starts) if starts else 0
@@ -60,10 +60,10 @@ class _Report:
     workload: Workload
     condition: Condition | None = None
     since: float = 0.0
-    # When its latest Event that stands was first due.
+    # When its latest standing Event was first due.
     said: float = 0.0
     occurrence: str = ""
-    # The reasons found under the present record. One can come twice, and is then news twice.
+    # The reasons found since the record last moved. One that comes again gets a new Event.
     found: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     # By occurrence.
@@ -82,7 +82,7 @@ class Reporter:
         publish(cluster.metrics, cluster.clock, self._stale)
 
     def observing(self, key: WorkloadId, is_observed: bool) -> None:
-        """Nobody is to be paged for an observed workload, nor later for the time that it was."""
+        """Notes whether it is only observed. Nobody is to be paged for that time, even later."""
         if is_observed != self.is_observed(key):
             self._observed ^= {key}
             if report := self._reports.get(key):
@@ -97,7 +97,7 @@ class Reporter:
             return
         report = self._report_on(workload)
         before = report.condition
-        # Any edit makes the status lag for a moment, which is no news about the rollout.
+        # Any edit makes the status lag for a moment, and that does not end a rollout's condition.
         is_lagging = workload.progress.is_lagging
         if condition is None and is_lagging and before and before.reason in _FROM_STATUS:
             return
@@ -129,7 +129,7 @@ class Reporter:
             self.say(ended._replace(only_after=held))
 
     def warnings(self, workload: Workload, warnings: list[str]) -> None:
-        """For workloads whose author saw no admission warning, because they were here first."""
+        """Reports warnings as Events, for workloads whose author saw no warning on apply."""
         if warnings or workload.id in self._reports:
             report = self._report_on(workload)
             for warning in warnings:
@@ -148,8 +148,8 @@ class Reporter:
             report.standing = {w.occurrence: report.standing.get(w.occurrence, w) for w in warnings}
 
     def flapping(self, workload: Workload, message: str) -> None:
-        """It rolls with its sources still changing. One warning in ten minutes is enough."""
-        period = f"restless {self._clock.now() // _RECENT}"
+        """Warns of a rollout whose sources are still changing, once in ten minutes."""
+        period = f"flapping {self._clock.now() // _RECENT}"
         self.say(Event(workload, Reason.FLAPPING, message, True, period, is_repeat=True))
 
     def forget(self, key: WorkloadId) -> None:
@@ -157,7 +157,7 @@ class Reporter:
         self._observed.discard(key)
 
     def workload_changed(self, before: Workload, after: Workload) -> None:
-        """Rollouts are taken from the watch, so those that a user asks for count too."""
+        """Reports rollouts from the watch, so that those which a person asks for count too."""
         if before.uid != after.uid:
             self.forget(after.id)
         elif before.record != after.record:

@@ -13,7 +13,7 @@ _REPORT_AFTER = 2
 
 
 class RetryError(Exception):
-    """With no condition, nothing is wrong but a cache that is behind."""
+    """An action has failed. With no condition, the cause is only a cache that is behind."""
 
     def __init__(
         self, condition: Condition | None, at_least: float = 0, longest: float = 30

@@ -29,7 +29,7 @@ class SlotHolder(NamedTuple):
 
 
 class Result(StrEnum):
-    """Of its trial."""
+    """Of the verification of a consumer's last config rollout."""
 
     NONE = "none"
     OPEN = "open"
@@ -38,7 +38,7 @@ class Result(StrEnum):
 
 
 class Health(IntEnum):
-    """How much its rollout would say about a change. The fittest go first."""
+    """How much a consumer's rollout would say about a change. The healthiest go first."""
 
     HEALTHY = 0
     UNHEALTHY = 1
@@ -49,10 +49,10 @@ class Health(IntEnum):
 
 class Consumer(NamedTuple):
     id: WorkloadId
-    # The sources with a change that it lacks, and those whose live value its trial is about.
+    # The sources with a change that it lacks, and those whose live value it is verifying.
     changed: Mapping[SourceId, SourceOptions] = {}
     verifying: Mapping[SourceId, SourceOptions] = {}
-    # Of both. Left out is all keys.
+    # The keys that it watches of those sources. A source that is left out counts whole.
     keys: Mapping[SourceId, WatchedKeys] = {}
     order: int = 0
     health: Health = Health.HEALTHY
@@ -61,7 +61,7 @@ class Consumer(NamedTuple):
     was_unfit: bool = False
     failure: str = ""
     holder: SlotHolder | None = None
-    # Something other than the gate keeps it from rolling.
+    # Something other than the scheduler keeps it from rolling.
     is_held: bool = False
     is_settling: bool = False
     # Its touches fail, so it must not keep a turn that others can use.
@@ -76,12 +76,12 @@ class Consumer(NamedTuple):
 
     @property
     def is_unfinished(self) -> bool:
-        """Its trial is open or has failed."""
+        """Its verification is open or has failed."""
         return self.result in (Result.OPEN, Result.FAILED)
 
     @property
     def is_unproven(self) -> bool:
-        """It was well until it took a change that is not known to be good."""
+        """It was healthy until it took a change that is not known to be good."""
         return self.is_unfinished and not self.was_unfit
 
     @property
@@ -90,7 +90,7 @@ class Consumer(NamedTuple):
 
     @property
     def rank(self) -> tuple[object, ...]:
-        """Staged users go by name, so that a plan can tell who will be first."""
+        """Sorts consumers into turns. In stages they go by name, so `plan` knows the order."""
         is_staged = any(options.stages for options in self.changed.values())
         return (
             not self.can_prove,
@@ -105,7 +105,7 @@ class Consumer(NamedTuple):
         )
 
     def started(self) -> "Consumer":
-        """From the touch until the cache shows its rollout."""
+        """The consumer as it counts from the touch until the cache shows its rollout."""
         verifying = {**self.verifying, **self.changed} if self.is_unproven else self.changed
         return self._replace(
             changed={},
@@ -119,7 +119,7 @@ class Consumer(NamedTuple):
 
 
 def deadline_of(began: float, options: WorkloadOptions, verification: Verification | None) -> float:
-    """For kinds that have none. A pod may be rescheduled at any time during the bake."""
+    """When a rollout has failed, for kinds with no deadline of their own. The bake is added."""
     return (
         began
         + (options.progress_deadline or USUAL_DEADLINE)

@@ -1,4 +1,4 @@
-"""Waits for a workload's sources to go quiet, so that one release rolls once."""
+"""Waits for a workload's sources to go quiet, so that one deployment of several rolls once."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from restamp.model.names import SYNC_HOOK, SYNC_WAVE
 
-# A source that never goes quiet must not starve its workloads.
+# A workload waits at most so many settle times for a source that never goes quiet.
 PATIENCE = 15
 
 
@@ -16,7 +16,7 @@ class Debounce(NamedTuple):
     state: int
     began: float
     last: float
-    # A workload is waiting for it to end. Looks that come late must then not start it afresh.
+    # A workload is waiting for it to end, so a reconcile that comes late must not restart it.
     is_awaited: bool = False
 
     def after(self, state: int, now: float, settle: float) -> "Debounce":

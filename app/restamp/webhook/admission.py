@@ -59,7 +59,7 @@ class AdmissionReview(BaseModel):
 
 
 def encode_reply(uid: str, decision: Decision) -> bytes:
-    """Always allows."""
+    """The reply to the API server. It always allows the write."""
     response: dict[str, Any] = {"uid": uid, "allowed": True}
     if decision.patch:
         response["patchType"] = "JSONPatch"
@@ -105,7 +105,7 @@ class Admission:
         self._kinds = {(kind.group, kind.version, kind.resource): kind for kind in kinds}
 
     async def review(self, request: AdmissionRequest, is_trusted: bool, seconds: float) -> Decision:
-        """An untrusted caller gets only what follows from its own request."""
+        """Decides on one write. For a caller without the token, no source is read."""
         write, result = None, "error"
         try:
             is_pod = (
@@ -161,7 +161,8 @@ class Admission:
                 warnings += [cause] if isinstance(error, TooManyKeysError) else []
                 inputs = self._unread(write)
         elif is_trusted and write.old_record is None and write.kind is WriteKind.OTHER:
-            # As by `kubectl annotate`. A cache that did not expect this call is behind.
+            # A new setting, as from `kubectl annotate`. If the cache has the namespace as
+            # unlabelled, it is behind.
             namespace = self._cluster.namespaces.get(write.workload.id.namespace)
             if namespace.is_called:
                 warnings += about_opting_in(write.workload, namespace, install)
@@ -176,7 +177,7 @@ class Admission:
             or not isinstance(request.new, dict)
             or not (is_update or request.operation == "CREATE")
             or not request.namespace
-            # It may belong to another installation.
+            # The namespace may belong to another installation.
             or not self._cluster.install.can_read(request.namespace)
         ):
             return None
@@ -224,7 +225,7 @@ class Admission:
         return await self._snapshots.complete(write, observation.record, inputs, dry_run, warnings)
 
     def _unread(self, write: Write) -> Unread:
-        """Only of its own namespace: a forged record must not learn what exists in another."""
+        """The cached versions of its sources, in its own namespace: a record may be forged."""
         namespace, cache = write.workload.id.namespace, self._cluster.sources
         own = [
             source for source in (write.record or Record()).entries if source.namespace == namespace

@@ -44,9 +44,9 @@ class SourceReport:
     # Not watched, but new pods need it or a key of it, and that is absent.
     is_lacking: bool = False
     sighting: Evidence | None = None
-    # Those of its annotations that bear on when its users roll, over the installation's defaults.
+    # Its annotations that bear on when its consumers roll, over the installation's defaults.
     settings: dict[str, str] = field(default_factory=dict)
-    # The workload's trial is about its live value.
+    # The workload's verification is about this source's live value.
     is_tried: bool = False
 
     @property

@@ -136,7 +136,7 @@ def calls_for_rollout(
     note: ClassNote,
     neighbours: Collection[str],
 ) -> bool:
-    """Whether it calls for a rollout of the workload. `neighbours` are the others."""
+    """Whether the pod calls for a rollout of the workload. `neighbours` are the other workloads."""
     verification, volumes = record.verification, workload.store_volumes
     # A pod that keeps crashing takes a correction by itself, but the evictions must start again.
     has_failed = verification and verification.evicts and verification.crash
@@ -158,7 +158,7 @@ def calls_for_rollout(
 
 
 def is_quick(mount: Mount, note: ClassNote) -> bool:
-    """By the mean time between its rotations, which stays short while a hold lasts."""
+    """Whether it rotates often, by the mean time between rotations, which a hold does not hide."""
     return (mount.written - (note.replaced or note.adopted)) / mount.rewrites < _FLAPPING_INTERVAL
 
 
@@ -198,7 +198,7 @@ def keeps_rotating(observation: Observation, now: float) -> Condition | None:
 
 
 def least_settle(diff: Comparison) -> float:
-    """A class that syncs to a watched Secret leaves the rollout to that, if it changes too."""
+    """Seconds to wait for the Secret that a rotated class syncs to, so that both roll once."""
     for source in diff.changed:
         found = diff.watched[source].source
         if found and (rotation := found.meta.rotation):

@@ -55,7 +55,7 @@ def choose(
 
 
 def not_honoured(workload: Workload, install: InstallSettings) -> Iterator[str]:
-    """For a workload that asks for its classes by name, managed or not."""
+    """Warnings for a workload that asks for its classes by name, managed or not."""
     if workload.copied_from or not (workload.options.given or workload.template_options.given):
         return
     rules = _asked(workload, workload.options, install).rules
@@ -72,7 +72,7 @@ def not_honoured(workload: Workload, install: InstallSettings) -> Iterator[str]:
 
 
 def unwatched(workload: Workload, selection: Selection, install: InstallSettings) -> list[str]:
-    """Whoever has all that the pod reads watched expects its CSI volumes to be among that."""
+    """Warns of a CSI volume that is not followed, if all else that the pod reads is watched."""
     own, options = workload.options, selection.options
     given = {*own.given, *workload.template_options.given}
     if not workload.store_volumes or SETTING in given or given & {*reloader.CLASS_KEYS}:
@@ -94,7 +94,7 @@ def unwatched(workload: Workload, selection: Selection, install: InstallSettings
 
 
 def _asked(workload: Workload, options: WorkloadOptions, install: InstallSettings) -> Selection:
-    """Its own setting beats Reloader's annotations, and those beat a default."""
+    """The rules for classes. Our setting beats Reloader's annotations, which beat a default."""
     peers = reloader.read_classes(workload, install.reloader_names)
     is_on = workload.options.csi if peers.rules or peers.settled else options.csi
     if is_on is not None:

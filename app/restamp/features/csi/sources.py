@@ -82,7 +82,7 @@ async def _source(
     record: Record,
     view: StoreView,
 ) -> Source:
-    """Its content is the versions that were last mounted, by which stages tell values apart."""
+    """A class as a source. Its content is the last mounted versions, which stages go by."""
     mounts, meta = await view.mounts(source), SourceMeta(found.version, found.options)
     latest = max(mounts, key=lambda mount: (mount.written, mount.versions), default=None)
     note = record.notes.classes.get(source.name)
@@ -102,11 +102,9 @@ async def _first_rotated(
     note: ClassNote,
     cache: StoreCache,
 ) -> Mount | None:
-    """A pod that does not count is read once a rotation. One that does is read at every look."""
-    namespace, rewritten = (
-        workload.id.namespace,
-        [m for m in mounts if may_count(m, note)],
-    )
+    """The first mount that calls for a rollout. A pod that is ruled out is read once a rotation."""
+    namespace = workload.id.namespace
+    rewritten = [mount for mount in mounts if may_count(mount, note)]
     neighbours = cache.workloads(namespace) if rewritten else ()
 
     def counts(pod: RotatedPod | None) -> bool:

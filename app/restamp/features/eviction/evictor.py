@@ -38,11 +38,11 @@ class Refusal(NamedTuple):
 
 @dataclass(slots=True)
 class Evictions:
-    """Of one owner, for one config. Losing it costs one more eviction at most."""
+    """One owner's evictions for one config. Losing this costs one more eviction at most."""
 
     last: Eviction | None = None
     refused: Refusal | None = None
-    # The last for an earlier config. Its pod may still be missing.
+    # The last eviction for an earlier config. Its pod may still be missing.
     earlier: Eviction | None = None
 
     def for_new_config(self) -> "Evictions":
@@ -102,7 +102,10 @@ class Evictor:
         self._note(owner, attempt, f"evicted pod/{pod.name}, which had old config", state)
 
     def note_departure(self, owner: Workload, pods: Sequence[PodHealth], state: Evictions) -> None:
-        """The answer to an eviction can be lost, and some operators refuse and then replace."""
+        """Counts a refused eviction whose pod has gone all the same.
+
+        The answer can be lost, and some operators refuse an eviction and then replace the pod.
+        """
         if state.refused is None:
             return
         attempt = state.refused.attempt

@@ -1,4 +1,4 @@
-"""An operator's own pods, taken together as one user of their sources."""
+"""An operator's own pods, taken together as one consumer of their sources."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -27,7 +27,8 @@ _TOGETHER = 60
 class ManagedPod(NamedTuple):
     health: PodHealth
     diff: Comparison
-    # It got its record as it was created. Any other is taken to have the config first seen.
+    # The webhook recorded it at its creation. Any other pod is taken to have the config that this
+    # process first saw.
     is_recorded: bool
 
 
@@ -44,7 +45,7 @@ class FirstEviction(NamedTuple):
     """This process's first eviction for the live config."""
 
     time: float
-    # Their only user may be the pod that is being replaced.
+    # Kept here, since the only pod that reads one of them may be the one that is being replaced.
     sources: Mapping[SourceId, SourceOptions]
 
 
@@ -142,7 +143,7 @@ class OperatorPods:
     def consumer(
         self, observation: Observation, step: NextMove, rollout: Rollout | None, is_held: bool
     ) -> Consumer:
-        """What the gate needs to know."""
+        """What the scheduler needs to know."""
         consumer = Consumer(
             self.owner.id,
             keys={source: watched.keys for source, watched in self.watched.items()},
@@ -182,7 +183,7 @@ class OperatorPods:
         )
 
     def _replaced(self, consumer: Consumer, step: NextMove) -> Consumer:
-        """Nothing is stored of a finished trial, so the pods' ages tell what they have tried."""
+        """With no verification stored, the pods' ages tell which values they have run on."""
         oldest = min((pod.health.created for pod in self.managed), default=0)
         verifying = {
             source: options
@@ -194,7 +195,7 @@ class OperatorPods:
         return consumer._replace(verifying=verifying, result=Result.OPEN, was_unfit=True)
 
     def _replaced_since(self) -> float:
-        """A later write of a key that does not count must not end a replacement's trial."""
+        """From when pods count as replacements. A write of an unwatched key does not move it."""
         written = (self.watched[s].written for s in self._verifying if s in self.watched)
         newest_old = max((pod.health.created for pod in self.old.values()), default=math.inf)
         on_live_config = [

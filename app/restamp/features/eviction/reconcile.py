@@ -77,12 +77,9 @@ class OperatorPodReconciler:
         return isinstance(key.kind, PodOwner)
 
     async def reconcile(self, key: WorkloadId) -> float | None:
-        """Returns the seconds until it should be looked at again, if nothing changes before."""
+        """Returns the seconds until the next reconcile, if nothing changes before."""
         self._scheduler.reconcile_begins(key)
-        members, state = (
-            self._pods.members(key),
-            self._states.setdefault(key, _State()),
-        )
+        members, state = self._pods.members(key), self._states.setdefault(key, _State())
         try:
             state.operator_pods = (
                 await self._read(key, members, state) if members else self._gone(state)
@@ -137,7 +134,7 @@ class OperatorPodReconciler:
         return await self._observer.observe(pod, namespace, view, trusts_arrivals=False)
 
     def _gone(self, state: _State) -> OperatorPods | None:
-        """If its only pod was evicted, it lasts until the replacement comes."""
+        """With no pod left, the owner counts only while its replacement pod is awaited."""
         last = state.evictions.last
         is_awaited = last and self._clock.now() < last.time + _WAIT_FOR_AN_ONLY_POD
         return state.operator_pods.without_pods() if state.operator_pods and is_awaited else None
@@ -203,7 +200,7 @@ class OperatorPodReconciler:
         step: NextMove,
         rollout: Rollout | None,
     ) -> tuple[Verdict, bool]:
-        """The verdict with the gate's answer in it, and whether the gate lets a pod go."""
+        """The verdict with the scheduler's answer in it, and whether a pod may be evicted."""
         key, scheduler, now = operator_pods.owner.id, self._scheduler, self._clock.now()
         verdict = evaluate(observation, now)
         is_held = verdict.action != ROLL and observation.settles_in <= 0
@@ -283,7 +280,7 @@ def _adopted(observation: Observation, now: float) -> _Annotations:
 
 
 def _held_up(operator_pods: OperatorPods, step: NextMove) -> Condition | None:
-    """A wait with no end, as for a pod that has completed. No status would show it."""
+    """Reports a wait that has no deadline, as for a pod that has completed."""
     down = [
         f"pod/{pod.name}" for pod in operator_pods.pods if pod.is_leaving or not pod.ready_since
     ]

@@ -58,7 +58,7 @@ class NextMove(NamedTuple):
     move: Move
     pod: PodHealth | None = None
     detail: str = ""
-    # When it is worth another look, though no pod changes.
+    # When the answer may change, even if no pod does.
     until: float | None = None
 
 
@@ -122,12 +122,9 @@ _STALE_CONTROLLER = 10
 
 
 def may_have_outdated_pods(observation: Observation) -> bool:
-    """Not while it lacks a change: a replacement would take that along, past every hold."""
-    workload, record, verification = (
-        observation.workload,
-        observation.record,
-        observation.record.verification,
-    )
+    """Whether to look for pods to evict. Not while a change is pending: it would pass its holds."""
+    workload, record = observation.workload, observation.record
+    verification = record.verification
     if not (observation.selection.evicts and workload.outdated_pods and record.rollout):
         return False
     if (
@@ -160,11 +157,8 @@ def eviction_hold(observation: Observation, now: float) -> Condition | None:
 
 
 def terms_for(observation: Observation, pods: Sequence[PodHealth]) -> EvictionTerms:
-    workload, record, verification = (
-        observation.workload,
-        observation.record,
-        observation.record.verification,
-    )
+    workload, record = observation.workload, observation.record
+    verification = record.verification
     began = record.rollout.time if record.rollout else 0
     old = {
         pod.uid
@@ -173,11 +167,8 @@ def terms_for(observation: Observation, pods: Sequence[PodHealth]) -> EvictionTe
         if pod.stamp != workload.stamp or (workload.stamp_blocker and pod.created < began - MARGIN)
     }
     # What a rollback goes back to has been proven before.
-    since, bake = (
-        (verification.began, verification.bake)
-        if verification and not record.pinned
-        else (math.inf, 0)
-    )
+    verified = None if record.pinned else verification
+    since, bake = (verified.began, verified.bake) if verified else (math.inf, 0)
     wanted, only_broken = workload.outdated_pods or (0, False)
     deadline = observation.selection.options.progress_deadline or USUAL_DEADLINE
     # After a failover, a late pod with another stamp is all that tells of an earlier eviction.

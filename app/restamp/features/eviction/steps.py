@@ -69,10 +69,8 @@ class OutdatedPodEvictor:
             last_news = state.evictions.last.time if state.evictions.last else state.began
             pause = min(max(_CHECK_EVERY, (now - last_news) / 100), _CHECK_AT_LEAST_EVERY)
             due_in = state.checked + pause - now
-        hold, trouble = (
-            eviction_hold(observation, now),
-            state.step and state.evictions.trouble(state.step),
-        )
+        hold = eviction_hold(observation, now)
+        trouble = state.step and state.evictions.trouble(state.step)
         return observation.with_steps([Step(EVICT, StepKind.REPLACES_PODS, due_in, hold, trouble)])
 
     async def run(self, observation: Observation) -> float:

@@ -18,7 +18,7 @@ from restamp.stamp.write import Write, WriteKind, same_template
 
 
 def with_observation(notes: Notes, diff: Comparison | None, observes: bool, now: float) -> Notes:
-    """`changes` is None if the pods are being replaced, so that none stays pending."""
+    """Notes an observed workload's pending changes. `diff` is None if the pods are replaced."""
     if not (observes or notes.observed):
         return notes
     versions = {
@@ -55,7 +55,7 @@ def with_delivered(write: Write, record: Record, diff: Comparison) -> Comparison
 
 
 def after_rollout_by_others(write: Write, before: Record, diff: Comparison) -> Record:
-    """The new pods get the live sources, under whatever stamp the template had."""
+    """The record after someone else's rollout, whose pods get the live sources."""
     took_change = bool(diff.changed or before.pinned)
     is_spared = not took_change and before.key_id == diff.key.id and _is_by_peer(write)
     update = {
@@ -116,7 +116,7 @@ def _is_marker(variable: Json) -> bool:
 
 
 def all_have(pods: Sequence[Pod], history: History, compared: Compared, now: float) -> bool:
-    """It takes proof, since a wrong yes is a missed rollout. No pods are no proof."""
+    """Whether every pod provably has the live content. A wrong yes would be a missed rollout."""
     keys, note, source = compared.live.scope, compared.note, history.source
     if note.key_list is not None and compared.recorded:  # a key that has gone counts too
         keys = widest(keys, compared.recorded.scope)

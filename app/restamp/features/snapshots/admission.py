@@ -64,7 +64,7 @@ class SnapshotAdmitter:
         return inputs._replace(copies=encode_copies(copies))
 
     async def redirect(self, pod: Json, namespace: str) -> Decision:
-        """Where a copy is gone, forged or no use to this pod, it keeps the live source."""
+        """Points a pod at its copies, except those that are gone, forged or lack a key."""
         references, key = by_source(find_references(pod, namespace)), self.store.key()
         listed = decode_copies(annotations(pod).get(names.COPIES), namespace)
         used = [source for source in references if source in listed]
@@ -143,7 +143,7 @@ class SnapshotAdmitter:
 
 
 def _uncopied_are_same(revision: Revision, namespace: str, diff: Comparison) -> bool:
-    """Pods of that revision may have survived, on what its record says of sources with no copy."""
+    """Whether the sources with no copy are as they were then. That revision's pods may survive."""
     then = (readable_record(revision.record, namespace) or Record()).entries
     uncopied = diff.sources.keys() - decode_copies(revision.copies, namespace)
     return all(then.get(source) == diff.sources[source].live for source in uncopied)

@@ -65,7 +65,7 @@ class Collector:
     async def _delete(self, copy: SourceId) -> None:
         meta = self._cluster.sources.meta(copy)
         source = copy._replace(name=meta.options.given.get(names.COPY_OF, "") if meta else "")
-        # The marks prove nothing: anyone can put them on an object that is not ours.
+        # The label and the annotation prove nothing: anyone can put them on an object.
         if found := await self._store.genuine(source, copy.name):
             path = source_path(copy)
             await self._cluster.client.delete(path, found.meta.version)

@@ -32,12 +32,9 @@ def rollback_steps(observation: Observation, now: float) -> list[Step]:
 
 
 def rollback_due(observation: Observation) -> float | None:
-    """The time from which it is due, if things stay as they are."""
-    workload, options, record = (
-        observation.workload,
-        observation.selection.options,
-        observation.record,
-    )
+    """The time from which a rollback is due, if things stay as they are."""
+    workload, record = observation.workload, observation.record
+    options = observation.selection.options
     if not (options.on_failure == "rollback" and record.can_roll_back and record.rollout):
         return None
     verification = record.verification if record.is_unbaked else None
@@ -54,9 +51,9 @@ def rollback_due(observation: Observation) -> float | None:
 
 
 def refuses_again(record: Record, diff: Comparison, options: WorkloadOptions) -> bool:
-    """Its sources are as they were in a rollout that was rolled back."""
-    is_armed = options.on_failure == "rollback" and bool(record.rejected)
-    return is_armed and diff.sources_hash() in record.rejected
+    """Whether the sources are as they were in a rollout that was rolled back."""
+    rolls_back = options.on_failure == "rollback" and bool(record.rejected)
+    return rolls_back and diff.sources_hash() in record.rejected
 
 
 def rejected_before(observation: Observation, now: float) -> Condition | None:
@@ -66,7 +63,7 @@ def rejected_before(observation: Observation, now: float) -> Condition | None:
 
 
 def brings_back_rejected(observation: Observation, now: float) -> Condition | None:
-    """A change to any one of the sources that were rolled back from may be the correction."""
+    """Holds a change that would redeliver a rejected source. A change of that may be its fix."""
     if not observation.rejected or any(
         source in observation.changed for source in observation.rejected
     ):
@@ -83,14 +80,14 @@ class SnapshotStatus(NamedTuple):
     rollback: str | None
 
     def while_observed(self) -> "SnapshotStatus":
-        """It then lacks nothing, since it is to get no copies."""
+        """An observed workload gets no copies, so it lacks none."""
         return SnapshotStatus([], self.rollback and "not armed: it is only observed")
 
 
 def snapshot_status(
     workload: Workload, options: WorkloadOptions, diff: Comparison, copies: Mapping[SourceId, str]
 ) -> SnapshotStatus:
-    """`copies` are those that exist."""
+    """What its snapshots lack, and whether it can roll back. `copies` are those that exist."""
     if not workload.id.kind.revisions or not (options.snapshot or options.on_failure):
         return SnapshotStatus([], None)
     namespace, asked = workload.id.namespace, asked_kinds(options)

@@ -1,4 +1,4 @@
-"""Brings trials to an end, by looking at their new pods from time to time."""
+"""Ends each verification, by checking its new pods from time to time."""
 
 import math
 from dataclasses import dataclass, replace
@@ -26,15 +26,15 @@ from restamp.stamp.request import VerificationResult
 from restamp.watcher.retries import retried
 from restamp.watcher.touch import touch
 
-# A crash of a ready pod shows in the workload's status, and is looked into at once. So this
-# matters only for pods that never get ready.
+# A crash of a ready pod shows in the workload's status, and the pods are then checked at once. So
+# this interval matters only for pods that never get ready.
 _CHECK_EVERY = 3.0
 _CHECKS_A_SECOND = 5
 
 
 @dataclass(slots=True)
 class Baking:
-    """One trial under way. Losing this can only lengthen a bake, or bring the same end again."""
+    """One verification under way. Losing it can only lengthen a bake, or repeat its result."""
 
     verification: Verification
     progress: Progress
@@ -47,7 +47,7 @@ class Baking:
     has_tried_to_store: bool = False
 
     def observe(self, verification: Verification, progress: Progress, now: float) -> None:
-        """`progress` leaves the bake out of account."""
+        """Takes in the workload's own progress, in which a bake counts as done."""
         if verification.bake != self.verification.bake:
             self.result = None
         if (verification.bake, progress) != (self.verification.bake, self.progress):
@@ -59,7 +59,7 @@ class Baking:
             self.done_since = None
 
     def due_in(self, others: int, now: float) -> float | None:
-        """The more bake at once, the less often each is looked at."""
+        """Seconds until the next check. The more workloads bake at once, the longer the pause."""
         if self.result:
             return 0
         if not self.verification.bake:
@@ -74,7 +74,7 @@ class Baking:
         return min(self.checked + pause, self.ends or math.inf) - now
 
     async def check_pods(self, client: Client, workload: Workload) -> None:
-        """Where its pods cannot be listed or found, the workload's status has to do."""
+        """Looks for a crash or the end of the bake. Without pods, the status has to do."""
         now, verification = client.clock.now(), self.verification
         listed = await pods_of(client, workload.id, read_health) if verification.bake else None
         pods = new_pods(listed or (), verification, workload.stamp)

@@ -1,10 +1,10 @@
-"""A workload as the gate sees it: what it waits for, and how its last change went."""
+"""A workload as the scheduler sees it: what it waits for, and how its last change went."""
 
 from restamp.features.stages.verification import has_pods, progress_of_stamp, stamp_replaces_pods
 from restamp.model.kind import PAST_DEADLINE, USUAL_DEADLINE, Phase
 from restamp.model.options import SourceOptions, WorkloadOptions
 from restamp.model.pod import crash_detail
-from restamp.model.source import SourceId
+from restamp.model.source import SourceId, WatchedKeys
 from restamp.model.workload import Workload
 from restamp.selection.rules import Selection
 from restamp.stamp.copies import pin_message
@@ -14,46 +14,40 @@ from restamp.watcher.scheduling import NEVER, Consumer, Health, Result, SlotHold
 
 
 def consumer_of(observation: Observation, is_held: bool, now: float) -> Consumer:
-    workload, record, verification = (
-        observation.workload,
-        observation.record,
-        observation.record.verification,
-    )
+    workload, record = observation.workload, observation.record
+    verification = record.verification
     changed = {} if observation.selection.observes else observation.changed
     verifying, (result, failure) = observation.verifying, _result(observation, now)
     if changed and observation.is_rejected:
-        verifying, result, failure = (
-            {**verifying, **changed},
-            Result.FAILED,
-            "it was rolled back before",
-        )
+        verifying = {**verifying, **changed}
+        result, failure = Result.FAILED, "it was rolled back before"
+    keys: dict[SourceId, WatchedKeys] = dict.fromkeys((*changed, *verifying))
+    keys |= {source: entry.scope for source, entry in record.entries.items()}
     return Consumer(
         workload.id,
         changed,
         verifying,
-        dict.fromkeys((*changed, *verifying))
-        | {s: entry.scope for s, entry in record.entries.items()}
-        | dict(observation.listed_keys),
-        observation.selection.options.order or 0,
-        _health(observation),
-        result,
-        verification.began if verification else 0,
-        bool(verification and verification.was_unfit),
-        failure,
-        holder_of(observation),
-        is_held,
-        observation.settles_in > 0,
-        ROLL in observation.failures,
-        observation.stale_since or 0,
-        bool(verification and verification.by_stage),
-        bool(verification and verification.crash),
+        keys={**keys, **observation.listed_keys},
+        order=observation.selection.options.order or 0,
+        health=_health(observation),
+        result=result,
+        began=verification.began if verification else 0,
+        was_unfit=bool(verification and verification.was_unfit),
+        failure=failure,
+        holder=holder_of(observation),
+        is_held=is_held,
+        is_settling=observation.settles_in > 0,
+        is_refused=ROLL in observation.failures,
+        stale_since=observation.stale_since or 0,
+        by_stage=bool(verification and verification.by_stage),
+        has_crashed=bool(verification and verification.crash),
     )
 
 
 def unread_consumer(
     workload: Workload, defaults: WorkloadOptions, last: Consumer | None, now: float
 ) -> Consumer:
-    """Its sources could not be read. It still tries what it did, and may lack any other."""
+    """For a workload whose sources could not be read. Any of them may have changed."""
     record, here = record_or_empty(workload), workload.id.namespace
     verification = record.verification
     names = verification.sources if verification and not verification.is_good else ()
@@ -92,11 +86,8 @@ def _health(observation: Observation) -> Health:
 
 
 def _result(observation: Observation, now: float) -> tuple[Result, str]:
-    record, verification, progress = (
-        observation.record,
-        observation.record.verification,
-        observation.progress,
-    )
+    record, progress = observation.record, observation.progress
+    verification = record.verification
     if verification is None:
         return Result.NONE, ""
     if verification.is_good:
@@ -111,29 +102,26 @@ def _result(observation: Observation, now: float) -> tuple[Result, str]:
         return Result.FAILED, progress.detail
     if (deadline := verification_deadline(observation)) and now >= deadline:
         return Result.FAILED, PAST_DEADLINE.detail
-    # An end that was not worth storing proves nothing for a stage that is set up later.
+    # A verification whose end was not stored proves nothing for stages that are set up later.
     is_over = progress.was_complete and not verification.is_unproven
-    return Result.NONE if is_over or not has_pods(
-        observation.workload, progress
-    ) else Result.OPEN, ""
+    is_open = not is_over and has_pods(observation.workload, progress)
+    return Result.OPEN if is_open else Result.NONE, ""
 
 
 def holder_of(observation: Observation) -> SlotHolder | None:
-    workload, record, verification = (
-        observation.workload,
-        observation.record,
-        observation.record.verification,
-    )
+    workload, record = observation.workload, observation.record
+    verification = record.verification
     progress = progress_of_stamp(workload, record)
     sources = record.sources_in(workload.id.namespace)
     if record.rollout and record.pinned == BY_FAILURE:
-        # Healthy again, but if that freed the slot, the bad value would visit every user in turn.
+        # It is healthy again, but if that freed the slot, the bad value would reach every consumer
+        # in turn.
         return SlotHolder(record.rollout.time, workload.id, sources, deadline=0)
     if record.rollout and progress.phase in (Phase.ROLLING, Phase.FAILED):
         deadline = NEVER if progress.has_deadline else record.rollout.time + USUAL_DEADLINE
         deadline = 0 if progress.phase is Phase.FAILED else deadline
         return SlotHolder(record.rollout.time, workload.id, sources, deadline, progress.is_lagging)
     if observation.pinned and verification and not verification.is_good and observation.verifying:
-        # A person has taken the value back from it, so that value must not go on to the next user.
+        # A person has undone the rollout, so its value must not go on to the next consumer.
         return SlotHolder(verification.began, workload.id, tuple(observation.verifying), deadline=0)
     return None

@@ -1,4 +1,4 @@
-"""Keeps what the gate needs to know of each workload, runs it, and wakes those whom it answers."""
+"""Keeps each workload's report, runs the scheduler, and wakes the workloads that it answers."""
 
 import asyncio
 from collections import Counter
@@ -19,8 +19,8 @@ from restamp.stamp.request import AnyTouchRequest, Staged, TouchRequest
 from restamp.watcher.holds import holds_on
 from restamp.watcher.scheduling import Consumer, Result
 
-# A pass takes time in proportion to the users. After each it rests so many times as long, which
-# gathers changes into batches and bounds its share of the process.
+# A pass takes time in proportion to the consumers. After each, the loop rests so many times as
+# long, which gathers changes into batches and bounds its share of the process.
 _REST_TIMES, _LEAST_REST = 10, 0.005
 _ASK_AGAIN_AFTER = 30.0
 
@@ -30,17 +30,18 @@ class SchedulerLoop:
 
     def __init__(self, clock: Clock, cluster_limit: int) -> None:
         self._clock, self._cluster_limit = clock, cluster_limit
-        # Only those that wait, hold a slot, or count in a release.
+        # Only those that wait, hold a slot, or count in a staged rollout.
         self._consumers: dict[WorkloadId, Consumer] = {}
-        # Those of them that wait at the gate or have failed. With none, no pass is needed.
+        # Those of them that wait for their turn or have failed. With none, no pass is needed.
         self._pressing: set[WorkloadId] = set()
-        # A permit holds for the user as it was in that pass.
+        # A permit holds only while the consumer is as it was in that pass.
         self._permits: dict[WorkloadId, Consumer] = {}
         self._waits: dict[WorkloadId, Wait] = {}
         self._aborted: set[WorkloadId] = set()
         self._ordered: dict[WorkloadId, tuple[SourceId, ...]] = {}
         self._orders: Counter[SourceId] = Counter()
-        # Whom no look has shown since the process began, and since a source was written.
+        # The workloads that have not reported since the process began, and since a source was
+        # written.
         self._unseen: set[WorkloadId] = set()
         self._outdated: dict[WorkloadId, set[SourceId]] = {}
         self._in_reconcile: dict[WorkloadId, set[SourceId]] = {}
@@ -173,7 +174,7 @@ class SchedulerLoop:
             if (wait := waits.get(key) or (waited.get(key) if unsure else None))
         }
         news = [key for key, consumer in self._permits.items() if permitted.get(key) != consumer]
-        # Waking a thousand for each new name in their message would cost a million looks.
+        # Wake a workload only for a new reason. The names in its message change with every rollout.
         reasons = {key: wait.reason for key, wait in waited.items()}
         news += [key for key, wait in self._waits.items() if wait.reason != reasons.get(key)]
         news += aborted - self._aborted

@@ -15,8 +15,12 @@ from restamp.stamp.observation import reach_of_stamp
 from restamp.stamp.record import Record, Rollout
 from restamp.stamp.request import VerificationResult
 
-# An earlier rollout without notes is over, and the restarts since have nothing to do with it.
+# A rollout with no verification that is older than this is over, and later restarts are not its
+# fault.
 _RECENT = 600
+# For the API server's clock, which dates the pods.
+_MARGIN = 2.0
+_EVICTING = Progress(Phase.ROLLING, "its old pods are being evicted", has_deadline=True)
 
 
 def has_pods(workload: Workload, progress: Progress) -> bool:
@@ -48,7 +52,7 @@ def value_digest(source: SourceId, diff: Comparison) -> str:
 
 
 def sources_of(verification: Verification, diff: Comparison) -> dict[SourceId, str]:
-    """The trial's sources that are still watched, each with its release digest, if any."""
+    """The verification's sources that are still watched, each with its value's digest, if any."""
     namespace = diff.workload.id.namespace
     named = (
         (SourceId.parse(name, namespace), value) for name, value in verification.sources.items()
@@ -57,14 +61,15 @@ def sources_of(verification: Verification, diff: Comparison) -> dict[SourceId, s
 
 
 def sources_in_verification(record: Record, diff: Comparison) -> list[SourceId]:
-    """The sources whose live value the record's trial is about."""
+    """The sources whose live value the record's verification is about."""
     if (verification := record.verification) is None:
         return []
     return [
         source
         for source, value in sources_of(verification, diff).items()
         if source not in diff.changed
-        # A failure counts for as long as the keys that it reads stay; a proof is for one value.
+        # A failure holds while the keys that the workload reads stay. A success holds for one
+        # value.
         if not verification.is_good or value == value_digest(source, diff)
     ]
 
@@ -72,7 +77,10 @@ def sources_in_verification(record: Record, diff: Comparison) -> list[SourceId]:
 def for_new_pods(
     before: Record, rollout: Rollout | None, diff: Comparison, progress: Progress, now: float
 ) -> Verification | None:
-    """`progress` is from before the write. A trial that has not ended well starts again."""
+    """The verification for a write that replaces the pods. `progress` is from before it.
+
+    The sources of a verification that has not ended well are verified again.
+    """
     last = for_running_pods(before, diff, now)
     is_open = last and (last.is_unproven or not (last.is_good or progress.was_complete))
     if last and not is_open and not diff.changed:
@@ -88,11 +96,11 @@ def for_new_pods(
 
 
 def for_running_pods(record: Record, diff: Comparison, now: float) -> Verification | None:
-    """The stored trial under today's settings, or one inferred for a rollout with no notes."""
+    """The stored verification under today's settings, or one for a rollout that has none."""
     workload, verification, rollout = diff.workload, record.verification, record.rollout
     if diff.selection.observes:
         return None
-    if diff.ends_pin:  # an empty one, or the next look would make one up
+    if diff.ends_pin:  # an empty one, or the next reconcile would infer one
         return verification and Verification(
             began=verification.began, rollout=rollout.number if rollout else 0
         )
@@ -105,12 +113,8 @@ def for_running_pods(record: Record, diff: Comparison, now: float) -> Verificati
         return _new_verification(
             rollout.time, rollout, _causes(rollout, diff), diff, workload.progress
         )
-    if (
-        verification
-        and verification.sources
-        and not verification.is_good
-        and verification.evicts != evicts
-    ):
+    is_open = verification and verification.sources and not verification.is_good
+    if verification and is_open and verification.evicts != evicts:
         verification = verification.model_copy(update={"evicts": evicts})
     if verification is None or not verification.bake or verification.is_good:
         return verification
@@ -128,15 +132,10 @@ def for_running_pods(record: Record, diff: Comparison, now: float) -> Verificati
 def ended(
     verification: Verification | None, result: VerificationResult | None
 ) -> Verification | None:
-    if (
-        not (
-            verification
-            and result
-            and verification.id == result.verification
-            and verification.is_unproven
-        )
-        or verification.crash
-    ):
+    """The verification with its result, if that is about it and it is still open."""
+    if not (verification and result and verification.id == result.verification):
+        return verification
+    if verification.crash or not verification.is_unproven:
         return verification
     return verification.model_copy(
         update={"crash": result.crash or None, "is_good": not result.crash}
@@ -168,14 +167,14 @@ def _bake(sources: Iterable[SourceId], diff: Comparison) -> float:
 
 
 def _is_bake_known(sources: Collection[SourceId], diff: Comparison) -> bool:
-    """A source that is being recreated, or an unreadable setting, must not shorten a bake."""
+    """Whether every bake setting can be read. If not, a bake must not be shortened."""
     options = [diff.selection.options, *map(diff.options_of, sources)]
     is_readable = not any(names.PREFIX + "bake" in each.problems for each in options)
     return is_readable and all(diff.watched[source].source for source in sources)
 
 
 def _causes(rollout: Rollout, diff: Comparison) -> list[SourceId]:
-    """A long cause is cut short, and may then mean any source."""
+    """The sources that a rollout was for. A cause that was cut short may mean any source."""
     named, namespace = rollout.cause.split(", "), diff.workload.id.namespace
     return [
         source
@@ -185,19 +184,12 @@ def _causes(rollout: Rollout, diff: Comparison) -> list[SourceId]:
     ]
 
 
-_EVICTING = Progress(Phase.ROLLING, "its old pods are being evicted", has_deadline=True)
-
-
 def progress_of_stamp(workload: Workload, record: Record) -> Progress:
-    """The controller's word, unless it calls done what has restarted nothing or is not baked."""
+    """The progress of the last stamp. A rollout is not done until it has baked."""
     progress = reach_of_stamp(workload, record)
     verification = record.verification
-    if (
-        verification
-        and verification.evicts
-        and progress.phase is Phase.WAITING
-        and not record.pinned
-    ):
+    is_waiting = progress.phase is Phase.WAITING and not record.pinned
+    if verification and verification.evicts and is_waiting:
         progress = workload.progress if verification.is_good else _EVICTING
     if not (record.is_unbaked and verification) or progress.phase is Phase.EMPTY:
         return progress
@@ -211,10 +203,6 @@ def progress_of_stamp(workload: Workload, record: Record) -> Progress:
     return progress
 
 
-# For the API server's clock, which dates the pods.
-_MARGIN = 2.0
-
-
 def new_pods(
     pods: Iterable[PodHealth], verification: Verification, stamp: str | None
 ) -> list[PodHealth]:
@@ -224,7 +212,7 @@ def new_pods(
 
 
 def healthy_since(pods: Sequence[PodHealth], first_done: float) -> float | None:
-    """None if a pod is not ready. Later pods do not count, or autoscaling could prolong it."""
+    """Since when all pods have been ready. Later pods are left out, or scaling would prolong it."""
     staying = [pod for pod in pods if not pod.is_leaving]
     counted = [pod for pod in staying if pod.created <= first_done + _MARGIN] or staying
     times = [pod.ready_since for pod in counted if pod.ready_since is not None]
