@@ -4,7 +4,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from restamp.cli.manifests.applying import merged
+from restamp.cli.manifests.applying import merge_manifest
 from restamp.errors import UserError
 from restamp.features.csi.rotation import read_mount
 from restamp.kube.login import Credentials
@@ -81,7 +81,7 @@ def applying(data):
     if all(isinstance(obj, dict) for obj in pair.values()):
         before = json.dumps(pair)
         for is_built_in in (True, False):
-            json.dumps(merged(pair["live"], pair["manifest"], is_built_in))
+            json.dumps(merge_manifest(pair["live"], pair["manifest"], is_built_in))
         assert json.dumps(pair) == before
 
 

@@ -1,7 +1,7 @@
 """Starts pods that read the Secret `db`, and asks which content they have."""
 
 from restamp.cli.common.consumers import Question, find_readers
-from restamp.cli.roll.query import roll_users
+from restamp.cli.roll.query import roll_consumers
 from restamp.model.times import timestamp
 from tests.support import objects as o
 
@@ -31,7 +31,7 @@ def has(sim, question=DB):
 
 def roll(sim):
     async def work(reader, _):
-        return {name: message async for _, name, _, message in roll_users(reader, DB)}
+        return {name: message async for _, name, _, message in roll_consumers(reader, DB)}
 
     return sim.cli.query(work)
 

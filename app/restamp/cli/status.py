@@ -42,27 +42,27 @@ def command(
 def _of_source(session: Session, question: "Question", output: Format) -> bool:
     from restamp.cli.common import pod_views
     from restamp.cli.common.consumers import find_readers
-    from restamp.cli.common.stages import release_data, show_release
+    from restamp.cli.common.stages import show_staged_rollout, staged_rollout_data
     from restamp.evidence.rule import Has
 
     findings = session.run(lambda reader: find_readers(reader, question))
-    histories, readers, unrendered, releases, _ = findings
+    histories, readers, unrendered, rollouts, _ = findings
     unread = findings.unread
     if not readers and (unread or not histories):
         raise findings.unread_error() if unread else UserError(f"no namespace has {question}")
     data = {
         "items": list(map(pod_views.reader_data, readers)),
-        "releases": list(map(release_data, releases)),
+        "releases": list(map(staged_rollout_data, rollouts)),
     }
     if not print_data(output, data):
         for history in histories:
             say(pod_views.source_line(history, list(question.keys), session.all_namespaces))
-        for release in releases:
-            show_release(release, session.all_namespaces)
+        for rollout in rollouts:
+            show_staged_rollout(rollout, session.all_namespaces)
         pod_views.show_readers(readers, session.all_namespaces)
     for stale in unrendered:
         note(f"{stale.seen_from('')} is not known to be rendered from it")
-    is_stopped = any(release.stop for release in releases)
+    is_stopped = any(rollout.stop for rollout in rollouts)
     return not (unrendered or is_stopped) and all(found.answer.has is Has.NEW for found in readers)
 
 
@@ -77,8 +77,8 @@ def _of_workloads(session: Session, wanted: "list[Target]", output: Format) -> b
     _show([row[:2] for row in rows], session, output)
     for report, *_ in rows:
         where = f"{report.workload.id.namespace} " if session.all_namespaces else ""
-        unheard = [n for n in report.explanation.notices if n.startswith(NOT_MANAGED)]
-        for warning in (*unheard, *about_misplaced(report.workload)):
+        not_managed = [n for n in report.explanation.notices if n.startswith(NOT_MANAGED)]
+        for warning in (*not_managed, *about_misplaced(report.workload)):
             note(f"{where}{report.name}: {warning}", "warning")
     return not (refused or any(needs_action(row.verdict) for row in rows))
 

@@ -187,7 +187,7 @@ def test_a_rotation_reaches_through_a_template_only_by_the_keys_that_it_reads(si
 
     def effects(key):
         found = sim.cli.query(lambda reader, _: plan_rotation(reader, "Secret", "db", [key]))
-        return [change.effect for _, change in found.forecasts]
+        return [change.effect for _, change in found.changes]
 
     assert (effects("a"), effects("b")) == (["may-roll"], [])
 
@@ -232,7 +232,7 @@ def test_the_end_of_the_installations_freeze_rolls_what_waits_in_any_namespace(s
         reader.namespace = ""
         return await plan(reader, [Manifest("file", "shop", thawed)])
 
-    assert [found.effect for _, found in sim.cli.query(everywhere).forecasts] == ["roll"]
+    assert [found.effect for _, found in sim.cli.query(everywhere).changes] == ["roll"]
     sim.patch("restamp-system", thawed, "Namespace")
     sim.pass_time("3s")
     assert sim.rollouts("web") == 1

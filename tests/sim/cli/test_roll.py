@@ -5,7 +5,7 @@ import copy
 import pytest
 
 from restamp.cli.common.consumers import Question
-from restamp.cli.roll.query import roll, roll_users
+from restamp.cli.roll.query import roll, roll_consumers
 from tests.sim.readers import run_pod
 from tests.sim.stories import deploy, rotate
 from tests.support import objects as o
@@ -16,7 +16,7 @@ async def by_workload(reader, targets, *flags):
 
 
 async def by_source(reader, _, *flags):
-    return [found[2:] async for found in roll_users(reader, Question("Secret", "db"), *flags)]
+    return [found[2:] async for found in roll_consumers(reader, Question("Secret", "db"), *flags)]
 
 
 def stored(sim):

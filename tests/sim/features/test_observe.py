@@ -5,7 +5,7 @@ import json
 import pytest
 
 from restamp.cli.common.consumers import Question
-from restamp.cli.roll.query import roll_users
+from restamp.cli.roll.query import roll_consumers
 from restamp.errors import TimedOutError
 from restamp.model.times import timestamp
 from tests.sim.harness.playing import (
@@ -81,7 +81,7 @@ def test_the_commands_say_why_they_cannot_deliver_it(sim):
     rotate(sim, 1)
 
     async def consumers(reader, _):
-        return [found[2:] async for found in roll_users(reader, Question("Secret", "db"))]
+        return [found[2:] async for found in roll_consumers(reader, Question("Secret", "db"))]
 
     for is_ok, message in [sim.cli.roll("deploy/web")["web"], *sim.cli.query(consumers)]:
         assert not is_ok

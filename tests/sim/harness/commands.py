@@ -38,10 +38,8 @@ class Commands:
     def plan(self, *objects, field="effect"):
         """The effect on each workload, by name, of applying these objects."""
         given = [Manifest("file", self._namespace, with_data(obj)) for obj in objects]
-        forecasts = self.query(lambda reader, _: plan(reader, given)).forecasts
-        return {
-            views.identity(report)["name"]: getattr(found, field) for report, found in forecasts
-        }
+        changes = self.query(lambda reader, _: plan(reader, given)).changes
+        return {views.identity(report)["name"]: getattr(found, field) for report, found in changes}
 
     def wait(self, *words, timeout="10m"):
         """Time passes meanwhile. Returns the statuses that it showed, or raises its UserError."""

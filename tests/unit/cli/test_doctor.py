@@ -2,7 +2,7 @@
 
 import pytest
 
-from restamp.cli.doctor.checks import certificate, freezes, left_behind
+from restamp.cli.doctor.checks import certificate, freezes, peer_remnants
 from restamp.cli.doctor.installations import other_leader, overlaps
 from restamp.model.installation import InstallSettings
 from restamp.model.kinds.deployment import DEPLOYMENT
@@ -45,7 +45,7 @@ def test_reloaders_pause_is_a_leftover_only_once_it_should_have_ended(paused_at,
     prefix = "deployment.reloader.stakater.com/"
     given = {prefix + "paused-at": paused_at, prefix + "pause-period": period}
     obj, install = o.workload("web", annotations=given, paused=True), InstallSettings()
-    (check,) = left_behind(read_workload(DEPLOYMENT, "shop", obj, install), obj, install, NOW)
+    (check,) = peer_remnants(read_workload(DEPLOYMENT, "shop", obj, install), obj, install, NOW)
     assert check.result == result
 
 

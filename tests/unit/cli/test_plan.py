@@ -7,10 +7,10 @@ from dataclasses import replace
 import pytest
 
 from restamp.cli.common.report import WorkloadReport
-from restamp.cli.manifests.applying import merged
+from restamp.cli.manifests.applying import merge_manifest
 from restamp.cli.manifests.hidden import PRODUCERS, encrypted_keys
 from restamp.cli.manifests.loading import Manifest, load_manifests
-from restamp.cli.plan.effects import Effect, Forecast
+from restamp.cli.plan.effects import Effect, PlannedChange
 from restamp.cli.plan.output import markdown
 from restamp.cli.plan.query import Plan
 from restamp.webhook.explanation import Explanation
@@ -46,7 +46,9 @@ def applied_as(spec, live=None):
     ],
 )
 def test_a_client_side_apply(last, live, wanted, after):
-    assert merged(applied_as(last, live), {"spec": wanted}, is_built_in=True)["spec"] == after
+    assert (
+        merge_manifest(applied_as(last, live), {"spec": wanted}, is_built_in=True)["spec"] == after
+    )
 
 
 @pytest.mark.parametrize(
@@ -63,7 +65,7 @@ def test_an_apply_removes_only_what_its_tool_has_set(manager, operation, is_remo
         "spec": {"env": [A, B, THEIRS], "annotations": {"ours": "1", "restartedAt": "1"}},
     }
     removed = {"env": [A, THEIRS], "annotations": {"restartedAt": "1"}}
-    after = merged(live, {"spec": {"env": [A]}}, is_built_in=True)["spec"]
+    after = merge_manifest(live, {"spec": {"env": [A]}}, is_built_in=True)["spec"]
     assert after == (removed if is_removed else live["spec"])
 
 
@@ -120,7 +122,7 @@ def test_plan_takes_files_or_one_source(arguments):
 def plan_of(*details):
     workload = observation_of().workload
     reports = (WorkloadReport(replace(workload, kind_name=d), {}, Explanation()) for d in details)
-    found = (Forecast(Effect.HELD, {detail: [detail]}, detail) for detail in details)
+    found = (PlannedChange(Effect.HELD, {detail: [detail]}, detail) for detail in details)
     return Plan({}, list(zip(reports, found, strict=True)))
 
 

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 from restamp.cli.common.report import WorkloadReport
 from restamp.cli.common.statuses import is_delivered, status_of
-from restamp.cli.plan.effects import forecasts
+from restamp.cli.plan.effects import plan_changes
 from restamp.cli.plan.sources import Edit
 from restamp.model.conditions import Condition
 from restamp.model.kind import Phase
@@ -122,9 +122,9 @@ def test_a_hold_that_the_server_reports_is_shown_with_its_end():
     )
 
 
-def edit(before="a1 b1", after="a2 b1", is_blind=False, **settings):
+def edit(before="a1 b1", after="a2 b1", is_unreadable=False, **settings):
     old, new = (None if c is None else {k[0]: k[1] for k in c.split()} for c in (before, after))
-    return Edit(old, new, SourceOptions.parse(o.ours(**settings)), is_blind)
+    return Edit(old, new, SourceOptions.parse(o.ours(**settings)), is_unreadable)
 
 
 BY_A = {"keys": ["a"], "required_keys": ["a"]}
@@ -138,7 +138,7 @@ BY_A = {"keys": ["a"], "required_keys": ["a"]}
         (report(use=BY_A), edit(after="a1 b2"), None, None),
         (report(), edit(ignore="true"), None, None),
         (report(), edit(before=None, after=""), "roll", ""),
-        (report(), edit(before=None, is_blind=True), "may-roll", ""),
+        (report(), edit(before=None, is_unreadable=True), "may-roll", ""),
         (report("missing"), edit(before=None), "may-roll", ""),
         (report(use=BY_A), edit(after="b1"), "blocked", "Secret/db would be missing or lack a key"),
         (report("missing", use={"awaited": True}), edit(before=None), "starts", "by themselves"),
@@ -162,8 +162,8 @@ BY_A = {"keys": ["a"], "required_keys": ["a"]}
         (report(pinned="x", **FAILED), edit(), "roll", ""),
     ],
 )
-def test_forecast(found, change, effect, detail):
-    told = next((told for _, told in forecasts([found], {DB: change}, NOW)), None)
+def test_planned_change(found, change, effect, detail):
+    told = next((told for _, told in plan_changes([found], {DB: change}, NOW)), None)
     assert (told and told.effect) == effect
     if told:
         assert told.detail.endswith(detail) if detail else told.detail == ""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from restamp.cli.explain.origin import EvictionEvent, PodFacts, PodsRevision, origin_of_pod
+from restamp.cli.explain.origin import EvictionEvent, PodObservation, PodRevision, origin_of_pod
 from restamp.model.objects import Owner
 from restamp.model.pod import PodHealth
 from restamp.model.workload import read_workload
@@ -67,8 +67,8 @@ def test_a_managers_name_cannot_pass_for_restamps_words():
 
 STAMP = "0123456789abcdef0123"
 LAST = Rollout(2, NOW, "Secret/db")
-OURS = PodsRevision(3, "", ConfigRollout(2, NOW, "Secret/db", {}))
-THEIRS = PodsRevision(3, "image a to b", None)
+OURS = PodRevision(3, "", ConfigRollout(2, NOW, "Secret/db", {}))
+THEIRS = PodRevision(3, "image a to b", None)
 ON_DELETE = {"kind": "StatefulSet", "updateStrategy": {"type": "OnDelete"}}
 
 
@@ -80,7 +80,7 @@ def facts(age=5, owner="ReplicaSet/web-1", stamp=STAMP, last=LAST, spec=None, **
     workload = read_workload(kind_named(obj["kind"]), "shop", obj, INSTALL)
     controller = owner and Owner("apps/v1", *owner.split("/"), "uid")
     pod = PodHealth("web-0", stamp, NOW + age, None, False, (), "", controller)
-    return replace(PodFacts(pod, workload), **more)
+    return replace(PodObservation(pod, workload), **more)
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ class Finding(NamedTuple):
     """A container that is older than a source, or of which that cannot be told."""
 
     namespace: str
-    user: str
+    consumer: str
     source: SourceId
     pod: str
     container: str
@@ -54,10 +54,10 @@ def findings_in(
     uses = uses_by_source(pod)
     histories = {source: known.history(source) for source in uses}
     for reader in readers_in(pod, workload, defaults, histories, {}, now):
-        source, (has, evidence, doubt, is_older) = reader.source, reader.answer
-        if not is_older and doubt not in (UnknownReason.UNREAD, UnknownReason.UNDATED):
+        source, (has, evidence, reason, is_older) = reader.source, reader.answer
+        if not is_older and reason not in (UnknownReason.UNREAD, UnknownReason.UNDATED):
             continue
-        if doubt is UnknownReason.UNREAD and not histories[source].unknown_because:
+        if reason is UnknownReason.UNREAD and not histories[source].unknown_because:
             command = f"restamp status {source.kind.lower()}/{source.name}"
             evidence = f"it uses a snapshot's copy, which takes values to compare; run {command}"
         is_absent = source not in known.histories and source.kind not in known.refused

@@ -58,7 +58,7 @@ def _finding_data(found: Finding) -> Json:
         "has": found.has,
         "evidence": found.evidence,
         "source": found.source.seen_from(found.namespace),
-        "user": found.user,
+        "user": found.consumer,
     }
 
 
@@ -77,15 +77,15 @@ def _show_findings(
 ) -> None:
     """`findings` are sorted. A row stands for one user's pods, and gives the first's evidence."""
     audited, rows = {workload[:2]: workload for workload in workloads}, []
-    for (namespace, user, source), alike in groupby(findings, lambda found: found[:3]):
-        group, workload = list(alike), audited.get((namespace, user))
+    for (namespace, consumer, source), alike in groupby(findings, lambda found: found[:3]):
+        group, workload = list(alike), audited.get((namespace, consumer))
         pods = dict.fromkeys(found.pod for found in group)
         is_covered = workload and source not in workload.unprotected
         protection = _word(workload.protection if workload and is_covered else Protection.NOTHING)
         shown = ",".join(pods) if is_wide else len(pods)
         name = source.seen_from(namespace)
         rows.append(
-            (namespace, user, shown, name, protection if workload else "-", group[0].evidence)
+            (namespace, consumer, shown, name, protection if workload else "-", group[0].evidence)
         )
     header = ("NAMESPACE", "USER", "PODS", "SOURCE", "PROTECTED BY", "EVIDENCE")
     namespaced_table(header, rows, with_namespace, _INDENT)
@@ -119,10 +119,14 @@ def _show_differences(workloads: Sequence[Audited], with_namespace: bool, is_wid
             ("NAMESPACE", "NAME", "UNDER RESTAMP IT", "DETAIL"), each, with_namespace, _INDENT
         )
     elif found:
-        users: dict[Change, dict[str, None]] = {change: {} for change in Change}
+        consumers: dict[Change, dict[str, None]] = {change: {} for change in Change}
         for workload, (change, _) in found:
-            users[change][f"{workload.namespace}/" * with_namespace + workload.name] = None
-        rows = [(len(u), MEANINGS[c], listing(u, _EXAMPLES)) for c, u in users.items() if u]
+            consumers[change][f"{workload.namespace}/" * with_namespace + workload.name] = None
+        rows = [
+            (len(names), MEANINGS[c], listing(names, _EXAMPLES))
+            for c, names in consumers.items()
+            if names
+        ]
         table(("WORKLOADS", "UNDER RESTAMP THEY", "WHICH"), rows, _INDENT)
 
 

@@ -213,8 +213,8 @@ def _differences(
     yield about(Change.CATCHES_UP, reloaded & ours.keys())
     yield about(Change.USED_KEYS_ONLY, (s for s in reloaded & ours.keys() if ours[s].scope))
     yield about(Change.NOT_WATCHED, (reloaded | waved | refused) - ours.keys())
-    unheeded = not_honoured(workload, install)
-    for message in (*reloader.not_honoured(workload, install.reloader_names), *unheeded):
+    ignored = not_honoured(workload, install)
+    for message in (*reloader.not_honoured(workload, install.reloader_names), *ignored):
         yield Difference(Change.NOT_HONOURED, message)
     if ours:
         waits = "a pause or its update strategy keeps the old pods" * marks.keeps_old_pods

@@ -12,7 +12,7 @@ from restamp.cli.audit.protection import (
     read_marks,
     runs_reloader_for_all,
 )
-from restamp.cli.common.pods import grouped
+from restamp.cli.common.pods import group_evidence
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.report import Surroundings
 from restamp.errors import ApiError, UserError
@@ -105,7 +105,7 @@ class Auditor:
         self, workloads: list[Workload]
     ) -> tuple[KnownSources, dict[SourceId, SourceMeta]]:
         """After the workloads, so that a sighting from before the last write does not count."""
-        evidence = grouped(map(stored_evidence, workloads))
+        evidence = group_evidence(map(stored_evidence, workloads))
         histories, metas = {}, {}
         for kind, resource in SOURCES.items():
             async for obj in self._objects(resource, METADATA_LIST):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from restamp.cli.common.pods import (
-    ask_users,
+    ask_consumers,
     evidence_by_source,
     histories_of,
     judge_pods,
@@ -13,7 +13,7 @@ from restamp.cli.common.pods import (
     read_source,
 )
 from restamp.cli.common.reader import READ_ONLY, ClusterReader
-from restamp.cli.common.stages import ReleaseReport, is_baking_for, release_reports
+from restamp.cli.common.stages import StagedRolloutReport, is_baking_for, staged_rollout_reports
 from restamp.cli.common.templates import downstream, through_template
 from restamp.errors import ApiError, UserError
 from restamp.evidence.history import History
@@ -51,7 +51,7 @@ class Findings(NamedTuple):
     # Outputs that do not yet follow from it, so that a pod which starts now would get old content.
     unrendered: list[SourceId]
     # Of it and of those outputs, where they go in stages or in an order.
-    releases: list[ReleaseReport]
+    staged_rollouts: list[StagedRolloutReport]
     # Users whose rollout for it may yet fail, and go back to the old value.
     unbaked: list[Workload]
 
@@ -79,7 +79,7 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
     # The outputs' freshness comes first: they may only get newer.
     stale = {o for o in outputs if not await _is_rendered(reader, graph, o)}
     workloads, sources = await _workloads_in(reader, places), {*asked, *outputs}
-    reports = await ask_users(reader, workloads, sources)
+    reports = await ask_consumers(reader, workloads, sources)
     if reader.is_read_only:
         reader.notes.pop(READ_ONLY, None)
         reader.note(_NO_PATCH)
@@ -97,8 +97,8 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
         for found in readers
     ]
     readers.sort(key=lambda found: (found.pod.namespace, found.pod.name))
-    releases = release_reports(((report, report.observation()) for report in reports), now)
-    waiting = {p.workload for r in releases.values() for p in r.places if p.state == "waiting"}
+    rollouts = staged_rollout_reports(((report, report.observation()) for report in reports), now)
+    waiting = {p.workload for r in rollouts.values() for p in r.consumers if p.state == "waiting"}
     readers = [
         r._replace(awaits_turn=True) if r.workload and r.workload.id in waiting else r
         for r in readers
@@ -107,7 +107,7 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
         [histories[source] for source in asked],
         readers,
         sorted(stale),
-        [releases[source] for source in sorted(sources & releases.keys())],
+        [rollouts[source] for source in sorted(sources & rollouts.keys())],
         [report.workload for report in reports if is_baking_for(report.workload, sources)],
     )
 

@@ -42,7 +42,7 @@ async def pods_reading(
                 yield pod
 
 
-async def ask_users(
+async def ask_consumers(
     reader: ClusterReader, workloads: Iterable[Workload], sources: Collection[SourceId]
 ) -> list[WorkloadReport]:
     """The managed users of these sources. Their explanations are empty where none can be had."""
@@ -52,20 +52,22 @@ async def ask_users(
         async with slots:
             return WorkloadReport(workload, {}, await reader.ask(workload) or Explanation())
 
-    users = [w for w in workloads if any(s in sources for s in record_or_empty(w).entries)]
-    return await asyncio.gather(*map(ask, users))
+    consumers = [w for w in workloads if any(s in sources for s in record_or_empty(w).entries)]
+    return await asyncio.gather(*map(ask, consumers))
 
 
 def evidence_by_source(reports: Iterable[WorkloadReport]) -> EvidenceBySource:
     """The webhook's word where it could be had, else what the notes say by themselves."""
-    return grouped(evidence_in(r.explanation) or stored_evidence(r.workload) for r in reports)
+    return group_evidence(
+        evidence_in(r.explanation) or stored_evidence(r.workload) for r in reports
+    )
 
 
 def evidence_in(explanation: Explanation) -> dict[SourceId, Evidence]:
     return {source.id: source.sighting for source in explanation.sources if source.sighting}
 
 
-def grouped(found: Iterable[Mapping[SourceId, Evidence]]) -> EvidenceBySource:
+def group_evidence(found: Iterable[Mapping[SourceId, Evidence]]) -> EvidenceBySource:
     """The users of a source mostly know the same of it, and each is looked at for every pod."""
     distinct: dict[SourceId, dict[object, Evidence]] = {}
     for source, evidence in (item for by_source in found for item in by_source.items()):
@@ -89,18 +91,19 @@ async def histories_of(
     evidence: EvidenceBySource,
 ) -> dict[SourceId, History]:
     """Read after the sightings, so that one from before the last write does not count."""
-    slots, users = asyncio.Semaphore(_AT_ONCE), {source: list[Pod]() for source in sources}
+    slots = asyncio.Semaphore(_AT_ONCE)
+    pods_of = {source: list[Pod]() for source in sources}
     copies: dict[SourceId, set[SourceId]] = {source: set() for source in sources}
     for pod in pods:
         for source, uses in uses_by_source(pod).items():
-            if source in users:
-                users[source].append(pod)
+            if source in pods_of:
+                pods_of[source].append(pod)
                 copies[source].update(r.source for _, r in uses if r.source != source)
 
     async def read(source: SourceId) -> History:
         async with slots:
             history = await _history(reader, source, copies[source])
-        nodes = earlier_nodes(users[source], source, history.created)
+        nodes = earlier_nodes(pods_of[source], source, history.created)
         return replace(history, evidence=evidence.get(source, ()), earlier_nodes=nodes)
 
     return dict(zip(sources, await asyncio.gather(*map(read, sources)), strict=True))
@@ -145,7 +148,7 @@ async def readers_around(
         reader.note("you may not list pods and workloads, so other pods are left out of account")
         return []
     read = watched & {source for pod in pods for source in uses_by_source(pod)}
-    evidence = grouped(evidence_in(report.explanation) for report in reports)
+    evidence = group_evidence(evidence_in(report.explanation) for report in reports)
     histories = await histories_of(reader, read, pods, evidence)
     return await judge_pods(reader, pods, workloads, reports, histories, {}, now)
 

@@ -49,9 +49,9 @@ def review(
             meta = SourceMeta("", SourceOptions.parse(install.settings_in(obj)))
             metas[SourceId(manifest.kind, manifest.namespace, manifest.name)] = meta
             found = list(meta.options.problems.values())
-            unheeded = on_source(meta.options.given, install.reloader_names)
+            ignored = on_source(meta.options.given, install.reloader_names)
             labels = install.labels_on_source(obj).values()
-            warnings += [f"{what}: {warning}" for warning in (*unheeded, *labels)]
+            warnings += [f"{what}: {warning}" for warning in (*ignored, *labels)]
         elif manifest.is_namespace:
             namespaces[manifest.name] = install.read_namespace(obj)
             found = namespaces[manifest.name].mistakes

@@ -20,10 +20,10 @@ from restamp.stamp.record import record_or_empty
 from restamp.watcher.holds import holds_on
 from restamp.watcher.scheduling import Consumer, Result
 
-_AT_THE_GATE = (Reason.WAITING_FOR_ORDER, Reason.WAITING_FOR_STAGE, Reason.WAITING_FOR_SLOT)
+_SCHEDULER_HOLDS = (Reason.WAITING_FOR_ORDER, Reason.WAITING_FOR_STAGE, Reason.WAITING_FOR_SLOT)
 
 
-class Place(NamedTuple):
+class ConsumerState(NamedTuple):
     workload: WorkloadId
     stage: int
     order: int
@@ -32,57 +32,57 @@ class Place(NamedTuple):
     failure: str
 
 
-class ReleaseReport(NamedTuple):
+class StagedRolloutReport(NamedTuple):
     source: SourceId
     stage: Stage
-    places: list[Place]
+    consumers: list[ConsumerState]
     # Why it has stopped.
     stop: str | None
 
     @property
     def is_done(self) -> bool:
-        return all(place.state == "good" for place in self.places)
+        return all(entry.state == "good" for entry in self.consumers)
 
 
-def release_reports(
+def staged_rollout_reports(
     workloads: Iterable[tuple[WorkloadReport, Observation]], now: float
-) -> dict[SourceId, ReleaseReport]:
+) -> dict[SourceId, StagedRolloutReport]:
     """Of the sources that have stages, or users of different orders."""
     consumers, baking = [], set()
     for report, observation in workloads:
         holds = holds_on(observation, now) if observation.changed else []
         is_held = bool(observation.missing) or any(
-            hold.reason not in _AT_THE_GATE for hold in holds
+            hold.reason not in _SCHEDULER_HOLDS for hold in holds
         )
         if not report.explanation.is_observed:
             consumers.append(consumer_of(observation, is_held, now))
         baking |= {observation.workload.id} if observation.progress.is_baking else set()
     stops = schedule(consumers, 0, now).stops
     return {
-        source: ReleaseReport(
+        source: StagedRolloutReport(
             source,
-            release.stage,
+            rollout.stage,
             [
-                _place(source, stage, consumer, consumer.id in baking)
-                for stage, consumer in release.by_stage()
+                _consumer_state(source, stage, consumer, consumer.id in baking)
+                for stage, consumer in rollout.by_stage()
             ],
             stops[source].message if source in stops else None,
         )
-        for source, release in staged_rollouts(consumers).items()
-        if release.stages or len({u.order for _, u in release.by_stage()}) > 1
+        for source, rollout in staged_rollouts(consumers).items()
+        if rollout.stages or len({c.order for _, c in rollout.by_stage()}) > 1
     }
 
 
-def turns(releases: Mapping[SourceId, ReleaseReport]) -> dict[WorkloadId, tuple[int, str]]:
+def turns(rollouts: Mapping[SourceId, StagedRolloutReport]) -> dict[WorkloadId, tuple[int, str]]:
     """Each workload's latest stage, and its turn in words."""
     found: dict[WorkloadId, tuple[int, str]] = {}
-    for release in releases.values():
-        is_ordered = len({place.order for place in release.places}) > 1
-        for place in release.places:
-            words = [str(Stage(place.stage, release.stage.of))] * (release.stage.of > 1)
-            words += [f"order {place.order}"] * is_ordered
-            turn = (place.stage, ", ".join(words))
-            found[place.workload] = max(turn, found.get(place.workload, turn))
+    for rollout in rollouts.values():
+        is_ordered = len({entry.order for entry in rollout.consumers}) > 1
+        for entry in rollout.consumers:
+            words = [str(Stage(entry.stage, rollout.stage.of))] * (rollout.stage.of > 1)
+            words += [f"order {entry.order}"] * is_ordered
+            turn = (entry.stage, ", ".join(words))
+            found[entry.workload] = max(turn, found.get(entry.workload, turn))
     return found
 
 
@@ -100,50 +100,52 @@ def has_failed(workload: Workload) -> bool:
     return progress_of_stamp(workload, record_or_empty(workload)).phase is Phase.FAILED
 
 
-def _place(source: SourceId, stage: int, consumer: Consumer, is_baking: bool) -> Place:
+def _consumer_state(
+    source: SourceId, stage: int, consumer: Consumer, is_baking: bool
+) -> ConsumerState:
     if source not in consumer.verifying:
-        return Place(
+        return ConsumerState(
             consumer.id, stage, consumer.order, "held" if consumer.is_held else "waiting", ""
         )
     open_state = "baking" if is_baking else "rolling"
     state = open_state if consumer.result is Result.OPEN else consumer.result.value
-    return Place(consumer.id, stage, consumer.order, state, consumer.failure)
+    return ConsumerState(consumer.id, stage, consumer.order, state, consumer.failure)
 
 
-def release_data(release: ReleaseReport) -> Json:
+def staged_rollout_data(rollout: StagedRolloutReport) -> Json:
     consumers = [
-        {"kind": place.workload.kind.name, "namespace": place.workload.namespace}
-        | {"name": place.workload.name, "stage": place.stage, "order": place.order}
-        | {"state": place.state, "failure": place.failure or None}
-        for place in release.places
+        {"kind": entry.workload.kind.name, "namespace": entry.workload.namespace}
+        | {"name": entry.workload.name, "stage": entry.stage, "order": entry.order}
+        | {"state": entry.state, "failure": entry.failure or None}
+        for entry in rollout.consumers
     ]
-    stage = {"stage": release.stage.number, "stages": release.stage.of}
-    return release.source._asdict() | stage | {"stopped": release.stop, "users": consumers}
+    stage = {"stage": rollout.stage.number, "stages": rollout.stage.of}
+    return rollout.source._asdict() | stage | {"stopped": rollout.stop, "users": consumers}
 
 
-def release_line(release: ReleaseReport, with_namespace: bool) -> str:
-    name = release.source.seen_from("" if with_namespace else release.source.namespace)
-    if release.stop:
-        return f"{name}: {release.stop}"
-    if release.is_done:
+def staged_rollout_line(rollout: StagedRolloutReport, with_namespace: bool) -> str:
+    name = rollout.source.seen_from("" if with_namespace else rollout.source.namespace)
+    if rollout.stop:
+        return f"{name}: {rollout.stop}"
+    if rollout.is_done:
         return f"{name}: the release is done"
-    good = sum(place.state == "good" for place in release.places)
-    return f"{name}: the release is at {release.stage}, good in {good} of {len(release.places)}"
+    good = sum(entry.state == "good" for entry in rollout.consumers)
+    return f"{name}: the release is at {rollout.stage}, good in {good} of {len(rollout.consumers)}"
 
 
-def show_release(release: ReleaseReport, with_namespace: bool) -> None:
-    say(release_line(release, with_namespace))
-    groups: dict[tuple[int, int, str], list[Place]] = {}
-    for place in release.places:
-        groups.setdefault((place.stage, place.order, place.state), []).append(place)
+def show_staged_rollout(rollout: StagedRolloutReport, with_namespace: bool) -> None:
+    say(staged_rollout_line(rollout, with_namespace))
+    groups: dict[tuple[int, int, str], list[ConsumerState]] = {}
+    for entry in rollout.consumers:
+        groups.setdefault((entry.stage, entry.order, entry.state), []).append(entry)
     rows = [
-        (*group, len(places), listing(_name(place, release) for place in places))
-        for group, places in sorted(groups.items())
+        (*group, len(consumers), listing(_name(entry, rollout) for entry in consumers))
+        for group, consumers in sorted(groups.items())
     ]
-    if not release.is_done:
+    if not rollout.is_done:
         table(("STAGE", "ORDER", "STATE", "USERS", "WORKLOADS"), rows, indent="  ")
 
 
-def _name(place: Place, release: ReleaseReport) -> str:
-    kind, namespace, name = place.workload
-    return f"{namespace} " * (namespace != release.source.namespace) + f"{kind.name.lower()}/{name}"
+def _name(entry: ConsumerState, rollout: StagedRolloutReport) -> str:
+    kind, namespace, name = entry.workload
+    return f"{namespace} " * (namespace != rollout.source.namespace) + f"{kind.name.lower()}/{name}"

@@ -61,9 +61,9 @@ def parse_targets(
     return [Target(known(word), name) for word in words[0].split(",") for name in names]
 
 
-def parse_users(words: Sequence[str], kinds: Sequence[WorkloadKind]) -> set[str]:
+def parse_consumers(words: Sequence[str], kinds: Sequence[WorkloadKind]) -> set[str]:
     """As `kind/name`. Any kind may own a pod, so one that is not known is taken as written."""
-    users = set()
+    consumers = set()
     for word in words:
         written, _, name = word.partition("/")
         if not (written and name):
@@ -72,8 +72,8 @@ def parse_users(words: Sequence[str], kinds: Sequence[WorkloadKind]) -> set[str]
         with suppress(UsageError):
             known = parse_targets([word], kinds, sources=False)[0].kind
             kind = known if isinstance(known, str) else known.name
-        users.add(f"{kind.lower()}/{name}")
-    return users
+        consumers.add(f"{kind.lower()}/{name}")
+    return consumers
 
 
 def pod_among(words: Sequence[str]) -> str | None:

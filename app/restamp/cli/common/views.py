@@ -104,35 +104,35 @@ def describe(report: WorkloadReport, status: Status | None) -> None:
 Use = tuple[WorkloadReport, SourceReport]
 
 
-def users_of(source: SourceId, reports: Sequence[WorkloadReport]) -> list[Use]:
+def consumers_of(source: SourceId, reports: Sequence[WorkloadReport]) -> list[Use]:
     """A source without a namespace stands for each of its name."""
 
     def is_meant(other: SourceId) -> bool:
         return other == source._replace(namespace=source.namespace or other.namespace)
 
-    users = []
+    consumers = []
     for report in reports:
         uses = [use for use in report.explanation.sources if is_meant(use.id)]
         found = [r for r in report.workload.references if is_meant(r.source)]
         if found and (why := report.explanation.unmanaged):
             forms = [reference.form for reference in found]
             uses = [SourceReport(*found[0].source, False, f"unmanaged: {why}", forms)]
-        users += [(report, use) for use in uses]
-    return users
+        consumers += [(report, use) for use in uses]
+    return consumers
 
 
 def use_data(report: WorkloadReport, use: SourceReport) -> Json:
     return identity(report) | {"sourceNamespace": use.namespace} | source_data(use, False)
 
 
-def describe_users(source: SourceId, users: Sequence[Use]) -> None:
+def describe_consumers(source: SourceId, consumers: Sequence[Use]) -> None:
     name, rows = f"{source.kind.lower()}/{source.name}", defaultdict(list)
-    for report, use in users:
+    for report, use in consumers:
         rows[use.namespace].append((report.workload.id.namespace, report.name, *_use(use)))
     for namespace in sorted(rows):
         say(f"{name} in {namespace}")
         table(("NAMESPACE", "WORKLOAD", *_USE), rows[namespace], indent="  ")
-    if not users:
+    if not consumers:
         say(f"{name} in {source.namespace or 'any namespace'}")
         say(f"  No workload {'here ' * bool(source.namespace)}uses it.")
 

@@ -125,7 +125,7 @@ _WAVE_SAVED = "wave.pusher.com/scheduling-disabled"
 _RESUMES_WITHIN = 10
 
 
-def left_behind(
+def peer_remnants(
     workload: Workload, obj: Json, install: InstallSettings, now: float
 ) -> Iterator[Check]:
     what = workload.kubectl_name

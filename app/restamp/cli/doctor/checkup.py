@@ -9,14 +9,14 @@ from restamp.cli.doctor.checks import (
     CheckResult,
     certificate,
     freezes,
-    left_behind,
     owned_workloads,
+    peer_remnants,
     quotas,
 )
 from restamp.cli.doctor.installations import (
     OURS,
     coverage,
-    homes_of,
+    install_namespaces,
     left_out,
     mixed_images,
     other_leader,
@@ -72,11 +72,11 @@ async def checkup(reader: ClusterReader) -> AsyncIterator[Check]:
             yield check
     for check in owned_workloads(workloads, namespaces, reader.install):
         yield check
-    now, homes = reader.client.clock.now(), homes_of(configurations or [])
+    now, homes = reader.client.clock.now(), install_namespaces(configurations or [])
     own = {home: await reader.read_namespace(home) for home in homes}
     for check in freezes(namespaces | own, homes, now):
         yield check
-    left = [check for found in workloads for check in left_behind(*found, reader.install, now)]
+    left = [check for found in workloads for check in peer_remnants(*found, reader.install, now)]
     for check in left or [
         Check("leftovers", CheckResult.OK, "nothing is left paused or unschedulable")
     ]:

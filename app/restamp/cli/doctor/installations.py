@@ -15,7 +15,7 @@ from restamp.webhook.explanation import ServerHealth
 OURS = f"{names.APP_LABEL}=restamp"
 
 
-def homes_of(configurations: Sequence[Json]) -> list[str]:
+def install_namespaces(configurations: Sequence[Json]) -> list[str]:
     """The namespaces of restamp's own pods."""
     webhooks = (webhook for found in configurations for webhook in entries(found, "webhooks"))
     homes = {text(mapping(w, "clientConfig", "service"), "namespace") for w in webhooks}
@@ -78,7 +78,7 @@ async def mixed_images(
     reader: ClusterReader, configurations: Sequence[Json]
 ) -> AsyncIterator[Check]:
     """The API server keeps its connection to one replica, so no dry run shows the others."""
-    for home in homes_of(configurations):
+    for home in install_namespaces(configurations):
         images = {
             text(container, "image")
             for pod in await reader.listed(PODS, home, labelSelector=OURS)

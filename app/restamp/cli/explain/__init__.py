@@ -133,9 +133,9 @@ def _show(
 
     if source:
         name = SourceId(str(source.kind), namespace, source.name)
-        users = views.users_of(name, [report for report, _ in explained])
-        if not print_data(output, {"items": [views.use_data(*use) for use in users]} | more):
-            views.describe_users(name, users)
+        consumers = views.consumers_of(name, [report for report, _ in explained])
+        if not print_data(output, {"items": [views.use_data(*use) for use in consumers]} | more):
+            views.describe_consumers(name, consumers)
     elif not print_data(output, {"items": [views.details(*entry) for entry in explained]} | more):
         for number, entry in enumerate(explained):
             if number:

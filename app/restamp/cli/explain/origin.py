@@ -40,7 +40,7 @@ class EvictionEvent(NamedTuple):
     cause: str = ""
 
 
-class PodsRevision(NamedTuple):
+class PodRevision(NamedTuple):
     number: int
     cause: str
     rollout: ConfigRollout | None
@@ -49,10 +49,10 @@ class PodsRevision(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PodFacts:
+class PodObservation:
     pod: PodHealth
     workload: Workload | None = None
-    revision: PodsRevision | None = None
+    revision: PodRevision | None = None
     # Of the workload's present template, as `WorkloadKind.rollout_ended` gives it.
     rollout_ended: float | None = None
     # Of pods with the same controller.
@@ -61,13 +61,17 @@ class PodFacts:
     grace_period: float = 30
 
 
-def origin_of_pod(facts: PodFacts) -> Origin:
-    pod, workload = facts.pod, facts.workload
+def origin_of_pod(observation: PodObservation) -> Origin:
+    pod, workload = observation.pod, observation.workload
     if pod.owner is None:
         return Origin(MadeBy.OTHERS, "it has no controller, and restamp creates no pods")
     record = record_or_empty(workload) if workload else Record()
-    rollout = facts.revision.rollout if facts.revision else _present_rollout(facts, record)
-    if eviction := _eviction(facts):
+    rollout = (
+        observation.revision.rollout
+        if observation.revision
+        else _present_rollout(observation, record)
+    )
+    if eviction := _eviction(observation):
         detail = f"restamp had pod/{eviction.pod} evicted at {timestamp(eviction.time)}"
         because = f", since {eviction.cause}" if eviction.cause and not rollout else ""
         return Origin(MadeBy.EVICTION, detail + because, rollout)
@@ -75,30 +79,33 @@ def origin_of_pod(facts: PodFacts) -> Origin:
         workload and workload.outdated_pods and not workload.outdated_pods.only_broken
     )
     if workload is None or is_on_delete:
-        return _without_rollouts(facts, record)._replace(rollout=rollout)
+        return _without_rollouts(observation, record)._replace(rollout=rollout)
     if workload.id.kind.starts_jobs:
         return _of_job(pod, workload)._replace(rollout=rollout)
-    if time := _rolled_back_to_it(facts, record):
+    if time := _rolled_back_to_it(observation, record):
         what = f"restamp's rollback of {timestamp(time)}"
-        return _after(facts, time, what, MadeBy.ROLLBACK)
+        return _after(observation, time, what, MadeBy.ROLLBACK)
     if rollout is None:
-        return _without_config_rollout(facts, record)
-    found = _after(facts, rollout.time, "the config rollout", MadeBy.CONFIG_ROLLOUT)
+        return _without_config_rollout(observation, record)
+    found = _after(observation, rollout.time, "the config rollout", MadeBy.CONFIG_ROLLOUT)
     return found._replace(rollout=rollout)
 
 
-def _present_rollout(facts: PodFacts, record: Record) -> ConfigRollout | None:
-    pod, last = facts.pod, record.rollout
-    is_present = facts.workload and pod.stamp == facts.workload.stamp
+def _present_rollout(observation: PodObservation, record: Record) -> ConfigRollout | None:
+    pod, last = observation.pod, record.rollout
+    is_present = observation.workload and pod.stamp == observation.workload.stamp
     if is_present and last and not last.superseded and pod.created >= last.time - MARGIN:
         return last_config_rollout(record)
     return None
 
 
-def _eviction(facts: PodFacts) -> EvictionEvent | None:
-    pod = facts.pod
-    first, last = pod.created - facts.grace_period - _REPLACED_WITHIN, pod.created + _EVENT_LAG
-    near = [eviction for eviction in facts.evictions if first <= eviction.time <= last]
+def _eviction(observation: PodObservation) -> EvictionEvent | None:
+    pod = observation.pod
+    first, last = (
+        pod.created - observation.grace_period - _REPLACED_WITHIN,
+        pod.created + _EVENT_LAG,
+    )
+    near = [eviction for eviction in observation.evictions if first <= eviction.time <= last]
     named = [eviction for eviction in near if eviction.pod == pod.name]
     # A StatefulSet's pod takes the name of the one that it replaces.
     candidates = named if named or (pod.owner and pod.owner.kind == "StatefulSet") else near
@@ -107,13 +114,13 @@ def _eviction(facts: PodFacts) -> EvictionEvent | None:
     )
 
 
-def _without_rollouts(facts: PodFacts, record: Record) -> Origin:
+def _without_rollouts(observation: PodObservation, record: Record) -> Origin:
     """No stamp of restamp's is known to replace this pod."""
-    pod, verification = facts.pod, record.verification
-    if facts.asks_for_eviction or (verification and verification.evicts):
+    pod, verification = observation.pod, record.verification
+    if observation.asks_for_eviction or (verification and verification.evicts):
         detail = "restamp may evict such pods, and no Event tells of that; Events last an hour"
         return Origin(MadeBy.UNKNOWN, detail)
-    if facts.workload:
+    if observation.workload:
         return Origin(MadeBy.OTHERS, "its controller replaces no pod for a new stamp")
     if pod.stamp and pod.owner and pod.owner.kind != "Job":
         return Origin(MadeBy.UNKNOWN, "it has a stamp, and its workload was not found")
@@ -128,19 +135,23 @@ def _of_job(pod: PodHealth, workload: Workload) -> Origin:
     return Origin(MadeBy.OTHERS, "its Job was started by the schedule, or by hand")
 
 
-def _rolled_back_to_it(facts: PodFacts, record: Record) -> int | None:
+def _rolled_back_to_it(observation: PodObservation, record: Record) -> int | None:
     """When restamp went back to the pod's template, if that was before the pod was made."""
-    pod, time = facts.pod, record.notes.rolled_back
+    pod, time = observation.pod, record.notes.rolled_back
     if time is None or pod.created < time - MARGIN:
         return None
-    is_pinned = record.pinned == BY_FAILURE and facts.workload and pod.stamp == facts.workload.stamp
-    left = facts.revision and facts.revision.left
+    is_pinned = (
+        record.pinned == BY_FAILURE
+        and observation.workload
+        and pod.stamp == observation.workload.stamp
+    )
+    left = observation.revision and observation.revision.left
     return time if is_pinned or (left and left <= time + MARGIN) else None
 
 
-def _after(facts: PodFacts, began: float, what: str, made_by: MadeBy) -> Origin:
+def _after(observation: PodObservation, began: float, what: str, made_by: MadeBy) -> Origin:
     """A pod of a rollout's template may as well have been made long after it."""
-    pod, ended = facts.pod, facts.rollout_ended
+    pod, ended = observation.pod, observation.rollout_ended
     made = f"it was made {format_duration(max(pod.created - began, 0))} after {what} began"
     if ended is not None and pod.created > ended:
         detail = (
@@ -153,8 +164,8 @@ def _after(facts: PodFacts, began: float, what: str, made_by: MadeBy) -> Origin:
     return Origin(made_by, made + ", which has not ended" * (ended == math.inf))
 
 
-def _without_config_rollout(facts: PodFacts, record: Record) -> Origin:
-    pod, revision, last = facts.pod, facts.revision, record.rollout
+def _without_config_rollout(observation: PodObservation, record: Record) -> Origin:
+    pod, revision, last = observation.pod, observation.revision, record.rollout
     if revision and revision.left is None:
         return Origin(MadeBy.OTHERS, f"it is of revision {revision.number}: {revision.cause}")
     if revision and revision.left and pod.created >= revision.left:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from restamp.cli.common.output import Format, print_data, say, table
 from restamp.cli.common.pod_views import advice_on, reader_data
 from restamp.cli.common.pods import (
-    ask_users,
+    ask_consumers,
     evidence_by_source,
     histories_of,
     judge_pods,
@@ -17,7 +17,13 @@ from restamp.cli.common.pods import (
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.revisions import events_of, time_of, with_causes
 from restamp.cli.common.views import rollout_data, rollout_line
-from restamp.cli.explain.origin import EvictionEvent, Origin, PodFacts, PodsRevision, origin_of_pod
+from restamp.cli.explain.origin import (
+    EvictionEvent,
+    Origin,
+    PodObservation,
+    PodRevision,
+    origin_of_pod,
+)
 from restamp.errors import ApiError, UserError
 from restamp.evidence.readers import Owners, Reader, uses_by_source
 from restamp.kube.resources import PODS, name_of
@@ -63,7 +69,7 @@ async def _explain(reader: ClusterReader, obj: Json) -> PodReport:
     # Without its status, since one that has ended has an owner all the same.
     made = read_pod(obj | {"status": {}})
     workload = Owners(everyone).of(made) if made else None
-    facts = PodFacts(
+    observation = PodObservation(
         health,
         workload,
         evictions=await _evictions(reader, health),
@@ -71,32 +77,36 @@ async def _explain(reader: ClusterReader, obj: Json) -> PodReport:
         grace_period=number(mapping(obj, "spec"), "terminationGracePeriodSeconds", 30),
     )
     if workload:
-        facts = await _with_revision(reader, facts, obj, *workloads[workload.id])
+        observation = await _with_revision(reader, observation, obj, *workloads[workload.id])
     readers = await _readers(reader, pod, everyone, now) if (pod := read_pod(obj)) else None
-    return PodReport(reader.namespace, health, workload, origin_of_pod(facts), readers)
+    return PodReport(reader.namespace, health, workload, origin_of_pod(observation), readers)
 
 
 async def _with_revision(
-    reader: ClusterReader, facts: PodFacts, pod: Json, workload: Workload, obj: Json
-) -> PodFacts:
+    reader: ClusterReader, observation: PodObservation, pod: Json, workload: Workload, obj: Json
+) -> PodObservation:
     try:
         revisions = await revisions_of(reader.client, workload, obj)
     except ApiError as error:
         if error.status != 403:
             raise
         reader.note("you may not list its workload's revisions, which tell more")
-        return facts
+        return observation
     label = text(mapping(pod, "metadata", "labels"), _REVISION_LABEL)
-    named = {facts.pod.owner and facts.pod.owner.name, label, f"{workload.id.name}-{label}"}
+    named = {
+        observation.pod.owner and observation.pod.owner.name,
+        label,
+        f"{workload.id.name}-{label}",
+    }
     for place, (revision, cause, rollout) in enumerate(with_causes(workload, revisions)):
         if revision.name in named:
             newer = [r.created for r in revisions[:place] if r.created > revision.created]
             left = parse_timestamp(min(newer), 0) if newer else None
             is_present = revision is revisions[-1] and not workload.progress.is_lagging
             ended = workload.id.kind.rollout_ended(mapping(obj, "status")) if is_present else None
-            found = PodsRevision(revision.number, cause, rollout, left)
-            return replace(facts, revision=found, rollout_ended=ended)
-    return facts
+            found = PodRevision(revision.number, cause, rollout, left)
+            return replace(observation, revision=found, rollout_ended=ended)
+    return observation
 
 
 async def _evictions(reader: ClusterReader, pod: PodHealth) -> list[EvictionEvent]:
@@ -122,7 +132,7 @@ async def _readers(
     reader: ClusterReader, pod: Pod, workloads: Sequence[Workload], now: float
 ) -> list[Reader]:
     sources = uses_by_source(pod).keys() - {SourceId(names.CONFIG_MAP, pod.namespace, _ROOT_CA)}
-    reports = await ask_users(reader, workloads, sources)
+    reports = await ask_consumers(reader, workloads, sources)
     # The other pods show whether its node has kept the content of a recreated source.
     others = [other async for other in pods_reading(reader, pod.namespace, sources.__contains__)]
     histories = await histories_of(reader, sources, [pod, *others], evidence_by_source(reports))

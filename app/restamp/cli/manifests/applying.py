@@ -9,12 +9,12 @@ from restamp.model.objects import Json, annotations, entries, mapping, text
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
-def applied(live: Json, manifest: Json) -> Json:
+def apply_manifest(live: Json, manifest: Json) -> Json:
     """Its data, annotations and labels. `live` is empty if there is none."""
     metadata = {
-        field: _merged(live, manifest, "metadata", field) for field in ("annotations", "labels")
+        field: _merge_map(live, manifest, "metadata", field) for field in ("annotations", "labels")
     }
-    after = {field: _merged(live, manifest, field) for field in ("data", "binaryData")}
+    after = {field: _merge_map(live, manifest, field) for field in ("data", "binaryData")}
     if not appliers(live):
         # A client-side apply leaves out a key of stringData that has no value, so the data stays.
         kept = mapping(manifest, "stringData").keys() & mapping(live, "data").keys()
@@ -22,7 +22,7 @@ def applied(live: Json, manifest: Json) -> Json:
     return after | {"metadata": mapping(live, "metadata") | metadata}
 
 
-def _merged(live: Json, manifest: Json, *path: str) -> Json:
+def _merge_map(live: Json, manifest: Json, *path: str) -> Json:
     """A key with no value is empty after a server-side apply, and absent after any other."""
     given, is_server_side = mapping(manifest, *path), bool(appliers(live))
     dropped = _applied_keys(live, path) | given.keys()
@@ -71,7 +71,7 @@ _SHARED = ("metadata", "annotations", "labels")
 _WHOLE = True
 
 
-def merged(live: Json, manifest: Json, is_built_in: bool) -> Json:
+def merge_manifest(live: Json, manifest: Json, is_built_in: bool) -> Json:
     owned = last_applied(live)
     merge = _Merge(is_built_in, is_client_side=owned is not None and not appliers(live))
     given = mapping(manifest, "metadata")

@@ -3,7 +3,7 @@
 import base64
 from typing import Any, NamedTuple
 
-from restamp.cli.manifests.applying import merged
+from restamp.cli.manifests.applying import merge_manifest
 from restamp.cli.manifests.loading import SOPS_MARK, Manifest
 from restamp.kube.resources import Resource
 from restamp.model.names import SECRET
@@ -43,7 +43,7 @@ class Producer(NamedTuple):
 
     def changed_keys(self, live: Json, manifest: Manifest) -> frozenset[str]:
         """The Secret's keys that may change. `live` is empty if there is none, or it is unread."""
-        after = merged(live, manifest.obj, is_built_in=False)
+        after = merge_manifest(live, manifest.obj, is_built_in=False)
         old, new = (mapping(_without_defaults(obj.get("spec"))) for obj in (live, after))
         old_keys, new_keys = (mapping(spec.pop(self.keys_field, None)) for spec in (old, new))
         is_forced = annotations(live).get(_FORCE_SYNC) != annotations(after).get(_FORCE_SYNC)

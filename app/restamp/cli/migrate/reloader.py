@@ -16,7 +16,7 @@ _POD = "reloader.deployment"
 _MONITOR = (
     "namespace scheme tlsConfig timeout annotations honorLabels metricRelabelings relabelings"
 )
-_IN_ITS_PLACE = {
+_KEYS_BY_NOTE = {
     "restamp rolls when a source that a pod uses as optional appears, or a required one comes back "
     "with other content; pods that waited for a source start by themselves": [
         "reloader.reloadOnCreate"
@@ -89,7 +89,7 @@ _IN_ITS_PLACE = {
     ),
     "restamp's chart makes no VerticalPodAutoscaler": ["reloader.verticalPodAutoscaler"],
 }
-UNMATCHED = {tuple(key.split(".")): said for said, keys in _IN_ITS_PLACE.items() for key in keys}
+UNMATCHED = {tuple(key.split(".")): said for said, keys in _KEYS_BY_NOTE.items() for key in keys}
 
 
 def migrate(

@@ -73,5 +73,5 @@ def command(
         typer.echo(markdown(found, notes))
     else:
         show(found, Format(output))
-    if exit_code and (found.forecasts or found.gaps):
+    if exit_code and (found.changes or found.gaps):
         raise typer.Exit(o.NEEDS_ACTION)

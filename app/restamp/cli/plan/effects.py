@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from restamp.cli.common.report import WorkloadReport, hold_rules
-from restamp.cli.common.stages import release_reports, turns
+from restamp.cli.common.stages import staged_rollout_reports, turns
 from restamp.cli.plan.sources import Edit, keys_that_count
 from restamp.features.stages.verification import has_pods, is_evicted, stamp_replaces_pods
 from restamp.model import names
@@ -23,7 +23,7 @@ from restamp.stamp.write import WriteKind
 from restamp.watcher.evaluate import evaluate
 
 # Only a digest is left of what the pods have, and the edit may bring that content back.
-_REMEMBERED = (State.MISSING, State.GONE, State.CHANGED)
+_ONLY_DIGEST_KNOWN = (State.MISSING, State.GONE, State.CHANGED)
 
 
 class Rewrite(NamedTuple):
@@ -53,7 +53,7 @@ class Effect(StrEnum):
     OPTS_OUT = "opts-out"
 
 
-class Forecast(NamedTuple):
+class PlannedChange(NamedTuple):
     effect: Effect
     # The keys that cause it, by source.
     causes: dict[str, list[str]]
@@ -62,7 +62,7 @@ class Forecast(NamedTuple):
     stage: int | None = None
 
 
-class _Hit(NamedTuple):
+class _KeyChange(NamedTuple):
     keys: list[str]
     is_sure: bool
 
@@ -70,30 +70,30 @@ class _Hit(NamedTuple):
 _Outcome = tuple[Effect, str]
 
 
-def forecasts(
+def plan_changes(
     reports: Sequence[WorkloadReport],
     edits: Mapping[SourceId, Edit],
     now: float,
     rewrites: Mapping[WorkloadId, Rewrite] = {},
-) -> list[tuple[WorkloadReport, Forecast]]:
+) -> list[tuple[WorkloadReport, PlannedChange]]:
     """`reports` have the workloads as they would be, and the states of the live sources."""
     found, waits_for_turn = [], []
     for report in reports:
-        prospect = _Prospect(report, edits, rewrites.get(report.workload.id, Rewrite(report)), now)
-        if forecast := prospect.forecast():
-            found.append((report, forecast))
-            waits_for_turn += [(report, prospect.observation)] * prospect.meets_gate
-    stages = turns(release_reports(waits_for_turn, now))
-    return [(r, _in_turn(forecast, *stages.get(r.workload.id, (0, "")))) for r, forecast in found]
+        planner = _Planner(report, edits, rewrites.get(report.workload.id, Rewrite(report)), now)
+        if change := planner.plan():
+            found.append((report, change))
+            waits_for_turn += [(report, planner.observation)] * planner.goes_to_scheduler
+    stages = turns(staged_rollout_reports(waits_for_turn, now))
+    return [(r, _in_turn(change, *stages.get(r.workload.id, (0, "")))) for r, change in found]
 
 
-def _in_turn(forecast: Forecast, stage: int, turn: str) -> Forecast:
-    if not turn or forecast.effect not in (Effect.ROLL, Effect.MAY_ROLL):
-        return forecast
-    return forecast._replace(detail=_joined(turn, forecast.detail), stage=stage)
+def _in_turn(change: PlannedChange, stage: int, turn: str) -> PlannedChange:
+    if not turn or change.effect not in (Effect.ROLL, Effect.MAY_ROLL):
+        return change
+    return change._replace(detail=_joined(turn, change.detail), stage=stage)
 
 
-class _Prospect:
+class _Planner:
     """One workload after the apply, with its sources written first and within the settle time."""
 
     def __init__(
@@ -106,10 +106,12 @@ class _Prospect:
         self._was_watched = {source.id: source for source in earlier if source.watched}
         observation = report.observation()
         self._notes = observation.record.notes.sources
-        self._hits = {s: hit for s in self._watched if s in edits and (hit := self._hit(s))}
+        self._key_changes = {
+            s: change for s in self._watched if s in edits and (change := self._key_change(s))
+        }
         pending = [s for s in observation.changed if s in self._watched]
-        changed = [s for s in self._hits if not self._watched[s].awaited]
-        self._pending = [source for source in pending if source not in self._hits]
+        changed = [s for s in self._key_changes if not self._watched[s].awaited]
+        self._pending = [source for source in pending if source not in self._key_changes]
         self.observation = replace(
             observation,
             changed={source: self._options(source) for source in (*changed, *pending)},
@@ -121,25 +123,27 @@ class _Prospect:
         )
 
     @property
-    def meets_gate(self) -> bool:
+    def goes_to_scheduler(self) -> bool:
         return bool(self.observation.changed) and not self._has_new_pods
 
-    def forecast(self) -> Forecast | None:
+    def plan(self) -> PlannedChange | None:
         outcome: _Outcome | None
         if self._rewrite.is_invalid:
             outcome = Effect.MAY_ROLL, "the API server would refuse its manifest as an update"
         elif self._has_new_pods:
             outcome = self._of_new_template()
-        elif self._hits:
+        elif self._key_changes:
             outcome = self._of_config()
         else:
             outcome = self._of_settings()
         here = self.observation.workload.id.namespace
-        causes = {source.seen_from(here): hit.keys for source, hit in self._hits.items()}
+        causes = {
+            source.seen_from(here): change.keys for source, change in self._key_changes.items()
+        }
         causes |= {source.seen_from(here): [] for source in self._pending}
-        return Forecast(outcome[0], causes, outcome[1]) if outcome else None
+        return PlannedChange(outcome[0], causes, outcome[1]) if outcome else None
 
-    def _hit(self, name: SourceId) -> _Hit | None:
+    def _key_change(self, name: SourceId) -> _KeyChange | None:
         source, edit = self._watched[name], self._edits[name]
         keys = then = keys_that_count(source, edit)
         if not self._has_new_pods:
@@ -151,8 +155,8 @@ class _Prospect:
             then = then if self._is_late(name) else keys
         if (either := then if keys is None else keys) is None:
             return None
-        is_sure = edit.is_sure_of(either) and source.state not in _REMEMBERED
-        return _Hit(either, is_sure and (keys is None) == (then is None))
+        is_sure = edit.is_sure_of(either) and source.state not in _ONLY_DIGEST_KNOWN
+        return _KeyChange(either, is_sure and (keys is None) == (then is None))
 
     def _is_late(self, source: SourceId) -> bool:
         return bool(self._edits[source].through) or source in self._rewrite.precedes
@@ -160,7 +164,7 @@ class _Prospect:
     def _options(self, source: SourceId) -> SourceOptions:
         live, edit = self._watched[source].options, self._edits.get(source)
         defaults = SourceOptions.parse(self._report.explanation.source_defaults)
-        return edit.options.over(live if edit.is_blind else defaults) if edit else live
+        return edit.options.over(live if edit.is_unreadable else defaults) if edit else live
 
     def _missing(self) -> list[SourceId]:
         missing = {*self._rewrite.lacking} | {
@@ -196,7 +200,7 @@ class _Prospect:
         is_restamps = not self._report.explanation.is_observed
         if observation.changed and is_restamps and evaluate(observation, self._now).action != ROLL:
             why += ", which takes the config past its hold"
-        if is_restamps and (late := [s for s in self._hits if self._is_late(s)]):
+        if is_restamps and (late := [s for s in self._key_changes if self._is_late(s)]):
             why += f"; it may roll twice, since {observation.named(late)} is written after it"
         return effect, _joined(why, how)
 
@@ -214,7 +218,7 @@ class _Prospect:
         effect, how = self._reach(observation)
         if effect is Effect.STAMPED:
             return effect, how
-        if not (self._pending or any(hit.is_sure for hit in self._hits.values())):
+        if not (self._pending or any(change.is_sure for change in self._key_changes.values())):
             effect = Effect.MAY_ROLL
         limits = (
             o.max_concurrent or self._watched[s].max_concurrent
@@ -234,7 +238,7 @@ class _Prospect:
             return self._of_opting()
         if not (self._pending or (self._watched and not now.is_verified)):
             return None
-        earlier = _Prospect(before, {}, Rewrite(before), self._now)
+        earlier = _Planner(before, {}, Rewrite(before), self._now)
         if self._pending:
             effect, detail = self._of_config()
             is_same = earlier._pending and earlier._of_config()[0] is effect

@@ -41,7 +41,7 @@ class Situation(NamedTuple):
         )
 
 
-def shifted(
+def adjust_explanation(
     served: Explanation, old: Situation, new: Situation, install: InstallSettings, now: float
 ) -> Explanation:
     """`served` is what is known of `old`."""
@@ -94,7 +94,7 @@ def _use(source: SourceReport | None) -> object:
 Metas = Mapping[SourceId, SourceMeta | None]
 
 
-def rewatched(
+def apply_source_settings(
     report: WorkloadReport,
     before: Metas,
     after: Metas,

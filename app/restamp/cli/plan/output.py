@@ -28,7 +28,7 @@ def show(plan: Plan, output: Format) -> None:
             | {"change": edit.change, "keys": edit.keys, "through": edit.through or None}
             for source, edit in plan.edits.items()
         ],
-        "items": [identity(report) | found._asdict() for report, found in plan.forecasts],
+        "items": [identity(report) | found._asdict() for report, found in plan.changes],
         "gaps": list(plan.gaps),
     }
     if print_data(output, data):
@@ -36,17 +36,17 @@ def show(plan: Plan, output: Format) -> None:
     if plan.edits:
         table([name.upper() for name in _SOURCE_COLUMNS], _source_rows(plan))
         say()
-    if plan.forecasts:
+    if plan.changes:
         table([name.upper() for name in _WORKLOAD_COLUMNS], _workload_rows(plan))
     if plan.gaps:
         say("This plan is incomplete: more may roll for what the notes name.")
-    elif not plan.forecasts:
+    elif not plan.changes:
         say(_NOTHING)
 
 
 def markdown(plan: Plan, notes: Sequence[str]) -> str:
     """All that is not restamp's own word is in a code span, which has no markup or mentions."""
-    counts = Counter(found.effect for _, found in plan.forecasts)
+    counts = Counter(found.effect for _, found in plan.changes)
     totals = [f"{counts[effect]} {effect}" for effect in Effect if counts[effect]]
     summary = ", ".join(totals + ["incomplete (see the notes)"] * bool(plan.gaps))
     sources = [row for row in _source_rows(plan) if not row[2].startswith("unchanged")]
@@ -80,7 +80,7 @@ def _workload_rows(plan: Plan) -> list[_Row]:
             " ".join(f"{source}[{','.join(keys)}]" for source, keys in found.causes.items()),
             found.detail,
         )
-        for report, found in plan.forecasts
+        for report, found in plan.changes
     ]
 
 

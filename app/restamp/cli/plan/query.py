@@ -11,9 +11,9 @@ from restamp.cli.common.report import WorkloadReport
 from restamp.cli.manifests.hidden import PRODUCERS
 from restamp.cli.manifests.loading import Manifest
 from restamp.cli.manifests.rendering import templates_in
-from restamp.cli.plan.effects import Forecast, forecasts
-from restamp.cli.plan.sources import Edit, SourceDrafts
-from restamp.cli.plan.workloads import WorkloadDrafts
+from restamp.cli.plan.effects import PlannedChange, plan_changes
+from restamp.cli.plan.sources import DesiredSources, Edit
+from restamp.cli.plan.workloads import DesiredWorkloads
 from restamp.errors import SuppressStatus, UserError
 from restamp.features.templates import template
 from restamp.kube.client import METADATA_LIST
@@ -35,14 +35,14 @@ _NOTES = {
 
 class Plan(NamedTuple):
     edits: dict[SourceId, Edit]
-    forecasts: list[tuple[WorkloadReport, Forecast]]
+    changes: list[tuple[WorkloadReport, PlannedChange]]
     # The notes on what it could not judge, for which more may roll.
     gaps: Sequence[str] = ()
 
 
 async def plan(reader: ClusterReader, manifests: Sequence[Manifest]) -> Plan:
     """What applying all of them would do."""
-    sources = SourceDrafts(reader)
+    sources = DesiredSources(reader)
     for manifest in (manifest for manifest in manifests if manifest.is_source):
         await sources.apply(manifest)
     for manifest in manifests:
@@ -56,16 +56,16 @@ async def plan_rotation(reader: ClusterReader, kind: str, name: str, keys: Colle
     """What new values for these keys would do, or for all keys."""
     if not (namespaces := await reader.namespaces_with(kind, name)):
         raise UserError(f"no namespace has {kind}/{name}")
-    sources = SourceDrafts(reader)
+    sources = DesiredSources(reader)
     for namespace in namespaces:
-        await sources.suppose(SourceId(kind, namespace, name), keys)
+        await sources.assume_change(SourceId(kind, namespace, name), keys)
     sources.refuse_unknown(keys)
     await sources.render(())
     return await _plan(reader, sources, ())
 
 
 async def _plan(
-    reader: ClusterReader, sources: SourceDrafts, manifests: Sequence[Manifest]
+    reader: ClusterReader, sources: DesiredSources, manifests: Sequence[Manifest]
 ) -> Plan:
     written = _workloads_in(reader, manifests)
     namespaces = [manifest for manifest in manifests if manifest.is_namespace]
@@ -85,11 +85,11 @@ async def _plan(
             reader.note(f"{key} is not among those listed, so this plan leaves it out")
             del written[key]
 
-    drafts = WorkloadDrafts(reader, reports, sources)
+    desired = DesiredWorkloads(reader, reports, sources)
     for manifest in namespaces:
-        await drafts.apply_namespace(manifest)
-    await asyncio.gather(*(drafts.apply(key, manifest) for key, manifest in written.items()))
-    outcomes, places = await drafts.outcomes(), _places(manifests)
+        await desired.apply_namespace(manifest)
+    await asyncio.gather(*(desired.apply(key, manifest) for key, manifest in written.items()))
+    outcomes, places = await desired.outcomes(), _places(manifests)
     rewrites = {
         report.workload.id: rewrite._replace(precedes=_later_sources(report, rewrite.kind, places))
         for report, rewrite in outcomes
@@ -97,7 +97,7 @@ async def _plan(
     for note in [note for note in _NOTES if note in reader.notes]:
         reader.notes[_NOTES[note]] = reader.notes.pop(note)
     now = reader.client.clock.now()
-    found = forecasts([report for report, _ in outcomes], sources.edits, now, rewrites)
+    found = plan_changes([report for report, _ in outcomes], sources.edits, now, rewrites)
     unlisted = (*reader.refused_workloads, *reader.refused & {Resource.of(template.KIND)})
     return Plan(sources.edits, found, [*gaps, *map(left_out, unlisted)])
 

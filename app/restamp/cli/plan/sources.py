@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from restamp.cache.sources import read_meta
 from restamp.cli.common.reader import ClusterReader
-from restamp.cli.manifests.applying import applied
+from restamp.cli.manifests.applying import apply_manifest
 from restamp.cli.manifests.hidden import Producer, encrypted_keys
 from restamp.cli.manifests.loading import Manifest
 from restamp.errors import ApiError, UserError
@@ -40,34 +40,36 @@ class Edit(NamedTuple):
     after: Content
     options: SourceOptions
     # The user may not read it, so any key in the file may be a change.
-    is_blind: bool = False
+    is_unreadable: bool = False
     # The object whose controller would make this edit, some time after the apply.
     through: str = ""
     # The keys whose new values cannot be seen. `*` is any key, also one that is not there yet.
-    unseen: frozenset[str] = frozenset()
+    hidden_keys: frozenset[str] = frozenset()
     # The user says that those keys change.
-    is_supposed: bool = False
+    is_assumed: bool = False
 
     @property
     def keys(self) -> list[str]:
-        return sorted(self.unseen.union(differing_keys(self.before or {}, self.after)))
+        return sorted(self.hidden_keys.union(differing_keys(self.before or {}, self.after)))
 
     @property
     def change(self) -> str:
-        if self.is_supposed:
+        if self.is_assumed:
             return "changed"
         if self.before is None:
-            return "unknown" if self.is_blind else "created"
-        return "unknown" if self.unseen else "changed" if self.keys else "unchanged"
+            return "unknown" if self.is_unreadable else "created"
+        return "unknown" if self.hidden_keys else "changed" if self.keys else "unchanged"
 
     def is_sure_of(self, keys: Collection[str]) -> bool:
-        is_seen = not keys or any(key not in self.unseen for key in keys)
-        return self.is_supposed or (is_seen and not self.is_blind and EVERY_KEY not in self.unseen)
+        is_seen = not keys or any(key not in self.hidden_keys for key in keys)
+        return self.is_assumed or (
+            is_seen and not self.is_unreadable and EVERY_KEY not in self.hidden_keys
+        )
 
     def lacks(self, keys: Collection[str]) -> bool:
-        if self.is_blind or EVERY_KEY in self.unseen:
+        if self.is_unreadable or EVERY_KEY in self.hidden_keys:
             return False
-        return any(key not in self.after and key not in self.unseen for key in keys)
+        return any(key not in self.after and key not in self.hidden_keys for key in keys)
 
 
 def keys_that_count(source: SourceReport, edit: Edit) -> list[str] | None:
@@ -75,20 +77,20 @@ def keys_that_count(source: SourceReport, edit: Edit) -> list[str] | None:
     if edit.options.ignore:
         return None
     keys = [key for key in edit.keys if source.keys is None or key in source.keys]
-    if EVERY_KEY in edit.unseen:
+    if EVERY_KEY in edit.hidden_keys:
         keys = source.keys or [EVERY_KEY]
     elif source.key_list is not None:
         # Past the limit on matching it would be blocked, and any key may count.
         keys = edit.keys
         with suppress(LimitError):
             keys = KeyMatcher().among(source.key_list, keys)
-    appears = edit.before is None and not edit.is_blind
+    appears = edit.before is None and not edit.is_unreadable
     is_broken = edit.lacks(source.required_keys) and source.state is not State.MISSING
     is_watched_again = source.state is State.GONE and edit.before is not None
     return keys if keys or appears or is_broken or is_watched_again else None
 
 
-class SourceDrafts:
+class DesiredSources:
     def __init__(self, reader: ClusterReader) -> None:
         self._reader = reader
         self.edits: dict[SourceId, Edit] = {}
@@ -102,9 +104,11 @@ class SourceDrafts:
     async def apply(self, manifest: Manifest) -> None:
         source = SourceId(manifest.kind, manifest.namespace, manifest.name)
         live = await self._live(source)
-        edit = self._edit(source, applied(live, manifest.obj))
-        self.edits[source] = edit._replace(unseen=encrypted_keys(manifest).intersection(edit.keys))
-        if live.get("immutable") and edit.keys and not self.edits[source].unseen:
+        edit = self._edit(source, apply_manifest(live, manifest.obj))
+        self.edits[source] = edit._replace(
+            hidden_keys=encrypted_keys(manifest).intersection(edit.keys)
+        )
+        if live.get("immutable") and edit.keys and not self.edits[source].hidden_keys:
             self._reader.note(f"{source.seen_from('')} is immutable, so it must be deleted first")
 
     async def produce(self, producer: Producer, manifest: Manifest) -> None:
@@ -116,22 +120,22 @@ class SourceDrafts:
                 raise
             self._reader.note(f"you may not read {resource}, so each counts as changed")
         if keys := producer.changed_keys(live or {}, manifest):
-            edit = await self._unseen(producer.output(manifest), keys)
+            edit = await self._hidden_edit(producer.output(manifest), keys)
             through = f"{manifest.kind}/{manifest.name}"
             self.edits[producer.output(manifest)] = edit._replace(through=through)
 
-    async def suppose(self, source: SourceId, keys: Collection[str]) -> None:
+    async def assume_change(self, source: SourceId, keys: Collection[str]) -> None:
         """These keys get new values. None named is all of them."""
         live, is_read = await self._live(source), source not in self._unreadable
         if is_read and not live:
             raise UserError(f"{source.kind}/{source.name} is not in namespace {source.namespace}")
         present = fingerprints(source.kind, live)
-        edit = await self._unseen(source, keys or (present if is_read else [EVERY_KEY]))
-        self.edits[source] = edit._replace(is_supposed=True)
+        edit = await self._hidden_edit(source, keys or (present if is_read else [EVERY_KEY]))
+        self.edits[source] = edit._replace(is_assumed=True)
 
     def refuse_unknown(self, keys: Collection[str]) -> None:
         """A misspelt key would pass for one that nothing uses."""
-        if any(edit.is_blind for edit in self.edits.values()):
+        if any(edit.is_unreadable for edit in self.edits.values()):
             return
         present = {key for edit in self.edits.values() for key in edit.after}
         if unknown := [bare_or_quoted(key) for key in keys if key not in present]:
@@ -177,19 +181,21 @@ class SourceDrafts:
         refuse_foreign(template, live)
         edits = {source: self.edits[source] for source in template.inputs if source in self.edits}
         is_hidden = not self._unreadable.isdisjoint(template.inputs)
-        if not (is_hidden or any(edit.unseen for edit in edits.values())):
+        if not (is_hidden or any(edit.hidden_keys for edit in edits.values())):
             edit = self._edit(output, wanted_output(template, render(template, inputs), live))
         elif is_new or _reads_change(template, edits):
             files = mapping(template.spec, "files")
             edit = self._edit(output, wanted_output(template, dict.fromkeys(files, ""), live))
-            edit = edit._replace(unseen=frozenset(files))
+            edit = edit._replace(hidden_keys=frozenset(files))
         else:
             return
         self.edits[output] = edit._replace(through=str(template))
 
-    async def _unseen(self, source: SourceId, keys: Iterable[str]) -> Edit:
+    async def _hidden_edit(self, source: SourceId, keys: Iterable[str]) -> Edit:
         live = await self._live(source, is_quiet=True)
-        return self._edit(source, self._after.get(source, live))._replace(unseen=frozenset(keys))
+        return self._edit(source, self._after.get(source, live))._replace(
+            hidden_keys=frozenset(keys)
+        )
 
     def _edit(self, source: SourceId, after: Json) -> Edit:
         live, self._after[source] = self._stored[source], after
@@ -200,7 +206,7 @@ class SourceDrafts:
             fingerprints(source.kind, live) if live else None,
             fingerprints(source.kind, after),
             new.options,
-            is_blind=source in self._unreadable,
+            is_unreadable=source in self._unreadable,
         )
 
     async def _live(self, source: SourceId, is_quiet: bool = False) -> Json:

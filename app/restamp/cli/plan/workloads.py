@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from restamp.cli.common.reader import ClusterReader, explanation_in
 from restamp.cli.common.report import Surroundings, WorkloadReport
-from restamp.cli.manifests.applying import applied, merge_patch, merged
+from restamp.cli.manifests.applying import apply_manifest, merge_manifest, merge_patch
 from restamp.cli.manifests.loading import Manifest
 from restamp.cli.plan.effects import Rewrite
-from restamp.cli.plan.guessing import Situation, rewatched, shifted
-from restamp.cli.plan.sources import SourceDrafts
+from restamp.cli.plan.guessing import Situation, adjust_explanation, apply_source_settings
+from restamp.cli.plan.sources import DesiredSources
 from restamp.errors import ApiError
 from restamp.kube.resources import NAMESPACES, path_of
 from restamp.model import names
@@ -29,7 +29,7 @@ _APPLIER = "apply"
 _AT_ONCE = 8
 
 
-class Draft(NamedTuple):
+class DesiredWorkload(NamedTuple):
     """One workload after its write."""
 
     workload: Workload
@@ -39,13 +39,13 @@ class Draft(NamedTuple):
     answer: Explanation | None = None
 
 
-class WorkloadDrafts:
+class DesiredWorkloads:
     def __init__(
-        self, reader: ClusterReader, reports: Sequence[WorkloadReport], sources: SourceDrafts
+        self, reader: ClusterReader, reports: Sequence[WorkloadReport], sources: DesiredSources
     ) -> None:
         self._reader, self._sources = reader, sources
         self._live = {report.workload.id: report for report in reports}
-        self._drafts: dict[WorkloadId, Draft] = {}
+        self._desired: dict[WorkloadId, DesiredWorkload] = {}
         self._invalid: set[WorkloadId] = set()
         self._slots = asyncio.Semaphore(_AT_ONCE)
         self._namespaces: dict[str, Json] = {}
@@ -54,15 +54,15 @@ class WorkloadDrafts:
 
     async def apply_namespace(self, manifest: Manifest) -> None:
         live = await self._namespace(manifest.name)
-        self._new_namespaces[manifest.name] = applied(live, manifest.obj)
+        self._new_namespaces[manifest.name] = apply_manifest(live, manifest.obj)
 
     async def apply(self, key: WorkloadId, manifest: Manifest) -> None:
         install = self._reader.install
         if (live := self._live.get(key)) is None:
             workload = read_workload(key.kind, key.namespace, manifest.obj, install)
-            self._drafts[key] = Draft(workload, manifest.obj, WriteKind.CREATE)
+            self._desired[key] = DesiredWorkload(workload, manifest.obj, WriteKind.CREATE)
             return
-        after, answer = merged(live.obj, manifest.obj, key.kind.is_always_served), None
+        after, answer = merge_manifest(live.obj, manifest.obj, key.kind.is_always_served), None
         if not (patch := merge_patch(live.obj, after)):
             return
         async with self._slots:
@@ -76,12 +76,12 @@ class WorkloadDrafts:
         write = Write(key.kind, key.namespace, live.obj, after, install, _APPLIER)
         after = patched(after, decide(write, None).patch)
         workload = read_workload(key.kind, key.namespace, after, install)
-        self._drafts[key] = Draft(workload, after, write.kind, answer)
+        self._desired[key] = DesiredWorkload(workload, after, write.kind, answer)
 
     async def outcomes(self) -> list[tuple[WorkloadReport, Rewrite]]:
-        keys = sorted({*self._live, *self._drafts}, key=lambda k: (k.namespace, k.kind, k.name))
+        keys = sorted({*self._live, *self._desired}, key=lambda k: (k.namespace, k.kind, k.name))
         # The annotations of one that runs another's template count for that other.
-        holders = {draft.workload.template_holder for draft in self._drafts.values()}
+        holders = {desired.workload.template_holder for desired in self._desired.values()}
         return [await self._outcome(key, key in holders) for key in keys]
 
     async def _outcome(self, key: WorkloadId, is_holder: bool) -> tuple[WorkloadReport, Rewrite]:
@@ -89,34 +89,40 @@ class WorkloadDrafts:
         is_in_new_namespace = {key.namespace, self._reader.install.own_namespace} & {
             *self._new_namespaces
         }
-        if live and not (key in self._drafts or is_holder or is_in_new_namespace):
+        if live and not (key in self._desired or is_holder or is_in_new_namespace):
             report, rewrite = live, Rewrite(live)
         else:
-            draft = self._drafts.get(key) or Draft(*self._live[key][:2])
-            report, rewrite = await self._report(live, draft), Rewrite(live, draft.kind)
+            desired = self._desired.get(key) or DesiredWorkload(*self._live[key][:2])
+            report, rewrite = await self._report(live, desired), Rewrite(live, desired.kind)
         if rewrite.kind.has_new_template:
             rewrite = rewrite._replace(lacking=await sources.lacking(report.workload.references))
         elif sources.new_metas:
             namespace, metas = (await self._options(key.namespace))[1], sources.new_metas
-            report = rewatched(report, sources.old_metas, metas, namespace, self._reader.install)
+            report = apply_source_settings(
+                report, sources.old_metas, metas, namespace, self._reader.install
+            )
         return report, rewrite._replace(is_invalid=key in self._invalid)
 
-    async def _report(self, live: WorkloadReport | None, draft: Draft) -> WorkloadReport:
+    async def _report(
+        self, live: WorkloadReport | None, desired: DesiredWorkload
+    ) -> WorkloadReport:
         install, now = self._reader.install, self._reader.client.clock.now()
-        namespaces = await self._options(draft.workload.id.namespace)
-        around = await self._surroundings(draft.workload.id.namespace)
-        new = Situation(draft.workload, namespaces[1], around[1])
+        namespaces = await self._options(desired.workload.id.namespace)
+        around = await self._surroundings(desired.workload.id.namespace)
+        new = Situation(desired.workload, namespaces[1], around[1])
         if live is None:
-            return WorkloadReport(draft.workload, draft.obj, new.explain(install, now))
-        old = Situation(draft.workload if draft.answer else live.workload, namespaces[0], around[0])
-        explanation = shifted(draft.answer or live.explanation, old, new, install, now)
+            return WorkloadReport(desired.workload, desired.obj, new.explain(install, now))
+        old = Situation(
+            desired.workload if desired.answer else live.workload, namespaces[0], around[0]
+        )
+        explanation = adjust_explanation(desired.answer or live.explanation, old, new, install, now)
         # A dry run has a generation that no controller has seen, so its progress says nothing.
-        was, workload = around[0].resolve(live.workload), around[1].resolve(draft.workload)
+        was, workload = around[0].resolve(live.workload), around[1].resolve(desired.workload)
         progress = (
             live.observation().progress if was.progress == workload.progress else workload.progress
         )
         explanation = replace(explanation.with_progress(progress), doubts=[])
-        return WorkloadReport(workload, draft.obj, explanation)
+        return WorkloadReport(workload, desired.obj, explanation)
 
     async def _dry_run(self, key: WorkloadId, patch: Json) -> Json | None:
         if self._reader.is_read_only and not self._live[key].explanation.is_verified:
@@ -163,11 +169,11 @@ class WorkloadDrafts:
         return self._namespaces[name]
 
     async def _surroundings(self, name: str) -> tuple[Surroundings, Surroundings]:
-        """Before and after. Both have the live sources, since `rewatched` follows for theirs."""
+        """Before and after. Both have the live sources, since their edits are applied later."""
         if name not in self._around:
             metas = await self._reader.source_metas(name)
             old = {key: report.workload for key, report in self._live.items()}
-            new = old | {key: draft.workload for key, draft in self._drafts.items()}
+            new = old | {key: desired.workload for key, desired in self._desired.items()}
             self._around[name] = (
                 Surroundings(metas, old.values()),
                 Surroundings(metas, new.values()),

@@ -34,7 +34,7 @@ def command(
     ] = False,
 ) -> None:
     """Roll stale workloads now, past every hold but a freeze. Current ones are left alone."""
-    from restamp.cli.roll.query import roll, roll_users
+    from restamp.cli.roll.query import roll, roll_consumers
 
     async def work(reader: "ClusterReader") -> list[bool]:
         results = []
@@ -44,10 +44,12 @@ def command(
             results.append(is_ok)
         return results
 
-    async def work_on_users(reader: "ClusterReader", question: "Question") -> list[bool]:
+    async def work_on_consumers(reader: "ClusterReader", question: "Question") -> list[bool]:
         results = []
-        async for namespace, user, is_ok, message in roll_users(reader, question, force, dry_run):
-            say(f"{f'{namespace} ' if session.all_namespaces else ''}{user} {message}")
+        async for namespace, consumer, is_ok, message in roll_consumers(
+            reader, question, force, dry_run
+        ):
+            say(f"{f'{namespace} ' if session.all_namespaces else ''}{consumer} {message}")
             results.append(is_ok)
         return results
 
@@ -59,7 +61,7 @@ def command(
         raise UsageError("--users-of takes one source, such as secret/db, and no workloads")
     if not (any(target.name for target in wanted) or session.selector or every or question):
         raise UsageError("name the workloads, such as deploy/web, or give -l or --all")
-    results = session.run(partial(work_on_users, question=question) if question else work)
+    results = session.run(partial(work_on_consumers, question=question) if question else work)
     if not results:
         note("nothing is stale")
     if dry_run:

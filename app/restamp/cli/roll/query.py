@@ -94,7 +94,7 @@ def _frozen(freeze: Condition) -> str:
     return f"not rolled: {freeze.message}; --force passes that"
 
 
-async def roll_users(
+async def roll_consumers(
     reader: ClusterReader, question: Question, force: bool = False, dry_run: bool = False
 ) -> AsyncIterator[tuple[str, str, bool, str]]:
     """For each user with a pod that is not `new`: its namespace and name, and how it went."""
@@ -102,19 +102,19 @@ async def roll_users(
     reader.require_patching("roll")
     if findings.unread:
         raise findings.unread_error()
-    users: dict[tuple[str, str], list[Reader]] = {}
+    consumers: dict[tuple[str, str], list[Reader]] = {}
     for found in findings.readers:
         if found.answer.has is not Has.NEW:
-            users.setdefault((found.pod.namespace, found.user), []).append(found)
-    for (namespace, user), found_in in users.items():
+            consumers.setdefault((found.pod.namespace, found.user), []).append(found)
+    for (namespace, consumer), found_in in consumers.items():
         first = found_in[0]
         if first.workload is None or first.answer.doubt is UnknownReason.TEMPLATE:
-            yield namespace, user, True, f"not rolled: {advice_on(first)}"
+            yield namespace, consumer, True, f"not rolled: {advice_on(first)}"
             continue
         target = Target(first.workload.id.kind, first.workload.id.name)
         rows = await statuses(replace(reader, namespace=namespace), [target])
         row = next(row for row in rows if row.report.workload.id == first.workload.id)
-        yield namespace, user, *await _refresh(reader, row, found_in, force, dry_run)
+        yield namespace, consumer, *await _refresh(reader, row, found_in, force, dry_run)
 
 
 async def _refresh(

@@ -123,13 +123,13 @@ def _for_source(
 ) -> None:
     from restamp.cli.common.installation import installation
     from restamp.cli.common.pod_views import advice_on, reader_data, source_line
-    from restamp.cli.common.stages import release_data, release_line
-    from restamp.cli.common.targets import parse_users
+    from restamp.cli.common.stages import staged_rollout_data, staged_rollout_line
+    from restamp.cli.common.targets import parse_consumers
     from restamp.cli.wait.query import wait_for_readers
     from restamp.evidence.readers import is_among
     from restamp.evidence.rule import Has
 
-    accepted, said = parse_users(ignore, installation()[1]), set()
+    accepted, said = parse_consumers(ignore, installation()[1]), set()
     transcript = _Transcript(output, lambda: {"items": [], "releases": []})
 
     def show(findings: "Findings") -> None:
@@ -137,12 +137,16 @@ def _for_source(
             "items": [
                 reader_data(r) | {"ignored": is_among(r, accepted)} for r in findings.readers
             ],
-            "releases": list(map(release_data, findings.releases)),
+            "releases": list(map(staged_rollout_data, findings.staged_rollouts)),
         }
         lines = [
             source_line(h, list(question.keys), session.all_namespaces) for h in findings.histories
         ]
-        lines += [release_line(r, session.all_namespaces) for r in findings.releases if not r.stop]
+        lines += [
+            staged_rollout_line(r, session.all_namespaces)
+            for r in findings.staged_rollouts
+            if not r.stop
+        ]
         for found in findings.readers:
             where = f"{found.pod.namespace} " if session.all_namespaces else ""
             what = "ignored" if is_among(found, accepted) else advice_on(found)

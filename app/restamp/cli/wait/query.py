@@ -20,11 +20,11 @@ from restamp.model.workload import WorkloadId
 
 _POLL_EVERY = 0.5
 # It is the watcher's word, which may not have seen a correction that was just written.
-_BELIEVE_A_STOP_AFTER = 3.0
+_STOP_GRACE_PERIOD = 3.0
 
 
 async def poll(
-    reader: ClusterReader, look: Callable[[], Awaitable[list[str]]], seconds: float
+    reader: ClusterReader, check: Callable[[], Awaitable[list[str]]], seconds: float
 ) -> None:
     """Until a look finds nothing to wait for."""
     clock, has_answered = reader.client.clock, False
@@ -33,7 +33,7 @@ async def poll(
         began = clock.monotonic()
         reader.notes.clear()
         try:
-            pending, has_answered = await look(), True
+            pending, has_answered = await check(), True
         except ApiError as error:
             # A pipeline should outlast a hiccup, but not wait for a cluster that never answered.
             if not has_answered or 400 <= error.status < 429:
@@ -62,7 +62,7 @@ async def wait(
 
     stopped_since: float | None = None
 
-    async def look() -> list[str]:
+    async def check() -> list[str]:
         nonlocal stopped_since
         rows, now = await _managed(reader, targets), reader.client.clock.monotonic()
         keep(rows)
@@ -76,11 +76,11 @@ async def wait(
             raise UserError(f"{pinned} was rolled back, and is pinned to older config")
         stopped = [r for r in rows if any(c.is_stopped for c in r.verdict.conditions)]
         stopped_since = (stopped_since or now) if stopped else None
-        if stopped_since and now - stopped_since >= _BELIEVE_A_STOP_AFTER:
+        if stopped_since and now - stopped_since >= _STOP_GRACE_PERIOD:
             raise UserError(f"{stopped[0].report.name} will not roll: {stopped[0].status.detail}")
         return [f"{r.name} ({s.word})" for r, s, verdict in rows if not is_delivered(verdict)]
 
-    await poll(reader, look, seconds)
+    await poll(reader, check, seconds)
     await _note_uncovered(reader, [row.report for row in last.values()])
 
 
@@ -88,11 +88,11 @@ async def _note_uncovered(reader: ClusterReader, reports: Sequence[WorkloadRepor
     """A finished rollout says nothing of Jobs, terminating pods or a source's other users."""
     everyone = replace(reader, selector="")
     found = await readers_around(everyone, reports, with_others=True)
-    users: dict[SourceId, dict[str, None]] = {}
+    consumers: dict[SourceId, dict[str, None]] = {}
     for other in (other for other in found if other.answer.has is not Has.NEW):
         ending = " (terminating)" * other.pod.is_terminating
-        users.setdefault(other.source, {})[other.user + ending] = None
-    for (kind, namespace, name), left in sorted(users.items()):
+        consumers.setdefault(other.source, {})[other.user + ending] = None
+    for (kind, namespace, name), left in sorted(consumers.items()):
         reader.note(
             f"not covered: {listing(left)} may have an old {kind}/{name}; before you revoke it, "
             f"run restamp wait -n {namespace} {kind.lower()}/{name}"
@@ -125,7 +125,7 @@ async def wait_for_readers(
     """Returns once the old value may be revoked."""
     found: list[Findings] = []
 
-    async def look() -> list[str]:
+    async def check() -> list[str]:
         findings = await find_readers(reader, question)
         if not findings.histories:
             raise UserError(f"no namespace has {question}")
@@ -134,11 +134,11 @@ async def wait_for_readers(
             raise findings.unread_error()
         found[:] = [findings]
         show(findings)
-        if stopped := next((r for r in findings.releases if r.stop), None):
+        if stopped := next((r for r in findings.staged_rollouts if r.stop), None):
             raise UserError(f"{stopped.source.seen_from(reader.namespace)}: {stopped.stop}")
         return unread + _pending(findings, question, changed_after, ignored)
 
-    await poll(reader, look, seconds)
+    await poll(reader, check, seconds)
     return found[0]
 
 
@@ -161,8 +161,8 @@ def _pending(
         *(f"{s.seen_from(s.namespace)} to be rendered" for s in findings.unrendered),
         *pods,
         *(
-            f"{user.kubectl_name} ({'failed' if has_failed(user) else 'baking'})"
-            for user in findings.unbaked
-            if user.kubectl_name not in ignored
+            f"{consumer.kubectl_name} ({'failed' if has_failed(consumer) else 'baking'})"
+            for consumer in findings.unbaked
+            if consumer.kubectl_name not in ignored
         ),
     ]

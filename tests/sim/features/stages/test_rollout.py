@@ -28,8 +28,8 @@ def test_a_good_value_goes_stage_by_stage_and_each_bakes(sim, services):
     assert sim.events("b", "WaitingForStage") == [
         "Secret/db changed; held behind stage 1 of 3 of Secret/db (not yet good: Deployment/a)"
     ]
-    (release,) = sim.cli.query(lambda reader, _: find_readers(reader, DB)).releases
-    assert [(place.stage, place.state) for place in release.places] == [
+    (release,) = sim.cli.query(lambda reader, _: find_readers(reader, DB)).staged_rollouts
+    assert [(place.stage, place.state) for place in release.consumers] == [
         (1, "baking"),
         *[(2, "waiting")] * 2,
         *[(3, "waiting")] * 2,
@@ -237,7 +237,7 @@ def test_a_stateful_set_that_never_gets_ready_stops_the_stages_at_its_deadline(
     sim, seconds, is_default
 ):
     def stop_by_the_commands():
-        return sim.cli.query(lambda reader, _: find_readers(reader, DB)).releases[0].stop
+        return sim.cli.query(lambda reader, _: find_readers(reader, DB)).staged_rollouts[0].stop
 
     if is_default:
         replica = sim.start(workload_default=f"progress-deadline={seconds}s")
