@@ -55,11 +55,9 @@ class Auditor:
         marked = [found async for found in self._workloads()]
         workloads = [workload for workload, _ in marked]
         known, metas = await self._sources(workloads)
-        around, owners, unlabelled = (
-            Surroundings(metas, workloads),
-            Owners(workloads),
-            NamespaceOptions(),
-        )
+        around = Surroundings(metas, workloads)
+        owners = Owners(workloads)
+        unlabelled = NamespaceOptions()
         for workload, marks in marked:
             namespace = namespaces.get(workload.id.namespace, unlabelled)
             if audited := audit_workload(workload, marks, namespace, around, reader.install):

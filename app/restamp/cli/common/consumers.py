@@ -66,10 +66,8 @@ class Findings(NamedTuple):
 
 
 async def find_readers(reader: ClusterReader, question: Question) -> Findings:
-    now, graph = (
-        reader.client.clock.now(),
-        TemplateGraph(await reader.templates(reader.namespace, is_needed=True)),
-    )
+    now = reader.client.clock.now()
+    graph = TemplateGraph(await reader.templates(reader.namespace, is_needed=True))
     outputs = downstream(graph, question.is_about, question.keys)
     wanted = pods_reading(reader, reader.namespace, lambda s: question.is_about(s) or s in outputs)
     pods = [pod async for pod in wanted]

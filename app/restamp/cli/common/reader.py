@@ -98,9 +98,9 @@ class ClusterReader:
         return [kind for kind in self.kinds if is_served.get(kind, True)]
 
     async def find(self, targets: Sequence[Target] = ()) -> list[tuple[Workload, Json]]:
-        wanted = [(t.kind, t.name) for t in targets if isinstance(t.kind, WorkloadKind)] or [
-            (kind, "") for kind in await self.served_kinds()
-        ]
+        wanted = [(t.kind, t.name) for t in targets if isinstance(t.kind, WorkloadKind)]
+        if not wanted:
+            wanted = [(kind, "") for kind in await self.served_kinds()]
         lists = await asyncio.gather(*(self._objects(*entry, bool(targets)) for entry in wanted))
         found = [
             (read_workload(kind, name_of(obj)[0], obj, self.install), obj)
@@ -211,9 +211,8 @@ class ClusterReader:
     ) -> Explanation:
         record = readable_record(workload.record, workload.id.namespace) or Record()
         if record.key_id and not namespace.is_called and not namespace.is_excluded:
-            namespace = NamespaceOptions(
-                Mode.ALL, is_called=True
-            )  # --default-mode, as far as can be told
+            # A record in an unlabelled namespace suggests that --default-mode covers it.
+            namespace = NamespaceOptions(Mode.ALL, is_called=True)
             self._note_unanswered()
         explanation = explain_unverified(
             workload, namespace, around, self.install, self.client.clock.now()

@@ -64,9 +64,8 @@ class WorkloadReport(NamedTuple):
         failure = event if is_hold else waiting or event
         is_of_job = failure and failure.reason == Reason.JOB_NOT_STARTED
         failed = (ROLL, RECORD, *[RUN] * bool(is_of_job))
-        is_unfinished = explanation.phase is not Phase.DONE and not explanation.in_state(
-            State.CHANGED
-        )
+        changed = explanation.in_state(State.CHANGED)
+        is_unfinished = explanation.phase is not Phase.DONE and not changed
         is_evicting = last_event and last_event.reason in _OF_EVICTIONS and is_unfinished
         known_holds = [*standing.would_hold, *([waiting] if waiting and is_hold else [])]
         record, steps = record_or_empty(self.workload), []
@@ -84,7 +83,7 @@ class WorkloadReport(NamedTuple):
             explanation.pinned,
             Condition(StatusReason.UNMANAGED, why_not) if why_not else None,
             Selection(options=options, evicts=explanation.evicts),
-            changed={s.id: s.options for s in explanation.in_state(State.CHANGED)},
+            changed={s.id: s.options for s in changed},
             verifying={s.id: s.options for s in explanation.sources if s.is_tried},
             listed_keys={
                 s.id: tuple(s.keys)

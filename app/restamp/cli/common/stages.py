@@ -51,9 +51,8 @@ def staged_rollout_reports(
     consumers, baking = [], set()
     for report, observation in workloads:
         holds = holds_on(observation, now) if observation.changed else []
-        is_held = bool(observation.missing) or any(
-            hold.reason not in _SCHEDULER_HOLDS for hold in holds
-        )
+        has_other_hold = any(hold.reason not in _SCHEDULER_HOLDS for hold in holds)
+        is_held = bool(observation.missing) or has_other_hold
         if not report.explanation.is_observed:
             consumers.append(consumer_of(observation, is_held, now))
         baking |= {observation.workload.id} if observation.progress.is_baking else set()
@@ -104,9 +103,8 @@ def _consumer_state(
     source: SourceId, stage: int, consumer: Consumer, is_baking: bool
 ) -> ConsumerState:
     if source not in consumer.verifying:
-        return ConsumerState(
-            consumer.id, stage, consumer.order, "held" if consumer.is_held else "waiting", ""
-        )
+        state = "held" if consumer.is_held else "waiting"
+        return ConsumerState(consumer.id, stage, consumer.order, state, "")
     open_state = "baking" if is_baking else "rolling"
     state = open_state if consumer.result is Result.OPEN else consumer.result.value
     return ConsumerState(consumer.id, stage, consumer.order, state, consumer.failure)

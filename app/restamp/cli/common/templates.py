@@ -76,13 +76,8 @@ def through_template(
     answer, output = reader.answer, reader.source.seen_from(reader.pod.namespace)
     if origin.unknown_because or is_stale:
         why = origin.unknown_because or f"{output} is not known to be rendered from the live input"
-        return reader._replace(
-            answer=Answer(
-                Has.UNKNOWN,
-                why,
-                UnknownReason.UNREAD if origin.unknown_because else UnknownReason.TEMPLATE,
-            )
-        )
+        reason = UnknownReason.UNREAD if origin.unknown_because else UnknownReason.TEMPLATE
+        return reader._replace(answer=Answer(Has.UNKNOWN, why, reason))
     # The output may have changed for another input, or for an edit of its template.
     changed = origin.last_changed(tuple(sorted(keys)) or None)
     is_unsure = answer.has is Has.OLD and (reader.pod.started or 0) + 1 + MARGIN > changed

@@ -34,11 +34,8 @@ async def differences(
     for source in sorted({*before, *after}):
         name = source.seen_from(namespace)
         if source not in before or source not in after:
-            found.append(
-                RevisionDifference(
-                    name, f"copied only in revision {(old if source in before else new).number}"
-                )
-            )
+            holder = old if source in before else new
+            found.append(RevisionDifference(name, f"copied only in revision {holder.number}"))
         elif before[source] != after[source]:
             try:
                 pair = [await _copy(reader, source, copies[source]) for copies in (before, after)]
@@ -69,9 +66,8 @@ def _key_changes(source: SourceId, old: Json, new: Json) -> Iterator[RevisionDif
             "changed" if key in before and key in after else "added" if key in after else "removed"
         )
         lines: tuple[str, ...] = ()
-        if source.kind == CONFIG_MAP and not any(
-            key in mapping(o, "binaryData") for o in (old, new)
-        ):
+        is_binary = any(key in mapping(obj, "binaryData") for obj in (old, new))
+        if source.kind == CONFIG_MAP and not is_binary:
             texts = [strings(obj, "data").get(key, "").splitlines() for obj in (old, new)]
             lines = tuple(difflib.unified_diff(texts[0], texts[1], lineterm=""))[2:]
         yield RevisionDifference(f"{source.seen_from(source.namespace)} key {key}", change, lines)

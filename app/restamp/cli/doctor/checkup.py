@@ -77,9 +77,9 @@ async def checkup(reader: ClusterReader) -> AsyncIterator[Check]:
     for check in freezes(namespaces | own, homes, now):
         yield check
     left = [check for found in workloads for check in peer_remnants(*found, reader.install, now)]
-    for check in left or [
-        Check("leftovers", CheckResult.OK, "nothing is left paused or unschedulable")
-    ]:
+    if not left:
+        yield Check("leftovers", CheckResult.OK, "nothing is left paused or unschedulable")
+    for check in left:
         yield check
 
 

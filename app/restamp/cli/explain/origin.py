@@ -66,11 +66,8 @@ def origin_of_pod(observation: PodObservation) -> Origin:
     if pod.owner is None:
         return Origin(MadeBy.OTHERS, "it has no controller, and restamp creates no pods")
     record = record_or_empty(workload) if workload else Record()
-    rollout = (
-        observation.revision.rollout
-        if observation.revision
-        else _present_rollout(observation, record)
-    )
+    revision = observation.revision
+    rollout = revision.rollout if revision else _present_rollout(observation, record)
     if eviction := _eviction(observation):
         detail = f"restamp had pod/{eviction.pod} evicted at {timestamp(eviction.time)}"
         because = f", since {eviction.cause}" if eviction.cause and not rollout else ""
@@ -101,10 +98,8 @@ def _present_rollout(observation: PodObservation, record: Record) -> ConfigRollo
 
 def _eviction(observation: PodObservation) -> EvictionEvent | None:
     pod = observation.pod
-    first, last = (
-        pod.created - observation.grace_period - _REPLACED_WITHIN,
-        pod.created + _EVENT_LAG,
-    )
+    first = pod.created - observation.grace_period - _REPLACED_WITHIN
+    last = pod.created + _EVENT_LAG
     near = [eviction for eviction in observation.evictions if first <= eviction.time <= last]
     named = [eviction for eviction in near if eviction.pod == pod.name]
     # A StatefulSet's pod takes the name of the one that it replaces.
@@ -140,11 +135,8 @@ def _rolled_back_to_it(observation: PodObservation, record: Record) -> int | Non
     pod, time = observation.pod, record.notes.rolled_back
     if time is None or pod.created < time - MARGIN:
         return None
-    is_pinned = (
-        record.pinned == BY_FAILURE
-        and observation.workload
-        and pod.stamp == observation.workload.stamp
-    )
+    workload = observation.workload
+    is_pinned = record.pinned == BY_FAILURE and workload and pod.stamp == workload.stamp
     left = observation.revision and observation.revision.left
     return time if is_pinned or (left and left <= time + MARGIN) else None
 

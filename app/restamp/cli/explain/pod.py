@@ -93,11 +93,8 @@ async def _with_revision(
         reader.note("you may not list its workload's revisions, which tell more")
         return observation
     label = text(mapping(pod, "metadata", "labels"), _REVISION_LABEL)
-    named = {
-        observation.pod.owner and observation.pod.owner.name,
-        label,
-        f"{workload.id.name}-{label}",
-    }
+    owner = observation.pod.owner
+    named = {owner and owner.name, label, f"{workload.id.name}-{label}"}
     for place, (revision, cause, rollout) in enumerate(with_causes(workload, revisions)):
         if revision.name in named:
             newer = [r.created for r in revisions[:place] if r.created > revision.created]

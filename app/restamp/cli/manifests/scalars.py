@@ -29,10 +29,10 @@ def unquoted(text: str) -> Scalar:
     if text[0] not in "+-.0123456789" or text.startswith("._"):
         return text
     digits = text.replace("_", "")
-    if (found := _INTEGER.fullmatch(digits)) and abs(
-        n := int(digits, 8 if found[2] else 0)
-    ) < 2**64:
-        return n
+    if found := _INTEGER.fullmatch(digits):
+        integer = int(digits, 8 if found[2] else 0)
+        if abs(integer) < 2**64:
+            return integer
     return float(digits) if _FLOAT.fullmatch(digits) and math.isfinite(float(digits)) else text
 
 

@@ -27,12 +27,8 @@ def carry_logging(given: Given, chart: ChartValues) -> None:
 
 
 def carry_image(given: Given, chart: ChartValues) -> None:
-    if (policy := given.get("image.pullPolicy", str)) not in (
-        "",
-        "Always",
-        "IfNotPresent",
-        "Never",
-    ):
+    policy = given.get("image.pullPolicy", str)
+    if policy not in ("", "Always", "IfNotPresent", "Never"):
         raise UserError("image.pullPolicy is not Always, IfNotPresent or Never")
     chart.set("image.pullPolicy", policy)
     key = "global.imagePullSecrets"
@@ -93,10 +89,8 @@ def carry_metadata(given: Given, chart: ChartValues) -> None:
 def carry_monitor(given: Given, chart: ChartValues) -> None:
     # The later one wins, and Reloader's chart has deprecated its ServiceMonitor.
     for key in ("reloader.serviceMonitor", "reloader.podMonitor"):
-        interval, labels = (
-            given.get(f"{key}.interval", str),
-            _metadata(given, chart, f"{key}.labels"),
-        )
+        interval = given.get(f"{key}.interval", str)
+        labels = _metadata(given, chart, f"{key}.labels")
         if not given.get(f"{key}.enabled", bool):
             if interval or labels:
                 chart.note(key, "its interval and labels are left out, since it is not enabled")

@@ -71,10 +71,8 @@ def carry_kinds(given: Given, chart: ChartValues) -> None:
 def carry_namespaces(given: Given, chart: ChartValues, home: str | None) -> None:
     """`home` is the namespace of Reloader's release."""
     is_global = given.get(key := "reloader.watchGlobally", bool) or given.raw(key) is None
-    listed, ignored = (
-        _names(given, "reloader.namespaces"),
-        _names(given, "reloader.ignoreNamespaces"),
-    )
+    listed = _names(given, "reloader.namespaces")
+    ignored = _names(given, "reloader.ignoreNamespaces")
     selector = _selector(given, "reloader.namespaceSelector")
     own = _names(given, "namespace") or _checked([home] if home else [], "--namespace")
     if is_global and listed:

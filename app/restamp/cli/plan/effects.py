@@ -178,10 +178,8 @@ class _Planner:
         return sorted(missing)
 
     def _blocked(self) -> _Outcome:
-        return (
-            Effect.BLOCKED,
-            f"{self.observation.named(self.observation.missing)} would be missing or lack a key",
-        )
+        missing = self.observation.named(self.observation.missing)
+        return Effect.BLOCKED, f"{missing} would be missing or lack a key"
 
     def _of_new_template(self) -> _Outcome:
         """The rollout is its author's: no hold applies, and it takes changed config along."""
@@ -289,9 +287,8 @@ class _Planner:
             return Effect.STAMPED, unreached.message
         if progress.phase is Phase.EMPTY:
             return Effect.STAMPED, progress.detail
-        if workload.id.kind.starts_jobs or stamp_replaces_pods(
-            workload, observation.selection, progress
-        ):
+        selection = observation.selection
+        if workload.id.kind.starts_jobs or stamp_replaces_pods(workload, selection, progress):
             return Effect.ROLL, ""
         why = workload.stamp_blocker or (progress.manual and progress.manual[1])
         return Effect.STAMPED, why or "it is paused, partitioned or OnDelete, so old pods stay"

@@ -62,9 +62,8 @@ class Edit(NamedTuple):
 
     def is_sure_of(self, keys: Collection[str]) -> bool:
         is_seen = not keys or any(key not in self.hidden_keys for key in keys)
-        return self.is_assumed or (
-            is_seen and not self.is_unreadable and EVERY_KEY not in self.hidden_keys
-        )
+        are_keys_known = not self.is_unreadable and EVERY_KEY not in self.hidden_keys
+        return self.is_assumed or (is_seen and are_keys_known)
 
     def lacks(self, keys: Collection[str]) -> bool:
         if self.is_unreadable or EVERY_KEY in self.hidden_keys:
@@ -105,10 +104,9 @@ class DesiredSources:
         source = SourceId(manifest.kind, manifest.namespace, manifest.name)
         live = await self._live(source)
         edit = self._edit(source, apply_manifest(live, manifest.obj))
-        self.edits[source] = edit._replace(
-            hidden_keys=encrypted_keys(manifest).intersection(edit.keys)
-        )
-        if live.get("immutable") and edit.keys and not self.edits[source].hidden_keys:
+        encrypted = encrypted_keys(manifest).intersection(edit.keys)
+        self.edits[source] = edit._replace(hidden_keys=encrypted)
+        if live.get("immutable") and edit.keys and not encrypted:
             self._reader.note(f"{source.seen_from('')} is immutable, so it must be deleted first")
 
     async def produce(self, producer: Producer, manifest: Manifest) -> None:
@@ -193,9 +191,8 @@ class DesiredSources:
 
     async def _hidden_edit(self, source: SourceId, keys: Iterable[str]) -> Edit:
         live = await self._live(source, is_quiet=True)
-        return self._edit(source, self._after.get(source, live))._replace(
-            hidden_keys=frozenset(keys)
-        )
+        edit = self._edit(source, self._after.get(source, live))
+        return edit._replace(hidden_keys=frozenset(keys))
 
     def _edit(self, source: SourceId, after: Json) -> Edit:
         live, self._after[source] = self._stored[source], after

@@ -70,9 +70,8 @@ class DesiredWorkloads:
         if reply:
             # With the defaults, and what other webhooks make of it.
             after = reply | {"metadata": after["metadata"]}
-            answer = (
-                None if names.EXPLANATION in live.workload.options.given else explanation_in(reply)
-            )
+            if names.EXPLANATION not in live.workload.options.given:
+                answer = explanation_in(reply)
         write = Write(key.kind, key.namespace, live.obj, after, install, _APPLIER)
         after = patched(after, decide(write, None).patch)
         workload = read_workload(key.kind, key.namespace, after, install)
@@ -86,9 +85,8 @@ class DesiredWorkloads:
 
     async def _outcome(self, key: WorkloadId, is_holder: bool) -> tuple[WorkloadReport, Rewrite]:
         sources, live = self._sources, self._live.get(key)
-        is_in_new_namespace = {key.namespace, self._reader.install.own_namespace} & {
-            *self._new_namespaces
-        }
+        namespaces = {key.namespace, self._reader.install.own_namespace}
+        is_in_new_namespace = not namespaces.isdisjoint(self._new_namespaces)
         if live and not (key in self._desired or is_holder or is_in_new_namespace):
             report, rewrite = live, Rewrite(live)
         else:
@@ -118,9 +116,9 @@ class DesiredWorkloads:
         explanation = adjust_explanation(desired.answer or live.explanation, old, new, install, now)
         # A dry run has a generation that no controller has seen, so its progress says nothing.
         was, workload = around[0].resolve(live.workload), around[1].resolve(desired.workload)
-        progress = (
-            live.observation().progress if was.progress == workload.progress else workload.progress
-        )
+        progress = workload.progress
+        if was.progress == progress:
+            progress = live.observation().progress
         explanation = replace(explanation.with_progress(progress), doubts=[])
         return WorkloadReport(workload, desired.obj, explanation)
 
@@ -158,9 +156,8 @@ class DesiredWorkloads:
     async def _namespace(self, name: str) -> Json:
         if name not in self._namespaces:
             try:
-                self._namespaces[name] = (
-                    await self._reader.client.get(NAMESPACES.path(name=name)) or {}
-                )
+                found = await self._reader.client.get(NAMESPACES.path(name=name))
+                self._namespaces[name] = found or {}
             except ApiError as error:
                 if error.status != 403:
                     raise

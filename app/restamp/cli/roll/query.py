@@ -128,10 +128,8 @@ async def _refresh(
         return False, _OBSERVED
     if canary := verdict.find(Reason.CANARY):
         return True, f"skipped: {canary.message}; name it to roll it anyway"
-    if not report.explanation.is_verified or status.word in (
-        WorkloadStatus.BLOCKED,
-        WorkloadStatus.PINNED,
-    ):
+    cannot_roll = status.word in (WorkloadStatus.BLOCKED, WorkloadStatus.PINNED)
+    if not report.explanation.is_verified or cannot_roll:
         return False, f"not rolled: {status.word} ({status.detail})"
     if (freeze := report.freeze) and not force:
         return False, _frozen(freeze)
