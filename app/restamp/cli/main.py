@@ -66,7 +66,7 @@ def main() -> None:
 
 
 def _command_first(arguments: list[str]) -> list[str]:
-    """kubectl users also write `-n shop status`."""
+    """Moves the command to the front, because kubectl users also write `-n shop status`."""
     for place, word in enumerate(arguments):
         if word in COMMANDS and not (place and arguments[place - 1] in _TAKE_A_VALUE):
             return [word, *arguments[:place], *arguments[place + 1 :]]

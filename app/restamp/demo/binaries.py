@@ -59,7 +59,7 @@ def cache_folder() -> Path:
 
 
 def install(specs: Sequence[str]) -> Path:
-    """Returns the folder that holds the packages' programs."""
+    """Installs the packages unless cached, and returns the folder that holds their programs."""
     prefix = cache_folder() / re.sub(r"[^\w.]+", "-", specs[0])
     complete = prefix / ".complete"
     # Test processes start together, and an interrupted install must not pass for a whole one.

@@ -17,7 +17,7 @@ from restamp.demo.processes import Process, free_port, run, wait_for
 from restamp.webhook.certificates.authority import Certificates, renewed
 
 _SERVICE_RANGE = "10.96.0.0/24"
-# The first of the range, which Kubernetes gives to its own Service.
+# The first address of the range, which Kubernetes gives to its own Service.
 API_SERVICE_ADDRESS = "10.96.0.1"
 _POLICY_FLAGS = (
     "--feature-gates=MutatingAdmissionPolicy=true",
@@ -44,7 +44,7 @@ def answers(url: str, tls: ssl.SSLContext | None = None, token: str = "") -> boo
 
 
 class ControlPlane:
-    """On its own it has no node: controllers create pods, and none of them runs."""
+    """A local control plane with no node: controllers create pods, and none of them runs."""
 
     def __init__(
         self,

@@ -62,7 +62,7 @@ def die_with_parent() -> None:
 def free_port() -> int:
     """A port that stays free until it is used, also with other sandboxes starting."""
     while True:
-        # Below the range from which outgoing connections take theirs.
+        # Stay below the ephemeral ports, which outgoing connections use.
         port = random.randrange(20000, 32000)
         with suppress(OSError), socket.socket(socket.AF_UNIX) as claim:
             socket.create_server(("127.0.0.1", port)).close()
@@ -73,7 +73,7 @@ def free_port() -> int:
 
 
 def wait_for(condition: Callable[[], T | None], what: str, seconds: float = 60) -> T:
-    """Returns the first true result."""
+    """Polls `condition` and returns its first true result. Raises UserError on timeout."""
     deadline, pause = time.monotonic() + seconds, 0.01
     while not (result := condition()):
         if time.monotonic() > deadline:

@@ -121,7 +121,7 @@ class _Story:
         wait_for(self._play_kubelet, f"the new pod of {app}")
 
     def _let_pods_age(self, seconds: float) -> None:
-        """Kubernetes' times have whole seconds, too coarse to order what a script does at once."""
+        """Sleeps until the last pod is this old, because Kubernetes' times have whole seconds."""
         time.sleep(max(0, int(self._last_start) + seconds - time.time()))
 
     def _play_kubelet(self) -> bool:

@@ -16,7 +16,7 @@ _API_ACCESS = "kube-api-access-"
 
 
 class Finding(NamedTuple):
-    """A container that is older than a source, or of which that cannot be told."""
+    """A container that is older than a source, or for which the audit cannot tell."""
 
     namespace: str
     consumer: str
@@ -42,7 +42,7 @@ class KnownSources(NamedTuple):
 
 
 def without_api_access(pod: Json) -> Json:
-    """Kubernetes gives every pod the cluster's CA with its token. That is not the pod's config."""
+    """Drops the volume with the token and cluster CA that every pod gets, which is not config."""
     spec = mapping(pod, "spec")
     volumes = [v for v in entries(spec, "volumes") if not text(v, "name").startswith(_API_ACCESS)]
     return pod | {"spec": spec | {"volumes": volumes}}

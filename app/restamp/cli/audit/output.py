@@ -1,4 +1,4 @@
-"""How an audit looks."""
+"""Prints an audit as tables or as data."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -75,7 +75,7 @@ def _workload_data(workload: Audited) -> Json:
 def _show_findings(
     findings: Sequence[Finding], workloads: Sequence[Audited], with_namespace: bool, is_wide: bool
 ) -> None:
-    """`findings` are sorted. A row stands for one user's pods, and gives the first's evidence."""
+    """Prints a row per consumer and source, with the first pod's evidence. Needs sorted input."""
     audited, rows = {workload[:2]: workload for workload in workloads}, []
     for (namespace, consumer, source), alike in groupby(findings, lambda found: found[:3]):
         group, workload = list(alike), audited.get((namespace, consumer))

@@ -1,4 +1,4 @@
-"""What rolls a workload today when its config changes, by the marks that each tool needs."""
+"""What rolls a workload today when its config changes, and what would differ under restamp."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -29,7 +29,7 @@ _RELOAD_ALL = ("--auto-reload-all", "--auto-reload-all=true")
 
 
 class Protection(StrEnum):
-    """A workload with several counts under the first."""
+    """What rolls a workload for a config change. If several apply, the first listed counts."""
 
     RESTAMP = "restamp"
     RELOADER = "reloader"
@@ -40,7 +40,7 @@ class Protection(StrEnum):
 
 
 class WorkloadMarks(NamedTuple):
-    """What matters here of a workload, and is not kept in a `Workload`."""
+    """What the audit needs from a workload's object that `Workload` does not keep."""
 
     has_checksum: bool
     keeps_old_pods: bool
@@ -48,7 +48,7 @@ class WorkloadMarks(NamedTuple):
     seen_by_wave: frozenset[SourceId]
 
 
-# The sources for which each protection that the workload has would roll it.
+# For each protection that the workload has, the sources whose changes roll the workload.
 Coverage = Mapping[Protection, frozenset[SourceId]]
 
 
@@ -97,7 +97,7 @@ def coverage_of(
         Protection.RESTAMP: () if observes else record.entries,
         Protection.RELOADER: reloaded,
         Protection.WAVE: marks.seen_by_wave,
-        # Which sources it sums up cannot be seen.
+        # A checksum does not say which sources it covers, so assume all of them.
         Protection.CHECKSUM: read if marks.has_checksum else (),
         Protection.HASHED_NAMES: [source for source in read if _HASHED.search(source.name)],
     }
@@ -144,7 +144,7 @@ class Audited(NamedTuple):
     namespace: str
     name: str
     protection: Protection
-    # The sources that its pods read, and for which nothing rolls it.
+    # The sources that the pods read and whose changes roll nothing.
     unprotected: tuple[SourceId, ...]
     differences: tuple[Difference, ...]
 
@@ -156,7 +156,7 @@ def audit_workload(
     around: Surroundings,
     install: InstallSettings,
 ) -> Audited | None:
-    """None if it has no config to be protected for, or is a controller's copy of another."""
+    """Audits one workload. None if it reads no config, or is a controller's copy of another."""
     if not workload.has_template or workload.copied_from:
         return None
     coverage = coverage_of(workload, marks, namespace, around, install)
@@ -184,13 +184,14 @@ def _differences(
     around: Surroundings,
     install: InstallSettings,
 ) -> Iterator[Difference]:
-    """One with an empty detail does not apply."""
+    """Yields what would differ under restamp. The caller drops those with an empty detail."""
 
     def about(change: Change, sources: Iterable[SourceId]) -> Difference:
         named = (source.seen_from(workload.id.namespace) for source in sorted(sources))
         return Difference(change, listing(named))
 
-    # As the guides have it: a peer's annotations are taken as they are, and the rest by a label.
+    # Assume the documented set-up: Reloader's or Wave's annotations select the sources if the
+    # workload has any, and otherwise the namespace is labelled `true`.
     asks = reloader.read(workload, install.reloader_names).rules or wave.read(workload).rules
     mode = Mode.ANNOTATED if asks and namespace.mode is not Mode.ALL else Mode.ALL
     selection = select(workload, namespace._replace(mode=mode), install)

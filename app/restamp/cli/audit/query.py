@@ -26,13 +26,13 @@ from restamp.model.pod import read_pod
 from restamp.model.source import SourceId, SourceMeta
 from restamp.model.workload import Workload, read_workload
 
-# Is told after each page what is being listed, how many have been read, and how many remain.
+# Called after each page with the resource's name, the count read, and the count remaining.
 OnPage = Callable[[str, int, int], None]
 
 
 @dataclass
 class Audit:
-    # Those that have not ended.
+    # The number of pods that have not ended.
     pods: int = 0
     findings: list[Finding] = field(default_factory=list)
     workloads: list[Audited] = field(default_factory=list)
@@ -49,7 +49,7 @@ class Auditor:
         self._reader, self._on_page, self._audit = reader, on_page, Audit()
 
     async def run(self) -> Audit:
-        """Pods come last, so that each is judged as its page arrives and none is kept."""
+        """Runs the audit. Pods come last, so that each page is judged on arrival and not kept."""
         reader, audit = self._reader, self._audit
         now, namespaces = reader.client.clock.now(), await self._namespaces()
         marked = [found async for found in self._workloads()]
@@ -72,7 +72,7 @@ class Auditor:
         return audit
 
     async def _namespaces(self) -> dict[str, NamespaceOptions]:
-        """They hold only restamp's own defaults, so an audit can do without."""
+        """Reads the namespaces' settings. They hold only defaults, so a 403 is tolerated."""
         reader = self._reader
         if not (name := reader.namespace):
             found = await reader.listed(NAMESPACES, "", METADATA_LIST)
@@ -102,7 +102,11 @@ class Auditor:
     async def _sources(
         self, workloads: list[Workload]
     ) -> tuple[KnownSources, dict[SourceId, SourceMeta]]:
-        """After the workloads, so that a sighting from before the last write does not count."""
+        """Lists the sources' metadata.
+
+        Runs after the workloads are listed, so that evidence which predates a source's last
+        write is recognised as outdated.
+        """
         evidence = group_evidence(map(stored_evidence, workloads))
         histories, metas = {}, {}
         for kind, resource in SOURCES.items():

@@ -32,9 +32,11 @@ _NO_PATCH = (
 
 
 class Question(NamedTuple):
+    """The source that a command asks about, in any namespace, and optionally some of its keys."""
+
     kind: str
     name: str
-    # Empty is all of them.
+    # Empty means all keys.
     keys: Collection[str] = ()
 
     def is_about(self, source: SourceId) -> bool:
@@ -45,19 +47,22 @@ class Question(NamedTuple):
 
 
 class Findings(NamedTuple):
-    # Of the source, or with -A of each of that name.
+    """The containers that read a source, and what else delays revoking its old value."""
+
+    # The source's history. With -A, one for each namespace that has or reads the source.
     histories: list[History]
     readers: list[Reader]
-    # Outputs that do not yet follow from it, so that a pod which starts now would get old content.
+    # ConfigTemplate outputs not known to be rendered from the live source. A pod that starts
+    # now could get old content from them.
     unrendered: list[SourceId]
-    # Of it and of those outputs, where they go in stages or in an order.
+    # The staged or ordered rollouts of the source and of the outputs made from it.
     staged_rollouts: list[StagedRolloutReport]
-    # Users whose rollout for it may yet fail, and go back to the old value.
+    # Consumers whose rollout for the source may still fail and go back to the old value.
     unbaked: list[Workload]
 
     @property
     def unread(self) -> list[str]:
-        """For each source of which nothing is known: why."""
+        """The reason for each source that could not be read."""
         return [history.unknown_because for history in self.histories if history.unknown_because]
 
     def unread_error(self) -> UserError:
@@ -66,6 +71,7 @@ class Findings(NamedTuple):
 
 
 async def find_readers(reader: ClusterReader, question: Question) -> Findings:
+    """Finds every container that reads the source, and judges whether it has the live content."""
     now = reader.client.clock.now()
     graph = TemplateGraph(await reader.templates(reader.namespace, is_needed=True))
     outputs = downstream(graph, question.is_about, question.keys)
@@ -74,7 +80,7 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
     holding = await reader.namespaces_with(question.kind, question.name)
     places = {*holding, *(pod.namespace for pod in pods)}
     asked = [SourceId(question.kind, namespace, question.name) for namespace in sorted(places)]
-    # The outputs' freshness comes first: they may only get newer.
+    # Check the outputs before reading their histories: in between, they can only get newer.
     stale = {o for o in outputs if not await _is_rendered(reader, graph, o)}
     workloads, sources = await _workloads_in(reader, places), {*asked, *outputs}
     reports = await ask_consumers(reader, workloads, sources)
@@ -111,7 +117,7 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
 
 
 def _refuse_unknown_keys(history: History, keys: Collection[str]) -> None:
-    """A misspelt key has no readers, which would pass for an all-clear."""
+    """Rejects a key that the source lacks: a typo has no readers, so it would look safe."""
     present = {key for entry in history.managers for key in entry.keys}
     if history.managers and (absent := sorted(set(keys) - present)):
         name = history.source.seen_from(history.source.namespace)
@@ -121,7 +127,7 @@ def _refuse_unknown_keys(history: History, keys: Collection[str]) -> None:
 
 
 async def _workloads_in(reader: ClusterReader, namespaces: Collection[str]) -> list[Workload]:
-    """A refused list gives only a note: the answer then has less evidence, but is not wrong."""
+    """Lists these namespaces' workloads. A 403 only adds a note, as it only costs evidence."""
     found = []
     for namespace in sorted(namespaces):
         try:
@@ -134,7 +140,7 @@ async def _workloads_in(reader: ClusterReader, namespaces: Collection[str]) -> l
 
 
 async def _is_rendered(reader: ClusterReader, graph: TemplateGraph, output: SourceId) -> bool:
-    """By rendering it here, which takes the right to get its inputs."""
+    """Whether an output matches its live inputs, found by rendering the template locally."""
     template = graph.maker(output)
     try:
         stored = await read_source(reader, output)

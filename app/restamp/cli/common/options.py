@@ -30,7 +30,7 @@ NEEDS_ACTION = 4
 def with_parameters(
     command: Callable[..., None], parameters: list[Parameter]
 ) -> Callable[..., None]:
-    """Typer makes a command's options from these."""
+    """Replaces a command's signature, from which Typer builds the command's options."""
     command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command

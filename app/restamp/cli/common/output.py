@@ -32,7 +32,7 @@ _COLOURS = (
 
 
 def say(line: str = "") -> None:
-    """Text from objects is their authors', and must not steer the terminal."""
+    """Prints one line, made safe for a terminal because it may hold text from cluster objects."""
     typer.echo(one_line(line))
 
 
@@ -56,14 +56,14 @@ def table(header: Sequence[str], rows: Sequence[Sequence[object]], indent: str =
 def namespaced_table(
     header: Sequence[str], rows: Sequence[Sequence[object]], with_namespace: bool, indent: str = ""
 ) -> None:
-    """The first column is the namespace, which shows only with -A. No rows print nothing."""
+    """Prints a table whose first column, the namespace, shows only with -A. Silent if empty."""
     first = 0 if with_namespace else 1
     if rows:
         table(header[first:], [row[first:] for row in rows], indent)
 
 
 def print_data(output: Format, data: Json) -> bool:
-    """Whether the format was one for machines, and so has been printed."""
+    """Prints `data` if the format is JSON or YAML, and returns whether it did."""
     if output not in (Format.JSON, Format.YAML):
         return False
     if output is Format.JSON:
@@ -75,7 +75,7 @@ def print_data(output: Format, data: Json) -> bool:
     return True
 
 
-# In a log, where a line cannot be rewritten: a line for each so many objects.
+# Without a terminal a line cannot be rewritten, so print one line per this many objects.
 _EVERY = 2000
 _CLEAR = "\r\x1b[K"
 

@@ -1,4 +1,4 @@
-"""How the readers of a source look in the commands' output."""
+"""Formats the containers that read a source, for the commands' output."""
 
 import shlex
 from collections.abc import Sequence

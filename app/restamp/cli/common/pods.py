@@ -1,4 +1,4 @@
-"""Asks what every pod has of some sources. It needs only read access, and writes nothing."""
+"""Finds out which content of some sources each pod has. Needs only read access."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping, Sequence
@@ -30,10 +30,10 @@ EvidenceBySource = Mapping[SourceId, Collection[Evidence]]
 async def pods_reading(
     reader: ClusterReader, namespace: str, is_wanted: Callable[[SourceId], bool]
 ) -> AsyncIterator[Pod]:
-    """A page at a time. A refusal is an error: no pods would mean that all is well."""
+    """Yields the pods that name a wanted source. Raises on 403: an empty list would look safe."""
     async for page in reader.client.pages(PODS.path(namespace)):
         for obj in entries(page, "items"):
-            # Most pods do not name it, and finding that out is far cheaper than reading them.
+            # Check the names first: most pods do not match, and `read_pod` costs far more.
             where = name_of(obj)[0]
             listed = decode_copies(annotations(obj).get(names.COPIES), where)
             ephemeral = {"spec": {"containers": mapping(obj, "spec").get("ephemeralContainers")}}
@@ -45,7 +45,7 @@ async def pods_reading(
 async def ask_consumers(
     reader: ClusterReader, workloads: Iterable[Workload], sources: Collection[SourceId]
 ) -> list[WorkloadReport]:
-    """The managed users of these sources. Their explanations are empty where none can be had."""
+    """Asks the webhook about the sources' managed consumers. No answer gives an empty one."""
     slots = asyncio.Semaphore(_AT_ONCE)
 
     async def ask(workload: Workload) -> WorkloadReport:
@@ -57,7 +57,7 @@ async def ask_consumers(
 
 
 def evidence_by_source(reports: Iterable[WorkloadReport]) -> EvidenceBySource:
-    """The webhook's word where it could be had, else what the notes say by themselves."""
+    """Collects evidence from the webhook's answers, or else from each workload's notes."""
     return group_evidence(
         evidence_in(r.explanation) or stored_evidence(r.workload) for r in reports
     )
@@ -68,7 +68,7 @@ def evidence_in(explanation: Explanation) -> dict[SourceId, Evidence]:
 
 
 def group_evidence(found: Iterable[Mapping[SourceId, Evidence]]) -> EvidenceBySource:
-    """The users of a source mostly know the same of it, and each is looked at for every pod."""
+    """Groups evidence by source without duplicates, because each is checked against every pod."""
     distinct: dict[SourceId, dict[object, Evidence]] = {}
     for source, evidence in (item for by_source in found for item in by_source.items()):
         alike = (
@@ -90,7 +90,11 @@ async def histories_of(
     pods: Sequence[Pod],
     evidence: EvidenceBySource,
 ) -> dict[SourceId, History]:
-    """Read after the sightings, so that one from before the last write does not count."""
+    """Reads each source's history.
+
+    Collect `evidence` first, so that any which predates a source's last write is recognised as
+    outdated.
+    """
     slots = asyncio.Semaphore(_AT_ONCE)
     pods_of = {source: list[Pod]() for source in sources}
     copies: dict[SourceId, set[SourceId]] = {source: set() for source in sources}
@@ -118,7 +122,10 @@ async def judge_pods(
     keys: Mapping[SourceId, Collection[str]],
     now: float,
 ) -> list[Reader]:
-    """`now` is from before the pods were listed: one that had not started then starts later."""
+    """Judges which content each container has.
+
+    Take `now` before listing the pods: a container that had not started by then starts later.
+    """
     owners, defaults = Owners(workloads), {}
     for name in {pod.namespace for pod in pods}:
         defaults[name] = (await reader.read_namespace(name) or NamespaceOptions()).defaults
@@ -133,7 +140,7 @@ async def judge_pods(
 async def readers_around(
     reader: ClusterReader, reports: Sequence[WorkloadReport], with_others: bool
 ) -> list[Reader]:
-    """The readers of what these workloads watch. A note says so if pods may not be listed."""
+    """Judges the readers of the sources that these workloads watch. A 403 only adds a note."""
     now, pods = reader.client.clock.now(), list[Pod]()
     watched = {source for report in reports for source in report.explanation.watched}
     workloads = [report.workload for report in reports]
@@ -160,7 +167,7 @@ async def read_source(reader: ClusterReader, source: SourceId, accept: str = JSO
 async def _history(
     reader: ClusterReader, source: SourceId, copies: Collection[SourceId]
 ) -> History:
-    """Values are read only to compare copies, and reduced at once."""
+    """Reads one source's history. Fetches values only to fingerprint them against copies."""
     name = source.seen_from(source.namespace)
     try:
         if (obj := await read_source(reader, source, JSON if copies else METADATA)) is None:
@@ -170,7 +177,7 @@ async def _history(
         if error.status != 403:
             raise
         return History(source, f"you may not get {name}")
-    # One that is not immutable may have been edited since the pod read it.
+    # A copy that is not immutable may have been edited since the pod read it.
     contents = {
         n: fingerprints(source.kind, c) for n, c in found.items() if c and c.get("immutable")
     }

@@ -40,19 +40,21 @@ _UNANSWERED = "the webhook did not answer, so nothing is known to be current; ru
 
 @dataclass
 class ClusterReader:
+    """A command's access to the cluster, with notes on what could not be read."""
+
     client: Client
     install: InstallSettings
     kinds: Sequence[WorkloadKind]
-    # Empty is all of them.
+    # Empty means all namespaces.
     namespace: str
-    # Of objects that name none: the one given, or else the context's.
+    # For manifests that name no namespace: the one from -n, or else the context's.
     default_namespace: str
     selector: str = ""
-    # What limits the answers, for the user.
+    # Caveats on the answer, printed when the command ends. A dict serves as an ordered set.
     notes: dict[str, None] = field(default_factory=dict)
     # What the user may not list.
     refused: set[Resource] = field(default_factory=set)
-    # Whether the last look had a dry run refused, and whether the user's role was why.
+    # Whether a dry run was refused since `reports` last began, and whether RBAC was the reason.
     _was_refused: bool = field(default=False, init=False)
     is_read_only: bool = field(default=False, init=False)
 
@@ -90,7 +92,7 @@ class ClusterReader:
         ]
 
     async def served_kinds(self) -> list[WorkloadKind]:
-        """Asks for all at once, since each answer is a round trip to a cluster that may be far."""
+        """The workload kinds that the cluster serves. Asks concurrently, to save round trips."""
         discovery = Discovery(self.client)
         optional = [kind for kind in self.kinds if kind not in CORE_KINDS]
         answers = await asyncio.gather(*(discovery.serves(Resource.of(kind)) for kind in optional))
@@ -107,7 +109,7 @@ class ClusterReader:
             for (kind, _), objects in zip(wanted, lists, strict=True)
             for obj in objects
         ]
-        # One that is asked for and runs another's template brings that other along.
+        # If a target takes its pod template from another workload, include that workload too.
         for key in {workload.template_holder for workload, _ in found if targets}:
             if key and (obj := await self.client.get(path_of(key))):
                 found.append((read_workload(key.kind, key.namespace, obj, self.install), obj))
@@ -115,7 +117,7 @@ class ClusterReader:
         return [unique[key] for key in sorted(unique, key=lambda k: (k.namespace, k.kind, k.name))]
 
     async def templates(self, namespace: str, is_needed: bool = False) -> list[Template]:
-        """If they are needed, a refusal is an error."""
+        """Lists ConfigTemplates. A 403 is raised if `is_needed`, and otherwise adds a note."""
         resource = Resource.of(template.KIND)
         if not await Discovery(self.client).serves(resource):
             return []
@@ -128,7 +130,7 @@ class ClusterReader:
     async def listed(
         self, resource: Resource, namespace: str, accept: str = JSON, **params: str
     ) -> list[Json]:
-        """Empty, with a note, if the user may not list it."""
+        """Lists a resource. On a 403, adds a note and returns nothing."""
         with SuppressStatus(403):
             return await self.client.list_all(resource.path(namespace), params, accept=accept)
         self.refused.add(resource)
@@ -143,7 +145,7 @@ class ClusterReader:
         }
 
     async def namespaces_with(self, kind: str, name: str) -> list[str]:
-        """With -A, those that have this source. Otherwise the one that was asked for."""
+        """The namespaces to search: with -A those that have this source, else the current one."""
         if self.namespace:
             return [self.namespace]
         named = {"fieldSelector": f"metadata.name={name}"}
@@ -151,7 +153,7 @@ class ClusterReader:
         return [name_of(obj)[0] for obj in found]
 
     async def read_namespace(self, name: str) -> NamespaceOptions | None:
-        """None if the user may not read it."""
+        """Reads a namespace's settings. None if the user may not read the namespace."""
         with SuppressStatus(403):
             obj = await self.client.get(NAMESPACES.path(name=name))
             return self.install.read_namespace(obj or {})
@@ -165,7 +167,7 @@ class ClusterReader:
             raise UserError(f"{kind.name.lower()}/{name} is not in namespace {self.namespace}")
         params = {"labelSelector": self.selector}
         params |= {"fieldSelector": f"metadata.name={name}"} if name else {}
-        # Someone who may not list even the commonest kind is told so, and not given half an answer.
+        # A 403 for a named kind or for the first, commonest kind is an error. Others add a note.
         if not is_asked_for and kind != self.kinds[0]:
             return await self.listed(resource, self.namespace, JSON, **params)
         found = await self.client.list_all(resource.path(self.namespace), params)
@@ -175,7 +177,7 @@ class ClusterReader:
         return found
 
     async def ask(self, workload: Workload) -> Explanation | None:
-        """None if the webhook was not reached, or the user may not patch."""
+        """Gets the webhook's explanation by a dry run. None if unanswered or refused."""
         if self.is_read_only and self.namespace:
             return None
         try:
@@ -192,7 +194,7 @@ class ClusterReader:
             else:
                 self.note(f"a dry run of {workload.id} was refused: {error}")
             return None
-        # One that was saved onto the object, by applying a dry run's output, is no answer.
+        # An explanation stored on the object, by applying a dry run's output, is not an answer.
         return None if names.EXPLANATION in workload.options.given else explanation_in(reply.body)
 
     async def _surroundings(self, name: str) -> tuple[NamespaceOptions, dict[SourceId, SourceMeta]]:
@@ -209,6 +211,7 @@ class ClusterReader:
     def _guess(
         self, workload: Workload, namespace: NamespaceOptions, around: Surroundings
     ) -> Explanation:
+        """Explains a workload without the webhook, from its record and the command's settings."""
         record = readable_record(workload.record, workload.id.namespace) or Record()
         if record.key_id and not namespace.is_called and not namespace.is_excluded:
             # A record in an unlabelled namespace suggests that --default-mode covers it.
@@ -218,7 +221,7 @@ class ClusterReader:
             workload, namespace, around, self.install, self.client.clock.now()
         )
         if record.key_id:
-            # The server may have settings that are not known here, and the record is its word.
+            # The server may have settings unknown here, so trust the record that the server wrote.
             explanation.unmanaged = explanation.unmanaged if namespace.mode is Mode.NONE else None
             if not explanation.unmanaged:
                 explanation.notices = [
@@ -240,7 +243,7 @@ def left_out(resource: Resource) -> str:
 
 @cache
 def _explanation_schema() -> TypeAdapter[Explanation]:
-    """It is slow to build, and not every command asks the webhook."""
+    """Builds the schema on first use: that is slow, and not every command needs it."""
     return TypeAdapter(Explanation)
 
 

@@ -1,4 +1,4 @@
-"""A workload with its explanation, and the facts for `evaluate` that follow from them."""
+"""A workload with the webhook's explanation, and the `Observation` that follows from them."""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
@@ -28,7 +28,7 @@ from restamp.stamp.record import Rollout, record_or_empty
 from restamp.watcher.holds import held_source, holds_on, unreadable
 from restamp.webhook.explanation import Explanation, report_sources
 
-# An answer from the webhook shows whether these apply, so an Event about one adds nothing.
+# The webhook's answer shows whether these reasons apply, so Events about them are ignored.
 _EVIDENT = HOLDS | {Reason.SOURCE_MISSING, Reason.STAMPED_NOT_ROLLED, Reason.ROLLOUT_FAILED}
 _OF_EVICTIONS = (Reason.EVICTION_BLOCKED, Reason.EVICTION_STOPPED, Reason.HELD, Reason.FROZEN)
 
@@ -59,7 +59,7 @@ class WorkloadReport(NamedTuple):
         explanation, standing = self.explanation, self.explanation.standing
         waiting, why_not = standing.waiting, explanation.unmanaged
         is_hold = waiting and waiting.reason in HOLDS
-        # Only the leader knows why its touches fail. From a follower's answer, its Event says it.
+        # Only the leader knows why its touches fail. If a follower answered, use the Event.
         event = last_event if last_event and last_event.reason not in _EVIDENT else None
         failure = event if is_hold else waiting or event
         is_of_job = failure and failure.reason == Reason.JOB_NOT_STARTED
@@ -111,7 +111,7 @@ class WorkloadReport(NamedTuple):
 
 
 def hold_rules(told: Iterable[Condition]) -> list[HoldRule]:
-    """The holds that the server told of, and the rules about sources that it may not have seen."""
+    """Rules for the holds that the server reported, plus source rules that it may have missed."""
 
     def always(hold: Condition) -> HoldRule:
         return lambda _observation, _now: hold
@@ -120,7 +120,7 @@ def hold_rules(told: Iterable[Condition]) -> list[HoldRule]:
 
 
 class Surroundings:
-    """The sources and workloads that a command can see, arranged once for all that it explains."""
+    """The sources and workloads that a command can see, indexed once for all explanations."""
 
     def __init__(self, metas: Mapping[SourceId, SourceMeta], workloads: Iterable[Workload]) -> None:
         self.metas = metas
@@ -142,7 +142,7 @@ class Surroundings:
         install: InstallSettings,
         recorded: Collection[SourceId] = (),
     ) -> dict[SourceId, SourceChoice]:
-        """Whether each source is watched. Raises LimitError."""
+        """Decides whether the workload watches each source. Raises LimitError."""
         candidates = Candidates(workload, selection, recorded, self._buckets, install)
         return candidates.judge({source: self.metas.get(source) for source in candidates.to_read})
 
@@ -154,7 +154,7 @@ def explain_unverified(
     install: InstallSettings,
     now: float,
 ) -> Explanation:
-    """A source that is not in `around` is taken to be absent."""
+    """Explains a workload without the webhook. A source not in `around` counts as absent."""
     workload, metas = around.resolve(workload), around.metas
     record = record_or_empty(workload)
     progress = progress_of_stamp(workload, record)

@@ -22,9 +22,9 @@ class Review(NamedTuple):
     reports: list[WorkloadReport]
     # Each begins with its file and line.
     mistakes: list[str]
-    # Settings without effect, which may be harmless. A workload's are in its report.
+    # Settings without effect, which may be harmless. Those of a workload are in its report.
     warnings: list[str]
-    # What the files do not say of their workloads' namespaces.
+    # What was assumed about namespaces whose label is not in the files.
     assumed: list[str]
 
 
@@ -34,7 +34,7 @@ def review(
     kinds: Sequence[WorkloadKind],
     default_mode: str | None = None,
 ) -> Review:
-    """Without a default mode, a namespace that is not among them is taken to be labelled `true`."""
+    """Checks manifests offline. Without `default_mode`, an absent namespace counts as `true`."""
     if default_mode:
         install = replace(install, default_mode=Mode(default_mode))
     namespaces: dict[str, NamespaceOptions] = {}

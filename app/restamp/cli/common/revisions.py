@@ -31,7 +31,7 @@ _PROMPTLY = 60
 class CausedRevision(NamedTuple):
     revision: Revision
     cause: str
-    # The one that made it.
+    # The config rollout that made this revision, if any.
     rollout: ConfigRollout | None
 
     @property
@@ -69,7 +69,11 @@ def with_causes(workload: Workload, revisions: Sequence[Revision]) -> list[Cause
 def _config_rollout(
     workload: Workload, earlier: Revision | None, revision: Revision
 ) -> ConfigRollout | None:
-    """Later revisions inherit the record, and are not marked so if the webhook was not called."""
+    """The config rollout that created this revision, if any.
+
+    Later revisions inherit the record, and it is not marked `superseded` if the webhook was not
+    called, so only the first revision that carries a rollout counts.
+    """
     record = _record(workload, revision)
     last = record.rollout
     if last is None or last.superseded or last.time < parse_timestamp(workload.created, 0) - MARGIN:
@@ -122,9 +126,9 @@ class Rolled(NamedTuple):
 async def rolled_within(
     reader: ClusterReader, targets: Sequence[Target], seconds: float
 ) -> list[Rolled]:
-    """Oldest first."""
+    """restamp's rollouts and rollbacks in the last `seconds`, oldest first."""
     since = reader.client.clock.now() - seconds
-    # First, so that a rollout which comes meanwhile is not known by its Event alone.
+    # List Events first, so that a rollout which starts meanwhile is also found in a record.
     events = {name_of(e): e for e in await events_of(reader, EventReason.CONFIG_CHANGED)}
     workloads = [workload for workload, _ in await reader.find(targets)]
     recent = [w for w in workloads if _latest(record_or_empty(w)) >= since]
@@ -135,7 +139,7 @@ async def rolled_within(
         for rollout in rollouts:
             event = Event(workload, EventReason.CONFIG_CHANGED, "", False, rollout.occurrence)
             events.pop((workload.id.namespace, event_name(event)), None)
-        # A workload that was saved and created again brings the record of the one before.
+        # A workload created from a saved manifest carries its predecessor's record.
         begins = max(since, parse_timestamp(workload.created, 0) - MARGIN)
         rollouts, numbers = [r for r in rollouts if r.time >= begins], {r.number for r in rollouts}
         where = (workload.kind_name, workload.id.namespace, workload.id.name)
@@ -171,7 +175,7 @@ def _latest(record: Record) -> float:
 
 
 def _rollouts(records: Sequence[Record]) -> list[ConfigRollout]:
-    """Each once, from a record that has its keys if any does."""
+    """The distinct rollouts in these records, preferring a record that names the changed keys."""
     found = sorted(filter(None, map(last_config_rollout, records)), key=lambda r: bool(r.keys))
     return sorted({r.occurrence: r for r in found}.values(), key=lambda rollout: rollout.number)
 
@@ -179,7 +183,7 @@ def _rollouts(records: Sequence[Record]) -> list[ConfigRollout]:
 async def _revisions_records(
     reader: ClusterReader, workloads: Sequence[Workload]
 ) -> dict[str, list[Record]]:
-    """By their owner's uid. One list of metadata serves a whole namespace."""
+    """The records on each workload's revisions, by workload uid. Lists only metadata."""
     found: dict[str, list[Record]] = {workload.uid: [] for workload in workloads}
     places = {(w.id.kind.revisions, w.id.namespace) for w in workloads if w.id.kind.revisions}
     for kind, namespace in sorted(places):

@@ -74,7 +74,7 @@ class Session:
 
 
 def with_session(*without: str) -> Callable[[Command], Command]:
-    """Gives a command the session's options, but for those named, in place of its first one."""
+    """Replaces a command's first parameter with the options of `Session`, except those named."""
     shared = [p for p in inspect.signature(Session).parameters.values() if p.name not in without]
 
     def decorate(command: Command) -> Command:
@@ -98,7 +98,7 @@ def targets_of(words: Sequence[str] | None, sources: bool = False) -> "list[Targ
 def question_of(
     session: Session, wanted: "Sequence[Target]", keys: Sequence[str] | None
 ) -> "Question | None":
-    """If the command is about a source."""
+    """The source and keys that the command asks about, or None if it asks about workloads."""
     from restamp.cli.common.consumers import Question
     from restamp.cli.common.targets import source_among
 

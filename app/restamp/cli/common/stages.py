@@ -1,4 +1,4 @@
-"""How far a source's release is, stage by stage, for the commands."""
+"""Reports how far a source's staged rollout has come."""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
@@ -24,6 +24,8 @@ _SCHEDULER_HOLDS = (Reason.WAITING_FOR_ORDER, Reason.WAITING_FOR_STAGE, Reason.W
 
 
 class ConsumerState(NamedTuple):
+    """Where one consumer stands in a staged rollout."""
+
     workload: WorkloadId
     stage: int
     order: int
@@ -36,7 +38,7 @@ class StagedRolloutReport(NamedTuple):
     source: SourceId
     stage: Stage
     consumers: list[ConsumerState]
-    # Why it has stopped.
+    # Why the rollout has stopped, if it has.
     stop: str | None
 
     @property
@@ -47,7 +49,7 @@ class StagedRolloutReport(NamedTuple):
 def staged_rollout_reports(
     workloads: Iterable[tuple[WorkloadReport, Observation]], now: float
 ) -> dict[SourceId, StagedRolloutReport]:
-    """Of the sources that have stages, or users of different orders."""
+    """A report for each source that has stages, or consumers with different orders."""
     consumers, baking = [], set()
     for report, observation in workloads:
         holds = holds_on(observation, now) if observation.changed else []
@@ -73,7 +75,7 @@ def staged_rollout_reports(
 
 
 def turns(rollouts: Mapping[SourceId, StagedRolloutReport]) -> dict[WorkloadId, tuple[int, str]]:
-    """Each workload's latest stage, and its turn in words."""
+    """Each workload's latest stage, with its stage and order as text."""
     found: dict[WorkloadId, tuple[int, str]] = {}
     for rollout in rollouts.values():
         is_ordered = len({entry.order for entry in rollout.consumers}) > 1
@@ -86,7 +88,7 @@ def turns(rollouts: Mapping[SourceId, StagedRolloutReport]) -> dict[WorkloadId, 
 
 
 def is_baking_for(workload: Workload, sources: Collection[SourceId]) -> bool:
-    """By its notes alone, so that it takes only read access."""
+    """Whether a rollout for one of these sources is not yet good. Needs only the notes."""
     record = record_or_empty(workload)
     if not (record.is_unbaked and record.verification) or workload.progress.phase is Phase.EMPTY:
         return False

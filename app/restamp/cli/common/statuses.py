@@ -70,7 +70,7 @@ _WORDS: dict[str, WorkloadStatus] = dict.fromkeys(HOLDS, WorkloadStatus.HELD) | 
 
 
 def status_of(verdict: Verdict, observation: Observation, explanation: Explanation) -> Status:
-    """The most pressing condition decides. One that has no word of its own is `stale`."""
+    """Turns the verdict's first condition into a status. An unmapped reason gives `stale`."""
     status = _status(verdict, observation, explanation)
     if not explanation.is_observed:
         return status
@@ -104,7 +104,7 @@ def is_delivered(verdict: Verdict) -> bool:
 
 
 def needs_action(verdict: Verdict) -> bool:
-    """Whether its pods are not known to run on its current config, although they should."""
+    """Whether a managed workload's pods are not known to run on its current config."""
     harmless = (StatusReason.NO_PODS, StatusReason.UNMANAGED)
     return any(condition.reason not in harmless for condition in verdict.conditions)
 
@@ -141,8 +141,8 @@ class Row(NamedTuple):
 async def statuses(
     reader: ClusterReader, targets: Sequence[Target], templates: TemplateGraph | None = None
 ) -> list[Row]:
-    """The ConfigTemplates are listed unless the caller has them already."""
-    # First, so that an output whose template is seen as rendered is also seen with that content.
+    """Finds each target's status. Lists the ConfigTemplates unless the caller passes them."""
+    # List templates first, so that an output read later is at least as new as its status says.
     templates = templates or TemplateGraph(await reader.templates(reader.namespace))
     reports = await reader.reports(targets)
     managed = [report for report in reports if not report.explanation.unmanaged]
@@ -173,7 +173,7 @@ async def statuses(
 
 
 def _is_adopted(report: WorkloadReport) -> bool:
-    """Whether it watches something that its stamp was not made on, as far as the server says."""
+    """Whether the workload watches a source that was adopted, with no stamp made for it."""
     evidence = evidence_in(report.explanation).values()
     if report.workload.stamp and evidence:
         return any(each.seen and not each.stamp for each in evidence)

@@ -1,4 +1,4 @@
-"""What a command is about, spelled as kubectl takes it."""
+"""Parses a command's KIND/NAME arguments, spelled as kubectl takes them."""
 
 import re
 from collections.abc import Sequence
@@ -17,21 +17,21 @@ _SOURCES = dict.fromkeys(("secret", "secrets"), SECRET) | dict.fromkeys(
     ("configmap", "configmaps", "cm"), CONFIG_MAP
 )
 _PODS = ("pod", "pods", "po")
-# A word that is less like any kind than this is taken for a name.
+# A word whose similarity to every kind is below this is taken for a name, not a typo.
 _MISSPELT = 0.8
 
 
 class Target(NamedTuple):
     # A string is a kind of source.
     kind: WorkloadKind | str
-    # Empty is all of that kind.
+    # Empty means all objects of that kind.
     name: str = ""
 
 
 def parse_targets(
     words: Sequence[str], kinds: Sequence[WorkloadKind], sources: bool
 ) -> list[Target]:
-    """`deploy/web sts/db`, `deploy web api`, or `deploy,sts`."""
+    """Parses `deploy/web sts/db`, `deploy web api`, or `deploy,sts`."""
     spellings: dict[str, WorkloadKind | str] = dict(_SOURCES) if sources else {}
     for kind in kinds:
         singular = kind.resource[:-1] if kind.is_extra else kind.name.lower()
@@ -62,7 +62,7 @@ def parse_targets(
 
 
 def parse_consumers(words: Sequence[str], kinds: Sequence[WorkloadKind]) -> set[str]:
-    """As `kind/name`. Any kind may own a pod, so one that is not known is taken as written."""
+    """Normalises --ignore to `kind/name`. Unknown kinds pass, since any kind may own a pod."""
     consumers = set()
     for word in words:
         written, _, name = word.partition("/")
@@ -95,5 +95,5 @@ def source_among(targets: Sequence[Target]) -> Target | None:
 
 
 def is_named(workload: Workload, targets: Sequence[Target]) -> bool:
-    """Not one that runs another's template: that other stands for it."""
+    """Whether a target names this workload. One with a `workloadRef` never counts as named."""
     return Target(workload.id.kind, workload.id.name) in targets and not workload.workload_ref

@@ -35,7 +35,7 @@ def unrendered(report: WorkloadReport, graph: TemplateGraph) -> dict[SourceId, s
 
 
 def unobserved(report: WorkloadReport, graph: TemplateGraph) -> list[Condition]:
-    """For an edit of a template that the server's cache may lack."""
+    """A pending condition if a template that feeds the workload has an unprocessed edit."""
     return [
         waits_for(output, template, PENDING, report.workload.id.namespace)
         for output, template in graph.feeders(report.explanation.watched)
@@ -72,7 +72,7 @@ def _reads(template: Template, is_input: Callable[[SourceId], bool], keys: Colle
 def through_template(
     reader: Reader, origin: History, keys: Collection[str], is_stale: bool
 ) -> Reader:
-    """From what a container has of an output, to what it has of that output's input."""
+    """Converts a container's answer about a template's output into one about its input."""
     answer, output = reader.answer, reader.source.seen_from(reader.pod.namespace)
     if origin.unknown_because or is_stale:
         why = origin.unknown_because or f"{output} is not known to be rendered from the live input"

@@ -1,4 +1,4 @@
-"""How workloads look in the commands' output."""
+"""Formats workloads for the commands' output."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -105,7 +105,7 @@ Use = tuple[WorkloadReport, SourceReport]
 
 
 def consumers_of(source: SourceId, reports: Sequence[WorkloadReport]) -> list[Use]:
-    """A source without a namespace stands for each of its name."""
+    """The workloads that use a source. An empty namespace in `source` matches every namespace."""
 
     def is_meant(other: SourceId) -> bool:
         return other == source._replace(namespace=source.namespace or other.namespace)

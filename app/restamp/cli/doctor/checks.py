@@ -42,7 +42,10 @@ _WEEK = 7 * 86400
 
 
 def certificate(health: ServerHealth, now: float) -> Check:
-    """By the rule of the alert `RestampCertificateExpiring`. A renewal is due with a third left."""
+    """Checks expiry as the alert `RestampCertificateExpiring` does.
+
+    Renewal is due with a third of the lifetime left, so under a quarter means it is overdue.
+    """
     expires = f"it expires at {timestamp(health.certificate_expires)}"
     if health.certificate_expires - now < min(_WEEK, health.certificate_lifetime / 4):
         return Check(
@@ -121,13 +124,14 @@ def owned_workloads(
 _PAUSED_AT = "deployment.reloader.stakater.com/paused-at"
 _WAVE_SCHEDULER = "wave.pusher.com/invalid"
 _WAVE_SAVED = "wave.pusher.com/scheduling-disabled"
-# For Reloader's timer, and for its clock against this one.
+# Seconds of slack for Reloader's timer and for clock skew.
 _RESUMES_WITHIN = 10
 
 
 def peer_remnants(
     workload: Workload, obj: Json, install: InstallSettings, now: float
 ) -> Iterator[Check]:
+    """Finds a pause that Reloader left on a workload, or a scheduler name that Wave left."""
     what = workload.kubectl_name
     kubectl, name = f"kubectl -n {workload.id.namespace}", f"{what} in {workload.id.namespace}"
     if _PAUSED_AT in workload.options.given and mapping(obj, "spec").get("paused"):

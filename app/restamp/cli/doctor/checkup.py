@@ -126,13 +126,14 @@ async def _path(
     namespaces: dict[str, NamespaceOptions | None],
     configurations: list[Json],
 ) -> AsyncIterator[Check]:
+    """Checks by a dry run that the API server reaches restamp, then checks restamp's health."""
     labelled = [name for name, namespace in namespaces.items() if namespace and namespace.label]
     others = []
     if configurations or not labelled:
         every = await reader.listed(NAMESPACES, "", METADATA_LIST)
         others = [obj for obj in every if _label_of(obj) is not None]
     covered = coverage(configurations, others) if configurations else {}
-    # A dry run there would blame the firewall.
+    # Do not probe namespaces that no webhook selects: the failure would be blamed on a firewall.
     unselected = {name for name, covering in covered.items() if not covering}
     asking = [name_of(obj)[1] for obj in others if str(_label_of(obj)).lower() != "false"]
     if missed := [n for n in asking if n in unselected and reader.namespace in ("", n)]:
@@ -215,7 +216,7 @@ async def _probe(reader: ClusterReader, namespace: str) -> ServerHealth | None:
 
 
 async def _probe_ok(reader: ClusterReader, namespace: str) -> bool:
-    """--default-mode may cover a namespace that has no label."""
+    """Whether a dry run reaches restamp. --default-mode may cover an unlabelled namespace."""
     try:
         return await _probe(reader, namespace) is not None
     except ApiError:

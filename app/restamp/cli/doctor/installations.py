@@ -77,7 +77,7 @@ def _selector(selector: Json) -> Selector:
 async def mixed_images(
     reader: ClusterReader, configurations: Sequence[Json]
 ) -> AsyncIterator[Check]:
-    """The API server keeps its connection to one replica, so no dry run shows the others."""
+    """Warns if replicas run different images. Reads pods, as dry runs reach only one replica."""
     for home in install_namespaces(configurations):
         images = {
             text(container, "image")
@@ -91,7 +91,7 @@ async def mixed_images(
 
 
 def other_leader(health: ServerHealth) -> Iterator[Check]:
-    """Whether the replica that answered and the one that leads are of different releases."""
+    """Warns if the replica that answered and the leader run different versions."""
     answered, leader = health.version, health.leader_version
     if health.has_leader and leader != answered:
         yield _mixed(f"the replica that answered runs {answered}, and the leader {leader}")

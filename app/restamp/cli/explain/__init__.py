@@ -91,7 +91,7 @@ def _from_files(
     wanted: "list[Target]",
     default_mode: str | None,
 ) -> "tuple[Explained, list[str], list[str]]":
-    """With the mistakes in them, and what was assumed."""
+    """Explains the workloads in files. Also returns the mistakes and the assumptions."""
     from restamp.cli.common.installation import installation
     from restamp.cli.common.review import review
     from restamp.cli.common.templates import with_inputs
@@ -127,7 +127,7 @@ def _show(
     output: Format,
     more: dict[str, list[str]],
 ) -> None:
-    """An empty namespace takes every source of that name."""
+    """Prints the explanations. An empty namespace matches the source's name in any namespace."""
     from restamp.cli.common import views
     from restamp.model.source import SourceId
 

@@ -29,14 +29,14 @@ class MadeBy(StrEnum):
 class Origin(NamedTuple):
     made_by: MadeBy
     detail: str
-    # The one that made the pod's template, whatever made the pod.
+    # The config rollout that made the pod's template, even if something else made the pod.
     rollout: ConfigRollout | None = None
 
 
 class EvictionEvent(NamedTuple):
     time: float
     pod: str
-    # The message of the last `ConfigChanged` Event by then.
+    # The message of the last `ConfigChanged` Event up to the eviction.
     cause: str = ""
 
 
@@ -44,7 +44,7 @@ class PodRevision(NamedTuple):
     number: int
     cause: str
     rollout: ConfigRollout | None
-    # If the workload has come back to it: a time at which it had left it.
+    # If the workload returned to this revision: when it had first moved on to a newer one.
     left: float | None = None
 
 
@@ -53,9 +53,9 @@ class PodObservation:
     pod: PodHealth
     workload: Workload | None = None
     revision: PodRevision | None = None
-    # Of the workload's present template, as `WorkloadKind.rollout_ended` gives it.
+    # When the current template's rollout ended: infinity if not yet, None if unknown.
     rollout_ended: float | None = None
-    # Of pods with the same controller.
+    # The evictions of pods that have the same controller.
     evictions: Sequence[EvictionEvent] = ()
     asks_for_eviction: bool = False
     grace_period: float = 30
@@ -110,7 +110,7 @@ def _eviction(observation: PodObservation) -> EvictionEvent | None:
 
 
 def _without_rollouts(observation: PodObservation, record: Record) -> Origin:
-    """No stamp of restamp's is known to replace this pod."""
+    """The origin of a pod that no stamp is known to replace: OnDelete, or no known workload."""
     pod, verification = observation.pod, record.verification
     if observation.asks_for_eviction or (verification and verification.evicts):
         detail = "restamp may evict such pods, and no Event tells of that; Events last an hour"
@@ -142,7 +142,7 @@ def _rolled_back_to_it(observation: PodObservation, record: Record) -> int | Non
 
 
 def _after(observation: PodObservation, began: float, what: str, made_by: MadeBy) -> Origin:
-    """A pod of a rollout's template may as well have been made long after it."""
+    """Attributes a pod to a rollout that started at `began`, unless the pod came too late."""
     pod, ended = observation.pod, observation.rollout_ended
     made = f"it was made {format_duration(max(pod.created - began, 0))} after {what} began"
     if ended is not None and pod.created > ended:

@@ -1,4 +1,4 @@
-"""Starts from one pod: whose it is, why it was made, and what it has."""
+"""Explains one pod: who owns it, why it was made, and which config it has."""
 
 import re
 from collections.abc import Sequence
@@ -47,12 +47,12 @@ class PodReport(NamedTuple):
     pod: PodHealth
     workload: Workload | None
     origin: Origin
-    # None if it has ended.
+    # None if the pod has ended.
     readers: list[Reader] | None
 
 
 async def explain_pods(reader: ClusterReader, name: str) -> list[PodReport]:
-    """With -A, each pod of that name."""
+    """Explains the pod of that name, or with -A each such pod."""
     named = {"fieldSelector": f"metadata.name={name}"}
     if not (found := await reader.client.list_all(PODS.path(reader.namespace), named)):
         where = f"namespace {reader.namespace}" if reader.namespace else "any namespace"
@@ -66,7 +66,7 @@ async def _explain(reader: ClusterReader, obj: Json) -> PodReport:
     now, health = reader.client.clock.now(), read_health(obj)
     workloads = {workload.id: (workload, found) for workload, found in await reader.find()}
     everyone = [workload for workload, _ in workloads.values()]
-    # Without its status, since one that has ended has an owner all the same.
+    # Drop the status: `read_pod` skips a pod that has ended, but its owner is still needed.
     made = read_pod(obj | {"status": {}})
     workload = Owners(everyone).of(made) if made else None
     observation = PodObservation(
@@ -120,7 +120,10 @@ async def _evictions(reader: ClusterReader, pod: PodHealth) -> list[EvictionEven
 
 
 def _last_message(events: Sequence[Json], time: float) -> str:
-    """An operator's pods get their `ConfigChanged` just after the first eviction."""
+    """The last message up to 1 s after `time`.
+
+    An operator's pods get their `ConfigChanged` Event just after the first eviction.
+    """
     earlier = (event for event in events if time_of(event) <= time + 1)
     return text(max(earlier, key=time_of, default={}), "message")
 
@@ -130,7 +133,7 @@ async def _readers(
 ) -> list[Reader]:
     sources = uses_by_source(pod).keys() - {SourceId(names.CONFIG_MAP, pod.namespace, _ROOT_CA)}
     reports = await ask_consumers(reader, workloads, sources)
-    # The other pods show whether its node has kept the content of a recreated source.
+    # Other pods show whether this pod's node still serves a recreated source's old content.
     others = [other async for other in pods_reading(reader, pod.namespace, sources.__contains__)]
     histories = await histories_of(reader, sources, [pod, *others], evidence_by_source(reports))
     return await judge_pods(reader, [pod], workloads, reports, histories, {}, now)

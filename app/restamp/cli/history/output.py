@@ -1,4 +1,4 @@
-"""How `history` looks: a workload's revisions, and what restamp has rolled."""
+"""Prints a workload's revisions, or what restamp has rolled."""
 
 from collections.abc import Sequence
 

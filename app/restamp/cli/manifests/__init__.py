@@ -1,1 +1,1 @@
-"""Answers from manifests alone."""
+"""Reads, merges and renders manifests, with no cluster."""

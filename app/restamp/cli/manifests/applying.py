@@ -1,4 +1,4 @@
-"""What `kubectl apply` of a manifest makes of a live Secret, ConfigMap or Namespace."""
+"""Predicts what `kubectl apply` of a manifest makes of a live object."""
 
 import json
 from contextlib import suppress
@@ -10,7 +10,7 @@ _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 def apply_manifest(live: Json, manifest: Json) -> Json:
-    """Its data, annotations and labels. `live` is empty if there is none."""
+    """A source's or Namespace's data and metadata after an apply. `live` is empty if new."""
     metadata = {
         field: _merge_map(live, manifest, "metadata", field) for field in ("annotations", "labels")
     }
@@ -23,7 +23,7 @@ def apply_manifest(live: Json, manifest: Json) -> Json:
 
 
 def _merge_map(live: Json, manifest: Json, *path: str) -> Json:
-    """A key with no value is empty after a server-side apply, and absent after any other."""
+    """Merges one map. A null value becomes "" in a server-side apply, and else drops the key."""
     given, is_server_side = mapping(manifest, *path), bool(appliers(live))
     dropped = _applied_keys(live, path) | given.keys()
     others = {key: value for key, value in mapping(live, *path).items() if key not in dropped}
@@ -31,7 +31,7 @@ def _merge_map(live: Json, manifest: Json, *path: str) -> Json:
 
 
 def _applied_keys(live: Json, path: tuple[str, ...]) -> set[str]:
-    """An apply removes the keys that it set before and no longer lists. Others stay."""
+    """The keys that the last apply set. The next apply removes those that it does not list."""
     # Keys from stringData are stored under data, where the apply does not look for them.
     if (manifest := last_applied(live)) is not None:
         return set(mapping(manifest, *path))
@@ -51,7 +51,7 @@ def last_applied(live: Json) -> Json | None:
 
 
 def appliers(live: Json) -> list[Json]:
-    """The entries of those that have applied it server-side."""
+    """The managedFields entries of server-side applies."""
     managers = entries(mapping(live, "metadata"), "managedFields")
     return [entry for entry in managers if text(entry, "operation") == "Apply"]
 
@@ -65,13 +65,14 @@ _LIST_KEYS = dict.fromkeys((*_BY_NAME, "claims", "schedulingGates"), "name") | {
     "hostAliases": "ip",
     "topologySpreadConstraints": "topologyKey",
 }
-# Others write in these too, and a server-side apply that drops one removes only its own keys.
+# Maps with several writers. A server-side apply that drops one removes only its own keys.
 _SHARED = ("metadata", "annotations", "labels")
-# In what the last apply owns: a value with all that is in it.
+# In the tree of fields that the last apply owns, marks a value that is owned as a whole.
 _WHOLE = True
 
 
 def merge_manifest(live: Json, manifest: Json, is_built_in: bool) -> Json:
+    """The whole object after an apply: a three-way merge with the fields last applied."""
     owned = last_applied(live)
     merge = _Merge(is_built_in, is_client_side=owned is not None and not appliers(live))
     given = mapping(manifest, "metadata")
@@ -132,7 +133,7 @@ class _Merge:
 
 
 def _by_key(items: Any, key: str) -> dict[str, Json] | None:
-    """None unless each item has a key of its own."""
+    """Indexes a list by its merge key. None unless each item has a distinct key."""
     if not isinstance(items, list):
         return None
     found = {f"{i[key]} {i.get('protocol') or 'TCP'}": i for i in items if key in mapping(i)}
@@ -140,7 +141,10 @@ def _by_key(items: Any, key: str) -> dict[str, Json] | None:
 
 
 def _managed(live: Json) -> Json:
-    """Of several that apply, the one that owns most. Helm 3 updates, and removes what it set."""
+    """The fields owned by the applier that owns most, or else by Helm 3.
+
+    Helm 3 writes with updates, but like an apply it removes the fields that it set before.
+    """
     managers = entries(mapping(live, "metadata"), "managedFields")
     found = appliers(live) or [entry for entry in managers if text(entry, "manager") == "helm"]
     owned = (mapping(entry, "fieldsV1") for entry in found if not entry.get("subresource"))
@@ -148,7 +152,7 @@ def _managed(live: Json) -> Json:
 
 
 def _shape(fields: Json) -> Any:
-    """A set of fields from managedFields, in the form of the object."""
+    """Converts a field set from managedFields into the shape of the object."""
     items = []
     for name in (name for name in fields if name.startswith("k:")):
         with suppress(ValueError):

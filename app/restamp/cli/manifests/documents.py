@@ -13,7 +13,7 @@ from restamp.errors import UserError
 from restamp.model.objects import Json
 
 MAX_DEPTH = 100
-# Aliases may multiply a file's nodes, but not without end. Long text counts as several.
+# Limits how many nodes aliases may expand to. Long text counts as several nodes.
 _MAX_ALIASED, _CHARACTERS_A_NODE = 2_000_000, 32
 _MERGE = object()
 
@@ -26,9 +26,9 @@ class Document(NamedTuple):
 @dataclass(slots=True)
 class _Node:
     value: Any
-    # None while it is open.
+    # The number of nodes in it. None while the collection is still being parsed.
     size: int | None
-    # Of an open collection: the nodes before it, and the key that awaits its value.
+    # For an open collection: the count of nodes before it, and the key that awaits its value.
     begins_at: int = 0
     key: object = None
 
@@ -116,7 +116,7 @@ class _Builder:
             except ValueError:
                 raise _fault(event, "a key is not text") from None
         elif parent.key is _MERGE:
-            # As in kubectl, and unlike the specification, it overrides the keys before it.
+            # As in kubectl, and unlike the specification, `<<` overrides the keys before it.
             for merged in reversed(value) if isinstance(value, list) else [value]:
                 if not isinstance(merged, dict):
                     raise _fault(event, "<< takes a mapping, or a list of them")
@@ -167,7 +167,7 @@ def read_documents(name: str, raw: bytes) -> list[Document]:
 
 
 def write_yaml(data: Json) -> str:
-    """A list goes item by item, because PyYAML takes 20 times a text's size to write it."""
+    """Dumps YAML, lists item by item, because PyYAML needs 20 times the text's size in memory."""
     parts: list[object] = []
     for key, value in data.items():
         if isinstance(value, list):
@@ -196,7 +196,7 @@ def _decode(name: str, raw: bytes) -> str:
         raise UserError(
             f"{name}:{line}: it is not {error.encoding} text; save it as UTF-8"
         ) from None
-    # Files joined by `cat` have a mark at the start of each, and DOS editors end with Ctrl-Z.
+    # Files joined by `cat` may each start with a byte order mark; DOS editors end with Ctrl-Z.
     return re.sub("^\ufeff+", "", text, flags=re.MULTILINE).rstrip("\x1a")
 
 

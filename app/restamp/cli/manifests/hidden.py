@@ -11,7 +11,7 @@ from restamp.model.objects import Json, annotations, mapping, strings, text
 from restamp.model.source import SourceId
 from restamp.selection.matching import EVERY_KEY
 
-# What External Secrets' CRD fills in, also within lists, which an apply replaces.
+# Defaults that External Secrets' CRD fills in, also within lists, which an apply replaces.
 _DEFAULTS = {
     "conversionStrategy": "Default",
     "decodingStrategy": "None",
@@ -19,7 +19,7 @@ _DEFAULTS = {
     "templateAs": "Values",
     "target": "Data",
 }
-# Its value means nothing, and changing it is how people ask External Secrets to fetch again.
+# People change this annotation, to any value, to make External Secrets fetch again.
 _FORCE_SYNC = "force-sync"
 
 
@@ -27,7 +27,7 @@ class Producer(NamedTuple):
     """A kind whose controller writes a Secret."""
 
     plural: str
-    # Of the field that names the Secret. Without it, the Secret has the object's name.
+    # The path of the field that names the Secret. If unset, the Secret has the object's name.
     name_path: tuple[str, ...] = ()
     # The field of its spec that has one entry for each of the Secret's keys.
     keys_field: str = ""
@@ -65,7 +65,7 @@ PRODUCERS = {
 
 
 def encrypted_keys(source: Manifest) -> frozenset[str]:
-    """SOPS encrypts a value in place, or a whole file that then becomes the value."""
+    """The keys whose values SOPS encrypted, in place or as a whole embedded file."""
     plain = strings(source.obj, "data") if source.kind != SECRET else {}
     encoded = strings(source.obj, "data" if source.kind == SECRET else "binaryData")
     values = plain | {k: base64.b64decode(v).decode("latin-1") for k, v in encoded.items()}

@@ -48,7 +48,7 @@ class Manifest(NamedTuple):
 
     @property
     def located(self) -> str:
-        """How a message about it begins: `app.yaml:12: Secret/db`."""
+        """The prefix for messages about this manifest: `app.yaml:12: Secret/db`."""
         return f"{self.where}: {self.kind}/{self.name}"
 
     @property
@@ -73,9 +73,9 @@ class Manifests:
 
 
 def load_manifests(paths: Sequence[str], namespace: str, recursive: bool = False) -> Manifests:
-    """Sources come out with `stringData` folded into `data`, but for keys that have no value.
+    """Loads the objects in files, with each Secret's `stringData` folded into `data`.
 
-    Those stay None, in both, since what becomes of them depends on how they are applied.
+    A key with no value stays None in both, since its fate depends on how it is applied.
     """
     found, given = Manifests(), set(map(Path, paths))
     for name, raw in _files(paths, recursive):
@@ -96,7 +96,7 @@ def load_manifests(paths: Sequence[str], namespace: str, recursive: bool = False
 
 
 def read_file(given: str) -> tuple[str, bytes]:
-    """Its name for messages, and its bytes. `-` is standard input."""
+    """Returns a file's name for messages, and its bytes. `-` is standard input."""
     if given == "-":
         return "stdin", sys.stdin.buffer.read(MAX_BYTES + 1)
     try:
@@ -117,7 +117,7 @@ def _files(paths: Sequence[str], recursive: bool) -> Iterator[tuple[str, bytes]]
 
 
 def _foreign(file: Path, raw: bytes) -> str | None:
-    """Why a file that cannot be read, and was only found in a folder, is no broken manifest."""
+    """Why an unparsable file in a folder may be skipped. None if it may be a broken manifest."""
     if any(p.name == "templates" and (p.parent / "Chart.yaml").exists() for p in file.parents):
         return "it is a Helm template; render the chart with helm template"
     # Without its NUL bytes, UTF-16 shows its words too.
@@ -154,7 +154,7 @@ def _collect(found: Manifests, where: str, value: Any, namespace: str, implied: 
 
 
 def _is_list(where: str, kind: str, obj: Json) -> bool:
-    """Refuses one that is almost a list, whose objects would be passed over."""
+    """Whether the object is a List. Rejects a malformed one, whose items would be skipped."""
     is_named = bool(mapping(obj, "metadata").keys() & {"name", "generateName"})
     if not kind.endswith("List"):
         if isinstance(obj.get("items"), list) and not is_named:
@@ -189,12 +189,12 @@ def _texts(source: Manifest, name: str) -> dict[str, str | None]:
     if not isinstance(values, dict):
         raise _fault(source, name, "must map keys to values")
     for key, value in values.items():
-        # Not quoted: `{password:hunter2}` lacks a space, and so has the value in the key.
+        # Do not print the key: `{password:hunter2}` lacks a space, so the key holds the value.
         if not _KEY.fullmatch(key):
             raise _fault(source, name, "has a key with more than letters, digits, -, _ and .")
         if not isinstance(value, str | None):
             raise _fault(source, f"{name}.{key}", "is not text; put it in quotes")
-    # As the API server does, for the halves of surrogate pairs that JSON can spell.
+    # Replace lone surrogates, which JSON can spell, as the API server does.
     return {
         key: value and value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         for key, value in values.items()
@@ -226,7 +226,7 @@ def _fault(source: Manifest, path: str, problem: str) -> UserError:
 
 
 def misspelt(manifest: Manifest, kinds: Sequence[Kind] = ()) -> str | None:
-    """Knows the sources and ConfigTemplate, besides `kinds`."""
+    """A "did you mean" message if the kind is close to a source, ConfigTemplate or `kinds`."""
     known = [kind.name for kind in (*kinds, KIND) if kind.group == manifest.group]
     known += [] if manifest.group else SOURCE_KINDS
     meant = manifest.kind not in known and _nearest(manifest.kind[:100], tuple(known))

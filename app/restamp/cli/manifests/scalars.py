@@ -23,7 +23,7 @@ _FLOAT = re.compile(r"[-+]?(\.[0-9]++|[0-9]++(\.[0-9]*+)?)(e[-+]?[0-9]++)?", re.
 
 
 def unquoted(text: str) -> Scalar:
-    """`y` is true and `1e3` a number. Dates, `12:30` and `=` are text."""
+    """Parses a plain scalar: `y` is true and `1e3` a number; dates, `12:30` and `=` are text."""
     if text in _WORDS:
         return _WORDS[text]
     if text[0] not in "+-.0123456789" or text.startswith("._"):
@@ -37,7 +37,7 @@ def unquoted(text: str) -> Scalar:
 
 
 def tagged(text: str, tag: str) -> Scalar:
-    """A tag that kubectl does not know gives text. Raises ValueError if the text does not fit."""
+    """Parses a tagged scalar. An unknown tag gives text; a mismatch raises ValueError."""
     if tag == _TAG + "binary":
         return base64.b64decode(text.replace("\n", ""), validate=True).decode(errors="replace")
     if not (tag.startswith(_TAG) and (types := _TYPES.get(tag.removeprefix(_TAG)))):
@@ -48,7 +48,7 @@ def tagged(text: str, tag: str) -> Scalar:
 
 
 def as_key(value: object) -> str:
-    """JSON's keys are text, so `on:` is `"true"` and `1.50:` is `"1.5"`."""
+    """Converts a scalar to a JSON key, so `on:` is `"true"` and `1.50:` is `"1.5"`."""
     if isinstance(value, str):
         return value
     if isinstance(value, float):

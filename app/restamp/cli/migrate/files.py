@@ -95,7 +95,7 @@ def _places(document: Json, known: Collection[KeyPath], under: str | None) -> It
 
 
 def _inherited(umbrella: Json, known: Collection[KeyPath]) -> Json:
-    """Helm passes `global` down. Its other keys are for other charts."""
+    """The keys of an umbrella chart's `global` that Reloader reads. Helm passes those down."""
     shared = mapping(umbrella, "global")
     return {"global": {key: value for key, value in shared.items() if ("global", key) in known}}
 

@@ -1,4 +1,4 @@
-"""Where and how Reloader's pod runs. A secret value is copied nowhere: a reference replaces it."""
+"""Converts the values for Reloader's pod. Secret values are replaced by references, not copied."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Goes through every value of Reloader's chart. No message quotes one: it may be secret."""
+"""Converts every value of Reloader's chart. No message quotes a value, which may be secret."""
 
 from collections.abc import Iterable
 
@@ -95,7 +95,7 @@ UNMATCHED = {tuple(key.split(".")): said for said, keys in _KEYS_BY_NOTE.items()
 def migrate(
     files: Iterable[tuple[str, bytes]], home: str | None = None, under: str | None = None
 ) -> ChartValues:
-    """`home` is the namespace of Reloader's release, and `under` the key that has its values."""
+    """Converts Reloader's values. `home` is its namespace, and `under` the key that has them."""
     values, notes = find_values(files, known_keys(), under)
     given, chart = Given(values), ChartValues(notes=notes)
     _carry(given, chart, home)

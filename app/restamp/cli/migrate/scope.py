@@ -1,4 +1,4 @@
-"""Which workloads and sources Reloader covers."""
+"""Converts the values that say which workloads and sources Reloader covers."""
 
 import re
 
@@ -69,7 +69,7 @@ def carry_kinds(given: Given, chart: ChartValues) -> None:
 
 
 def carry_namespaces(given: Given, chart: ChartValues, home: str | None) -> None:
-    """`home` is the namespace of Reloader's release."""
+    """Converts the choice of namespaces. `home` is the namespace that Reloader runs in."""
     is_global = given.get(key := "reloader.watchGlobally", bool) or given.raw(key) is None
     listed = _names(given, "reloader.namespaces")
     ignored = _names(given, "reloader.ignoreNamespaces")

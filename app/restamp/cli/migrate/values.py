@@ -30,6 +30,8 @@ def is_empty(value: object) -> bool:
 
 
 class Given:
+    """Reloader's values. Remembers which keys were read, so that the rest can be reported."""
+
     def __init__(self, values: Json) -> None:
         self._values = values
         self.asked: set[KeyPath] = set()
@@ -54,7 +56,7 @@ class Given:
         return as_texts(self.raw(key), key)
 
     def rest(self, leaves: Collection[KeyPath]) -> Iterator[tuple[KeyPath, Any]]:
-        """What was not asked for: those of `leaves` that are given, and every unknown key."""
+        """Yields the values that were never read: the given ones of `leaves`, and unknown keys."""
         sections = {path[:n] for path in (*leaves, *self.asked) for n in range(len(path))}
 
         def within(section: Json, prefix: KeyPath) -> Iterator[tuple[KeyPath, Any]]:
@@ -68,7 +70,7 @@ class Given:
 
 
 def as_texts(value: object, key: str) -> dict[str, str]:
-    """People leave `true` and `9090` unquoted in labels and variables."""
+    """Reads a map as strings, since people leave `true` and `9090` unquoted in such maps."""
     found = {name: item for name, item in _as(value, dict, key).items() if item is not None}
     if nested := [name for name, item in found.items() if isinstance(item, list | dict)]:
         raise UserError(f"{key}.{bare_or_quoted(nested[0])} must be text")
@@ -76,7 +78,7 @@ def as_texts(value: object, key: str) -> dict[str, str]:
 
 
 def _as(value: object, kind: type[_T], key: str) -> _T:
-    """To a Helm template, an empty value of any type is unset."""
+    """Checks a value's type. As in a Helm template, an empty value of any type counts as unset."""
     if not value:
         return kind()
     if kind is int and isinstance(value, str) and re.fullmatch("[0-9]{1,9}", value):
@@ -102,7 +104,7 @@ class ChartValues:
 
 
 def _without_nulls(value: Any) -> Any:
-    """A null only removes one of Reloader's defaults."""
+    """Drops nulls, which only serve to remove one of Reloader's defaults."""
     if isinstance(value, dict):
         return {key: _without_nulls(item) for key, item in value.items() if item is not None}
     return value

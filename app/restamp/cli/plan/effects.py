@@ -22,19 +22,19 @@ from restamp.stamp.observation import ROLL, Observation
 from restamp.stamp.write import WriteKind
 from restamp.watcher.evaluate import evaluate
 
-# Only a digest is left of what the pods have, and the edit may bring that content back.
+# In these states only a digest of the pods' content is known, and an edit may restore it.
 _ONLY_DIGEST_KNOWN = (State.MISSING, State.GONE, State.CHANGED)
 
 
 class Rewrite(NamedTuple):
     """What the files do to a workload itself, or to its namespace."""
 
-    # None if it is new.
+    # None if the workload is new.
     before: WorkloadReport | None
     kind: WriteKind = WriteKind.OTHER
     # The sources that new pods would need and not get.
     lacking: Collection[SourceId] = ()
-    # The sources that stand later in the files.
+    # The sources that come after the workload in the files, and so are applied after it.
     precedes: Collection[SourceId] = ()
     # The API server would refuse the write. Some tools then delete the workload and create it.
     is_invalid: bool = False
@@ -55,14 +55,16 @@ class Effect(StrEnum):
 
 class PlannedChange(NamedTuple):
     effect: Effect
-    # The keys that cause it, by source.
+    # The changed keys that cause the effect, by source.
     causes: dict[str, list[str]]
     detail: str = ""
-    # Of a source that has stages.
+    # The workload's stage, if a changed source is rolled out in stages or in order.
     stage: int | None = None
 
 
 class _KeyChange(NamedTuple):
+    """The keys of one source that change for a workload, and whether that is certain."""
+
     keys: list[str]
     is_sure: bool
 
@@ -76,7 +78,10 @@ def plan_changes(
     now: float,
     rewrites: Mapping[WorkloadId, Rewrite] = {},
 ) -> list[tuple[WorkloadReport, PlannedChange]]:
-    """`reports` have the workloads as they would be, and the states of the live sources."""
+    """Predicts the effect on each workload.
+
+    `reports` describe the workloads after the apply, but their sources as they are live.
+    """
     found, waits_for_turn = [], []
     for report in reports:
         planner = _Planner(report, edits, rewrites.get(report.workload.id, Rewrite(report)), now)
@@ -94,7 +99,7 @@ def _in_turn(change: PlannedChange, stage: int, turn: str) -> PlannedChange:
 
 
 class _Planner:
-    """One workload after the apply, with its sources written first and within the settle time."""
+    """Plans one workload, assuming its sources are written first and within the settle time."""
 
     def __init__(
         self, report: WorkloadReport, edits: Mapping[SourceId, Edit], rewrite: Rewrite, now: float
@@ -182,7 +187,7 @@ class _Planner:
         return Effect.BLOCKED, f"{missing} would be missing or lack a key"
 
     def _of_new_template(self) -> _Outcome:
-        """The rollout is its author's: no hold applies, and it takes changed config along."""
+        """The effect of a new pod template: no hold applies, and changed config goes along."""
         if self.observation.missing:
             return self._blocked()
         if self._rewrite.kind is WriteKind.CREATE:
@@ -226,7 +231,7 @@ class _Planner:
         return effect, _joined(f"{most} at a time" if most else "", how)
 
     def _of_settings(self) -> _Outcome | None:
-        """No config that it watches changes, but what becomes of an earlier change may."""
+        """The effect if no watched config changes: new settings may hold or free a rollout."""
         if (before := self._rewrite.before) is None:
             return None
         was, now = before.explanation, self._report.explanation
@@ -275,7 +280,7 @@ class _Planner:
         return Effect.OPTS_IN, stale or "it is adopted, which rolls nothing"
 
     def _reach(self, observation: Observation) -> _Outcome:
-        """Whether a new template would replace its pods."""
+        """Whether a new template would replace the workload's pods, and how or why not."""
         workload, progress = observation.workload, observation.progress
         if is_evicted(workload, observation.selection) and has_pods(workload, progress):
             return Effect.ROLL, "by eviction"

@@ -1,4 +1,4 @@
-"""What in some manifests would make a plan of them wrong."""
+"""Finds what in the manifests would make a plan wrong or incomplete."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -31,7 +31,7 @@ _UNBUILT = {
 def check(
     manifests: Sequence[Manifest], install: InstallSettings, kinds: Sequence[WorkloadKind]
 ) -> list[str]:
-    """Refuses what Kubernetes would, and returns notes on what is only doubtful."""
+    """Rejects manifests that Kubernetes would refuse, and returns notes on lesser problems."""
     refuse_misspelt(manifests, kinds)
     result = [manifest for manifest in manifests if _is_judged(manifest, kinds)]
     for manifest in result:
@@ -76,7 +76,7 @@ def _mistakes(manifest: Manifest, install: InstallSettings) -> Iterator[str]:
 
 
 def _is_too_deep(obj: Json) -> bool:
-    """JSON's parser, unlike YAML's, allows more than a merge has stack for."""
+    """Whether nesting exceeds MAX_DEPTH. JSON's parser allows more than the merge can recurse."""
     level: list[Json | list[object]] = [obj]
     for _ in range(MAX_DEPTH):
         values = (v for held in level for v in (held.values() if isinstance(held, dict) else held))

@@ -1,7 +1,7 @@
-"""Carries the webhook's explanation over to a workload or namespace that it has not seen.
+"""Adapts the webhook's explanation to a workload or namespace that the webhook has not seen.
 
-The server's settings are unknown to a command. So the command explains the workload by its own,
-before and after, and takes over only what differs between the two.
+A command does not know the server's settings. So it explains the workload with its own settings,
+before and after the change, and applies only the difference to the webhook's explanation.
 """
 
 from collections.abc import Mapping
@@ -35,7 +35,7 @@ class Situation(NamedTuple):
     def explain(self, install: InstallSettings, now: float) -> Explanation:
         explanation = explain_unverified(*self, install, now)
         options = self.around.resolve(self.workload).options.over(self.namespace.defaults)
-        # That it asks for eviction, whether or not the installation allows it.
+        # Here `evicts` means that the workload asks for eviction, even if that is not allowed.
         return replace(
             explanation, order=options.order or 0, evicts=options.strategy == names.EVICT
         )
@@ -44,10 +44,10 @@ class Situation(NamedTuple):
 def adjust_explanation(
     served: Explanation, old: Situation, new: Situation, install: InstallSettings, now: float
 ) -> Explanation:
-    """`served` is what is known of `old`."""
+    """Applies the difference between `old` and `new` to `served`, the explanation of `old`."""
     workload = old.around.resolve(old.workload)
     if old.namespace.label is None and not served.unmanaged:
-        # It is managed by --default-mode, or the namespace may not be read.
+        # The workload is managed by --default-mode, or its namespace may not be read.
         guesses = (old.namespace._replace(mode=mode) for mode in (Mode.ANNOTATED, Mode.ALL))
         fitting = (g for g in guesses if not isinstance(select(workload, g, install), Unmanaged))
         old = old._replace(namespace=next(fitting, old.namespace))
@@ -101,7 +101,11 @@ def apply_source_settings(
     namespace: NamespaceOptions,
     install: InstallSettings,
 ) -> WorkloadReport:
-    """The server's settings are unknown here, so a guess counts if it explains what is watched."""
+    """Updates which sources are watched after their own settings change.
+
+    The namespace's effective mode is unknown, so this uses the first that explains what is
+    watched today.
+    """
     own = {source.id: source for source in report.explanation.sources if source.id in after}
     for mode in (namespace.mode, Mode.ALL, Mode.ANNOTATED) if own else ():
         guess = namespace._replace(mode=mode)

@@ -15,7 +15,7 @@ _NOTHING = "Nothing would roll."
 # GitHub takes 65,536 characters in a comment. These are for workloads, sources and notes.
 _ROOM = (40_000, 12_000, 8_000)
 _LONGEST_CELL = 400
-# One would end the code span, and the other the table's cell.
+# A backtick would end the code span, and a pipe the table's cell.
 _ESCAPES = str.maketrans({"`": r"\x60", "|": r"\x7c"})
 
 _Row = tuple[str, ...]
@@ -45,7 +45,7 @@ def show(plan: Plan, output: Format) -> None:
 
 
 def markdown(plan: Plan, notes: Sequence[str]) -> str:
-    """All that is not restamp's own word is in a code span, which has no markup or mentions."""
+    """Formats a plan. Text from objects goes in code spans, which disable markup and mentions."""
     counts = Counter(found.effect for _, found in plan.changes)
     totals = [f"{counts[effect]} {effect}" for effect in Effect if counts[effect]]
     summary = ", ".join(totals + ["incomplete (see the notes)"] * bool(plan.gaps))

@@ -24,7 +24,7 @@ from restamp.model.source import SourceId
 from restamp.model.workload import WorkloadId
 from restamp.stamp.write import WriteKind
 
-# What the reader's notes mean for a plan.
+# Plan-specific wording for some of `ClusterReader`'s notes.
 _NOTES = {
     READ_ONLY: "you may not patch workloads, so restamp was not asked: this plan goes by their "
     "records and annotations, and cannot see a change that is already waiting",
@@ -36,12 +36,12 @@ _NOTES = {
 class Plan(NamedTuple):
     edits: dict[SourceId, Edit]
     changes: list[tuple[WorkloadReport, PlannedChange]]
-    # The notes on what it could not judge, for which more may roll.
+    # Notes on what the plan could not judge, and which may roll more workloads.
     gaps: Sequence[str] = ()
 
 
 async def plan(reader: ClusterReader, manifests: Sequence[Manifest]) -> Plan:
-    """What applying all of them would do."""
+    """Predicts what applying the manifests would do."""
     sources = DesiredSources(reader)
     for manifest in (manifest for manifest in manifests if manifest.is_source):
         await sources.apply(manifest)
@@ -53,7 +53,7 @@ async def plan(reader: ClusterReader, manifests: Sequence[Manifest]) -> Plan:
 
 
 async def plan_rotation(reader: ClusterReader, kind: str, name: str, keys: Collection[str]) -> Plan:
-    """What new values for these keys would do, or for all keys."""
+    """Predicts what new values for these keys would do. No keys means all keys."""
     if not (namespaces := await reader.namespaces_with(kind, name)):
         raise UserError(f"no namespace has {kind}/{name}")
     sources = DesiredSources(reader)
@@ -79,7 +79,7 @@ async def _plan(
     reports = [report for within in scoped for report in await within.reports()]
     reader.is_read_only = any(within.is_read_only for within in scoped)
     live = {report.workload.id for report in reports}
-    # One that a refused list or the selector has left out must not pass for new.
+    # A workload hidden by a refused list or by the selector must not be taken for a new one.
     for key in [key for key in written if key not in live]:
         if await _exists(reader, key):
             reader.note(f"{key} is not among those listed, so this plan leaves it out")
@@ -103,7 +103,7 @@ async def _plan(
 
 
 async def _exists(reader: ClusterReader, key: WorkloadId) -> bool:
-    """By a list, so that the role needs no other verb. A refusal is an error."""
+    """Whether a workload exists. Uses a list, so that the role needs no `get`. Raises on 403."""
     named = {"fieldSelector": f"metadata.name={key.name}"}
     path = Resource.of(key.kind).path(key.namespace)
     with SuppressStatus(404):  # its CRD may be among the files
@@ -128,7 +128,7 @@ def _workloads_in(
 
 
 def _places(manifests: Sequence[Manifest]) -> dict[tuple[str, str, str], int]:
-    """kubectl applies objects in the order of the files."""
+    """Each object's position in the files, which is the order in which kubectl applies them."""
     return {
         (m.kind, "" if m.is_namespace else m.namespace, m.name): place
         for place, m in enumerate(manifests)

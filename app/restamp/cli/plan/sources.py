@@ -1,4 +1,4 @@
-"""The sources as a plan would leave them, and which of that a workload notices."""
+"""The sources as they would be after an apply, and which changed keys count for a workload."""
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
@@ -34,18 +34,18 @@ from restamp.webhook.explanation import SourceReport
 
 
 class Edit(NamedTuple):
-    """One source before and after. None before is a source that does not exist."""
+    """One source before and after the apply. `before` is None if it is absent or unreadable."""
 
     before: Content | None
     after: Content
     options: SourceOptions
-    # The user may not read it, so any key in the file may be a change.
+    # The user may not read the source, so any key in the file may be a change.
     is_unreadable: bool = False
     # The object whose controller would make this edit, some time after the apply.
     through: str = ""
     # The keys whose new values cannot be seen. `*` is any key, also one that is not there yet.
     hidden_keys: frozenset[str] = frozenset()
-    # The user says that those keys change.
+    # The hidden keys are assumed to change, as in `restamp plan secret/NAME`.
     is_assumed: bool = False
 
     @property
@@ -72,14 +72,14 @@ class Edit(NamedTuple):
 
 
 def keys_that_count(source: SourceReport, edit: Edit) -> list[str] | None:
-    """The changed keys that count. None if the workload does not notice the edit."""
+    """The changed keys that the workload watches. None if the edit does not affect it."""
     if edit.options.ignore:
         return None
     keys = [key for key in edit.keys if source.keys is None or key in source.keys]
     if EVERY_KEY in edit.hidden_keys:
         keys = source.keys or [EVERY_KEY]
     elif source.key_list is not None:
-        # Past the limit on matching it would be blocked, and any key may count.
+        # Past the limit on key matching the workload would be blocked; count every key then.
         keys = edit.keys
         with suppress(LimitError):
             keys = KeyMatcher().among(source.key_list, keys)
@@ -93,7 +93,7 @@ class DesiredSources:
     def __init__(self, reader: ClusterReader) -> None:
         self._reader = reader
         self.edits: dict[SourceId, Edit] = {}
-        # Of the sources whose settings change.
+        # The metadata before and after, only for sources whose settings change.
         self.old_metas: dict[SourceId, SourceMeta | None] = {}
         self.new_metas: dict[SourceId, SourceMeta] = {}
         self._stored: dict[SourceId, Json] = {}
@@ -123,7 +123,7 @@ class DesiredSources:
             self.edits[producer.output(manifest)] = edit._replace(through=through)
 
     async def assume_change(self, source: SourceId, keys: Collection[str]) -> None:
-        """These keys get new values. None named is all of them."""
+        """Assumes that these keys get new values. No keys means all keys."""
         live, is_read = await self._live(source), source not in self._unreadable
         if is_read and not live:
             raise UserError(f"{source.kind}/{source.name} is not in namespace {source.namespace}")
@@ -132,7 +132,7 @@ class DesiredSources:
         self.edits[source] = edit._replace(is_assumed=True)
 
     def refuse_unknown(self, keys: Collection[str]) -> None:
-        """A misspelt key would pass for one that nothing uses."""
+        """Rejects a key that no source has, since a typo would look like an unused key."""
         if any(edit.is_unreadable for edit in self.edits.values()):
             return
         present = {key for edit in self.edits.values() for key in edit.after}
@@ -142,10 +142,10 @@ class DesiredSources:
             raise UserError(f"{kind}/{name} has no key {listing(unknown)}; it has {has}")
 
     async def render(self, given: Sequence[Template]) -> None:
-        """The templates in the files, and the live ones whose inputs change."""
+        """Renders the templates in the files, and the live ones whose inputs change."""
         touched = sorted({s.namespace for s in self.edits} | {t.id.namespace for t in given})
         stored = {t.id: t for name in touched for t in await self._reader.templates(name)}
-        # One from a file stands for the stored one of its name, which owns the output.
+        # A template from a file takes the uid and status of the stored one, which owns the output.
         written = {
             t.id: replace(t, uid=stored[t.id].uid, status=stored[t.id].status)
             if t.id in stored
@@ -163,7 +163,7 @@ class DesiredSources:
                 self._reader.note(f"{template} would keep its last output: {error}")
 
     async def lacking(self, references: Iterable[Reference]) -> set[SourceId]:
-        """The sources, of those that may be read, without which a pod could not start."""
+        """The required sources that are absent or lack a key. Skips edited and unreadable ones."""
         lacking = set()
         for reference in references:
             if reference.required and (source := reference.source) not in self.edits:
@@ -207,7 +207,7 @@ class DesiredSources:
         )
 
     async def _live(self, source: SourceId, is_quiet: bool = False) -> Json:
-        """Empty if there is none, or it may not be read."""
+        """The live source, cached. Empty if it is absent or may not be read."""
         if source not in self._stored:
             try:
                 found = await self._reader.client.get(source_path(source))

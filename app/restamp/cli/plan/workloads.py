@@ -1,4 +1,4 @@
-"""The workloads and namespaces as a plan would leave them. Its only writes are dry runs."""
+"""The workloads and namespaces as they would be after an apply. Writes only dry runs."""
 
 import asyncio
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ from restamp.stamp.request import TouchRequest
 from restamp.stamp.write import Write, WriteKind
 from restamp.webhook.explanation import Explanation
 
-# Any name but restamp's own and none at all, which ask the webhook for something.
+# A field manager that the webhook treats as an ordinary writer: not restamp's, and not empty.
 _APPLIER = "apply"
 _AT_ONCE = 8
 
@@ -35,7 +35,7 @@ class DesiredWorkload(NamedTuple):
     workload: Workload
     obj: Json
     kind: WriteKind = WriteKind.OTHER
-    # The webhook's, against the live sources and namespace.
+    # The webhook's explanation, based on the live sources and namespace.
     answer: Explanation | None = None
 
 
@@ -68,7 +68,7 @@ class DesiredWorkloads:
         async with self._slots:
             reply = await self._dry_run(key, patch)
         if reply:
-            # With the defaults, and what other webhooks make of it.
+            # The reply includes the API server's defaults and other webhooks' mutations.
             after = reply | {"metadata": after["metadata"]}
             if names.EXPLANATION not in live.workload.options.given:
                 answer = explanation_in(reply)
@@ -79,7 +79,7 @@ class DesiredWorkloads:
 
     async def outcomes(self) -> list[tuple[WorkloadReport, Rewrite]]:
         keys = sorted({*self._live, *self._desired}, key=lambda k: (k.namespace, k.kind, k.name))
-        # The annotations of one that runs another's template count for that other.
+        # A workload's annotations also apply to the workload that its `workloadRef` names.
         holders = {desired.workload.template_holder for desired in self._desired.values()}
         return [await self._outcome(key, key in holders) for key in keys]
 
@@ -134,13 +134,13 @@ class DesiredWorkloads:
             if error.status in (0, 401):
                 raise
             self._invalid |= {key} if error.status in (400, 422) else set()
-            # Not in the API server's words, which quote values.
+            # Leave out the API server's message, which may quote values.
             note = f"a dry run of the new {key} was refused with HTTP {error.status}"
             self._reader.note(f"{note}; kubectl apply --dry-run=server says why")
             return None
 
     async def _options(self, name: str) -> tuple[NamespaceOptions, NamespaceOptions]:
-        """Before and after."""
+        """The namespace's settings before and after the apply."""
         install, live = self._reader.install, await self._namespace(name)
         named = {"name": name}
         old, new = (
@@ -166,7 +166,7 @@ class DesiredWorkloads:
         return self._namespaces[name]
 
     async def _surroundings(self, name: str) -> tuple[Surroundings, Surroundings]:
-        """Before and after. Both have the live sources, since their edits are applied later."""
+        """The surroundings before and after. Both have the live sources; edits apply later."""
         if name not in self._around:
             metas = await self._reader.source_metas(name)
             old = {key: report.workload for key, report in self._live.items()}

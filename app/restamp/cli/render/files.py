@@ -24,7 +24,7 @@ def files_of(outputs: Sequence[Json]) -> dict[str, bytes]:
 
 
 def render_files(templates: Sequence[Path], folders: Sequence[Path]) -> dict[str, bytes]:
-    """The variables are the environment's, then one for each file in the folders."""
+    """Renders template files. Variables come from the environment, overridden by the folders."""
     variables = dict(os.environ) | dict(_contents(folders))
     contents = list(_contents(templates))
     refuse_twice(name for name, _ in contents)
@@ -35,7 +35,7 @@ def render_files(templates: Sequence[Path], folders: Sequence[Path]) -> dict[str
 
 
 def write_files(files: Mapping[str, bytes], folder: Path, mode: int) -> None:
-    """Each appears whole, and never readable beyond `mode`."""
+    """Writes each file atomically, and never with wider permissions than `mode`."""
     if unsafe := [name for name in files if name != Path(name).name or name in ("", "..")]:
         raise UserError(f"{unsafe[0]!r} is not a file's name")
     try:

@@ -35,7 +35,7 @@ class RollResult(NamedTuple):
 async def roll(
     reader: ClusterReader, targets: Sequence[Target], force: bool = False, dry_run: bool = False
 ) -> AsyncIterator[RollResult]:
-    """A dry run sends the same touches, and the API server stores none."""
+    """Rolls the stale targets. A dry run sends the same touches, and nothing is stored."""
     rows, is_by_name = await statuses(reader, targets), any(target.name for target in targets)
     reader.require_patching("roll")
     for row in rows:
@@ -97,7 +97,7 @@ def _frozen(freeze: Condition) -> str:
 async def roll_consumers(
     reader: ClusterReader, question: Question, force: bool = False, dry_run: bool = False
 ) -> AsyncIterator[tuple[str, str, bool, str]]:
-    """For each user with a pod that is not `new`: its namespace and name, and how it went."""
+    """Rolls each consumer with a pod that is not `new`. Yields (namespace, name, ok, message)."""
     findings = await find_readers(reader, question)
     reader.require_patching("roll")
     if findings.unread:
@@ -133,7 +133,7 @@ async def _refresh(
         return False, f"not rolled: {status.word} ({status.detail})"
     if (freeze := report.freeze) and not force:
         return False, _frozen(freeze)
-    # A rollout for one source proves all the others, so a second touch changes nothing.
+    # One rollout refreshes every source, so stop at the first touch that starts one.
     for source in sources:
         try:
             reply = await reader.client.touch(

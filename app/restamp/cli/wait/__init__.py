@@ -25,10 +25,10 @@ T = TypeVar("T")
 
 @dataclass
 class _Transcript:
-    """Lines as the wait goes on, and for machines one document when it ends, however it ends."""
+    """Prints progress lines, and for JSON or YAML one final document, however the wait ends."""
 
     output: Format
-    # What the last look found. It is made only once, at the end.
+    # Builds the data of the last check. Called only once, at the end.
     found: Callable[[], Json] = lambda: {"items": []}
     notes: list[str] = field(default_factory=list)
 
@@ -49,7 +49,7 @@ class _Transcript:
             raise
 
     def end(self, result: str, message: str) -> bool:
-        """Whether the document was printed."""
+        """Prints the final document if the format is JSON or YAML, and returns whether it did."""
         ending = {"result": result, "message": message, "notes": self.notes}
         return print_data(self.output, ending | self.found())
 

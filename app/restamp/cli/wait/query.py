@@ -19,14 +19,14 @@ from restamp.model.text import listing
 from restamp.model.workload import WorkloadId
 
 _POLL_EVERY = 0.5
-# It is the watcher's word, which may not have seen a correction that was just written.
+# Seconds that a stop must last to count: the watcher may not yet have seen a fresh correction.
 _STOP_GRACE_PERIOD = 3.0
 
 
 async def poll(
     reader: ClusterReader, check: Callable[[], Awaitable[list[str]]], seconds: float
 ) -> None:
-    """Until a look finds nothing to wait for."""
+    """Calls `check` until it returns nothing to wait for. Raises TimedOutError after `seconds`."""
     clock, has_answered = reader.client.clock, False
     deadline = clock.monotonic() + seconds
     while True:
@@ -43,7 +43,7 @@ async def poll(
             return
         if (now := clock.monotonic()) >= deadline:
             raise TimedOutError(f"timed out waiting for {listing(pending)}")
-        # With many workloads a look is costly, so rest at least as long as it took.
+        # With many workloads a check is costly, so sleep at least as long as it took.
         await asyncio.sleep(min(max(_POLL_EVERY, now - began), deadline - now))
 
 
@@ -54,9 +54,10 @@ async def wait(
     show: Callable[[Row], None],
     keep: Callable[[list[Row]], None] = lambda _: None,
 ) -> None:
-    """Each look reads the sources live, so a change that is still settling is not missed.
+    """Waits until the targets run on their current config.
 
-    `show` gets each new status, and `keep` all the rows of each look.
+    Each check reads the sources live, so a change that is still settling is not missed.
+    `show` gets each new status, and `keep` all the rows of each check.
     """
     last: dict[WorkloadId, Row] = {}
 
@@ -85,7 +86,7 @@ async def wait(
 
 
 async def _note_uncovered(reader: ClusterReader, reports: Sequence[WorkloadReport]) -> None:
-    """A finished rollout says nothing of Jobs, terminating pods or a source's other users."""
+    """Adds a note on pods that may keep old content: Jobs, terminating pods, other consumers."""
     everyone = replace(reader, selector="")
     found = await readers_around(everyone, reports, with_others=True)
     consumers: dict[SourceId, dict[str, None]] = {}
