@@ -60,7 +60,7 @@ class Metrics:
             "needless, unanswered, failed, skipped).",
             ["type", "result"],
         )
-        self.nudges = counter(
+        self.volume_refreshes = counter(
             "nudges_total", "Patches of pods for sync-files, by result (ok, failed).", ["result"]
         )
         self.rollouts = counter("rollouts_total", "Config rollouts seen by the leader.", ["kind"])

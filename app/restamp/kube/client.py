@@ -228,13 +228,13 @@ def decode(body: bytes) -> Json:
         decoded = from_json(body, cache_strings="keys")
     except ValueError:
         # One absurdly nested custom resource must not hide every other object in its list.
-        decoded = from_json(_without_depths(body))
+        decoded = from_json(_without_deep_values(body))
     if not isinstance(decoded, dict):
         raise ValueError("not a JSON object")
     return decoded
 
 
-def _without_depths(body: bytes) -> bytes:
+def _without_deep_values(body: bytes) -> bytes:
     kept: list[bytes] = []
     start = depth = 0
     for token in _TOKEN.finditer(body):

@@ -8,7 +8,7 @@ from restamp.kube.resources import Resource
 from restamp.model.objects import entries
 
 _FRESH_FOR = 3.0
-_LOOK_EVERY = 1.0
+_CHECK_EVERY = 1.0
 
 
 class Discovery:
@@ -26,7 +26,7 @@ class Discovery:
         """One caller looks and the others queue behind it: there is one for each namespace."""
         async with self._turns[resource]:
             while not await self.serves(resource):
-                await asyncio.sleep(_LOOK_EVERY)
+                await asyncio.sleep(_CHECK_EVERY)
 
     async def serves(self, resource: Resource) -> bool:
         async with self._lock:

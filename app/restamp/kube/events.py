@@ -23,12 +23,12 @@ _BACKLOG_BYTES = 32 * 1024 * 1024
 # Besides its text.
 _BYTES_AN_EVENT = 600
 _ATTEMPTS = 8
-_LULL, _MOST_DEFERRED = 0.1, 5.0
+_QUIET_AFTER_TOUCH, _MOST_DEFERRED = 0.1, 5.0
 _LONGEST_MESSAGE = 1000
 # The API server keeps an Event for an hour, so one renewal can be lost to a failover.
 _RENEW_EVERY, _RENEWALS_KEPT = 1200, 3
 _FRESH_FOR = 900
-_LOOK_FOR_RENEWALS_EVERY = 60
+_CHECK_RENEWALS_EVERY = 60
 
 
 class ObjectId(Protocol):
@@ -99,7 +99,7 @@ class EventWriter:
         """By a new Event each period, since the chart grants no update. No listener is told."""
         while True:
             before = self._clock.now()
-            await asyncio.sleep(_LOOK_FOR_RENEWALS_EVERY)
+            await asyncio.sleep(_CHECK_RENEWALS_EVERY)
             now = self._clock.now()
             for since, event in (entry for source in self.standing for entry in source()):
                 period = _period(event, now)
@@ -111,8 +111,10 @@ class EventWriter:
             emitted, event = await self._queue.take()
             # In a mass rollout, an Event costs the API server as much as the touch that it delays.
             latest = emitted + _MOST_DEFERRED
-            while self._clock.monotonic() < min(self._client.last_touch + _LULL, latest):
-                await asyncio.sleep(_LULL)
+            while self._clock.monotonic() < min(
+                self._client.last_touch + _QUIET_AFTER_TOUCH, latest
+            ):
+                await asyncio.sleep(_QUIET_AFTER_TOUCH)
             await self._deliver(event)
 
     async def flush(self) -> None:

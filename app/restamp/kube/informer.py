@@ -88,7 +88,7 @@ class Informer:
             except ApiError as error:
                 failures = failures + 1 if self.failing_for else 1
                 self._failing_since = self._failing_since or self._client.clock.monotonic()
-                self._must_list = self._must_list or self._voids_version(error)
+                self._must_list = self._must_list or self._needs_relist(error)
                 self._open_since = None
                 if error.status != 410:
                     log.warning("cannot watch", resource=str(self.resource), error=str(error))
@@ -96,7 +96,7 @@ class Informer:
                     self.synced.set()  # one broken extension must not stop the other kinds
                 await asyncio.sleep(backoff(failures, longest=10, at_least=error.retry_after))
 
-    def _voids_version(self, error: ApiError) -> bool:
+    def _needs_relist(self, error: ApiError) -> bool:
         """A restore of etcd takes every API server down. By the time that one is back, the store
         may have passed our version again, with another history."""
         if error.status in _UNREACHABLE and self._open_since is None:

@@ -96,8 +96,8 @@ def name_list(value: str) -> tuple[NameList, list[str]]:
         source, bracket, rest = entry.partition("[")
         namespace, slash, name = (part.strip() for part in source.rpartition("/"))
         keys = _keys(rest)
-        is_sound = is_source_name(name.replace("*", "x")) and (keys or not bracket)
-        if not is_sound or (slash and not _NAMESPACE.fullmatch(namespace)):
+        is_valid = is_source_name(name.replace("*", "x")) and (keys or not bracket)
+        if not is_valid or (slash and not _NAMESPACE.fullmatch(namespace)):
             bad.append(entry)
         else:
             (wildcards if "*" in name else names).append(

@@ -178,9 +178,9 @@ def read_health(obj: Json) -> PodHealth:
 
 # The program never ran, as at the first start after a subPath source changed, or its node went
 # down. The second such restart counts.
-_NOT_THE_PROGRAMS = ("StartError", "Unknown", "ContainerStatusUnknown")
+_NOT_A_CRASH = ("StartError", "Unknown", "ContainerStatusUnknown")
 # A container's exit restarted its whole pod. That one is to be named, if its status still tells.
-_WITH_ANOTHER = "RestartingAllContainers"
+_RESTARTED_WITH_POD = "RestartingAllContainers"
 
 
 def crash_in(pods: Iterable[PodHealth], bake: float) -> str | None:
@@ -193,7 +193,7 @@ def crash_in(pods: Iterable[PodHealth], bake: float) -> str | None:
     ]
     if not crashes:
         return None
-    pod, restart = min(crashes, key=lambda crash: crash[1].reason == _WITH_ANOTHER)
+    pod, restart = min(crashes, key=lambda crash: crash[1].reason == _RESTARTED_WITH_POD)
     return (
         f"{restart.reason or 'ended'}, exit code {restart.exit_code}, "
         f"in {restart.container} of pod/{pod.name}"
@@ -202,7 +202,7 @@ def crash_in(pods: Iterable[PodHealth], bake: float) -> str | None:
 
 def _is_excused(restart: Restart, after_bake: float) -> bool:
     """Also one that came long after the bake would have ended, had anyone been looking."""
-    is_unrelated = restart.reason in _NOT_THE_PROGRAMS or after_bake > USUAL_DEADLINE
+    is_unrelated = restart.reason in _NOT_A_CRASH or after_bake > USUAL_DEADLINE
     return restart.times == 1 and is_unrelated
 
 

@@ -86,7 +86,7 @@ class Normalizer(NamedTuple):
 
     defaults: Defaults = POD_DEFAULTS
     # It compares the encoded template, so 1Ki and 1024 differ.
-    heeds_notation: bool = False
+    compares_notation: bool = False
 
     def normalized(self, value: Any, field: str = "") -> Any:
         if isinstance(value, list):
@@ -109,7 +109,7 @@ class Normalizer(NamedTuple):
     def _amount(self, written: object) -> object:
         if (quantity := parse_quantity(written)) is None:
             return written
-        return quantity.thousandths, self.heeds_notation and quantity.notation
+        return quantity.thousandths, self.compares_notation and quantity.notation
 
 
 def _is_unset(within: str, field: str, value: object) -> bool:

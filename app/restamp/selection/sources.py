@@ -175,7 +175,7 @@ class Candidates:
 
     def _consider(self, source: SourceId, rule: Rule, excluded_by: Iterable[str]) -> None:
         for origin in excluded_by:
-            if _binds(origin, rule):
+            if _exclusion_applies(origin, rule):
                 self._decided[source] = SourceChoice(None, f"excluded by {origin}")
                 return
         if not self._install.can_read(source.namespace):
@@ -236,7 +236,7 @@ class Candidates:
         excluded = [
             key
             for origin, keys in self._excluded_keys.get(source, {}).items()
-            if all(_binds(origin, rule) for rule in rules)
+            if all(_exclusion_applies(origin, rule) for rule in rules)
             for key in keys
         ]
         if not (excluded or any(map(_keys_of, rules))):
@@ -293,7 +293,7 @@ def _keys_of(rule: Rule) -> tuple[str, ...]:
     return rule.pattern.keys if rule.pattern else ()
 
 
-def _binds(exclusion_origin: str, rule: Rule) -> bool:
+def _exclusion_applies(exclusion_origin: str, rule: Rule) -> bool:
     """Another tool's exclusion does not undo what restamp's own lists ask for."""
     listed_by_us = rule.pattern is not None and rule.origin.startswith(names.PREFIX)
     return exclusion_origin.startswith(names.PREFIX) or not listed_by_us

@@ -164,14 +164,14 @@ _GO_BOOLEANS = ("1", "t", "T", "true", "TRUE", "True", "0", "f", "F", "false", "
 def on_workload(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:
     own, on_template = workload.options.given, workload.template_options.given
     found, marks, known = {**on_template, **own}, _marks(names), _settings(names)
-    yield from _say(marks & found.keys(), "has no effect on a workload; it belongs on a source")
+    yield from _warn_of(marks & found.keys(), "has no effect on a workload; it belongs on a source")
     kinds = (*SOURCE_KINDS, PROVIDER_CLASS) if workload.store_volumes else SOURCE_KINDS
     read = {key for kind in kinds for key in _read_from_template(own, kind, names)}
     read |= set() if workload.store_volumes else {*reloader.CLASS_KEYS}
     lost = [k for k in known - read if k in on_template and own.get(k) != on_template[k]]
-    yield from _say(lost, "is not read from this pod template; move it to the workload's own")
+    yield from _warn_of(lost, "is not read from this pod template; move it to the workload's own")
     if wave.UPDATE not in found:
-        yield from _say(own.keys() & wave.LISTS, f"has no effect without {wave.UPDATE}")
+        yield from _warn_of(own.keys() & wave.LISTS, f"has no effect without {wave.UPDATE}")
 
     autos = [names[f"{which}auto_annotation"] for which in ("", "secret_", "configmap_")]
     for auto in (*autos, reloader.CLASS_KEYS[1]):
@@ -192,7 +192,9 @@ def on_workload(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:
 
 
 def on_source(given: Mapping[str, str], names: Mapping[str, str]) -> Iterator[str]:
-    yield from _say(given.keys() & _settings(names), "has no effect here; it belongs on a workload")
+    yield from _warn_of(
+        given.keys() & _settings(names), "has no effect here; it belongs on a workload"
+    )
     yield from _inexact(given, sorted(_marks(names)))
 
 
@@ -206,7 +208,7 @@ def _not_boolean(key: str, value: str) -> str:
     return f'{key}: {quoted(value)} counts as "false"; write "true" or "false"'
 
 
-def _say(keys: Iterable[str], problem: str) -> Iterator[str]:
+def _warn_of(keys: Iterable[str], problem: str) -> Iterator[str]:
     if named := listing(sorted(keys), 3):
         yield f"{named} {problem}"
 

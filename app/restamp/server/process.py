@@ -47,7 +47,7 @@ async def _run(
     replica.spawn("probes", probes.listen)
     try:
         await replica.start(webhook.listen)
-        replica.spawn("memory", keep_tidy)
+        replica.spawn("memory", reclaim_memory)
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, replica.stopping.set)
         await replica.stopping.wait()
@@ -146,16 +146,16 @@ def _probe_reply(problem: str | None) -> Response:
 
 # With the threshold that `main` sets, a full pass hardly ever comes, and closed
 # connections would pile up.
-_TIDY_EVERY = 45.0
+_RECLAIM_EVERY = 45.0
 
 
-async def keep_tidy() -> None:
+async def reclaim_memory() -> None:
     # What is loaded by now stays for good, so the collector need not walk it again.
     gc.freeze()
     # glibc keeps freed pages unless they are the heap's last, so each burst would stay resident.
     release_free_pages = getattr(ctypes.CDLL(None), "malloc_trim", None)
     while True:
-        await asyncio.sleep(_TIDY_EVERY)
+        await asyncio.sleep(_RECLAIM_EVERY)
         # They serve bursts. Left to fill, they scatter old records over pages that are else free.
         forget_memos()
         gc.collect()

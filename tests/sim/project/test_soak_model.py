@@ -250,7 +250,7 @@ CASES = [
         a_bad_value("stages"),
         lambda: _always(StagedRollout, "has_room_for", True),
     ),
-    ("passed its cap", a_bad_value("cap"), lambda: _always(Slots, "has_one_for", True)),
+    ("passed its cap", a_bad_value("cap"), lambda: _always(Slots, "has_slot_for", True)),
     ("rolled back, and had not failed", a_change_on_copies("rollback"), _rollback_of_every_rollout),
     ("rolled back without asking", a_change_on_copies(), _rollback_of_every_rollout),
     ("was deleted while pod .* ran on it", a_held_change_on_copies, _collecting_every_copy),

@@ -17,7 +17,7 @@ KEPT_FOR = 3600 / SPEED
 
 @pytest.fixture
 def quick(monkeypatch):
-    for name in ("_RENEW_EVERY", "_FRESH_FOR", "_LOOK_FOR_RENEWALS_EVERY"):
+    for name in ("_RENEW_EVERY", "_FRESH_FOR", "_CHECK_RENEWALS_EVERY"):
         monkeypatch.setattr(events, name, getattr(events, name) / SPEED)
 
 

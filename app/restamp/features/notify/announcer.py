@@ -16,7 +16,7 @@ from restamp.model.conditions import EventReason
 
 # In a mass rollout an Event waits 5 s for the touches.
 _STORED_WITHIN = 7.0
-_LOOK_EVERY, _LOOKUP_TIMEOUT = 1.0, 2.0
+_CHECK_EVERY, _LOOKUP_TIMEOUT = 1.0, 2.0
 # As many as can wait to be written.
 _MOST_REMEMBERED = 20_000
 # The Lease is written every 2 s, and these take 6.5 KB.
@@ -40,15 +40,15 @@ class Announcer:
 
     async def run(self) -> None:
         while True:
-            await asyncio.sleep(_LOOK_EVERY)
-            now, can_look = self._clock.monotonic(), True
+            await asyncio.sleep(_CHECK_EVERY)
+            now, is_reachable = self._clock.monotonic(), True
             for key, (due, event) in list(self._awaited.items()):
                 if due > now:
                     break
-                is_there = await self._is_there(event) if can_look else None
-                can_look = is_there is not None
+                exists = await self._exists(event) if is_reachable else None
+                is_reachable = exists is not None
                 # In doubt, what an earlier leader has probably reported waits for its Event.
-                is_news = not (event.is_repeat if is_there is None else is_there)
+                is_news = not (event.is_repeat if exists is None else exists)
                 if self._awaited.pop(key, None) and is_news and self._election.is_leader:
                     self._send_unstored(key, event)
 
@@ -78,7 +78,7 @@ class Announcer:
     def _was_sent(self, key: str) -> bool:
         return key in self._sent_unstored or key in self._election.note
 
-    async def _is_there(self, event: Event) -> bool | None:
+    async def _exists(self, event: Event) -> bool | None:
         try:
             async with asyncio.timeout(_LOOKUP_TIMEOUT):
                 return await self._events.is_there(event._replace(is_repeat=True))

@@ -33,16 +33,16 @@ class StagedRollout:
         self.good = [consumer for consumer in verifying if consumer.result is Result.GOOD]
         # Each takes a place in the open stage.
         self.unproven = [consumer for consumer in verifying if _has_place(consumer)]
-        self.failed = sorted((u for u in self.unproven if u.is_stuck), key=_failure_rank)
-        provers = sum(
+        self.failed = sorted((c for c in self.unproven if c.is_stuck), key=_failure_rank)
+        verifiers = sum(
             consumer.can_prove and source not in consumer.verifying for consumer in self.waiting
         )
-        provers += len(self.good) + len(self.unproven)
-        self.sizes = (stages.sizes(provers) if stages else []) or [provers]
+        verifiers += len(self.good) + len(self.unproven)
+        self.sizes = (stages.sizes(verifiers) if stages else []) or [verifiers]
         passed = min(bisect_right(self.sizes, len(self.good)), len(self.sizes) - 1)
         self.stage = Stage(passed + 1, len(self.sizes))
-        self._readers = _Readers([consumer.keys.get(source) for consumer in self.good])
-        attempts = (u.began for u in verifying if u.by_stage or u.is_stuck or u.began == NEVER)
+        self._unproven_keys = _UnprovenKeys([consumer.keys.get(source) for consumer in self.good])
+        attempts = (c.began for c in verifying if c.by_stage or c.is_stuck or c.began == NEVER)
         self.attempted = max(attempts, default=0)
         # When the last of the unproven began, if each has another change to try.
         self._retry_after = 0.0
@@ -71,8 +71,8 @@ class StagedRollout:
     @cached_property
     def lowest_order(self) -> list[Consumer]:
         """Of those that are not good yet. Without pods, one has nothing to be good at."""
-        unfinished = [u for u in self._verifying if u.is_unfinished]
-        pending = [u for u in (*unfinished, *self.waiting) if u.health is not Health.IDLE]
+        unfinished = [c for c in self._verifying if c.is_unfinished]
+        pending = [c for c in (*unfinished, *self.waiting) if c.health is not Health.IDLE]
         lowest = min((consumer.order for consumer in pending), default=0)
         found = {consumer.id: consumer for consumer in pending if consumer.order == lowest}
         return sorted(found.values(), key=lambda consumer: (not consumer.is_stuck, consumer.id))
@@ -83,7 +83,7 @@ class StagedRollout:
         if self.failed or len(self.good) + len(self.unproven) >= self.sizes[self.stage.number - 1]:
             return False
         # A key that no good user reads is still at the first stage.
-        return self._readers.most_of_unproven(consumer.keys.get(self.source)) < self.sizes[0]
+        return self._unproven_keys.most_consumers(consumer.keys.get(self.source)) < self.sizes[0]
 
     def is_waited_for(self, consumer: Consumer) -> bool:
         """Breaks a deadlock: two users that each failed with one source, and lack the other."""
@@ -106,7 +106,7 @@ class StagedRollout:
 
     def _count(self, consumer: Consumer, began: float) -> None:
         self._retry_after = max(self._retry_after, began)
-        self._readers.add(consumer.keys.get(self.source))
+        self._unproven_keys.add(consumer.keys.get(self.source))
 
 
 def _awaits_correction(consumer: Consumer) -> bool:
@@ -124,7 +124,7 @@ def _has_place(consumer: Consumer) -> bool:
     return consumer.result is Result.OPEN and (consumer.can_prove or not consumer.was_unfit)
 
 
-class _Readers:
+class _UnprovenKeys:
     """Counts the users that are trying each key that no good user reads."""
 
     def __init__(self, proven: Sequence[WatchedKeys]) -> None:
@@ -139,7 +139,7 @@ class _Readers:
             self._by_key[key] += 1
             self._most = max(self._most, self._by_key[key])
 
-    def most_of_unproven(self, keys: WatchedKeys) -> int:
+    def most_consumers(self, keys: WatchedKeys) -> int:
         if self._is_all_proven:
             return 0
         if keys is None:

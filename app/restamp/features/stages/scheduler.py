@@ -43,18 +43,18 @@ def schedule(
 ) -> Schedule:
     """A user gets no answer if it is held, or waits for a change of a source in `unsure`."""
     rollouts = staged_rollouts(consumers)
-    asking = [u for u in consumers if u.changed and not u.is_held]
-    asking = sorted(
-        (u for u in asking if not any(s in unsure for s in u.changed)), key=attrgetter("rank")
+    candidates = [c for c in consumers if c.changed and not c.is_held]
+    candidates = sorted(
+        (c for c in candidates if not any(s in unsure for s in c.changed)), key=attrgetter("rank")
     )
-    by_order = {u.id: found for u in asking if (found := _order_wait(u, rollouts))}
+    by_order = {c.id: found for c in candidates if (found := _order_wait(c, rollouts))}
     limits = _SlotLimits(consumers, by_order, cluster_limit, now)
     # For each source, the users that could prove its value and wait for something that will end.
     expected: defaultdict[SourceId, list[Consumer]] = defaultdict(list)
-    answers = Schedule(set(), {}, {}, set())
-    for consumer in asking:
-        mine = [rollouts[source] for source in consumer.changed]
-        by_stage = [w for r in mine if (w := _stage_wait(consumer, r, expected[r.source]))]
+    result = Schedule(set(), {}, {}, set())
+    for consumer in candidates:
+        own_rollouts = [rollouts[source] for source in consumer.changed]
+        by_stage = [w for r in own_rollouts if (w := _stage_wait(consumer, r, expected[r.source]))]
         stopped = (w for w in by_stage if w.is_stopped)
         wait: Wait | None = (
             next(stopped, None) or by_order.get(consumer.id) or next(iter(by_stage), None)
@@ -62,19 +62,21 @@ def schedule(
         # One that is settling keeps its place, or who goes first would be a matter of chance.
         wait = wait or (None if consumer.is_settling else limits.wait(consumer))
         if wait:
-            answers.waits[consumer.id] = wait
-            for rollout in mine if consumer.can_prove and consumer.id not in by_order else ():
+            result.waits[consumer.id] = wait
+            for rollout in (
+                own_rollouts if consumer.can_prove and consumer.id not in by_order else ()
+            ):
                 expected[rollout.source].append(consumer)
             continue
-        for rollout in mine:
+        for rollout in own_rollouts:
             rollout.take(consumer)
         if not consumer.is_settling:
             limits.take(consumer)
-            answers.starting.add(consumer.id)
+            result.starting.add(consumer.id)
     stops = _stops(rollouts, by_order.values())
-    answers.stops.update((stop.source, stop) for stop in stops if stop.source not in unsure)
-    answers.aborted.update(u.id for source in answers.stops for u in rollouts[source].aborted)
-    return answers
+    result.stops.update((stop.source, stop) for stop in stops if stop.source not in unsure)
+    result.aborted.update(c.id for source in result.stops for c in rollouts[source].aborted)
+    return result
 
 
 def _order_wait(consumer: Consumer, rollouts: dict[SourceId, StagedRollout]) -> OrderWait | None:
@@ -135,15 +137,15 @@ class _SlotLimits:
         ):
             for limit in (*holder.sources, *([None] if holder.deadline > now else [])):
                 # One that waits for its order would keep the slot from those that it waits for.
-                is_trying = consumer.is_unproven and limit in consumer.verifying
-                if limit in holders and (is_trying or consumer.id not in by_order):
+                is_verifying = consumer.is_unproven and limit in consumer.verifying
+                if limit in holders and (is_verifying or consumer.id not in by_order):
                     holders[limit].append(holder)
         self._slots = {limit: Slots(most, holders[limit]) for limit, most in self._most.items()}
         self._cluster_until = self._slots[None].soonest_deadline() if cluster else None
 
     def wait(self, consumer: Consumer) -> SlotWait | None:
         for limit in (*consumer.changed, None):
-            if (slots := self._slots.get(limit)) and not slots.has_one_for(consumer.id):
+            if (slots := self._slots.get(limit)) and not slots.has_slot_for(consumer.id):
                 until = None if limit else self._cluster_until
                 return SlotWait(limit, self._most[limit], slots.owners(), until)
         return None
@@ -169,7 +171,7 @@ class Slots:
         self._vacated: list[int] = []
         self._owners: list[WorkloadId] | None = None
 
-    def has_one_for(self, me: WorkloadId) -> bool:
+    def has_slot_for(self, me: WorkloadId) -> bool:
         last = len(self._holders)
         place = self._places.get(me, last)
         # Times tie within a second, so one that may well be healthy claims nothing.

@@ -117,8 +117,8 @@ def _why(consumer: Consumer) -> str:
         return ", which is held"
     if not consumer.can_prove:
         return ", whose pods wait for a person"
-    is_ailing = consumer.was_unfit and consumer.is_unfinished
-    return ", which was unhealthy before" if is_ailing and not consumer.changed else ""
+    was_unhealthy = consumer.was_unfit and consumer.is_unfinished
+    return ", which was unhealthy before" if was_unhealthy and not consumer.changed else ""
 
 
 def _name(workload: WorkloadId, namespace: str) -> str:

@@ -103,7 +103,7 @@ def _rolls_for(usage: SourceUsage | None, keys: WatchedKeys) -> bool:
 
 
 # On a pod: the time of its last nudge. Nothing in it derives from a source's content.
-NUDGED = "state.restamp.dev/nudged"
+REFRESHED_AT = "state.restamp.dev/nudged"
 # Seconds after a change. The kubelet's cache may lag behind the first, and nothing would say so.
 _ROUNDS = (0.0, 5.0)
 # Of the annotation.
@@ -178,15 +178,15 @@ def _is_held(options: WorkloadOptions | SourceOptions) -> bool:
 
 class SyncedPod(NamedTuple):
     pod: Pod
-    nudged: float | None
+    refreshed: float | None
 
     def is_due(self, rounds: Mapping[SourceId, float], now: float) -> bool:
         """A pod gets its files afresh as it starts, and at each nudge."""
         if self.pod.started is None or self.pod.is_terminating:
             return False
         # A time in the future is another clock's, or was not written by restamp.
-        nudged = self.nudged + _PRECISION if self.nudged and self.nudged <= now else 0
-        fresh = max(self.pod.started, nudged)
+        refreshed = self.refreshed + _PRECISION if self.refreshed and self.refreshed <= now else 0
+        fresh = max(self.pod.started, refreshed)
         return any(
             not reference.static and fresh < rounds.get(reference.source, 0)
             for container in self.pod.containers
@@ -195,8 +195,8 @@ class SyncedPod(NamedTuple):
 
 
 def read_synced_pod(obj: Json) -> SyncedPod | None:
-    nudged = parse_timestamp(annotations(obj).get(NUDGED, ""), 0) or None
-    return SyncedPod(pod, nudged) if (pod := read_pod(obj)) else None
+    refreshed = parse_timestamp(annotations(obj).get(REFRESHED_AT, ""), 0) or None
+    return SyncedPod(pod, refreshed) if (pod := read_pod(obj)) else None
 
 
 def own_pods(
@@ -212,9 +212,9 @@ def own_pods(
     ]
 
 
-def nudge_patch(now: float) -> Json:
+def refresh_patch(now: float) -> Json:
     time = datetime.fromtimestamp(now, UTC).isoformat(timespec="milliseconds")
-    return {"metadata": {"annotations": {NUDGED: time.replace("+00:00", "Z")}}}
+    return {"metadata": {"annotations": {REFRESHED_AT: time.replace("+00:00", "Z")}}}
 
 
 def out_of_reach(workload: Workload, followed: Mapping[SourceId, Followed]) -> list[str]:

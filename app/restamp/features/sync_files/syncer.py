@@ -14,11 +14,11 @@ from restamp.features.sync_files.rules import (
     follow,
     is_stopped,
     next_round,
-    nudge_patch,
     out_of_reach,
     own_pods,
     read_synced_pod,
     recent_changes,
+    refresh_patch,
     rounds_due,
     synced_keys,
 )
@@ -39,7 +39,7 @@ from restamp.watcher.settings import WatcherSettings
 
 _WORKERS, _MOST_AT_ONCE = 8, 64
 # Between two lists of one workload's pods, so that a source which never rests costs little.
-_REST = 2.0
+_LIST_INTERVAL = 2.0
 _NO_PODS = "its pods cannot be found by a label, or restamp may not list them"
 
 
@@ -125,10 +125,10 @@ class FileSyncer:
         state.warned, now = warnings, self._clock.now()
         rounds = self._rounds(key, state, now)
         if not rounds.items() <= state.done.items():
-            if (rest := state.listed + _REST - self._clock.monotonic()) > 0:
+            if (rest := state.listed + _LIST_INTERVAL - self._clock.monotonic()) > 0:
                 return rest
             state.listed = self._clock.monotonic()
-            if await self._nudge_pods(workload, state):
+            if await self._refresh_pods(workload, state):
                 state.done = rounds
         requeue_after = next_round(recent_changes(state.followed, now), selection, now)
         return requeue_after and max(0, now + requeue_after - self._clock.now())
@@ -168,7 +168,7 @@ class FileSyncer:
             return {}
         return rounds_due(recent_changes(state.followed, now), now)
 
-    async def _nudge_pods(self, workload: Workload, state: _State) -> bool:
+    async def _refresh_pods(self, workload: Workload, state: _State) -> bool:
         """False if it was stopped on the way. One pod's failure keeps no other from its turn."""
         key, cluster = workload.id, self._cluster
         if (listed := await pods_of(cluster.client, key, read_synced_pod)) is None:
@@ -182,7 +182,7 @@ class FileSyncer:
                 await self._pace.turn()
                 if not self._rounds(key, state, self._clock.now()):
                     return False
-                failure = await self._nudge(key.namespace, target.pod.name) or failure
+                failure = await self._refresh_pod(key.namespace, target.pod.name) or failure
         if failure and failure.status in (400, 403, 422):
             why = f"HTTP {failure.status}; check the chart's patchPods, and policies on pods"
             self._warn(workload, f"{SETTING}: a pod's patch was refused with {why}")
@@ -190,8 +190,8 @@ class FileSyncer:
             raise failure
         return True
 
-    async def _nudge(self, namespace: str, pod: str) -> ApiError | None:
-        count, patch = self._cluster.metrics.nudges, nudge_patch(self._clock.now())
+    async def _refresh_pod(self, namespace: str, pod: str) -> ApiError | None:
+        count, patch = self._cluster.metrics.volume_refreshes, refresh_patch(self._clock.now())
         try:
             await self._cluster.client.request(
                 "PATCH",

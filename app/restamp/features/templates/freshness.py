@@ -62,7 +62,10 @@ class OutputCheck:
             return _failing(text(template.condition, "message"))
         if template.last_output not in (None, template.output):
             return PENDING
-        basis = template.edition, [versions.get(s) for s in (template.output, *template.inputs)]
+        basis = (
+            template.spec_version,
+            [versions.get(s) for s in (template.output, *template.inputs)],
+        )
         if (known := self._known.get(template.id)) and known[0] == basis:
             return known[1]
         async with self._slots:
@@ -75,8 +78,8 @@ class OutputCheck:
                 condition = await self._compare(live, read)
             except TangledError as error:
                 return _failing(str(error))  # no version of its own tells when that ends
-            is_moving = any(versions.get(source, "") != read[source] for source in read)
-            if is_moving or live.edition != template.edition:
+            has_changed = any(versions.get(source, "") != read[source] for source in read)
+            if has_changed or live.spec_version != template.spec_version:
                 return PENDING
             if template.id in self._graph.templates:
                 self._known[template.id] = basis, condition

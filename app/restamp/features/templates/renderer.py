@@ -99,7 +99,7 @@ class Renderer:
 
     def _basis(self, template: Template) -> object:
         metas = map(self._cluster.sources.meta, template.inputs)
-        return template.edition, [meta and meta.version for meta in metas]
+        return template.spec_version, [meta and meta.version for meta in metas]
 
     async def _attempt(self, key: TemplateId) -> None:
         if not (template := self._templates.get(key)) or not self._is_ours(template):
@@ -120,7 +120,7 @@ class Renderer:
             self._graph.refuse_tangle(template)
             self._reader.refuse_unwritable(template)
             live = await self._reader.template(template.id)
-            if live is None or live.deleting or live.edition != template.edition:
+            if live is None or live.deleting or live.spec_version != template.spec_version:
                 return ""  # the watch is about to bring that change
             template = live
             stored = await write_output(client, template, await self._reader.data(template, {}))
@@ -184,7 +184,7 @@ class Renderer:
         if not (changed and attempt and is_failing and attempt.basis == self._basis(changed)):
             self._queue.add(key)
         # It may have been the cause of another's cycle. A new one can end none.
-        if before and not (changed and changed.edition == before.edition):
+        if before and not (changed and changed.spec_version == before.spec_version):
             self._add(sorted(self._tangled.pop(key.namespace, ())))
 
     def _source_changed(self, source: SourceId) -> None:

@@ -77,7 +77,7 @@ class Template:
         return self.condition.get("status") == "False"
 
     @property
-    def edition(self) -> tuple[str, int]:
+    def spec_version(self) -> tuple[str, int]:
         """Differs whenever its spec does."""
         return self.uid, self.generation
 

@@ -20,7 +20,7 @@ from restamp.model.pod_template import Normalizer
 
 class DaemonSet(WorkloadKind):
     short_name, is_always_served, revisions = "ds", True, CONTROLLER_REVISION
-    normalizer = Normalizer(heeds_notation=True)
+    normalizer = Normalizer(compares_notation=True)
 
     def copied_from(self, obj: Json) -> str | None:
         return copied_by_controller(obj)

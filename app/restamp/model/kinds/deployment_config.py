@@ -17,7 +17,7 @@ _FAILURES = {
 class DeploymentConfig(WorkloadKind):
     short_name = "dc"
     pod_owner = "ReplicationController"
-    normalizer = Normalizer(heeds_notation=True)
+    normalizer = Normalizer(compares_notation=True)
 
     def same_template(self, first: Json, second: Json) -> bool:
         """A manifest leaves an image blank for its trigger, which puts the same one back."""

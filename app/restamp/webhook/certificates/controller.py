@@ -30,7 +30,7 @@ class SharedSecret:
         self._client, self.namespace, self.name = client, namespace, name
         self.data: Data = {}
 
-    async def settle(self, revise: Callable[[Data], Data]) -> None:
+    async def reconcile(self, revise: Callable[[Data], Data]) -> None:
         """Stores what `revise` makes of the data. Of replicas that race, the first one wins."""
         path = SECRETS.path(self.namespace, self.name)
         while True:
@@ -56,7 +56,7 @@ class SharedSecret:
 KEY_SECRET = "restamp-key"
 TLS_SECRET = "restamp-tls"
 # Looking for due certificates and changed files costs no request.
-_LOOK_EVERY = 1.0
+_CHECK_EVERY = 1.0
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class CertificateController:
 
     async def load(self) -> None:
         """Everything that is needed before the port opens."""
-        await self._settle_secrets()
+        await self._reconcile_secrets()
         self._load_certificate()
 
     async def register(self, claim_url: bool) -> None:
@@ -132,23 +132,23 @@ class CertificateController:
         async with asyncio.TaskGroup() as tasks:
             for resource, namespace, name in watched:
                 params = {"fieldSelector": f"metadata.name={name}"}
-                alarm = _Alarm(self.wake, (namespace, name))
+                trigger = _ChangeTrigger(self.wake, (namespace, name))
                 informer = Informer(
-                    self._client, resource, alarm, namespace, metadata_only=True, params=params
+                    self._client, resource, trigger, namespace, metadata_only=True, params=params
                 )
                 tasks.create_task(informer.run())
-            await self._keep(is_leader)
+            await self._reconcile_forever(is_leader)
 
-    async def _keep(self, is_leader: Callable[[], bool]) -> None:
+    async def _reconcile_forever(self, is_leader: Callable[[], bool]) -> None:
         failures = 0
         while True:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._wake.wait(), _LOOK_EVERY)
+                await asyncio.wait_for(self._wake.wait(), _CHECK_EVERY)
             if not (self._wake.is_set() or failures or self._is_due()):
                 continue
             self._wake.clear()
             try:
-                await self._settle_secrets()
+                await self._reconcile_secrets()
                 # The API server must trust a certificate before it is shown one. Replicas outside
                 # a cluster may each have their own URL, so only the leader insists on its own.
                 await self.register(claim_url=is_leader())
@@ -166,8 +166,8 @@ class CertificateController:
             return self._setup.files.refresh()
         return self._renewed(self._certificates) is not self._certificates
 
-    async def _settle_secrets(self) -> None:
-        await self._key_secret.settle(self._with_key)
+    async def _reconcile_secrets(self) -> None:
+        await self._key_secret.reconcile(self._with_key)
         secret = self._key_secret.data["key"]
         if self._key is None or self._key.secret != secret:
             self._key = Key(secret)
@@ -175,7 +175,9 @@ class CertificateController:
             for listener in self.key_listeners:
                 listener()
         if self._setup.files is None:
-            await self._tls_secret.settle(lambda d: self._renewed(Certificates.decode(d)).encode())
+            await self._tls_secret.reconcile(
+                lambda d: self._renewed(Certificates.decode(d)).encode()
+            )
             self._certificates = Certificates.decode(self._tls_secret.data)
 
     def _with_key(self, data: Data) -> Data:
@@ -229,17 +231,17 @@ class CertificateController:
         return wanted
 
 
-class _Alarm:
+class _ChangeTrigger:
     """A store that keeps nothing, and rings when its one object changes or is gone."""
 
-    def __init__(self, ring: Callable[[], None], name: Name) -> None:
-        self._ring, self._name = ring, name
+    def __init__(self, on_change: Callable[[], None], name: Name) -> None:
+        self._on_change, self._name = on_change, name
 
     def put(self, obj: Json, seen: Seen) -> None:
-        self._ring()
+        self._on_change()
 
     def remove(self, name: Name, obj: Json | None) -> None:
-        self._ring()
+        self._on_change()
 
     def names(self, namespace: str) -> Iterable[Name]:
         return [self._name]

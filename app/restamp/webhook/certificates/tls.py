@@ -19,7 +19,7 @@ class ServingTls:
         self._loaded: tuple[bytes, bytes] | None = None
         self.expires = self.lifetime = 0.0
         self.context = self._current = self._new_context()
-        self.context.sni_callback = self._hand_over
+        self.context.sni_callback = self._use_current_context
 
     def load(self, chain: bytes, key: bytes) -> None:
         """Raises UserError for a bad pair, and the last good one goes on serving."""
@@ -45,7 +45,7 @@ class ServingTls:
                 raise UserError(f"--client-ca-file: {self._client_ca} holds no PEM CA") from None
         return context
 
-    def _hand_over(self, connection: ssl.SSLObject | ssl.SSLSocket, *_: object) -> None:
+    def _use_current_context(self, connection: ssl.SSLObject | ssl.SSLSocket, *_: object) -> None:
         connection.context = self._current
 
 
