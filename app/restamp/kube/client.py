@@ -41,6 +41,10 @@ _QUOTES_NO_VALUE = re.compile(
 
 Params = Mapping[str, str]
 
+# No pod template comes near it, and the parser stops at 200.
+_DEEPEST = 100
+_TOKEN = re.compile(rb'"(?:[^"\\]|\\.)*+"|[\[\]{}]')
+
 
 class Reply(NamedTuple):
     body: Json
@@ -216,11 +220,6 @@ async def _refusal(response: Response, sent_secret: bool) -> ApiError:
 def _warning(header: str) -> str:
     """`299 - "text"`."""
     return header.partition('"')[2].removesuffix('"').replace('\\"', '"').replace("\\\\", "\\")
-
-
-# No pod template comes near it, and the parser stops at 200.
-_DEEPEST = 100
-_TOKEN = re.compile(rb'"(?:[^"\\]|\\.)*+"|[\[\]{}]')
 
 
 def decode(body: bytes) -> Json:

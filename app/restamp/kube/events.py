@@ -30,6 +30,8 @@ _RENEW_EVERY, _RENEWALS_KEPT = 1200, 3
 _FRESH_FOR = 900
 _CHECK_RENEWALS_EVERY = 60
 
+T = TypeVar("T")
+
 
 class ObjectId(Protocol):
     @property
@@ -192,9 +194,6 @@ def event_name(event: Event) -> str:
 def _period(event: Event, now: float) -> int:
     """The same on every replica. It turns at another time for each object, to spread the load."""
     return int((now + zlib.crc32(event.about.uid.encode())) // _RENEW_EVERY)
-
-
-T = TypeVar("T")
 
 
 class Backlog(Generic[T]):

@@ -11,6 +11,12 @@ from restamp.errors import ApiError
 from restamp.kube.client import backoff
 from restamp.log import crash_site, log
 
+# Work that takes longer, such as a touch stuck in someone's webhook, gives up its worker.
+_SLOW = 0.5
+# A usual key holds the event loop for a millisecond. After one that holds it this long, its
+# namespace rests so many times as long, and so gets at most a fifth of the loop.
+_COSTLY, _REST_TIMES = 0.05, 4
+
 
 class Namespaced(Hashable, Protocol):
     @property
@@ -81,13 +87,6 @@ class WorkQueue(Generic[K]):
             return
         self._lines.setdefault(key.namespace, deque()).append(key)
         self._has_work.set()
-
-
-# Work that takes longer, such as a touch stuck in someone's webhook, gives up its worker.
-_SLOW = 0.5
-# A usual key holds the event loop for a millisecond. After one that holds it this long, its
-# namespace rests so many times as long, and so gets at most a fifth of the loop.
-_COSTLY, _REST_TIMES = 0.05, 4
 
 
 @dataclass

@@ -8,6 +8,8 @@ from restamp.model.names import CONFIG_MAP, SECRET
 from restamp.model.objects import Json, mapping, text
 from restamp.model.source import SourceId
 
+Name = tuple[str, str]
+
 
 class Resource(NamedTuple):
     group: str
@@ -61,9 +63,6 @@ def source_path(source: SourceId) -> str:
 def is_older(version: str, other: str) -> bool:
     """Compares two resourceVersions of one resource. Unless both are numbers, neither is older."""
     return version.isdecimal() and other.isdecimal() and int(version) < int(other)
-
-
-Name = tuple[str, str]
 
 
 def name_of(obj: Json) -> Name:

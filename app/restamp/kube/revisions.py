@@ -34,9 +34,8 @@ class Revision(NamedTuple):
 
 def template_in(revision: Json) -> Json:
     """As the workload had it, without what the controller adds."""
-    template = mapping(revision, "spec", "template") or mapping(
-        revision, "data", "spec", "template"
-    )
+    template = mapping(revision, "spec", "template")
+    template = template or mapping(revision, "data", "spec", "template")
     metadata = mapping(template, "metadata")
     labels = {k: v for k, v in strings(metadata, "labels").items() if k != _HASH_LABEL}
     return {"metadata": metadata | {"labels": labels}, "spec": mapping(template, "spec")}

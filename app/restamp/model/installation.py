@@ -34,6 +34,8 @@ RELOADER_NAMES = {
     "pause_deployment_annotation": "deployment.reloader.stakater.com/pause-period",
 }
 
+SYNC_ANNOTATIONS = (SYNC_WAVE, SYNC_HOOK)
+
 
 @dataclass(frozen=True)
 class InstallSettings:
@@ -125,6 +127,3 @@ def _as_labels(obj: Json, settings: Iterable[str], selector: Selector) -> dict[s
         if key in labels and key not in annotations(obj)
         if all(key != requirement.key for requirement in selector)
     }
-
-
-SYNC_ANNOTATIONS = (SYNC_WAVE, SYNC_HOOK)

@@ -9,6 +9,11 @@ from restamp.model.pod_template import Normalizer
 # For rollouts whose controller sets no deadline. It is a Deployment's default.
 USUAL_DEADLINE = 600
 
+_ORIGINALS = {
+    ("serving.knative.dev", "Revision"): "Knative made it from a Service",
+    ("flagger.app", "Canary"): "Flagger made it from its Canary's target",
+}
+
 
 class Phase(StrEnum):
     DONE = "done"
@@ -216,12 +221,6 @@ class WorkloadKind(Kind):
     def active_job_patch(self, obj: Json, job: Json) -> Json | None:
         """A merge patch of its status, by which its controller counts the Job as its own."""
         return None
-
-
-_ORIGINALS = {
-    ("serving.knative.dev", "Revision"): "Knative made it from a Service",
-    ("flagger.app", "Canary"): "Flagger made it from its Canary's target",
-}
 
 
 def copied_by_controller(obj: Json) -> str | None:

@@ -11,6 +11,9 @@ from jsonpointer import JsonPointer, escape
 
 Json = dict[str, Any]
 
+# The API server's limit for one object's keys and values together.
+MAX_ANNOTATION_BYTES = 256 * 1024
+
 
 def mapping(value: Any, *path: str) -> Json:
     """The object at `path`, or an empty one."""
@@ -76,10 +79,6 @@ def controller_of(obj: Json) -> Owner | None:
 
 def sha256_of(value: object) -> bytes:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).digest()
-
-
-# The API server's limit for one object's keys and values together.
-MAX_ANNOTATION_BYTES = 256 * 1024
 
 
 class AnnotationsTooLargeError(Exception):

@@ -100,9 +100,8 @@ def name_list(value: str) -> tuple[NameList, list[str]]:
         if not is_valid or (slash and not _NAMESPACE.fullmatch(namespace)):
             bad.append(entry)
         else:
-            (wildcards if "*" in name else names).append(
-                " ".join((namespace + slash + name, *keys))
-            )
+            written = " ".join((namespace + slash + name, *keys))
+            (wildcards if "*" in name else names).append(written)
     limits.LIST_PATTERNS.check(len(wildcards) - 1, _THE_LIST)
     return NameList(",".join(names) + ",", ",".join(wildcards) + ","), bad
 

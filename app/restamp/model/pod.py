@@ -29,6 +29,14 @@ _GROUPS = {
     "ephemeralContainers": "ephemeralContainerStatuses",
 }
 
+# The program never ran, as at the first start after a subPath source changed, or its node went
+# down. The second such restart counts.
+_NOT_A_CRASH = ("StartError", "Unknown", "ContainerStatusUnknown")
+# A container's exit restarted its whole pod. That one is to be named, if its status still tells.
+_RESTARTED_WITH_POD = "RestartingAllContainers"
+
+NOT_READY = "no pod got ready"
+
 
 class Container(NamedTuple):
     name: str
@@ -176,13 +184,6 @@ def read_health(obj: Json) -> PodHealth:
     )
 
 
-# The program never ran, as at the first start after a subPath source changed, or its node went
-# down. The second such restart counts.
-_NOT_A_CRASH = ("StartError", "Unknown", "ContainerStatusUnknown")
-# A container's exit restarted its whole pod. That one is to be named, if its status still tells.
-_RESTARTED_WITH_POD = "RestartingAllContainers"
-
-
 def crash_in(pods: Iterable[PodHealth], bake: float) -> str | None:
     """Short, since it travels as a field manager, and what matters most comes first."""
     crashes = [
@@ -204,9 +205,6 @@ def _is_excused(restart: Restart, after_bake: float) -> bool:
     """Also one that came long after the bake would have ended, had anyone been looking."""
     is_unrelated = restart.reason in _NOT_A_CRASH or after_bake > USUAL_DEADLINE
     return restart.times == 1 and is_unrelated
-
-
-NOT_READY = "no pod got ready"
 
 
 def crash_detail(crash: str) -> str:

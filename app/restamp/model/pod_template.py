@@ -34,6 +34,14 @@ _POINTERS_WITHIN = {
     ("options", "value"),
 }
 
+# The lengths are far beyond any real amount, and keep the arithmetic cheap.
+_QUANTITY = re.compile(
+    r"([+-]?)(?=\.?[0-9])([0-9]{0,40})(?:\.([0-9]{0,40}))?"
+    r"(?:([KMGTPE]i)|([numkMGTPE])|[eE]([+-]?[0-9]{1,2}))?"
+)
+_POWERS_OF_TWO = {f"{unit}i": 10 * step for step, unit in enumerate("KMGTPE", 1)}
+_POWERS_OF_TEN = {unit: 3 * step for step, unit in enumerate("num kMGTPE", -3)}
+
 
 def fixed(**defaults: object) -> Callable[[Json], Json]:
     return lambda _: defaults
@@ -116,15 +124,6 @@ def _is_unset(within: str, field: str, value: object) -> bool:
     if value or field in _POINTERS or (within, field) in _POINTERS_WITHIN:
         return value is None
     return value in (None, "", []) or field in _PLAIN or field in _MAPS or field in _AMOUNT_MAPS
-
-
-# The lengths are far beyond any real amount, and keep the arithmetic cheap.
-_QUANTITY = re.compile(
-    r"([+-]?)(?=\.?[0-9])([0-9]{0,40})(?:\.([0-9]{0,40}))?"
-    r"(?:([KMGTPE]i)|([numkMGTPE])|[eE]([+-]?[0-9]{1,2}))?"
-)
-_POWERS_OF_TWO = {f"{unit}i": 10 * step for step, unit in enumerate("KMGTPE", 1)}
-_POWERS_OF_TEN = {unit: 3 * step for step, unit in enumerate("num kMGTPE", -3)}
 
 
 class Quantity(NamedTuple):

@@ -24,6 +24,8 @@ from restamp.model.source import SourceId, WatchedKeys
 
 _Path = tuple[str, ...]
 
+_DRIVER = "secrets-store.csi.k8s.io"
+
 
 class Reference(NamedTuple):
     source: SourceId
@@ -167,9 +169,6 @@ def _keys_of(items: list[tuple[str, str]]) -> tuple[str, ...]:
 
 def _is_required(selector: Json) -> bool:
     return selector.get("optional") is not True
-
-
-_DRIVER = "secrets-store.csi.k8s.io"
 
 
 class StoreVolumes(NamedTuple):

@@ -16,6 +16,20 @@ from restamp.model.patterns import NameList, name_list
 from restamp.model.text import listing, quoted
 from restamp.model.times import parse_duration, parse_rfc3339
 
+_SYNONYMS = dict.fromkeys(("yes", "y", "on", "1", "enabled"), "true")
+_SYNONYMS |= dict.fromkeys(("no", "n", "off", "0", "disabled"), "false")
+_SYNONYMS |= {"true": "true", "false": "false"}
+_INSTEAD = {"true": "all", "false": "none"}
+
+_MOST_STAGES = 10
+_SIZE = re.compile(r"([1-9][0-9]{0,5})(%?)")
+
+_EXAMPLE = '"0 2 * * 1-5 for 2h Europe/Berlin"'
+_LONGEST = 366 * 86400
+_STARS = frozenset(("*", "*/1"))
+_WEEKDAYS = ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT")
+_STEP_FROM = re.compile(rf"([1-6]|{'|'.join(_WEEKDAYS[1:])})/([1-6])")
+
 
 class BadValueError(ValueError):
     """`usable` is the part of the value that can still be acted on, if any."""
@@ -41,13 +55,6 @@ def one_of(*choices: str) -> Callable[[str], str]:
         )
 
     return parse
-
-
-_SYNONYMS = dict.fromkeys(("yes", "y", "on", "1", "enabled"), "true") | dict.fromkeys(
-    ("no", "n", "off", "0", "disabled"), "false"
-)
-_SYNONYMS |= {"true": "true", "false": "false"}
-_INSTEAD = {"true": "all", "false": "none"}
 
 
 def boolean(value: str) -> bool:
@@ -89,10 +96,6 @@ def namespace_names(value: str) -> NameList:
     if "/" in value or "[" in value:
         raise BadValueError(f"{quoted(value)} must list namespaces, with * as a wildcard")
     return source_names(value)
-
-
-_MOST_STAGES = 10
-_SIZE = re.compile(r"([1-9][0-9]{0,5})(%?)")
 
 
 class Stages(NamedTuple):
@@ -155,13 +158,6 @@ def parse_end(value: str) -> float:
 
 def longest(*freezes: Freeze | None) -> Freeze | None:
     return max(filter(None, freezes), default=None)
-
-
-_EXAMPLE = '"0 2 * * 1-5 for 2h Europe/Berlin"'
-_LONGEST = 366 * 86400
-_STARS = frozenset(("*", "*/1"))
-_WEEKDAYS = ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT")
-_STEP_FROM = re.compile(rf"([1-6]|{'|'.join(_WEEKDAYS[1:])})/([1-6])")
 
 
 class Window(NamedTuple):

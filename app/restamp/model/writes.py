@@ -17,6 +17,13 @@ _DATA = ("f:data", "f:binaryData", "f:stringData")
 _MOST_CHANGES = 16
 _LAST_APPLIED = "f:kubectl.kubernetes.io/last-applied-configuration"
 
+_MOST_EDITS, _MOST_KEYS = 8, 64
+# An entry's time has whole seconds, and the read follows the write.
+_JUST_NOW = 5
+
+# A field manager, and the second of its last write.
+ManagerWrite = tuple[str, float]
+
 
 class ManagerEntry(NamedTuple):
     manager: str
@@ -59,14 +66,6 @@ def last_write_of_any_field(source: Json) -> float:
 def latest_changes(changed: Mapping[str, float]) -> dict[str, float]:
     """A few are enough to tell that a pod is old, and more would swell the notes."""
     return dict(sorted(changed.items(), key=lambda item: (-item[1], item[0]))[:_MOST_CHANGES])
-
-
-_MOST_EDITS, _MOST_KEYS = 8, 64
-# An entry's time has whole seconds, and the read follows the write.
-_JUST_NOW = 5
-
-# A field manager, and the second of its last write.
-ManagerWrite = tuple[str, float]
 
 
 class Authors(NamedTuple):

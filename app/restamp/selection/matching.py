@@ -14,6 +14,11 @@ _LAST = "\U0010ffff"
 # much again as 50 instructions to build a state.
 _STEPS_A_CALL, _INSTRUCTIONS_A_STATE, _INSTRUCTIONS_A_STEP = 4, 50, 64
 
+EVERY_KEY = "*"
+_EXCEPT = "!"
+# Two quotes and a comma, in the record.
+_AROUND_A_NAME = 3
+
 
 class Matcher:
     """Counts steps and not seconds, so that every replica and command gives the same answer."""
@@ -39,12 +44,6 @@ def _steps(pattern: Pattern, names: Sequence[str]) -> int:
         return len(names) * max(1, pattern.wildcard.count("*"))
     work = sum(map(len, names)) * (pattern.instructions + _INSTRUCTIONS_A_STATE)
     return len(names) * _STEPS_A_CALL + work // _INSTRUCTIONS_A_STEP
-
-
-EVERY_KEY = "*"
-_EXCEPT = "!"
-# Two quotes and a comma, in the record.
-_AROUND_A_NAME = 3
 
 
 def key_list(wanted: Iterable[str], excluded: Iterable[str] = ()) -> KeyList:

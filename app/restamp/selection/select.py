@@ -59,9 +59,8 @@ def select(
             return _nothing_asks(namespace)
         rules = [Rule(*entry) for entry in options.listed("include")]
     elif enabled:
-        rules = [rule for rule in peers.rules if rule.pattern] + _detected(
-            enabled, "restamp.dev/enabled"
-        )
+        rules = [rule for rule in peers.rules if rule.pattern]
+        rules += _detected(enabled, "restamp.dev/enabled")
     else:
         default = _by_default(namespace, peers)
         if not default and asks and not peers.rules:

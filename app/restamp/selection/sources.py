@@ -22,6 +22,8 @@ _HELM_RELEASE = "sh.helm.release.v1."
 # The sources of one kind in one namespace.
 SourceBucket = tuple[str, str]
 
+CONSEQUENCE = "no config change rolls it until it is within the limit"
+
 
 class TooManySourcesError(LimitError):
     def __init__(self, count: int) -> None:
@@ -117,9 +119,8 @@ class Candidates:
             form = rule.pattern and (rule.pattern.namespace, not rule.pattern.literal)
             keys, matches = _keys_of(rule), dict.fromkeys(self._names_for(rule))
             self._key_matcher.count(keys, len(matches))
-            alike.setdefault((rule._replace(pattern=None), form, keys), (rule, {}))[1].update(
-                matches
-            )
+            _, matched = alike.setdefault((rule._replace(pattern=None), form, keys), (rule, {}))
+            matched.update(matches)
         return {
             rule: [SourceId(*self._bucket_of(rule), name) for name in found]
             for rule, found in alike.values()
@@ -281,9 +282,8 @@ def with_listed_keys(
     matcher, resolved = KeyMatcher(), dict(usages)
     for source, usage in usages.items():
         if usage.key_list is not None:
-            scope = matcher.scope(
-                usage.key_list, found.content if (found := sources[source]) else ()
-            )
+            found = sources[source]
+            scope = matcher.scope(usage.key_list, found.content if found else ())
             matcher.count((*usage.key_list, *(scope or ())))
             resolved[source] = usage._replace(scope=scope)
     return resolved
@@ -311,9 +311,6 @@ def is_ignored(options: SourceOptions, reloader_names: Mapping[str, str]) -> boo
     if options.ignore is not None:
         return options.ignore
     return options.given.get(reloader_names["ignore_annotation"]) == "true" and not options.trigger
-
-
-CONSEQUENCE = "no config change rolls it until it is within the limit"
 
 
 def past_limit(error: LimitError) -> Condition:

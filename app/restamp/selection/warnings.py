@@ -19,6 +19,14 @@ from restamp.selection.sources import SourceChoice, SourceUsage
 # The words that a warning begins with. The command line goes by them.
 NOT_MANAGED = "not managed, so nothing heeds"
 
+# Reloader writes the first two itself.
+_HARMLESS = {
+    "reloader.stakater.com/last-reloaded-from",
+    "deployment.reloader.stakater.com/paused-at",
+}
+# What Go's strconv.ParseBool takes. Reloader uses it for `auto` alone.
+_GO_BOOLEANS = ("1", "t", "T", "true", "TRUE", "True", "0", "f", "F", "false", "FALSE", "False")
+
 
 def about_workload(workload: Workload, install: InstallSettings) -> list[str]:
     if workload.copied_from:
@@ -150,15 +158,6 @@ def about_job(job: Workload, install: InstallSettings) -> list[str]:
         "a Job is not recreated when its config changes, as it would be by Reloader; use a "
         'CronJob with restamp.dev/run-on-change: "true"'
     ]
-
-
-# Reloader writes the first two itself.
-_HARMLESS = {
-    "reloader.stakater.com/last-reloaded-from",
-    "deployment.reloader.stakater.com/paused-at",
-}
-# What Go's strconv.ParseBool takes. Reloader uses it for `auto` alone.
-_GO_BOOLEANS = ("1", "t", "T", "true", "TRUE", "True", "0", "f", "F", "false", "FALSE", "False")
 
 
 def on_workload(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:

@@ -24,6 +24,17 @@ from restamp.server.replica import Replica, certificate_setup
 from restamp.server.settings import Settings
 from restamp.webhook.app import bare_app
 
+# The API server keeps idle connections for 90 s, and does not repeat a POST that meets a close.
+_KEEP_ALIVE = 120
+_FINISH_REQUESTS_WITHIN = 5
+
+# Returns what is wrong, or None.
+Check = Callable[[], str | None]
+
+# With the threshold that `main` sets, a full pass hardly ever comes, and closed
+# connections would pile up.
+_RECLAIM_EVERY = 45.0
+
 
 async def serve(settings: Settings) -> None:
     with (
@@ -76,11 +87,6 @@ def _listen(host: str, port: int, flag: str) -> socket.socket:
         ) from None
 
 
-# The API server keeps idle connections for 90 s, and does not repeat a POST that meets a close.
-_KEEP_ALIVE = 120
-_FINISH_REQUESTS_WITHIN = 5
-
-
 class HttpServer(uvicorn.Server):
     def __init__(
         self, app: FastAPI, sock: socket.socket, tls: ssl.SSLContext | None = None, delay: int = 0
@@ -118,10 +124,6 @@ class HttpServer(uvicorn.Server):
         yield
 
 
-# Returns what is wrong, or None.
-Check = Callable[[], str | None]
-
-
 def create_probes(liveness: Check, readiness: Check, registry: CollectorRegistry) -> FastAPI:
     app = bare_app()
 
@@ -142,11 +144,6 @@ def create_probes(liveness: Check, readiness: Check, registry: CollectorRegistry
 
 def _probe_reply(problem: str | None) -> Response:
     return PlainTextResponse(f"{problem or 'ok'}\n", 503 if problem else 200)
-
-
-# With the threshold that `main` sets, a full pass hardly ever comes, and closed
-# connections would pile up.
-_RECLAIM_EVERY = 45.0
 
 
 async def reclaim_memory() -> None:

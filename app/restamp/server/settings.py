@@ -32,6 +32,13 @@ from restamp.server.values import (
 
 _SHORTEST_CERTIFICATE = 6
 
+_RELOADER_VARIABLES = {
+    "notify_url": "ALERT_WEBHOOK_URL",
+    "notify_format": "ALERT_SINK",
+    "notify_heading": "ALERT_ADDITIONAL_INFO",
+    "notify_proxy": "ALERT_WEBHOOK_PROXY",
+}
+
 
 def _renames(flag: str) -> Any:
     return Field(RELOADER_NAMES[flag], description="Another name for this Reloader annotation.")
@@ -253,14 +260,6 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
             source_defaults=parse_defaults(SourceOptions, self.source_default),
             reloader_names={flag: getattr(self, flag) for flag in RELOADER_NAMES},
         )
-
-
-_RELOADER_VARIABLES = {
-    "notify_url": "ALERT_WEBHOOK_URL",
-    "notify_format": "ALERT_SINK",
-    "notify_heading": "ALERT_ADDITIONAL_INFO",
-    "notify_proxy": "ALERT_WEBHOOK_PROXY",
-}
 
 
 def flag_of(field: str) -> str:

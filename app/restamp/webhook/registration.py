@@ -33,6 +33,15 @@ FIELD = """\
 """
 KEYS = (names.CHANGE_CAUSE, names.APP_LABEL)
 
+TIMEOUT_SECONDS = 5
+_NAME_LABEL = "kubernetes.io/metadata.name"
+# So that restamp can be repaired while it is down.
+_NOT_RESTAMP = Requirement(names.APP_LABEL, frozenset(["restamp"]), True)
+_ASKS = (
+    "[object.metadata, object.spec.template.metadata].exists(m, has(m.annotations) && "
+    "m.annotations.exists(k, k.contains('reloader.stakater.com/') || k in {keys}))"
+)
+
 
 def matters(install: InstallSettings, kinds: Sequence[WorkloadKind]) -> str:
     """True for every write that the webhook might change or warn of."""
@@ -57,16 +66,6 @@ def listed(keys: Iterable[str]) -> str:
 
 def selector(path: Sequence[str]) -> str:
     return "".join(f"[?'{name}']" for name in path)
-
-
-TIMEOUT_SECONDS = 5
-_NAME_LABEL = "kubernetes.io/metadata.name"
-# So that restamp can be repaired while it is down.
-_NOT_RESTAMP = Requirement(names.APP_LABEL, frozenset(["restamp"]), True)
-_ASKS = (
-    "[object.metadata, object.spec.template.metadata].exists(m, has(m.annotations) && "
-    "m.annotations.exists(k, k.contains('reloader.stakater.com/') || k in {keys}))"
-)
 
 
 def webhooks(

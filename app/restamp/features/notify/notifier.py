@@ -17,6 +17,8 @@ _ATTEMPTS = 6
 _GATHER = 1.0
 _TIMEOUT = aiohttp.ClientTimeout(total=10)
 
+_READ_EVERY = 5.0
+
 
 class Notifier:
     def __init__(self, sink: Sink, metrics: Metrics) -> None:
@@ -65,9 +67,6 @@ class Notifier:
             at_least = min(int(wait), 60) if wait.isdecimal() else 0
             await asyncio.sleep(backoff(attempt, first=1, at_least=at_least))
         return False
-
-
-_READ_EVERY = 5.0
 
 
 class Router:

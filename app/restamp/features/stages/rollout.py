@@ -27,16 +27,13 @@ class StagedRollout:
     ) -> None:
         self.source, self.stages = source, stages
         self.waiting = [consumer for consumer in consumers if source in consumer.changed]
-        self._verifying = verifying = [
-            consumer for consumer in consumers if source in consumer.verifying
-        ]
+        verifying = [consumer for consumer in consumers if source in consumer.verifying]
+        self._verifying = verifying
         self.good = [consumer for consumer in verifying if consumer.result is Result.GOOD]
         # Each takes a place in the open stage.
         self.unproven = [consumer for consumer in verifying if _has_place(consumer)]
         self.failed = sorted((c for c in self.unproven if c.is_stuck), key=_failure_rank)
-        verifiers = sum(
-            consumer.can_prove and source not in consumer.verifying for consumer in self.waiting
-        )
+        verifiers = sum(c.can_prove and source not in c.verifying for c in self.waiting)
         verifiers += len(self.good) + len(self.unproven)
         self.sizes = (stages.sizes(verifiers) if stages else []) or [verifiers]
         passed = min(bisect_right(self.sizes, len(self.good)), len(self.sizes) - 1)
@@ -47,9 +44,7 @@ class StagedRollout:
         # When the last of the unproven began, if each has another change to try.
         self._retry_after = 0.0
         for consumer in self.unproven:
-            self._count(
-                consumer, consumer.began if consumer.changed and not consumer.is_held else NEVER
-            )
+            self._count(consumer, consumer.began if _awaits_correction(consumer) else NEVER)
 
     @property
     def is_stopped(self) -> bool:
@@ -62,11 +57,7 @@ class StagedRollout:
         """The rest of a stage that has failed. What a person has rolled since is their decision."""
         if all(consumer.changed for consumer in self.failed):
             return []
-        return [
-            consumer
-            for consumer in self.unproven
-            if consumer.result is Result.OPEN and consumer.by_stage
-        ]
+        return [c for c in self.unproven if c.result is Result.OPEN and c.by_stage]
 
     @cached_property
     def lowest_order(self) -> list[Consumer]:
@@ -98,9 +89,7 @@ class StagedRollout:
         """Each user's stage, as things stand. Those that prove nothing come with the last."""
         started = sorted((*self.good, *self.unproven), key=lambda consumer: consumer.began)
         waiting = (consumer for consumer in self.waiting if self.source not in consumer.verifying)
-        ahead = sorted(
-            waiting, key=lambda consumer: (not consumer.can_prove, consumer.is_held, consumer.rank)
-        )
+        ahead = sorted(waiting, key=lambda c: (not c.can_prove, c.is_held, c.rank))
         for place, consumer in enumerate((*started, *ahead)):
             yield min(bisect_right(self.sizes, place) + 1, len(self.sizes)), consumer
 

@@ -44,9 +44,8 @@ def schedule(
     """A user gets no answer if it is held, or waits for a change of a source in `unsure`."""
     rollouts = staged_rollouts(consumers)
     candidates = [c for c in consumers if c.changed and not c.is_held]
-    candidates = sorted(
-        (c for c in candidates if not any(s in unsure for s in c.changed)), key=attrgetter("rank")
-    )
+    candidates = [c for c in candidates if not any(s in unsure for s in c.changed)]
+    candidates.sort(key=attrgetter("rank"))
     by_order = {c.id: found for c in candidates if (found := _order_wait(c, rollouts))}
     limits = _SlotLimits(consumers, by_order, cluster_limit, now)
     # For each source, the users that could prove its value and wait for something that will end.
@@ -56,17 +55,16 @@ def schedule(
         own_rollouts = [rollouts[source] for source in consumer.changed]
         by_stage = [w for r in own_rollouts if (w := _stage_wait(consumer, r, expected[r.source]))]
         stopped = (w for w in by_stage if w.is_stopped)
-        wait: Wait | None = (
-            next(stopped, None) or by_order.get(consumer.id) or next(iter(by_stage), None)
-        )
+        wait: Wait | None = next(stopped, None) or by_order.get(consumer.id)
+        wait = wait or next(iter(by_stage), None)
         # One that is settling keeps its place, or who goes first would be a matter of chance.
-        wait = wait or (None if consumer.is_settling else limits.wait(consumer))
+        if not wait and not consumer.is_settling:
+            wait = limits.wait(consumer)
         if wait:
             result.waits[consumer.id] = wait
-            for rollout in (
-                own_rollouts if consumer.can_prove and consumer.id not in by_order else ()
-            ):
-                expected[rollout.source].append(consumer)
+            if consumer.can_prove and consumer.id not in by_order:
+                for rollout in own_rollouts:
+                    expected[rollout.source].append(consumer)
             continue
         for rollout in own_rollouts:
             rollout.take(consumer)
@@ -96,9 +94,8 @@ def _stage_wait(
     else:
         is_last = bool(rollout.good) and rollout.stage.number == rollout.stage.of
         is_alone = not (rollout.unproven or expected)
-        may_start = rollout.is_waited_for(consumer) or (
-            not rollout.failed and (is_last or is_alone)
-        )
+        has_turn = not rollout.failed and (is_last or is_alone)
+        may_start = rollout.is_waited_for(consumer) or has_turn
     if may_start:
         return None
     ahead = rollout.failed or rollout.unproven or expected
@@ -128,13 +125,13 @@ class _SlotLimits:
     ) -> None:
         self._most: dict[SourceId | None, int] = {None: cluster} if cluster else {}
         for consumer in consumers:
-            self._most |= {
-                s: o.max_concurrent for s, o in consumer.changed.items() if o.max_concurrent
-            }
+            for source, options in consumer.changed.items():
+                if options.max_concurrent:
+                    self._most[source] = options.max_concurrent
         holders: dict[SourceId | None, list[SlotHolder]] = {limit: [] for limit in self._most}
-        for consumer, holder in (
-            (consumer, consumer.holder) for consumer in consumers if consumer.holder
-        ):
+        for consumer in consumers:
+            if not (holder := consumer.holder):
+                continue
             for limit in (*holder.sources, *([None] if holder.deadline > now else [])):
                 # One that waits for its order would keep the slot from those that it waits for.
                 is_verifying = consumer.is_unproven and limit in consumer.verifying

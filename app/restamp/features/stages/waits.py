@@ -104,9 +104,7 @@ def _condition(wait: Wait, why: str) -> Condition:
 
 
 def _not_good(consumers: Sequence[Consumer], me: WorkloadId) -> str:
-    named = ", ".join(
-        _name(consumer.id, me.namespace) + _why(consumer) for consumer in consumers[:_MOST_NAMED]
-    )
+    named = ", ".join(_name(c.id, me.namespace) + _why(c) for c in consumers[:_MOST_NAMED])
     more = f" and {len(consumers) - _MOST_NAMED} more" if len(consumers) > _MOST_NAMED else ""
     return f"not yet good: {named}{more}"
 

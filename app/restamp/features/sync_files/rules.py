@@ -23,6 +23,13 @@ from restamp.stamp.copies import decode_copies
 SETTING = "restamp.dev/sync-files"
 NEEDS_PERMISSION = "restamp may not patch pods; set the chart's patchPods (--patch-pods)"
 
+# On a pod: the time of its last nudge. Nothing in it derives from a source's content.
+REFRESHED_AT = "state.restamp.dev/nudged"
+# Seconds after a change. The kubelet's cache may lag behind the first, and nothing would say so.
+_ROUNDS = (0.0, 5.0)
+# Of the annotation.
+_PRECISION = 0.001
+
 
 class SyncedKeys(NamedTuple):
     """The keys of one source that the kubelet refreshes, and whose change rolls nothing."""
@@ -100,14 +107,6 @@ def _unwatched(workload: Workload, usages: Mapping[SourceId, SourceUsage]) -> li
 
 def _rolls_for(usage: SourceUsage | None, keys: WatchedKeys) -> bool:
     return usage is not None and covers(usage.scope, keys)
-
-
-# On a pod: the time of its last nudge. Nothing in it derives from a source's content.
-REFRESHED_AT = "state.restamp.dev/nudged"
-# Seconds after a change. The kubelet's cache may lag behind the first, and nothing would say so.
-_ROUNDS = (0.0, 5.0)
-# Of the annotation.
-_PRECISION = 0.001
 
 
 class Followed(NamedTuple):

@@ -110,9 +110,8 @@ class FileSyncer:
     async def _reconcile(self, key: WorkloadId) -> float | None:
         workload = self._cluster.workloads.effective(key)
         state = self._states.setdefault(key, _State())
-        if not (
-            workload and self._asks(key) and (selection := await self._follow(workload, state))
-        ):
+        selection = await self._follow(workload, state) if workload and self._asks(key) else None
+        if not (workload and selection):
             self._index.update(key, ())
             del self._states[key]
             return None

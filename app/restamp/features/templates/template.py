@@ -40,6 +40,15 @@ _MOST_ENTRIES = {"vars": 200, "varsFrom": 20, "files": 100}
 # Each input as the API has it, or None if it does not exist.
 Inputs = Mapping[SourceId, Json | None]
 
+# On an output: its template's name, which outlives `--cascade=orphan` and a restore from backup.
+RENDERED_BY = "templates.restamp.dev/name"
+_FIELD_MANAGER = "restamp"
+
+PENDING = Condition(
+    StatusReason.TEMPLATE_PENDING,
+    "it has yet to render the latest change; if that lasts, run restamp doctor",
+)
+
 
 class TemplateId(NamedTuple):
     kind: Kind
@@ -228,11 +237,6 @@ def _values(source: SourceId, obj: Json) -> dict[str, str]:
     return data
 
 
-# On an output: its template's name, which outlives `--cascade=orphan` and a restore from backup.
-RENDERED_BY = "templates.restamp.dev/name"
-_FIELD_MANAGER = "restamp"
-
-
 class ForeignOutputError(TemplateError):
     """Someone else's object has the output's name, so the template feeds none of its users."""
 
@@ -283,12 +287,6 @@ def _is_orphan(live: Json) -> bool:
     managers = [entry.get("manager") for entry in entries(metadata, "managedFields")]
     was_rendered = RENDERED_BY in annotations(live) or _FIELD_MANAGER in managers
     return was_rendered and not metadata.get("ownerReferences")
-
-
-PENDING = Condition(
-    StatusReason.TEMPLATE_PENDING,
-    "it has yet to render the latest change; if that lasts, run restamp doctor",
-)
 
 
 def waits_for(output: SourceId, template: Template, why: Condition, namespace: str) -> Condition:

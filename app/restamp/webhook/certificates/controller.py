@@ -24,6 +24,11 @@ from restamp.webhook.certificates.tls import CertificateFiles, ServingTls, merge
 
 Data = dict[str, bytes]
 
+KEY_SECRET = "restamp-key"
+TLS_SECRET = "restamp-tls"
+# Looking for due certificates and changed files costs no request.
+_CHECK_EVERY = 1.0
+
 
 class SharedSecret:
     def __init__(self, client: Client, namespace: str, name: str) -> None:
@@ -51,12 +56,6 @@ class SharedSecret:
                 log.info("wrote Secret", name=self.name)
                 break
         self.data = wanted
-
-
-KEY_SECRET = "restamp-key"
-TLS_SECRET = "restamp-tls"
-# Looking for due certificates and changed files costs no request.
-_CHECK_EVERY = 1.0
 
 
 @dataclass(frozen=True)
