@@ -1,4 +1,4 @@
-"""The only reads of the time. Waiting goes through the event loop, which a test can hurry."""
+"""The clock, passed in so that tests can replace it. Sleeping goes through the event loop."""
 
 import time
 from collections.abc import Callable
@@ -7,5 +7,6 @@ from typing import NamedTuple
 
 class Clock(NamedTuple):
     now: Callable[[], float] = time.time
-    # Not the event loop's, which uvloop rounds to milliseconds: shared reads need the exact order.
+    # Not the event loop's clock, which uvloop rounds to milliseconds: callers that share one API
+    # read need to know exactly which came first.
     monotonic: Callable[[], float] = time.monotonic

@@ -13,7 +13,7 @@ class TimedOutError(UserError):
 
 
 class ApiError(Exception):
-    """`status` is 0 if no reply came. The message is safe to log."""
+    """A failed API request. `status` is 0 if no reply came. The message is safe to log."""
 
     def __init__(self, status: int, message: str, retry_after: float = 0) -> None:
         super().__init__(message)
@@ -21,7 +21,7 @@ class ApiError(Exception):
 
 
 class TooManyKeysError(ApiError):
-    """A read that restamp itself refuses. Like any other it may succeed later, so it is retried."""
+    """A read that restamp refuses for the limit on keys. It is retried like any failed read."""
 
     def __init__(self, message: str) -> None:
         super().__init__(507, message)

@@ -37,19 +37,19 @@ def configure(level: str, as_json: bool) -> None:
 
 
 def crash_site(error: BaseException) -> str:
-    """The type and the stack. Not the message, which may quote the data that was being handled."""
+    """Formats an error's type and stack, but not its message, which may quote a Secret's value."""
     frames = traceback.extract_tb(error.__traceback__)[-6:]
     sites = (f"{frame.filename.rpartition('/')[2]}:{frame.lineno}" for frame in reversed(frames))
     return f"{type(error).__name__} at {' < '.join(sites)}"
 
 
 def _escape(_: object, __: str, line: structlog.typing.EventDict) -> structlog.typing.EventDict:
-    """Users' text must not forge a line, in the log or in whatever shows its fields."""
+    """Escapes control characters, so that text from an object cannot forge a log line."""
     return {key: one_line(v) if isinstance(v, str) else v for key, v in line.items()}
 
 
 class _Forward(logging.Handler):
-    """Gives the libraries' records the same form."""
+    """Sends the libraries' log records through structlog, so that all lines have one format."""
 
     def emit(self, record: logging.LogRecord) -> None:
         error = record.exc_info[1] if record.exc_info else None

@@ -1,4 +1,4 @@
-"""Every Prometheus metric. The only names in labels are namespaces', and those are capped."""
+"""Every Prometheus metric. No label names an object, except for a capped number of namespaces."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -9,7 +9,7 @@ from prometheus_client.registry import Collector
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
-# Prometheus gives `namespace` to the pod that it scrapes.
+# Not `namespace`, which Prometheus sets to the namespace of the pod that it scrapes.
 _NAMESPACE = "workload_namespace"
 # No namespace can have this name.
 OTHER_NAMESPACES = "_other"
@@ -17,7 +17,7 @@ MOST_NAMESPACES = 500
 
 
 class SparseGauge(Collector):
-    """Has a series only for the labels that `read` gives at the scrape."""
+    """A gauge that has a series only for the labels that `read` returns at scrape time."""
 
     def __init__(
         self, name: str, meaning: str, labels: Sequence[str], registry: CollectorRegistry
@@ -145,12 +145,13 @@ class Metrics:
         )
 
     def label_for(self, namespace: str) -> str:
-        """Its name, or what all namespaces past the cap share."""
+        """Returns a namespace's label value: its name, or `_other` once the cap is reached."""
         if len(self._labelled) < MOST_NAMESPACES:
             self._labelled.add(namespace)
         return namespace if namespace in self._labelled else OTHER_NAMESPACES
 
     def track(self, namespace: str, is_covered: bool) -> None:
+        """Starts a covered namespace's rollout counter at zero, and drops any other's."""
         if is_covered:
             # `increase` misses the first step of a counter that was not seen at zero.
             self.namespace_rollouts.labels(self.label_for(namespace))

@@ -10,7 +10,8 @@ from restamp.kube.client import Client
 from restamp.kube.resources import ACCESS_REVIEWS, RULES_REVIEWS, Resource
 from restamp.model.objects import Json, entries, mapping
 
-# From this many on, one review of each namespace's rules saves some thirty of single permissions.
+# From this many namespaces on, list each namespace's rules first. One such review replaces about
+# thirty reviews of single permissions.
 _MANY_NAMESPACES = 4
 
 
@@ -33,6 +34,7 @@ class Permission(NamedTuple):
 
 
 async def lacking(client: Client, wanted: Iterable[Permission]) -> list[Permission]:
+    """Returns the wanted permissions that the current credentials do not have."""
     slots = asyncio.Semaphore(4)
 
     async def is_allowed(permission: Permission) -> bool:
@@ -61,7 +63,8 @@ async def lacking(client: Client, wanted: Iterable[Permission]) -> list[Permissi
     permissions = list(wanted)
     namespaces = sorted({permission.namespace for permission in permissions} - {""})
     if len(namespaces) >= _MANY_NAMESPACES:
-        # Not every authorizer lists its rules, so what they leave out is still asked.
+        # Not every authorizer lists its rules, so a permission that no rule grants is still
+        # checked.
         rules = dict(zip(namespaces, await asyncio.gather(*map(rules_in, namespaces)), strict=True))
         permissions = [
             p for p in permissions if not any(map(p.is_granted_by, rules.get(p.namespace, ())))

@@ -27,12 +27,13 @@ MERGE_PATCH = "application/merge-patch+json"
 # The API server gives all admission webhooks of one write 34 seconds.
 _TIMEOUT = 35.0
 _PAGE_SIZE = 200
-# With an informer for each of 100 namespaces, all their TLS handshakes at once would time out.
+# Without a cap, the TLS handshakes of informers for 100 namespaces would time out.
 _LISTS_AT_ONCE = 4
 # The API server pages by count alone, and 200 of the largest objects are 600 MiB.
 _PAGE_BYTES = 4 * 1024 * 1024
 
-# Validation and policies may quote what they were sent. These words are the API server's own.
+# An error about a Secret may quote its values. These parts of such a message are the API server's
+# own words, and are safe to keep.
 _QUOTES_NO_VALUE = re.compile(
     r"""secrets ("[^"]*" )?is forbidden: (User "[^"]*" cannot .*|(exceeded|failed) quota: .*"""
     r"""|ValidatingAdmissionPolicy '[^']*' with binding '[^']*' denied request)"""
@@ -41,7 +42,7 @@ _QUOTES_NO_VALUE = re.compile(
 
 Params = Mapping[str, str]
 
-# No pod template comes near it, and the parser stops at 200.
+# JSON nested this deep is dropped. No pod template comes near it, and the parser stops at 200.
 _DEEPEST = 100
 _TOKEN = re.compile(rb'"(?:[^"\\]|\\.)*+"|[\[\]{}]')
 
@@ -55,13 +56,14 @@ class Reply(NamedTuple):
 class Client:
     transport: Transport
     clock: Clock
-    # Is told each request's method and status code, which is 0 if no reply came.
+    # Called with each request's method and status code, which is 0 if no reply came.
     count: Callable[[str, int], None] = lambda method, status: None
     last_touch: float = field(default=-math.inf, init=False)
 
     def __post_init__(self) -> None:
         self.last_contact = self.clock.monotonic()
-        # For informers, by resource, so that a kind that hangs delays no other.
+        # Caps informers' concurrent lists for each resource, so that one that hangs delays no
+        # other.
         self.list_slots: defaultdict[str, asyncio.Semaphore] = defaultdict(
             lambda: asyncio.Semaphore(_LISTS_AT_ONCE)
         )
@@ -83,26 +85,29 @@ class Client:
             return Reply(decode(await response.read()), list(map(_warning, response.warnings)))
 
     async def get(self, path: str, *, accept: str = JSON, timeout: float = _TIMEOUT) -> Json | None:
-        """None if there is no such object."""
+        """Reads an object. None if it does not exist."""
         with SuppressStatus(404):
             return (await self.request("GET", path, accept=accept, timeout=timeout)).body
         return None
 
     async def create(self, path: str, obj: Json) -> Json | None:
-        """None if it exists already."""
+        """Creates an object. None if it exists already."""
         return await self._write_unless_conflict("POST", path, obj)
 
     async def replace(self, path: str, obj: Json) -> Json | None:
-        """None if someone else has written it since it was read."""
+        """Updates an object. None if someone else has written it since it was read."""
         return await self._write_unless_conflict("PUT", path, obj)
 
     async def delete(self, path: str, version: str) -> None:
-        """Does nothing if the object is gone, or is no longer the version that was judged."""
+        """Deletes an object, unless it is gone or its resourceVersion differs from `version`."""
         with SuppressStatus(404, 409):
             await self.request("DELETE", path, {"preconditions": {"resourceVersion": version}})
 
     async def evict(self, pod_path: str, name: str, uid: str) -> None:
-        """Does nothing if that pod is gone. A budget's refusal is an ApiError."""
+        """Evicts the pod with this uid, if it exists.
+
+        A disruption budget's refusal raises ApiError.
+        """
         body: Json = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
         body["deleteOptions"] = {"preconditions": {"uid": uid}}
         with SuppressStatus(404, 409):
@@ -123,7 +128,10 @@ class Client:
     async def pages(
         self, path: str, params: Params | None = None, *, accept: str = JSON
     ) -> AsyncIterator[Json]:
-        """A page that turns out too large is dropped unread, and asked for with fewer items."""
+        """Yields a list page by page.
+
+        An oversized page is dropped and requested with fewer items.
+        """
         query, size = dict(params or {}), _PAGE_SIZE
         while True:
             call = Call(
@@ -154,9 +162,9 @@ class Client:
     async def watch(
         self, path: str, params: Params, seconds: int, accept: str, opened: Callable[[], None]
     ) -> AsyncGenerator[Json]:
-        """Events until the server ends the watch. An ERROR event is raised."""
+        """Yields watch events until the server ends the watch. An ERROR event raises ApiError."""
         query = {**params, "watch": "true", "timeoutSeconds": str(seconds)}
-        # Our own limit finds a connection that died without a word.
+        # The client-side timeout detects a connection that died silently.
         call = Call("GET", path, query, {"Accept": accept}, None, seconds + 10)
         async with self._exchange(call) as response:
             opened()
@@ -173,7 +181,8 @@ class Client:
                         wait = number(mapping(status, "details"), "retryAfterSeconds")
                         raise ApiError(number(status, "code"), text(status, "message"), wait)
                     yield event
-                    await asyncio.sleep(0)  # a chunk can hold hundreds, each slow to take in
+                    # A chunk can hold hundreds of events, each slow to process.
+                    await asyncio.sleep(0)
 
     async def _write_unless_conflict(self, method: str, path: str, obj: Json) -> Json | None:
         with SuppressStatus(409):
@@ -218,7 +227,7 @@ async def _refusal(response: Response, sent_secret: bool) -> ApiError:
 
 
 def _warning(header: str) -> str:
-    """`299 - "text"`."""
+    """Extracts the text from a Warning header, which reads `299 - "text"`."""
     return header.partition('"')[2].removesuffix('"').replace('\\"', '"').replace("\\\\", "\\")
 
 
@@ -234,6 +243,7 @@ def decode(body: bytes) -> Json:
 
 
 def _without_deep_values(body: bytes) -> bytes:
+    """Replaces each array or object at depth `_DEEPEST` with null."""
     kept: list[bytes] = []
     start = depth = 0
     for token in _TOKEN.finditer(body):
@@ -249,7 +259,7 @@ def _without_deep_values(body: bytes) -> bytes:
 
 
 async def read_at_most(stream: AsyncIterable[bytes], most: float) -> bytes | None:
-    """None as soon as the body passes `most` bytes."""
+    """Reads a whole stream. Returns None as soon as it passes `most` bytes."""
     chunks, size = [], 0
     async for chunk in stream:
         size += len(chunk)
@@ -260,6 +270,6 @@ async def read_at_most(stream: AsyncIterable[bytes], most: float) -> bytes | Non
 
 
 def backoff(failures: int, first: float = 0.25, longest: float = 30, at_least: float = 0) -> float:
-    """Exponential, and jittered so that those who failed together do not return together."""
+    """Seconds before a retry: exponential, with jitter so that clients do not retry together."""
     ceiling = min(longest, first * 2 ** min(failures - 1, 30))
     return at_least + random.uniform(ceiling / 2, ceiling)

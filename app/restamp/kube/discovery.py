@@ -23,7 +23,7 @@ class Discovery:
         self._turns: defaultdict[Resource, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def wait_until_served(self, resource: Resource) -> None:
-        """One caller looks and the others queue behind it: there is one for each namespace."""
+        """Polls until the resource is served. Callers, one a namespace, queue so that one polls."""
         async with self._turns[resource]:
             while not await self.serves(resource):
                 await asyncio.sleep(_CHECK_EVERY)

@@ -1,4 +1,4 @@
-"""Writes Events, off the path of rollouts."""
+"""Writes Events in the background, so that they never delay a rollout."""
 
 import asyncio
 import hashlib
@@ -18,9 +18,9 @@ from restamp.model.text import one_line
 from restamp.model.times import timestamp
 from restamp.model.workload import Workload
 
-# Over 20,000 usual ones: one for each workload of a very large cluster.
+# Room for over 20,000 typical Events: one for each workload of a very large cluster.
 _BACKLOG_BYTES = 32 * 1024 * 1024
-# Besides its text.
+# The memory that a queued Event takes, besides its text.
 _BYTES_AN_EVENT = 600
 _ATTEMPTS = 8
 _QUIET_AFTER_TOUCH, _MOST_DEFERRED = 0.1, 5.0
@@ -45,7 +45,7 @@ class ObjectId(Protocol):
 
 
 class Subject(NamedTuple):
-    """All that a waiting Event keeps of its object."""
+    """The little that a queued Event keeps of the object that it is about."""
 
     id: ObjectId
     uid: str
@@ -57,17 +57,17 @@ class Event(NamedTuple):
     reason: str
     message: str
     is_warning: bool
-    # Tells this occurrence from others. It fixes the Event's name, so no replica repeats it.
+    # Tells this occurrence from others. The Event's name derives from it, so no replica repeats it.
     occurrence: str
-    # An earlier leader has probably written it, so look before writing.
+    # An earlier leader has probably written this Event, so check before writing.
     is_repeat: bool = False
-    # It reports something that lasts, and so is renewed.
+    # The Event reports a state that lasts, and is renewed so that it does not expire.
     is_standing: bool = False
     # Set on a renewal: the number of the period that it is for.
     period: int | None = None
-    # It is written only if this standing Event, of an earlier process, is there.
+    # Write this Event only if that standing Event, from an earlier process, exists.
     only_after: "Event | None" = None
-    # Another Event tells the same news, and is the one to notify of.
+    # Send no notification, because another Event reports the same thing.
     is_quiet: bool = False
 
 
@@ -76,10 +76,11 @@ class EventWriter:
         self._client, self._metrics, self._identity = client, metrics, identity
         self._clock = client.clock
         self._queue: Backlog[tuple[float, Event]] = Backlog(_BACKLOG_BYTES)
-        # Told of each Event but a renewal: as it is emitted, and once this replica has stored it.
+        # Called for each Event except renewals: `emit_listeners` when it is emitted, and
+        # `listeners` once this replica has stored it.
         self.emit_listeners: list[Callable[[Event], None]] = []
         self.listeners: list[Callable[[Event], None]] = []
-        # Each gives the Events that still hold, and since when. A follower's give none.
+        # Each callback returns the Events that still apply, and since when. On a follower, none.
         self.standing: list[Callable[[], Iterable[tuple[float, Event]]]] = []
 
     def emit(self, event: Event) -> None:
@@ -98,7 +99,7 @@ class EventWriter:
             await self._write()
 
     async def _renew(self) -> None:
-        """By a new Event each period, since the chart grants no update. No listener is told."""
+        """Renews standing Events by creating one each period, since the chart grants no update."""
         while True:
             before = self._clock.now()
             await asyncio.sleep(_CHECK_RENEWALS_EVERY)
@@ -129,7 +130,8 @@ class EventWriter:
             try:
                 if event.only_after and not await self.is_there(event.only_after):
                     return
-                # If it turns out to be there after a create that failed, only the reply was lost.
+                # If the Event exists after a failed create, this replica stored it and lost the
+                # reply.
                 is_ours = creates > 0
                 if not await self.is_there(event):
                     creates += 1
@@ -148,7 +150,10 @@ class EventWriter:
                 await asyncio.sleep(backoff(attempt, at_least=error.retry_after))
 
     async def is_there(self, event: Event) -> bool:
-        """The first Event of something that stands may have expired, and it is no news for that."""
+        """Whether the Event is stored already. Checks only repeats and standing warnings.
+
+        A recent renewal counts too, because the first Event of a lasting state may have expired.
+        """
         if event.period is not None:
             return False
         earlier = [event] if event.is_repeat else []
@@ -192,11 +197,13 @@ def event_name(event: Event) -> str:
 
 
 def _period(event: Event, now: float) -> int:
-    """The same on every replica. It turns at another time for each object, to spread the load."""
+    """The renewal period's number: equal on all replicas, offset by object to spread the load."""
     return int((now + zlib.crc32(event.about.uid.encode())) // _RENEW_EVERY)
 
 
 class Backlog(Generic[T]):
+    """A queue that is bounded in bytes, and takes turns between namespaces."""
+
     def __init__(self, most_bytes: int) -> None:
         self._room = most_bytes
         # In the order in which the namespaces get their turns.
@@ -206,7 +213,10 @@ class Backlog(Generic[T]):
         self._is_done.set()
 
     def put(self, namespace: str, item: T, size: int) -> int:
-        """Returns how many were dropped to make room: the latest of whoever has the most."""
+        """Adds an item, and returns how many were dropped to make room.
+
+        The newest items of the namespace that takes the most room are dropped first.
+        """
         self._lines.setdefault(namespace, deque()).append((item, size))
         self._account(namespace, size)
         self._has_items.set()
@@ -219,7 +229,7 @@ class Backlog(Generic[T]):
         return dropped
 
     async def take(self) -> T:
-        """For one consumer, which asks for the next when it is done with the last."""
+        """Returns the next item. For a single caller: each call marks the previous item as done."""
         while not self._lines:
             self._is_done.set()
             self._has_items.clear()

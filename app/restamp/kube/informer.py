@@ -31,17 +31,20 @@ class Store(Protocol):
     def put(self, obj: Json, seen: Seen) -> None: ...
 
     def remove(self, name: Name, obj: Json | None) -> None:
-        """`obj` is None if the deletion itself was missed."""
+        """Drops an object. `obj` is None if the watch did not see the deletion."""
 
     def names(self, namespace: str) -> Iterable[Name]:
-        """Those in one namespace, or with none in all. Asked as each list ends, to find what has
-        gone."""
+        """The stored names in a namespace, or in all for "".
+
+        Used after a list to find deletions.
+        """
 
 
 class Informer:
-    """With `discovery`, the resource is one that a cluster may lack, gain or lose.
+    """Lists and watches one resource into a store.
 
-    Watches last `stretch` times as long as usual.
+    Pass `discovery` for a resource that a cluster may lack, gain or lose. Watches last `stretch`
+    times as long as usual.
     """
 
     def __init__(
@@ -70,7 +73,10 @@ class Informer:
 
     @property
     def failing_for(self) -> float:
-        """A watch has recovered only once it has stayed open: an error can follow the 200."""
+        """Seconds for which the watch has been failing, or 0.
+
+        A watch has recovered only once it has stayed open, because an error can follow the 200.
+        """
         now = self._client.clock.monotonic()
         if self._open_since is not None and now - self._open_since > _OPEN_IS_HEALTHY:
             self._failing_since = None
@@ -97,11 +103,14 @@ class Informer:
                 await asyncio.sleep(backoff(failures, longest=10, at_least=error.retry_after))
 
     def _needs_relist(self, error: ApiError) -> bool:
-        """A restore of etcd takes every API server down. By the time that one is back, the store
-        may have passed our version again, with another history."""
+        """Whether the error means that the last resourceVersion cannot be trusted.
+
+        An unreachable server may mean a restore of etcd. By the time the server is back, etcd may
+        have passed that version again, with a different history.
+        """
         if error.status in _UNREACHABLE and self._open_since is None:
             return True
-        # Expired, no longer served, or from before the store was restored.
+        # The version has expired or predates a restore of etcd, or the resource is gone.
         return error.status in (404, 410) or "Too large resource version" in str(error)
 
     async def _follow(self) -> None:
@@ -120,7 +129,10 @@ class Informer:
         await self._watch()
 
     async def _is_ahead_of_the_server(self) -> bool:
-        """A watch from a version that the store has not reached answers 200, and stays silent."""
+        """Whether the last resourceVersion is newer than the server's, as after a restore of etcd.
+
+        A watch from such a version answers 200 and stays silent.
+        """
         path, query = self.resource.path(self._namespace), {**self._params, "limit": "1"}
         reply = await self._client.request("GET", path, params=query, accept=METADATA_LIST)
         return is_older(version_of(reply.body), self._version)
@@ -135,10 +147,10 @@ class Informer:
             for obj in entries(page, "items"):
                 listed.add(name := name_of(obj))
                 if is_rewound:
-                    # The version that the store knows may now stand for other content.
+                    # After a restore, a cached resourceVersion may stand for other content.
                     self._store.remove(name, None)
                 self._store.put(obj, Seen.LISTED)
-                await asyncio.sleep(0)  # a page of the slowest objects would outlast a probe
+                await asyncio.sleep(0)  # processing a whole page at once could time out a probe
         self._remove_all_but(listed)
         if is_older(version, self._version):
             log.warning("listed again, since etcd has gone back", resource=str(self.resource))

@@ -32,7 +32,7 @@ class Election:
         self._held: Json | None = None
         # Expiry is timed on our own clock from when the Lease last changed: nodes' clocks differ.
         self._last_seen = ("", 0.0)
-        # What the holder leaves for the next one. It is stored with each renewal.
+        # Text for the next leader, stored in an annotation of the Lease with each renewal.
         self.note = ""
         self.listeners: list[Callable[[], None]] = []
 
@@ -50,7 +50,7 @@ class Election:
             try:
                 async with asyncio.timeout(_ATTEMPT_TIMEOUT):
                     self._held = await self._claim()
-                self._announce()  # a lapse, for instance while the process was stopped
+                self._announce()  # report leadership that expired, as in a suspended process
                 self._leads_until = began + _GIVE_UP_AFTER if self._held else 0.0
             except (ApiError, TimeoutError) as error:
                 self._held = None

@@ -50,8 +50,9 @@ class _Context(NamedTuple):
 
 
 class Credentials:
-    """Every method may block: a kubeconfig can name a plugin to run, or an issuer to ask.
+    """The server's address and the credentials for it.
 
+    Every method may block: a kubeconfig can name a plugin to run, or an issuer to ask.
     `impersonate` overrides the user's `as`, `as-uid` and `as-groups`.
     """
 
@@ -80,7 +81,7 @@ class Credentials:
         except UserError:
             raise
         except Exception as error:
-            # Only messages that are known: a YAML error would quote the file, token and all.
+            # Show only messages known to be safe: a YAML error would quote the file's tokens.
             is_safe = isinstance(error, ConfigException | OSError)
             cause = str(error).partition("\n")[0] if is_safe else "it is not a valid kubeconfig"
             where = "the pod's service account" if self._uses_service_account else self._path
@@ -101,8 +102,11 @@ class Credentials:
             self.headers = _headers(self._user)
 
     def _choose_context(self) -> _Context | None:
-        """None for the pod's service account. The first choice lasts, or `kubectl config
-        use-context` in another terminal would move a running command to another cluster."""
+        """Returns the kubeconfig context to use, or None for the pod's service account.
+
+        The first choice is kept, or `kubectl config use-context` in another terminal would move a
+        running command to another cluster.
+        """
         if self._uses_service_account:
             return None
         files = _Kubeconfigs(self._path)  # type: ignore[no-untyped-call]
@@ -129,7 +133,7 @@ class _Kubeconfigs(KubeConfigMerger):
                 raise ValueError from None
 
     def current_context(self) -> str:
-        """The first file's. The package takes the last one's, which may be another cluster."""
+        """The first file's current-context, as in kubectl. The package takes the last file's."""
         names = (text(file, "current-context") for file in self.config_files.values())
         return next(filter(None, names), "")
 
@@ -149,7 +153,7 @@ class _Kubeconfigs(KubeConfigMerger):
         return _Context(str(context.get("namespace", "")), cluster, user)
 
     def _entry(self, section: str, name: str) -> Json:
-        """Its fields that are not blank, with paths resolved against the file that defines it."""
+        """An entry's non-blank fields, with paths resolved against the file that defines it."""
         nodes = self.config.value[f"{section}s"] if self.config else ()
         if (node := next((n for n in nodes if n.safe_get("name") == name), None)) is None:
             return {}
@@ -174,7 +178,7 @@ def _service_account() -> _Context:
 
 
 def _default_namespace() -> str:
-    """In a pod, kubectl takes the pod's namespace even for a context of another cluster."""
+    """The pod's namespace, or `default`. kubectl does so even for another cluster's context."""
     if _is_in_pod():
         with suppress(OSError):
             own = os.environ.get("POD_NAMESPACE") or (SERVICE_ACCOUNT / "namespace").read_text()
@@ -183,8 +187,8 @@ def _default_namespace() -> str:
 
 
 def _log_in(cluster: Json, user: Json) -> tuple[Json, float]:
-    """The user with its plugin's answer in place of `exec`, and when that answer expires."""
-    # No credential crosses a network in the clear.
+    """Runs the user's exec plugin, if any. Returns the resulting user, and when it expires."""
+    # Send no credentials over plain HTTP, except to loopback.
     if not (cluster["server"].startswith("https://") or is_loopback(cluster["server"])):
         return {}, math.inf
     user = dict(user)
@@ -197,7 +201,7 @@ def _log_in(cluster: Json, user: Json) -> tuple[Json, float]:
 
 def _headers(user: Json) -> dict[str, str]:
     """The Authorization header. An auth-provider's token is renewed in `user` if it is due."""
-    # The package prefers an inline token. To kubectl that only stands in for an unreadable file.
+    # The package prefers an inline token. kubectl uses it only if tokenFile is unreadable.
     if os.access(user.get("tokenFile", ""), os.R_OK):
         user.pop("token", None)
     # The loader sees no cluster, because it would write inline keys to temporary files.
@@ -219,8 +223,10 @@ def _headers(user: Json) -> dict[str, str]:
 
 @contextmanager
 def _issuer_verified(provider: Json) -> Iterator[None]:
-    """Names a file of authorities for an OIDC issuer. With none the package verifies nothing, and
-    it would write inline ones to disk."""
+    """Gives an OIDC provider a CA file for its issuer while the block runs.
+
+    Without a file the package verifies nothing, and it would write an inline CA to disk.
+    """
     key, roots = f"idp-{_CA}", ssl.get_default_verify_paths()
     if not (inline := provider.pop(f"{key}-data", None)):
         provider[key] = provider.get(key) or roots.cafile or roots.openssl_cafile
@@ -234,7 +240,7 @@ def _issuer_verified(provider: Json) -> Iterator[None]:
 
 
 def _run_plugin(plugin: Json, cluster: Json) -> tuple[Json, float]:
-    """Gives its answer as the fields of a user, and when that expires.
+    """Runs an exec plugin. Returns its credentials as a user's fields, and when they expire.
 
     The package's own `run` ignores interactiveMode. Unless our output is a terminal, it also hides
     the plugin's standard error, where a login link goes, and lets it consume our piped input.
@@ -275,7 +281,7 @@ def _run_plugin(plugin: Json, cluster: Json) -> tuple[Json, float]:
 
 
 def _cluster_info(cluster: Json) -> Json:
-    """What kubectl tells a plugin: the authority inline, and only the plugin's own extension."""
+    """The cluster info that kubectl gives a plugin: the CA inline, and only the exec extension."""
     told = ("server", "tls-server-name", _INSECURE, "proxy-url", "disable-compression")
     info = {key: cluster.get(key) for key in told}
     info[f"{_CA}-data"] = FileOrData(cluster, _CA).as_data()
@@ -328,7 +334,7 @@ def _proxy(server: str, cluster: Json) -> str | None:
 
 
 def _impersonation(user: Json) -> list[tuple[str, str]]:
-    """The headers, which the package does not make. Those of groups and extras repeat."""
+    """Builds the Impersonate-* headers, which the package does not. Groups and extras repeat."""
     headers = [("Impersonate-Uid", user["as-uid"])] if "as-uid" in user else []
     headers += [("Impersonate-Group", group) for group in user.get("as-groups", ())]
     for key, values in mapping(user, "as-user-extra").items():
@@ -341,5 +347,5 @@ def _impersonation(user: Json) -> list[tuple[str, str]]:
 
 
 def _without_blanks(fields: Json) -> Json:
-    """To kubectl a blank field is an absent one. To the package it is present."""
+    """Drops blank fields, which kubectl treats as absent and the package as present."""
     return {key: value for key, value in fields.items() if value}

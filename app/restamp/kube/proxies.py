@@ -9,7 +9,7 @@ _USUAL_PORTS = {"http": 80, "https": 443}
 
 
 def proxy_for(url: str, environment: Mapping[str, str]) -> str | None:
-    """By HTTPS_PROXY, HTTP_PROXY and NO_PROXY. Raises ValueError if it cannot be used."""
+    """A URL's proxy by HTTPS_PROXY, HTTP_PROXY and NO_PROXY. Raises ValueError if unusable."""
 
     def variable(name: str) -> str:
         return environment.get(name) or environment.get(name.lower(), "")
@@ -23,7 +23,7 @@ def proxy_for(url: str, environment: Mapping[str, str]) -> str | None:
 
 
 def usable_proxy(proxy: str, setting: str) -> str:
-    """The error quotes only the scheme, because the rest may hold a password."""
+    """Returns `proxy` if usable. An error quotes only its scheme: the rest may hold a password."""
     scheme = proxy.partition("://")[0].lower()
     if scheme in ("socks4", "socks5", "socks5h"):
         raise ValueError(f"{setting} is a {scheme} proxy, and restamp takes only http and https")
@@ -42,7 +42,7 @@ def is_loopback(url: str) -> bool:
 
 
 def _covers(entry: str, target: SplitResult) -> bool:
-    """An entry of NO_PROXY is `*`, a range, or an address or domain with an optional port."""
+    """Whether a NO_PROXY entry matches: `*`, a range, or a host or domain with optional port."""
     if entry == "*":
         return True
     pattern, colon, port = entry.rpartition(":")

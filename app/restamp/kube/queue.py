@@ -11,10 +11,12 @@ from restamp.errors import ApiError
 from restamp.kube.client import backoff
 from restamp.log import crash_site, log
 
-# Work that takes longer, such as a touch stuck in someone's webhook, gives up its worker.
+# A reconcile that takes more seconds than this, such as a touch stuck in someone's webhook, goes on
+# running but frees its worker for another key.
 _SLOW = 0.5
-# A usual key holds the event loop for a millisecond. After one that holds it this long, its
-# namespace rests so many times as long, and so gets at most a fifth of the loop.
+# A typical reconcile blocks the event loop for a millisecond. After one that blocks it for over
+# _COSTLY seconds, its namespace is paused _REST_TIMES as long, and so gets at most a fifth of the
+# loop.
 _COSTLY, _REST_TIMES = 0.05, 4
 
 
@@ -27,7 +29,7 @@ K = TypeVar("K", bound=Namespaced)
 
 
 class WorkQueue(Generic[K]):
-    """A key is with one worker at a time. Added meanwhile, it comes round once more."""
+    """A de-duplicating queue. A key that is added while a worker has it is queued again after."""
 
     def __init__(self) -> None:
         # In the order in which the namespaces get their turns.
@@ -72,7 +74,7 @@ class WorkQueue(Generic[K]):
             self._timers[key] = asyncio.get_running_loop().call_later(requeue_after, self.add, key)
 
     def rest(self, namespace: str, seconds: float) -> None:
-        """None of its keys is taken for that long."""
+        """Pauses a namespace: none of its keys is taken for `seconds`."""
         if namespace not in self._resting:
             self._resting[namespace] = self._lines.pop(namespace, deque())
             asyncio.get_running_loop().call_later(seconds, self._resume, namespace)
@@ -91,15 +93,17 @@ class WorkQueue(Generic[K]):
 
 @dataclass
 class Controller(Generic[K]):
+    """Runs `reconcile` for queued keys on a pool of workers, and retries failures with back-off."""
+
     # What a key is called in the log.
     subject: str
-    # Returns the seconds until the key should be looked at again, if nothing changes before.
+    # Returns the seconds after which to requeue the key, or None to wait for a change.
     reconcile: Callable[[K], Awaitable[float | None]]
     workers: int
-    # Slow work included.
+    # The cap on running reconciles, including slow ones that have freed their worker.
     most_at_once: int
     clock: Clock
-    # While true, slow work keeps its worker: more workers would only lengthen some other line.
+    # While true, slow reconciles keep their workers: more would only queue up elsewhere.
     is_congested: Callable[[], bool] = lambda: False
 
     def __post_init__(self) -> None:
@@ -119,8 +123,9 @@ class Controller(Generic[K]):
                 task = tasks.create_task(self._work_on(key))
                 self._running.add(task)
                 task.add_done_callback(self._running.discard)
-                # One start for each turn of the loop, so that a probe never waits for all workers.
-                # This goes on right after the task's first stretch, in which it reads the caches.
+                # Start one task for each turn of the event loop, so that a probe never waits for
+                # all workers. This resumes at the task's first suspension, after it has read the
+                # caches.
                 await asyncio.sleep(0)
                 if (took := self.clock.monotonic() - self._last_start) > _COSTLY:
                     self.queue.rest(key.namespace, took * _REST_TIMES)
@@ -166,7 +171,7 @@ class Controller(Generic[K]):
 
 
 class Pace:
-    """Spaces touches evenly. A rate of 0 is no cap."""
+    """A rate limiter that spaces requests evenly. A rate of 0 is no cap."""
 
     def __init__(self, rate: float, clock: Clock) -> None:
         self._clock = clock

@@ -33,7 +33,7 @@ class Revision(NamedTuple):
 
 
 def template_in(revision: Json) -> Json:
-    """As the workload had it, without what the controller adds."""
+    """A revision's pod template as the workload had it, without what the controller adds."""
     template = mapping(revision, "spec", "template")
     template = template or mapping(revision, "data", "spec", "template")
     metadata = mapping(template, "metadata")
@@ -42,7 +42,7 @@ def template_in(revision: Json) -> Json:
 
 
 async def revisions_of(client: Client, workload: Workload, obj: Json) -> list[Revision]:
-    """Oldest first."""
+    """Lists the revisions that the workload owns, oldest first."""
     if workload.id.kind.revisions is None:
         return []
     resource = Resource.of(workload.id.kind.revisions)

@@ -9,7 +9,10 @@ from contextlib import contextmanager
 
 @contextmanager
 def as_file(content: bytes) -> Iterator[str]:
-    """OpenSSL wants a path. On Linux the key never touches a disk, which may be read-only."""
+    """Yields a path to `content` for OpenSSL.
+
+    On Linux it stays off the disk, which may be read-only.
+    """
     if sys.platform == "linux" and hasattr(os, "memfd_create"):
         with os.fdopen(os.memfd_create("tls"), "wb", buffering=0) as memory:
             memory.write(content)

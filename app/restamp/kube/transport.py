@@ -15,9 +15,9 @@ from restamp.errors import ApiError, UserError
 from restamp.kube.login import Credentials
 
 _TOKEN_CHECK_EVERY = 30.0
-# A reload may run a plugin, so a stream of 401s must not cause a stream of them.
+# A reload may run a plugin, so a stream of 401s must not cause a stream of reloads.
 _RELOAD_AT_MOST_EVERY = 2.0
-# The kernel then finds a dead peer in 30 s, however long the watch. Not every system has each.
+# With these options the kernel detects a dead peer in 30 s. Not every system has all of them.
 _KEEPALIVE = {"TCP_KEEPIDLE": 15, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3}
 
 

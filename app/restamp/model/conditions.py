@@ -7,16 +7,21 @@ from typing import Self
 from restamp.model.source import SourceId
 from restamp.model.times import timestamp
 
-# A hold that works as the user has set it up, whose Event is no warning; any other hold; the rest.
+# A reason's nature. _INTENDED is a hold that works as configured, whose Event is no warning. _HOLD
+# is any other hold. _FAULT is everything else.
 _INTENDED, _HOLD, _FAULT = range(3)
 
 
 class Reason(StrEnum):
-    """Each leaves an Event when it begins. All but WouldRoll are values of the label `reason`."""
+    """Why a workload is not on its current config.
+
+    Each reason emits an Event when it begins. All but WouldRoll are values of the metric label
+    `reason`.
+    """
 
     nature: int
     meaning: str
-    # What an Event says when it no longer applies.
+    # The text of the Event that reports the condition's end.
     ending: str
 
     def __new__(cls, value: str, nature: int, meaning: str, ending: str) -> Self:
@@ -240,10 +245,10 @@ class Condition:
     # A Reason or a StatusReason.
     reason: str
     message: str = ""
-    # When it ends by itself. None is when something in the cluster changes.
+    # When the condition ends by itself. None if it lasts until something in the cluster changes.
     until: float | None = None
     sources: tuple[SourceId, ...] = ()
-    # It waits for a rollout that has failed, so a person has to act.
+    # The workload waits for a rollout that has failed, so a person has to act.
     is_stopped: bool = False
 
 

@@ -41,7 +41,7 @@ SYNC_ANNOTATIONS = (SYNC_WAVE, SYNC_HOOK)
 class InstallSettings:
     own_namespace: str = "restamp-system"
     default_mode: Mode = Mode.NONE
-    # Empty is all of them.
+    # Empty means all namespaces.
     namespaces: tuple[str, ...] = ()
     ignored_namespaces: tuple[str, ...] = ()
     namespace_selector: Selector = ()
@@ -53,7 +53,7 @@ class InstallSettings:
     patch_pods: bool = False
     evict_pods: bool = False
     creates_jobs: bool = True
-    # Beneath a namespace's defaults, and beneath a source's own annotations.
+    # The lowest precedence: a namespace's defaults and an object's own annotations override these.
     workload_defaults: WorkloadOptions = field(default_factory=WorkloadOptions)
     source_defaults: SourceOptions = field(default_factory=SourceOptions)
     reloader_names: Mapping[str, str] = field(default_factory=RELOADER_NAMES.copy)
@@ -62,7 +62,7 @@ class InstallSettings:
         return not self.namespaces or namespace in self.namespaces
 
     def settings_in(self, obj: Json) -> dict[str, str]:
-        """The annotations that restamp reads: its own, its peers', and Argo CD's order."""
+        """The annotations that restamp reads: its own, Reloader's, Wave's and Argo CD's order."""
         given = annotations(obj).items()
         return {intern(k): v for k, v in given if self.is_setting(k) or k in SYNC_ANNOTATIONS}
 
@@ -118,9 +118,9 @@ class InstallSettings:
 
 
 def _as_labels(obj: Json, settings: Iterable[str], selector: Selector) -> dict[str, str]:
-    """A problem for each setting that is only a label, unless the installation selects by it."""
+    """A problem for each setting that is written only as a label, unless `selector` uses it."""
     labels = mapping(obj, "metadata", "labels")
-    # Not under the setting's own name: a hold that cannot be read holds, and a label must not.
+    # Not keyed by the setting's name: a problem under `restamp.dev/hold` would hold the rollout.
     return {
         f"label {key}": f"{key} has no effect as a label; make it an annotation"
         for key in settings

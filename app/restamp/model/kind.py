@@ -1,4 +1,4 @@
-"""What the rules may ask about a kind of workload. `kinds/` has each kind's answers."""
+"""The interface to a kind of workload. `kinds/` implements it for each built-in kind."""
 
 from enum import StrEnum
 from typing import ClassVar, NamedTuple
@@ -18,37 +18,39 @@ _ORIGINALS = {
 class Phase(StrEnum):
     DONE = "done"
     ROLLING = "rolling"
-    # Past its deadline, or given up by its controller.
+    # The rollout is past its deadline, or its controller has given up.
     FAILED = "failed"
-    # It cannot go on by itself.
+    # The rollout cannot go on without a person.
     WAITING = "waiting"
-    # It has no pods to roll.
+    # The workload has no pods to roll.
     EMPTY = "empty"
 
 
 class Progress(NamedTuple):
+    """The state of a workload's rollout, as its controller reports it."""
+
     phase: Phase
     detail: str = ""
-    # Why a new stamp would do harm now.
+    # Set during a canary, or after its abort: why a new stamp would do harm.
     canary: str = ""
-    # Its controller will say so if it takes too long.
+    # The controller will report it if this rollout takes too long.
     has_deadline: bool = False
     # This revision has been fully available at some time.
     was_complete: bool = False
-    # The status is about an earlier write, so it says nothing yet.
+    # The status describes an earlier generation, so it says nothing yet.
     is_lagging: bool = False
     # Set if a person has to start each rollout: when they last did, and how to do it.
     manual: tuple[float, str] | None = None
     # The workload that runs its template is of a kind that `keeps_stable`.
     keeps_stable: bool = False
-    # Its controller calls it done, and restamp does not yet.
+    # The controller reports the rollout as done, but restamp's bake has not ended.
     is_baking: bool = False
 
 
 DONE = Progress(Phase.DONE, was_complete=True)
 ROLLING = Progress(Phase.ROLLING)
 LAGGING = Progress(Phase.ROLLING, "its controller has not seen the last write", is_lagging=True)
-# Unlike ROLLING it has no deadline, since a person decided when the pods were replaced.
+# Unlike ROLLING, this gets no deadline, because a person decided when the pods were replaced.
 UNAVAILABLE = Progress(Phase.ROLLING, "its pods are up to date, but not all are available")
 EMPTY = Progress(Phase.EMPTY, "it has no replicas")
 PAST_DEADLINE = Progress(Phase.FAILED, "it has passed its progress deadline")
@@ -69,7 +71,7 @@ def is_observed(obj: Json, status: Json) -> bool:
 
 
 def update_strategy(spec: Json) -> Json:
-    """Kinds differ in which of its fields stand under `rollingUpdate`."""
+    """Flattens `updateStrategy`, because kinds differ in which fields are under `rollingUpdate`."""
     return mapping(spec, "updateStrategy") | mapping(spec, "updateStrategy", "rollingUpdate")
 
 
@@ -105,78 +107,79 @@ class WorkloadRef(NamedTuple):
 
 
 class OutdatedPods(NamedTuple):
-    """The old pods that its controller leaves in place after a new stamp."""
+    """Describes the old pods that a workload's controller leaves in place after a new stamp."""
 
-    # How many pods it should have.
+    # How many pods the workload should have.
     wanted: int
-    # It replaces all but one that is not ready, and waits for that one for ever.
+    # The controller replaces pods by itself, but waits for ever on a pod that is not ready.
     only_broken: bool = False
 
 
 class NextJob(NamedTuple):
     obj: Json
     must_wait: bool
-    # No other Job may run beside it, so its owner's controller has to know of it.
+    # No other Job may run beside this one, so the CronJob's controller has to know of it.
     runs_alone: bool
 
 
 class WorkloadKind(Kind):
-    """The defaults follow the API's conventions, and are all that is known of an extra kind."""
+    """A kind of workload. The defaults follow the API's conventions, and serve --extra-kinds."""
 
     short_name: ClassVar = ""
     is_always_served: ClassVar = False
-    # Where its controller keeps earlier templates. Snapshots need that.
+    # The kind of object that holds earlier pod templates. Snapshots need these.
     revisions: ClassVar[Kind | None] = None
-    # Its controller reports a rollout that takes too long.
+    # The kind's controller reports a rollout that takes too long.
     has_deadline: ClassVar = False
     # An aborted update leaves a stable revision, which a revert of the template returns to.
     keeps_stable: ClassVar = False
     starts_jobs: ClassVar = False
-    # Whether `restart_patch` gives one.
+    # Whether `restart_patch` is implemented.
     can_restart: ClassVar = False
-    # The kind whose template it can run in place of its own.
+    # The kind whose pod template this kind can run in place of its own.
     refers_to: ClassVar["WorkloadKind | None"] = None
-    # What stands between it and its pods, and is named after it with a dash and a suffix.
+    # The kind that directly owns the pods, such as ReplicaSet. Such an object is named after the
+    # workload, with a dash and a suffix.
     pod_owner: ClassVar = ""
     # restamp's own pods are run by this kind.
     runs_restamp: ClassVar = False
-    # Beside its template, the fields whose change can alter the webhook's patch or warnings.
+    # The fields, besides the pod template, that can alter the webhook's patch or warnings.
     read_paths: ClassVar[tuple[tuple[str, ...], ...]] = ()
     normalizer: ClassVar = Normalizer()
 
     @property
     def is_extra(self) -> bool:
-        """A kind from --extra-kinds is known only by its resource."""
+        """Whether the kind comes from --extra-kinds, and so is known only by its resource."""
         return self.name == self.resource
 
     def template(self, obj: Json) -> Json:
-        """Empty if it has none of its own."""
+        """The object's pod template. Empty if it has none of its own."""
         return mapping(obj, *self.template_path)
 
     def workload_ref(self, obj: Json) -> WorkloadRef | None:
         return None
 
     def normalized(self, template: Json) -> object:
-        """Equal for two templates if the controller replaces no pod between them."""
+        """A form that is equal for two templates if a change between them replaces no pod."""
         return self.normalizer.normalized(template)
 
     def same_template(self, first: Json, second: Json) -> bool:
         return self.normalized(first) == self.normalized(second)
 
     def keep_valid(self, old: Json, new: Json) -> list[Json]:
-        """What else has to change, lest restamp's own patch get the write denied."""
+        """Extra patch operations, without which restamp's patch would get the write denied."""
         return []
 
     def copied_from(self, obj: Json) -> str | None:
-        """Says so if a controller copied it from another workload, annotations and all."""
+        """A message, if a controller copied the object from another workload."""
         return None
 
     def unread_annotations(self, obj: Json) -> dict[str, Json]:
-        """Other places where users put annotations, with the object that has them."""
+        """Nested objects where people put annotations by mistake, keyed by words for the place."""
         return {}
 
     def progress(self, obj: Json, spec: Json, status: Json) -> Progress:
-        """As `kubectl rollout status` would judge it."""
+        """The rollout's progress, as `kubectl rollout status` would judge it."""
         if "observedGeneration" in status and not is_observed(obj, status):
             return LAGGING
         pods = number(status, "replicas")
@@ -190,7 +193,7 @@ class WorkloadKind(Kind):
         return DONE if is_ready else ROLLING
 
     def rollout_ended(self, status: Json) -> float | None:
-        """When the rollout of its template ended: infinity if not yet, None if it does not say."""
+        """When the current template's rollout ended. Infinity if not yet, None if unknown."""
         return None
 
     def keeps_old_pods(self, spec: Json) -> bool:
@@ -200,26 +203,26 @@ class WorkloadKind(Kind):
         return bool(is_paused or has_partition(strategy) or strategy.get("type") == "OnDelete")
 
     def outdated_pods(self, obj: Json, spec: Json) -> OutdatedPods | None:
-        """None also where a pause or a partition says that a person wants them kept."""
+        """The old pods that a new stamp leaves. None if a pause or partition asks to keep them."""
         strategy = update_strategy(spec)
         if strategy.get("type") != "OnDelete" or spec.get("paused") or strategy.get("paused"):
             return None
         return OutdatedPods(number(spec, "replicas", 1))
 
     def stamp_blocker(self, obj: Json, spec: Json) -> str | None:
-        """A setting under which a new stamp replaces no pod, with what to do about it."""
+        """A warning with advice, if a setting keeps a new stamp from replacing pods."""
         return None
 
     def restart_patch(self, now: float) -> list[Json]:
-        """Replaces the pods and leaves the template alone."""
+        """Patch operations that replace the pods and leave the template alone."""
         return []
 
     def next_job(self, obj: Json, stamp: str) -> NextJob | None:
-        """The Job for `run-on-change`. None if it may start none."""
+        """The Job to start for `run-on-change`. None if no Job may start."""
         return None
 
     def active_job_patch(self, obj: Json, job: Json) -> Json | None:
-        """A merge patch of its status, by which its controller counts the Job as its own."""
+        """A merge patch of the status that makes the controller count the Job as its own."""
         return None
 
 

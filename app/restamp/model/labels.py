@@ -24,7 +24,7 @@ Selector = tuple[Requirement, ...]
 
 
 def parse_selector(selector: str) -> Selector:
-    """Also takes Reloader's older `key:value` and `key:*`."""
+    """Parses a label selector, including Reloader's older `key:value` and `key:*`."""
     terms = re.split(r",(?![^()]*\))", selector)
     return tuple(_requirement(term.strip()) for term in terms if term.strip())
 

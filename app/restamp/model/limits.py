@@ -1,4 +1,4 @@
-"""The most that restamp takes of what users write. docs/limits.md explains each."""
+"""Limits on the input that restamp accepts from tenants. docs/limits.md explains each."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ class Limit(NamedTuple):
     unit: str
 
     def excess(self, count: int, subject: str, advice: str = "") -> str | None:
-        """The message, if `count` is past the limit."""
+        """Returns an error message if `count` is past the limit."""
         if count <= self.most:
             return None
         message = f"{subject} is past the limit of {self.most:,} {self.unit}"
@@ -24,32 +24,32 @@ class Limit(NamedTuple):
             raise LimitError(message)
 
 
-# Each one costs a read in the write path and a line in the record.
+# Each source costs a read during admission and an entry in the record.
 SOURCES = Limit(1000, "sources")
-# Each is one read in the write path, after the other.
+# Each class costs a read during admission, and the reads are sequential.
 PROVIDER_CLASSES = Limit(50, "SecretProviderClasses")
-# Ten for each source.
+# Ten references for each source.
 REFERENCES = Limit(10_000, "references to sources and their keys")
-# A variable from a source takes seven. Three megabytes of `{}` are a million, and seconds of work.
+# An env variable from a source takes seven. 3 MB of `{}` are a million, and seconds of work.
 POD_VALUES = Limit(100_000, "fields and list items")
-# Each costs about 150 bytes for as long as its source is watched.
+# Each key costs about 150 bytes for as long as its source is watched.
 NAMESPACE_KEYS = Limit(250_000, "keys in watched sources")
 
 SETTINGS = Limit(100, "settings")
-# A list that names as many sources as a workload may have, at 64 characters each.
+# Room for a list of as many sources as a workload may have, at 64 characters each.
 SETTINGS_TEXT = Limit(64 * 1024, "characters of settings")
-# Each is an Event, and one writer serves every namespace.
+# Each warning is an Event, and one writer serves every namespace.
 WARNINGS = Limit(20, "warnings")
 LIST_ENTRIES = Limit(SOURCES.most, "entries")
 LIST_PATTERNS = Limit(250, "patterns")
 # The record and the notes each name every key that a list selects.
 KEY_NAMES = Limit(64 * 1024, "characters in key lists and the keys that they select")
-# Each is one list request in the write path.
+# Each namespace costs a list request during admission.
 SEARCHED_NAMESPACES = Limit(50, "namespaces to search with wildcards")
 
 # RE2 parses a pattern and unrolls its repeats before it applies its own limit on memory.
 REGEX_LENGTH = Limit(2048, "characters in one regular expression")
 REGEX_TEXT = Limit(8192, "characters of regular expressions")
 REGEX_PROGRAM = Limit(20_000, "RE2 instructions")
-# A step takes a microsecond at worst, and a probe waits three seconds.
+# A step takes a microsecond at worst, and a probe times out after three seconds.
 MATCHING = Limit(500_000, "steps of matching patterns with names")

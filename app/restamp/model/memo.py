@@ -16,9 +16,9 @@ _caches: list[LRUCache[Hashable, Any]] = []
 
 
 def memoized(characters: int) -> Callable[[Callable[[*Args], Result]], Callable[[*Args], Result]]:
-    """Keeps the latest results whose arguments hold that much text in all.
+    """Caches the most recently used results, up to `characters` of argument text in all.
 
-    That bounds the bytes, for a function whose result is in proportion to its arguments.
+    That bounds the memory, if a result's size is in proportion to its arguments.
     """
 
     def decorate(function: Callable[[*Args], Result]) -> Callable[[*Args], Result]:

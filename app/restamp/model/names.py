@@ -1,13 +1,13 @@
-"""Names on other people's objects that more than one rule needs."""
+"""The kinds, annotations and labels that several modules need."""
 
 SECRET = "Secret"
 CONFIG_MAP = "ConfigMap"
 SOURCE_KINDS = (SECRET, CONFIG_MAP)
-# A source too, but never one in the record, whose format is frozen.
+# Also a source, but never stored in the record, whose format is frozen.
 PROVIDER_CLASS = "SecretProviderClass"
 
 PREFIX = "restamp.dev/"
-# Of restamp's own kinds.
+# The apiVersion of restamp's own kinds.
 API_VERSION = PREFIX + "v1alpha1"
 
 RECORD = PREFIX + "sources"

@@ -54,7 +54,7 @@ def without_annotations(holder: Json, keys: Collection[str]) -> Json:
 
 
 def count_values(value: Any, most: int) -> int:
-    """The fields and list items in a JSON value. It stops counting once it is past `most`."""
+    """Counts the fields and list items in a JSON value, and stops once past `most`."""
     count, holders = 0, [value]
     while holders and (count := count + len(holder := holders.pop())) <= most:
         inner = holder.values() if isinstance(holder, dict) else holder
@@ -113,9 +113,10 @@ def pointer(*path: str) -> str:
 
 
 def patched(obj: Json, patch: list[Json]) -> Json:
-    """The result of a patch; raises if it does not apply. Copies only what the patch walks."""
+    """Returns `obj` with a JSON patch applied, or raises. Copies only the patched paths."""
     result = dict(obj)
-    # Once each, or a patch of every item would copy the list for every item. Keeps the ids alive.
+    # Copy each container once, or patching every item of a list would copy the list each time. The
+    # values keep the copies alive, so that their ids stay unique.
     copies = {}
     for operation in patch:
         holder = result

@@ -26,7 +26,7 @@ from restamp.model.values import (
 
 # Longer than any value but a list's.
 _SHORT = 256
-# At the right spelling. Each takes a millisecond.
+# How many unknown annotations get a "did you mean". Each guess takes a millisecond.
 _MOST_GUESSES = 5
 
 
@@ -40,7 +40,10 @@ class Setting(NamedTuple):
 
 
 def _setting(parse: Callable[[str], object], values: str, meaning: str) -> Any:
-    """The field `min_interval` is `restamp.dev/min-interval`. None is not set, or unreadable."""
+    """Declares a setting: the field `min_interval` is read from `restamp.dev/min-interval`.
+
+    The field is None if the annotation is absent or unreadable.
+    """
     return field(default=None, compare=False, metadata={"setting": Setting(parse, values, meaning)})
 
 
@@ -63,11 +66,11 @@ def _list(meaning: str) -> Any:
 
 @dataclass(frozen=True, slots=True)
 class Options:
-    # As written: the annotations that are meant for restamp, or for a tool that it stands in for.
+    # The raw annotations that are meant for restamp, Reloader or Wave.
     given: Mapping[str, str] = field(default_factory=dict)
-    # What is wrong with them, by annotation, each with its fix.
+    # What is wrong with `given`, by annotation, each with its fix.
     problems: Mapping[str, str] = field(default_factory=dict, compare=False)
-    # The limit that they are past, which is among the problems too. Some are then left unread.
+    # Set if `given` is past a limit, and also in `problems`. Some annotations are then not read.
     excess: str | None = None
 
     @classmethod
@@ -78,6 +81,7 @@ class Options:
         return cast(Self, _parse(cast(type, cls), tuple(given.items()), prefix))
 
     def over(self, defaults: Self) -> Self:
+        """Returns these options, with `defaults` for the annotations that are not given."""
         if defaults.excess and not self.excess:
             return replace(
                 self.over(replace(defaults, excess=None)),
@@ -173,14 +177,14 @@ class WorkloadOptions(Options):
 
     @property
     def observes(self) -> bool:
-        """Also if the value cannot be read: a rollout cannot be taken back."""
+        """Whether observe mode is on. An unreadable value is on: a rollout cannot be undone."""
         return "restamp.dev/observe" in self.given and self.observe is not False
 
     def has_list(self, verb: str) -> bool:
         return any(getattr(self, f"{verb}_{kind.lower()}s") is not None for kind in SOURCE_KINDS)
 
     def listed(self, verb: str, prefix: str = names.PREFIX) -> list[tuple[str, str, Pattern]]:
-        """The kind of source, annotation and pattern of each entry to include, extra or exclude."""
+        """The source kind, annotation and pattern of each `include`, `extra` or `exclude` entry."""
         return [
             (kind, f"{prefix}{verb}-{kind.lower()}s", pattern)
             for kind in (SOURCE_KINDS if self.given else ())
@@ -214,12 +218,12 @@ class SourceOptions(Options):
 
     @property
     def pacing(self) -> dict[str, str]:
-        """The annotations that bear on when its users roll, cut so that they can travel."""
+        """The annotations that decide when the source's consumers roll, with long values cut."""
         return {key: self.given[key][:_SHORT] for key in SOURCE_PACING if key in self.given}
 
     @property
     def refuses_copies(self) -> bool:
-        """Also if the value cannot be read: a copy of a Secret cannot be taken back."""
+        """Whether the source opts out of snapshots. Any value does: a copy cannot be taken back."""
         return "restamp.dev/snapshot" in self.given
 
 
@@ -248,16 +252,16 @@ class Mode(StrEnum):
 
 class NamespaceOptions(NamedTuple):
     mode: Mode = Mode.NONE
-    # Whether the registration makes the API server call the webhook for it.
+    # Whether the API server calls the webhook for writes in this namespace.
     is_called: bool = False
     defaults: WorkloadOptions = WorkloadOptions()
     label: str | None = None
     # Outside the scope that the flags give this installation.
     is_excluded: bool = False
-    # Names Reloader's and Wave's annotations on it, which are no defaults.
+    # Reloader's and Wave's annotations on the namespace, for a warning: they are not defaults.
     unread: str = ""
     own: NamespaceOnlyOptions = NamespaceOnlyOptions()
-    # Its own, or the installation's if that lasts longer.
+    # The namespace's own freeze, or the installation's if that lasts longer.
     freeze: Freeze | None = None
     # A problem for each setting that is written as a label.
     as_labels: tuple[str, ...] = ()
@@ -298,7 +302,7 @@ _HOMES |= dict.fromkeys(settings_of(NamespaceOnlyOptions), "namespace")
 
 
 def looks_like_ours(key: str) -> bool:
-    """Also catches a wrong domain, such as `restamp.io/`."""
+    """Whether an annotation is meant as a restamp setting, even under `restamp.io/`."""
     return key.startswith(("restamp.", "restamp/")) and key not in names.WRITTEN_BY_US
 
 
@@ -308,18 +312,22 @@ def _excess(given: Mapping[str, str]) -> str | None:
 
 
 def _kept_past_limit(given: Mapping[str, str], known: Mapping[str, Setting]) -> dict[str, str]:
-    """What is kept past a limit, so that opting out still works, and so do a source's marks."""
+    """The short annotations to keep past a limit, so that opting out and marking still work."""
     short = [key for key, value in given.items() if max(len(key), len(value)) <= _SHORT]
     short.sort(key=lambda key: (key not in known, looks_like_ours(key)))
     return {key: given[key] for key in short[: limits.SETTINGS.most]}
 
 
 def _spellings(options: type, settings: Mapping[str, Setting]) -> list[str]:
-    """A namespace's annotations are read as a workload's, but for the few that are its own."""
+    """The names to suggest for a typo.
+
+    A namespace's annotations are parsed as a workload's, so the namespace's own settings are
+    included.
+    """
     return [*settings, *(settings_of(NamespaceOnlyOptions) if options is WorkloadOptions else ())]
 
 
-@memoized(512 * 1024)  # a fleet's objects mostly carry the same few annotations, and so share one
+@memoized(512 * 1024)  # most objects carry the same few annotations, and share one result
 def _parse(options: type, pairs: tuple[tuple[str, str], ...], prefix: str) -> Any:
     settings, parsed, problems = settings_of(options, prefix), {}, {}
     excess = None

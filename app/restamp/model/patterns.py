@@ -1,4 +1,4 @@
-"""Users' lists of source names, with wildcards or as Reloader's regular expressions."""
+"""Lists of source names in annotations, with wildcards or as Reloader's regular expressions."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -11,9 +11,9 @@ SOURCE_NAME = r"[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?"
 _NAME = re.compile(SOURCE_NAME)
 _NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
 _KEY = re.compile(r"[-._a-zA-Z0-9*]{1,253}")
-# A bracket that is left open takes the rest, or keys would pass for the names of sources.
+# An unclosed bracket takes the rest of the list, or keys would be read as names of sources.
 _ENTRY = re.compile(r"(?:[^,\r\n\[]++|\[[^\]]*+\]?)++")
-# A regular expression that says no more than a wildcard can.
+# Matches the regular expressions that can be rewritten as wildcards.
 _AS_WILDCARD = re.compile(r"(?:[-a-z0-9]|\\\.|\.\*){1,253}")
 _PLAIN_START = re.compile(r"[-a-z0-9]*")
 
@@ -27,22 +27,22 @@ class Pattern(NamedTuple):
     """One entry of a list. It holds only text: a compiled expression can take 256 KiB."""
 
     text: str
-    # None is the workload's own.
+    # None means the workload's own namespace.
     namespace: str | None = None
     # Set where only one name can match, which saves listing the namespace.
     literal: str | None = None
     # Set where `*` is the only special character.
     wildcard: str | None = None
-    # Set where it takes RE2 to match it: the size of the program.
+    # The size of the RE2 program, if matching needs RE2.
     instructions: int = 0
-    # It names one source, and so that source's absence counts. Reloader's entries never do.
+    # The entry names one source, whose absence therefore counts. Never true of Reloader's entries.
     is_name: bool = False
-    # Its key list. Without one, the entry is about the whole source.
+    # The entry's key list. Without one, the entry covers the whole source.
     keys: tuple[str, ...] = ()
 
     @property
     def start(self) -> str:
-        """Every name that it matches begins with this."""
+        """A prefix of every name that the pattern matches."""
         if name := self.literal or self.wildcard:
             return name.partition("*")[0]
         plain = _PLAIN_START.match(self.text)
@@ -50,7 +50,10 @@ class Pattern(NamedTuple):
         return plain[0][:-1] if plain and "|" not in self.text else ""
 
     def matcher(self) -> Callable[[str], object]:
-        """Tells whether a name matches. Ask once for many names, and do not keep it."""
+        """Returns a function that tests a name.
+
+        It can be large: use it for a batch, then drop it.
+        """
         if name := self.literal or self.wildcard:
             return wildcard_matcher(name)
         search = _compile(self.text).search
@@ -59,7 +62,7 @@ class Pattern(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class NameList:
-    """A list's sound entries, as text: every cached object keeps its lists, used or not."""
+    """A list's valid entries, kept as compact text because every cached object holds its lists."""
 
     # Each entry stands between commas, and its keys follow it after spaces.
     names: str = ","
@@ -87,9 +90,9 @@ def is_source_name(name: str) -> bool:
 
 
 def name_list(value: str) -> tuple[NameList, list[str]]:
-    """`[namespace/]name` or `name[key, key]`, split on commas or line breaks. `*` is a wildcard.
+    """Parses `[namespace/]name` or `name[key, key]` entries, split on commas or line breaks.
 
-    Gives the sound entries and the others, or raises LimitError.
+    `*` is a wildcard. Returns the valid entries and the invalid ones, or raises LimitError.
     """
     names, wildcards, bad = [""], [""], []
     for entry in _distinct(_ENTRY.findall(value)):
@@ -107,7 +110,7 @@ def name_list(value: str) -> tuple[NameList, list[str]]:
 
 
 def _keys(after_bracket: str) -> list[str]:
-    """Empty unless all are sound: half a list would watch or exclude what nobody meant."""
+    """Parses a key list. Empty if any key is invalid: half a list would select the wrong keys."""
     if not after_bracket.endswith("]"):
         return []
     keys = _split(after_bracket[:-1], r"[,\r\n]")
@@ -115,7 +118,10 @@ def _keys(after_bracket: str) -> list[str]:
 
 
 def regex_list(value: str) -> tuple[list[Pattern], list[str]]:
-    """Reloader's form, likewise. It adds no group, so `a|b` is `^a` or `b$`."""
+    """Parses Reloader's regular expressions into valid and invalid ones, or raises LimitError.
+
+    Like Reloader, it anchors without adding a group, so `a|b` is `^a` or `b$`.
+    """
     good, expressions, bad = [], [], []
     for entry in _split(value, ","):
         if is_source_name(entry) and "." not in entry:
@@ -154,7 +160,7 @@ def _distinct(written: list[str]) -> list[str]:
 
 
 def _instructions(expression: str) -> int | None:
-    """None if it is no RE2 pattern."""
+    """The size of the expression's RE2 program. None if the expression is invalid."""
     import re2
 
     try:
@@ -176,7 +182,7 @@ def _compile(expression: str) -> Any:
 
 
 def wildcard_matcher(wildcard: str) -> Callable[[str], bool]:
-    """`fnmatch` would compile each pattern, and keep the last 32,768."""
+    """Returns a matcher for `*` patterns. `fnmatch` would compile and cache up to 32,768."""
     if "*" not in wildcard:
         return lambda name: name == wildcard
     first, *middle, last = wildcard.split("*")

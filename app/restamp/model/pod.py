@@ -29,10 +29,10 @@ _GROUPS = {
     "ephemeralContainers": "ephemeralContainerStatuses",
 }
 
-# The program never ran, as at the first start after a subPath source changed, or its node went
-# down. The second such restart counts.
+# Reasons that do not blame the program: it never ran, as at the first start after a subPath source
+# changed, or its node went down. A second such restart does count as a crash.
 _NOT_A_CRASH = ("StartError", "Unknown", "ContainerStatusUnknown")
-# A container's exit restarted its whole pod. That one is to be named, if its status still tells.
+# Another container's exit restarted the whole pod. Prefer to name that container, if known.
 _RESTARTED_WITH_POD = "RestartingAllContainers"
 
 NOT_READY = "no pod got ready"
@@ -40,10 +40,10 @@ NOT_READY = "no pod got ready"
 
 class Container(NamedTuple):
     name: str
-    # None unless its status says when: it may be waiting, or have started a moment ago.
+    # None unless the status has a start time: the container may be waiting, or just have started.
     started: float | None
     is_running: bool
-    # They name copies as such.
+    # A reference to a snapshot's copy has the copy's name, not the original's.
     references: tuple[Reference, ...]
 
 
@@ -51,27 +51,27 @@ class Pod(NamedTuple):
     namespace: str
     name: str
     node: str
-    # The kind and name of its controller.
+    # The kind and name of the pod's controller.
     owner: tuple[str, str] | None
     stamp: str | None
     copies: str | None
     created: float
-    # When the kubelet took it, which is before it mounts anything. None if it has not.
+    # When the kubelet accepted the pod, which is before it mounts anything. None if unscheduled.
     started: float | None
     is_terminating: bool
-    # The sources in a projected volume with another, whose absence would stop their refresh.
+    # Sources that share a projected volume. If one is missing, the kubelet refreshes none of them.
     projected_together: frozenset[SourceId]
     containers: tuple[Container, ...]
 
 
 def read_pod(obj: Json) -> Pod | None:
-    """None if it has ended: it then holds nothing."""
+    """Reads a pod. None if the pod has ended, and so uses no config."""
     metadata, spec, status = (mapping(obj, part) for part in ("metadata", "spec", "status"))
     if has_ended(obj):
         return None
     namespace, own = intern(text(metadata, "namespace")), annotations(obj)
     created = parse_timestamp(text(metadata, "creationTimestamp"), 0)
-    # A kubelet may have started it and not yet have said so.
+    # A kubelet may have started the pod without reporting it yet, so fall back on the creation.
     started = parse_timestamp(text(status, "startTime"), created)
     is_placed = bool(text(spec, "nodeName")) or text(status, "phase") == "Running"
     owner = controller_of(obj)
@@ -109,14 +109,14 @@ def _containers(spec: Json, status: Json, namespace: str) -> Iterator[Container]
 
 @lru_cache(64)
 def _shared(references: tuple[Reference, ...]) -> tuple[Reference, ...]:
-    """A workload's pods read the same, and a list has them side by side."""
+    """Interns the tuple to save memory: a workload's pods are alike, and adjacent in a list."""
     return references
 
 
 def _references(spec: Json, namespace: str) -> tuple[Reference, ...]:
     try:
         return find_references({"spec": spec}, namespace)
-    except LimitError:  # then all that is known is that it names them
+    except LimitError:  # past the limit, assume that every named source is mounted whole
         named = {SourceId(site.kind, namespace, site.name) for site in sites({"spec": spec})}
         return tuple(Reference(source, "volume", None, False, False) for source in sorted(named))
 
@@ -134,7 +134,7 @@ def _projected_together(spec: Json, namespace: str) -> frozenset[SourceId]:
 class Restart(NamedTuple):
     container: str
     times: int
-    # Of the last one. Earlier ones leave no trace.
+    # These describe the last restart. The status keeps nothing of earlier ones.
     reason: str
     exit_code: int
     time: float = 0
@@ -185,7 +185,11 @@ def read_health(obj: Json) -> PodHealth:
 
 
 def crash_in(pods: Iterable[PodHealth], bake: float) -> str | None:
-    """Short, since it travels as a field manager, and what matters most comes first."""
+    """Describes a container restart that fails the bake, or returns None.
+
+    The text is sent in a field manager's name, so it is short and has the most important part
+    first.
+    """
     crashes = [
         (pod, restart)
         for pod in pods
@@ -202,7 +206,10 @@ def crash_in(pods: Iterable[PodHealth], bake: float) -> str | None:
 
 
 def _is_excused(restart: Restart, after_bake: float) -> bool:
-    """Also one that came long after the bake would have ended, had anyone been looking."""
+    """Whether a container's only restart does not count as a crash.
+
+    It does not if the program was not at fault, or if it came long after the bake would have ended.
+    """
     is_unrelated = restart.reason in _NOT_A_CRASH or after_bake > USUAL_DEADLINE
     return restart.times == 1 and is_unrelated
 

@@ -1,7 +1,7 @@
-"""A pod template as a controller sees it: decoded into Go's types, and with defaults filled in.
+"""Normalizes a pod template as a controller sees it: as Go's types, with defaults filled in.
 
-A custom resource is stored as it was written, and its controller or webhook writes it back in
-Go's spelling. Neither the first spelling nor the second replaces a pod.
+A custom resource is stored as it was written, and its controller or webhook writes it back as Go
+encodes it. That difference replaces no pod, so it must not count as a change.
 """
 
 import re
@@ -13,7 +13,7 @@ from restamp.model.objects import Json, text
 # By the name of the field that holds an object: the defaults of that object's own fields.
 Defaults = Mapping[str, Callable[[Json], Json]]
 
-# The keys of these are the user's, and an empty value is a value.
+# Maps with free-form keys, in which an empty value is still a value.
 _MAPS = {"labels", "annotations", "nodeSelector", "matchLabels"}
 _MAPS |= {"volumeAttributes", "options", "userAnnotations"}
 _AMOUNT_MAPS = {"limits", "requests", "overhead"}
@@ -93,7 +93,7 @@ class Normalizer(NamedTuple):
     """How one controller compares templates."""
 
     defaults: Defaults = POD_DEFAULTS
-    # It compares the encoded template, so 1Ki and 1024 differ.
+    # The controller compares the encoded template, so 1Ki and 1024 differ.
     compares_notation: bool = False
 
     def normalized(self, value: Any, field: str = "") -> Any:

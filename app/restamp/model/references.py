@@ -31,10 +31,10 @@ class Reference(NamedTuple):
     source: SourceId
     form: str
     keys: WatchedKeys
-    # The kubelet never refreshes it: a variable, or a file mounted through `subPath`.
+    # The kubelet never refreshes the value: a variable, or a file mounted through `subPath`.
     static: bool
     required: bool
-    # Without these, new pods cannot start. `items` needs its keys even if no mount shows them.
+    # Keys without which new pods cannot start. `items` needs its keys even if no mount shows them.
     required_keys: tuple[str, ...] = ()
 
 
@@ -45,17 +45,19 @@ class _Mount(NamedTuple):
 
 
 class Site(NamedTuple):
+    """One place in a pod spec that names a source."""
+
     kind: str
     name: str
     form: str
     selector: Json
-    # Of the name.
+    # The JSON path of the field that holds the source's name.
     path: _Path
     volume: str
 
 
 def find_references(template: Json, namespace: str) -> tuple[Reference, ...]:
-    """Raises LimitError."""
+    """Returns a pod template's distinct references to sources. Raises LimitError."""
     limits.POD_VALUES.check(count_values(template, limits.POD_VALUES.most), "the pod")
     found: dict[Reference, None] = {}
     count = 0
@@ -160,7 +162,7 @@ def _mounted(source: SourceId, site: Site, mounts: Iterable[_Mount]) -> Iterator
             keys = (sub_path,)
         form = "subPath" if static else site.form
         yield Reference(source, form, keys, static, required, required_keys)
-        required_keys = ()  # once is enough, and for each mount would be their product
+        required_keys = ()  # list them once, or the count would be keys times mounts
 
 
 def _keys_of(items: list[tuple[str, str]]) -> tuple[str, ...]:
@@ -172,12 +174,12 @@ def _is_required(selector: Json) -> bool:
 
 
 class StoreVolumes(NamedTuple):
-    """Of a pod template that has any."""
+    """The Secrets Store CSI volumes of a pod template."""
 
     classes: tuple[str, ...]
-    # The labels that its pods get.
+    # The labels that the template's pods get.
     labels: frozenset[tuple[str, str]]
-    # Differs when the template does, whatever the stamp.
+    # A hash of the pod template, without the annotations that restamp writes.
     checksum: str
 
 

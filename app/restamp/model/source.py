@@ -16,7 +16,7 @@ WatchedKeys = tuple[str, ...] | None
 # Patterns of keys. A key counts if it matches one, and none of those that begin with `!`.
 KeyList = tuple[str, ...]
 
-# A fingerprint of each key's value, from which the digest of any scope follows.
+# A hash of each key's value, from which the digest of any set of keys can be computed.
 Content = Mapping[str, bytes]
 
 
@@ -39,17 +39,17 @@ class SourceId(NamedTuple):
 class Rotation(NamedTuple):
     """A SecretProviderClass has rotated under a running pod of the workload in question."""
 
-    # The Secrets that it syncs to.
+    # The Secrets that the class syncs to.
     synced: tuple[SourceId, ...]
-    # It rotates about as often as a driver polls.
+    # The class rotates about as often as a driver polls.
     is_quick: bool
 
 
 class KeyEdit(NamedTuple):
     key: str
-    # Its fingerprint before. None if it was absent.
+    # The key's fingerprint before the edit. None if the key was absent.
     before: bytes | None
-    # The field manager that wrote it. Empty if that is not known.
+    # The field manager that wrote the key. Empty if unknown.
     manager: str
 
 
@@ -60,22 +60,22 @@ Edit = tuple[KeyEdit, ...]
 class SourceMeta(NamedTuple):
     version: str
     options: SourceOptions = SourceOptions()
-    # False if `--resource-label-selector` leaves it out.
+    # False if `--resource-label-selector` leaves the source out.
     selected: bool = True
-    # Set only if this process saw the source created and never edited: the time from which it
-    # knows that no other source had the name.
+    # Set only if this process saw the source created and never edited: a time since which no other
+    # source has had this name.
     absent_since: float | None = None
-    # The rest is known only once it has been fetched.
+    # The fields below are known only once the source has been fetched.
     uid: str = ""
-    # When its data was last written.
+    # When the source's data was last written.
     edited: str = ""
     immutable: bool = False
     # For each key that this process saw change: a time before which it had other content.
     changed: Mapping[str, float] = {}
-    # The last write, if it can only have been to these keys: its time, and the keys.
+    # The time and keys of the last write, if that write can only have been to those keys.
     sole_write: tuple[float, WatchedKeys] | None = None
     rotation: Rotation | None = None
-    # The last few that this process saw, latest first, with none left out between them.
+    # The last few edits that this process saw, latest first and without gaps.
     edits: tuple[Edit, ...] = ()
 
     def is_first_since(self, time: float) -> bool:
@@ -108,7 +108,7 @@ def _fingerprint(tag: bytes, value: bytes) -> bytes:
 
 
 def covers(scope: WatchedKeys, keys: WatchedKeys) -> bool:
-    """Whether all of `keys` count in `scope`. Quick however wide that is."""
+    """Whether `scope` includes all of `keys`. Uses binary search, since a scope may be large."""
     if scope is None or keys is None:
         return scope is None
     return all(scope[(at := bisect_left(scope, key)) : at + 1] == (key,) for key in keys)

@@ -8,7 +8,7 @@ _KEY = re.compile(r"(?!\.$|\.\.)[-._a-zA-Z0-9]{1,253}")
 
 
 def one_line(message: str) -> str:
-    """A line break becomes `\\n`, ESC `\\x1b`, and so on for all that does not print."""
+    """Escapes unprintable characters: a line break becomes `\\n`, and ESC `\\x1b`."""
     if message.isprintable():
         return message
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
@@ -20,7 +20,7 @@ def is_key(name: str) -> bool:
 
 
 def bare_or_quoted(name: str) -> str:
-    """A key, file name or variable for a message. Only an ordinary one goes without quotes."""
+    """Formats a key, file name or variable for a message, in quotes unless it is a valid key."""
     return name if is_key(name) else quoted(name)
 
 

@@ -13,7 +13,7 @@ _LONGEST = 9.2e9
 
 
 def parse_duration(value: str) -> float:
-    """Seconds. Stricter than the libraries, which take `1m ago` or a negative length."""
+    """Parses a Go duration into seconds. Libraries would accept `1m ago` or a negative length."""
     word = value.strip().removeprefix("+")
     if word == "0":
         return 0.0
@@ -37,7 +37,7 @@ def timestamp(time: float) -> str:
 
 
 def parse_rfc3339(written: str) -> float:
-    """A time that a user wrote. It must name its zone, and be one that `timestamp` can print."""
+    """Parses a time that a person wrote. It must name its zone, and be printable by `timestamp`."""
     with suppress(ValueError):
         time = datetime.fromisoformat(written.strip().upper())
         if time.tzinfo and 1 < time.year < 9999:

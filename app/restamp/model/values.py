@@ -99,11 +99,11 @@ def namespace_names(value: str) -> NameList:
 
 
 class Stages(NamedTuple):
-    # Each is a number of users, or a percentage of them, and includes the stages before it.
+    # Each stage's cumulative size as (number of consumers, whether that is a percentage).
     written: tuple[tuple[int, bool], ...]
 
     def sizes(self, consumers: int) -> list[int]:
-        """Rising, and the last is all. A stage that would add nobody is left out."""
+        """The cumulative stage sizes, ending with all consumers. Empty stages are left out."""
         sizes: list[int] = []
         for number, is_percentage in (*self.written, (100, True)):
             size = min(consumers, -(-number * consumers // 100) if is_percentage else number)
@@ -134,7 +134,7 @@ def parse_stages(value: str) -> Stages:
 
 class Freeze(NamedTuple):
     until: float
-    # Whose annotation it is.
+    # The namespace that has the freeze annotation.
     namespace: str
     reason: str = ""
 
@@ -143,12 +143,13 @@ class Freeze(NamedTuple):
 
 
 def parse_end(value: str) -> float:
+    """Parses a freeze into its end time: infinity for `true`, and 0 for `false`."""
     with suppress(BadValueError):
         return math.inf if boolean(value) else 0
     try:
         return parse_rfc3339(value)
     except ValueError:
-        # Whoever wrote it wanted something stopped.
+        # An unreadable value freezes, because its author meant to stop rollouts.
         raise BadValueError(
             f'{quoted(value)} counts as "true"; write true, false, or an RFC 3339 end such as '
             "2030-01-31T02:00:00Z",
@@ -168,7 +169,10 @@ class Window(NamedTuple):
 
     @property
     def unlike_a_cron_job(self) -> str | None:
-        """Windows follow Vixie cron. A CronJob reads a few spellings of the days otherwise."""
+        """How a CronJob would read the day fields differently, if at all.
+
+        Windows use Vixie cron.
+        """
         _, _, day, _, weekday = self.cron.split()
         needs_both = day.startswith("*") or weekday.startswith("*")
         stars = [not _STARS.isdisjoint(field.split(",")) for field in (day, weekday)]
@@ -184,7 +188,8 @@ class Window(NamedTuple):
     def opens(self, now: float) -> float | None:
         """The start of the window that is open at `now`, or else of the next."""
         for start in CronSim(self.cron, datetime.fromtimestamp(now - self.length, self.zone)):
-            # In the hour that autumn repeats, the next start by the clock can lie in the past.
+            # When daylight saving time ends, an hour repeats, and the next start can be in the
+            # past.
             if start.timestamp() + self.length > now:
                 return start.timestamp()
         return None

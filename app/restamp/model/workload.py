@@ -29,7 +29,7 @@ class WorkloadId(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Workload:
     id: WorkloadId
-    # As the object spells it.
+    # The object's own `kind`, which `id.kind` does not know for an extra kind.
     kind_name: str
     uid: str
     # Not compared, so that a write which changes nothing else here causes no work.
@@ -42,7 +42,7 @@ class Workload:
     options: WorkloadOptions
     template_options: WorkloadOptions
     references: tuple[Reference, ...]
-    # The limit that those are past. Then none is kept.
+    # Set if the references are past a limit. `references` is then empty.
     excess: str | None
     stamp: str | None
     copies: str | None
@@ -56,7 +56,7 @@ class Workload:
     outdated_pods: OutdatedPods | None
     workload_ref: WorkloadRef | None
     copied_from: str | None
-    # Settings that stand where nothing reads them, each with that place.
+    # Settings that are written where restamp does not read them, each with that place.
     misplaced: tuple[tuple[str, str], ...]
     store_volumes: StoreVolumes | None
 
@@ -67,7 +67,7 @@ class Workload:
 
     @property
     def template_holder(self) -> WorkloadId | None:
-        """The other workload whose template it runs."""
+        """The workload whose pod template this one runs, through `workloadRef`."""
         ref = self.workload_ref
         return WorkloadId(ref.kind, self.id.namespace, ref.name) if ref else None
 
@@ -114,7 +114,7 @@ def read_workload(
 
 
 def _by_label(template: Json) -> dict[str, str]:
-    """Operators pass labels on to their pods, and seldom annotations to their workloads."""
+    """Reads the strategy from the pods' labels, which operators pass on more than annotations."""
     strategy = text(mapping(template, "metadata", "labels"), names.STRATEGY)
     return {names.STRATEGY: strategy} if strategy else {}
 
@@ -126,7 +126,7 @@ def _misplaced(
     places["as a label"] = mapping(obj, "metadata", "labels")
     places["as a label of the pods"] = mapping(template, "metadata", "labels")
     own = annotations(obj) | _by_label(template)
-    # Charts put the same labels in both places. The first is named.
+    # Charts put the same labels on the workload and its pods. Only the first place is reported.
     found = {
         key: where
         for where, keys in reversed(places.items())
@@ -137,7 +137,10 @@ def _misplaced(
 
 
 def resolve_workload_ref(workload: Workload, others: Iterable[Workload]) -> Workload:
-    """Gives it the progress of those that run its template, and their annotations as defaults."""
+    """Merges in the workloads that run this one's template through `workloadRef`.
+
+    The result has their progress, and their annotations as defaults.
+    """
     for other in sorted(others, key=lambda other: other.id.name):
         if other.workload_ref is None or other.template_holder != workload.id:
             continue

@@ -18,7 +18,8 @@ _MOST_CHANGES = 16
 _LAST_APPLIED = "f:kubectl.kubernetes.io/last-applied-configuration"
 
 _MOST_EDITS, _MOST_KEYS = 8, 64
-# An entry's time has whole seconds, and the read follows the write.
+# Seconds within which an entry counts as just written. Its time is rounded down, and the read comes
+# after the write.
 _JUST_NOW = 5
 
 # A field manager, and the second of its last write.
@@ -29,12 +30,12 @@ class ManagerEntry(NamedTuple):
     manager: str
     time: float
     keys: frozenset[str]
-    # It owns no label or annotation, so its last write was to one of those keys.
+    # The manager owns no label or annotation, so its last write was to one of `keys`.
     is_only_data: bool
 
 
 def manager_entries(source: Json) -> tuple[ManagerEntry, ...]:
-    """Of those that own data, latest last. An entry with no time is later than any."""
+    """The managedFields entries that own data keys, latest last. No time counts as latest."""
     found = []
     for entry in entries(mapping(source, "metadata"), "managedFields"):
         owned = mapping(entry, "fieldsV1")
@@ -50,7 +51,7 @@ def manager_entries(source: Json) -> tuple[ManagerEntry, ...]:
 
 
 def last_written(managers: Iterable[ManagerEntry], keys: WatchedKeys) -> float | None:
-    """The second in which these keys were last written, or later. None if one has no owner."""
+    """An upper bound on the second in which `keys` were last written. None if one has no owner."""
     owners = [entry for entry in managers if keys is None or not entry.keys.isdisjoint(keys)]
     if keys is not None and not set(keys) <= {key for entry in owners for key in entry.keys}:
         return None
@@ -64,7 +65,7 @@ def last_write_of_any_field(source: Json) -> float:
 
 
 def latest_changes(changed: Mapping[str, float]) -> dict[str, float]:
-    """A few are enough to tell that a pod is old, and more would swell the notes."""
+    """Keeps the latest few changes: enough to tell that a pod is old, with small notes."""
     return dict(sorted(changed.items(), key=lambda item: (-item[1], item[0]))[:_MOST_CHANGES])
 
 
@@ -72,12 +73,12 @@ class Authors(NamedTuple):
     """Who wrote the keys that differ between two reads of a source."""
 
     managers: Sequence[ManagerEntry]
-    # As of the first read.
+    # The managers' writes as of the first read.
     earlier: Collection[ManagerWrite]
     now: float
 
     def of(self, key: str) -> str:
-        """Empty unless just one of its owners has written in between.
+        """The field manager that changed `key`. Empty unless exactly one owner wrote in between.
 
         Owning a key is not enough: appliers of the same value share it, and applying `stringData`
         leaves the key under `data` to whoever had it.
@@ -96,7 +97,10 @@ def differing_keys(first: Content, second: Content) -> list[str]:
 def with_edit(
     edits: tuple[Edit, ...], keys: Collection[str], before: Content, authors: Authors
 ) -> tuple[Edit, ...]:
-    """The oldest go first. One that is too large to keep leaves no way back to any."""
+    """Adds an edit of `keys` to the history, and drops the oldest edits past the limits.
+
+    An edit that is too large to keep clears the history, which must have no gaps.
+    """
     if not 0 < len(keys) <= _MOST_KEYS:
         return () if keys else edits
     latest = tuple(KeyEdit(key, before.get(key), authors.of(key)) for key in keys)

@@ -1,4 +1,4 @@
-"""Matches names and keys with users' patterns, within a fixed amount of work for one workload."""
+"""Matches names and keys with patterns, within a fixed amount of work for each workload."""
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
@@ -10,24 +10,27 @@ from restamp.model.source import KeyList, WatchedKeys
 
 # Sorts after every character of a name.
 _LAST = "\U0010ffff"
-# RE2 at its slowest, measured: 4 µs a call, and for each character 15 ns an instruction, with as
-# much again as 50 instructions to build a state.
+# RE2's measured worst case: 4 µs a call, plus 15 ns for each character and instruction. Building a
+# state costs as much as 50 more instructions. A step is about 1 µs.
 _STEPS_A_CALL, _INSTRUCTIONS_A_STATE, _INSTRUCTIONS_A_STEP = 4, 50, 64
 
 EVERY_KEY = "*"
 _EXCEPT = "!"
-# Two quotes and a comma, in the record.
+# What a key name costs in the record besides itself: two quotes and a comma.
 _AROUND_A_NAME = 3
 
 
 class Matcher:
-    """Counts steps and not seconds, so that every replica and command gives the same answer."""
+    """Matches source names. Its budget is in steps, not seconds, so every process agrees."""
 
     def __init__(self) -> None:
         self._steps = 0
 
     def among(self, pattern: Pattern, names: Sequence[str]) -> Sequence[str]:
-        """`names` are sorted. Raises LimitError before it does the work that is too much."""
+        """Returns the matches among the sorted `names`.
+
+        Raises LimitError instead of overspending.
+        """
         start = pattern.literal or pattern.start
         first = bisect_left(names, start)
         if pattern.literal:
@@ -53,12 +56,12 @@ def key_list(wanted: Iterable[str], excluded: Iterable[str] = ()) -> KeyList:
 
 
 def is_open(listed: KeyList) -> bool:
-    """Whether it takes the source's content to tell which keys match."""
+    """Whether the list selects by wildcard, so that its keys depend on the source's content."""
     return any("*" in pattern and not pattern.startswith(_EXCEPT) for pattern in listed)
 
 
 class KeyMatcher:
-    """Matches within a fixed amount of work for one workload, and raises LimitError past it."""
+    """Matches key lists within one workload's budget of work, and raises LimitError past it."""
 
     def __init__(self) -> None:
         self._steps = self._characters = 0
@@ -71,14 +74,18 @@ class KeyMatcher:
         return sorted(_matching([p for p in listed if not p.startswith(_EXCEPT)], keys) - excluded)
 
     def may_match(self, listed: KeyList, keys: Collection[str]) -> bool:
-        """For input that no limit has bounded. In doubt it does, so that no change is missed."""
+        """Whether any key matches. True past the budget too, so that no change is missed."""
         try:
             return bool(keys and self.among(listed, keys))
         except LimitError:
             return True
 
     def scope(self, listed: KeyList, present: Iterable[str]) -> WatchedKeys:
-        """A key that is named in full is in it while absent too, so the record alone covers it."""
+        """The keys that the list selects.
+
+        A key that is named in full is included even while absent, so the record alone detects its
+        arrival.
+        """
         named = (pattern for pattern in listed if "*" not in pattern and pattern[:1] != _EXCEPT)
         return tuple(self.among(listed, {*named, *present}))
 

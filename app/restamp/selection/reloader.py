@@ -50,7 +50,7 @@ def _read_classes(pairs: _Pairs) -> Selection:
     return _read_kind(own, on_template, PROVIDER_CLASS, names)
 
 
-@memoized(256 * 1024)  # a fleet's workloads mostly carry the same few annotations
+@memoized(256 * 1024)  # most workloads carry the same few annotations
 def _read(can_restart: bool, pairs: _Pairs) -> Selection:
     own, on_template, names = map(dict, pairs)
     selection = Selection(
@@ -76,7 +76,7 @@ def problems(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:
 
 
 def not_honoured(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:
-    """What Reloader would act on and restamp does not."""
+    """Warns of what Reloader would do and restamp does not."""
     found = {**workload.template_options.given, **workload.options.given}
     is_undecided = "restamp.dev/run-on-change" not in found
     if workload.id.kind.starts_jobs and is_undecided and read(workload, names).rules:
@@ -139,6 +139,6 @@ def _read_kind(
 
 
 def asks_reloader(workload: Workload, install: InstallSettings) -> bool:
-    """Whether it asks to be managed for its classes, in Reloader's words."""
+    """Whether Reloader's annotations opt the workload in for its SecretProviderClasses."""
     can = install.follows_csi and workload.store_volumes is not None
     return can and bool(read_classes(workload, install.reloader_names).rules)

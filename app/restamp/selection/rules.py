@@ -1,4 +1,4 @@
-"""The selection: one value that says what a workload watches, whoever's annotations it has."""
+"""The selection: what a workload watches, by restamp's, Reloader's or Wave's annotations."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ class Rule(NamedTuple):
     """One reason to watch sources of one kind."""
 
     kind: str
-    # The annotation or label that it comes from.
+    # The annotation or label that the rule comes from.
     origin: str
     # None is whatever the pod references.
     pattern: Pattern | None = None
@@ -28,7 +28,7 @@ class Exclusion(NamedTuple):
 
 
 class PausePeriod(NamedTuple):
-    """Reloader's: how long to gather changes, counted from the first."""
+    """Reloader's `pause-period`: how long to gather changes, counted from the first."""
 
     written: str
     seconds: float = 0
@@ -38,24 +38,25 @@ class PausePeriod(NamedTuple):
 class Selection(NamedTuple):
     rules: tuple[Rule, ...] = ()
     exclusions: tuple[Exclusion, ...] = ()
-    # The source kinds for which it is settled, yes or no, whether the pod's references count.
+    # The source kinds for which Reloader's or Wave's annotations decide whether the pod's
+    # references are watched. A namespace's default does not apply to these kinds.
     settled: frozenset[str] = frozenset()
     static: bool = False
     # Roll by `spec.restartAt` and leave the template alone.
     restarts: bool = False
     pause_period: PausePeriod | None = None
-    # The workload's, over its namespace's defaults.
+    # The workload's options, with its namespace's defaults filled in.
     options: WorkloadOptions = WorkloadOptions()
-    # The limit that its settings are past. What it watches is then not known.
+    # Set if the workload is past a limit. What it watches is then not known.
     excess: str | None = None
     # Keep the record and report, and replace no pod.
     observes: bool = False
     freeze: Freeze | None = None
-    # It asks for eviction, and the installation allows it.
+    # The workload asks for eviction, and the installation allows it.
     evicts: bool = False
     # Whether the installation follows Secrets Store CSI rotation at all.
     follows_csi: bool = False
-    # The installation's, which are all that a deleted source has.
+    # The installation's defaults for sources, which also apply to a deleted source.
     source_defaults: SourceOptions = SourceOptions()
 
     def is_frozen(self, now: float) -> bool:

@@ -11,7 +11,7 @@ from restamp.selection.rules import Exclusion, Rule, Selection, Unmanaged
 
 
 def opted_out(workload: Workload) -> Unmanaged | None:
-    """Set if the workload alone shows that it is not managed."""
+    """Why the workload is not managed, if that is clear without its namespace."""
     if ref := workload.workload_ref:
         return Unmanaged(f"it runs the template of {ref.kind.name}/{ref.name}; see there")
     if not workload.has_template:
@@ -43,7 +43,7 @@ def select(
     own, enabled = workload.options, workload.options.enabled
     if excess := own.excess or workload.template_options.excess or peers.excess:
         return Selection(excess=excess)
-    # Saying what to watch is asking to be managed.
+    # A workload that says what to watch has opted in.
     asks = bool(own.given) and (own.has_list("include") or own.has_list("extra") or own.watch)
     asks = asks or own.csi or own.strategy == names.EVICT
     for_classes = asks_reloader(workload, install)
@@ -53,7 +53,7 @@ def select(
         )
 
     options = own.over(namespace.defaults)
-    # A namespace's default must not replace what the workload asks for in another tool's words.
+    # A namespace's include list must not replace what Reloader's or Wave's annotations ask for.
     if (own if peers.rules else options).has_list("include"):
         if not (enabled or asks or peers.rules or for_classes or _by_default(namespace, peers)):
             return _nothing_asks(namespace)

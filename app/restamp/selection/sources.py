@@ -16,7 +16,7 @@ from restamp.selection.rules import Exclusion, Rule, Selection
 
 # Deleted matches of a pattern stay in the record until the next rollout; this bounds them.
 _MAX_GONE = 100
-# Helm rewrites these on every upgrade, and nobody who writes `*` means them.
+# Helm's release Secrets change on every upgrade, and nobody who writes `*` means them.
 _HELM_RELEASE = "sh.helm.release.v1."
 
 # The sources of one kind in one namespace.
@@ -34,10 +34,12 @@ class TooManySourcesError(LimitError):
 
 
 class SourceUsage(NamedTuple):
+    """How a workload uses a watched source. `scope` has the keys that count."""
+
     scope: WatchedKeys
     required: bool = False
     required_keys: tuple[str, ...] = ()
-    # Neither the pod nor a list names it: it only matches a pattern.
+    # Neither the pod nor a list names the source: it only matches a pattern.
     by_pattern: bool = False
     # If set, the scope follows from this and the source's content: see `with_listed_keys`.
     key_list: KeyList | None = None
@@ -48,11 +50,11 @@ class SourceChoice(NamedTuple):
 
     usage: SourceUsage | None
     why: str
-    # The user asked for it and may not have it, so they must be told.
+    # The workload names the source but may not watch it, which calls for a warning.
     refused: bool = False
-    # The workload asks for it, and the source's own annotations or labels say no.
+    # The workload selects the source, but the source's own annotations or labels rule that out.
     is_unwatched: bool = False
-    # How it would be watched, if all that it lacks is a mark.
+    # How the source would be watched, if all that it lacks is a mark such as `restamp.dev/trigger`.
     if_marked: SourceUsage | None = None
 
 
@@ -68,7 +70,7 @@ def buckets_to_list(
 
 
 class Candidates:
-    """The sources that a workload may watch, before anything of them is read."""
+    """The sources that a workload may watch, chosen by name before any source is read."""
 
     def __init__(
         self,
@@ -113,7 +115,10 @@ class Candidates:
         return choices
 
     def _named(self) -> dict[Rule, list[SourceId]]:
-        """Of the rules that differ only in the names that they match, the first stands for all."""
+        """The sources that each rule matches.
+
+        Rules that differ only by name merge into the first.
+        """
         alike: dict[object, tuple[Rule, dict[str, None]]] = {}
         for rule in self._selection.rules:
             form = rule.pattern and (rule.pattern.namespace, not rule.pattern.literal)
@@ -137,7 +142,8 @@ class Candidates:
         return self._matcher.among(rule.pattern, self._known[bucket])
 
     def _names_in(self, bucket: SourceBucket) -> list[str]:
-        # Consent comes first, or the limits would count another namespace's sources for anyone.
+        # Check `allow-namespaces` first, or a limit's message would reveal how many sources another
+        # namespace has.
         known = {
             name
             for name, meta in self._buckets.get(bucket, {}).items()
@@ -150,7 +156,7 @@ class Candidates:
         return sorted((*known, *gone[:_MAX_GONE]))
 
     def _excluded(self, sources: Collection[SourceId]) -> dict[SourceId, list[str]]:
-        """The annotations that exclude each."""
+        """Maps each source to the annotations that exclude it, and fills `_excluded_keys`."""
         present: dict[SourceBucket, list[str]] = {}
         for source in sorted(sources) if self._selection.exclusions else ():
             present.setdefault(source[:2], []).append(source.name)
@@ -196,8 +202,8 @@ class Candidates:
 
     def _judge(self, source: SourceId, rules: list[Rule], meta: SourceMeta | None) -> SourceChoice:
         if not self._may_watch(source, meta):
-            # The same words for both cases, and none for what a pattern found: a tenant must not
-            # learn which names another namespace holds.
+            # One message for absent and for forbidden, and no warning for a pattern's match: a
+            # tenant must not learn which names another namespace holds.
             why = f"it does not exist, or its restamp.dev/allow-namespaces lacks {self._namespace}"
             return SourceChoice(
                 None, why, any(r.pattern and r.pattern.literal for r in rules), is_unwatched=True
@@ -217,7 +223,7 @@ class Candidates:
     def _may_watch(self, source: SourceId, meta: SourceMeta | None) -> bool:
         if source.namespace == self._namespace or self._install.allow_cross_namespace:
             return True
-        if meta is None:  # whatever the record says: anyone can forge one
+        if meta is None:  # even if the record lists the source: anyone can forge a record
             return False
         allowed = meta.options.allow_namespaces
         return allowed is not None and allowed.matches(self._namespace)
@@ -249,7 +255,10 @@ class Candidates:
         return usage._replace(scope=scope, key_list=listed)
 
     def _wanted_keys(self, source: SourceId, rules: list[Rule]) -> list[str]:
-        """Each rule adds its keys. Those of `include-*` count only as far as the pod uses them."""
+        """The key patterns of all rules.
+
+        Those of `include-*` count only where the pod uses them.
+        """
         wanted = [key for rule in rules if rule.whole for key in _keys_of(rule) or (EVERY_KEY,)]
         for has_list in (False, True):
             if some := [r for r in rules if not r.whole and bool(_keys_of(r)) == has_list]:
@@ -264,7 +273,7 @@ class Candidates:
             return SourceUsage(
                 None, by_pattern=all(r.pattern and not r.pattern.is_name for r in rules)
             )
-        # Only a rule without a pattern leaves any out, so one rule with a pattern speaks for all.
+        # Only a rule without a pattern drops references, so prefer any rule with a pattern.
         read = self._references_for(source, max(rules, key=lambda rule: rule.pattern is not None))
         scope = None if any(rule.whole for rule in rules) else keys_read(read)
         required_keys = tuple(sorted({key for r in references for key in r.required_keys}))
@@ -294,7 +303,7 @@ def _keys_of(rule: Rule) -> tuple[str, ...]:
 
 
 def _exclusion_applies(exclusion_origin: str, rule: Rule) -> bool:
-    """Another tool's exclusion does not undo what restamp's own lists ask for."""
+    """Whether an exclusion applies to a rule. Reloader's and Wave's yield to restamp's lists."""
     listed_by_us = rule.pattern is not None and rule.origin.startswith(names.PREFIX)
     return exclusion_origin.startswith(names.PREFIX) or not listed_by_us
 
@@ -307,7 +316,7 @@ def is_marked(options: SourceOptions, mark: str | None) -> bool:
 
 
 def is_ignored(options: SourceOptions, reloader_names: Mapping[str, str]) -> bool:
-    """`restamp.dev/ignore` decides. Without it Reloader's does, unless the source is marked."""
+    """Whether a source is ignored. `restamp.dev/ignore` and `trigger` override Reloader's."""
     if options.ignore is not None:
         return options.ignore
     return options.given.get(reloader_names["ignore_annotation"]) == "true" and not options.trigger

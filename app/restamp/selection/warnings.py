@@ -1,4 +1,4 @@
-"""Things that a user asked for and will not get. None of them may pass in silence."""
+"""Warnings about settings that are wrong or have no effect."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -16,10 +16,10 @@ from restamp.selection.rules import Selection, Unmanaged
 from restamp.selection.select import opted_out, select
 from restamp.selection.sources import SourceChoice, SourceUsage
 
-# The words that a warning begins with. The command line goes by them.
+# The start of the warning about an unmanaged workload. The command line matches on it.
 NOT_MANAGED = "not managed, so nothing heeds"
 
-# Reloader writes the first two itself.
+# Reloader writes these annotations itself.
 _HARMLESS = {
     "reloader.stakater.com/last-reloaded-from",
     "deployment.reloader.stakater.com/paused-at",
@@ -30,7 +30,7 @@ _GO_BOOLEANS = ("1", "t", "T", "true", "TRUE", "True", "0", "f", "F", "false", "
 
 def about_workload(workload: Workload, install: InstallSettings) -> list[str]:
     if workload.copied_from:
-        return []  # the original gets them
+        return []  # the workload that it was copied from gets the warnings
     is_evicted = workload.outdated_pods and workload.options.strategy == names.EVICT
     blocker = None if is_evicted else workload.stamp_blocker
     warnings = [blocker] if blocker and workload.options.enabled != "false" else []
@@ -43,7 +43,7 @@ def about_workload(workload: Workload, install: InstallSettings) -> list[str]:
 def about_opting_in(
     workload: Workload, namespace: NamespaceOptions, install: InstallSettings
 ) -> list[str]:
-    """If it has restamp's settings, and is neither managed nor opted out by its own word."""
+    """Says how to opt in, if an unmanaged workload has restamp's settings and no opt-out."""
     written = (*workload.options.given, *workload.template_options.given, *dict(workload.misplaced))
     ours = sorted(set(filter(looks_like_ours, written)))
     if not ours or opted_out(workload):
@@ -53,7 +53,7 @@ def about_opting_in(
         steps.append("add its namespace to those that the installation covers")
     elif namespace.mode is Mode.NONE:
         steps.append(f"label its namespace {names.NAMESPACE_LABEL}=annotated")
-    # `annotated` lets it in without taking its neighbours along.
+    # Suggest `annotated`, which does not opt in the namespace's other workloads.
     opened = namespace._replace(mode=Mode.ANNOTATED) if steps else namespace
     if isinstance(select(workload, opened, install), Unmanaged):
         steps.append(f'give it the annotation {names.PREFIX}enabled: "true"')
@@ -84,7 +84,7 @@ def mistakes_in(workload: Workload, install: InstallSettings) -> list[str]:
 
 
 def _without_effect(workload: Workload, install: InstallSettings) -> list[str]:
-    """These may be harmless, so unlike a mistake they do not fail `explain -f`."""
+    """Warns of settings with no effect. Unlike mistakes, these do not fail `explain -f`."""
     options, kind = workload.options, workload.id.kind
     warnings = about_misplaced(workload)
     warnings += [
@@ -114,7 +114,7 @@ def about_key_lists(
     sources: Mapping[SourceId, Source | None],
     namespace: str,
 ) -> list[str]:
-    """A misspelt key would otherwise look like a source that never changes."""
+    """Warns of key lists that match no key: a typo would look like a source that never changes."""
     unmatched = listing(
         source.seen_from(namespace)
         for source, usage in usages.items()
@@ -141,13 +141,13 @@ def about_sources(
             if given := meta.options.given:
                 found = on_source(given, install.reloader_names)
                 warnings += [f"on {name}: {problem}" for problem in found]
-        if len(warnings) >= limits.WARNINGS.most:  # each is an Event
+        if len(warnings) >= limits.WARNINGS.most:  # each warning is an Event
             return warnings[: limits.WARNINGS.most]
     return warnings
 
 
 def about_job(job: Workload, install: InstallSettings) -> list[str]:
-    """A Job's template cannot change, so it is never stamped."""
+    """Warns a Job that opts in: its template cannot change, so it is never stamped."""
     asks = (
         job.options.enabled not in (None, "false")
         or reloader.read(job, install.reloader_names).rules
@@ -161,6 +161,7 @@ def about_job(job: Workload, install: InstallSettings) -> list[str]:
 
 
 def on_workload(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:
+    """Warns of Reloader's and Wave's annotations on a workload that are misplaced or invalid."""
     own, on_template = workload.options.given, workload.template_options.given
     found, marks, known = {**on_template, **own}, _marks(names), _settings(names)
     yield from _warn_of(marks & found.keys(), "has no effect on a workload; it belongs on a source")
@@ -191,6 +192,7 @@ def on_workload(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:
 
 
 def on_source(given: Mapping[str, str], names: Mapping[str, str]) -> Iterator[str]:
+    """Warns of Reloader's and Wave's annotations on a source that are misplaced or invalid."""
     yield from _warn_of(
         given.keys() & _settings(names), "has no effect here; it belongs on a workload"
     )

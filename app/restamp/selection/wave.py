@@ -21,7 +21,7 @@ def read(workload: Workload) -> Selection:
     return _read(tuple(given.items())) if UPDATE in given else Selection()
 
 
-@memoized(128 * 1024)  # a fleet's workloads mostly carry the same few annotations
+@memoized(128 * 1024)  # most workloads carry the same few annotations
 def _read(pairs: tuple[tuple[str, str], ...]) -> Selection:
     update = (given := dict(pairs))[UPDATE]
     if update == "false":

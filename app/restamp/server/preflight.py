@@ -1,4 +1,4 @@
-"""Finds at start what would otherwise fail later and less clearly."""
+"""Checks at start for problems, such as missing permissions, that would fail less clearly later."""
 
 from collections.abc import Iterator
 
@@ -36,7 +36,7 @@ async def missing_permissions(client: Client, settings: Settings) -> list[Permis
 
 
 async def switched_off(client: Client, settings: Settings) -> dict[str, str]:
-    """For each chart value whose permissions it lacks, what that costs."""
+    """Maps each chart value that is off, mostly judged by permissions, to what does not work."""
     costs = {
         "readPods": (
             "list",
@@ -72,7 +72,11 @@ async def check_access(client: Client, settings: Settings) -> None:
 
 
 async def copyable_kinds(client: Client, settings: Settings) -> list[str]:
-    """Kinds that --snapshots names must be permitted. Without it, the permissions decide."""
+    """Returns the kinds of source that snapshots may copy.
+
+    A kind that --snapshots names raises UserError if permissions are missing. Without the flag, the
+    permissions decide.
+    """
     install, kinds = settings.install(), []
     for kind in install.source_kinds:
         if settings.snapshots and SOURCES[kind].plural not in settings.snapshots:
@@ -95,7 +99,8 @@ def _refuse(missing: list[Permission]) -> None:
 
 
 async def ensure_namespace(client: Client, settings: Settings) -> None:
-    # With Roles alone it cannot tell. If the namespace is missing, the next step says so.
+    """Creates restamp's namespace, if restamp runs outside the cluster."""
+    # With only Roles, the read is forbidden. If the namespace is missing, a later step says so.
     with SuppressStatus(403):
         if settings.webhook_url and not await client.get(NAMESPACES.path(name=settings.namespace)):
             await client.create(NAMESPACES.path(), {"metadata": {"name": settings.namespace}})

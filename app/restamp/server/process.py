@@ -24,14 +24,14 @@ from restamp.server.replica import Replica, certificate_setup
 from restamp.server.settings import Settings
 from restamp.webhook.app import bare_app
 
-# The API server keeps idle connections for 90 s, and does not repeat a POST that meets a close.
+# The API server keeps idle connections for 90 s, and does not retry a POST on a closed one.
 _KEEP_ALIVE = 120
 _FINISH_REQUESTS_WITHIN = 5
 
 # Returns what is wrong, or None.
 Check = Callable[[], str | None]
 
-# With the threshold that `main` sets, a full pass hardly ever comes, and closed
+# With the GC threshold that `main` sets, a full collection hardly ever runs by itself, and closed
 # connections would pile up.
 _RECLAIM_EVERY = 45.0
 
@@ -73,7 +73,7 @@ async def _run(
 
 
 def _listen(host: str, port: int, flag: str) -> socket.socket:
-    """An empty host, or `::`, is every address of both families that the machine has."""
+    """Opens a listening socket. An empty host, or `::`, is every IPv4 and IPv6 address."""
     try:
         if host in ("", "::") and socket.has_dualstack_ipv6():
             return socket.create_server(("", port), family=socket.AF_INET6, dualstack_ipv6=True)
@@ -121,6 +121,7 @@ class HttpServer(uvicorn.Server):
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
+        """Installs no signal handlers, because `_run` orders the shutdown."""
         yield
 
 
@@ -147,13 +148,14 @@ def _probe_reply(problem: str | None) -> Response:
 
 
 async def reclaim_memory() -> None:
+    """Periodically clears the memos, collects garbage and returns free pages to the system."""
     # What is loaded by now stays for good, so the collector need not walk it again.
     gc.freeze()
     # glibc keeps freed pages unless they are the heap's last, so each burst would stay resident.
     release_free_pages = getattr(ctypes.CDLL(None), "malloc_trim", None)
     while True:
         await asyncio.sleep(_RECLAIM_EVERY)
-        # They serve bursts. Left to fill, they scatter old records over pages that are else free.
+        # Memos only help in bursts. Old entries would pin pages that are otherwise free.
         forget_memos()
         gc.collect()
         if release_free_pages:

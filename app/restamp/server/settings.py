@@ -267,7 +267,7 @@ def flag_of(field: str) -> str:
 
 
 def _variables() -> dict[str, Any]:
-    """Not by pydantic-settings, whose imports take 4 MiB."""
+    """Reads the RESTAMP_* variables. pydantic-settings would add 4 MiB of imports."""
     given = {name.lower(): value for name, value in os.environ.items() if value}
     return {f: given[name] for f in Settings.model_fields if (name := f"restamp_{f}") in given}
 

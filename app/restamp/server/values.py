@@ -44,7 +44,7 @@ def _split(value: Any) -> Any:
 
 
 def _split_pairs(value: Any) -> Any:
-    """A value may have commas of its own, as `stages=1,10%` has."""
+    """Splits `name=value` pairs. A value may have commas of its own, as in `stages=1,10%`."""
     is_text = isinstance(value, str)
     return tuple(filter(None, re.split(r"[,\n]\s*(?=[-a-z./]+=)", value))) if is_text else value
 

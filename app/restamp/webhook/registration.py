@@ -10,7 +10,8 @@ from restamp.model.labels import Requirement, as_label_selector
 from restamp.model.objects import Json
 from restamp.model.options import Mode
 
-# Short of where the webhook gives up the record to leave room, at 252 KiB.
+# Above this many bytes of annotations, any change to them calls the webhook. It is just below 252
+# KiB, where the webhook drops the record to leave room.
 _NEARLY_FULL = 250_000
 # With more annotations or labels than this, the loops might pass the API server's budget for CEL.
 _MANY = 200
@@ -35,7 +36,7 @@ KEYS = (names.CHANGE_CAUSE, names.APP_LABEL)
 
 TIMEOUT_SECONDS = 5
 _NAME_LABEL = "kubernetes.io/metadata.name"
-# So that restamp can be repaired while it is down.
+# Excludes restamp's own objects, so that restamp can be repaired while it is down.
 _NOT_RESTAMP = Requirement(names.APP_LABEL, frozenset(["restamp"]), True)
 _ASKS = (
     "[object.metadata, object.spec.template.metadata].exists(m, has(m.annotations) && "
@@ -44,7 +45,7 @@ _ASKS = (
 
 
 def matters(install: InstallSettings, kinds: Sequence[WorkloadKind]) -> str:
-    """True for every write that the webhook might change or warn of."""
+    """Builds the CEL condition for the writes that the webhook might change or warn of."""
     fields = (
         FIELD.format(group=kind.group, resource=kind.resource, path=selector(path))
         for kind in kinds
@@ -75,7 +76,10 @@ def webhooks(
     jobs: bool,
     snapshots: bool,
 ) -> list[Json]:
-    """A selector cannot say "or", so labelled and unlabelled namespaces get an entry each."""
+    """Builds the configuration's `webhooks`.
+
+    A selector cannot say "or", so labelled and unlabelled namespaces get separate entries.
+    """
     # Also for the label `false`: stamps must survive there until the template next changes.
     audiences = {"": [Requirement(names.NAMESPACE_LABEL, None)]}
     if install.default_mode is not Mode.NONE:

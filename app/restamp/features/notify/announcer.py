@@ -1,7 +1,7 @@
-"""Picks the Events to notify of, each once, whether or not it can be stored.
+"""Picks the Events to send as notifications, each once, even if the Event cannot be stored.
 
 Usually the replica that stores an Event notifies. When an Event is not stored in time, the leader
-notifies anyway, and says so in the Lease for the next leader.
+notifies anyway, and notes the Event's id in the Lease so that the next leader does not repeat it.
 """
 
 import asyncio
@@ -14,12 +14,12 @@ from restamp.kube.events import Event, EventWriter, event_name
 from restamp.kube.lease import Election
 from restamp.model.conditions import EventReason
 
-# In a mass rollout an Event waits 5 s for the touches.
+# During a mass rollout, the EventWriter delays an Event by up to 5 s.
 _STORED_WITHIN = 7.0
 _CHECK_EVERY, _LOOKUP_TIMEOUT = 1.0, 2.0
-# As many as can wait to be written.
+# About as many Events as the EventWriter's backlog holds.
 _MOST_REMEMBERED = 20_000
-# The Lease is written every 2 s, and these take 6.5 KB.
+# The Lease is written every 2 s, so keep it small: 500 ids take 6.5 KB.
 _MOST_IN_LEASE, _ID_LENGTH = 500, 12
 
 
@@ -32,7 +32,7 @@ class Announcer:
         send: Callable[[Notification], None],
     ) -> None:
         self._events, self._election, self._clock, self._send = events, election, clock, send
-        # By id, oldest first, each with the time at which it is overdue.
+        # Events that are emitted but not yet stored, by id and oldest first, with their deadlines.
         self._awaited: dict[str, tuple[float, Event]] = {}
         self._sent_unstored: dict[str, None] = {}
         events.emit_listeners.append(self._emitted)
@@ -47,7 +47,8 @@ class Announcer:
                     break
                 exists = await self._exists(event) if is_reachable else None
                 is_reachable = exists is not None
-                # In doubt, what an earlier leader has probably reported waits for its Event.
+                # If the lookup failed, skip an Event that an earlier leader has probably reported.
+                # It is still sent if this replica stores it later.
                 is_news = not (event.is_repeat if exists is None else exists)
                 if self._awaited.pop(key, None) and is_news and self._election.is_leader:
                     self._send_unstored(key, event)
@@ -79,6 +80,7 @@ class Announcer:
         return key in self._sent_unstored or key in self._election.note
 
     async def _exists(self, event: Event) -> bool | None:
+        """Whether the Event is stored. None if the lookup failed."""
         try:
             async with asyncio.timeout(_LOOKUP_TIMEOUT):
                 return await self._events.is_there(event._replace(is_repeat=True))

@@ -8,7 +8,8 @@ from restamp.model.objects import Json
 from restamp.model.text import one_line
 
 _LINES = 20
-# Of a body as it is sent. Teams takes 28 KB, Google Chat 32,000 bytes, Slack 40,000 characters.
+# The size limit of a chat message. Teams takes 28 KB, Google Chat 32,000 bytes, Slack 40,000
+# characters.
 MOST_BYTES = 24_000
 # A body in the `json` format holds every notification whole, so a batch may need several.
 _MOST_BYTES_OF_EVENTS = 64_000
@@ -28,7 +29,7 @@ class Notification(NamedTuple):
 
 
 def parts(format_name: str, batch: list[Notification]) -> Iterator[list[Notification]]:
-    """The batch, split into what each post takes."""
+    """Splits a batch into one list for each POST. Only the `json` format needs more than one."""
     start = size = 0
     for place, notification in enumerate(batch if format_name == "json" else ()):
         added = len(json.dumps(notification._asdict())) + len(", ")
@@ -80,7 +81,8 @@ def _google_chat(lines: list[str]) -> Json:
     # A card's text is HTML and can be escaped; a plain message's markup cannot.
     widgets = [{"textParagraph": {"text": _escaped(line)}} for line in lines]
     cards = [{"cardId": "restamp", "card": {"sections": [{"widgets": widgets}]}}]
-    # Phones show this in place of the card. It ends before the message, where users' text begins.
+    # Phones show this summary in place of the card. It cannot be escaped, so it leaves out the
+    # Event's message, which may quote a tenant's text.
     summary = ": ".join((*lines[:1], *(line.partition(": ")[0] for line in lines[1:2])))
     return {"cardsV2": cards, "fallbackText": summary}
 

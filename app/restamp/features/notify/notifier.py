@@ -22,7 +22,7 @@ _READ_EVERY = 5.0
 
 class Notifier:
     def __init__(self, sink: Sink, metrics: Metrics) -> None:
-        # It may be replaced, also between two attempts.
+        # The Router may replace `sink` at any time, even between two attempts.
         self.sink, self._metrics = sink, metrics
         self._queue: asyncio.Queue[Notification] = asyncio.Queue(_BACKLOG)
 
@@ -70,7 +70,7 @@ class Notifier:
 
 
 class Router:
-    """Each sink has a queue of its own, so that one team's dead URL delays no other."""
+    """Routes notifications to sinks, each with its own queue so that a dead URL delays no other."""
 
     def __init__(self, settings: SinkSettings, cluster: Cluster) -> None:
         self._settings, self._cluster = settings, cluster
@@ -105,7 +105,7 @@ class Router:
         try:
             sinks, problems = self._settings.read()
         except OSError as error:
-            # Also while the kubelet swaps the files, so the URLs stay as they were.
+            # This also happens while the kubelet swaps the files, so keep the current sinks.
             problems = [f"cannot read {error.filename}: {error.strerror}"]
         else:
             self._notifiers = {name: self._notifier(name, sink) for name, sink in sinks.items()}

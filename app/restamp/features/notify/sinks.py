@@ -15,6 +15,8 @@ _FORMAT = ".format"
 
 @dataclass(frozen=True)
 class Sink:
+    """A URL that notifications are posted to, with the format that it expects."""
+
     url: str = field(repr=False)
     format: str
     heading: str = ""
@@ -37,14 +39,14 @@ class SinkSettings:
     proxy: str | None = field(repr=False)
 
     def sink(self, url: str, format: str | None = None) -> Sink:
-        """Raises ValueError, which never quotes the URL."""
+        """Builds the sink for a URL. Raises ValueError, which never quotes the URL."""
         url, format = parse_url(url), (format or self.format).strip().lower()
         if format not in FORMATS:
             raise ValueError(f"its format must be one of {', '.join(FORMATS)}")
         return Sink(url, format, self.heading, self.proxy or proxy_for(url, os.environ))
 
     def read(self) -> tuple[dict[str, Sink], list[str]]:
-        """The sinks by name, and what is wrong with the files that give none."""
+        """Returns the sinks by name, and a problem for each file that is not a valid sink."""
         sinks, problems = {EVERYTHING: self.sink(self.url)} if self.url else {}, []
         # The kubelet keeps its own folders beside the keys, under names that begin with `..`.
         paths = [path for path in self.folder.iterdir() if path.is_file()] if self.folder else []

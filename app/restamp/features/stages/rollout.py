@@ -1,4 +1,4 @@
-"""One source's live value on its way to the source's users."""
+"""A staged rollout: the progress of one source's current value across its consumers."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -20,7 +20,11 @@ class Stage(NamedTuple):
 
 
 class StagedRollout:
-    """`users` lack the value or have tried it. `take` adds one that the gate lets start."""
+    """Tracks which consumers have one source's current value, and which stage is open.
+
+    Each of `consumers` lacks the value, or has rolled with it. A consumer is good once its rollout
+    has passed verification, and unproven while the verification is open or has failed.
+    """
 
     def __init__(
         self, source: SourceId, stages: Stages | None, consumers: Sequence[Consumer]
@@ -30,7 +34,7 @@ class StagedRollout:
         verifying = [consumer for consumer in consumers if source in consumer.verifying]
         self._verifying = verifying
         self.good = [consumer for consumer in verifying if consumer.result is Result.GOOD]
-        # Each takes a place in the open stage.
+        # Each unproven consumer takes a place in the open stage.
         self.unproven = [consumer for consumer in verifying if _has_place(consumer)]
         self.failed = sorted((c for c in self.unproven if c.is_stuck), key=_failure_rank)
         verifiers = sum(c.can_prove and source not in c.verifying for c in self.waiting)
@@ -41,27 +45,38 @@ class StagedRollout:
         self._unproven_keys = _UnprovenKeys([consumer.keys.get(source) for consumer in self.good])
         attempts = (c.began for c in verifying if c.by_stage or c.is_stuck or c.began == NEVER)
         self.attempted = max(attempts, default=0)
-        # When the last of the unproven began, if each has another change to try.
+        # When the latest unproven consumer began, if all of them wait to roll for another change.
+        # Otherwise NEVER, or 0 if there are none.
         self._retry_after = 0.0
         for consumer in self.unproven:
             self._count(consumer, consumer.began if _awaits_correction(consumer) else NEVER)
 
     @property
     def is_stopped(self) -> bool:
-        """Not if the correction lies in another source, and is on its way to those that failed."""
+        """Whether a failure has stopped the rollout.
+
+        False while a consumer is being touched, or while the failed consumers are about to roll for
+        another change, which may be the fix.
+        """
         is_touching = self.attempted == NEVER
         return bool(self.failed) and not (is_touching or _awaits_correction(self.failed[0]))
 
     @property
     def aborted(self) -> list[Consumer]:
-        """The rest of a stage that has failed. What a person has rolled since is their decision."""
+        """The consumers to roll back because another consumer in their stage has failed.
+
+        A consumer that a person rolled, and not the scheduler, is left alone.
+        """
         if all(consumer.changed for consumer in self.failed):
             return []
         return [c for c in self.unproven if c.result is Result.OPEN and c.by_stage]
 
     @cached_property
     def lowest_order(self) -> list[Consumer]:
-        """Of those that are not good yet. Without pods, one has nothing to be good at."""
+        """The consumers with the lowest order among those that are not good yet, failed first.
+
+        Consumers without pods are left out, because they have nothing to verify.
+        """
         unfinished = [c for c in self._verifying if c.is_unfinished]
         pending = [c for c in (*unfinished, *self.waiting) if c.health is not Health.IDLE]
         lowest = min((consumer.order for consumer in pending), default=0)
@@ -69,24 +84,30 @@ class StagedRollout:
         return sorted(found.values(), key=lambda consumer: (not consumer.is_stuck, consumer.id))
 
     def has_room_for(self, consumer: Consumer) -> bool:
+        """Whether the open stage has a place for the consumer."""
         if self.stages is None or self.is_waited_for(consumer):
             return True
         if self.failed or len(self.good) + len(self.unproven) >= self.sizes[self.stage.number - 1]:
             return False
-        # A key that no good user reads is still at the first stage.
+        # A key that no good consumer reads is untested, so the first stage's size applies to it.
         return self._unproven_keys.most_consumers(consumer.keys.get(self.source)) < self.sizes[0]
 
     def is_waited_for(self, consumer: Consumer) -> bool:
-        """Breaks a deadlock: two users that each failed with one source, and lack the other."""
+        """Whether the consumer may skip the stages, to break a deadlock between two sources.
+
+        Two consumers can each fail with one source's change while lacking the other's. The consumer
+        that began later goes first.
+        """
         return consumer.is_unfinished and 0 < self._retry_after < consumer.began
 
     def take(self, consumer: Consumer) -> None:
+        """Gives a place in the open stage to a consumer whose turn has come."""
         if consumer.can_prove:
             self.unproven.append(consumer)
             self._count(consumer, NEVER)
 
     def by_stage(self) -> Iterator[tuple[int, Consumer]]:
-        """Each user's stage, as things stand. Those that prove nothing come with the last."""
+        """Yields each consumer with its expected stage. Those that can verify nothing come last."""
         started = sorted((*self.good, *self.unproven), key=lambda consumer: consumer.began)
         waiting = (consumer for consumer in self.waiting if self.source not in consumer.verifying)
         ahead = sorted(waiting, key=lambda c: (not c.can_prove, c.is_held, c.rank))
@@ -109,12 +130,12 @@ def _failure_rank(consumer: Consumer) -> tuple[bool, bool, float]:
 def _has_place(consumer: Consumer) -> bool:
     if consumer.result is Result.FAILED:
         return True
-    # One that is paused halfway keeps it: that is how people stop a bad rollout.
+    # A consumer that is paused halfway keeps its place: pausing is how people stop a bad rollout.
     return consumer.result is Result.OPEN and (consumer.can_prove or not consumer.was_unfit)
 
 
 class _UnprovenKeys:
-    """Counts the users that are trying each key that no good user reads."""
+    """For each key that no good consumer reads, counts the unproven consumers that read it."""
 
     def __init__(self, proven: Sequence[WatchedKeys]) -> None:
         self._is_all_proven = None in proven
@@ -129,6 +150,7 @@ class _UnprovenKeys:
             self._most = max(self._most, self._by_key[key])
 
     def most_consumers(self, keys: WatchedKeys) -> int:
+        """The highest count among these keys. None stands for all keys."""
         if self._is_all_proven:
             return 0
         if keys is None:

@@ -1,7 +1,7 @@
-"""Who may start a config rollout now. Stages, order and slots are decided together, in one pass.
+"""Decides which workloads may start a config rollout, by stages, order and slots in one pass.
 
-Users are taken by rank, and only one that may start takes a place or a slot. So nobody ever keeps
-what another needs while waiting for that other.
+Consumers are considered by rank, and a consumer that has to wait takes no place in a stage and no
+slot. So no consumer holds what another needs while it waits for that other.
 """
 
 from bisect import bisect_left, insort
@@ -23,7 +23,7 @@ class Schedule(NamedTuple):
     starting: set[WorkloadId]
     waits: dict[WorkloadId, Wait]
     stops: dict[SourceId, Stop]
-    # Their stage has failed, so they go back if they can.
+    # Workloads whose stage has failed, and which roll back if they can.
     aborted: set[WorkloadId]
 
 
@@ -33,7 +33,7 @@ def staged_rollouts(consumers: Iterable[Consumer]) -> dict[SourceId, StagedRollo
     for consumer in consumers:
         for source, options in {**consumer.verifying, **consumer.changed}.items():
             grouped[source].append(consumer)
-            # A user whose sources could not be read knows of no stages.
+            # A consumer whose sources could not be read reports no stages, so keep the known ones.
             stages[source] = options.stages or stages.get(source)
     return {source: StagedRollout(source, stages[source], its) for source, its in grouped.items()}
 
@@ -41,14 +41,18 @@ def staged_rollouts(consumers: Iterable[Consumer]) -> dict[SourceId, StagedRollo
 def schedule(
     consumers: Sequence[Consumer], cluster_limit: int, now: float, unsure: Collection[SourceId] = ()
 ) -> Schedule:
-    """A user gets no answer if it is held, or waits for a change of a source in `unsure`."""
+    """Decides, for each consumer that lacks a change, whether it starts or what it waits for.
+
+    `unsure` has the sources whose consumers have not all been reconciled yet. A consumer that lacks
+    a change of such a source gets no decision, and neither does a held consumer.
+    """
     rollouts = staged_rollouts(consumers)
     candidates = [c for c in consumers if c.changed and not c.is_held]
     candidates = [c for c in candidates if not any(s in unsure for s in c.changed)]
     candidates.sort(key=attrgetter("rank"))
     by_order = {c.id: found for c in candidates if (found := _order_wait(c, rollouts))}
     limits = _SlotLimits(consumers, by_order, cluster_limit, now)
-    # For each source, the users that could prove its value and wait for something that will end.
+    # For each source, the waiting consumers that could verify its value once their wait ends.
     expected: defaultdict[SourceId, list[Consumer]] = defaultdict(list)
     result = Schedule(set(), {}, {}, set())
     for consumer in candidates:
@@ -57,7 +61,7 @@ def schedule(
         stopped = (w for w in by_stage if w.is_stopped)
         wait: Wait | None = next(stopped, None) or by_order.get(consumer.id)
         wait = wait or next(iter(by_stage), None)
-        # One that is settling keeps its place, or who goes first would be a matter of chance.
+        # A settling consumer keeps its place in the stage, or timing would decide who goes first.
         if not wait and not consumer.is_settling:
             wait = limits.wait(consumer)
         if wait:
@@ -133,7 +137,8 @@ class _SlotLimits:
             if not (holder := consumer.holder):
                 continue
             for limit in (*holder.sources, *([None] if holder.deadline > now else [])):
-                # One that waits for its order would keep the slot from those that it waits for.
+                # A consumer that waits for a lower order gives up its slot, which the lower order
+                # may need, unless it is still verifying this source.
                 is_verifying = consumer.is_unproven and limit in consumer.verifying
                 if limit in holders and (is_verifying or consumer.id not in by_order):
                     holders[limit].append(holder)
@@ -154,24 +159,26 @@ class _SlotLimits:
 
 
 class Slots:
-    """The slots under one limit, as one pass of the gate hands them out.
+    """The slots under one concurrency limit, as one pass of the scheduler hands them out.
 
-    They belong to the latest to roll, and those may roll again: that lets a fix through. Without
-    the order, an outage that made every user unhealthy would let them all roll at once.
+    The slots belong to the holders that rolled most recently, and those may roll again, which lets
+    a fix through. If every holder could, an outage that made all consumers unhealthy would let them
+    all roll at once.
     """
 
     def __init__(self, most: int, holders: Iterable[SlotHolder]) -> None:
         self._most, self._holders = most, sorted(holders, reverse=True)
         self._places = {holder.workload: place for place, holder in enumerate(self._holders)}
         self._taken: list[WorkloadId] = []
-        # The places that those had before, sorted.
+        # The positions in `_holders` that the workloads in `_taken` had, sorted.
         self._vacated: list[int] = []
         self._owners: list[WorkloadId] | None = None
 
     def has_slot_for(self, me: WorkloadId) -> bool:
         last = len(self._holders)
         place = self._places.get(me, last)
-        # Times tie within a second, so one that may well be healthy claims nothing.
+        # A holder whose status lags may be healthy, and start times tie within a second, so its
+        # position gives it no claim: it counts as last.
         if place < last and self._holders[place].is_lagging:
             return last - 1 + self._overtakers(last) < self._most
         return place + self._overtakers(place) < self._most
@@ -184,7 +191,7 @@ class Slots:
     def owners(self) -> list[WorkloadId]:
         if self._owners is None:
             latest = (holder.workload for holder in self._holders[: self._most + 1])
-            # One more, since one whose status lags may be among them and waiting too.
+            # One extra, because a holder whose status lags may be in this list and be waiting too.
             self._owners = list(dict.fromkeys((*self._taken, *latest)))[: self._most + 1]
         return self._owners
 
@@ -193,4 +200,5 @@ class Slots:
         return None if soonest == NEVER else soonest
 
     def _overtakers(self, place: int) -> int:
+        """How many workloads from this position or later have taken a slot in this pass."""
         return len(self._vacated) - bisect_left(self._vacated, place)

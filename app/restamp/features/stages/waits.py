@@ -1,4 +1,4 @@
-"""Why the gate keeps a workload waiting, and why a release has stopped, in words."""
+"""Messages for why the scheduler keeps a workload waiting, and why a staged rollout has stopped."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ _MOST_NAMED = 3
 
 class OrderWait(NamedTuple):
     source: SourceId
-    # Those of the lowest order that are not good yet.
+    # The consumers of the lowest order that are not good yet.
     ahead: Sequence[Consumer]
     reason: Reason = Reason.WAITING_FOR_ORDER
 
@@ -59,7 +59,10 @@ class SlotWait(NamedTuple):
     reason: Reason = Reason.WAITING_FOR_SLOT
 
     def condition(self, me: WorkloadId) -> Condition:
-        """Names only neighbours: other namespaces' workloads are not this one's to know."""
+        """Describes the wait.
+
+        Names no workload of another namespace, which the tenant may not see.
+        """
         near = [
             _name(w, me.namespace) for w in self.owners if w.namespace == me.namespace and w != me
         ]
@@ -74,14 +77,14 @@ Wait = OrderWait | StageWait | SlotWait
 
 
 class Stop(NamedTuple):
-    """A release that cannot go on by itself."""
+    """A staged rollout that has stopped at a failure, and needs a person."""
 
     source: SourceId
-    # None if it has only an order.
+    # None if the source has no stages, and a failed lower order stopped the rollout.
     stage: Stage | None
     failed: Sequence[Consumer]
     waiting: int
-    # When the release's last attempt began. It tells one stop from the next.
+    # When the last attempt began. This tells one stop from the next.
     began: float
 
     @property
@@ -110,7 +113,7 @@ def _not_good(consumers: Sequence[Consumer], me: WorkloadId) -> str:
 
 
 def _why(consumer: Consumer) -> str:
-    """Only where waiting will not help."""
+    """A clause that says why waiting for this consumer will not help, or else ""."""
     if consumer.changed and consumer.is_held:
         return ", which is held"
     if not consumer.can_prove:

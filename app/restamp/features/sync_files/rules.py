@@ -23,11 +23,13 @@ from restamp.stamp.copies import decode_copies
 SETTING = "restamp.dev/sync-files"
 NEEDS_PERMISSION = "restamp may not patch pods; set the chart's patchPods (--patch-pods)"
 
-# On a pod: the time of its last nudge. Nothing in it derives from a source's content.
+# The pod annotation with the time of the last volume refresh. Changing it makes the kubelet update
+# the pod's files. Nothing in it derives from a source's content.
 REFRESHED_AT = "state.restamp.dev/nudged"
-# Seconds after a change. The kubelet's cache may lag behind the first, and nothing would say so.
+# Pods are refreshed in rounds, this many seconds after a change. The second round is needed because
+# the kubelet's cache may still be stale at the first, and restamp cannot tell.
 _ROUNDS = (0.0, 5.0)
-# Of the annotation.
+# The precision of the time in REFRESHED_AT, in seconds.
 _PRECISION = 0.001
 
 
@@ -58,7 +60,11 @@ def without_effect(
     usages: Mapping[SourceId, SourceUsage],
     install: InstallSettings,
 ) -> list[str]:
-    """A namespace's default is not meant for each of its workloads, so it draws none of these."""
+    """Warns where `sync-files` can do nothing for a workload that sets it.
+
+    A workload that only inherits the setting gets no warning: a namespace's default need not suit
+    each of its workloads.
+    """
     if not (workload.options.sync_files and selection.options.sync_files):
         return []
     if not workload.id.kind.template_path:
@@ -89,7 +95,7 @@ def without_permission(
     usages: Mapping[SourceId, SourceUsage],
     install: InstallSettings,
 ) -> list[str]:
-    """Only a server can say this: the command line does not know its flags."""
+    """Warns if `sync-files` lacks --patch-pods. Server only: the command line lacks the flags."""
     if install.patch_pods or not (selection.options.sync_files and workload.id.kind.template_path):
         return []
     is_meant = workload.options.sync_files or synced_keys(workload, usages, install)
@@ -120,6 +126,7 @@ class Followed(NamedTuple):
 def follow(
     before: Followed | None, source: Source | None, keys: SyncedKeys, workload: Workload, now: float
 ) -> Followed:
+    """Updates what is known of a mounted source, and notes the time if a synced key differs."""
     if before is None:
         return Followed(source, _written(source, workload, now))
     old, new = (each.content if each else {} for each in (before.source, source))
@@ -128,14 +135,17 @@ def follow(
 
 
 def _written(source: Source | None, workload: Workload, now: float) -> float | None:
-    """With nothing to compare, its managedFields tell of a change while restamp was down."""
+    """When a source that is seen for the first time was edited, if after the workload's creation.
+
+    The time comes from managedFields, and reveals a change made while restamp was down.
+    """
     edited = parse_timestamp(source.meta.edited, 0) if source else 0
-    # They have whole seconds.
+    # managedFields times are rounded down to whole seconds.
     return min(edited + 1, now) if edited > parse_timestamp(workload.created, 0) else None
 
 
 def recent_changes(followed: Mapping[SourceId, Followed], now: float) -> dict[SourceId, float]:
-    """Those that a nudge can still hasten, and that no source's own hold covers."""
+    """The changes that a refresh can still speed up, except of held or immutable sources."""
     return {
         name: changed
         for name, (source, changed) in followed.items()
@@ -145,7 +155,7 @@ def recent_changes(followed: Mapping[SourceId, Followed], now: float) -> dict[So
 
 
 def rounds_due(changes: Mapping[SourceId, float], now: float) -> dict[SourceId, float]:
-    """For each source, when its latest round began."""
+    """For each source, when its latest round of refreshes became due."""
     return {
         source: changed + after
         for source, changed in changes.items()
@@ -163,7 +173,10 @@ def next_round(changes: Mapping[SourceId, float], selection: Selection, now: flo
 
 
 def is_stopped(selection: Selection, now: float) -> bool:
-    """Whoever says "stop" is obeyed. What only paces rollouts cannot hold back a mounted file."""
+    """Whether refreshes are off: by the setting, observe mode, a hold or a freeze.
+
+    Settings that only pace rollouts, such as a window, do not apply to mounted files.
+    """
     options = selection.options
     return not options.sync_files or bool(
         selection.observes or _is_held(options) or selection.is_frozen(now)
@@ -171,7 +184,7 @@ def is_stopped(selection: Selection, now: float) -> bool:
 
 
 def _is_held(options: WorkloadOptions | SourceOptions) -> bool:
-    """Also if the value cannot be read, as for a rollout."""
+    """Whether `restamp.dev/hold` is on. An unreadable value holds, as it does for a rollout."""
     return "restamp.dev/hold" in options.given and options.hold is not False
 
 
@@ -180,10 +193,10 @@ class SyncedPod(NamedTuple):
     refreshed: float | None
 
     def is_due(self, rounds: Mapping[SourceId, float], now: float) -> bool:
-        """A pod gets its files afresh as it starts, and at each nudge."""
+        """Whether a round for a mounted source came after the pod's start and its last refresh."""
         if self.pod.started is None or self.pod.is_terminating:
             return False
-        # A time in the future is another clock's, or was not written by restamp.
+        # Ignore a time in the future: it is from another clock, or was not written by restamp.
         refreshed = self.refreshed + _PRECISION if self.refreshed and self.refreshed <= now else 0
         fresh = max(self.pod.started, refreshed)
         return any(
@@ -201,7 +214,7 @@ def read_synced_pod(obj: Json) -> SyncedPod | None:
 def own_pods(
     targets: Iterable[SyncedPod | None], workload: Workload, neighbours: Iterable[Workload]
 ) -> list[SyncedPod]:
-    """Selectors can overlap, and another workload's pods are not this one's to patch."""
+    """Drops the pods that belong to another workload, because selectors can overlap."""
     owners = Owners(other for other in neighbours if not other.copied_from)
     return [
         target
@@ -217,6 +230,7 @@ def refresh_patch(now: float) -> Json:
 
 
 def out_of_reach(workload: Workload, followed: Mapping[SourceId, Followed]) -> list[str]:
+    """Warns of the mounted sources that no refresh can update: copied and immutable ones."""
     copies = decode_copies(workload.copies, workload.id.namespace)
     found = {
         "its pods mount a snapshot's copy until their next rollout": [

@@ -1,4 +1,4 @@
-"""Follows the mounted sources of workloads with `sync-files`, and nudges their pods."""
+"""Follows the mounted sources of workloads with `sync-files`, and refreshes their pods' volumes."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -38,14 +38,14 @@ from restamp.watcher.report import warning_event
 from restamp.watcher.settings import WatcherSettings
 
 _WORKERS, _MOST_AT_ONCE = 8, 64
-# Between two lists of one workload's pods, so that a source which never rests costs little.
+# The least seconds between two lists of a workload's pods, so that a flapping source costs little.
 _LIST_INTERVAL = 2.0
 _NO_PODS = "its pods cannot be found by a label, or restamp may not list them"
 
 
 @dataclass(slots=True)
 class _State:
-    """Losing it loses a nudge at most: the kubelet updates the files later by itself."""
+    """One workload's progress. Safe to lose: the kubelet updates the files later by itself."""
 
     followed: Mapping[SourceId, Followed] = field(default_factory=dict)
     # The rounds that every pod has had.
@@ -55,7 +55,11 @@ class _State:
 
 
 class FileSyncer:
-    """Every replica follows the sources, so that a new leader knows what has just changed."""
+    """Patches pods when a mounted source changes.
+
+    Only the leader patches, but every replica follows the sources, so that a new leader knows what
+    has just changed.
+    """
 
     def __init__(
         self,
@@ -67,7 +71,7 @@ class FileSyncer:
         self._observer, cluster = observer, observer.cluster
         self._cluster, self._events, self._is_leader = cluster, events, is_leader
         self._clock, self._hold_all = cluster.clock, settings.hold_all
-        # Its own, so that nudges never delay a rollout.
+        # A separate rate limit, so that volume refreshes never delay a rollout.
         self._pace = Pace(settings.rate, cluster.clock)
         self._index = ReverseIndex()
         self._states: dict[WorkloadId, _State] = {}
@@ -133,7 +137,10 @@ class FileSyncer:
         return requeue_after and max(0, now + requeue_after - self._clock.now())
 
     async def _follow(self, workload: Workload, state: _State) -> Selection | None:
-        """None if it is not managed, or past a limit, which the watcher reports."""
+        """Updates `state.followed`, and returns the workload's selection.
+
+        None if the workload is not managed, or is past a limit, which the watcher reports.
+        """
         cluster, cache = self._cluster, self._cluster.sources
         view = CachedView(cluster, self._index, workload.id)
         namespace = cluster.namespaces.get(workload.id.namespace)
@@ -158,7 +165,7 @@ class FileSyncer:
         return observation.selection
 
     def _rounds(self, key: WorkloadId, state: _State, now: float) -> dict[SourceId, float]:
-        """Asked anew for each pod, since a workload may have many and a stop must be prompt."""
+        """The rounds that are due. Called for each pod, so that a hold takes effect promptly."""
         cluster, workload = self._cluster, self._cluster.workloads.effective(key)
         if not (workload and self._is_leader()) or self._hold_all or self.controller.is_stopping:
             return {}
@@ -168,7 +175,10 @@ class FileSyncer:
         return rounds_due(recent_changes(state.followed, now), now)
 
     async def _refresh_pods(self, workload: Workload, state: _State) -> bool:
-        """False if it was stopped on the way. One pod's failure keeps no other from its turn."""
+        """Patches each pod that is due. Returns False if refreshes were stopped midway.
+
+        A failed patch is raised only after the other pods have had their turn.
+        """
         key, cluster = workload.id, self._cluster
         if (listed := await pods_of(cluster.client, key, read_synced_pod)) is None:
             self._warn(workload, f"{SETTING} has no effect: {_NO_PODS}")

@@ -12,12 +12,12 @@ from restamp.model.objects import Json
 
 
 class TemplateCache:
-    """It keeps no `spec` or `settings`, so memory does not depend on the size of any template."""
+    """Caches templates without `spec` or `settings`, so memory does not depend on their size."""
 
     def __init__(self, cluster: Cluster) -> None:
         self.graph = TemplateGraph()
         self._by_namespace: dict[str, dict[TemplateId, None]] = {}
-        # Each is also told the template as it was before.
+        # Each listener is called with the id and the template as it was before the change.
         self.listeners: list[Callable[[TemplateId, Template | None], None]] = []
         cluster.watch(Resource.of(KIND), self, is_crd=True)
 

@@ -1,4 +1,4 @@
-"""Filters that keep a value text in its format. An error never shows the value."""
+"""Filters that escape a value for a file format. An error never shows the value."""
 
 import base64
 import json
@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 # Values are text, with any bytes that are not UTF-8 kept as lone surrogates.
 _NOT_TEXT = re.compile("[\ud800-\udfff]")
-# What JSON leaves bare, and YAML or TOML would refuse or take for a line break.
+# Characters that JSON does not escape, but YAML or TOML would refuse or read as a line break.
 _UNSAFE_BARE = (*range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF)
 _JSON_ESCAPES = {code: f"\\u{code:04x}" for code in _UNSAFE_BARE}
-# Also white space, which a parser would otherwise normalise.
+# White space is escaped too, because a parser would otherwise normalise it.
 _XML_ESCAPES = {special: f"&#{ord(special)};" for special in "&<>\"'\t\n\r"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 LINE_BREAKS = "\n\r\x85\u2028\u2029"
@@ -26,7 +26,7 @@ def to_text(value: bytes) -> str:
 
 
 def indent(value: str, columns: int) -> str:
-    """Every line but the first, which stands where the reference stood."""
+    """Indents every line but the first, which starts where the reference stood."""
     margin, crlf = " " * columns, "\ud800"  # no value holds this surrogate: see `to_text`
     value = value.replace("\r\n", crlf)
     for line_break in LINE_BREAKS:
@@ -35,7 +35,7 @@ def indent(value: str, columns: int) -> str:
 
 
 def _quoted(value: str) -> str:
-    """One spelling that JSON, YAML and TOML all read back as the same string."""
+    """Quotes a value so that JSON, YAML and TOML all read back the same string."""
     _require_text(value)
     encoded = json.dumps(value, ensure_ascii=False)
     return encoded if encoded.isprintable() else encoded.translate(_JSON_ESCAPES)

@@ -1,6 +1,6 @@
-"""Tells the commands whether outputs are as their templates would render them now.
+"""Tells the commands whether outputs match what their templates would render now.
 
-Any replica can, with or without a leader, since it goes by content and by no replica's memory.
+The check compares content, so any replica can answer, with or without a leader.
 """
 
 import asyncio
@@ -37,12 +37,15 @@ class OutputCheck:
         self._kinds, self._graph = cluster.install.source_kinds, templates.graph
         self._client, self._reader = cluster.client, reader
         self._slots = asyncio.Semaphore(_RENDERS_AT_ONCE)
-        # The last answer for each, with the versions that it holds for.
+        # Each template's last result, with the versions of the objects that it was computed from.
         self._known: dict[TemplateId, tuple[object, Condition | None]] = {}
         templates.listeners.append(self._forget)
 
     async def unknown(self, observation: Observation, view: View) -> list[Condition]:
-        """The first that is found. `view` is the one that the workload's sources were read by."""
+        """Returns a condition for the first failing or outdated template behind a watched source.
+
+        `view` must be the view through which the workload's sources were read.
+        """
         feeders = self._graph.feeders(observation.watched)
         while batch := list(islice(feeders, _TEMPLATES_A_READ)):
             named = {s for _, t in batch for s in (t.output, *t.inputs) if s.kind in self._kinds}
@@ -77,7 +80,7 @@ class OutputCheck:
             try:
                 condition = await self._compare(live, read)
             except TangledError as error:
-                return _failing(str(error))  # no version of its own tells when that ends
+                return _failing(str(error))  # not cached: the fix may be in another template
             has_changed = any(versions.get(source, "") != read[source] for source in read)
             if has_changed or live.spec_version != template.spec_version:
                 return PENDING

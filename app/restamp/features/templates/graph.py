@@ -1,4 +1,4 @@
-"""Which ConfigTemplates feed which. No step costs more as a namespace gains templates."""
+"""Which ConfigTemplates read which others' outputs, indexed so that no lookup scans a namespace."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -14,7 +14,7 @@ _Index = dict[SourceId, dict[TemplateId, Template]]
 
 
 class TangledError(TemplateError):
-    """What is wrong lies in the templates that feed it, so a change to one of them may end it."""
+    """A cycle, or too many upstream templates. A change to another template may fix it."""
 
 
 class TemplateGraph:
@@ -43,13 +43,13 @@ class TemplateGraph:
         return [*self._by_output.get(source, ()), *self._by_input.get(source, ())]
 
     def maker(self, source: SourceId) -> Template | None:
-        """Of two that name it, the one that has written it."""
+        """The template whose output is `source`. Among several, prefers one that has written it."""
         if writers := self._by_last_output.get(source):
             return min(writers.values(), key=lambda template: template.is_failing)
         return next(iter(self._by_output.get(source, {}).values()), None)
 
     def feeders(self, sources: Iterable[SourceId]) -> Iterator[tuple[SourceId, Template]]:
-        """Each template behind these, once, with the first of them that it feeds."""
+        """Yields each template upstream of `sources` once, with the first source that it feeds."""
         seen: set[SourceId] = set()
         for source in sources:
             pending = [source]
@@ -60,14 +60,15 @@ class TemplateGraph:
                 seen.add(step)
 
     def upstream(self, template: Template) -> list[Template]:
-        """Those that feed it, up to one past the limit. In a cycle it is among them itself."""
+        """The templates that feed this one, up to one past the limit. A cycle includes itself."""
         return [feeder for _, feeder in islice(self.feeders(template.inputs), MOST_FEEDERS + 1)]
 
     def in_order(self) -> list[Template]:
-        """Each after those whose outputs it reads, as far as cycles allow."""
+        """All templates, each after the ones whose outputs it reads, as far as cycles allow."""
         return sorted(self.templates.values(), key=lambda template: len(self.upstream(template)))
 
     def refuse_tangle(self, template: Template) -> None:
+        """Raises TangledError if the template is in a cycle, or too many templates feed it."""
         feeders = self.upstream(template)
         others = [feeder for feeder in feeders if feeder.id != template.id]
         if any(template.output in reader.inputs for reader in (template, *others)):

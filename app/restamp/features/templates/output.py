@@ -25,7 +25,8 @@ from restamp.kube.resources import SOURCES, Resource, source_path, version_of
 from restamp.model.objects import Json, annotations, entries, mapping, strings
 from restamp.model.source import SourceId
 
-# A render that took longer is followed by a rest as long, so admissions get half the event loop.
+# After a render of more than this many seconds, rendering pauses for as long as the render took, so
+# that admissions get half of the event loop.
 _COSTLY = 0.02
 
 
@@ -35,7 +36,7 @@ class LiveReader:
         self._turn = asyncio.Lock()
 
     async def template(self, key: TemplateId) -> Template | None:
-        """By a list, since the chart grants no `get`."""
+        """Reads a template live. Uses a list request, because the chart grants no `get`."""
         path = Resource.of(KIND).path(key.namespace)
         params = {"fieldSelector": f"metadata.name={key.name}"}
         listed = (await self._cluster.client.request("GET", path, params=params)).body
@@ -80,7 +81,7 @@ class LiveReader:
 
 
 async def write_output(client: Client, template: Template, data: Json) -> Json:
-    """Returns the output as stored."""
+    """Creates or updates the template's output, and returns it as stored."""
     output, resource = template.output, SOURCES[template.output.kind]
     path = resource.path(output.namespace, output.name)
     live = await client.get(path)
@@ -91,7 +92,7 @@ async def write_output(client: Client, template: Template, data: Json) -> Json:
     if live and live.get("immutable") and not _has_data(live, data):
         await client.delete(path, version_of(live))
         live, wanted = None, wanted_output(template, data, {})
-    # Only with a write that is due anyway: any write makes the output look newer than its pods.
+    # Annotate only when writing anyway: any write makes the output look newer than its pods.
     wanted["metadata"]["annotations"] = annotations(wanted) | {RENDERED_BY: template.id.name}
     if live:
         stored = await client.replace(path, wanted)
@@ -103,7 +104,10 @@ async def write_output(client: Client, template: Template, data: Json) -> Json:
 
 
 async def is_up_to_date(client: Client, template: Template, data: Json, live: Json) -> bool:
-    """Whether a write would leave its data as it is. Someone's webhook may rewrite each one."""
+    """Whether writing `data` would leave the output's data as it is.
+
+    Falls back on a dry run, because another webhook may rewrite the data on every write.
+    """
     if _has_data(live, data):
         return True
     path = source_path(template.output)
@@ -122,7 +126,7 @@ def _has_data(live: Json, data: Json) -> bool:
 
 
 async def remove_former_output(client: Client, template: Template) -> None:
-    """After its name or kind has changed."""
+    """Deletes the template's previous output after the output's name or kind has changed."""
     if (former := template.last_output) and former != template.output:
         path = source_path(former)
         if (live := await client.get(path)) and owns(template, live):

@@ -30,7 +30,7 @@ _REQUEST_FAILED = "RequestFailed"
 
 @dataclass(slots=True)
 class _Attempt:
-    # What the caches said when it began.
+    # The cached versions of the template and its inputs when the attempt began.
     basis: object
     output_version: str = ""
     ended: float = 0.0
@@ -48,7 +48,7 @@ class Renderer:
         self.controller = Controller("template", self._attempt, _WORKERS, _WORKERS, cluster.clock)
         self._queue = self.controller.queue
         self._attempts: dict[TemplateId, _Attempt] = {}
-        # By namespace, those that only a change to another template can put right.
+        # By namespace, the templates that failed with TangledError. Retried when another changes.
         self._tangled: dict[str, set[TemplateId]] = {}
         self._warned: dict[TemplateId, float] = {}
         events.standing.append(self._standing)
@@ -68,7 +68,11 @@ class Renderer:
             self._queue.add(template.id)
 
     async def complete(self, observation: Observation, view: View) -> Observation:
-        """Has the watcher wait for an output that is about to change, so that it rolls once."""
+        """Adds what templates know to an observation of a workload.
+
+        The watcher then waits for an output that is about to change, so that the workload rolls
+        once.
+        """
         if not (observation.changed and self._graph.templates):
             return observation
         made_from = []
@@ -80,6 +84,7 @@ class Renderer:
         return replace(observation, made_from=made_from, expects_write=is_behind)
 
     def _is_pending(self, template: Template) -> bool:
+        """Whether a render is due, or the cache has yet to show the last render's output."""
         if not self._is_ours(template):
             return False
         attempt = self._attempts.get(template.id)
@@ -98,6 +103,7 @@ class Renderer:
         return self._is_leader() and not template.deleting and not is_excluded
 
     def _basis(self, template: Template) -> object:
+        """The cached versions of the template and its inputs. A render is due when they change."""
         metas = map(self._cluster.sources.meta, template.inputs)
         return template.spec_version, [meta and meta.version for meta in metas]
 
@@ -114,7 +120,10 @@ class Renderer:
             self._attempts[key] = attempt
 
     async def _reconcile(self, template: Template) -> str:
-        """If it cannot be rendered, the last good output stays. Returns the output's version."""
+        """Renders and writes the output. Returns its version, or "" if nothing was rendered.
+
+        If rendering fails, the last good output stays.
+        """
         client = self._cluster.client
         try:
             self._graph.refuse_tangle(template)
@@ -164,7 +173,7 @@ class Renderer:
         patch = {"metadata": {"uid": template.uid}, "status": status}
         path = f"{path_of(template.id)}/status"
         await self._cluster.client.request("PATCH", path, patch, content_type=MERGE_PATCH)
-        # Retries go on for ever, and each refusal may be worded differently.
+        # One Event for a run of failed requests: retries never end, and each error may differ.
         if output is None and not (reason == text(before, "reason") == _REQUEST_FAILED):
             occurrence = f"{template.generation} {message} {template.status.get('conditions')}"
             self._events.emit(Event(_subject(template), reason, message, True, occurrence))
@@ -179,11 +188,11 @@ class Renderer:
 
     def _template_changed(self, key: TemplateId, before: Template | None) -> None:
         changed, attempt = self._templates.get(key), self._attempts.get(key)
-        # The status that reports a failure must not cut its back-off short.
+        # Writing a failure to the status changes the template, which must not end the back-off.
         is_failing = key in self.controller.failures
         if not (changed and attempt and is_failing and attempt.basis == self._basis(changed)):
             self._queue.add(key)
-        # It may have been the cause of another's cycle. A new one can end none.
+        # An edited or deleted template may end another's cycle. A new template cannot.
         if before and not (changed and changed.spec_version == before.spec_version):
             self._add(sorted(self._tangled.pop(key.namespace, ())))
 

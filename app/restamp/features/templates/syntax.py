@@ -1,4 +1,4 @@
-"""`$(NAME|filter)`, in one pass: what a value contains is never expanded."""
+"""Expands `$(NAME|filter)` in one pass, so a reference inside a value is never expanded."""
 
 import json
 import re
@@ -21,7 +21,7 @@ _DEEPEST_INDENT = 100
 
 
 class TemplateError(Exception):
-    """`reason` is for the Ready condition. The message holds no value."""
+    """A failed render. `reason` is for the Ready condition. The message quotes no value."""
 
     def __init__(self, reason: str, message: str) -> None:
         super().__init__(message)
@@ -49,7 +49,7 @@ def render_file(name: str, text: str, variables: Mapping[str, str], room: int = 
 
 
 def expand_plainly(text: str, variables: Mapping[str, str]) -> str:
-    """As the kubelet expands a variable's `value`: no filters, and an unknown name stays."""
+    """Expands a variable's `value` as the kubelet does: no filters, and unknown names stay."""
     size = 0
 
     def replacement(found: re.Match[str]) -> str:
@@ -63,7 +63,7 @@ def expand_plainly(text: str, variables: Mapping[str, str]) -> str:
 
 
 def count_references(text: str) -> int:
-    """With each `$$`, which costs as much."""
+    """Counts `$(`, and also `$$`, which takes as long to process."""
     return text.count("$(") + text.count("$$")
 
 
@@ -115,7 +115,7 @@ def _reference(
 
 
 def _indented(value: str, columns: int) -> str:
-    """Measured first: a value of line breaks would grow a hundredfold."""
+    """Indents a value, checking the size first: a value of line breaks can grow a hundredfold."""
     if len(value) + sum(map(value.count, LINE_BREAKS)) * columns > 2 * MAX_BYTES:
         raise too_large()
     return indent(value, columns)
@@ -131,7 +131,7 @@ def _default(argument: str | None) -> str:
 
 
 def _columns(argument: str | None, line: str) -> int:
-    """Without a number, as far as the line that the reference stands on."""
+    """The width for `indent`: its argument, or else the indentation of the reference's line."""
     if argument is None:
         return len(line) - len(line.lstrip(" "))
     if not re.fullmatch(r"[0-9]{1,2}", argument.strip()):

@@ -1,4 +1,4 @@
-"""A ConfigTemplate: its inputs, its output, and how one follows from the others."""
+"""A ConfigTemplate: reading it, rendering its output, and who owns that output."""
 
 import base64
 from collections.abc import Iterator, Mapping
@@ -28,13 +28,13 @@ from restamp.model.text import bare_or_quoted, is_key, quoted
 
 KIND = Kind("ConfigTemplate", "restamp.dev", "v1alpha1", "configtemplates")
 
-# Passed on to the output, which is the source that workloads see.
+# Annotations that are copied to the output, which is the source that workloads see.
 PASSED_ON = [*(names.PREFIX + name for name in ("trigger", "ignore", "snapshot")), *SOURCE_PACING]
 MOST_IN_VALUES = 8 * MAX_BYTES
-# A render holds the event loop, and these keep it to a fraction of a second.
+# A render blocks the event loop, and these limits keep that to a fraction of a second.
 MOST_KEYS = 20_000
 _MOST_REFERENCES = 10_000
-# The CRD's, for templates that come from files.
+# The CRD's limits, checked again because templates from files bypass the API server.
 _MOST_ENTRIES = {"vars": 200, "varsFrom": 20, "files": 100}
 
 # Each input as the API has it, or None if it does not exist.
@@ -66,7 +66,7 @@ class Template:
     generation: int
     deleting: bool
     settings: Mapping[str, str]
-    # The annotations that say when Argo CD applies it.
+    # The annotations that say when Argo CD applies the template.
     wave: Mapping[str, str]
     spec: Json
     status: Json
@@ -78,7 +78,7 @@ class Template:
 
     @property
     def condition(self) -> Json:
-        """Its one condition, Ready."""
+        """The template's only condition, Ready."""
         return next(iter(entries(self.status, "conditions")), {})
 
     @property
@@ -87,17 +87,17 @@ class Template:
 
     @property
     def spec_version(self) -> tuple[str, int]:
-        """Differs whenever its spec does."""
+        """A value that changes whenever the spec does, or the template is recreated."""
         return self.uid, self.generation
 
     @property
     def is_observed(self) -> bool:
-        """Whether a leader has looked at its present spec."""
+        """Whether a leader has reconciled the current spec."""
         return number(self.status, "observedGeneration") >= self.generation
 
     @property
     def last_output(self) -> SourceId | None:
-        """What it last wrote. That differs from `output` after a change of name or kind."""
+        """The output last written. It differs from `output` after a change of name or kind."""
         noted = mapping(self.status, "output")
         source = SourceId(text(noted, "kind"), self.id.namespace, text(noted, "name"))
         return source if source.kind in names.SOURCE_KINDS and source.name else None
@@ -108,7 +108,7 @@ def read_template(obj: Json, namespace: str) -> Template:
     found = (SourceId(site.kind, namespace, site.name) for site in input_sites(spec))
     inputs = tuple(source for source in dict.fromkeys(found) if is_source_name(source.name))
     wanted, name = mapping(spec, "output"), text(metadata, "name")
-    # By what is declared, not by what exists: the kind must not flip when an input arrives.
+    # Declared inputs count even if absent, so the output's kind does not flip when one is created.
     is_secret = text(wanted, "kind") == SECRET or any(source.kind == SECRET for source in inputs)
     return Template(
         id=TemplateId(KIND, namespace, name),
@@ -127,7 +127,7 @@ def read_template(obj: Json, namespace: str) -> Template:
 
 
 def render(template: Template, inputs: Inputs) -> Json:
-    """The output's `data`, as the API takes it."""
+    """Renders the output's `data`, encoded as the API takes it."""
     if text(mapping(template.spec, "output"), "kind") not in ("", template.output.kind):
         raise TemplateError("BadOutput", "a Secret is among the inputs, so the output must be one")
     _refuse_oversized(template.spec)
@@ -166,7 +166,7 @@ def input_sites(spec: Json) -> Iterator[Site]:
 
 
 def _variables(template: Template, inputs: Inputs) -> dict[str, str]:
-    """As a container's: `varsFrom` in order, then `vars`, and a later name wins."""
+    """Builds the variables like a container's env: `varsFrom`, then `vars`; a later name wins."""
     variables: dict[str, str] = {}
     if sum(len(mapping(obj, "data")) for obj in inputs.values()) > MOST_KEYS:
         raise too_many_keys()
@@ -176,7 +176,7 @@ def _variables(template: Template, inputs: Inputs) -> dict[str, str]:
             found = _input(template, site, values) or {}
             prefix = text(block, "prefix")
             variables |= {prefix + key: value for key, value in found.items()}
-            # One input can stand there twenty times, under as many prefixes.
+            # Checked again, because one input can be listed twenty times with different prefixes.
             if len(variables) > MOST_KEYS:
                 raise too_many_keys()
     size = 0
@@ -238,11 +238,14 @@ def _values(source: SourceId, obj: Json) -> dict[str, str]:
 
 
 class ForeignOutputError(TemplateError):
-    """Someone else's object has the output's name, so the template feeds none of its users."""
+    """Someone else's object has the output's name, so no consumer waits for the template."""
 
 
 def owns(template: Template, live: Json) -> bool:
-    """The status remembers it too, because `kubectl replace` drops owner references."""
+    """Whether `live` is this template's output.
+
+    The status and an annotation count too, because `kubectl replace` drops owner references.
+    """
     metadata, name = mapping(live, "metadata"), template.id.name
     owners = entries(metadata, "ownerReferences")
     if any(owner.get("uid") == template.uid for owner in owners):
@@ -282,7 +285,10 @@ def wanted_output(template: Template, data: Json, live: Json) -> Json:
 
 
 def _is_orphan(live: Json) -> bool:
-    """Release 0.1 left no mark on an output but its field manager."""
+    """Whether an earlier template rendered `live` and nothing owns it.
+
+    Outputs of release 0.1 have no annotation, and show only by their field manager.
+    """
     metadata = mapping(live, "metadata")
     managers = [entry.get("manager") for entry in entries(metadata, "managedFields")]
     was_rendered = RENDERED_BY in annotations(live) or _FIELD_MANAGER in managers
@@ -290,7 +296,7 @@ def _is_orphan(live: Json) -> bool:
 
 
 def waits_for(output: SourceId, template: Template, why: Condition, namespace: str) -> Condition:
-    """A workload of another namespace is told nothing of the template."""
+    """The condition of a workload that waits for an output. Hides another namespace's template."""
     what = f"{template}: {why.message}" if output.namespace == namespace else "its ConfigTemplate"
     message = f"{output.seen_from(namespace)} waits for {what}"
     return Condition(why.reason, message, sources=(output,))

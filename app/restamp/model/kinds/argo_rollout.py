@@ -75,7 +75,7 @@ class ArgoRollout(WorkloadKind):
 
 
 def _awaits_promotion(spec: Json, status: Json) -> bool:
-    """Whether Argo has paused it, and will not go on by itself."""
+    """Whether Argo has paused the Rollout, and will not resume it by itself."""
     reasons = {text(pause, "reason") for pause in entries(status, "pauseConditions")}
     if "CanaryPauseStep" in reasons:
         steps = dict(enumerate(entries(mapping(spec, "strategy", "canary"), "steps")))

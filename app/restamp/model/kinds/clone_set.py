@@ -66,7 +66,7 @@ class CloneSet(WorkloadKind):
         return super().outdated_pods(obj, spec)
 
     def stamp_blocker(self, obj: Json, spec: Json) -> str | None:
-        """In place, Kruise restarts only the containers that have the stamp in a variable."""
+        """Warns of in-place updates, which restart only containers with the stamp in a variable."""
         strategy, template = update_strategy(spec), self.template(obj)
         if not (text(strategy, "podUpdatePolicy") or text(strategy, "type")).startswith("InPlace"):
             return None

@@ -17,7 +17,7 @@ class CronJob(WorkloadKind):
         return {"on the Job template": mapping(obj, "spec", "jobTemplate")}
 
     def next_job(self, obj: Json, stamp: str) -> NextJob | None:
-        """The name follows from the stamp, so that no repeat starts a second."""
+        """Builds the Job. Its name derives from the stamp, so a retry starts no second Job."""
         spec, own = mapping(obj, "spec"), mapping(obj, "metadata")
         if spec.get("suspend"):
             return None
@@ -39,7 +39,7 @@ class CronJob(WorkloadKind):
         return NextJob(job, bool(active) and runs_alone, runs_alone)
 
     def active_job_patch(self, obj: Json, job: Json) -> Json | None:
-        """The controller applies concurrencyPolicy to `status.active`, and drops finished Jobs."""
+        """Adds the Job to `status.active`, where concurrencyPolicy counts it until it finishes."""
         active = entries(mapping(obj, "status"), "active")
         reference = {key: job["metadata"].get(key) for key in ("namespace", "name", "uid")}
         if any(other.get("uid") == reference["uid"] for other in active):

@@ -51,11 +51,11 @@ class Deployment(WorkloadKind):
         return _TIMED if reason and not reason.endswith("Available") else ROLLING
 
     def rollout_ended(self, status: Json) -> float | None:
-        """Its controller leaves the condition alone from then on, also when it scales."""
+        """Reads the end from the Progressing condition, which later scaling does not update."""
         condition = status_condition(status, "Progressing")
         if text(condition, "reason") == "NewReplicaSetAvailable":
             return parse_timestamp(text(condition, "lastUpdateTime"), 0) or None
-        # The status is unknown while it is paused.
+        # The condition's status is Unknown while the Deployment is paused.
         return math.inf if text(condition, "status") in ("True", "False") else None
 
 

@@ -20,7 +20,7 @@ class DeploymentConfig(WorkloadKind):
     normalizer = Normalizer(compares_notation=True)
 
     def same_template(self, first: Json, second: Json) -> bool:
-        """A manifest leaves an image blank for its trigger, which puts the same one back."""
+        """Compares templates, ignoring blank images: the image trigger puts the same one back."""
         first, second = _with_images_of(second, first), _with_images_of(first, second)
         return super().same_template(first, second)
 
@@ -28,7 +28,7 @@ class DeploymentConfig(WorkloadKind):
         progress = DEPLOYMENT.progress(obj, spec, status)
         if spec.get("test") or progress is EMPTY:
             return _TEST if spec.get("test") else progress
-        # Here the status counts the pods of the last rollout as updated, whatever the template.
+        # This kind's status counts the last rollout's pods as updated, whatever the template.
         if spec.get("paused"):
             return PAUSED
         if not all(map(_has_image, entries(mapping(self.template(obj), "spec"), "containers"))):

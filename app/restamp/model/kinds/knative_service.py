@@ -26,7 +26,7 @@ def _readiness_defaults(probe: Json) -> Json:
 
 class KnativeService(WorkloadKind):
     short_name = "ksvc"
-    # Knative's own defaults as it ships them. Its webhook adds those, and few of Kubernetes'.
+    # Knative's stock defaults. Its webhook adds these, and few of Kubernetes' defaults.
     normalizer = Normalizer(
         {
             "spec": fixed(timeoutSeconds=300, containerConcurrency=0),
@@ -47,10 +47,10 @@ class KnativeService(WorkloadKind):
         return super().normalized(template | {"spec": spec | filled})
 
     def keep_valid(self, old: Json, new: Json) -> list[Json]:
-        """Knative denies a write that changes `lastModifier` and not the spec.
+        """Restores `lastModifier` if the spec is unchanged, or Knative would deny the write.
 
-        Its webhook sets that when it sees another stamp than the stored one. If restamp then puts
-        the stored stamp back, the modifier has to go back too.
+        Knative's webhook sets that annotation when a write's stamp differs from the stored one. If
+        restamp then puts the stored stamp back, the modifier has to go back too.
         """
         modifier = annotations(old).get(_MODIFIER)
         if annotations(new).get(_MODIFIER) in (None, modifier):

@@ -32,11 +32,12 @@ CORE_KINDS = [kind for kind in BUILT_IN_KINDS if kind.is_always_served]
 # For messages: "Deployment, StatefulSet or DaemonSet".
 *_OTHERS, _LAST = (kind.name for kind in BUILT_IN_KINDS if kind.revisions)
 KINDS_WITH_REVISIONS = f"{', '.join(_OTHERS)} or {_LAST}"
-# Never stamped. The webhook sees one only to warn that it will not be recreated.
+# A Job is never stamped. The webhook sees it only to warn that it will not be recreated.
 JOB = WorkloadKind("Job", "batch", "v1", "jobs")
-# One that asks by its label gets a record as it is created, and is its own template.
+# An operator's pod with the evict label gets a record at creation, and is its own template.
 POD = WorkloadKind("Pod", "", "v1", "pods", ())
-# They make pods from a template. The setting then belongs on that, or on its workload.
+# Kinds that make pods from a template. For their pods, the evict setting belongs on the template or
+# the workload.
 TEMPLATE_OWNERS = {("apps", "ReplicaSet"), ("", "ReplicationController")} | {
     (kind.group, kind.name) for kind in (*BUILT_IN_KINDS, JOB)
 }
@@ -46,7 +47,7 @@ _NEVER = {("apps", "replicasets"), ("batch", "jobs"), ("", "pods")}
 
 
 def parse_kind(entry: str) -> WorkloadKind:
-    """`group/version/resource[:path.to.template]`. A built-in kind takes that version and path."""
+    """Parses `group/version/resource[:path.to.template]`. A built-in kind keeps its other rules."""
     match = _ENTRY.fullmatch(entry)
     if match is None:
         raise ValueError(f"{entry!r} is not group/version/resource:path.to.template")
@@ -60,13 +61,13 @@ def parse_kind(entry: str) -> WorkloadKind:
 
 
 def with_extra_kinds(entries: Iterable[str]) -> list[WorkloadKind]:
-    """An entry for a built-in resource replaces it, so that its version can be changed."""
+    """The built-in and extra kinds. An entry can replace a built-in kind to change its version."""
     every = (*BUILT_IN_KINDS, *map(parse_kind, entries))
     return list({(kind.group, kind.resource): kind for kind in every}.values())
 
 
 def is_operators_pod(pod: Json) -> bool:
-    """Not if it was made from a template that restamp can stamp."""
+    """Whether the pod has the evict label, and comes from no template that restamp can stamp."""
     owner = controller_of(pod)
     is_templated = owner and (owner.api_version.rpartition("/")[0], owner.kind) in TEMPLATE_OWNERS
     asks = text(mapping(pod, "metadata", "labels"), names.STRATEGY) == names.EVICT

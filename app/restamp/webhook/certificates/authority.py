@@ -1,4 +1,4 @@
-"""Makes and renews the self-managed certificates. Pure, apart from drawing keys."""
+"""Makes and renews the self-managed certificates. Pure, apart from random keys and serials."""
 
 import ipaddress
 from collections.abc import Collection, Mapping
@@ -11,7 +11,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-# With renewal at two thirds, the old CA then outlives the last certificate that it signs.
+# A CA lives this many times as long as a serving certificate. It is renewed at two thirds of its
+# life, so the old CA outlives the last certificate that it signs.
 _CA_LIFETIMES = 6
 # Certificates are valid from before they are made, for API servers whose clocks are behind.
 _BACKDATE = timedelta(minutes=5)
@@ -48,16 +49,16 @@ class Certificates(NamedTuple):
 
     @classmethod
     def decode(cls, data: Mapping[str, bytes]) -> "Certificates":
-        """What cannot be read is left out, and so is made anew."""
+        """Reads the Secret's data. An unreadable pair is left out, and so is issued again."""
         return cls(tuple(_decode("ca", data)), next(iter(_decode("tls", data)), None))
 
 
 def renewed(
     current: Certificates, hosts: Collection[str], lifetime: timedelta, now: datetime
 ) -> Certificates:
-    """`current` itself if nothing is due."""
+    """Renews the CA and the serving certificate as needed. Returns `current` if nothing is due."""
     authorities = [ca for ca in current.authorities if ca.has_begun(now) and ca.expires > now]
-    # A clock that was ahead made these, or ours is behind. So they stay trusted, and sign nothing.
+    # CAs that are not valid yet come from clock skew. They stay in the bundle, but sign nothing.
     premature = [ca for ca in current.authorities if not ca.has_begun(now)]
     if not authorities or authorities[-1].due <= now:
         authorities.append(_issue(None, (), lifetime * _CA_LIFETIMES, now))
@@ -73,7 +74,7 @@ def renewed(
     ):
         # A new CA signs nothing until every API server has had time to trust it.
         trusted = [ca for ca in authorities if ca.made + lifetime / 3 <= now] or authorities[:1]
-        # Other replicas may go by other names.
+        # Keep the existing host names, which other replicas may be using.
         serving = _issue(trusted[-1], covered | set(map(_general_name, hosts)), lifetime, now)
     result = Certificates((*authorities, *premature), serving)
     return current if result == current else result

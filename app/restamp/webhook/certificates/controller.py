@@ -26,7 +26,7 @@ Data = dict[str, bytes]
 
 KEY_SECRET = "restamp-key"
 TLS_SECRET = "restamp-tls"
-# Looking for due certificates and changed files costs no request.
+# Checking for due certificates and changed files costs no API request.
 _CHECK_EVERY = 1.0
 
 
@@ -36,12 +36,12 @@ class SharedSecret:
         self.data: Data = {}
 
     async def reconcile(self, revise: Callable[[Data], Data]) -> None:
-        """Stores what `revise` makes of the data. Of replicas that race, the first one wins."""
+        """Stores `revise(data)` in the Secret. When replicas race, the first write wins."""
         path = SECRETS.path(self.namespace, self.name)
         while True:
             secret = await self._client.get(path)
             stored = {k: base64.b64decode(v) for k, v in strings(secret or {}, "data").items()}
-            # A deleted Secret is put back from memory, so that nothing has to change.
+            # A deleted Secret is restored from memory, so the key and certificates stay the same.
             wanted = revise(stored or self.data)
             if wanted == stored:
                 break
@@ -61,7 +61,7 @@ class SharedSecret:
 @dataclass(frozen=True)
 class Setup:
     namespace: str
-    # Of the webhook configuration, and of the Service in front of the webhook.
+    # The name of the webhook configuration, and of the Service in front of the webhook.
     name: str
     lifetime: timedelta
     files: CertificateFiles | None
@@ -99,11 +99,12 @@ class CertificateController:
         self._wake.set()
 
     async def load(self) -> None:
-        """Everything that is needed before the port opens."""
+        """Loads or creates the key and the certificate. Call it before the port opens."""
         await self._reconcile_secrets()
         self._load_certificate()
 
     async def register(self, claim_url: bool) -> None:
+        """Updates the webhook configuration's path and CA bundle, and with `claim_url` its URL."""
         setup = self._setup
         path = WEBHOOK_CONFIGURATIONS.path(name=setup.name)
         while True:
@@ -231,7 +232,7 @@ class CertificateController:
 
 
 class _ChangeTrigger:
-    """A store that keeps nothing, and rings when its one object changes or is gone."""
+    """An informer store that keeps nothing, and calls back when its object changes or is gone."""
 
     def __init__(self, on_change: Callable[[], None], name: Name) -> None:
         self._on_change, self._name = on_change, name

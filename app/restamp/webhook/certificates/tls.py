@@ -22,7 +22,10 @@ class ServingTls:
         self.context.sni_callback = self._use_current_context
 
     def load(self, chain: bytes, key: bytes) -> None:
-        """Raises UserError for a bad pair, and the last good one goes on serving."""
+        """Switches to a new certificate.
+
+        A bad pair raises UserError, and the last good one stays.
+        """
         if (chain, key) == self._loaded:
             return
         # A new context each time: a failed load would leave a live one unusable.
@@ -58,7 +61,7 @@ def load_pair(context: ssl.SSLContext, chain: bytes, key: bytes) -> None:
 
 
 class CertificateFiles:
-    """`data` always holds the last good set."""
+    """Reads the certificate files that others manage. `data` always holds the last good set."""
 
     def __init__(self, certificate: Path, key: Path, authority: Path | None, clock: Clock) -> None:
         self._clock = clock
@@ -69,7 +72,7 @@ class CertificateFiles:
         self.data = self._checked(self._read())
 
     def refresh(self) -> bool:
-        """Whether there is a new good set."""
+        """Reads the files again, and returns whether they hold a new, valid set."""
         try:
             data = self._read()
             if data == self.data:
@@ -108,7 +111,10 @@ class CertificateFiles:
 
 
 def merged_bundle(ours: bytes, stored: bytes) -> bytes:
-    """Keeps the CAs before ours: replicas get new files at different times, and must not fight."""
+    """Adds our CAs to the stored bundle, and keeps the previous ones.
+
+    Replicas get new files at different times, and must not overwrite each other's CAs.
+    """
     wanted = x509.load_pem_x509_certificates(ours)
     try:
         present = x509.load_pem_x509_certificates(stored)
