@@ -57,3 +57,11 @@ def test_render_in_an_init_container(tmp_path):
     written = tmp_path / "out/node.conf"
     assert (written.read_text(), written.stat().st_mode & 0o777) == ("db-0 'it'\\''s'", 0o400)
     assert 'node.conf:1: "POD_NAME" is not a variable' in restamp_main(*arguments, code=1).stderr
+
+
+def test_a_write_that_fails_leaves_no_rendered_file_behind(tmp_path):
+    (tmp_path / "f").mkdir()
+    objects = [o.config_template("a", {"f": "1"})]
+    failed = restamp_main("render", "-f-", "--to", tmp_path, objects=objects, code=1)
+    assert "cannot write to" in failed.stderr
+    assert [path.name for path in tmp_path.rglob("*")] == ["f"]

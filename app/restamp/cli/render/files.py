@@ -40,11 +40,13 @@ def write_files(files: Mapping[str, bytes], folder: Path, mode: int) -> None:
         raise UserError(f"{unsafe[0]!r} is not a file's name")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
-                file.write(content)
-            Path(file.name).chmod(mode)
-            Path(file.name).replace(folder / name)
+        # Only its owner can enter it, and it is removed with whatever a failure leaves in it.
+        with tempfile.TemporaryDirectory(dir=folder) as private:
+            for name, content in files.items():
+                file = Path(private, name)
+                file.write_bytes(content)
+                file.chmod(mode)
+                file.replace(folder / name)
     except OSError as error:
         raise UserError(f"cannot write to {folder}: {error.strerror}") from None
 
