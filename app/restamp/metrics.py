@@ -77,7 +77,7 @@ class Metrics:
         self.stale_oldest = gauge(
             "stale_oldest_seconds", "How long the oldest of those has been stale.", ["reason"]
         )
-        self.stopped_releases = gauge(
+        self.stopped_rollouts = gauge(
             "stopped_releases",
             "Sources whose release has stopped at a failed stage or order. Zero on a follower.",
         )
@@ -96,7 +96,7 @@ class Metrics:
             [_NAMESPACE, "reason"],
             registry,
         )
-        self.namespace_stopped_releases = SparseGauge(
+        self.namespace_stopped_rollouts = SparseGauge(
             "namespace_stopped_releases",
             "Stopped releases, by the source's namespace. There is no series for none.",
             [_NAMESPACE],

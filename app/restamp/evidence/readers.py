@@ -29,7 +29,7 @@ class Reader(NamedTuple):
     is_frozen: bool = False
 
     @property
-    def user(self) -> str:
+    def consumer(self) -> str:
         """`KIND/NAME` of what a person would restart."""
         if self.workload:
             return self.workload.kubectl_name
@@ -106,9 +106,11 @@ def readers_in(
             yield Reader(pod, name, source, answer, workload, asked_keys=asked)
 
 
-def is_among(reader: Reader, users: Collection[str]) -> bool:
-    """`users` are `kind/name` in lower case, of pods, their owners or workloads."""
+def is_among(reader: Reader, consumers: Collection[str]) -> bool:
+    """`consumers` are `kind/name` in lower case, of pods, their owners or workloads."""
     pod, workload = reader.pod, reader.workload
     named = [("pod", pod.name), *([pod.owner] if pod.owner else [])]
     named += [(workload.id.kind.name, workload.id.name)] if workload else []
-    return reader.user in users or any(f"{kind.lower()}/{name}" in users for kind, name in named)
+    return reader.consumer in consumers or any(
+        f"{kind.lower()}/{name}" in consumers for kind, name in named
+    )

@@ -38,7 +38,7 @@ class UnknownReason(StrEnum):
 class Answer(NamedTuple):
     has: Has
     evidence: str
-    doubt: UnknownReason | None = None
+    unknown_reason: UnknownReason | None = None
     # It started before the last write of its keys, whether or not that changed them.
     is_older: bool = False
 

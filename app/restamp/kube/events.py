@@ -128,12 +128,12 @@ class EventWriter:
         creates = 0
         for attempt in range(1, _ATTEMPTS + 1):
             try:
-                if event.only_after and not await self.is_there(event.only_after):
+                if event.only_after and not await self.exists(event.only_after):
                     return
                 # If the Event exists after a failed create, this replica stored it and lost the
                 # reply.
                 is_ours = creates > 0
-                if not await self.is_there(event):
+                if not await self.exists(event):
                     creates += 1
                     is_ours |= bool(await self._client.create(EVENTS.path(namespace), body))
                 if is_ours:
@@ -149,7 +149,7 @@ class EventWriter:
                     return
                 await asyncio.sleep(backoff(attempt, at_least=error.retry_after))
 
-    async def is_there(self, event: Event) -> bool:
+    async def exists(self, event: Event) -> bool:
         """Whether the Event is stored already. Checks only repeats and standing warnings.
 
         A recent renewal counts too, because the first Event of a lasting state may have expired.

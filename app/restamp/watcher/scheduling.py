@@ -58,7 +58,7 @@ class Consumer(NamedTuple):
     health: Health = Health.HEALTHY
     result: Result = Result.NONE
     began: float = 0
-    was_unfit: bool = False
+    was_unhealthy: bool = False
     failure: str = ""
     holder: SlotHolder | None = None
     # Something other than the scheduler keeps it from rolling.
@@ -71,7 +71,7 @@ class Consumer(NamedTuple):
     has_crashed: bool = False
 
     @property
-    def can_prove(self) -> bool:
+    def can_verify(self) -> bool:
         return self.health < Health.NEEDS_MANUAL_UPDATE
 
     @property
@@ -82,18 +82,18 @@ class Consumer(NamedTuple):
     @property
     def is_unproven(self) -> bool:
         """It was healthy until it took a change that is not known to be good."""
-        return self.is_unfinished and not self.was_unfit
+        return self.is_unfinished and not self.was_unhealthy
 
     @property
     def is_stuck(self) -> bool:
-        return self.result is Result.FAILED and not self.was_unfit
+        return self.result is Result.FAILED and not self.was_unhealthy
 
     @property
     def rank(self) -> tuple[object, ...]:
         """Sorts consumers into turns. In stages they go by name, so `plan` knows the order."""
         is_staged = any(options.stages for options in self.changed.values())
         return (
-            not self.can_prove,
+            not self.can_verify,
             self.is_refused,
             not self.is_stuck,
             self.order,
@@ -113,7 +113,7 @@ class Consumer(NamedTuple):
             result=Result.OPEN,
             began=NEVER,
             by_stage=False,
-            was_unfit=not self.can_prove,
+            was_unhealthy=not self.can_verify,
             holder=SlotHolder(NEVER, self.id, tuple(self.keys)),
         )
 

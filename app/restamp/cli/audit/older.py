@@ -62,5 +62,5 @@ def findings_in(
             evidence = f"it uses a snapshot's copy, which takes values to compare; run {command}"
         is_absent = source not in known.histories and source.kind not in known.refused
         needs_action = not is_absent or any(r.required for _, r in uses[source])
-        where = (pod.namespace, reader.user, source, pod.name, reader.container)
+        where = (pod.namespace, reader.consumer, source, pod.name, reader.container)
         yield Finding(*where, is_older, has, evidence, needs_action)

@@ -21,7 +21,7 @@ def reader_data(found: Reader) -> Json:
         "has": found.answer.has,
         "evidence": found.answer.evidence,
         "source": found.source.seen_from(found.pod.namespace),
-        "user": found.user,
+        "user": found.consumer,
         "terminating": found.pod.is_terminating,
         "advice": advice_on(found) or None,
     }
@@ -58,25 +58,25 @@ def advice_on(reader: Reader) -> str:
         return ""
     if pod.is_terminating:
         return "wait: the pod is terminating"
-    if answer.doubt is UnknownReason.UNREAD:
+    if answer.unknown_reason is UnknownReason.UNREAD:
         return f"see that {source} and its copies exist, and that you may get them"
-    if answer.doubt is UnknownReason.IMMUTABLE:
+    if answer.unknown_reason is UnknownReason.IMMUTABLE:
         return "give the source a new name, or use snapshots"
-    if answer.doubt is UnknownReason.TEMPLATE:
+    if answer.unknown_reason is UnknownReason.TEMPLATE:
         return "wait for its ConfigTemplate; kubectl get configtemplates says if that is failing"
     if pod.owner and pod.owner[0] == JOB.name:
         return f"let job/{pod.owner[1]} finish, or delete it"
     if workload is None:
         return "delete the pod" + ("" if pod.owner else " and create it again")
     rereads = "; if it rereads them, set restamp.dev/watch: static" * (
-        answer.doubt is UnknownReason.FILE
+        answer.unknown_reason is UnknownReason.FILE
     )
     record = record_or_empty(workload)
     if reader.source not in record.entries:
-        return f"restart {reader.user}, for which restamp does not watch it{rereads}"
+        return f"restart {reader.consumer}, for which restamp does not watch it{rereads}"
     if record.notes.observed:
-        return f"restart {reader.user}, which restamp only observes{rereads}"
-    status = f"restamp status -n {pod.namespace} {reader.user}"
+        return f"restart {reader.consumer}, which restamp only observes{rereads}"
+    status = f"restamp status -n {pod.namespace} {reader.consumer}"
     if reader.awaits_turn:
         return f"wait for its turn; {status} says what it waits for"
     if workload.stamp != pod.stamp:

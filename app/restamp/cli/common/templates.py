@@ -18,7 +18,7 @@ from restamp.webhook.explanation import SourceReport
 def with_inputs(report: WorkloadReport, graph: TemplateGraph) -> WorkloadReport:
     """Adds to a workload's sources the inputs that reach it through ConfigTemplates."""
     own, added = {source.id: source for source in report.explanation.sources}, []
-    for output, template in graph.feeders(sorted(own, key=lambda name: not own[name].watched)):
+    for output, template in graph.upstream_of(sorted(own, key=lambda name: not own[name].watched)):
         why = f"input of {template}, which feeds {output.kind}/{output.name}"
         added += [SourceReport(*i, own[output].watched, why, ["template"]) for i in template.inputs]
     sources = [*report.explanation.sources, *added]
@@ -28,7 +28,7 @@ def with_inputs(report: WorkloadReport, graph: TemplateGraph) -> WorkloadReport:
 def unrendered(report: WorkloadReport, graph: TemplateGraph) -> dict[SourceId, str]:
     """The watched outputs that a failing template keeps at their last good content, and why."""
     found: dict[SourceId, str] = {}
-    for output, template in graph.feeders(report.explanation.watched):
+    for output, template in graph.upstream_of(report.explanation.watched):
         if template.is_failing and template.last_output:
             found.setdefault(output, f"{template}: {text(template.condition, 'message')}")
     return found
@@ -38,7 +38,7 @@ def unobserved(report: WorkloadReport, graph: TemplateGraph) -> list[Condition]:
     """A pending condition if a template that feeds the workload has an unprocessed edit."""
     return [
         waits_for(output, template, PENDING, report.workload.id.namespace)
-        for output, template in graph.feeders(report.explanation.watched)
+        for output, template in graph.upstream_of(report.explanation.watched)
         if not (template.is_observed or template.deleting)
     ][:1]
 

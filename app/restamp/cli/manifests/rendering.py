@@ -32,7 +32,7 @@ def render_manifests(manifests: Sequence[Manifest]) -> list[Json]:
     graph, outputs = TemplateGraph(templates), []
     for template in graph.in_order():
         try:
-            graph.refuse_tangle(template)
+            graph.check_dependencies(template)
             data = render(template, {source: sources.get(source) for source in template.inputs})
         except TemplateError as error:
             raise UserError(f"{template}: {error}") from None

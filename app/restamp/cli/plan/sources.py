@@ -157,7 +157,7 @@ class DesiredSources:
             if template.id not in written and self.edits.keys().isdisjoint(template.inputs):
                 continue
             try:
-                graph.refuse_tangle(template)
+                graph.check_dependencies(template)
                 await self._render(template, is_new=_differs(template, stored.get(template.id)))
             except TemplateError as error:
                 self._reader.note(f"{template} would keep its last output: {error}")
@@ -169,8 +169,8 @@ class DesiredSources:
             if reference.required and (source := reference.source) not in self.edits:
                 live = await self._live(source, is_quiet=True)
                 keys = mapping(live, "data").keys() | mapping(live, "binaryData").keys()
-                is_there = live and keys.issuperset(reference.required_keys)
-                lacking |= set() if is_there or source in self._unreadable else {source}
+                exists = live and keys.issuperset(reference.required_keys)
+                lacking |= set() if exists or source in self._unreadable else {source}
         return lacking
 
     async def _render(self, template: Template, is_new: bool) -> None:

@@ -105,10 +105,10 @@ async def roll_consumers(
     consumers: dict[tuple[str, str], list[Reader]] = {}
     for found in findings.readers:
         if found.answer.has is not Has.NEW:
-            consumers.setdefault((found.pod.namespace, found.user), []).append(found)
+            consumers.setdefault((found.pod.namespace, found.consumer), []).append(found)
     for (namespace, consumer), found_in in consumers.items():
         first = found_in[0]
-        if first.workload is None or first.answer.doubt is UnknownReason.TEMPLATE:
+        if first.workload is None or first.answer.unknown_reason is UnknownReason.TEMPLATE:
             yield namespace, consumer, True, f"not rolled: {advice_on(first)}"
             continue
         target = Target(first.workload.id.kind, first.workload.id.name)

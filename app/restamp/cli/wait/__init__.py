@@ -163,7 +163,7 @@ def _for_source(
         lambda reader: wait_for_readers(reader, question, changed_after, accepted, seconds, show),
     ).readers
     pods = {(found.pod.namespace, found.pod.name) for found in readers}
-    ignored = {found.user for found in readers if found.answer.has is not Has.NEW}
+    ignored = {found.consumer for found in readers if found.answer.has is not Has.NEW}
     but = f", but for {listing(sorted(ignored))}, which you ignore" if ignored else ""
     found_to = f"every pod that reads {question} ({len(pods)}) has its live content{but}"
     message = f"Safe to revoke: {found_to if pods else f'no pod reads {question}'}."

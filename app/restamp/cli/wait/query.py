@@ -92,7 +92,7 @@ async def _note_uncovered(reader: ClusterReader, reports: Sequence[WorkloadRepor
     consumers: dict[SourceId, dict[str, None]] = {}
     for other in (other for other in found if other.answer.has is not Has.NEW):
         ending = " (terminating)" * other.pod.is_terminating
-        consumers.setdefault(other.source, {})[other.user + ending] = None
+        consumers.setdefault(other.source, {})[other.consumer + ending] = None
     for (kind, namespace, name), left in sorted(consumers.items()):
         reader.note(
             f"not covered: {listing(left)} may have an old {kind}/{name}; before you revoke it, "

@@ -121,7 +121,7 @@ class Evictor:
     async def has_evicted_down_to(self, owner: Workload, pods: Sequence[PodHealth]) -> bool:
         """Whether an eviction, by whichever leader, left these pods and none has come since."""
         event = _event(owner, "", (pod.uid for pod in pods))
-        return await self.events.is_there(event._replace(is_repeat=True))
+        return await self.events.exists(event._replace(is_repeat=True))
 
 
 def _event(owner: Workload, message: str, left: Iterable[str]) -> Event:

@@ -192,7 +192,7 @@ class OperatorPods:
         }
         if step.move is Move.DONE:
             return consumer._replace(verifying=verifying, result=Result.GOOD)
-        return consumer._replace(verifying=verifying, result=Result.OPEN, was_unfit=True)
+        return consumer._replace(verifying=verifying, result=Result.OPEN, was_unhealthy=True)
 
     def _replaced_since(self) -> float:
         """From when pods count as replacements. A write of an unwatched key does not move it."""

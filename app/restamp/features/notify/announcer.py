@@ -83,7 +83,7 @@ class Announcer:
         """Whether the Event is stored. None if the lookup failed."""
         try:
             async with asyncio.timeout(_LOOKUP_TIMEOUT):
-                return await self._events.is_there(event._replace(is_repeat=True))
+                return await self._events.exists(event._replace(is_repeat=True))
         except (ApiError, TimeoutError):
             return None
 

@@ -32,7 +32,7 @@ def consumer_of(observation: Observation, is_held: bool, now: float) -> Consumer
         health=_health(observation),
         result=result,
         began=verification.began if verification else 0,
-        was_unfit=bool(verification and verification.was_unfit),
+        was_unhealthy=bool(verification and verification.was_unfit),
         failure=failure,
         holder=holder_of(observation),
         is_held=is_held,

@@ -37,7 +37,7 @@ class StagedRollout:
         # Each unproven consumer takes a place in the open stage.
         self.unproven = [consumer for consumer in verifying if _has_place(consumer)]
         self.failed = sorted((c for c in self.unproven if c.is_stuck), key=_failure_rank)
-        verifiers = sum(c.can_prove and source not in c.verifying for c in self.waiting)
+        verifiers = sum(c.can_verify and source not in c.verifying for c in self.waiting)
         verifiers += len(self.good) + len(self.unproven)
         self.sizes = (stages.sizes(verifiers) if stages else []) or [verifiers]
         passed = min(bisect_right(self.sizes, len(self.good)), len(self.sizes) - 1)
@@ -102,7 +102,7 @@ class StagedRollout:
 
     def take(self, consumer: Consumer) -> None:
         """Gives a place in the open stage to a consumer whose turn has come."""
-        if consumer.can_prove:
+        if consumer.can_verify:
             self.unproven.append(consumer)
             self._count(consumer, NEVER)
 
@@ -110,7 +110,7 @@ class StagedRollout:
         """Yields each consumer with its expected stage. Those that can verify nothing come last."""
         started = sorted((*self.good, *self.unproven), key=lambda consumer: consumer.began)
         waiting = (consumer for consumer in self.waiting if self.source not in consumer.verifying)
-        ahead = sorted(waiting, key=lambda c: (not c.can_prove, c.is_held, c.rank))
+        ahead = sorted(waiting, key=lambda c: (not c.can_verify, c.is_held, c.rank))
         for place, consumer in enumerate((*started, *ahead)):
             yield min(bisect_right(self.sizes, place) + 1, len(self.sizes)), consumer
 
@@ -131,7 +131,7 @@ def _has_place(consumer: Consumer) -> bool:
     if consumer.result is Result.FAILED:
         return True
     # A consumer that is paused halfway keeps its place: pausing is how people stop a bad rollout.
-    return consumer.result is Result.OPEN and (consumer.can_prove or not consumer.was_unfit)
+    return consumer.result is Result.OPEN and (consumer.can_verify or not consumer.was_unhealthy)
 
 
 class _UnprovenKeys:

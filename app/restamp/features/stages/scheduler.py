@@ -66,7 +66,7 @@ def schedule(
             wait = limits.wait(consumer)
         if wait:
             result.waits[consumer.id] = wait
-            if consumer.can_prove and consumer.id not in by_order:
+            if consumer.can_verify and consumer.id not in by_order:
                 for rollout in own_rollouts:
                     expected[rollout.source].append(consumer)
             continue
@@ -93,7 +93,7 @@ def _stage_wait(
 ) -> StageWait | None:
     if rollout.stages is None:
         return None
-    if consumer.can_prove:
+    if consumer.can_verify:
         may_start = rollout.has_room_for(consumer)
     else:
         is_last = bool(rollout.good) and rollout.stage.number == rollout.stage.of

@@ -25,8 +25,8 @@ class StopReporter:
         self._said: dict[SourceId, tuple[float, Event]] = {}
         scheduler.listeners.append(self.report)
         events.standing.append(self._standing)
-        cluster.metrics.stopped_releases.set_function(lambda: len(scheduler.stops) * is_leader())
-        cluster.metrics.namespace_stopped_releases.read = self._by_namespace
+        cluster.metrics.stopped_rollouts.set_function(lambda: len(scheduler.stops) * is_leader())
+        cluster.metrics.namespace_stopped_rollouts.read = self._by_namespace
 
     def report(self) -> None:
         stops = self._scheduler.stops if self._is_leader() else {}

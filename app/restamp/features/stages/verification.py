@@ -148,16 +148,16 @@ def _new_verification(
     sources: list[SourceId],
     diff: Comparison,
     progress: Progress,
-    was_unfit: bool = False,
+    was_unhealthy: bool = False,
 ) -> Verification:
-    namespace, can_prove = diff.workload.id.namespace, has_pods(diff.workload, progress)
+    namespace, can_verify = diff.workload.id.namespace, has_pods(diff.workload, progress)
     return Verification(
         began=began,
         rollout=rollout.number if rollout else 0,
-        sources={s.seen_from(namespace): value_digest(s, diff) * can_prove for s in sources},
-        bake=_bake(sources, diff) if can_prove else 0,
-        was_unfit=was_unfit,
-        evicts=can_prove and bool(sources) and is_evicted(diff.workload, diff.selection),
+        sources={s.seen_from(namespace): value_digest(s, diff) * can_verify for s in sources},
+        bake=_bake(sources, diff) if can_verify else 0,
+        was_unfit=was_unhealthy,
+        evicts=can_verify and bool(sources) and is_evicted(diff.workload, diff.selection),
     )
 
 

@@ -116,9 +116,9 @@ def _why(consumer: Consumer) -> str:
     """A clause that says why waiting for this consumer will not help, or else ""."""
     if consumer.changed and consumer.is_held:
         return ", which is held"
-    if not consumer.can_prove:
+    if not consumer.can_verify:
         return ", whose pods wait for a person"
-    was_unhealthy = consumer.was_unfit and consumer.is_unfinished
+    was_unhealthy = consumer.was_unhealthy and consumer.is_unfinished
     return ", which was unhealthy before" if was_unhealthy and not consumer.changed else ""
 
 

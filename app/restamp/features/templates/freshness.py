@@ -10,7 +10,7 @@ from itertools import islice
 from restamp.cache.cluster import Cluster
 from restamp.cache.views import View
 from restamp.features.templates.cache import TemplateCache
-from restamp.features.templates.graph import TangledError
+from restamp.features.templates.graph import DependencyError
 from restamp.features.templates.output import LiveReader, is_up_to_date
 from restamp.features.templates.syntax import TemplateError
 from restamp.features.templates.template import (
@@ -46,7 +46,7 @@ class OutputCheck:
 
         `view` must be the view through which the workload's sources were read.
         """
-        feeders = self._graph.feeders(observation.watched)
+        feeders = self._graph.upstream_of(observation.watched)
         while batch := list(islice(feeders, _TEMPLATES_A_READ)):
             named = {s for _, t in batch for s in (t.output, *t.inputs) if s.kind in self._kinds}
             metas = await view.metas(sorted(named))
@@ -79,7 +79,7 @@ class OutputCheck:
             read: dict[SourceId, str] = {}
             try:
                 condition = await self._compare(live, read)
-            except TangledError as error:
+            except DependencyError as error:
                 return _failing(str(error))  # not cached: the fix may be in another template
             has_changed = any(versions.get(source, "") != read[source] for source in read)
             if has_changed or live.spec_version != template.spec_version:
@@ -94,10 +94,10 @@ class OutputCheck:
         read[output] = version_of(stored or {})
         try:
             refuse_foreign(template, stored)
-            self._graph.refuse_tangle(template)
+            self._graph.check_dependencies(template)
             self._reader.refuse_unwritable(template)
             data = await self._reader.data(template, read)
-        except TangledError:
+        except DependencyError:
             raise
         except TemplateError as error:
             return None if isinstance(error, ForeignOutputError) else _failing(str(error))

@@ -13,7 +13,7 @@ MOST_FEEDERS = 250
 _Index = dict[SourceId, dict[TemplateId, Template]]
 
 
-class TangledError(TemplateError):
+class DependencyError(TemplateError):
     """A cycle, or too many upstream templates. A change to another template may fix it."""
 
 
@@ -48,7 +48,7 @@ class TemplateGraph:
             return min(writers.values(), key=lambda template: template.is_failing)
         return next(iter(self._by_output.get(source, {}).values()), None)
 
-    def feeders(self, sources: Iterable[SourceId]) -> Iterator[tuple[SourceId, Template]]:
+    def upstream_of(self, sources: Iterable[SourceId]) -> Iterator[tuple[SourceId, Template]]:
         """Yields each template upstream of `sources` once, with the first source that it feeds."""
         seen: set[SourceId] = set()
         for source in sources:
@@ -61,22 +61,22 @@ class TemplateGraph:
 
     def upstream(self, template: Template) -> list[Template]:
         """The templates that feed this one, up to one past the limit. A cycle includes itself."""
-        return [feeder for _, feeder in islice(self.feeders(template.inputs), MOST_FEEDERS + 1)]
+        return [feeder for _, feeder in islice(self.upstream_of(template.inputs), MOST_FEEDERS + 1)]
 
     def in_order(self) -> list[Template]:
         """All templates, each after the ones whose outputs it reads, as far as cycles allow."""
         return sorted(self.templates.values(), key=lambda template: len(self.upstream(template)))
 
-    def refuse_tangle(self, template: Template) -> None:
-        """Raises TangledError if the template is in a cycle, or too many templates feed it."""
+    def check_dependencies(self, template: Template) -> None:
+        """Raises DependencyError if the template is in a cycle, or too many templates feed it."""
         feeders = self.upstream(template)
         others = [feeder for feeder in feeders if feeder.id != template.id]
         if any(template.output in reader.inputs for reader in (template, *others)):
             through = f", through {', '.join(sorted(map(str, others))[:5])}" if others else ""
-            raise TangledError("Cycle", f"it reads its own output{through}")
+            raise DependencyError("Cycle", f"it reads its own output{through}")
         if len(feeders) > MOST_FEEDERS:
             found = f"over {MOST_FEEDERS} templates feed it, directly or through others"
-            raise TangledError("TooLarge", f"{found}; shorten the chain")
+            raise DependencyError("TooLarge", f"{found}; shorten the chain")
 
     def _places(self, template: Template) -> Iterator[tuple[_Index, SourceId]]:
         yield self._by_output, template.output

@@ -8,7 +8,7 @@ from restamp.cache.views import View
 from restamp.errors import ApiError
 from restamp.features.templates.cache import TemplateCache
 from restamp.features.templates.freshness import OutputCheck
-from restamp.features.templates.graph import TangledError
+from restamp.features.templates.graph import DependencyError
 from restamp.features.templates.output import LiveReader, remove_former_output, write_output
 from restamp.features.templates.syntax import TemplateError
 from restamp.features.templates.template import Template, TemplateId
@@ -48,7 +48,7 @@ class Renderer:
         self.controller = Controller("template", self._attempt, _WORKERS, _WORKERS, cluster.clock)
         self._queue = self.controller.queue
         self._attempts: dict[TemplateId, _Attempt] = {}
-        # By namespace, the templates that failed with TangledError. Retried when another changes.
+        # By namespace, those that failed with DependencyError. Retried when another changes.
         self._tangled: dict[str, set[TemplateId]] = {}
         self._warned: dict[TemplateId, float] = {}
         events.standing.append(self._standing)
@@ -76,10 +76,10 @@ class Renderer:
         if not (observation.changed and self._graph.templates):
             return observation
         made_from = []
-        for _, template in self._graph.feeders(observation.changed):
+        for _, template in self._graph.upstream_of(observation.changed):
             metas = map(self._cluster.sources.meta, template.inputs)
             made_from += [template.wave, *(meta.options.given for meta in metas if meta)]
-        feeders = self._graph.feeders(observation.watched)
+        feeders = self._graph.upstream_of(observation.watched)
         is_behind = any(self._is_pending(template) for _, template in feeders)
         return replace(observation, made_from=made_from, expects_write=is_behind)
 
@@ -126,7 +126,7 @@ class Renderer:
         """
         client = self._cluster.client
         try:
-            self._graph.refuse_tangle(template)
+            self._graph.check_dependencies(template)
             self._reader.refuse_unwritable(template)
             live = await self._reader.template(template.id)
             if live is None or live.deleting or live.spec_version != template.spec_version:
@@ -135,7 +135,7 @@ class Renderer:
             stored = await write_output(client, template, await self._reader.data(template, {}))
             await remove_former_output(client, template)
         except TemplateError as error:
-            if isinstance(error, TangledError):
+            if isinstance(error, DependencyError):
                 self._tangled.setdefault(template.id.namespace, set()).add(template.id)
             await self._report(template, error.reason, str(error), None)
             return ""

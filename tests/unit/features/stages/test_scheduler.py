@@ -63,14 +63,14 @@ CASES = {
     "the unhealthy go late": (stale("a", **SICK) + stale("bc"), "b"),
     "unless all are": (stale("abc", **SICK), "a"),
     "a chronic failure is not first next time": (
-        stale("a", result=FAILED, was_unfit=True, **SICK) + stale("b"),
+        stale("a", result=FAILED, was_unhealthy=True, **SICK) + stale("b"),
         "b",
     ),
     "nor does it stop the release": (
-        verifying("abc", GOOD) + verifying("d", FAILED, was_unfit=True) + stale("e"),
+        verifying("abc", GOOD) + verifying("d", FAILED, was_unhealthy=True) + stale("e"),
         "e",
     ),
-    "but it takes a place": (verifying("a", FAILED, was_unfit=True) + stale("b"), ""),
+    "but it takes a place": (verifying("a", FAILED, was_unhealthy=True) + stale("b"), ""),
     "no pods, no first stage": (
         stale("a", **IDLE) + stale("b", **NEEDS_MANUAL_UPDATE) + stale("cd"),
         "c",
@@ -83,7 +83,7 @@ CASES = {
         "",
     ),
     "one stamped while paused has none": (
-        verifying("a", OPEN, was_unfit=True, **NEEDS_MANUAL_UPDATE) + stale("b"),
+        verifying("a", OPEN, was_unhealthy=True, **NEEDS_MANUAL_UPDATE) + stale("b"),
         "b",
     ),
     "a key that no good user reads is at the first stage": (

@@ -68,9 +68,9 @@ def test_at_the_limits_it_renders():
 def test_a_chain_is_refused_where_it_passes_the_limit():
     *_, last_allowed, too_deep = templates = chain(MOST_FEEDERS + 2)
     graph = TemplateGraph(templates)
-    graph.refuse_tangle(last_allowed)
+    graph.check_dependencies(last_allowed)
     with pytest.raises(TemplateError, match="over 250 templates feed it"):
-        graph.refuse_tangle(too_deep)
+        graph.check_dependencies(too_deep)
 
 
 def test_an_output_stays_its_writers_until_a_rename_is_rendered():
