@@ -174,6 +174,7 @@ rules:
   - pods
   verbs:
   - list
+  - watch
 - apiGroups:
   - batch
   resources:

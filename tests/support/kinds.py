@@ -35,7 +35,7 @@ _API_VERSIONS = {
     **o.API_VERSIONS,
     **dict.fromkeys(("Namespace", "Secret", "ConfigMap", "Event", "Pod"), "v1"),
     **dict.fromkeys(("ReplicaSet", "ControllerRevision"), "apps/v1"),
-    "ConfigTemplate": "restamp.dev/v1alpha1",
+    **dict.fromkeys(("ConfigTemplate", "SourceStatus", "WorkloadStatus"), "restamp.dev/v1alpha1"),
     "SecretProviderClass": "secrets-store.csi.x-k8s.io/v1",
     "SecretProviderClassPodStatus": "secrets-store.csi.x-k8s.io/v1",
     "Lease": "coordination.k8s.io/v1",

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import partial
 
 from restamp.cache.namespaces import NamespaceCache
+from restamp.cache.pods import PodCache
 from restamp.cache.sources import SourceCache, SourceStore
 from restamp.cache.workloads import WorkloadCache, WorkloadStore
 from restamp.kube.client import Client, Params
@@ -46,6 +47,7 @@ class Cluster:
         )
         self.sources = SourceCache(client, install)
         self.workloads = WorkloadCache(install)
+        self.pods = PodCache(client, self.namespaces, install.namespaces)
         self.discovery = Discovery(client)
         self._stretch = max(1, len(install.namespaces) / _NAMESPACES_AT_FULL_PACE)
         self._informers: list[Informer] = []
@@ -98,6 +100,9 @@ class Cluster:
                     lambda source: self.namespaces.hurry(source.namespace)
                 )
                 tasks.create_task(self.namespaces.poll(self._stretch))
+            if self.pods.is_enabled:
+                await self.synced()
+                await self.pods.run()
 
     async def synced(self) -> None:
         for informer in self._informers:

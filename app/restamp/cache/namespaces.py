@@ -32,6 +32,10 @@ class NamespaceCache:
     def get(self, name: str) -> NamespaceOptions:
         return self._with_installation(self._known.get(name, NamespaceOptions()))
 
+    def called(self) -> list[str]:
+        """The namespaces for which the webhook is called."""
+        return [name for name, namespace in self._known.items() if namespace.is_called]
+
     async def live(self, name: str, since: float) -> NamespaceOptions:
         return self._with_installation(await self._reads.read(name, since))
 

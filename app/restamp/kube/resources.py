@@ -43,6 +43,8 @@ REPLICA_SETS = Resource("apps", "v1", "replicasets")
 CONTROLLER_REVISIONS = Resource("apps", "v1", "controllerrevisions")
 PROVIDER_CLASSES = Resource("secrets-store.csi.x-k8s.io", "v1", "secretproviderclasses")
 CLASS_MOUNTS = PROVIDER_CLASSES._replace(plural="secretproviderclasspodstatuses")
+SOURCE_STATUSES = Resource("restamp.dev", "v1alpha1", "sourcestatuses")
+WORKLOAD_STATUSES = SOURCE_STATUSES._replace(plural="workloadstatuses")
 JOBS = Resource("batch", "v1", "jobs")
 LEASES = Resource("coordination.k8s.io", "v1", "leases")
 WEBHOOK_CONFIGURATIONS = Resource(

@@ -1,9 +1,9 @@
 """What each container of a pod reads and since when, and whether the pod is healthy."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache
 from sys import intern
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from restamp.model import names
 from restamp.model.kind import USUAL_DEADLINE, status_condition
@@ -37,6 +37,12 @@ _RESTARTED_WITH_POD = "RestartingAllContainers"
 
 NOT_READY = "no pod got ready"
 
+# The form of a reference that gives a volume its credential.
+CREDENTIAL = "credential"
+_WITH_SECRET_REF = ("cephfs", "cinder", "flexVolume", "iscsi", "rbd", "scaleIO", "storageos")
+
+T = TypeVar("T", bound=Hashable)
+
 
 class Container(NamedTuple):
     name: str
@@ -45,6 +51,8 @@ class Container(NamedTuple):
     is_running: bool
     # A reference to a snapshot's copy has the copy's name, not the original's.
     references: tuple[Reference, ...]
+    # When the run before that start ended, or for a waiting container its last run.
+    previous_end: float | None = None
 
 
 class Pod(NamedTuple):
@@ -62,55 +70,77 @@ class Pod(NamedTuple):
     # Sources that share a projected volume. If one is missing, the kubelet refreshes none of them.
     projected_together: frozenset[SourceId]
     containers: tuple[Container, ...]
+    uid: str = ""
+    version: str = ""
+    # None unless the pod is ready.
+    ready_since: float | None = None
+    has_ended: bool = False
+    # The Secrets in `imagePullSecrets`.
+    pull_secrets: tuple[str, ...] = ()
 
 
 def read_pod(obj: Json) -> Pod | None:
     """Reads a pod. None if the pod has ended, and so uses no config."""
+    return None if has_ended(obj) else reduce_pod(obj)
+
+
+def reduce_pod(obj: Json) -> Pod:
     metadata, spec, status = (mapping(obj, part) for part in ("metadata", "spec", "status"))
-    if has_ended(obj):
-        return None
     namespace, own = intern(text(metadata, "namespace")), annotations(obj)
     created = parse_timestamp(text(metadata, "creationTimestamp"), 0)
     # A kubelet may have started the pod without reporting it yet, so fall back on the creation.
     started = parse_timestamp(text(status, "startTime"), created)
     is_placed = bool(text(spec, "nodeName")) or text(status, "phase") == "Running"
-    owner = controller_of(obj)
+    owner, stamp = controller_of(obj), own.get(names.STAMP)
+    ready = status_condition(status, "Ready")
+    ready_since = parse_timestamp(text(ready, "lastTransitionTime"), created)
     return Pod(
         namespace,
         text(metadata, "name"),
         intern(text(spec, "nodeName")),
-        (intern(owner.kind), intern(owner.name)) if owner else None,
-        own.get(names.STAMP),
+        _shared((intern(owner.kind), intern(owner.name))) if owner else None,
+        stamp and intern(stamp),
         own.get(names.COPIES),
         created,
         started if is_placed else None,
         bool(metadata.get("deletionTimestamp")),
         _projected_together(spec, namespace),
         tuple(_containers(spec, status, namespace)),
+        text(metadata, "uid"),
+        text(metadata, "resourceVersion"),
+        ready_since if ready.get("status") == "True" else None,
+        has_ended(obj),
+        _shared(tuple(text(secret, "name") for secret in entries(spec, "imagePullSecrets"))),
     )
 
 
 def _containers(spec: Json, status: Json, namespace: str) -> Iterator[Container]:
     volumes = {text(volume, "name"): volume for volume in entries(spec, "volumes")}
     for group, statuses in _GROUPS.items():
-        states = {text(s, "name"): mapping(s, "state") for s in entries(status, statuses)}
+        states = {text(s, "name"): s for s in entries(status, statuses)}
         for container in entries(spec, group):
             mounted = {text(mount, "name") for mount in entries(container, "volumeMounts")}
             alone = {
                 "containers": [container],
                 "volumes": [volumes[n] for n in mounted & volumes.keys()],
             }
-            state = states.get(name := text(container, "name"), {})
+            reported = states.get(name := text(container, "name"), {})
+            state, before = mapping(reported, "state"), mapping(reported, "lastState", "terminated")
             last = mapping(state, "running") or mapping(state, "terminated")
             started = parse_timestamp(text(last, "startedAt"), 0) or None
-            references = _shared(_references(alone, namespace))
-            yield Container(intern(name), started, "running" in state, references)
+            ended = parse_timestamp(text(before, "finishedAt"), 0) or None
+            references = _shared((*_references(alone, namespace), *_credentials(alone, namespace)))
+            yield Container(intern(name), started, "running" in state, references, ended)
 
 
-@lru_cache(64)
-def _shared(references: tuple[Reference, ...]) -> tuple[Reference, ...]:
-    """Interns the tuple to save memory: a workload's pods are alike, and adjacent in a list."""
-    return references
+def _shared(value: T) -> T:
+    """Interns the value to save memory: a workload's pods are alike, and adjacent in a list."""
+    return cast(T, _first_equal(value))
+
+
+@lru_cache(256)
+def _first_equal(value: Hashable) -> Hashable:
+    return value
 
 
 def _references(spec: Json, namespace: str) -> tuple[Reference, ...]:
@@ -119,6 +149,16 @@ def _references(spec: Json, namespace: str) -> tuple[Reference, ...]:
     except LimitError:  # past the limit, assume that every named source is mounted whole
         named = {SourceId(site.kind, namespace, site.name) for site in sites({"spec": spec})}
         return tuple(Reference(source, "volume", None, False, False) for source in sorted(named))
+
+
+def _credentials(spec: Json, namespace: str) -> Iterator[Reference]:
+    """The Secrets with which the kubelet logs in to a volume's storage, as it mounts the volume."""
+    for volume in entries(spec, "volumes"):
+        named = [text(mapping(volume, "azureFile"), "secretName")]
+        named += [text(mapping(volume, "csi", "nodePublishSecretRef"), "name")]
+        named += [text(mapping(volume, kind, "secretRef"), "name") for kind in _WITH_SECRET_REF]
+        for name in filter(None, named):
+            yield Reference(SourceId(names.SECRET, namespace, name), CREDENTIAL, None, True, True)
 
 
 def _projected_together(spec: Json, namespace: str) -> frozenset[SourceId]:

@@ -67,6 +67,12 @@ async def switched_off(client: Client, settings: Settings) -> dict[str, str]:
     return off
 
 
+async def may_watch_pods(client: Client, settings: Settings) -> bool:
+    scope = settings.install().namespaces or ("",)
+    wanted = (Permission(verb, PODS, where) for verb in ("list", "watch") for where in scope)
+    return not await lacking(client, wanted)
+
+
 async def check_access(client: Client, settings: Settings) -> None:
     _refuse(await missing_permissions(client, settings))
 

@@ -128,6 +128,9 @@ class Replica:
         try:
             await preflight.check_access(self._client, self._settings)
             self._copies.kinds += await preflight.copyable_kinds(self._client, self._settings)
+            self._cluster.pods.is_enabled = await preflight.may_watch_pods(
+                self._client, self._settings
+            )
             await preflight.ensure_namespace(self._client, self._settings)
             if self._settings.create_jobs == "off":
                 log.info(NO_JOBS)

@@ -37,7 +37,11 @@
   resources: [replicasets, controllerrevisions]
   verbs: [list]
 {{- end }}
-{{- if or (include "restamp.copied" .) (ne (toString .Values.readPods) "false") }}
+{{- if ne (toString .Values.readPods) "false" }}
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [list, watch]
+{{- else if include "restamp.copied" . }}
 - apiGroups: [""]
   resources: [pods]
   verbs: [list]

@@ -25,7 +25,7 @@ _BY_PLURAL = {(kind.root, kind.plural): kind for kind in KINDS.values()}
 # These count generations, and their status is written apart from the rest.
 _WITH_STATUS = {*o.API_VERSIONS, "ReplicaSet", "ConfigTemplate"}
 # These count generations, and their status is a field like any other.
-_WITH_PLAIN_STATUS = {"SecretProviderClassPodStatus"}
+_WITH_PLAIN_STATUS = {"SecretProviderClassPodStatus", "SourceStatus", "WorkloadStatus"}
 _SET_BY_SERVER = ("uid", "creationTimestamp", "generation", "resourceVersion")
 
 
@@ -144,9 +144,14 @@ class Api:
 
     async def _list(self, request):
         """In one page: the API lets a server ignore `limit`."""
-        found = self.store.list(request.kind.name, request.namespace)
+        found, version = self.store.list(request.kind.name, request.namespace), self.store.version
+        if request.params.get("resourceVersionMatch") == "Exact":
+            version = int(request.params["resourceVersion"])
+            if version < self.store.oldest:
+                raise RefusedError(410, "the resourceVersion for the provided list is too old")
+            found = self.store.list_at(request.kind.name, request.namespace, version)
         items = [_as_asked(obj, request) for obj in found if is_selected(obj, request.params)]
-        metadata = {"resourceVersion": str(self.store.version)}
+        metadata = {"resourceVersion": str(version)}
         return Reply(200, {"metadata": metadata, "items": items})
 
     async def _create(self, request):

@@ -24,6 +24,8 @@ class Store:
         self.oldest = 0
         self._objects = defaultdict(dict)
         self._changes = defaultdict(list)
+        # The objects as they were before the oldest of those changes.
+        self._compacted = {}
         self._changed = defaultdict(asyncio.Event)
         # Each is told the kind, what was stored and what is stored now.
         self.listeners = []
@@ -33,6 +35,15 @@ class Store:
 
     def list(self, kind, namespace=""):
         found = sorted(self._objects[kind].items())
+        return [obj for (where, _), obj in found if namespace in ("", where)]
+
+    def list_at(self, kind, namespace, version):
+        """As it was then. The version must not have been compacted."""
+        held = dict(self._compacted.get(kind, ()))
+        for change in self._changes[kind]:
+            if change.version <= version:
+                held[_key(change.obj)] = None if change.type == "DELETED" else change.obj
+        found = sorted((key, obj) for key, obj in held.items() if obj)
         return [obj for (where, _), obj in found if namespace in ("", where)]
 
     def put(self, kind, obj):
@@ -61,6 +72,7 @@ class Store:
 
     def compact(self):
         self.oldest = self.version
+        self._compacted = self.backup().objects
         self._changes.clear()
 
     def backup(self):
