@@ -29,6 +29,7 @@ GROUPS = (
         "ValidatingAdmissionPolicy": "admissionregistration.k8s.io/v1",
         "CustomResourceDefinition": "apiextensions.k8s.io/v1",
     }
+    | dict.fromkeys(("SourceStatus", "WorkloadStatus"), "restamp.dev/v1alpha1")
     | dict.fromkeys(("Application", "AppProject"), "argoproj.io/v1alpha1")
     | dict.fromkeys(
         ("GitRepository", "OCIRepository", "Bucket", "HelmChart"), "source.toolkit.fluxcd.io/v1"

@@ -24,11 +24,13 @@ from restamp.kube.resources import (
 )
 from restamp.model.kinds.table import BUILT_IN_KINDS, CORE_KINDS
 from restamp.model.text import listing
+from restamp.server import definitions
 from restamp.server.settings import Settings
 from restamp.webhook.certificates.controller import KEY_SECRET, TLS_SECRET
 
 _READ = ("get", "list", "watch")
 _NO_JOBS = "restamp.dev/run-on-change starts no Job"
+_NO_STATUSES = "restamp rolls by records alone, and cannot prove what pods have"
 
 
 async def missing_permissions(client: Client, settings: Settings) -> list[Permission]:
@@ -64,7 +66,22 @@ async def switched_off(client: Client, settings: Settings) -> dict[str, str]:
         off["readOwnNamespace"] = "restamp.dev/freeze on restamp's own namespace stops nothing"
     if not settings.enable_csi_integration and await Discovery(client).serves(CLASS_MOUNTS):
         off["enableCSIIntegration"] = "no workload rolls for a Secrets Store CSI rotation"
+    if not await definitions.are_served(client):
+        off["statusDefinitions"] = f"without the CRDs of its status objects, {_NO_STATUSES}"
+    if not await may_keep_statuses(client, settings):
+        off["statusPermissions"] = f"without permission for its status objects, {_NO_STATUSES}"
     return off
+
+
+async def may_keep_statuses(client: Client, settings: Settings) -> bool:
+    """Whether restamp may read and write both kinds of status object in its whole scope."""
+    wanted = (
+        Permission(verb, resource, where)
+        for verb in (*_READ, "create", "update", "delete")
+        for resource in definitions.DEFINITIONS
+        for where in settings.install().namespaces or ("",)
+    )
+    return not await lacking(client, wanted)
 
 
 async def may_watch_pods(client: Client, settings: Settings) -> bool:

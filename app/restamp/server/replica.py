@@ -38,7 +38,7 @@ from restamp.log import crash_site, log
 from restamp.metrics import Metrics
 from restamp.model.text import listing
 from restamp.model.times import parse_duration
-from restamp.server import features, preflight
+from restamp.server import definitions, features, preflight
 from restamp.server.settings import Settings
 from restamp.watcher.settings import WatcherSettings
 from restamp.watcher.watcher import Watcher
@@ -132,6 +132,8 @@ class Replica:
                 self._client, self._settings
             )
             await preflight.ensure_namespace(self._client, self._settings)
+            if self._settings.webhook_url:
+                await definitions.install(self._client)
             if self._settings.create_jobs == "off":
                 log.info(NO_JOBS)
             await self._certificates.load()

@@ -86,6 +86,8 @@ class Api:
         self._watches_cut = 0
 
     async def answer(self, request):
+        if "/customresourcedefinitions" in request.path:
+            raise RefusedError(403, "only a test installs a CRD here, through `served`")
         if request.kind is None:
             return Reply(200, self._discovery(request.path))
         self.require_served(request)

@@ -38,6 +38,12 @@ from restamp.stamp.request import TouchRequest
 from restamp.webhook.explanation import ServerHealth
 
 _LABEL = f"kubectl label namespace {{}} {names.NAMESPACE_LABEL}={{}}"
+# For what is off that a chart value alone does not bring back.
+_FIXES = {
+    "statusDefinitions": "set the chart's statusDefinitions to true, or apply manifests/crds",
+    "statusPermissions": "grant sourcestatuses and workloadstatuses as the chart's RBAC does, "
+    "then restart restamp",
+}
 _PROBE = {
     "metadata": {"generateName": "restamp-doctor-"},
     "spec": {
@@ -205,7 +211,8 @@ def _health(health: ServerHealth, now: float) -> Iterator[Check]:
             "notifications", CheckResult.WARNING, problem, "correct notifications.secretName"
         )
     for value, cost in health.switched_off.items():
-        yield Check("features", CheckResult.WARNING, cost, f"set the chart's {value} to true")
+        fix = _FIXES.get(value, f"set the chart's {value} to true")
+        yield Check("features", CheckResult.WARNING, cost, fix)
 
 
 async def _probe(reader: ClusterReader, namespace: str) -> ServerHealth | None:
