@@ -141,7 +141,8 @@ async def report_healthy(r, deployment):
 async def place_pod(r, namespace, app, number, uses):
     """As a ReplicaSet makes it, on a node. It counts as started from then on."""
     owner = {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": f"{app}-5d8f7c9b6"}
-    metadata = {"name": f"{app}-5d8f7c9b6-{number}", "labels": {"app": app}}
+    labels = {"app": app, "pod-template-hash": "5d8f7c9b6"}
+    metadata = {"name": f"{app}-5d8f7c9b6-{number}", "labels": labels}
     metadata["ownerReferences"] = [owner | {"uid": app, "controller": True}]
     spec = o.pod_spec(*uses) | {"nodeName": f"node-{number % 100}"}
     await r.create(namespace, {"kind": "Pod", "metadata": metadata, "spec": spec})

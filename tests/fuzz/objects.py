@@ -8,7 +8,7 @@ from restamp.cli.manifests.applying import merge_manifest
 from restamp.errors import UserError
 from restamp.features.csi.rotation import read_mount
 from restamp.kube.login import Credentials
-from restamp.model.pod import read_health, read_pod
+from restamp.model.pod import reduce_pod
 from restamp.model.references import store_volumes
 from restamp.model.times import timestamp
 from restamp.model.writes import manager_entries
@@ -71,7 +71,7 @@ def notes(data):
 def readers(data):
     """A pod, a source's managedFields and a CSI mount, in one object."""
     obj = reshaped(json.loads(_OBJECT), data)
-    for read in (read_pod, read_health, read_mount, store_volumes, manager_entries):
+    for read in (reduce_pod, read_mount, store_volumes, manager_entries):
         read(obj)
 
 

@@ -12,12 +12,8 @@ def run_pod(sim, name, of=None, spec=None):
     """The ReplicaSet controller makes it, and a kubelet starts it."""
     metadata = {"name": name}
     if of:
-        template = o.template_of(sim.get(of))
-        owner = {"kind": "ReplicaSet", "name": f"{of}-1", "controller": True}
-        metadata, spec = (
-            template["metadata"] | metadata | {"ownerReferences": [owner]},
-            template["spec"],
-        )
+        obj = sim.get(of)
+        metadata, spec = o.pod_metadata(obj, "1") | metadata, o.template_of(obj)["spec"]
     sim.create({"kind": "Pod", "metadata": metadata, "spec": spec | {"nodeName": "node"}})
     now = timestamp(sim.clock.now())
     running = [{"name": "app", "state": {"running": {"startedAt": now}}}]

@@ -1,6 +1,8 @@
 """Builders of API objects. A pod's config is given as fragments of its spec."""
 
 import copy
+import json
+import zlib
 
 RECORD = "restamp.dev/sources"
 NOTES = "state.restamp.dev/notes"
@@ -128,4 +130,19 @@ def config_template(name, files, *fragments, **spec):
         "kind": "ConfigTemplate",
         "metadata": {"name": name},
         "spec": variables | {"files": files} | spec,
+    }
+
+
+def pod_metadata(obj, revision=None):
+    """What the controller of a stored Deployment or StatefulSet gives each pod of its template."""
+    template, name = template_of(obj), obj["metadata"]["name"]
+    revision = revision or f"{zlib.crc32(json.dumps(template, sort_keys=True).encode()):x}"
+    owner = {"kind": obj["kind"], "name": name, "uid": obj["metadata"]["uid"]}
+    label = "controller-revision-hash"
+    if obj["kind"] == "Deployment":
+        owner |= {"kind": "ReplicaSet", "name": f"{name}-{revision}"}
+        label = "pod-template-hash"
+    return template["metadata"] | {
+        "labels": template["metadata"]["labels"] | {label: revision},
+        "ownerReferences": [owner | {"apiVersion": "apps/v1", "controller": True}],
     }

@@ -10,6 +10,7 @@ from restamp.model.kind import DONE
 from restamp.model.kinds.deployment import DEPLOYMENT
 from restamp.model.kinds.table import BUILT_IN_KINDS
 from restamp.model.options import Mode, NamespaceOptions
+from restamp.model.pod import reduce_pod
 from restamp.model.source import Source, SourceId, SourceMeta, fingerprints
 from restamp.model.workload import read_workload
 from restamp.selection.rules import Unmanaged
@@ -113,3 +114,8 @@ def admit(old, new, secrets, manager="", reads_fail=False, now=NOW, kind=DEPLOYM
     return decide(
         write, AdmissionInputs(found.selection, found.diff, found.unwatched, progress, now)
     )
+
+
+def reduced_pod(name, **fields):
+    """A reduced pod with nothing but these fields."""
+    return reduce_pod({"metadata": {"name": name}})._replace(**fields)

@@ -50,11 +50,8 @@ class Driver:
         """Makes pods of the present template, and runs them."""
         stored = self._space.get(workload, kind)
         template = o.template_of(stored)
-        owner = ("ReplicaSet", f"{workload}-7d9f") if kind == "Deployment" else (kind, workload)
-        reference = {"apiVersion": "apps/v1", "kind": owner[0], "name": owner[1]}
-        owners = [reference | {"uid": stored["metadata"]["uid"], "controller": True}]
         for name in names:
-            metadata = template["metadata"] | {"name": name, "ownerReferences": owners}
+            metadata = o.pod_metadata(stored) | {"name": name}
             self._space.create({"kind": "Pod", "metadata": metadata, "spec": template["spec"]})
         self.run(*names)
 

@@ -47,7 +47,7 @@ class Cluster:
         )
         self.sources = SourceCache(client, install)
         self.workloads = WorkloadCache(install)
-        self.pods = PodCache(client, self.namespaces, install.namespaces)
+        self.pods = PodCache(client, self.namespaces, self.workloads, install.namespaces)
         self.discovery = Discovery(client)
         self._stretch = max(1, len(install.namespaces) / _NAMESPACES_AT_FULL_PACE)
         self._informers: list[Informer] = []
@@ -84,11 +84,15 @@ class Cluster:
             for namespace in self.install.namespaces or ("",)
         ]
 
+    def _watches(self) -> list[Informer]:
+        """With the watch of pods, which readiness does not wait for."""
+        return [*self._informers, *self.pods.informers]
+
     def _failing_for(self, resource: Resource) -> float:
-        return max(i.failing_for for i in self._informers if i.resource == resource)
+        return max(i.failing_for for i in self._watches() if i.resource == resource)
 
     async def run(self) -> None:
-        for resource in {informer.resource for informer in self._informers}:
+        for resource in {informer.resource for informer in self._watches()}:
             self.metrics.watch_failing.labels(resource).set_function(
                 partial(self._failing_for, resource)
             )
@@ -109,7 +113,7 @@ class Cluster:
             await informer.synced.wait()
 
     def unwatchable(self) -> list[Resource]:
-        return sorted({i.resource for i in self._informers if i.failing_for > _HICCUP})
+        return sorted({i.resource for i in self._watches() if i.failing_for > _HICCUP})
 
     def problem(self) -> str | None:
         """Why the caches cannot be believed, if they cannot."""

@@ -2,24 +2,26 @@
 
 import asyncio
 from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from typing import TypeVar
 
 from restamp.cache.namespaces import NamespaceCache
+from restamp.cache.workloads import WorkloadCache
 from restamp.errors import ApiError, SuppressStatus
 from restamp.kube.client import Client, backoff
 from restamp.kube.informer import Informer, Seen
 from restamp.kube.resources import PODS, Name, is_older, name_of, path_of, version_of
 from restamp.log import log
 from restamp.model.objects import Json, entries, strings
+from restamp.model.owners import controls, hands_down, owner_names, workloads_of
 from restamp.model.pod import Pod, reduce_pod
 from restamp.model.workload import Workload, WorkloadId
 
 T = TypeVar("T")
 
-# The kind of a pod's controller, and a name by which its workload finds it.
-_OwnerKey = tuple[str, str]
 # A watch that has been failing for longer may have missed a pod.
 _HICCUP = 2.0
+_LOOK_EVERY = 0.5
 
 
 class _Namespace:
@@ -27,7 +29,8 @@ class _Namespace:
 
     def __init__(self) -> None:
         self.pods: dict[str, Pod] = {}
-        self.by_owner: dict[_OwnerKey, dict[str, Pod]] = {}
+        # By each of `owner_names`.
+        self.by_owner: dict[str, dict[str, Pod]] = {}
         # Until its pods have been listed: the uids that the watch has seen deleted. Then None.
         self.deleted: set[str] | None = set()
 
@@ -35,9 +38,15 @@ class _Namespace:
 class PodCache:
     """It fills on its own, so that the webhook is ready however many pods there are."""
 
-    def __init__(self, client: Client, namespaces: NamespaceCache, scope: Collection[str]) -> None:
+    def __init__(
+        self,
+        client: Client,
+        namespaces: NamespaceCache,
+        workloads: WorkloadCache,
+        scope: Collection[str],
+    ) -> None:
         """`scope` is the namespaces to watch. None at all is the whole cluster."""
-        self._client, self._namespaces = client, namespaces
+        self._client, self._namespaces, self._workloads = client, namespaces, workloads
         self._held: dict[str, _Namespace] = {}
         self._informers = {name: Informer(client, PODS, self, name) for name in scope or ("",)}
         self._unlisted: asyncio.Queue[str] = asyncio.Queue()
@@ -45,8 +54,10 @@ class PodCache:
         self.is_enabled = False
         # Each is told what was there and what is there now.
         self.listeners: list[Callable[[Pod | None, Pod | None], None]] = []
-        # Each is told a namespace whose pods have become known.
+        # Each is told a namespace whose pods have become known, also after a broken watch.
         self.listed_listeners: list[Callable[[str], None]] = []
+        # Each is told a namespace whose pods are no longer known, because the watch is broken.
+        self.lost_listeners: list[Callable[[str], None]] = []
 
     async def run(self) -> None:
         """Call it once the namespaces are known."""
@@ -56,6 +67,7 @@ class PodCache:
         async with asyncio.TaskGroup() as tasks:
             for name, informer in self._informers.items():
                 tasks.create_task(informer.run())
+                tasks.create_task(self._tell_of_outages(name, informer))
                 first = [held for held in self._held.items() if name in ("", held[0])]
                 tasks.create_task(self._after_first_list(informer, first))
             while True:
@@ -63,20 +75,40 @@ class PodCache:
 
     def is_known(self, namespace: str) -> bool:
         """Whether the cache has all of the namespace's pods."""
-        held, informer = self._held.get(namespace), self._informer_of(namespace)
-        is_watched = informer is not None and informer.failing_for <= _HICCUP
-        return is_watched and held is not None and held.deleted is None
+        held = self._held.get(namespace)
+        return held is not None and held.deleted is None and not self.is_failing(namespace)
+
+    def is_failing(self, namespace: str) -> bool:
+        """Whether the watch that covers the namespace is broken."""
+        informer = self._informer_of(namespace)
+        return informer is not None and informer.failing_for > _HICCUP
+
+    @property
+    def informers(self) -> Collection[Informer]:
+        return self._informers.values() if self.is_enabled else ()
 
     def within(self, namespace: str) -> Collection[Pod]:
         """Also those that have ended. It is all of them only if `is_known`."""
         return held.pods.values() if (held := self._held.get(namespace)) else ()
 
     def of(self, workload: Workload) -> list[Pod]:
-        """The pods that the workload controls, itself or through its ReplicaSets or Jobs."""
-        kind, namespace, name = workload.id
-        if not (held := self._held.get(namespace)):
+        """The pods that the workload controls, or that run its template for another workload."""
+        if not (held := self._held.get(namespace := workload.id.namespace)):
             return []
-        return list(held.by_owner.get((kind.pod_owner or workload.kind_name, name), {}).values())
+        owners = [workload, *self._workloads.referrers(workload.id)]
+        if workload.id.kind.is_extra:
+            owners += (w for w in self._workloads.within(namespace) if hands_down(workload, w))
+        found = {
+            pod.name: pod
+            for owner in owners
+            for pod in held.by_owner.get(owner.id.name, {}).values()
+            if controls(owner, pod)
+        }
+        return list(found.values())
+
+    def workloads_of(self, pod: Pod) -> list[Workload]:
+        """Those among whose pods `of` finds it. The first is the one whose template it runs."""
+        return workloads_of(pod, partial(self._workloads.named, pod.namespace))
 
     def put(self, obj: Json, seen: Seen) -> None:
         namespace, name = name_of(obj)
@@ -101,13 +133,13 @@ class PodCache:
 
     def _set(self, held: _Namespace, name: str, pod: Pod | None) -> None:
         before = held.pods.pop(name, None)
-        if before and (key := _owner_key(before)):
+        for key in owner_names(before) if before else ():
             del held.by_owner[key][name]
             if not held.by_owner[key]:
                 del held.by_owner[key]
         if pod:
             held.pods[pod.name] = pod
-            if key := _owner_key(pod):
+            for key in owner_names(pod):
                 held.by_owner.setdefault(key, {})[pod.name] = pod
         if (before and before._replace(version="")) != (pod and pod._replace(version="")):
             for listener in self.listeners:
@@ -128,6 +160,21 @@ class PodCache:
         await informer.synced.wait()
         for name, held in namespaces:
             self._now_known(name, held)
+
+    async def _tell_of_outages(self, scope: str, informer: Informer) -> None:
+        def tell(listeners: list[Callable[[str], None]], is_known: bool) -> None:
+            for name in [name for name in self._held if scope in ("", name)]:
+                for listener in listeners if self.is_known(name) == is_known else ():
+                    listener(name)
+
+        while await informer.failed.wait():
+            await asyncio.sleep(_HICCUP + _LOOK_EVERY)
+            if informer.failing_for:
+                tell(self.lost_listeners, is_known=False)
+            while informer.failing_for:
+                await asyncio.sleep(_LOOK_EVERY)
+            informer.failed.clear()
+            tell(self.listed_listeners, is_known=True)
 
     async def _list(self, name: str) -> None:
         """Fetches the pods of a newly labelled namespace, which the watch has passed over."""
@@ -150,17 +197,6 @@ class PodCache:
         held.deleted = None
         for listener in self.listed_listeners:
             listener(name)
-
-
-def _owner_key(pod: Pod) -> _OwnerKey | None:
-    """A ReplicaSet, ReplicationController or Job is named after its workload, with a suffix."""
-    if pod.owner is None:
-        return None
-    kind, name = pod.owner
-    return kind, name.rpartition("-")[0] if kind in _BETWEEN else name
-
-
-_BETWEEN = ("ReplicaSet", "ReplicationController", "Job")
 
 
 async def pods_of(

@@ -18,6 +18,7 @@ class WorkloadCache:
         self._by_namespace: dict[str, dict[WorkloadId, Workload]] = {}
         self._referrers: dict[WorkloadId, set[WorkloadId]] = {}
         self._count = 0
+        self._kinds: dict[WorkloadKind, None] = {}
         # Each is told the id, what was there and what is there now.
         self.listeners: list[Listener] = []
 
@@ -30,8 +31,14 @@ class WorkloadCache:
 
     def resolve(self, workload: Workload) -> Workload:
         """Adds the settings and progress of the workloads whose `workloadRef` names this one."""
-        referrers = self._referrers.get(workload.id, ())
-        return resolve_workload_ref(workload, filter(None, map(self.get, referrers)))
+        return resolve_workload_ref(workload, self.referrers(workload.id))
+
+    def referrers(self, key: WorkloadId) -> Iterable[Workload]:
+        return filter(None, map(self.get, self._referrers.get(key, ())))
+
+    def named(self, namespace: str, name: str) -> Iterable[Workload]:
+        """Those of any kind."""
+        return filter(None, (self.get(WorkloadId(kind, namespace, name)) for kind in self._kinds))
 
     def within(self, namespace: str) -> Iterable[Workload]:
         return self._by_namespace.get(namespace, {}).values()
@@ -55,6 +62,7 @@ class WorkloadCache:
         if before and seen is not Seen.LISTED and is_older(workload.version, before.version):
             return
         self._by_namespace.setdefault(workload.id.namespace, {})[workload.id] = workload
+        self._kinds[workload.id.kind] = None
         self._changed(workload.id, before, workload)
 
     def put_reply(self, workload: Workload) -> None:

@@ -37,26 +37,6 @@ class Reader(NamedTuple):
         return f"{kind.lower()}/{name}"
 
 
-class Owners:
-    """Finds a pod's workload by the names that controllers give, with no list of ReplicaSets."""
-
-    def __init__(self, workloads: Iterable[Workload]) -> None:
-        self._own: dict[tuple[str, str, str], Workload] = {}
-        self._through: dict[tuple[str, str, str], Workload] = {}
-        for workload in workloads:
-            kind, namespace, name = workload.id
-            self._own[namespace, workload.kind_name, name] = workload
-            if kind.pod_owner and workload.has_template:
-                self._through.setdefault((namespace, kind.pod_owner, name), workload)
-
-    def of(self, pod: Pod) -> Workload | None:
-        if pod.owner is None:
-            return None
-        kind, name = pod.owner
-        direct = self._own.get((pod.namespace, kind, name))
-        return direct or self._through.get((pod.namespace, kind, name.rpartition("-")[0]))
-
-
 def uses_by_source(pod: Pod) -> dict[SourceId, list[tuple[Container, Reference]]]:
     """The pod's references by source. A reference to a copy counts for its source."""
     listed = decode_copies(pod.copies, pod.namespace) if pod.copies else {}

@@ -68,6 +68,8 @@ class Informer:
         # The last watch did not run its full time, so the server may have been restarted.
         self._was_interrupted = False
         self.synced = asyncio.Event()
+        # Set at each failure. Whoever waits for it clears it.
+        self.failed = asyncio.Event()
         self._failing_since: float | None = None
         self._open_since: float | None = None
 
@@ -94,6 +96,7 @@ class Informer:
             except ApiError as error:
                 failures = failures + 1 if self.failing_for else 1
                 self._failing_since = self._failing_since or self._client.clock.monotonic()
+                self.failed.set()
                 self._must_list = self._must_list or self._needs_relist(error)
                 self._open_since = None
                 if error.status != 410:

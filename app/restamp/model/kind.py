@@ -138,9 +138,10 @@ class WorkloadKind(Kind):
     can_restart: ClassVar = False
     # The kind whose pod template this kind can run in place of its own.
     refers_to: ClassVar["WorkloadKind | None"] = None
-    # The kind that directly owns the pods, such as ReplicaSet. Such an object is named after the
-    # workload, with a dash and a suffix.
+    # The kind that stands between a workload and its pods, such as ReplicaSet.
     pod_owner: ClassVar = ""
+    # The pod label whose value differs for each pod template.
+    revision_label: ClassVar = "controller-revision-hash"
     # restamp's own pods are run by this kind.
     runs_restamp: ClassVar = False
     # The fields, besides the pod template, that can alter the webhook's patch or warnings.
@@ -158,6 +159,15 @@ class WorkloadKind(Kind):
 
     def workload_ref(self, obj: Json) -> WorkloadRef | None:
         return None
+
+    def name_behind(self, owner: str, pod: Json) -> str:
+        """The name of the workload that made the pod's `pod_owner`. Empty if none of this kind did.
+
+        The controller names that object after the workload and the revision, and gives its pods
+        the revision as a label. A bare one with a similar name has no such label.
+        """
+        revision = text(mapping(pod, "metadata", "labels"), self.revision_label)
+        return owner.removesuffix(f"-{revision}") if owner.endswith(f"-{revision}") else ""
 
     def normalized(self, template: Json) -> object:
         """A form that is equal for two templates if a change between them replaces no pod."""

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar, cast
 
 from restamp.model import names
 from restamp.model.kind import USUAL_DEADLINE, status_condition
+from restamp.model.kinds.table import BUILT_IN_KINDS
 from restamp.model.limits import LimitError
 from restamp.model.objects import (
     Json,
@@ -16,6 +17,7 @@ from restamp.model.objects import (
     entries,
     mapping,
     number,
+    strings,
     text,
 )
 from restamp.model.references import Reference, find_references, sites
@@ -41,6 +43,16 @@ NOT_READY = "no pod got ready"
 CREDENTIAL = "credential"
 _WITH_SECRET_REF = ("cephfs", "cinder", "flexVolume", "iscsi", "rbd", "scaleIO", "storageos")
 
+# The pod annotation with the time of the last volume refresh. Changing it makes the kubelet update
+# the pod's files. Nothing in it derives from a source's content.
+REFRESHED_AT = "state.restamp.dev/nudged"
+
+# In `Pod.made_for`: any kind of --extra-kinds, whose revision label restamp does not know.
+EXTRA_KIND = ""
+# Reversed, so that a Knative Service comes before the Deployment that Knative makes for it.
+_INDIRECT_KINDS = [kind for kind in reversed(BUILT_IN_KINDS) if kind.pod_owner]
+_REVISION_LABELS = tuple(dict.fromkeys(kind.revision_label for kind in BUILT_IN_KINDS))
+
 T = TypeVar("T", bound=Hashable)
 
 
@@ -53,6 +65,15 @@ class Container(NamedTuple):
     references: tuple[Reference, ...]
     # When the run before that start ended, or for a waiting container its last run.
     previous_end: float | None = None
+
+
+class Restart(NamedTuple):
+    container: str
+    times: int
+    # These describe the last restart. The status keeps nothing of earlier ones.
+    reason: str
+    exit_code: int
+    time: float = 0
 
 
 class Pod(NamedTuple):
@@ -77,6 +98,19 @@ class Pod(NamedTuple):
     has_ended: bool = False
     # The Secrets in `imagePullSecrets`.
     pull_secrets: tuple[str, ...] = ()
+    # The whole reference to `owner`.
+    controller: Owner | None = None
+    # The kind and name of each workload behind an `owner` such as a ReplicaSet, outermost first.
+    made_for: tuple[tuple[str, str], ...] = ()
+    # The label that tells its pod template from the workload's others. Empty if it has none.
+    revision: str = ""
+    restarts: tuple[Restart, ...] = ()
+    # When `sync-files` last had its volumes refreshed.
+    refreshed: float | None = None
+
+    @property
+    def is_leaving(self) -> bool:
+        return self.is_terminating or self.has_ended
 
 
 def read_pod(obj: Json) -> Pod | None:
@@ -92,7 +126,7 @@ def reduce_pod(obj: Json) -> Pod:
     started = parse_timestamp(text(status, "startTime"), created)
     is_placed = bool(text(spec, "nodeName")) or text(status, "phase") == "Running"
     owner, stamp = controller_of(obj), own.get(names.STAMP)
-    ready = status_condition(status, "Ready")
+    ready, labels = status_condition(status, "Ready"), strings(metadata, "labels")
     ready_since = parse_timestamp(text(ready, "lastTransitionTime"), created)
     return Pod(
         namespace,
@@ -111,7 +145,31 @@ def reduce_pod(obj: Json) -> Pod:
         ready_since if ready.get("status") == "True" else None,
         has_ended(obj),
         _shared(tuple(text(secret, "name") for secret in entries(spec, "imagePullSecrets"))),
+        _shared(owner),
+        _shared(_made_for(obj, owner)) if owner else (),
+        intern(next(filter(None, map(labels.get, _REVISION_LABELS)), "")),
+        tuple(_restarts(status)),
+        parse_timestamp(own.get(REFRESHED_AT, ""), 0) or None,
     )
+
+
+def _made_for(obj: Json, owner: Owner) -> tuple[tuple[str, str], ...]:
+    named = tuple(
+        (kind.name, name)
+        for kind in _INDIRECT_KINDS
+        if kind.pod_owner == owner.kind and (name := kind.name_behind(owner.name, obj))
+    )
+    name, _, suffix = owner.name.rpartition("-")
+    is_revision = name and suffix in strings(obj, "metadata", "labels").values()
+    return named or (((EXTRA_KIND, name),) if is_revision else ())
+
+
+def _restarts(status: Json) -> Iterator[Restart]:
+    for each in entries(status, "initContainerStatuses") + entries(status, "containerStatuses"):
+        if times := number(each, "restartCount"):
+            last = mapping(each, "lastState", "terminated")
+            reason, ended = text(last, "reason"), parse_timestamp(text(last, "finishedAt"), 0)
+            yield Restart(text(each, "name"), times, reason, number(last, "exitCode"), ended)
 
 
 def _containers(spec: Json, status: Json, namespace: str) -> Iterator[Container]:
@@ -171,60 +229,11 @@ def _projected_together(spec: Json, namespace: str) -> frozenset[SourceId]:
     return frozenset(found) or _NO_SOURCES
 
 
-class Restart(NamedTuple):
-    container: str
-    times: int
-    # These describe the last restart. The status keeps nothing of earlier ones.
-    reason: str
-    exit_code: int
-    time: float = 0
-
-
-class PodHealth(NamedTuple):
-    name: str
-    stamp: str | None
-    created: float
-    ready_since: float | None
-    is_leaving: bool
-    restarts: tuple[Restart, ...]
-    uid: str = ""
-    owner: Owner | None = None
-
-
 def has_ended(pod: Json) -> bool:
     return mapping(pod, "status").get("phase") in ("Succeeded", "Failed")
 
 
-def read_health(obj: Json) -> PodHealth:
-    metadata, status = mapping(obj, "metadata"), mapping(obj, "status")
-    created = parse_timestamp(text(metadata, "creationTimestamp"), 0)
-    ready = status_condition(status, "Ready")
-    since = parse_timestamp(text(ready, "lastTransitionTime"), created)
-    containers = entries(status, "initContainerStatuses") + entries(status, "containerStatuses")
-    return PodHealth(
-        text(metadata, "name"),
-        annotations(obj).get(names.STAMP),
-        created,
-        since if ready.get("status") == "True" else None,
-        bool(metadata.get("deletionTimestamp")) or has_ended(obj),
-        tuple(
-            Restart(
-                text(container, "name"),
-                times,
-                text(last, "reason"),
-                number(last, "exitCode"),
-                parse_timestamp(text(last, "finishedAt"), 0),
-            )
-            for container in containers
-            if (times := number(container, "restartCount"))
-            for last in [mapping(container, "lastState", "terminated")]
-        ),
-        text(metadata, "uid"),
-        controller_of(obj),
-    )
-
-
-def crash_in(pods: Iterable[PodHealth], bake: float) -> str | None:
+def crash_in(pods: Iterable[Pod], bake: float) -> str | None:
     """Describes a container restart that fails the bake, or returns None.
 
     The text is sent in a field manager's name, so it is short and has the most important part

@@ -10,7 +10,7 @@ from restamp.model import names
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import LAGGING, OutdatedPods, Phase, Progress, WorkloadKind, WorkloadRef
 from restamp.model.limits import LimitError
-from restamp.model.objects import Json, annotations, controller_of, mapping, strings, text
+from restamp.model.objects import Json, Owner, annotations, controller_of, mapping, strings, text
 from restamp.model.options import WorkloadOptions
 from restamp.model.references import Reference, StoreVolumes, find_references, store_volumes
 
@@ -59,6 +59,7 @@ class Workload:
     # Settings that are written where restamp does not read them, each with that place.
     misplaced: tuple[tuple[str, str], ...]
     store_volumes: StoreVolumes | None
+    controller: Owner | None = None
 
     @property
     def kubectl_name(self) -> str:
@@ -110,6 +111,7 @@ def read_workload(
         copied_from=kind.copied_from(obj),
         misplaced=_misplaced(kind, obj, template, install),
         store_volumes=store_volumes(template),
+        controller=controller_of(obj),
     )
 
 

@@ -9,6 +9,7 @@ from restamp.kube.events import EventWriter
 from restamp.kube.lease import Election
 from restamp.kube.queue import Controller, Pace
 from restamp.model.options import SourceOptions
+from restamp.model.pod import Pod
 from restamp.model.source import SourceId
 from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.record import record_of
@@ -59,6 +60,9 @@ class Watcher:
         cluster.workloads.listeners.append(self._workload_changed)
         cluster.sources.listeners.append(self._source_changed)
         cluster.namespaces.listeners.append(self.enqueue_all)
+        cluster.pods.listeners.append(self._pod_changed)
+        cluster.pods.listed_listeners.append(self.enqueue_all)
+        cluster.pods.lost_listeners.append(self.enqueue_all)
         self._election.listeners.append(self._leadership_changed)
         self._scheduler.expect(workload.id for workload in cluster.workloads.all())
         self._scheduler.expect(key for other in self.others for key in other.consumers())
@@ -106,6 +110,13 @@ class Watcher:
         if before and after:
             self.reporter.workload_changed(before, after)
         self._enqueue(key)
+
+    def _pod_changed(self, before: Pod | None, after: Pod | None) -> None:
+        pods = self._cluster.pods
+        # While the pods are not known, their changes wait: the whole namespace is queued after.
+        for pod in filter(None, (before, after)):
+            for workload in pods.workloads_of(pod) if pods.is_known(pod.namespace) else ():
+                self.queue.add(workload.id)
 
     def _enqueue(self, key: WorkloadId) -> None:
         workload = self._cluster.workloads.effective(key)

@@ -36,8 +36,6 @@ def mark(sim, value, marker="wave.pusher.com/config-hash", image=None):
 
 def run_pod(sim, name):
     start_pod(sim, "web", name)
-    owner = {"kind": "ReplicaSet", "name": "web-1", "controller": True}
-    sim.patch(name, {"metadata": {"ownerReferences": [owner]}}, "Pod")
     now = timestamp(sim.clock.now())
     running = [{"name": "app", "state": {"running": {"startedAt": now}}}]
     sim.set_status(name, "Pod", phase="Running", startTime=now, containerStatuses=running)

@@ -14,8 +14,6 @@ REFRESHED = "state.restamp.dev/nudged"
 
 def run_pod(sim, name, of="web"):
     start_pod(sim, of, name)
-    owner = {"kind": "ReplicaSet", "name": f"{of}-1", "controller": True}
-    sim.patch(name, {"metadata": {"ownerReferences": [owner]}}, "Pod")
     sim.set_status(name, "Pod", phase="Running", startTime=timestamp(sim.clock.now()))
 
 

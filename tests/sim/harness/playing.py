@@ -45,10 +45,10 @@ def add_revision(space, name, number, kind="Deployment"):
 
 
 def start_pod(space, name, pod, kind="Deployment"):
-    """A pod of the present template, as admission leaves it."""
-    template = o.template_of(space.get(name, kind))
-    metadata = template["metadata"] | {"name": pod}
-    return space.create({"kind": "Pod", "metadata": metadata, "spec": template["spec"]})
+    """A pod of the present template, as its controller makes it and admission leaves it."""
+    obj = space.get(name, kind)
+    metadata = o.pod_metadata(obj) | {"name": pod}
+    return space.create({"kind": "Pod", "metadata": metadata, "spec": o.template_of(obj)["spec"]})
 
 
 def _report(space, name, status, reason, surge):

@@ -205,9 +205,8 @@ def test_a_rollback_is_listed_and_explains_its_pods(sim):
         "ConfigMap/conf changed (key a)",
         "rolled back after a failure",
     ]
-    owner = {"kind": "ReplicaSet", "name": "web-1", "uid": "1", "controller": True}
     template = o.template_of(sim.get("web"))
-    metadata = template["metadata"] | {"name": "web-1-a", "ownerReferences": [owner]}
+    metadata = o.pod_metadata(sim.get("web"), "1") | {"name": "web-1-a"}
     sim.create({"kind": "Pod", "metadata": metadata, "spec": template["spec"]})
     assert explain(sim, "web-1-a")["madeBy"] == "rollback"
 

@@ -4,7 +4,8 @@ import pytest
 
 from restamp.features.eviction.rules import EvictionTerms, Move, next_move
 from restamp.model.objects import Owner
-from restamp.model.pod import PodHealth, Restart
+from restamp.model.pod import Restart
+from tests.support.pure import reduced_pod
 
 NOW, SINCE = 1000, 900
 OWNER = Owner("apps/v1", "StatefulSet", "pg", "uid")
@@ -12,7 +13,9 @@ CRASHED = (Restart("app", 1, "Error", 1),)
 
 
 def old(name, created=10, ready=20, **more):
-    return PodHealth(name, "old", created, ready, False, (), name, OWNER)._replace(**more)
+    return reduced_pod(
+        name, stamp="old", created=created, ready_since=ready, uid=name, controller=OWNER
+    )._replace(**more)
 
 
 def new(name, created=910, ready=920, **more):
@@ -29,7 +32,7 @@ CASES = {
     "not during it": ([old("p-0"), new("p-1", ready=950)], {"bake": 60}, Move.WAIT),
     "nor is the last done then": ([new("p-1", ready=950)], {"bake": 60}, Move.WAIT),
     "not while one starts": ([old("p-0", ready=None), new("p-1", ready=None)], {}, Move.WAIT),
-    "not while one ends": ([old("p-0"), old("p-1", is_leaving=True)], {}, Move.WAIT),
+    "not while one ends": ([old("p-0"), old("p-1", is_terminating=True)], {}, Move.WAIT),
     "not while one is missing": ([old("p-0")], {"is_short": True}, Move.WAIT),
     "unless it waits for a broken one": ([old("p-0", ready=None)], {"is_short": True}, "p-0"),
     "not while another is down": ([old("p-0"), new("p-1", 10, None)], {}, Move.WAIT),
@@ -42,7 +45,7 @@ CASES = {
         {"evicted": 949.5, "survivors": {old("p-0", 949).uid}},
         "p-0",
     ),
-    "so does no controller": ([old("p-0", owner=None)], {}, Move.STOPPED),
+    "so does no controller": ([old("p-0", controller=None)], {}, Move.STOPPED),
     "and a node that keeps the content": ([old("p-0")], {"is_futile": True}, Move.STOPPED),
     "a rolling update keeps its healthy pods": ([old("p-0")], {"only_broken": True}, Move.WAIT),
     "and loses its broken one": ([old("p-0", ready=None)], {"only_broken": True}, "p-0"),

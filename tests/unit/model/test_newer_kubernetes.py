@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from restamp.cli.common.views import advice_for
-from restamp.model.pod import crash_in, read_health
+from restamp.model.pod import crash_in, reduce_pod
 from restamp.model.references import find_references
 from restamp.stamp.write import same_template
 from tests.support import spellings as s
@@ -47,7 +47,7 @@ def test_a_restart_of_all_containers_fails_a_bake_and_names_its_cause(last, cras
         {"name": name, "restartCount": 1, "lastState": {"terminated": ended}}
         for name, ended in (("proxy", removed), ("app", last or removed))
     ]
-    pod = read_health({"metadata": {"name": "web"}, "status": {"containerStatuses": statuses}})
+    pod = reduce_pod({"metadata": {"name": "web"}, "status": {"containerStatuses": statuses}})
     assert crash_in([pod], 60) == f"{crash} of pod/web"
 
 

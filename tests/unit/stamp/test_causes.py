@@ -7,7 +7,6 @@ import pytest
 
 from restamp.cli.explain.origin import EvictionEvent, PodObservation, PodRevision, origin_of_pod
 from restamp.model.objects import Owner
-from restamp.model.pod import PodHealth
 from restamp.model.workload import read_workload
 from restamp.model.writes import Authors, ManagerEntry
 from restamp.stamp.causes import ConfigRollout, last_config_rollout
@@ -15,7 +14,7 @@ from restamp.stamp.notes import ChangedKeys, decode_notes, encode_notes
 from restamp.stamp.record import Record, Rollout, encode_record
 from tests.support import objects as o
 from tests.support.command import restamp_main
-from tests.support.pure import INSTALL, NOW, kind_named
+from tests.support.pure import INSTALL, NOW, kind_named, reduced_pod
 
 
 @pytest.mark.parametrize(
@@ -79,7 +78,7 @@ def facts(age=5, owner="ReplicaSet/web-1", stamp=STAMP, last=LAST, spec=None, **
     o.template_of(obj)["metadata"]["annotations"] = {o.STAMP: STAMP}
     workload = read_workload(kind_named(obj["kind"]), "shop", obj, INSTALL)
     controller = owner and Owner("apps/v1", *owner.split("/"), "uid")
-    pod = PodHealth("web-0", stamp, NOW + age, None, False, (), "", controller)
+    pod = reduced_pod("web-0", stamp=stamp, created=NOW + age, controller=controller)
     return replace(PodObservation(pod, workload), **more)
 
 

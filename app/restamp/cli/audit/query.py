@@ -17,11 +17,11 @@ from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.report import Surroundings
 from restamp.errors import ApiError, UserError
 from restamp.evidence.history import History, stored_evidence
-from restamp.evidence.readers import Owners
 from restamp.kube.client import JSON, METADATA_LIST
 from restamp.kube.resources import NAMESPACES, PODS, SOURCES, Resource, name_of
 from restamp.model.objects import Json, entries, mapping, number
 from restamp.model.options import NamespaceOptions
+from restamp.model.owners import Owners
 from restamp.model.pod import read_pod
 from restamp.model.source import SourceId, SourceMeta
 from restamp.model.workload import Workload, read_workload

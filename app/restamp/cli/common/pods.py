@@ -8,12 +8,13 @@ from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.report import WorkloadReport
 from restamp.errors import ApiError
 from restamp.evidence.history import Evidence, History, stored_evidence
-from restamp.evidence.readers import Owners, Reader, earlier_nodes, readers_in, uses_by_source
+from restamp.evidence.readers import Reader, earlier_nodes, readers_in, uses_by_source
 from restamp.kube.client import JSON, METADATA
 from restamp.kube.resources import PODS, name_of, source_path
 from restamp.model import names
 from restamp.model.objects import Json, annotations, entries, mapping
 from restamp.model.options import NamespaceOptions
+from restamp.model.owners import Owners
 from restamp.model.pod import Pod, read_pod
 from restamp.model.references import sites
 from restamp.model.source import SourceId, fingerprints

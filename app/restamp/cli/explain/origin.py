@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from restamp.features.eviction.rules import MARGIN
 from restamp.model.kind import USUAL_DEADLINE
-from restamp.model.pod import PodHealth
+from restamp.model.pod import Pod
 from restamp.model.times import format_duration, timestamp
 from restamp.model.workload import Workload
 from restamp.stamp.causes import ConfigRollout, last_config_rollout
@@ -50,7 +50,7 @@ class PodRevision(NamedTuple):
 
 @dataclass(frozen=True)
 class PodObservation:
-    pod: PodHealth
+    pod: Pod
     workload: Workload | None = None
     revision: PodRevision | None = None
     # When the current template's rollout ended: infinity if not yet, None if unknown.
@@ -63,7 +63,7 @@ class PodObservation:
 
 def origin_of_pod(observation: PodObservation) -> Origin:
     pod, workload = observation.pod, observation.workload
-    if pod.owner is None:
+    if pod.controller is None:
         return Origin(MadeBy.OTHERS, "it has no controller, and restamp creates no pods")
     record = record_or_empty(workload) if workload else Record()
     revision = observation.revision
@@ -103,7 +103,9 @@ def _eviction(observation: PodObservation) -> EvictionEvent | None:
     near = [eviction for eviction in observation.evictions if first <= eviction.time <= last]
     named = [eviction for eviction in near if eviction.pod == pod.name]
     # A StatefulSet's pod takes the name of the one that it replaces.
-    candidates = named if named or (pod.owner and pod.owner.kind == "StatefulSet") else near
+    candidates = (
+        named if named or (pod.controller and pod.controller.kind == "StatefulSet") else near
+    )
     return min(
         candidates, key=lambda e: (e.time > pod.created, abs(e.time - pod.created)), default=None
     )
@@ -117,15 +119,15 @@ def _without_rollouts(observation: PodObservation, record: Record) -> Origin:
         return Origin(MadeBy.UNKNOWN, detail)
     if observation.workload:
         return Origin(MadeBy.OTHERS, "its controller replaces no pod for a new stamp")
-    if pod.stamp and pod.owner and pod.owner.kind != "Job":
+    if pod.stamp and pod.controller and pod.controller.kind != "Job":
         return Origin(MadeBy.UNKNOWN, "it has a stamp, and its workload was not found")
     return Origin(MadeBy.OTHERS, "its controller is no workload that restamp rolls")
 
 
-def _of_job(pod: PodHealth, workload: Workload) -> Origin:
+def _of_job(pod: Pod, workload: Workload) -> Origin:
     named = {"metadata": {"name": workload.id.name}}
     ours = pod.stamp and workload.id.kind.next_job(named, pod.stamp)
-    if ours and pod.owner and pod.owner.name == ours.obj["metadata"]["name"]:
+    if ours and pod.controller and pod.controller.name == ours.obj["metadata"]["name"]:
         return Origin(MadeBy.CONFIG_ROLLOUT, "restamp started its Job, for run-on-change")
     return Origin(MadeBy.OTHERS, "its Job was started by the schedule, or by hand")
 

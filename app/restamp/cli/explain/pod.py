@@ -25,13 +25,14 @@ from restamp.cli.explain.origin import (
     origin_of_pod,
 )
 from restamp.errors import ApiError, UserError
-from restamp.evidence.readers import Owners, Reader, uses_by_source
+from restamp.evidence.readers import Reader, uses_by_source
 from restamp.kube.resources import PODS, name_of
 from restamp.kube.revisions import revisions_of
 from restamp.model import names
 from restamp.model.conditions import EventReason
 from restamp.model.objects import Json, mapping, number, text
-from restamp.model.pod import Pod, PodHealth, read_health, read_pod
+from restamp.model.owners import Owners
+from restamp.model.pod import Pod, read_pod, reduce_pod
 from restamp.model.source import SourceId
 from restamp.model.times import parse_timestamp, timestamp
 from restamp.model.workload import Workload
@@ -44,7 +45,7 @@ _REVISION_LABEL = "controller-revision-hash"
 
 class PodReport(NamedTuple):
     namespace: str
-    pod: PodHealth
+    pod: Pod
     workload: Workload | None
     origin: Origin
     # None if the pod has ended.
@@ -63,7 +64,7 @@ async def explain_pods(reader: ClusterReader, name: str) -> list[PodReport]:
 
 
 async def _explain(reader: ClusterReader, obj: Json) -> PodReport:
-    now, health = reader.client.clock.now(), read_health(obj)
+    now, health = reader.client.clock.now(), reduce_pod(obj)
     workloads = {workload.id: (workload, found) for workload, found in await reader.find()}
     everyone = [workload for workload, _ in workloads.values()]
     # Drop the status: `read_pod` skips a pod that has ended, but its owner is still needed.
@@ -93,7 +94,7 @@ async def _with_revision(
         reader.note("you may not list its workload's revisions, which tell more")
         return observation
     label = text(mapping(pod, "metadata", "labels"), _REVISION_LABEL)
-    owner = observation.pod.owner
+    owner = observation.pod.controller
     named = {owner and owner.name, label, f"{workload.id.name}-{label}"}
     for place, (revision, cause, rollout) in enumerate(with_causes(workload, revisions)):
         if revision.name in named:
@@ -106,10 +107,10 @@ async def _with_revision(
     return observation
 
 
-async def _evictions(reader: ClusterReader, pod: PodHealth) -> list[EvictionEvent]:
-    if pod.owner is None:
+async def _evictions(reader: ClusterReader, pod: Pod) -> list[EvictionEvent]:
+    if pod.controller is None:
         return []
-    about = f"involvedObject.uid={pod.owner.uid}"
+    about = f"involvedObject.uid={pod.controller.uid}"
     evicted = await events_of(reader, EventReason.EVICTING, about)
     changes = await events_of(reader, EventReason.CONFIG_CHANGED, about) if evicted else []
     return [
@@ -191,5 +192,5 @@ def _describe_pod(report: PodReport) -> None:
 
 
 def _owner(report: PodReport) -> str | None:
-    owner = report.pod.owner
+    owner = report.pod.controller
     return f"{owner.kind.lower()}/{owner.name}" if owner else None

@@ -10,7 +10,7 @@ from restamp.model import names
 from restamp.model.kind import WorkloadKind
 from restamp.model.kinds.table import POD, is_operators_pod
 from restamp.model.objects import Json
-from restamp.model.pod import PodHealth, read_health
+from restamp.model.pod import Pod, reduce_pod
 from restamp.model.workload import Workload, WorkloadId, read_workload
 
 SELECTOR = f"{names.STRATEGY}={names.EVICT}"
@@ -22,7 +22,7 @@ class PodOwner(WorkloadKind):
 
 class Member(NamedTuple):
     as_workload: Workload
-    health: PodHealth
+    health: Pod
 
 
 class OperatorPodCache:
@@ -42,8 +42,9 @@ class OperatorPodCache:
 
     def put(self, obj: Json, seen: Seen) -> None:
         namespace, name = name_of(obj)
-        health = read_health(obj)
-        api_version, kind, owner, _ = health.owner or ("v1", POD.name, name, "")
+        # Without its version, so that a write which changes nothing else causes no work.
+        health = reduce_pod(obj)._replace(version="")
+        api_version, kind, owner, _ = health.controller or ("v1", POD.name, name, "")
         key = WorkloadId(PodOwner(kind, *api_version.rpartition("/")[::2], ""), namespace, owner)
         if self._owners.get((namespace, name)) != key or not is_operators_pod(obj):
             self.remove((namespace, name), None)

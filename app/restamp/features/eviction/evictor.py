@@ -17,7 +17,7 @@ from restamp.kube.events import Event, EventWriter
 from restamp.kube.resources import PODS
 from restamp.log import log
 from restamp.model.conditions import Condition, EventReason, Reason
-from restamp.model.pod import PodHealth
+from restamp.model.pod import Pod
 from restamp.model.workload import Workload
 from restamp.watcher.retries import cannot
 
@@ -25,7 +25,7 @@ _ASK_AGAIN_AFTER = 5.0
 
 
 class Eviction(NamedTuple):
-    pod: PodHealth
+    pod: Pod
     time: float
     # The uids of the owner's other pods.
     left: frozenset[str]
@@ -48,7 +48,7 @@ class Evictions:
     def for_new_config(self) -> "Evictions":
         return Evictions(refused=self.refused, earlier=self.last or self.earlier)
 
-    def is_short(self, pods: Sequence[PodHealth], deadline: float, now: float) -> bool:
+    def is_short(self, pods: Sequence[Pod], deadline: float, now: float) -> bool:
         """Whether a pod is missing, for an owner that does not say how many it wants."""
         if not (latest := self.last or self.earlier):
             return False
@@ -58,10 +58,10 @@ class Evictions:
         # A new pod may have replaced another. Or the owner has scaled down, so this wait ends.
         return len(others) <= len(latest.left) and now < latest.time + deadline
 
-    def step(self, pods: Sequence[PodHealth], terms: EvictionTerms, now: float) -> NextMove:
+    def step(self, pods: Sequence[Pod], terms: EvictionTerms, now: float) -> NextMove:
         if last := self.last:
             # A cache may not show yet that it is on its way out.
-            pods = [p._replace(is_leaving=True) if p.uid == last.pod.uid else p for p in pods]
+            pods = [p._replace(is_terminating=True) if p.uid == last.pod.uid else p for p in pods]
             terms = terms._replace(evicted=last.time, survivors=last.left)
         asked = self.refused.attempt if self.refused else None
         step = next_move(pods, terms._replace(asked=asked.pod.uid if asked else None), now)
@@ -83,9 +83,7 @@ class Evictor:
     events: EventWriter
     is_leader: Callable[[], bool]
 
-    async def evict(
-        self, owner: Workload, pod: PodHealth, pods: Sequence[PodHealth], state: Evictions
-    ) -> None:
+    async def evict(self, owner: Workload, pod: Pod, pods: Sequence[Pod], state: Evictions) -> None:
         if not self.is_leader():
             return
         left = frozenset(other.uid for other in pods) - {pod.uid}
@@ -101,7 +99,7 @@ class Evictor:
         self.cluster.metrics.evictions.labels("ok").inc()
         self._note(owner, attempt, f"evicted pod/{pod.name}, which had old config", state)
 
-    def note_departure(self, owner: Workload, pods: Sequence[PodHealth], state: Evictions) -> None:
+    def note_departure(self, owner: Workload, pods: Sequence[Pod], state: Evictions) -> None:
         """Counts a refused eviction whose pod has gone all the same.
 
         The answer can be lost, and some operators refuse an eviction and then replace the pod.
@@ -118,7 +116,7 @@ class Evictor:
         self.events.emit(event := _event(owner, message, eviction.left))
         log.info(event.message, reason=event.reason, workload=str(owner.id))
 
-    async def has_evicted_down_to(self, owner: Workload, pods: Sequence[PodHealth]) -> bool:
+    async def has_evicted_down_to(self, owner: Workload, pods: Sequence[Pod]) -> bool:
         """Whether an eviction, by whichever leader, left these pods and none has come since."""
         event = _event(owner, "", (pod.uid for pod in pods))
         return await self.events.exists(event._replace(is_repeat=True))

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from restamp.features.eviction.rules import MARGIN, EvictionTerms, Move, NextMove
 from restamp.model.kind import DONE, USUAL_DEADLINE
 from restamp.model.options import SourceOptions
-from restamp.model.pod import PodHealth, crash_detail
+from restamp.model.pod import Pod, crash_detail
 from restamp.model.source import SourceId, WatchedKeys, widest
 from restamp.model.text import listing
 from restamp.model.times import parse_timestamp
@@ -25,7 +25,7 @@ _TOGETHER = 60
 
 
 class ManagedPod(NamedTuple):
-    health: PodHealth
+    health: Pod
     diff: Comparison
     # The webhook recorded it at its creation. Any other pod is taken to have the config that this
     # process first saw.
@@ -53,13 +53,13 @@ class FirstEviction(NamedTuple):
 class OperatorPods:
     owner: Workload
     # Also those that have opted out: while one of them is down, no other may go.
-    pods: Sequence[PodHealth]
+    pods: Sequence[Pod]
     managed: Sequence[ManagedPod]
     selection: Selection
     start: FirstEviction | None = None
 
     @classmethod
-    def of(cls, owner: Workload, pods: Sequence[PodHealth], managed: Sequence[ManagedPod]) -> Self:
+    def of(cls, owner: Workload, pods: Sequence[Pod], managed: Sequence[ManagedPod]) -> Self:
         """The newest pod's settings count, unless another's say to stop."""
         leading = max(managed, key=lambda pod: (_stops(pod.diff.selection), pod.health.created))
         return cls(owner, pods, managed, leading.diff.selection)

@@ -264,7 +264,7 @@ class OperatorPodReconciler:
 def _as_owner(key: WorkloadId, members: Collection[Member]) -> Workload:
     """The pods' controller in the shape of a workload, for Events to be about."""
     pod, health = max(members, key=lambda member: member.health.created)
-    uid = health.owner.uid if health.owner else health.uid
+    uid = health.controller.uid if health.controller else health.uid
     return replace(pod, id=key, uid=uid, kind_name=key.kind.name, record=None, notes=None)
 
 

@@ -10,7 +10,7 @@ from restamp.model import names
 from restamp.model.conditions import Condition
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import USUAL_DEADLINE, Phase
-from restamp.model.pod import NOT_READY, PodHealth, crash_in
+from restamp.model.pod import NOT_READY, Pod, crash_in
 from restamp.model.times import format_duration
 from restamp.model.workload import Workload
 from restamp.selection.rules import Selection
@@ -56,13 +56,13 @@ class Move(Enum):
 
 class NextMove(NamedTuple):
     move: Move
-    pod: PodHealth | None = None
+    pod: Pod | None = None
     detail: str = ""
     # When the answer may change, even if no pod does.
     until: float | None = None
 
 
-def next_move(pods: Sequence[PodHealth], terms: EvictionTerms, now: float) -> NextMove:
+def next_move(pods: Sequence[Pod], terms: EvictionTerms, now: float) -> NextMove:
     staying = [pod for pod in pods if not pod.is_leaving]
     old = [pod for pod in staying if pod.uid in terms.old]
     since = (p for p in old if terms.evicted and p.created >= int(terms.evicted))
@@ -84,7 +84,7 @@ def next_move(pods: Sequence[PodHealth], terms: EvictionTerms, now: float) -> Ne
     # The newest has had the last value, which may be a bad one that crashes only now and then.
     newest = max(old, key=lambda pod: (pod.uid == terms.asked, pod.created, _ordinal(pod)))
     pod = broken[0] if broken and newest.uid != terms.asked else newest
-    if pod.owner is None:
+    if pod.controller is None:
         return NextMove(Move.STOPPED, detail=f"pod/{pod.name} has no controller to replace it")
     if terms.is_futile:
         detail = "an immutable source was recreated, so a node may give a new pod the old content"
@@ -92,9 +92,7 @@ def next_move(pods: Sequence[PodHealth], terms: EvictionTerms, now: float) -> Ne
     return NextMove(Move.EVICT, pod)
 
 
-def _unproven(
-    replacements: Sequence[PodHealth], terms: EvictionTerms, now: float
-) -> NextMove | None:
+def _unproven(replacements: Sequence[Pod], terms: EvictionTerms, now: float) -> NextMove | None:
     if terms.bake and terms.heeds_restarts and (crash := crash_in(replacements, terms.bake)):
         return NextMove(Move.FAILED, detail=crash)
     if unready := next((pod for pod in replacements if pod.ready_since is None), None):
@@ -113,7 +111,7 @@ def _waiting(which: str, since: float | None, terms: EvictionTerms, now: float) 
     )
 
 
-def _ordinal(pod: PodHealth) -> tuple[int, str]:
+def _ordinal(pod: Pod) -> tuple[int, str]:
     return len(pod.name), pod.name
 
 
@@ -156,7 +154,7 @@ def eviction_hold(observation: Observation, now: float) -> Condition | None:
     return hold_on("its next eviction", hold)
 
 
-def terms_for(observation: Observation, pods: Sequence[PodHealth]) -> EvictionTerms:
+def terms_for(observation: Observation, pods: Sequence[Pod]) -> EvictionTerms:
     workload, record = observation.workload, observation.record
     verification = record.verification
     began = record.rollout.time if record.rollout else 0

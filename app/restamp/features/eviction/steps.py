@@ -15,7 +15,7 @@ from restamp.features.eviction.rules import (
 )
 from restamp.model.conditions import Reason
 from restamp.model.kind import Progress
-from restamp.model.pod import read_health
+from restamp.model.pod import reduce_pod
 from restamp.model.workload import WorkloadId
 from restamp.stamp.observation import Observation, Step, StepKind
 from restamp.watcher.retries import retried
@@ -76,8 +76,8 @@ class OutdatedPodEvictor:
     async def run(self, observation: Observation) -> float:
         workload, state = observation.workload, self._states[observation.workload.id]
         with retried(Reason.READ_FAILED, "read its pods"):
-            listed = await pods_of(self._evictor.cluster.client, workload.id, read_health) or ()
-        pods = [pod for pod in listed if pod.owner and pod.owner.uid == workload.uid]
+            listed = await pods_of(self._evictor.cluster.client, workload.id, reduce_pod) or ()
+        pods = [pod for pod in listed if pod.controller and pod.controller.uid == workload.uid]
         now = self._clock.now()
         step = state.evictions.step(pods, terms_for(observation, pods), now)
         if listed and not pods:

@@ -16,7 +16,7 @@ from restamp.features.stages.verification import (
 from restamp.kube.client import Client
 from restamp.model.conditions import Reason
 from restamp.model.kind import Phase, Progress
-from restamp.model.pod import crash_in, read_health
+from restamp.model.pod import crash_in, reduce_pod
 from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.compare import Comparison
 from restamp.stamp.notes import Verification
@@ -76,7 +76,7 @@ class Baking:
     async def check_pods(self, client: Client, workload: Workload) -> None:
         """Looks for a crash or the end of the bake. Without pods, the status has to do."""
         now, verification = client.clock.now(), self.verification
-        listed = await pods_of(client, workload.id, read_health) if verification.bake else None
+        listed = await pods_of(client, workload.id, reduce_pod) if verification.bake else None
         pods = new_pods(listed or (), verification, workload.stamp)
         self.checked, self.ends = now, None
         if crash := crash_in(pods, verification.bake):

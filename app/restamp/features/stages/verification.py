@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from restamp.model import names
 from restamp.model.kind import Phase, Progress
-from restamp.model.pod import PodHealth, crash_detail
+from restamp.model.pod import Pod, crash_detail
 from restamp.model.source import SourceId
 from restamp.model.times import format_duration
 from restamp.model.workload import Workload
@@ -203,15 +203,13 @@ def progress_of_stamp(workload: Workload, record: Record) -> Progress:
     return progress
 
 
-def new_pods(
-    pods: Iterable[PodHealth], verification: Verification, stamp: str | None
-) -> list[PodHealth]:
+def new_pods(pods: Iterable[Pod], verification: Verification, stamp: str | None) -> list[Pod]:
     return [
         pod for pod in pods if pod.stamp == stamp and pod.created >= verification.began - _MARGIN
     ]
 
 
-def healthy_since(pods: Sequence[PodHealth], first_done: float) -> float | None:
+def healthy_since(pods: Sequence[Pod], first_done: float) -> float | None:
     """Since when all pods have been ready. Later pods are left out, or scaling would prolong it."""
     staying = [pod for pod in pods if not pod.is_leaving]
     counted = [pod for pod in staying if pod.created <= first_done + _MARGIN] or staying

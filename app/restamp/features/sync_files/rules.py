@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from restamp.evidence.readers import Owners
 from restamp.evidence.rule import REFRESH_PERIOD
 from restamp.model.installation import InstallSettings
 from restamp.model.objects import Json, annotations
 from restamp.model.options import SourceOptions, WorkloadOptions
-from restamp.model.pod import Pod, read_pod
+from restamp.model.owners import Owners
+from restamp.model.pod import REFRESHED_AT, Pod, read_pod
 from restamp.model.references import Reference, by_source, keys_read
 from restamp.model.source import Source, SourceId, WatchedKeys, covers
 from restamp.model.text import listing
@@ -23,9 +23,6 @@ from restamp.stamp.copies import decode_copies
 SETTING = "restamp.dev/sync-files"
 NEEDS_PERMISSION = "restamp may not patch pods; set the chart's patchPods (--patch-pods)"
 
-# The pod annotation with the time of the last volume refresh. Changing it makes the kubelet update
-# the pod's files. Nothing in it derives from a source's content.
-REFRESHED_AT = "state.restamp.dev/nudged"
 # Pods are refreshed in rounds, this many seconds after a change. The second round is needed because
 # the kubelet's cache may still be stale at the first, and restamp cannot tell.
 _ROUNDS = (0.0, 5.0)

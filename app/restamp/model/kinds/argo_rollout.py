@@ -22,7 +22,7 @@ _UNPROMOTED = Progress(Phase.WAITING, "its Rollout waits to be promoted")
 
 class ArgoRollout(WorkloadKind):
     short_name, can_restart, refers_to = "ro", True, DEPLOYMENT
-    pod_owner = "ReplicaSet"
+    pod_owner, revision_label = "ReplicaSet", "rollouts-pod-template-hash"
     keeps_stable = True
     read_paths = (("spec", "workloadRef"),)
 

@@ -1,11 +1,15 @@
 """CronJob. Its next Job takes the new stamp, so its rollout is always done."""
 
+import re
+
 from restamp.model import names
 from restamp.model.kind import NextJob, WorkloadKind
 from restamp.model.objects import Json, annotations, entries, mapping, text
 
 # A CronJob's name has at most 52 characters, and a Job's at most 63.
 _SUFFIX_LENGTH = 10
+# Minutes since 1970, from 2019 on. A date such as 20300107 is less.
+_SCHEDULED = re.compile(r"(2[6-9]|[3-9]\d)\d{6}")
 
 
 class CronJob(WorkloadKind):
@@ -15,6 +19,11 @@ class CronJob(WorkloadKind):
 
     def unread_annotations(self, obj: Json) -> dict[str, Json]:
         return {"on the Job template": mapping(obj, "spec", "jobTemplate")}
+
+    def name_behind(self, owner: str, pod: Json) -> str:
+        """A Job's name ends in its scheduled time, or else its pods have a CronJob's stamp."""
+        name, _, suffix = owner.rpartition("-")
+        return name if _SCHEDULED.fullmatch(suffix) or names.STAMP in annotations(pod) else ""
 
     def next_job(self, obj: Json, stamp: str) -> NextJob | None:
         """Builds the Job. Its name derives from the stamp, so a retry starts no second Job."""

@@ -25,7 +25,7 @@ _TIMED = Progress(Phase.ROLLING, has_deadline=True)
 
 class Deployment(WorkloadKind):
     short_name = "deploy"
-    pod_owner = "ReplicaSet"
+    pod_owner, revision_label = "ReplicaSet", "pod-template-hash"
     is_always_served = has_deadline = runs_restamp = True
     revisions = Kind("ReplicaSet", "apps", "v1", "replicasets")
 

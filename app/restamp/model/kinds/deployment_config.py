@@ -16,8 +16,12 @@ _FAILURES = {
 
 class DeploymentConfig(WorkloadKind):
     short_name = "dc"
-    pod_owner = "ReplicationController"
+    pod_owner, revision_label = "ReplicationController", "deployment"
     normalizer = Normalizer(compares_notation=True)
+
+    def name_behind(self, owner: str, pod: Json) -> str:
+        name = text(mapping(pod, "metadata", "labels"), "deploymentconfig")
+        return name if name == owner.rpartition("-")[0] else ""
 
     def same_template(self, first: Json, second: Json) -> bool:
         """Compares templates, ignoring blank images: the image trigger puts the same one back."""

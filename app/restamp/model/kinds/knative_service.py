@@ -26,6 +26,7 @@ def _readiness_defaults(probe: Json) -> Json:
 
 class KnativeService(WorkloadKind):
     short_name = "ksvc"
+    pod_owner, revision_label = "ReplicaSet", "serving.knative.dev/revision"
     # Knative's stock defaults. Its webhook adds these, and few of Kubernetes' defaults.
     normalizer = Normalizer(
         {
@@ -35,6 +36,10 @@ class KnativeService(WorkloadKind):
             "resourceFieldRef": fixed(divisor="0"),
         }
     )
+
+    def name_behind(self, owner: str, pod: Json) -> str:
+        """Knative shortens the names of what it makes, so only its label has the Service's."""
+        return text(mapping(pod, "metadata", "labels"), "serving.knative.dev/service")
 
     def normalized(self, template: Json) -> object:
         spec = mapping(template, "spec")

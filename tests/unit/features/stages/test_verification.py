@@ -3,14 +3,22 @@
 import pytest
 
 from restamp.features.stages.verification import healthy_since, new_pods
-from restamp.model.pod import PodHealth, Restart, crash_in
+from restamp.model.pod import Restart, crash_in
 from restamp.stamp.notes import Verification
 from restamp.stamp.request import VerificationResult, parse_request
+from tests.support.pure import reduced_pod
 
 
 def pod(created=100, ready=105, stamp="new", is_leaving=False, restart=None):
     restarts = (Restart("app", *restart),) if restart else ()
-    return PodHealth("web-1", stamp, created, ready, is_leaving, restarts)
+    return reduced_pod(
+        "web-1",
+        stamp=stamp,
+        created=created,
+        ready_since=ready,
+        is_terminating=is_leaving,
+        restarts=restarts,
+    )
 
 
 @pytest.mark.parametrize(
