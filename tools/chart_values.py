@@ -132,6 +132,12 @@ VALUES = {
         SWITCH,
         "Let restamp write the outputs of ConfigTemplates, and the edit role write templates.",
     ),
+    "statusDefinitions": Value(
+        True,
+        SWITCH,
+        "Install and update the CRDs of SourceStatus and WorkloadStatus, unless they exist and are "
+        "not this release's.",
+    ),
     "enableCSIIntegration": flag("enable_csi_integration", SWITCH),
     "readPods": Value(
         True,
@@ -211,7 +217,7 @@ VALUES = {
     ),
     "serviceAccount.annotations": Value({}, LABELS, "For restamp's ServiceAccount."),
     "priorityClassName": Value("", TEXT, "As in a pod."),
-    "extraLabels": Value({}, LABELS, "For every object, and for the pods."),
+    "extraLabels": Value({}, LABELS, "For every object but the CRDs, and for the pods."),
     "podAnnotations": Value({}, LABELS, "For the pods."),
     "extraEnv": Value([], array(OBJECT | {"required": ["name"]}), "As a container's env."),
     "extraArgs": Value(

@@ -1,8 +1,10 @@
-"""The ConfigTemplate CRD."""
+"""The CRDs as files. The server has those of the status objects, since it can apply them."""
 
 import yaml
 
 from restamp.features.templates.template import KIND
+from restamp.kube.resources import SOURCE_STATUSES, WORKLOAD_STATUSES
+from restamp.server.definitions import DEFINITIONS
 from tools.manifests import NOTE
 
 
@@ -137,4 +139,16 @@ def crd():
         "metadata": {"name": f"{KIND.resource}.{KIND.group}"},
         "spec": {"group": KIND.group, "scope": "Namespaced", "names": names, "versions": [version]},
     }
+    return _file(definition)
+
+
+def source_statuses():
+    return _file(DEFINITIONS[SOURCE_STATUSES])
+
+
+def workload_statuses():
+    return _file(DEFINITIONS[WORKLOAD_STATUSES])
+
+
+def _file(definition):
     return NOTE + yaml.safe_dump(definition, sort_keys=False, width=100)

@@ -88,6 +88,10 @@ configTemplates:
   # Let restamp write the outputs of ConfigTemplates, and the edit role write templates.
   enabled: false
 
+# Install and update the CRDs of SourceStatus and WorkloadStatus, unless they exist and are not
+# this release's.
+statusDefinitions: true
+
 # Follow Secrets Store CSI rotation for workloads that ask. It reads the driver's objects, and
 # pods.
 enableCSIIntegration: false
@@ -188,7 +192,7 @@ serviceAccount:
 # As in a pod.
 priorityClassName: ''
 
-# For every object, and for the pods.
+# For every object but the CRDs, and for the pods.
 extraLabels: {}
 
 # For the pods.

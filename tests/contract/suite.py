@@ -166,6 +166,21 @@ class Contract:
         assert found >= {api.namespace, elsewhere.namespace}
         assert version(everywhere) >= version(last)
 
+    def test_a_list_at_an_exact_version_gives_what_was_there_then(self, api):
+        def listed(at):
+            exact = {"resourceVersion": str(at), "resourceVersionMatch": "Exact"}
+            found = api.send("GET", api.path("Secret"), fieldSelector="metadata.name=db", **exact)
+            assert version(found) == at
+            return [(version(obj), obj["data"]) for obj in found["items"]]
+
+        before = api.create(o.secret("other", a="0"))
+        first, second = api.create(o.secret("db", a="1")), api.set_secret("db", a="2")
+        api.delete("db", "Secret")
+        after = api.set_secret("other", a="3")
+        for state in (first, second):
+            assert listed(version(state)) == [(version(state), state["data"])]
+        assert listed(version(before)) == listed(version(after)) == []
+
     def test_events_are_selected_by_source_and_subject(self, api):
         for name, component in (("a", "restamp"), ("b", "other")):
             about = {"kind": "Deployment", "namespace": api.namespace, "name": name}

@@ -5,6 +5,8 @@ from tests.support.api import GROUPS, plural_of
 from tools.generate import ROOT
 
 OPEN = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+STATUS_KINDS = ("SourceStatus", "WorkloadStatus")
+STATUS_CRDS = [f"{plural_of(kind)}.restamp.dev" for kind in STATUS_KINDS]
 
 
 def install_crd(cluster, kind, schema=OPEN, has_status=True):
@@ -36,3 +38,12 @@ def set_status(ns, name, kind, **status):
 def install_template_crd(api):
     api.kubectl("apply", "--server-side", "-f", ROOT / "manifests/crds")
     wait_for(lambda: api.http.get(api.path("ConfigTemplate")).is_success, "the CRD")
+
+
+def stored_status_crds(cluster):
+    return [cluster.get(name, "CustomResourceDefinition") for name in STATUS_CRDS]
+
+
+def remove_status_crds(cluster):
+    cluster.kubectl("delete", "crd", *STATUS_CRDS, "--ignore-not-found")
+    wait_for(lambda: not any(cluster.exists("", kind) for kind in STATUS_KINDS), "the CRDs to go")

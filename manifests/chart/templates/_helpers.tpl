@@ -70,6 +70,24 @@ labels: {{- include "restamp.labels" . | nindent 2 }}
 {{ list (ternary "configmaps" "" .Values.snapshots.configMaps) (ternary "secrets" "" .Values.snapshots.secrets) | compact | join "," }}
 {{- end }}
 
+{{/* The status CRDs that exist and are not this release's. Helm would refuse to install those. */}}
+{{- define "restamp.foreignDefinitions" -}}
+{{- $foreign := list }}
+{{- if ne (toString .Values.statusDefinitions) "false" }}
+{{- range list "sourcestatuses.restamp.dev" "workloadstatuses.restamp.dev" }}
+{{- with (lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" .).metadata }}
+{{- $manager := dig "labels" "app.kubernetes.io/managed-by" "" . }}
+{{- $release := dig "annotations" "meta.helm.sh/release-name" "" . }}
+{{- $namespace := dig "annotations" "meta.helm.sh/release-namespace" "" . }}
+{{- if not (and (eq $manager "Helm") (eq $release $.Release.Name) (eq $namespace $.Release.Namespace)) }}
+{{- $foreign = append $foreign .name }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- toJson $foreign }}
+{{- end }}
+
 {{- define "restamp.image" -}}
 {{- $image := .Values.image }}
 {{- $tag := $image.tag | default (ternary .Chart.AppVersion "" (empty $image.digest)) }}

@@ -19,6 +19,9 @@
   verbs: [get, list, watch, patch]
 {{- end }}
 - apiGroups: [restamp.dev]
+  resources: [sourcestatuses, workloadstatuses]
+  verbs: [get, list, watch, create, update, delete]
+- apiGroups: [restamp.dev]
   resources: [configtemplates]
   verbs: [list, watch]
 - apiGroups: [restamp.dev]

@@ -1,5 +1,7 @@
 """The chart, against the server that it configures and the API server that takes it."""
 
+from functools import partial
+
 import pytest
 import yaml
 
@@ -9,9 +11,9 @@ from restamp.errors import UserError
 from restamp.webhook.registration import webhooks
 from tests.cluster.chart import arguments, one, settings_of
 from tests.support import objects as o
-from tests.support.api import unique
+from tests.support.api import plural_of, unique
 from tests.support.command import restamp_main
-from tests.support.crds import install_template_crd
+from tests.support.crds import STATUS_CRDS, STATUS_KINDS, install_template_crd, remove_status_crds
 from tests.support.release import CURRENT, unpack_release
 from tests.support.secrets_store import volume
 from tools.generate import ROOT
@@ -78,7 +80,8 @@ EVERYTHING = {
 @pytest.mark.parametrize("helm", ["helm3", "helm4"])
 @pytest.mark.parametrize("values", [{}, EVERYTHING, {"ignoredWorkloadTypes": ["jobs"]}])
 def test_the_chart_registers_what_the_server_would_and_is_accepted(cluster, values, helm):
-    objects = render(values, "default", helm)
+    # A create of the CRDs would fail if another test has installed them.
+    objects = render(values | {"statusDefinitions": False}, "default", helm)
     settings = settings_of(objects)
     service = {"service": {"name": "restamp", "namespace": "default"}}
     jobs = "jobs" not in settings.ignored_workload_types
@@ -99,7 +102,8 @@ def test_values_reach_the_pod():
     pod = o.template_of(one(objects, "Deployment"))["spec"]
     for field in ("imagePullSecrets", "nodeSelector", "tolerations", "affinity", "hostNetwork"):
         assert pod[field] == EVERYTHING[field]
-    assert all(obj["metadata"]["labels"]["team"] == "a" for obj in objects)
+    own = [obj for obj in objects if obj["kind"] != "CustomResourceDefinition"]
+    assert all(obj["metadata"]["labels"]["team"] == "a" for obj in own)
     assert one(objects, "ServiceMonitor")["metadata"]["labels"]["release"] == "p"
     settings = settings_of(objects)
     assert (settings.port, settings.rate, settings.auto_annotation) == (10260, 0, "my.co/auto")
@@ -235,6 +239,52 @@ def test_the_default_permissions_are_enough_and_no_more(install, space):
     assert may("update", f"mutatingwebhookconfigurations/{name}")
     assert not may("update", "mutatingwebhookconfigurations/other")
     assert not may("create", "mutatingwebhookconfigurations")
+
+
+@pytest.mark.parametrize("is_scoped", [False, True])
+def test_only_restamp_writes_status_objects_and_the_usual_roles_read_them(
+    install, space, new_namespace, is_scoped
+):
+    _, may, _ = install(namespaces=[space.name] if is_scoped else [])
+    reads, writes = {"get", "list", "watch"}, {"create", "update", "delete"}
+    every = reads | writes | {"patch", "deletecollection"}
+    for role in ("view", "edit", "admin"):
+        space.kubectl("create", "rolebinding", role, f"--clusterrole={role}", f"--user={role}")
+    for plural in map(plural_of, STATUS_KINDS):
+        for role in ("view", "edit", "admin"):
+            allows = partial(space.allows, role, group="restamp.dev", resource=plural)
+            wait_for(partial(allows, "get"), f"the {role} role to have it")
+            assert set(filter(allows, every)) == reads
+    install_template_crd(space)
+    space.kubectl("api-resources")  # can-i finds a resource's group in kubectl's cache
+    for resource in STATUS_CRDS:
+        assert {v for v in every if may(v, resource, f"--namespace={space.name}")} == reads | writes
+        assert may("list", resource, f"--namespace={new_namespace().name}") != is_scoped
+    assert not may("create", "customresourcedefinitions")
+
+
+def test_without_status_objects_it_still_rolls_and_doctor_says_what_is_lost(
+    install, cluster, space
+):
+    remove_status_crds(cluster)
+    replica, _, name = install(namespaces=[space.name])
+    assert replica.log.read_text().count("may not apply the status definitions") == 1
+    space.create(o.secret("db", a="1"), o.workload("web", o.env_from("db")))
+    space.wait_recorded("web")
+    space.set_secret("db", a="2")
+    space.expect(web=1)
+
+    def doctor():
+        where = (f"--kubeconfig={space.plane.kubeconfig}", "-n", space.name)
+        return " ".join(restamp_main("doctor", *where).stdout.split())
+
+    assert all(words in doctor() for words in ("by records alone", "statusDefinitions"))
+    install_template_crd(cluster)
+    wait_for(lambda: "by records alone" not in doctor(), "doctor to see the CRDs")
+    role = space.get(name, "Role")
+    role["rules"] = [rule for rule in role["rules"] if "sourcestatuses" not in rule["resources"]]
+    space.replace(role)
+    wait_for(lambda: "grant sourcestatuses" in doctor(), "doctor to miss the permission")
 
 
 def test_without_create_jobs_everything_names_that_value(install, space):

@@ -58,6 +58,8 @@ def test_every_combination_says_what_applies_and_nothing_else(tmp_path):
 def test_an_install_prints_them(plane, tmp_path, helm):
     command = [program(helm), "install", "notes", CHART, "--dry-run=client", "--skip-crds"]
     command += ["--set=defaultMode=annotated,name=notes", f"--kubeconfig={plane.kubeconfig}"]
+    # A client's dry run cannot look up whether another test has installed the CRDs.
+    command += ["--set=statusDefinitions=false"]
     notes = run(command, "", {"HOME": str(tmp_path)}).partition("\nNOTES:\n")[2]
     assert notes.startswith(WARNING)
     assert "Label no namespace" in notes

@@ -401,7 +401,8 @@ def test_the_chart_renders_with_the_releases_values_alone(cluster, release, valu
     assert not [flag for flag in flags if flag.endswith("=")]
     assert not re.findall(r"<nil>|<no value>|%!\w", json.dumps(after))
     built_in = [obj for obj in after if not obj["apiVersion"].startswith("monitoring.coreos.com/")]
-    # Another test's restamp may be registered.
+    # Another test's restamp may be registered, and have applied the CRDs.
+    built_in = [obj for obj in built_in if obj["kind"] != "CustomResourceDefinition"]
     by_name(after)[REGISTRATION, "restamp"]["metadata"]["name"] = "probe"
     cluster.kubectl("create", "--dry-run=server", "--validate=strict", "-f-", objects=built_in)
 
@@ -420,6 +421,9 @@ def test_helm_upgrades_with_reused_values(new_namespace, release, helm, tmp_path
         # So the other tests, which only render, have what Helm would give.
         upgraded = documents(run_helm("get", "manifest", "restamp"))
         apis = [keep_policy.API] if serves_mutating_policies() else []
-        assert by_name(upgraded) == by_name(CURRENT.render(values, release, home.name, helm, apis))
+        rendered = CURRENT.render(values, release, home.name, helm, apis)
+        # Helm leaves out the CRDs if another test has installed them.
+        crds = [obj for obj in rendered if obj["kind"] == "CustomResourceDefinition"]
+        assert by_name(upgraded + crds) == by_name(rendered)
     finally:
         run_helm("uninstall", "restamp")
