@@ -4,6 +4,8 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from statistics import median_low
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
@@ -51,8 +53,8 @@ class Rollout(NamedTuple):
     number: int
     time: int
     cause: str
-    # For the flap guard: the times of the last few rollouts before this one, and how many have come
-    # since the flapping began.
+    # For the flap guard: the times of the last few rollouts before it began to delay them, and how
+    # many have come since.
     earlier: tuple[int, ...] = ()
     flaps: int = 0
     # The template has changed again since, so a rollout that is under way is not this one.
@@ -221,23 +223,57 @@ def record_or_empty(workload: Workload) -> Record:
     return record_of(workload) or Record()
 
 
-# The flap guard: so many rollouts within so many seconds, and each further one waits longer.
-ROLLOUTS, WITHIN = 5, 600
-_FIRST_PAUSE, _LONGEST_PAUSE = 10, 600
-# Room for the settle time, so that a source which flaps on is not taken to have stopped.
-_SLACK = 60
+# The flap guard. After so many rollouts within so many seconds, it delays the next a little. A
+# loop's next change then comes later too, and an outside schedule's does not. The delay doubles
+# only for as long as the changes follow it.
+ROLLOUTS, WITHIN = 5, 3600
+_FIRST_DELAY, _FIRST_PAUSE, _LONGEST_PAUSE = 6, 10, 600
+# A source that never goes quiet is rolled for about this often, and up to this long after a hold.
+_NEVER_QUIET = 32
+# A change that comes this soon after a rollout gives no time to tell a schedule by.
+_AT_ONCE = 5
 
 
 def next_rollout(last: Rollout | None, now: int, cause: str) -> Rollout:
     if last is None:
         return Rollout(1, now, cause)
-    earlier = tuple(t for t in (*last.earlier, last.time) if now - t <= WITHIN)[1 - ROLLOUTS :]
-    goes_on = last.flaps and now - last.time <= 2 * pause_after(last) + _SLACK
-    flaps = last.flaps + 1 if goes_on else int(len(earlier) == ROLLOUTS - 1)
-    return Rollout(last.number + 1, now, cause, earlier, flaps)
+    gap, usual, pause = now - last.time, usual_gap(last), pause_after(last)
+    slack = _NEVER_QUIET if usual <= _NEVER_QUIET else (pause - usual) / 2
+    if last.flaps and pause - 1 <= gap <= pause + slack:
+        return Rollout(last.number + 1, now, cause, last.earlier, last.flaps + 1)
+    # Once a delay has shown that it is no loop, the count begins again.
+    times = (*last.earlier, last.time) if last.flaps < 2 else ()
+    earlier = tuple(t for t in times if now - t <= WITHIN)[1 - ROLLOUTS :]
+    rollout = Rollout(last.number + 1, now, cause, earlier)
+    is_regular = len(earlier) == ROLLOUTS - 1 and gap <= 2 * usual_gap(rollout) + _NEVER_QUIET
+    return rollout._replace(flaps=int(is_regular))
+
+
+def usual_gap(rollout: Rollout) -> int:
+    """The seconds between its rollouts before the guard delayed any."""
+    return median_low([max(b - a, 0) for a, b in pairwise(rollout.earlier)] or [0])
 
 
 def pause_after(rollout: Rollout) -> int:
+    """The seconds from this rollout to the next, if the guard delays that."""
     if not rollout.flaps:
         return 0
-    return min(_FIRST_PAUSE << min(rollout.flaps - 1, 16), _LONGEST_PAUSE)
+    usual, doublings = min(usual_gap(rollout), WITHIN), min(rollout.flaps - 1, 16)
+    pause = max(_FIRST_PAUSE << doublings, usual + (_FIRST_DELAY << doublings))
+    return min(pause, max(_LONGEST_PAUSE, 4 * usual))
+
+
+def follows_delay(rollout: Rollout, changed: float, now: float) -> bool:
+    """Whether a change, which is ready to roll now, came as long after the rollout as ever.
+
+    A schedule's comes sooner, by as much as that rollout was delayed.
+    """
+    usual, lag = usual_gap(rollout), changed - rollout.time
+    delay = max(pause_after(rollout._replace(flaps=rollout.flaps - 1)) - usual, _FIRST_DELAY)
+    is_early = lag > _AT_ONCE and now - rollout.time < usual - delay / 2
+    return not is_early and lag <= 1.25 * usual + _NEVER_QUIET
+
+
+def is_only_a_probe(rollout: Rollout) -> bool:
+    """Whether the next delay is the first, of changes that may well come by a schedule."""
+    return rollout.flaps == 1 and usual_gap(rollout) > _FIRST_PAUSE

@@ -4,12 +4,12 @@ import math
 from dataclasses import replace
 
 from restamp.model import names
-from restamp.model.conditions import Condition, Reason, held
+from restamp.model.conditions import Condition, Reason, StatusReason, held
 from restamp.model.options import SOURCE_PACING
 from restamp.model.text import listing, quoted
 from restamp.model.times import format_duration
 from restamp.stamp.observation import Observation
-from restamp.stamp.record import pause_after
+from restamp.stamp.record import follows_delay, is_only_a_probe, pause_after
 
 _LONGEST_REASON = 200
 _OWN = [names.PREFIX + n for n in ("hold", "settle", "min-interval", "window", "bake", "order")]
@@ -76,10 +76,15 @@ def canary(observation: Observation, now: float) -> Condition | None:
 
 
 def flapping(observation: Observation, now: float) -> Condition | None:
-    if (last := observation.record.rollout) and last.flaps:
-        why = f"because its config keeps changing{written_by(observation.writers)}"
-        return _until(Reason.FLAPPING, why, last.time + pause_after(last), now)
-    return None
+    last = observation.record.rollout
+    if not (last and last.flaps and follows_delay(last, observation.stale_since or now, now)):
+        return None
+    until = last.time + pause_after(last)
+    if is_only_a_probe(last):  # nothing is known to be wrong, so no Event reports it
+        is_waiting = now < until and observation.changed
+        return Condition(StatusReason.SETTLING, until=until) if is_waiting else None
+    why = f"because its config keeps changing{written_by(observation.writers)}"
+    return _until(Reason.FLAPPING, why, until, now)
 
 
 def pause_period(observation: Observation, now: float) -> Condition | None:

@@ -82,6 +82,48 @@ def test_the_flap_guard_doubles_its_pause_and_then_lets_go(sim):
     assert sim.rollouts("web") == 10
 
 
+@pytest.mark.no_cover
+@pytest.mark.parametrize(("period", "burst"), [(60, 0), (20, 0), (60, 6)])
+def test_a_credential_that_is_renewed_on_a_schedule_always_arrives_within_seconds(
+    sim, period, burst
+):
+    sim.start()
+    deploy(sim, "web")
+    for number in range(1, burst + 1):
+        sim.set_secret("db", password=f"by hand {number}")
+        sim.pass_time_until(lambda count=number: sim.rollouts("web") == count)
+    sim.pass_time(period)
+    reported = sim.events("web", "Flapping")
+    for number in range(1, 17):
+        rotate(sim, number, then="9s")
+        assert sim.rollouts("web") == burst + number
+        sim.pass_time(period - 9)
+    assert sim.events("web", "Flapping") == reported
+    assert burst or not reported
+
+
+@pytest.mark.no_cover
+def test_a_program_that_rewrites_its_secret_after_each_start_is_slowed_and_reported(sim):
+    sim.start()
+    deploy(sim, "web")
+    for number in range(1, 11):
+        sim.set_secret("db", password=str(number))
+        sim.pass_time_until(lambda count=number: sim.rollouts("web") == count, within="5m")
+        assert ("Flapping" in sim.reasons("web")) == (number >= 7)
+        sim.pass_time(125)
+    slowed = [127, 127, 127, 127, 133, 139, 151, 175, 223]
+    assert gaps(sim.rollout_times("web")) == pytest.approx(slowed, abs=1.5)
+
+
+@pytest.mark.no_cover
+def test_a_source_that_never_goes_quiet_is_slowed_too(sim):
+    sim.start()
+    deploy(sim, "web")
+    for number in range(1, 600):
+        rotate(sim, number, then="1s")
+    assert gaps(sim.rollout_times("web"))[-1] > 75
+
+
 def test_a_hold_lasts_until_it_is_lifted(sim):
     sim.start()
     deploy(sim, "web", hold="true")

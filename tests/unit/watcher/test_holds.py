@@ -62,9 +62,10 @@ def pauses(gaps):
     return found
 
 
-def test_the_flap_guard_starts_after_five_in_ten_minutes_and_doubles():
+def test_the_flap_guard_starts_after_five_in_an_hour_and_doubles():
     assert pauses([1] * 13) == [0, 0, 0, 0, 10, 20, 40, 80, 160, 320, 600, 600, 600]
-    assert pauses([151] * 20) == [0] * 20
+    assert pauses([901] * 20) == [0] * 20
+    assert pauses([125] * 13)[4:] == [131, 137, 149, 173, 221, 320, 600, 600, 600]
     assert pauses([1] * 7 + [700, 1]) == [0, 0, 0, 0, 10, 20, 40, 0, 0]
 
 
