@@ -29,3 +29,10 @@ def rolled(space, *names):
 
 def gaps(times):
     return [later - earlier for earlier, later in pairwise(times)]
+
+
+def pod_requests(sim):
+    """The replicas' requests about pods, besides one list and the watch for each start."""
+    found = [r for r in sim.requests(kind="Pod") if r.verb != "watch" and r.user != "cli"]
+    first_lists = [r for r in found if r.verb == "list" and not r.namespace][: len(sim.replicas)]
+    return [request for request in found if request not in first_lists]

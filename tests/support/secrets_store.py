@@ -8,8 +8,9 @@ GROUP = "secrets-store.csi.x-k8s.io"
 _MANAGER = "secrets-store-csi"
 
 
-def volume(name):
+def volume(name, called=None):
     csi = {"driver": "secrets-store.csi.k8s.io", "volumeAttributes": {"secretProviderClass": name}}
+    name = called or name
     return {
         "volumes": [{"name": name, "csi": csi | {"readOnly": True}}],
         "volumeMounts": [{"name": name, "mountPath": f"/{name}"}],
@@ -69,8 +70,9 @@ class Driver:
     def poll(self, *names):
         """NodePublishVolume: it creates the status, or replaces the one that is there."""
         for pod in (self._space.get(name, "Pod") for name in names):
-            for csi in (v["csi"] for v in pod["spec"]["volumes"] if "csi" in v):
-                self._publish(pod["metadata"], csi["volumeAttributes"]["secretProviderClass"])
+            for each in (v for v in pod["spec"]["volumes"] if "csi" in v):
+                named = each["csi"]["volumeAttributes"]["secretProviderClass"]
+                self._publish(pod["metadata"], named, each["name"])
 
     def stop(self, *names, collect=True):
         """Without `collect`, the garbage collector has not got to their statuses yet."""
@@ -79,11 +81,12 @@ class Driver:
             for mount in self._mounts.pop(name) if collect else ():
                 self._space.delete(mount, MOUNT)
 
-    def _publish(self, pod, provider_class):
+    def _publish(self, pod, provider_class, volume_name):
         name = f"{pod['name']}-{self._namespace}-{provider_class}"
+        volumes = f"/var/lib/kubelet/pods/{pod['uid']}/volumes/kubernetes.io~csi"
         status = {
             "podName": pod["name"],
-            "targetPath": f"/var/lib/kubelet/pods/{pod['uid']}/volumes/kubernetes.io~csi/v/mount",
+            "targetPath": f"{volumes}/{volume_name}/mount",
             "mounted": True,
             "secretProviderClassName": provider_class,
             "objects": [{"id": "secret/password", "version": self.version}],

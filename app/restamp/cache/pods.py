@@ -12,6 +12,7 @@ from restamp.kube.client import Client, backoff
 from restamp.kube.informer import Informer, Seen
 from restamp.kube.resources import PODS, Name, is_older, name_of, path_of, version_of
 from restamp.log import log
+from restamp.model.conditions import Condition, Reason
 from restamp.model.objects import Json, entries, strings
 from restamp.model.owners import controls, hands_down, owner_names, workloads_of
 from restamp.model.pod import Pod, reduce_pod
@@ -22,6 +23,7 @@ T = TypeVar("T")
 # A watch that has been failing for longer may have missed a pod.
 _HICCUP = 2.0
 _LOOK_EVERY = 0.5
+_UNWATCHED = Condition(Reason.READ_FAILED, "cannot watch its pods, and will try again")
 
 
 class _Namespace:
@@ -49,7 +51,7 @@ class PodCache:
         self._client, self._namespaces, self._workloads = client, namespaces, workloads
         self._held: dict[str, _Namespace] = {}
         self._informers = {name: Informer(client, PODS, self, name) for name in scope or ("",)}
-        self._unlisted: asyncio.Queue[str] = asyncio.Queue()
+        self._unlisted: asyncio.Queue[tuple[str, _Namespace]] = asyncio.Queue()
         # False without the permission to watch pods. Set at start.
         self.is_enabled = False
         # Each is told what was there and what is there now.
@@ -71,7 +73,7 @@ class PodCache:
                 first = [held for held in self._held.items() if name in ("", held[0])]
                 tasks.create_task(self._after_first_list(informer, first))
             while True:
-                await self._list(await self._unlisted.get())
+                tasks.create_task(self._list(*await self._unlisted.get()))
 
     def is_known(self, namespace: str) -> bool:
         """Whether the cache has all of the namespace's pods."""
@@ -82,6 +84,10 @@ class PodCache:
         """Whether the watch that covers the namespace is broken."""
         informer = self._informer_of(namespace)
         return informer is not None and informer.failing_for > _HICCUP
+
+    def trouble(self, namespace: str) -> Condition | None:
+        """What to report of work that waits for the namespace's pods."""
+        return _UNWATCHED if self.is_failing(namespace) else None
 
     @property
     def informers(self) -> Collection[Informer]:
@@ -149,7 +155,7 @@ class PodCache:
         is_called = self._namespaces.get(name).is_called
         if is_called and name not in self._held and self._informer_of(name):
             self._held[name] = _Namespace()
-            self._unlisted.put_nowait(name)
+            self._unlisted.put_nowait((name, self._held[name]))
         elif not is_called and (held := self._held.pop(name, None)):
             for pod in list(held.pods):
                 self._set(held, pod, None)
@@ -176,18 +182,23 @@ class PodCache:
             informer.failed.clear()
             tell(self.listed_listeners, is_known=True)
 
-    async def _list(self, name: str) -> None:
+    async def _list(self, name: str, held: _Namespace) -> None:
         """Fetches the pods of a newly labelled namespace, which the watch has passed over."""
         failures, informer = 0, self._informer_of(name)
         assert informer
         await informer.synced.wait()
-        while (held := self._held.get(name)) and (deleted := held.deleted) is not None:
+        while self._held.get(name) is held and (deleted := held.deleted) is not None:
             try:
-                async for page in self._client.pages(PODS.path(name)):
-                    for obj in entries(page, "items"):
-                        if obj["metadata"]["uid"] not in deleted:
-                            self.put(obj, Seen.ADDED)
-                        await asyncio.sleep(0)
+                async with self._client.list_slots[str(PODS)]:
+                    async for page in self._client.pages(PODS.path(name)):
+                        for obj in entries(page, "items"):
+                            # The label may have gone and come back, which starts another list.
+                            if (
+                                self._held.get(name) is held
+                                and obj["metadata"]["uid"] not in deleted
+                            ):
+                                self.put(obj, Seen.ADDED)
+                            await asyncio.sleep(0)
                 self._now_known(name, held)
             except ApiError as error:
                 log.warning("cannot list pods", namespace=name, error=str(error))

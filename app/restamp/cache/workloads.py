@@ -43,9 +43,6 @@ class WorkloadCache:
     def within(self, namespace: str) -> Iterable[Workload]:
         return self._by_namespace.get(namespace, {}).values()
 
-    def with_own_template(self, namespace: str) -> set[str]:
-        return {workload.id.name for workload in self.within(namespace) if workload.has_template}
-
     def all(self) -> Iterable[Workload]:
         return (workload for held in self._by_namespace.values() for workload in held.values())
 

@@ -2,7 +2,7 @@
 
 import posixpath
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from sys import intern
 from typing import NamedTuple
@@ -177,8 +177,8 @@ class StoreVolumes(NamedTuple):
     """The Secrets Store CSI volumes of a pod template."""
 
     classes: tuple[str, ...]
-    # The labels that the template's pods get.
-    labels: frozenset[tuple[str, str]]
+    # Those that several volumes name.
+    repeated: tuple[str, ...]
     # A hash of the pod template, without the annotations that restamp writes.
     checksum: str
 
@@ -188,11 +188,11 @@ def store_volumes(template: Json) -> StoreVolumes | None:
     volumes = [mapping(volume, "csi") for volume in entries(spec, "volumes")]
     if not (volumes := [volume for volume in volumes if volume.get("driver") == _DRIVER]):
         return None
-    named = {text(mapping(volume, "volumeAttributes"), "secretProviderClass") for volume in volumes}
+    named = Counter(text(mapping(v, "volumeAttributes"), "secretProviderClass") for v in volumes)
     labels = strings(template, "metadata", "labels")
     others = {k: v for k, v in annotations(template).items() if k not in names.WRITTEN_BY_US}
     return StoreVolumes(
         tuple(sorted(filter(is_source_name, named))),
-        frozenset(labels.items()),
+        tuple(name for name, count in named.items() if count > 1),
         sha256_of([labels, others, spec])[:6].hex(),
     )

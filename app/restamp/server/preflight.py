@@ -29,6 +29,9 @@ from restamp.server.settings import Settings
 from restamp.webhook.certificates.controller import KEY_SECRET, TLS_SECRET
 
 _READ = ("get", "list", "watch")
+_NO_PODS = (
+    "a bake sees no restarts, and leaving observe mode also rolls pods that have their change"
+)
 _NO_JOBS = "restamp.dev/run-on-change starts no Job"
 _NO_STATUSES = "restamp rolls by records alone, and cannot prove what pods have"
 
@@ -39,14 +42,7 @@ async def missing_permissions(client: Client, settings: Settings) -> list[Permis
 
 async def switched_off(client: Client, settings: Settings) -> dict[str, str]:
     """Maps each chart value that is off, mostly judged by permissions, to what does not work."""
-    costs = {
-        "readPods": (
-            "list",
-            PODS,
-            "a bake sees no restarts, and leaving observe mode also rolls pods that have their "
-            "change",
-        ),
-    }
+    costs: dict[str, tuple[str, Resource, str]] = {}
     if has_cron_jobs := any(kind.starts_jobs for kind in settings.kinds()):
         costs["createJobs"] = ("create", JOBS, _NO_JOBS)
         cost = "concurrencyPolicy does not count the Jobs of run-on-change"
@@ -57,6 +53,8 @@ async def switched_off(client: Client, settings: Settings) -> dict[str, str]:
         for value, (verb, resource, cost) in costs.items()
         if await lacking(client, (Permission(verb, resource, where) for where in scope))
     }
+    if not await may_watch_pods(client, settings):
+        off = {"readPods": _NO_PODS} | off
     if has_cron_jobs and (settings.create_jobs == "off" or "createJobs" in off):
         off["createJobs"] = _NO_JOBS
         off.pop("trackJobs", None)
@@ -140,14 +138,14 @@ def _needed(settings: Settings) -> Iterator[Permission]:
             # A built-in extension may never be installed, so it needs no permission yet.
             if kind in CORE_KINDS or kind not in BUILT_IN_KINDS:
                 yield from (Permission(v, Resource.of(kind), where) for v in (*_READ, "patch"))
-        if settings.patch_pods:
-            yield from (Permission(verb, PODS, where) for verb in ("list", "patch"))
-        if settings.evict_pods:
+        if settings.patch_pods or settings.evict_pods or install.follows_csi:
             yield from (Permission(verb, PODS, where) for verb in ("list", "watch"))
+        if settings.patch_pods:
+            yield Permission("patch", PODS, where)
+        if settings.evict_pods:
             yield Permission("create", PODS._replace(plural="pods/eviction"), where)
         yield from (Permission(verb, EVENTS, where) for verb in ("get", "create"))
         if install.follows_csi:
-            yield Permission("get", PODS, where)
             yield from (Permission(verb, PROVIDER_CLASSES, where) for verb in _READ)
             yield from (Permission(verb, CLASS_MOUNTS, where) for verb in ("list", "watch"))
     for name in (KEY_SECRET,) if settings.tls_cert_file else (KEY_SECRET, TLS_SECRET):

@@ -66,7 +66,7 @@ class Replica:
         self.tls, key = self._certificates.tls, self._certificates.key
         self._election = election = Election(client, settings.namespace, identity)
         self._events = events = EventWriter(client, metrics, identity)
-        self._copies, classes = CopyStore(cluster, key), ProviderClasses(cluster)
+        self._copies, classes = CopyStore(cluster, key), ProviderClasses(cluster, key)
         observer = Observer(
             cluster,
             key,

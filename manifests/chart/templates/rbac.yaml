@@ -40,7 +40,7 @@
   resources: [replicasets, controllerrevisions]
   verbs: [list]
 {{- end }}
-{{- if ne (toString .Values.readPods) "false" }}
+{{- if or (ne (toString .Values.readPods) "false") .Values.patchPods .Values.evictPods .Values.enableCSIIntegration }}
 - apiGroups: [""]
   resources: [pods]
   verbs: [list, watch]
@@ -52,12 +52,9 @@
 {{- if .Values.patchPods }}
 - apiGroups: [""]
   resources: [pods]
-  verbs: [list, patch]
+  verbs: [patch]
 {{- end }}
 {{- if .Values.evictPods }}
-- apiGroups: [""]
-  resources: [pods]
-  verbs: [list, watch]
 - apiGroups: [""]
   resources: [pods/eviction]
   verbs: [create]
@@ -69,9 +66,6 @@
 - apiGroups: [secrets-store.csi.x-k8s.io]
   resources: [secretproviderclasspodstatuses]
   verbs: [list, watch]
-- apiGroups: [""]
-  resources: [pods]
-  verbs: [get]
 {{- end }}
 {{- /* An upgrade with --reuse-values may have neither switch. */}}
 {{- if and (not (has "cronjobs" .Values.ignoredWorkloadTypes)) (ne (toString .Values.createJobs) "false") }}

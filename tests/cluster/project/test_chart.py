@@ -306,7 +306,8 @@ def test_without_create_jobs_everything_names_that_value(install, space):
 
 def test_csi_integration_grants_what_the_server_checks_at_start(install, space):
     _, may, _ = install(enableCSIIntegration=True)
-    assert may("get", "pods", f"--namespace={space.name}")
+    assert may("watch", "pods", f"--namespace={space.name}")
+    assert not may("get", "pods", f"--namespace={space.name}")
     space.create(o.workload("web", volume("vault"), annotations=o.ours(csi="true")))
     (warning,) = space.warnings
     assert "SecretProviderClass/vault is missing" in warning

@@ -6,6 +6,7 @@ import pytest
 
 from restamp.errors import UserError
 from tests.sim.harness.playing import report_healthy, report_rolling
+from tests.sim.stories import pod_requests
 from tests.support import objects as o
 from tests.support.secrets_store import CLASS, Driver, provider_class, volume
 
@@ -68,7 +69,7 @@ def test_new_pods_and_restarts_roll_nothing_and_downtime_loses_nothing(sim):
     driver.start("web", "c")
     replica = sim.restart(sim.replicas[0])
     sim.pass_time("10s")
-    assert (sim.rollouts("web"), sim.requests(kind="Pod")) == (0, [])
+    assert (sim.rollouts("web"), pod_requests(sim)) == (0, [])
     replica.kill()
     rotate(sim, driver, "v2", "abc")
     sim.restart(replica)
@@ -205,7 +206,7 @@ def test_a_neighbour_with_the_same_labels_is_not_mistaken_for_it(sim):
     sim.pass_time("10s")
     rotate(sim, driver, "v2", "c", then="10s")
     report_healthy(sim, "web")
-    assert (sim.rollouts("web"), len(sim.requests(kind="Pod"))) == (0, 1)
+    assert (sim.rollouts("web"), pod_requests(sim)) == (0, [])
 
 
 def test_a_replica_that_does_not_follow_keeps_the_notes_and_the_rotation(sim):
@@ -222,6 +223,8 @@ def test_a_replica_that_does_not_follow_keeps_the_notes_and_the_rotation(sim):
 def test_a_missing_class_blocks_and_a_refused_read_is_never_current(sim):
     driver = begin(sim)
     sim.refuse(403, kind="Pod")
+    sim.expire_watches()
+    sim.pass_time("5s")
     rotate(sim, driver, "v2", "a", then="20s")
     assert sim.events("web", "ReadFailed")
     assert status(sim) != "current"
@@ -232,3 +235,38 @@ def test_a_missing_class_blocks_and_a_refused_read_is_never_current(sim):
     sim.create(provider_class("vault"))
     sim.pass_time("3s")
     assert sim.rollouts("web") == 1
+
+
+def poll_in_vain(sim, driver, pods):
+    for _ in range(3):
+        rotate(sim, driver, driver.version, pods, then="10s")
+
+
+def test_two_volumes_of_one_class_roll_only_for_new_versions(sim):
+    driver = begin(sim, volume("vault", called="again"))
+    poll_in_vain(sim, driver, "ab")
+    report_healthy(sim, "web")
+    assert (sim.rollouts("web"), status(sim)) == (0, "current")
+    rotate(sim, driver, "v2", "ab")
+    assert sim.rollouts("web") == 1
+    replace(sim, driver, "ab", "cd")
+    driver.version = "its own"
+    driver.start("web", "e")
+    poll_in_vain(sim, driver, "e")
+    report_healthy(sim, "web")
+    assert (sim.rollouts("web"), status(sim)) == (1, "current")
+
+
+def test_two_volumes_of_one_class_across_restarts(sim):
+    driver = begin(sim, volume("vault", called="again"))
+    for rollouts, (old, new) in enumerate([("ab", "cd"), ("cd", "ef")]):
+        poll_in_vain(sim, driver, old)
+        replica = sim.restart(sim.replicas[-1])
+        poll_in_vain(sim, driver, old)
+        assert sim.rollouts("web") == rollouts
+        replica.stop()
+        rotate(sim, driver, f"after {old}", old)
+        sim.restart(replica)
+        sim.pass_time("5s")
+        assert sim.rollouts("web") == rollouts + 1
+        replace(sim, driver, old, new)

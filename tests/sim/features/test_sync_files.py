@@ -5,7 +5,7 @@ import pytest
 from restamp.cli.doctor.checkup import checkup
 from restamp.model.times import timestamp
 from tests.sim.harness.playing import report_healthy, start_pod
-from tests.sim.stories import gaps, rotate
+from tests.sim.stories import gaps, pod_requests, rotate
 from tests.support import objects as o
 
 REFRESH = {"verb": "patch", "kind": "Pod"}
@@ -49,11 +49,12 @@ def test_the_leader_refreshes_each_pod_twice_and_nothing_rolls(sim, settings):
     leader = sim.start(patch_pods=True)
     sim.start(patch_pods=True)
     deploy(sim, pods=2, **settings)
-    assert not sim.requests(verb="list", kind="Pod")
+    assert not pod_requests(sim)
     began = sim.elapsed
     rotate(sim, 1, then="20s")
     assert refreshed(sim) == ["web-0", "web-1"] * 2
     assert times(sim, began) == pytest.approx([0, 0, 5, 5], abs=0.5)
+    assert pod_requests(sim) == sim.requests(**REFRESH)
     assert leader.metric("nudges_total", result="ok") == 4
     assert (sim.rollouts("web"), sim.events("web", "SettingIgnored")) == (0, [])
     assert o.annotations_of(sim.get("web-0", "Pod"))[REFRESHED].startswith("2030-01-07T12:00:")
@@ -98,12 +99,12 @@ def test_a_change_while_restamp_was_down_is_synced_and_no_start_repeats_it(sim):
         assert refreshed(sim) == ["web-0"]
 
 
-def test_a_start_long_after_a_change_does_not_even_list_pods(sim):
+def test_a_start_long_after_a_change_touches_no_pod(sim):
     deploy(sim)
     rotate_unseen(sim, "2m")
     sim.start(patch_pods=True)
     sim.pass_time("10s")
-    assert not sim.requests(kind="Pod")
+    assert not pod_requests(sim)
 
 
 def test_a_new_leader_finishes_the_second_round(sim):
@@ -143,7 +144,7 @@ def test_so_is_the_flag(sim, flag):
     sim.start(patch_pods=True, **{flag: True})
     deploy(sim)
     rotate(sim, 1, then="10s")
-    assert not sim.requests(kind="Pod")
+    assert not pod_requests(sim)
 
 
 def test_a_freeze_stops_a_round_under_way_which_goes_on_at_its_end(sim):
@@ -196,7 +197,7 @@ def test_without_the_permission_the_warning_names_the_value(sim):
     rotate(sim, 1, then="10s")
     (warning,) = sim.events("web", "SettingIgnored")
     assert "set the chart's patchPods" in warning
-    assert not sim.requests(kind="Pod")
+    assert not pod_requests(sim)
 
 
 def test_doctor_names_the_value_once_a_workload_asks(sim):
@@ -240,3 +241,15 @@ def test_an_immutable_source_gets_a_warning_and_no_refresh(sim):
         "source again"
     ]
     assert len(refreshed(sim)) <= 1  # for the deletion, if that was seen by itself
+
+
+def test_a_pod_that_the_watch_shows_late_is_refreshed_then(sim):
+    sim.start(patch_pods=True)
+    deploy(sim, pods=0)
+    with sim.stall_watches(kind="Pod"):
+        run_pod(sim, "late")
+        sim.pass_time("2s")
+        rotate(sim, 1, then="10s")
+        assert refreshed(sim) == []
+    sim.pass_time("3s")
+    assert refreshed(sim) == ["late"]

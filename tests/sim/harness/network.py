@@ -51,6 +51,8 @@ class Fault:
     retry_after: int | None = None
     # Seconds before the request arrives.
     delay: float = 0
+    # Seconds before its reply arrives.
+    reply_delay: float = 0
     # The request takes effect, and the client is not told.
     loses_reply: bool = False
     # Open watches keep their events back.
@@ -126,7 +128,7 @@ class Network:
             self._api.require_served(request)
             return Reply(200, {})
         reply = await self._api.answer(request)
-        await asyncio.sleep(self._random.uniform(*_LATENCY))
+        await asyncio.sleep(fault.reply_delay + self._random.uniform(*_LATENCY))
         if fault.loses_reply:
             raise ApiError(0, "no answer from the stand-in: Connection reset by peer")
         return reply

@@ -18,7 +18,7 @@ class SimReplica:
         self._context.run(owner.set, self)
         setup, client = certificate_setup(settings, clock), Client(transport, clock)
         self._replica = Replica(settings, setup, client, Metrics(self.registry), name)
-        self.tls = self._replica.tls
+        self.tls, self.cluster = self._replica.tls, self._replica._cluster
         self.is_running = self._is_listening = False
 
     def __repr__(self):

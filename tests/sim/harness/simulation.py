@@ -158,6 +158,9 @@ class Simulation(SimSpace):
     def delay(self, duration, *, times=math.inf, **wanted):
         return self.network.inject(Fault(wanted, times, delay=_seconds(duration)))
 
+    def slow_replies(self, duration, *, times=math.inf, **wanted):
+        return self.network.inject(Fault(wanted, times, reply_delay=_seconds(duration)))
+
     def lose_replies(self, *, times=math.inf, **wanted):
         return self.network.inject(Fault(wanted, times, loses_reply=True))
 

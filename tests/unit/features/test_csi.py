@@ -9,6 +9,7 @@ from restamp.features.csi.rotation import Mount, rotated_pod
 from restamp.model.installation import InstallSettings
 from restamp.model.limits import LimitError
 from restamp.model.options import Mode, NamespaceOptions, SourceOptions, WorkloadOptions
+from restamp.model.pod import reduce_pod
 from restamp.model.times import timestamp
 from restamp.model.workload import read_workload
 from restamp.selection.rules import Unmanaged
@@ -126,7 +127,7 @@ def test_a_pod_is_judged_against_its_own_start(created, written, started, metada
         "spec": o.pod_spec(volume("a")),
         "status": {"containerStatuses": [{"name": "app", "state": state}]},
     }
-    found = rotated_pod(Mount("a", "web-0", "1", created, 1, written, b""), pod)
+    found = rotated_pod(Mount("a", "web-0", "1", created, 1, written, b""), reduce_pod(pod))
     assert bool(found and found.is_stale) == has_rotated
 
 

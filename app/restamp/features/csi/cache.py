@@ -9,21 +9,18 @@ from restamp.errors import SuppressStatus
 from restamp.features.csi.rotation import (
     Mount,
     ProviderClass,
-    RotatedPod,
     read_mount,
-    rotated_pod,
     synced_secrets,
+    updated,
 )
 from restamp.kube.informer import Seen
-from restamp.kube.resources import CLASS_MOUNTS, PODS, PROVIDER_CLASSES, Name, name_of, version_of
+from restamp.kube.resources import CLASS_MOUNTS, PROVIDER_CLASSES, Name, name_of, version_of
 from restamp.model.names import PROVIDER_CLASS
 from restamp.model.objects import Json, entries
 from restamp.model.source import SourceId
 
 
 class StoreView(Protocol):
-    cache: "StoreCache"
-
     async def provider_class(self, source: SourceId) -> ProviderClass | None: ...
 
     async def mounts(self, source: SourceId) -> Collection[Mount]: ...
@@ -33,15 +30,10 @@ class StoreCache:
     """SecretProviderClasses and their mounts. It is also the `StoreView` of those."""
 
     def __init__(self, cluster: Cluster) -> None:
-        self.cache, self.client, self.install = self, cluster.client, cluster.install
-        # The names of the workloads in a namespace.
-        self.workloads = cluster.workloads.with_own_template
+        self.client, self.install = cluster.client, cluster.install
         self.classes: dict[Name, ProviderClass] = {}
         self.class_of: dict[Name, SourceId] = {}
         self._mounts: dict[SourceId, dict[str, Mount]] = {}
-        self._held: set[Mount] = set()
-        # For rewritten mounts, the pod as last read. Pods are not watched.
-        self.pods: dict[Mount, RotatedPod | None] = {}
         self.lists = SharedReads(self._list, cluster.clock)
         self.listeners: list[Callable[[SourceId], None]] = []
         if cluster.install.follows_csi:
@@ -54,12 +46,10 @@ class StoreCache:
     async def mounts(self, source: SourceId) -> Collection[Mount]:
         return list(self._mounts.get(source, {}).values())
 
-    async def read_pod(self, namespace: str, mount: Mount) -> RotatedPod | None:
-        obj = await self.client.get(PODS.path(namespace, mount.pod)) if mount.pod else None
-        pod = rotated_pod(mount, obj) if obj else None
-        if mount in self._held:
-            self.pods[mount] = pod
-        return pod
+    def as_known(self, obj: Json) -> Mount:
+        """Reads a mount, and leaves out the writes that changed no version."""
+        source = self.class_of.get(name := name_of(obj))
+        return updated(self._mounts[source][name[1]] if source else None, read_mount(obj))
 
     def read_class(self, obj: Json) -> ProviderClass:
         return ProviderClass(version_of(obj), self.install.read_source(obj), synced_secrets(obj))
@@ -73,12 +63,9 @@ class StoreCache:
             del self.class_of[name], self._mounts[source][name[1]]
             if not self._mounts[source]:
                 del self._mounts[source]
-            self._held.discard(before)
-            self.pods.pop(before, None)
         if mount:
             self.class_of[name] = SourceId(PROVIDER_CLASS, name[0], mount.provider_class)
             self._mounts.setdefault(self.class_of[name], {})[name[1]] = mount
-            self._held.add(mount)
         # A first mount is a new pod, which is no news.
         for rewritten in {
             each.provider_class for each in (before, mount) if each and each.rewrites
@@ -93,7 +80,7 @@ class StoreCache:
         """All of them, since no label names the class."""
         with SuppressStatus(404):
             pages = self.client.pages(CLASS_MOUNTS.path(namespace))
-            return [read_mount(obj) async for page in pages for obj in entries(page, "items")]
+            return [self.as_known(obj) async for page in pages for obj in entries(page, "items")]
         return []
 
 
@@ -139,7 +126,7 @@ class MountStore:
         self._cache = cache
 
     def put(self, obj: Json, seen: Seen) -> None:
-        self._cache.set_mount(name_of(obj), read_mount(obj))
+        self._cache.set_mount(name_of(obj), self._cache.as_known(obj))
 
     def remove(self, name: Name, obj: Json | None) -> None:
         self._cache.set_mount(name, None)

@@ -1,12 +1,13 @@
 """Whether a Secrets Store rotation is pending. Each pod is judged against its own start.
 
-No version is recorded, since nodes report at different times and some providers give each pod its
-own. A pod of the present template whose mount was rewritten while it ran is the whole evidence. It
-stays in the cluster until that pod is replaced, and the pods that a rollout replaces stop counting.
+Versions are not compared between pods, since nodes report at different times and some providers
+give each pod its own. A pod of the present template whose mount got new versions while it ran is
+the whole evidence. It stays in the cluster until that pod is replaced, and the pods that a rollout
+replaces stop counting.
 """
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from sys import intern
 from typing import NamedTuple
 
@@ -15,20 +16,19 @@ from restamp.model.kind import Phase
 from restamp.model.names import PROVIDER_CLASS
 from restamp.model.objects import (
     Json,
-    controller_of,
     entries,
     mapping,
     number,
     sha256_of,
-    strings,
     text,
 )
 from restamp.model.options import SourceOptions
-from restamp.model.pod import read_pod
-from restamp.model.source import SourceId
+from restamp.model.pod import Pod
+from restamp.model.source import Content, SourceId
 from restamp.model.times import parse_timestamp
 from restamp.model.workload import Workload
 from restamp.stamp.compare import Comparison
+from restamp.stamp.digest import Key
 from restamp.stamp.notes import ClassNote
 from restamp.stamp.observation import Observation
 from restamp.stamp.record import Record
@@ -48,12 +48,15 @@ class Mount(NamedTuple):
     pod: str
     pod_uid: str
     created: float
-    # It has no status subresource, so each new set of versions raises its generation.
+    # It has no status subresource, so each new set of versions raises its generation. So does
+    # each poll of a pod with two volumes of the class: they share it, and differ in `targetPath`.
     rewrites: int
     # The second of the driver's last write, or infinity if managedFields do not say.
     written: float
     # A fingerprint of its objects' ids and versions. Some providers make those from the values.
     versions: bytes
+    # This process saw the write that `written` dates, so it was not for a path alone.
+    is_witnessed: bool = False
 
 
 def synced_secrets(provider_class: Json) -> tuple[str, ...]:
@@ -81,6 +84,15 @@ def read_mount(obj: Json) -> Mount:
     )
 
 
+def updated(known: Mount | None, mount: Mount) -> Mount:
+    """The mount after a write, which is news only if it brings other versions or another pod."""
+    if known is None or known.created != mount.created:
+        return mount
+    if (known.pod_uid, known.versions) == (mount.pod_uid, mount.versions):
+        return known
+    return mount._replace(rewrites=known.rewrites + 1, is_witnessed=True)
+
+
 # For the difference between the clocks of a node, the API server and restamp.
 _MARGIN = 5
 # Of the time when the kubelet takes a pod.
@@ -91,27 +103,46 @@ FLAPPING_ROLLOUTS, _FLAPPING_INTERVAL = 4, 3600
 _WAIT_FOR_SYNC = 60.0
 
 
-class RotatedPod(NamedTuple):
-    """One whose files have changed since it mounted them."""
-
-    labels: frozenset[tuple[str, str]]
-    stamp: str | None
-    created: float
-    # The name of the workload that its controller suggests.
-    owner: str
-    owner_uid: str | None
-    # A container had started by then, and has not restarted since.
-    is_stale: bool
-
-
 def may_count(mount: Mount, note: ClassNote) -> bool:
     """What rotated before the class was followed is adopted."""
     return mount.rewrites > 0 and mount.written + 1 > note.adopted
 
 
-def rotated_pod(mount: Mount, obj: Json) -> RotatedPod | None:
-    pod = read_pod(obj)
-    if not pod or pod.is_terminating or text(mapping(obj, "metadata"), "uid") != mount.pod_uid:
+def has_other_versions(mount: Mount, source: SourceId, note: ClassNote, key: Key) -> bool:
+    """For a class that a pod mounts twice, where a rewritten mount is no evidence.
+
+    Unless this process saw the versions change, they are compared with those that the class had
+    when the pods were last replaced.
+    """
+    noted = _noted_versions(note, key)
+    return mount.is_witnessed or noted not in ("", _versions_digest(source, content_of(mount), key))
+
+
+def content_of(mount: Mount) -> Content:
+    return {"versions": mount.versions}
+
+
+def _versions_digest(source: SourceId, content: Content, key: Key) -> str:
+    return key.id + key.value_digest(source, content)
+
+
+def _noted_versions(note: ClassNote, key: Key) -> str:
+    """Empty if there are none, or they were noted under another key."""
+    noted = str(getattr(note, "versions", ""))
+    return noted if noted.startswith(key.id) else ""
+
+
+class RotatedPod(NamedTuple):
+    """One whose files have changed since it mounted them."""
+
+    stamp: str | None
+    created: float
+    # A container had started by then, and has not restarted since.
+    is_stale: bool
+
+
+def rotated_pod(mount: Mount, pod: Pod) -> RotatedPod | None:
+    if pod.is_leaving or pod.uid != mount.pod_uid:
         return None
     first = min((c.started for c in pod.containers if c.started), default=math.inf)
     # A StatefulSet's new pod may take over the object, in a write that precedes its containers.
@@ -121,30 +152,15 @@ def rotated_pod(mount: Mount, obj: Json) -> RotatedPod | None:
             return None
     else:
         is_stale = first - _MARGIN < mount.written
-    kind, owner = pod.owner or ("", "")
-    owner = owner.rpartition("-")[0] if kind in ("ReplicaSet", "ReplicationController") else owner
-    labels = frozenset(strings(obj, "metadata", "labels").items())
-    controller = controller_of(obj)
-    uid = controller.uid if controller else None
-    return RotatedPod(labels, pod.stamp, pod.created, owner, uid, is_stale)
+    return RotatedPod(pod.stamp, pod.created, is_stale)
 
 
-def calls_for_rollout(
-    pod: RotatedPod,
-    workload: Workload,
-    record: Record,
-    note: ClassNote,
-    neighbours: Collection[str],
-) -> bool:
-    """Whether the pod calls for a rollout of the workload. `neighbours` are the other workloads."""
+def calls_for_rollout(pod: RotatedPod, workload: Workload, record: Record, note: ClassNote) -> bool:
+    """Whether one of the workload's own pods calls for a rollout."""
     verification, volumes = record.verification, workload.store_volumes
     # A pod that keeps crashing takes a correction by itself, but the evictions must start again.
     has_failed = verification and verification.evicts and verification.crash
     if not (volumes and (pod.is_stale or has_failed)):
-        return False
-    is_anothers = pod.owner != workload.id.name and pod.owner in neighbours
-    has_labels = pod.owner and volumes.labels <= pod.labels and not is_anothers
-    if not (has_labels or pod.owner_uid == workload.uid):
         return False
     # Its pods outlast a new template, and with that the first stamp.
     if workload.outdated_pods and workload.keeps_old_pods:
@@ -177,6 +193,11 @@ def next_class_notes(
             streak = note.streak + 1 if source in _quick(diff) and replaces_pods else 0
             update = {"replaced": now, "template": volumes.checksum, "streak": streak}
             note = note.model_copy(update=update)
+        live, is_new = diff.watched[source].source, note.replaced == now
+        is_due = source.name in volumes.repeated and (is_new or not _noted_versions(note, diff.key))
+        if is_due and live and live.content:
+            versions = _versions_digest(source, live.content, diff.key)
+            note = note.model_copy(update={"versions": versions})
         notes[source.name] = note
     return notes
 

@@ -113,6 +113,4 @@ def _cannot(workload: Workload, install: InstallSettings) -> str | None:
         return f"following CSI rotation needs {_SWITCH}"
     if workload.id.kind.starts_jobs:
         return "each of its Jobs mounts its Secrets Store volumes afresh"
-    if workload.store_volumes and not workload.store_volumes.labels:
-        return "its pod template has no label by which to tell its pods"
     return None

@@ -1,4 +1,8 @@
-"""The cache of the pods that ask for eviction by their label, by their controller."""
+"""The cache of the pods that ask for eviction by their label, by their controller.
+
+They have a watch of their own. Each is read whole, as its own template, and the scheduler must know
+of them all before it answers, so a replica is not ready without them.
+"""
 
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple

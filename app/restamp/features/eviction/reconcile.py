@@ -11,6 +11,7 @@ from restamp.features.eviction.cache import Member, OperatorPodCache, PodOwner
 from restamp.features.eviction.evictor import Evictions, Evictor
 from restamp.features.eviction.operator_pods import FirstEviction, ManagedPod, OperatorPods
 from restamp.features.eviction.rules import Move, NextMove
+from restamp.kube.resources import PODS
 from restamp.model.conditions import Condition, Reason
 from restamp.model.kind import USUAL_DEADLINE
 from restamp.model.pod import crash_detail
@@ -221,6 +222,8 @@ class OperatorPodReconciler:
         state: _State,
     ) -> float:
         owner = operator_pods.owner
+        if PODS in self._cluster.unwatchable():  # another of its pods may be down by now
+            return _READ_AGAIN_AFTER
         if not state.start and await self._evictor.has_evicted_down_to(owner, operator_pods.pods):
             return _LOOK_FOR_A_REPLACEMENT_EVERY
         # Its record was made from a live read, so a cache that lags makes a new pod look old.

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from restamp.cache.pods import pods_of
 from restamp.features.eviction.evictor import Evictions, Evictor
 from restamp.features.eviction.rules import (
     EVICT,
@@ -13,14 +12,12 @@ from restamp.features.eviction.rules import (
     may_have_outdated_pods,
     terms_for,
 )
-from restamp.model.conditions import Reason
-from restamp.model.kind import Progress
-from restamp.model.pod import reduce_pod
+from restamp.model.pod import Pod
 from restamp.model.workload import WorkloadId
 from restamp.stamp.observation import Observation, Step, StepKind
-from restamp.watcher.retries import retried
 
-_CHECK_EVERY, _CHECK_AT_LEAST_EVERY = 2.0, 300.0
+_ASK_AT_LEAST_EVERY = 300.0
+_ENDS = (Move.DONE, Move.FAILED)
 _NOT_ITS_PODS = NextMove(Move.STOPPED, detail="it is not the controller of its pods")
 
 
@@ -31,10 +28,18 @@ class _State:
     stamp: str | None
     began: float
     evictions: Evictions = field(default_factory=Evictions)
-    # What the last check of its pods found, when, and at which progress of the workload.
-    step: NextMove | None = None
-    checked: float = 0
-    progress: Progress | None = None
+    # The last end that `on_end` was told of.
+    told: NextMove | None = None
+
+    def due_in(self, step: NextMove, now: float) -> float | None:
+        if step.pod and (refused := self.evictions.refused):
+            # A refusal that has stood for days is not worth a request every few seconds.
+            last_news = self.evictions.last.time if self.evictions.last else self.began
+            pause = min((refused.attempt.time - last_news) / 100, _ASK_AT_LEAST_EVERY)
+            return refused.attempt.time + pause - now
+        if step.pod or (step.move in _ENDS and step != self.told):
+            return 0
+        return step.until and step.until - now
 
 
 class OutdatedPodEvictor:
@@ -49,6 +54,7 @@ class OutdatedPodEvictor:
         """`on_end` is told when no pod is left to evict, or of the crash that stops them."""
         self._evictor, self._clock = evictor, evictor.cluster.clock
         self._is_queued, self._on_end = is_queued, on_end
+        self._pods = evictor.cluster.pods
         self._states: dict[WorkloadId, _State] = {}
 
     def plan(self, observation: Observation) -> Observation:
@@ -60,35 +66,38 @@ class OutdatedPodEvictor:
         state = self._states.get(workload.id)
         if state is None or state.stamp != workload.stamp:
             state = self._states[workload.id] = _State(workload.stamp, now)
-        if state.step is None or state.progress != workload.progress:
-            due_in = 0.0
-        elif state.step.move is Move.DONE:
+        _, step = self._next(observation, state, now)
+        if step.move is Move.DONE and step == state.told:
             return observation
-        else:
-            # One that stays unfinished for days is not worth a request every few seconds.
-            last_news = state.evictions.last.time if state.evictions.last else state.began
-            pause = min(max(_CHECK_EVERY, (now - last_news) / 100), _CHECK_AT_LEAST_EVERY)
-            due_in = state.checked + pause - now
-        hold = eviction_hold(observation, now)
-        trouble = state.step and state.evictions.trouble(state.step)
+        trouble = self._pods.trouble(workload.id.namespace) or state.evictions.trouble(step)
+        hold, due_in = eviction_hold(observation, now), state.due_in(step, now)
         return observation.with_steps([Step(EVICT, StepKind.REPLACES_PODS, due_in, hold, trouble)])
 
     async def run(self, observation: Observation) -> float:
         workload, state = observation.workload, self._states[observation.workload.id]
-        with retried(Reason.READ_FAILED, "read its pods"):
-            listed = await pods_of(self._evictor.cluster.client, workload.id, reduce_pod) or ()
-        pods = [pod for pod in listed if pod.controller and pod.controller.uid == workload.uid]
-        now = self._clock.now()
-        step = state.evictions.step(pods, terms_for(observation, pods), now)
-        if listed and not pods:
-            step = _NOT_ITS_PODS
-        # If it is queued again, something has changed while its pods were listed.
-        if step.pod and not self._is_queued(workload.id):
+        # If it is queued again, something has changed while it waited for its turn.
+        if self._is_queued(workload.id):
+            return 0
+        pods, step = self._next(observation, state, self._clock.now())
+        if step.pod:
             await self._evictor.evict(workload, step.pod, pods, state.evictions)
-        state.step, state.checked, state.progress = step, now, workload.progress
-        if step.move in (Move.DONE, Move.FAILED):
+        elif step.move in _ENDS:
+            state.told = step
             self._on_end(workload.id, step.detail)
         return 0
+
+    def _next(
+        self, observation: Observation, state: _State, now: float
+    ) -> tuple[list[Pod], NextMove]:
+        workload = observation.workload
+        if not self._pods.is_known(workload.id.namespace):
+            return [], NextMove(Move.WAIT)
+        found = self._pods.of(workload)
+        pods = [pod for pod in found if pod.controller and pod.controller.uid == workload.uid]
+        # An extra kind may run its pods through a kind that restamp does not know.
+        if not pods and (found or (workload.id.kind.is_extra and not state.evictions.last)):
+            return [], _NOT_ITS_PODS
+        return pods, state.evictions.step(pods, terms_for(observation, pods), now)
 
     def forget(self, key: WorkloadId) -> None:
         self._states.pop(key, None)

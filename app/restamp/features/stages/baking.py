@@ -1,10 +1,9 @@
-"""Ends each verification, by checking its new pods from time to time."""
+"""Ends each verification, by what becomes of its new pods."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from restamp.cache.observe import Observer
-from restamp.cache.pods import pods_of
 from restamp.features.stages.verification import (
     ended,
     for_running_pods,
@@ -13,23 +12,15 @@ from restamp.features.stages.verification import (
     progress_of_stamp,
     sources_in_verification,
 )
-from restamp.kube.client import Client
-from restamp.model.conditions import Reason
 from restamp.model.kind import Phase, Progress
-from restamp.model.pod import crash_in, reduce_pod
+from restamp.model.pod import Pod, crash_in
 from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.compare import Comparison
 from restamp.stamp.notes import Verification
 from restamp.stamp.observation import Observation, Step, StepKind, reach_of_stamp
 from restamp.stamp.record import Record
 from restamp.stamp.request import VerificationResult
-from restamp.watcher.retries import retried
 from restamp.watcher.touch import touch
-
-# A crash of a ready pod shows in the workload's status, and the pods are then checked at once. So
-# this interval matters only for pods that never get ready.
-_CHECK_EVERY = 3.0
-_CHECKS_A_SECOND = 5
 
 
 @dataclass(slots=True)
@@ -37,11 +28,10 @@ class Baking:
     """One verification under way. Losing it can only lengthen a bake, or repeat its result."""
 
     verification: Verification
-    progress: Progress
     # When the rollout was first seen done, and since when it has been without a break.
     first_done: float | None = None
     done_since: float | None = None
-    checked: float | None = None
+    # When it will be good, if no pod changes before.
     ends: float | None = None
     result: VerificationResult | None = None
     has_tried_to_store: bool = False
@@ -50,38 +40,18 @@ class Baking:
         """Takes in the workload's own progress, in which a bake counts as done."""
         if verification.bake != self.verification.bake:
             self.result = None
-        if (verification.bake, progress) != (self.verification.bake, self.progress):
-            self.checked = self.ends = None
-        self.verification, self.progress = verification, progress
+        self.verification, self.ends = verification, None
         if progress.phase is Phase.DONE:
             self.first_done, self.done_since = self.first_done or now, self.done_since or now
         elif not progress.is_lagging:
             self.done_since = None
 
-    def due_in(self, others: int, now: float) -> float | None:
-        """Seconds until the next check. The more workloads bake at once, the longer the pause."""
-        if self.result:
-            return 0
-        if not self.verification.bake:
-            return 0 if self.progress.phase is Phase.DONE else None
-        if self.progress.phase is Phase.EMPTY:
-            return None
-        if self.checked is None:
-            return 0
-        pause = max(_CHECK_EVERY, others / _CHECKS_A_SECOND)
-        # One that stays unfinished for weeks is not worth a request every few seconds.
-        pause = max(pause, (now - self.verification.began) / 100)
-        return min(self.checked + pause, self.ends or math.inf) - now
-
-    async def check_pods(self, client: Client, workload: Workload) -> None:
+    def judge(self, pods: Sequence[Pod], progress: Progress, now: float) -> None:
         """Looks for a crash or the end of the bake. Without pods, the status has to do."""
-        now, verification = client.clock.now(), self.verification
-        listed = await pods_of(client, workload.id, reduce_pod) if verification.bake else None
-        pods = new_pods(listed or (), verification, workload.stamp)
-        self.checked, self.ends = now, None
+        verification = self.verification
         if crash := crash_in(pods, verification.bake):
             self.result = VerificationResult(verification.id, crash)
-        elif self.progress.phase is Phase.DONE and self.first_done:
+        elif progress.phase is Phase.DONE and self.first_done:
             since = healthy_since(pods, self.first_done) if pods else self.done_since
             self.ends = since and since + verification.bake
             if self.ends and now >= self.ends:
@@ -95,6 +65,7 @@ class Bakes:
 
     def __init__(self, observer: Observer) -> None:
         self._observer, self._clock = observer, observer.cluster.clock
+        self._pods = observer.cluster.pods
         self._under_way: dict[WorkloadId, Baking] = {}
 
     def plan(self, observation: Observation) -> Observation:
@@ -116,9 +87,6 @@ class Bakes:
         if (baking := self._under_way.get(workload.id)) and baking.result:
             baking.has_tried_to_store = True
             await touch(self._observer, workload, self.action, baking.result, is_for_notes=True)
-        elif baking:
-            with retried(Reason.READ_FAILED, "read its pods"):
-                await baking.check_pods(self._observer.cluster.client, workload)
         return 0
 
     def forget(self, key: WorkloadId) -> None:
@@ -140,15 +108,23 @@ class Bakes:
         progress = reach_of_stamp(workload, record)
         baking = self._under_way.get(workload.id)
         if baking is None or baking.verification.id != verification.id:
-            baking = self._under_way[workload.id] = Baking(verification, progress)
+            baking = self._under_way[workload.id] = Baking(verification)
         baking.observe(verification, progress, now)
+        if not baking.result and progress.phase is not Phase.EMPTY:
+            if not (verification.bake and self._pods.is_enabled):
+                baking.judge((), progress, now)
+            elif self._pods.is_known(workload.id.namespace):
+                own = self._pods.of(workload)
+                pods = new_pods(own, verification, workload.stamp, record.rollout, progress)
+                baking.judge(pods, progress, now)
         return record.with_verification(ended(verification, baking.result))
 
     def _steps(self, key: WorkloadId, now: float) -> list[Step]:
         if (baking := self._under_way.get(key)) is None:
             return []
-        due_in = baking.due_in(len(self._under_way), now)
-        steps = [Step(self.action, StepKind.BEFORE_RECORDING, due_in)]
+        due_in = 0 if baking.result else baking.ends and baking.ends - now
+        trouble = self._pods.trouble(key.namespace) if baking.verification.bake else None
+        steps = [Step(self.action, StepKind.BEFORE_RECORDING, due_in, trouble=trouble)]
         # A crash is stored first, since a rollback would take away the pods that show it.
         if baking.result and baking.result.crash and not baking.has_tried_to_store:
             steps.append(Step(self.action, StepKind.BEFORE_HOLDS))

@@ -203,10 +203,28 @@ def progress_of_stamp(workload: Workload, record: Record) -> Progress:
     return progress
 
 
-def new_pods(pods: Iterable[Pod], verification: Verification, stamp: str | None) -> list[Pod]:
-    return [
-        pod for pod in pods if pod.stamp == stamp and pod.created >= verification.began - _MARGIN
-    ]
+def new_pods(
+    pods: Iterable[Pod],
+    verification: Verification,
+    stamp: str | None,
+    rollout: Rollout | None,
+    progress: Progress,
+) -> list[Pod]:
+    """Those of a workload's pods that the verified rollout has made.
+
+    An edit of the template can keep the stamp, and no status names a Deployment's revision. So
+    the revisions are told apart by which had pods first.
+    """
+    stamped, since = [pod for pod in pods if pod.stamp == stamp], verification.began - _MARGIN
+    first: dict[str, float] = {}
+    for pod in stamped:
+        first[pod.revision] = min(pod.created, first.get(pod.revision, pod.created))
+    if (latest := max(first.values(), default=0)) >= since:
+        stamped = [pod for pod in stamped if first[pod.revision] == latest]
+    # The new revision may have no pod yet. Until the old pods have gone, allow no clock to lag.
+    if (rollout is None or rollout.superseded) and progress.phase is not Phase.DONE:
+        since = int(verification.began)
+    return [pod for pod in stamped if pod.created >= since]
 
 
 def healthy_since(pods: Sequence[Pod], first_done: float) -> float | None:

@@ -1,15 +1,14 @@
 """`sync-files`: which mounted keys it covers, and when a pod's volumes are to be refreshed."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from restamp.evidence.rule import REFRESH_PERIOD
 from restamp.model.installation import InstallSettings
-from restamp.model.objects import Json, annotations
+from restamp.model.objects import Json
 from restamp.model.options import SourceOptions, WorkloadOptions
-from restamp.model.owners import Owners
-from restamp.model.pod import REFRESHED_AT, Pod, read_pod
+from restamp.model.pod import REFRESHED_AT, Pod
 from restamp.model.references import Reference, by_source, keys_read
 from restamp.model.source import Source, SourceId, WatchedKeys, covers
 from restamp.model.text import listing
@@ -185,40 +184,18 @@ def _is_held(options: WorkloadOptions | SourceOptions) -> bool:
     return "restamp.dev/hold" in options.given and options.hold is not False
 
 
-class SyncedPod(NamedTuple):
-    pod: Pod
-    refreshed: float | None
-
-    def is_due(self, rounds: Mapping[SourceId, float], now: float) -> bool:
-        """Whether a round for a mounted source came after the pod's start and its last refresh."""
-        if self.pod.started is None or self.pod.is_terminating:
-            return False
-        # Ignore a time in the future: it is from another clock, or was not written by restamp.
-        refreshed = self.refreshed + _PRECISION if self.refreshed and self.refreshed <= now else 0
-        fresh = max(self.pod.started, refreshed)
-        return any(
-            not reference.static and fresh < rounds.get(reference.source, 0)
-            for container in self.pod.containers
-            for reference in container.references
-        )
-
-
-def read_synced_pod(obj: Json) -> SyncedPod | None:
-    refreshed = parse_timestamp(annotations(obj).get(REFRESHED_AT, ""), 0) or None
-    return SyncedPod(pod, refreshed) if (pod := read_pod(obj)) else None
-
-
-def own_pods(
-    targets: Iterable[SyncedPod | None], workload: Workload, neighbours: Iterable[Workload]
-) -> list[SyncedPod]:
-    """Drops the pods that belong to another workload, because selectors can overlap."""
-    owners = Owners(other for other in neighbours if not other.copied_from)
-    return [
-        target
-        for target in filter(None, targets)
-        for owner in [owners.of(target.pod) or workload]
-        if workload.id in (owner.id, owner.template_holder)
-    ]
+def is_due(pod: Pod, rounds: Mapping[SourceId, float], now: float) -> bool:
+    """Whether a round for a mounted source came after the pod's start and its last refresh."""
+    if pod.started is None or pod.is_leaving:
+        return False
+    # Ignore a time in the future: it is from another clock, or was not written by restamp.
+    refreshed = pod.refreshed + _PRECISION if pod.refreshed and pod.refreshed <= now else 0
+    fresh = max(pod.started, refreshed)
+    return any(
+        not reference.static and fresh < rounds.get(reference.source, 0)
+        for container in pod.containers
+        for reference in container.references
+    )
 
 
 def refresh_patch(now: float) -> Json:

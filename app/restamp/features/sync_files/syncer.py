@@ -5,18 +5,16 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from restamp.cache.observe import Observer
-from restamp.cache.pods import pods_of
 from restamp.cache.views import CachedView, ReverseIndex
 from restamp.errors import ApiError
 from restamp.features.sync_files.rules import (
     SETTING,
     Followed,
     follow,
+    is_due,
     is_stopped,
     next_round,
     out_of_reach,
-    own_pods,
-    read_synced_pod,
     recent_changes,
     refresh_patch,
     rounds_due,
@@ -28,6 +26,7 @@ from restamp.kube.queue import Controller, Pace
 from restamp.kube.resources import PODS
 from restamp.log import log
 from restamp.model.limits import LimitError
+from restamp.model.pod import Pod
 from restamp.model.source import SourceId
 from restamp.model.workload import Workload, WorkloadId
 from restamp.selection.rules import Selection, Unmanaged
@@ -38,9 +37,9 @@ from restamp.watcher.report import warning_event
 from restamp.watcher.settings import WatcherSettings
 
 _WORKERS, _MOST_AT_ONCE = 8, 64
-# The least seconds between two lists of a workload's pods, so that a flapping source costs little.
-_LIST_INTERVAL = 2.0
-_NO_PODS = "its pods cannot be found by a label, or restamp may not list them"
+# The least seconds between two rounds for a workload, so that a flapping source costs little.
+_LEAST_PAUSE = 2.0
+_NO_PODS = "no pod has an owner reference that leads to it"
 
 
 @dataclass(slots=True)
@@ -48,9 +47,9 @@ class _State:
     """One workload's progress. Safe to lose: the kubelet updates the files later by itself."""
 
     followed: Mapping[SourceId, Followed] = field(default_factory=dict)
-    # The rounds that every pod has had.
-    done: Mapping[SourceId, float] = field(default_factory=dict)
-    listed: float = -math.inf
+    # By uid, when each pod was last patched. The cache shows that a moment later.
+    patched: dict[str, float] = field(default_factory=dict)
+    last_round: float = -math.inf
     warned: list[str] = field(default_factory=list)
 
 
@@ -89,9 +88,9 @@ class FileSyncer:
         await cluster.synced()
         cluster.workloads.listeners.append(lambda key, _before, _after: self._add([key]))
         cluster.sources.listeners.append(lambda source: self._add(self._index.consumers(source)))
-        cluster.namespaces.listeners.append(
-            lambda name: self._add(workload.id for workload in cluster.workloads.within(name))
-        )
+        cluster.namespaces.listeners.append(self._add_namespace)
+        cluster.pods.listed_listeners.append(self._add_namespace)
+        cluster.pods.listeners.append(self._pod_changed)
         self._add(workload.id for workload in cluster.workloads.all())
         await self.controller.run()
 
@@ -105,6 +104,14 @@ class FileSyncer:
         for key in keys:
             if key in self._states or self._asks(key):
                 self.controller.queue.add(key)
+
+    def _add_namespace(self, name: str) -> None:
+        self._add(workload.id for workload in self._cluster.workloads.within(name))
+
+    def _pod_changed(self, before: Pod | None, after: Pod | None) -> None:
+        """A pod that the cache learns of late may have mounted its files before the change."""
+        if self._states and after and after.started != (before and before.started):
+            self._add(workload.id for workload in self._cluster.pods.workloads_of(after))
 
     def _asks(self, key: WorkloadId) -> bool:
         workload = self._cluster.workloads.effective(key)
@@ -127,12 +134,11 @@ class FileSyncer:
                 self._warn(workload, warning)
         state.warned, now = warnings, self._clock.now()
         rounds = self._rounds(key, state, now)
-        if not rounds.items() <= state.done.items():
-            if (rest := state.listed + _LIST_INTERVAL - self._clock.monotonic()) > 0:
+        if pods := self._due_pods(workload, state, rounds):
+            if (rest := state.last_round + _LEAST_PAUSE - self._clock.monotonic()) > 0:
                 return rest
-            state.listed = self._clock.monotonic()
-            if await self._refresh_pods(workload, state):
-                state.done = rounds
+            state.last_round = self._clock.monotonic()
+            await self._refresh_pods(workload, pods, state)
         requeue_after = next_round(recent_changes(state.followed, now), selection, now)
         return requeue_after and max(0, now + requeue_after - self._clock.now())
 
@@ -174,30 +180,37 @@ class FileSyncer:
             return {}
         return rounds_due(recent_changes(state.followed, now), now)
 
-    async def _refresh_pods(self, workload: Workload, state: _State) -> bool:
-        """Patches each pod that is due. Returns False if refreshes were stopped midway.
-
-        A failed patch is raised only after the other pods have had their turn.
-        """
-        key, cluster = workload.id, self._cluster
-        if (listed := await pods_of(cluster.client, key, read_synced_pod)) is None:
+    def _due_pods(
+        self, workload: Workload, state: _State, rounds: Mapping[SourceId, float]
+    ) -> list[Pod]:
+        cache, now = self._cluster.pods, self._clock.now()
+        if not rounds:
+            state.patched.clear()
+            return []
+        pods = sorted(cache.of(workload), key=lambda pod: pod.name)
+        if not pods and workload.id.kind.is_extra and cache.is_known(workload.id.namespace):
             self._warn(workload, f"{SETTING} has no effect: {_NO_PODS}")
-            return True
+        pods = [pod._replace(refreshed=state.patched.get(pod.uid, pod.refreshed)) for pod in pods]
+        return [pod for pod in pods if is_due(pod, rounds, now)]
+
+    async def _refresh_pods(self, workload: Workload, pods: Iterable[Pod], state: _State) -> None:
+        """A failed patch is raised only after the other pods have had their turn."""
         failure = None
-        for target in own_pods(listed, workload, cluster.workloads.within(key.namespace)):
-            if not (rounds := self._rounds(key, state, now := self._clock.now())):
-                return False
-            if target.is_due(rounds, now):
-                await self._pace.turn()
-                if not self._rounds(key, state, self._clock.now()):
-                    return False
-                failure = await self._refresh_pod(key.namespace, target.pod.name) or failure
+        for pod in pods:
+            await self._pace.turn()
+            if not (rounds := self._rounds(workload.id, state, now := self._clock.now())):
+                return
+            if not is_due(pod, rounds, now):  # its source has been held meanwhile
+                continue
+            if error := await self._refresh_pod(pod.namespace, pod.name):
+                failure = error
+            else:
+                state.patched[pod.uid] = now
         if failure and failure.status in (400, 403, 422):
             why = f"HTTP {failure.status}; check the chart's patchPods, and policies on pods"
             self._warn(workload, f"{SETTING}: a pod's patch was refused with {why}")
         if failure:
             raise failure
-        return True
 
     async def _refresh_pod(self, namespace: str, pod: str) -> ApiError | None:
         count, patch = self._cluster.metrics.volume_refreshes, refresh_patch(self._clock.now())

@@ -9,6 +9,7 @@ from restamp.cli.wait.query import wait_for_readers
 from restamp.errors import UserError
 from tests.sim.features.stages.stories import DB, STAGE, begin, stall_stateful_sets
 from tests.sim.harness.services import Services
+from tests.sim.stories import pod_requests
 from tests.support import objects as o
 
 
@@ -210,10 +211,12 @@ def test_order_needs_no_stages_and_waits_for_a_held_consumer(sim, services):
         "(not yet good: Deployment/z, which is held)"
     ]
     sim.annotate("z", o.ours(hold="false"))
+    # Or the stand-in would report the old pod as healthy for the generation that has just rolled.
+    sim.pass_time("100ms")
     services.run(5)
     (a,), (b,), (z,) = map(sim.rollout_times, "abz")
     assert z + 1 <= min(a, b)
-    assert not sim.requests(verb="list", kind="Pod", user="replica-1"), "only a bake needs pods"
+    assert not pod_requests(sim)
 
 
 def test_a_bake_keeps_its_slot_and_the_longest_applies(sim, services):

@@ -3,8 +3,10 @@
 import pytest
 
 from restamp.features.stages.verification import healthy_since, new_pods
+from restamp.model.kind import DONE, ROLLING
 from restamp.model.pod import Restart, crash_in
 from restamp.stamp.notes import Verification
+from restamp.stamp.record import Rollout
 from restamp.stamp.request import VerificationResult, parse_request
 from tests.support.pure import reduced_pod
 
@@ -39,7 +41,9 @@ def pod(created=100, ready=105, stamp="new", is_leaving=False, restart=None):
     ],
 )
 def test_which_restarts_count(found, counts):
-    assert bool(crash_in(new_pods([found], Verification(began=100), "new"), 60)) == counts
+    assert (
+        bool(crash_in(new_pods([found], Verification(began=100), "new", None, DONE), 60)) == counts
+    )
 
 
 @pytest.mark.parametrize(
@@ -62,3 +66,24 @@ def test_a_crash_fits_a_field_manager(crash):
     manager = VerificationResult("1700000000000", crash).value
     assert (len(manager.encode()) <= 128, manager.isprintable()) == (True, True)
     assert bool(parse_request(manager).crash) == bool(crash)
+
+
+@pytest.mark.parametrize(
+    ("made", "is_edited", "progress", "counted"),
+    [
+        # The API server's clock is behind.
+        ({"a": [99]}, False, ROLLING, "a"),
+        ({"a": [99]}, True, DONE, "a"),
+        # The revision before the edit.
+        ({"a": [99]}, True, ROLLING, ""),
+        ({"a": [100], "b": [101]}, True, ROLLING, "b"),
+        ({"a": [50, 105], "b": [101]}, True, ROLLING, "b"),
+        # An undo to a revision that still had a pod.
+        ({"a": [10, 101], "b": [50]}, True, ROLLING, "a"),
+    ],
+)
+def test_only_the_pods_of_the_new_revision_count(made, is_edited, progress, counted):
+    pods = [pod(time)._replace(revision=name) for name, times in made.items() for time in times]
+    rollout = Rollout(1, 90, "Secret/db", superseded=is_edited)
+    found = new_pods(pods, Verification(began=100.5), "new", rollout, progress)
+    assert "".join(each.revision for each in found) == counted
