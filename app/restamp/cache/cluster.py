@@ -47,9 +47,11 @@ class Cluster:
         )
         self.sources = SourceCache(client, install)
         self.workloads = WorkloadCache(install)
-        self.pods = PodCache(client, self.namespaces, self.workloads, install.namespaces)
         self.discovery = Discovery(client)
         self._stretch = max(1, len(install.namespaces) / _NAMESPACES_AT_FULL_PACE)
+        self.pods = PodCache(
+            client, self.namespaces, self.workloads, install.namespaces, self._stretch
+        )
         self._informers: list[Informer] = []
         if not install.namespaces:
             self.watch(NAMESPACES, self.namespaces, metadata_only=True)

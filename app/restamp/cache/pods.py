@@ -46,11 +46,14 @@ class PodCache:
         namespaces: NamespaceCache,
         workloads: WorkloadCache,
         scope: Collection[str],
+        stretch: float = 1,
     ) -> None:
         """`scope` is the namespaces to watch. None at all is the whole cluster."""
         self._client, self._namespaces, self._workloads = client, namespaces, workloads
         self._held: dict[str, _Namespace] = {}
-        self._informers = {name: Informer(client, PODS, self, name) for name in scope or ("",)}
+        self._informers = {
+            name: Informer(client, PODS, self, name, stretch=stretch) for name in scope or ("",)
+        }
         self._unlisted: asyncio.Queue[tuple[str, _Namespace]] = asyncio.Queue()
         # False without the permission to watch pods. Set at start.
         self.is_enabled = False

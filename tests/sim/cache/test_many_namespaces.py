@@ -10,7 +10,7 @@ NAMES = ("shop", *(f"team-{number}" for number in range(39)))
 
 @pytest.mark.no_cover
 def test_rest_costs_what_it_does_with_twenty_names_and_no_hold_is_late(sim):
-    sim.api.served = {"Deployment", "Secret", "ConfigMap", "Namespace", "Event", "Lease"}
+    sim.api.served = {"Deployment", "Secret", "ConfigMap", "Namespace", "Event", "Lease", "Pod"}
     sim.api.served |= {"MutatingWebhookConfiguration", "SelfSubjectAccessReview"}
     ignored = ("statefulsets", "daemonsets", "cronjobs")
     sim.start(namespaces=NAMES, ignored_workload_types=ignored)

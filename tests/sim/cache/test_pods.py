@@ -204,3 +204,24 @@ def test_a_rollouts_pods_count_for_the_deployment_whose_template_it_runs(sim):
     sim.pass_time("1s")
     (web,) = replica.cluster.workloads.named("shop", "web")
     assert [pod.name for pod in replica.cluster.pods.of(web)] == ["runner"]
+
+
+@pytest.mark.parametrize("through", ["StatefulSet", "Unknown"])
+def test_an_extra_kind_that_runs_its_pods_through_another_evicts_none(sim, through):
+    replica = sim.start(extra_kinds=["example.com/v1/widgets:spec.workers.pod"], evict_pods=True)
+    sim.create(o.secret("db", password="0"))
+    widget = o.workload("pg", o.env_from("db"), kind="Widget", annotations=o.ours(strategy="evict"))
+    widget["spec"]["updateStrategy"] = {"type": "OnDelete"}
+    uid = sim.create(widget)["metadata"]["uid"]
+    inner = o.workload("inner", kind="StatefulSet")
+    owner = {"kind": "Widget", "name": "pg", "uid": uid, "controller": True}
+    inner["metadata"]["ownerReferences"] = [owner]
+    sim.create(inner)
+    (owner,) = start_pod(sim, "inner", "inner-0", "StatefulSet")["metadata"]["ownerReferences"]
+    sim.patch("inner-0", {"metadata": {"ownerReferences": [owner | {"kind": through}]}}, "Pod")
+    sim.set_status("pg", "Widget", replicas=1, updatedReplicas=0)
+    rotate(sim, 1, then="10s")
+    (found,) = replica.cluster.workloads.named("shop", "pg")
+    assert len(replica.cluster.pods.of(found)) == (through == "StatefulSet")
+    assert "not the controller of its pods" in sim.events("pg", "EvictionStopped")[0]
+    assert not sim.requests(**eviction.EVICTIONS)
