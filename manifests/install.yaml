@@ -512,6 +512,24 @@ rules:
   - create
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: restamp-lease-view
+  namespace: restamp-system
+  labels:
+    app.kubernetes.io/instance: restamp
+    app.kubernetes.io/name: restamp
+rules:
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  resourceNames:
+  - restamp
+  verbs:
+  - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: restamp-own
@@ -527,6 +545,23 @@ subjects:
 - kind: ServiceAccount
   name: restamp
   namespace: restamp-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: restamp-lease-view
+  namespace: restamp-system
+  labels:
+    app.kubernetes.io/instance: restamp
+    app.kubernetes.io/name: restamp
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: restamp-lease-view
+subjects:
+- apiGroup: rbac.authorization.k8s.io
+  kind: Group
+  name: system:authenticated
 ---
 apiVersion: v1
 kind: Service

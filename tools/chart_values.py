@@ -142,8 +142,8 @@ VALUES = {
     "readPods": Value(
         True,
         SWITCH,
-        "Let restamp list pods, so that a bake sees restarts, and leaving observe mode spares pods "
-        "that have their change.",
+        "Let restamp list and watch pods. Without that it rolls by records alone, a bake sees no "
+        "restarts, and `status` and `wait` cannot prove that a workload is `current`.",
     ),
     "patchPods": flag("patch_pods", SWITCH),
     "readOwnNamespace": Value(

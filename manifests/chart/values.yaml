@@ -96,8 +96,8 @@ statusDefinitions: true
 # pods.
 enableCSIIntegration: false
 
-# Let restamp list pods, so that a bake sees restarts, and leaving observe mode spares pods that
-# have their change.
+# Let restamp list and watch pods. Without that it rolls by records alone, a bake sees no
+# restarts, and `status` and `wait` cannot prove that a workload is `current`.
 readPods: true
 
 # Let restamp patch pods' annotations, for restamp.dev/sync-files.

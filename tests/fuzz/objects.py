@@ -64,7 +64,7 @@ def notes(data):
     if encoded := encode_notes(found):
         assert encode_notes(decode_notes(encoded, "76eb")) == encoded
     for note in found.sources.values():
-        for time in filter(None, (note.seen, note.lapsed, *note.changed.values())):
+        for time in filter(None, (note.seen, note.lapsed)):
             timestamp(time)
 
 

@@ -152,7 +152,8 @@ def adopted(up):
 @check
 def stamped(up):
     everyone = ("web", "queue", "agent", "report")
-    assert {up.status(name) for name in everyone} == {"current"}
+    # Their pods are from before the history, and one of their sources was absent at the stamp.
+    assert [up.status(name) for name in everyone] == ["adopted"] * 3 + ["current"]
     up.ns.set_secret("db", host="a key that no pod reads")
     up.expect()
     up.rotate()
@@ -282,7 +283,8 @@ def owing_a_job(up):
 
 @check
 def template(up):
-    assert up.status("web") == "current"
+    # Only 0.2 noted the version that a stamp was made on.
+    assert up.status("web") == ("current" if o.NOTES in str(up.golden) else "adopted")
     up.rotate()
     up.expect(web=1)
     assert up.ns.secret("settings") == {"url": "db://app:later@db"}

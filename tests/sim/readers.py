@@ -33,7 +33,5 @@ def roll(sim):
 
 
 def age(sim):
-    """Time passes, and restamp reads the source: here no managedFields say when it is written."""
+    """So much time passes that what follows is clearly later than what went before."""
     sim.pass_time("10s")
-    sim.annotate("db", {"read": str(sim.elapsed)}, "Secret")
-    sim.pass_time("100ms")

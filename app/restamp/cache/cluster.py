@@ -52,12 +52,14 @@ class Cluster:
         self.pods = PodCache(
             client, self.namespaces, self.workloads, install.namespaces, self._stretch
         )
+        self._by_scope: dict[tuple[Resource, str], Informer] = {}
         self._informers: list[Informer] = []
         if not install.namespaces:
             self.watch(NAMESPACES, self.namespaces, metadata_only=True)
         for source_kind in install.source_kinds:
             store = SourceStore(self.sources, source_kind)
             self.watch(SOURCES[source_kind], store, metadata_only=True)
+        self.sources.behind_since = self._behind_since
         for kind in kinds:
             is_crd = kind not in CORE_KINDS
             self.watch(Resource.of(kind), WorkloadStore(self.workloads, kind), is_crd=is_crd)
@@ -72,8 +74,8 @@ class Cluster:
         params: Params | None = None,
     ) -> None:
         """Once `run` is called, keeps `store` filled. A CRD may be installed later, or never."""
-        self._informers += [
-            Informer(
+        for namespace in self.install.namespaces or ("",):
+            informer = self._by_scope[resource, namespace] = Informer(
                 self.client,
                 resource,
                 store,
@@ -83,8 +85,15 @@ class Cluster:
                 params=params,
                 stretch=self._stretch,
             )
-            for namespace in self.install.namespaces or ("",)
-        ]
+            self._informers.append(informer)
+
+    def _behind_since(self, kind: str, namespace: str) -> float | None:
+        informer = self._by_scope.get((SOURCES[kind], namespace if self.install.namespaces else ""))
+        return informer.behind_since if informer else None
+
+    def is_behind(self) -> bool:
+        """Whether a watch is broken, or is catching up after that."""
+        return any(i.behind_since is not None and not i.discovery for i in self._informers)
 
     def _watches(self) -> list[Informer]:
         """With the watch of pods, which readiness does not wait for."""

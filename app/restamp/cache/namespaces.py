@@ -12,8 +12,10 @@ from restamp.kube.informer import Seen
 from restamp.kube.resources import NAMESPACES, Name, name_of
 from restamp.log import log
 from restamp.model.installation import InstallSettings
-from restamp.model.objects import Json
+from restamp.model.names import NAMESPACE_LABEL
+from restamp.model.objects import Json, entries, mapping, text
 from restamp.model.options import NamespaceOptions
+from restamp.model.times import parse_timestamp
 from restamp.model.values import longest
 
 _POLL_EVERY = 5.0
@@ -24,6 +26,7 @@ class NamespaceCache:
         self._client, self._install = client, install
         self._known: dict[str, NamespaceOptions] = {}
         self._reads = SharedReads(self._read, client.clock)
+        self._labelled: dict[str, float] = {}
         self._polled: dict[str, float] = {}
         self._hurried: set[str] = set()
         self._wake = asyncio.Event()
@@ -35,6 +38,10 @@ class NamespaceCache:
     def called(self) -> list[str]:
         """The namespaces for which the webhook is called."""
         return [name for name, namespace in self._known.items() if namespace.is_called]
+
+    def labelled_since(self, name: str) -> float:
+        """A time by which the namespace had its label, or with none had been created."""
+        return self._labelled.get(name, math.inf) if self.get(name).is_called else math.inf
 
     async def live(self, name: str, since: float) -> NamespaceOptions:
         return self._with_installation(await self._reads.read(name, since))
@@ -74,13 +81,24 @@ class NamespaceCache:
                 log.warning("cannot read namespace", namespace=name, error=str(error))
 
     def put(self, obj: Json, seen: Seen) -> None:
-        self._set(name_of(obj)[1], self._install.read_namespace(obj))
+        self._set(name_of(obj)[1], self._parse(obj))
 
     def remove(self, name: Name, obj: Json | None) -> None:
+        self._labelled.pop(name[1], None)
         self._set(name[1], NamespaceOptions())
 
     def names(self, namespace: str) -> Iterable[Name]:
         return (("", name) for name in self._known)
+
+    def _parse(self, obj: Json) -> NamespaceOptions:
+        metadata = mapping(obj, "metadata")
+        times = [text(metadata, "creationTimestamp")] + [
+            text(entry, "time")
+            for entry in entries(metadata, "managedFields")
+            if f"f:{NAMESPACE_LABEL}" in mapping(entry, "fieldsV1", "f:metadata", "f:labels")
+        ]
+        self._labelled[name_of(obj)[1]] = max(parse_timestamp(time, math.inf) for time in times)
+        return self._install.read_namespace(obj)
 
     def _set(self, name: str, namespace: NamespaceOptions) -> None:
         before = self._known.get(name, NamespaceOptions())
@@ -103,4 +121,4 @@ class NamespaceCache:
 
     async def _read(self, name: str) -> NamespaceOptions:
         obj = await self._client.get(NAMESPACES.path(name=name), accept=METADATA, timeout=10)
-        return self._install.read_namespace(obj) if obj else NamespaceOptions()
+        return self._parse(obj) if obj else NamespaceOptions()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from restamp.cache.cluster import Cluster
 from restamp.cache.views import LiveView, View
 from restamp.errors import SuppressStatus
+from restamp.evidence.history import History, state_of
 from restamp.kube.resources import Resource
 from restamp.model import limits
 from restamp.model.conditions import NEWER_RECORD, Condition, StatusReason
@@ -28,10 +29,9 @@ from restamp.selection.sources import (
 from restamp.stamp.compare import Comparison, State, WatchedSource, compare
 from restamp.stamp.copies import is_pinned, pin_message
 from restamp.stamp.digest import Key
-from restamp.stamp.noting import unproven
 from restamp.stamp.observation import Observation, Unwatched, reach_of_stamp
 from restamp.stamp.record import Entry, Record, record_of
-from restamp.stamp.request import Refresh, TouchRequest
+from restamp.stamp.request import Refresh, TouchRequest, last_rollout_id
 from restamp.stamp.write import Write
 
 # Adds the watched sources of a kind that is neither a Secret nor a ConfigMap.
@@ -48,6 +48,7 @@ class Observer:
     # Warnings about a workload by itself, and about a managed one with its sources.
     about_workload: Callable[[Workload, InstallSettings], list[str]]
     about_sources: Callable[[Observation, InstallSettings], list[str]]
+    history: Callable[[SourceId], History | None] = lambda _: None
     source_kinds: Sequence[SourceKind] = ()
     corrections: Sequence[Correction] = ()
 
@@ -63,11 +64,11 @@ class Observer:
             view,
             copies,
             may_roll=write.request is TouchRequest.ROLL,
-            refresh=write.asked if isinstance(write.asked, Refresh) else None,
+            refresh=_refresh_in(write, record),
         )
 
     async def observe(
-        self, workload: Workload, namespace: NamespaceOptions, view: View, trusts_arrivals: bool
+        self, workload: Workload, namespace: NamespaceOptions, view: View
     ) -> Observation:
         """For the watcher: what the webhook would find if the stored workload were touched."""
         if (record := record_of(workload)) is None:
@@ -76,9 +77,7 @@ class Observer:
             observation = await self.read(workload, record, namespace, view)
         except LimitError as error:
             return _unread(workload, record, namespace, past_limit(error))
-        return await self._compare(
-            observation, view, workload.copies, trusts_arrivals=trusts_arrivals
-        )
+        return await self._compare(observation, view, workload.copies)
 
     def warnings(self, observation: Observation) -> list[str]:
         """About the settings of a managed workload and of its sources."""
@@ -154,22 +153,21 @@ class Observer:
         copies: str | None,
         may_roll: bool = True,
         refresh: Refresh | None = None,
-        trusts_arrivals: bool = True,
     ) -> Observation:
         if observation.unmanaged:
             return observation
         workload, record, key = observation.workload, observation.record, self.key()
-        diff = compare(
-            workload, record, observation.selection, observation.watched, key, trusts_arrivals
-        )
+        diff = compare(workload, record, observation.selection, observation.watched, key)
         if copies:
             for correct in self.corrections:
                 diff = await correct(diff, record, copies, view)
         if refresh and not is_pinned(copies, record):
-            diff = diff.override(State.CHANGED, unproven(diff, refresh))
-        if may_roll and diff.changed:
+            diff = _refreshed(diff, refresh)
+        if may_roll and diff.has_change:
             missing = await unwatched_missing(diff, self.cluster.install.source_kinds, view)
             diff = replace(diff, unwatched_missing=missing)
+        if diff.changed:
+            diff = replace(diff, changed_keys=self._changed_keys(diff))
         return replace(
             observation,
             unwatched=await _with_unmarked(observation, key, view),
@@ -179,6 +177,39 @@ class Observer:
             listed_keys=diff.listed_keys,
             rejected=diff.rejected,
         )
+
+    def _changed_keys(self, diff: Comparison) -> dict[SourceId, dict[str, str]]:
+        found = {}
+        for source in diff.changed:
+            history, live = self.history(source), diff.watched[source].source
+            if not (history and live and (recorded := diff.sources[source].recorded)):
+                continue
+            is_read = history.version == live.meta.version
+            state = history.live if is_read else state_of(source, live, diff.key, ())
+            # A key that the same key list matches now, and that the record lacks, has been added.
+            usage, listed = diff.watched[source].usage, diff.sources[source].note.key_list
+            is_same_list = listed is not None and listed == usage.key_list
+            added = {*(usage.scope or ())} - {*(recorded.scope or ())} if is_same_list else ()
+            if (keys := history.changed_keys(recorded, added, state)) is not None:
+                found[source] = keys
+        return found
+
+
+def _refresh_in(write: Write, record: Record) -> Refresh | None:
+    """None also if the pods have been rolled since the sender looked at them."""
+    asked = write.asked
+    is_due = isinstance(asked, Refresh) and asked.replaces == last_rollout_id(
+        write.old_stamp, record
+    )
+    return asked if isinstance(asked, Refresh) and is_due else None
+
+
+def _refreshed(diff: Comparison, refresh: Refresh) -> Comparison:
+    named = [source for source in diff.sources if refresh.is_for(source)]
+    if not named:
+        return replace(diff, injected=refresh.name or None)
+    unchanged = (s for s in named if diff.sources[s].state in (State.SAME, State.NEW))
+    return diff.override(State.CHANGED, unchanged)
 
 
 def _unread(

@@ -3,22 +3,20 @@
 import asyncio
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
-from typing import TypeVar
 
 from restamp.cache.namespaces import NamespaceCache
 from restamp.cache.workloads import WorkloadCache
-from restamp.errors import ApiError, SuppressStatus
+from restamp.errors import ApiError
 from restamp.kube.client import Client, backoff
 from restamp.kube.informer import Informer, Seen
-from restamp.kube.resources import PODS, Name, is_older, name_of, path_of, version_of
+from restamp.kube.resources import PODS, Name, name_of, version_of
 from restamp.log import log
 from restamp.model.conditions import Condition, Reason
-from restamp.model.objects import Json, entries, strings
+from restamp.model.objects import Json, entries
 from restamp.model.owners import controls, hands_down, owner_names, workloads_of
 from restamp.model.pod import Pod, reduce_pod
-from restamp.model.workload import Workload, WorkloadId
-
-T = TypeVar("T")
+from restamp.model.versions import is_older
+from restamp.model.workload import Workload
 
 # A watch that has been failing for longer may have missed a pod.
 _HICCUP = 2.0
@@ -95,6 +93,9 @@ class PodCache:
     @property
     def informers(self) -> Collection[Informer]:
         return self._informers.values() if self.is_enabled else ()
+
+    def get(self, namespace: str, name: str) -> Pod | None:
+        return held.pods.get(name) if (held := self._held.get(namespace)) else None
 
     def within(self, namespace: str) -> Collection[Pod]:
         """Also those that have ended. It is all of them only if `is_known`."""
@@ -211,18 +212,3 @@ class PodCache:
         held.deleted = None
         for listener in self.listed_listeners:
             listener(name)
-
-
-async def pods_of(
-    client: Client, workload: WorkloadId, read: Callable[[Json], T]
-) -> list[T] | None:
-    """Lists a workload's pods. None if they have no label to be found by, or may not be listed."""
-    obj = await client.get(path_of(workload)) or {}
-    labels = strings(obj, "spec", "selector", "matchLabels")
-    if not (labels := labels or strings(workload.kind.template(obj), "metadata", "labels")):
-        return None
-    params = {"labelSelector": ",".join(map("=".join, labels.items()))}
-    with SuppressStatus(403):
-        pages = client.pages(PODS.path(workload.namespace), params)
-        return [read(item) async for page in pages for item in entries(page, "items")]
-    return None

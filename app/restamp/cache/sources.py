@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from sys import intern
+from typing import NamedTuple
 
 from restamp.cache.shared_reads import SharedReads
-from restamp.errors import TooManyKeysError
+from restamp.errors import SuppressStatus, TooManyKeysError
 from restamp.kube.client import METADATA, METADATA_LIST, Client
 from restamp.kube.informer import Seen
-from restamp.kube.resources import SOURCES, Name, is_older, name_of, source_path, version_of
+from restamp.kube.resources import SOURCES, Name, name_of, source_path, version_of
 from restamp.model import limits
 from restamp.model.installation import InstallSettings
 from restamp.model.labels import selects
@@ -19,15 +20,8 @@ from restamp.model.names import API_VERSION
 from restamp.model.objects import Json, entries, mapping, strings, text
 from restamp.model.source import Content, Source, SourceId, SourceMeta, fingerprints
 from restamp.model.times import parse_timestamp, timestamp
-from restamp.model.writes import (
-    Authors,
-    ManagerWrite,
-    differing_keys,
-    last_write_of_any_field,
-    latest_changes,
-    manager_entries,
-    with_edit,
-)
+from restamp.model.versions import is_older
+from restamp.model.writes import manager_entries
 from restamp.selection.sources import SourceBucket
 
 _READ_TIMEOUT = 10.0
@@ -44,9 +38,24 @@ class _Fetched:
     meta: SourceMeta
     content: Content
     writers: tuple[str, ...]
-    # A time at which it still had this content, as late as is known.
-    lasted: float
-    writes: tuple[ManagerWrite, ...]
+
+    @property
+    def source(self) -> Source:
+        return Source(self.meta, self.content)
+
+
+class Version(NamedTuple):
+    """One write of a source, as the watch reports it."""
+
+    # Empty is its deletion.
+    version: str
+    # The write was made between these two times.
+    earliest: float
+    since: float
+    # A list showed it, so other versions may have come and gone before it.
+    is_listed: bool
+    # Versions before it were dropped unread.
+    follows_unread: bool = False
 
 
 def read_meta(obj: Json, install: InstallSettings) -> SourceMeta:
@@ -64,7 +73,7 @@ class SourceCache:
         self._fetched: dict[SourceId, _Fetched] = {}
         # How many fingerprints those hold, by namespace.
         self._keys: Counter[str] = Counter()
-        # For each lately deleted source, a time by which it had been created.
+        # When each lately deleted source was seen to go.
         self._deleted: dict[SourceId, float] = {}
         # By kind: a source may have come and gone unseen before this time.
         self._watched_since: dict[str, float] = {}
@@ -73,6 +82,10 @@ class SourceCache:
         self._slots = asyncio.Semaphore(_READS_AT_ONCE)
         self._background_slots = asyncio.Semaphore(_BACKGROUND_READS_AT_ONCE)
         self.listeners: list[Callable[[SourceId], None]] = []
+        # Told before those.
+        self.version_listeners: list[Callable[[SourceId, Version], None]] = []
+        # For a kind and a namespace: see `Informer.behind_since`.
+        self.behind_since: Callable[[str, str], float | None] = lambda _kind, _namespace: None
 
     def meta(self, source: SourceId) -> SourceMeta | None:
         return self._buckets.get((source.kind, source.namespace), {}).get(source.name)
@@ -105,7 +118,7 @@ class SourceCache:
         if self.meta(source) is None:
             return None
         if self.has_content(source):
-            return self._source(source, self._fetched[source])
+            return self._fetched[source].source
         since = self._client.clock.monotonic()
         async with self._background_slots:
             if self.has_content(source):
@@ -114,7 +127,20 @@ class SourceCache:
 
     async def live(self, source: SourceId, since: float) -> Source | None:
         fetched = await self._reads.read(source, since)
-        return self._source(source, fetched) if fetched else None
+        return fetched.source if fetched else None
+
+    async def at_version(self, source: SourceId, version: str) -> Source | None:
+        """A version that may have gone by. None if the API server no longer has it."""
+        params = {"resourceVersion": version, "resourceVersionMatch": "Exact"}
+        params["fieldSelector"] = f"metadata.name={source.name}"
+        path = SOURCES[source.kind].path(source.namespace)
+        async with self._background_slots:
+            with SuppressStatus(410):
+                reply = await self._client.request("GET", path, params=params)
+                for obj in entries(reply.body, "items"):
+                    if version_of(obj) == version:
+                        return Source(self._full_meta(obj), fingerprints(source.kind, obj))
+        return None
 
     async def live_many(
         self, bucket: SourceBucket, ids: Collection[SourceId], since: float
@@ -129,7 +155,7 @@ class SourceCache:
                 if meta is None:
                     found[source] = None
                 elif fetched and meta.version == fetched.meta.version:
-                    found[source] = self._source(source, fetched)
+                    found[source] = fetched.source
         others = [source for source in ids if source not in found]
         read = await asyncio.gather(*(self.live(source, since) for source in others))
         return found | dict(zip(others, read, strict=True))
@@ -141,22 +167,23 @@ class SourceCache:
         for source in [source for source in self._fetched if not is_used(source)]:
             self._forget(source)
 
+    def absent_since(self, source: SourceId) -> float:
+        """For a source that does not exist: a time since which it is known not to have."""
+        return max(self._deleted.get(source, 0), self._watched_since.get(source.kind, 0))
+
     def put(self, source: SourceId, obj: Json, seen: Seen) -> None:
-        meta = read_meta(obj, self._install)
-        known = self.meta(source)
+        meta, known = read_meta(obj, self._install), self.meta(source)
         if known and known.version == meta.version:
             return
-        absent_since = max(self._deleted.pop(source, 0), self._watched_since.get(source.kind, 0))
-        if seen is Seen.ADDED and known is None:
-            meta = meta._replace(absent_since=absent_since)
-        elif seen is Seen.MODIFIED and known and (fetched := self._fetched.get(source)):
-            if fetched.meta.version == known.version:  # so this is the very next write
-                fetched.lasted = max(fetched.lasted, last_write_of_any_field(obj))
-        elif seen is Seen.LISTED:
+        is_created = seen is Seen.ADDED and known is None
+        absent_since = self.absent_since(source) if is_created else None
+        meta = meta._replace(since=self._client.clock.now(), absent_since=absent_since)
+        self._deleted.pop(source, None)
+        if seen is Seen.LISTED:
             # After a restore from backup, versions no longer tell which content is newer.
             self._forget(source)
         self._buckets.setdefault((source.kind, intern(source.namespace)), {})[source.name] = meta
-        self._changed(source)
+        self._written(source, meta.version, seen is Seen.LISTED)
 
     def remove(self, source: SourceId, obj: Json | None) -> None:
         bucket = self._buckets.get((source.kind, source.namespace), {})
@@ -164,13 +191,12 @@ class SourceCache:
         if not bucket:
             self._buckets.pop((source.kind, source.namespace), None)
         self._forget(source)
-        created, now = text(mapping(obj, "metadata"), "creationTimestamp"), self._client.clock.now()
-        self._deleted[source] = min(now, parse_timestamp(created, now) + 1)
+        self._deleted[source] = self._client.clock.now()
         if len(self._deleted) > _DELETIONS_REMEMBERED:
             forgotten = next(iter(self._deleted))
             since = max(self._deleted.pop(forgotten), self._watched_since.get(forgotten.kind, 0))
             self._watched_since[forgotten.kind] = since
-        self._changed(source)
+        self._written(source, "", obj is None)
 
     def listed(self, kind: str) -> None:
         self._watched_since[kind] = self._client.clock.now()
@@ -179,22 +205,20 @@ class SourceCache:
         buckets = ((where, bucket) for (of, where), bucket in self._buckets.items() if of == kind)
         return ((namespace, name) for namespace, bucket in buckets for name in bucket)
 
+    def _written(self, source: SourceId, version: str, is_listed: bool) -> None:
+        now = self._client.clock.now()
+        earliest = self.behind_since(source.kind, source.namespace) or now
+        for listener in self.version_listeners:
+            listener(source, Version(version, earliest, now, is_listed))
+        self._changed(source)
+
     def _changed(self, source: SourceId) -> None:
         for listener in self.listeners:
             listener(source)
 
-    def _source(self, source: SourceId, fetched: _Fetched) -> Source:
-        # Only the watch knows whether it was created and never edited.
-        meta = self.meta(source)
-        is_same = meta is not None and meta.version == fetched.meta.version
-        if meta and is_same and meta.absent_since is not None:
-            return Source(fetched.meta._replace(absent_since=meta.absent_since), fetched.content)
-        return Source(fetched.meta, fetched.content)
-
     async def _read(self, source: SourceId) -> _Fetched | None:
         path = source_path(source)
         async with self._slots:
-            began = self._client.clock.now()
             if (known := self._fetched.get(source)) and self.has_content(source):
                 obj = await self._client.get(path, accept=METADATA, timeout=_READ_TIMEOUT)
                 if obj is None:
@@ -204,32 +228,15 @@ class SourceCache:
             obj = await self._client.get(path, timeout=_READ_TIMEOUT)
         if obj is None:
             return None
-        managers, before = manager_entries(obj), self._fetched.get(source)
-        last = managers[-1] if managers and managers[-1].time < math.inf else None
-        writers = (*([last.manager] if last else []), *self.writers(source)[:3])
-        meta = read_meta(obj, self._install)._replace(
-            uid=text(obj["metadata"], "uid"),
-            edited=timestamp(last.time) if last else text(obj["metadata"], "creationTimestamp"),
-            immutable=obj.get("immutable") is True,
-            sole_write=(last.time, tuple(last.keys)) if last and last.is_only_data else None,
-        )
+        meta = self._full_meta(obj)
+        last = [entry.manager for entry in meta.managers[-1:] if entry.time < math.inf]
+        writers = (*last, *self.writers(source)[:3])
         self._forget(source)
         keys = len(mapping(obj, "data")) + len(mapping(obj, "binaryData"))
         keys += self._keys[source.namespace]
         if excess := limits.NAMESPACE_KEYS.excess(keys, f"namespace {source.namespace}"):
             raise TooManyKeysError(excess)
-        content = fingerprints(source.kind, obj)
-        # Two reads may end out of order, and then the difference between them is no edit.
-        if before and not is_older(meta.version, before.meta.version):
-            keys_changed = differing_keys(before.content, content)
-            times = dict.fromkeys(keys_changed, round(before.lasted, 3))
-            authors = Authors(managers, before.writes, began)
-            meta = meta._replace(
-                changed=latest_changes({**before.meta.changed, **times}),
-                edits=with_edit(before.meta.edits, keys_changed, before.content, authors),
-            )
-        writes = tuple((intern(entry.manager), entry.time) for entry in managers)
-        fetched = self._fetched[source] = _Fetched(meta, content, writers, began, writes)
+        fetched = self._fetched[source] = _Fetched(meta, fingerprints(source.kind, obj), writers)
         self._keys[source.namespace] += len(fetched.content)
         watched = self.meta(source)
         if meta.options.stages and watched and is_older(watched.version, meta.version):
@@ -237,6 +244,17 @@ class SourceCache:
             # proved.
             self._changed(source)
         return fetched
+
+    def _full_meta(self, obj: Json) -> SourceMeta:
+        managers, created = manager_entries(obj), text(obj["metadata"], "creationTimestamp")
+        is_dated = managers and managers[-1].time < math.inf
+        return read_meta(obj, self._install)._replace(
+            uid=text(obj["metadata"], "uid"),
+            created=parse_timestamp(created, 0),
+            edited=timestamp(managers[-1].time) if is_dated else created,
+            immutable=obj.get("immutable") is True,
+            managers=managers,
+        )
 
     def _forget(self, source: SourceId) -> None:
         if fetched := self._fetched.pop(source, None):

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable
 
 from restamp.kube.informer import Seen
-from restamp.kube.resources import Name, is_older, name_of, version_of
+from restamp.kube.resources import Name, name_of, version_of
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import WorkloadKind
 from restamp.model.objects import Json
+from restamp.model.versions import is_older
 from restamp.model.workload import Workload, WorkloadId, read_workload, resolve_workload_ref
 
 Listener = Callable[[WorkloadId, Workload | None, Workload | None], None]

@@ -13,9 +13,10 @@ if TYPE_CHECKING:
     from restamp.cli.common.consumers import Question
     from restamp.cli.common.reader import ClusterReader
     from restamp.cli.common.report import WorkloadReport
-    from restamp.cli.common.statuses import Row, Status
+    from restamp.cli.common.statuses import Row
     from restamp.cli.common.targets import Target
     from restamp.kube.resources import Resource
+    from restamp.watcher.status import Status
 
 
 @with_session()
@@ -46,7 +47,7 @@ def _of_source(session: Session, question: "Question", output: Format) -> bool:
     from restamp.evidence.rule import Has
 
     findings = session.run(lambda reader: find_readers(reader, question))
-    histories, readers, unrendered, rollouts, _ = findings
+    histories, readers, unrendered, rollouts, *_ = findings
     unread = findings.unread
     if not readers and (unread or not histories):
         raise findings.unread_error() if unread else UserError(f"no namespace has {question}")
@@ -67,8 +68,9 @@ def _of_source(session: Session, question: "Question", output: Format) -> bool:
 
 
 def _of_workloads(session: Session, wanted: "list[Target]", output: Format) -> bool:
-    from restamp.cli.common.statuses import needs_action, statuses
+    from restamp.cli.common.statuses import statuses
     from restamp.selection.warnings import NOT_MANAGED, about_misplaced
+    from restamp.watcher.status import needs_action
 
     async def work(reader: "ClusterReader") -> "tuple[list[Row], list[Resource]]":
         return await statuses(reader, wanted), reader.refused_workloads

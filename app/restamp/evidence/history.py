@@ -1,146 +1,305 @@
-"""What is known of when a source's keys changed."""
+"""A source's history: its last few states, with a keyed digest of each key."""
 
+import hashlib
 import math
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import NamedTuple
 
-from restamp.model.objects import Json, entries, mapping, text
-from restamp.model.source import Content, SourceId, WatchedKeys, covers
-from restamp.model.times import parse_timestamp
-from restamp.model.workload import Workload
-from restamp.model.writes import (
-    ManagerEntry,
-    last_write_of_any_field,
-    last_written,
-    manager_entries,
-)
-from restamp.stamp.notes import ANY_KEY, SourceNote
-from restamp.stamp.record import Entry, record_or_empty
+from restamp.model.source import Content, Source, SourceId, WatchedKeys
+from restamp.model.writes import ManagerEntry, last_written, writer_of
+from restamp.stamp.digest import Key
+from restamp.stamp.record import Entry
+
+MOST_STATES = 8
+# A source with more keys has digests only of the whole and of the sets of keys that are read.
+MOST_KEYS = 64
+MOST_KEY_SETS = 32
+_MOST_WRITES, _LONGEST_NAME = 4, 128
+
+_WHOLE = "*"
+# In place of a digest: the source lacks the key, or the merged states differ in it.
+_LACKING, _VARIED = "", "?"
 
 
-@dataclass(frozen=True)
-class Evidence:
-    keys: WatchedKeys = None
-    # The source's resourceVersion at which those keys are known to have had the recorded content.
-    version: str | None = None
-    # When that content was first seen, and a stamp that was made on it.
-    seen: float | None = None
-    stamp: str | None = None
-    # For each key that has changed: a time before which it had other content.
-    changed: Mapping[str, float] = field(default_factory=dict)
-    was_immutable: bool = False
+class StateKind(StrEnum):
+    CONTENT = "content"
+    ABSENT = "absent"
+    # Versions went by unread.
+    GAP = "gap"
+    # All the time before the history began.
+    BEFORE = "before"
 
 
-def evidence_of(workload: Workload, note: SourceNote, version: str | None) -> Evidence:
-    # An update in place gives a running pod the new stamp.
-    is_proof = note.stamped and not workload.stamp_blocker
-    return Evidence(
-        Entry.parse(note.digest or "").scope,
-        version if note.seen else None,
-        note.seen,
-        workload.stamp if is_proof else None,
-        note.changed,
-        note.immutable,
+class State(NamedTuple):
+    kind: StateKind
+    # It began between these two times. They differ if the watch was behind, or there was none.
+    earliest: float = 0
+    since: float = 0
+    # The first resourceVersion with this content.
+    version: str = ""
+    uid: str = ""
+    # By key, and by the name of a set of keys: the digest that a record would have for it.
+    digests: Mapping[str, str] = {}
+    # Every key that the source has is among the digests.
+    has_every_key: bool = False
+    is_immutable: bool = False
+    # It stands for several states, and in one of them the source was absent.
+    was_absent: bool = False
+    # The field manager of each key that changed as this state began, where that is known.
+    writers: Mapping[str, str] = {}
+    # For a gap in which nobody watched: the writes in it, by managedFields. No keys is too many.
+    writes: tuple[ManagerEntry, ...] = ()
+
+    @property
+    def is_known(self) -> bool:
+        return self.kind in (StateKind.CONTENT, StateKind.ABSENT)
+
+    def digest(self, keys: WatchedKeys) -> str | None:
+        """The digest that a record would have for these keys, if the state keeps it."""
+        found = self.digests.get(_name_of(keys))
+        return None if found in (_LACKING, _VARIED) else found
+
+    def lacks(self, key: str) -> bool:
+        return self._of_key(key) == _LACKING
+
+    def key_names(self) -> list[str]:
+        return [name for name in self.digests if name[0] not in (_WHOLE, ",")]
+
+    def equals(self, other: "State", keys: WatchedKeys) -> bool | None:
+        """Whether both have the same content in these keys. None if that is not known."""
+        if not (self.is_known and other.is_known):
+            return None
+        if self.kind is other.kind is StateKind.ABSENT:
+            return True
+        for wanted in (None, keys):
+            first, second = self.digest(wanted), other.digest(wanted)
+            if first and second and (first == second or wanted == keys):
+                return first == second
+        if keys is None:
+            # An absent source gives a container the same as an empty one.
+            present = self if other.kind is StateKind.ABSENT else other
+            if StateKind.ABSENT not in (self.kind, other.kind) or not present.digest(None):
+                return None
+            return present.has_every_key and not present.key_names()
+        pairs = [(self._of_key(key), other._of_key(key)) for key in keys]
+        known = [first == second for first, second in pairs if None not in (first, second)]
+        return False if False in known else True if len(known) == len(pairs) else None
+
+    def _of_key(self, key: str) -> str | None:
+        is_complete = self.has_every_key or self.kind is StateKind.ABSENT
+        found = self.digests.get(key, _LACKING if is_complete else _VARIED)
+        return None if found == _VARIED else found
+
+
+BEFORE = State(StateKind.BEFORE)
+
+
+def state_of(source: SourceId, found: Source, key: Key, key_sets: Iterable[WatchedKeys]) -> State:
+    """The state of one version of a source. The caller gives it its times."""
+    content, has_every_key = found.content, len(found.content) <= MOST_KEYS
+    singles = [(name,) for name in content] if has_every_key else []
+    state = State(
+        StateKind.CONTENT,
+        version=found.meta.version,
+        uid=found.meta.uid,
+        has_every_key=has_every_key,
+        is_immutable=found.meta.immutable,
     )
+    return with_key_sets(state, source, content, key, [None, *singles, *key_sets])
 
 
-def stored_evidence(workload: Workload) -> dict[SourceId, Evidence]:
-    """Without the key, a digest is known to hold only while the source has not been written."""
-    notes = record_or_empty(workload).notes.sources.items()
-    namespace = workload.id.namespace
-    return {
-        SourceId.parse(n, namespace): evidence_of(workload, note, note.stamped) for n, note in notes
-    }
+def with_key_sets(
+    state: State, source: SourceId, content: Content, key: Key, key_sets: Iterable[WatchedKeys]
+) -> State:
+    """Adds the digests of these sets of keys. `content` must be the state's."""
+    digests = dict(state.digests)
+    for keys in key_sets:
+        if keys != () and (name := _name_of(keys)) not in digests:
+            is_lacking = keys is not None and len(keys) == 1 and keys[0] not in content
+            digests[name] = _LACKING if is_lacking else key.digest(source, content, keys)
+    return state._replace(digests=digests)
 
 
-class Bound(NamedTuple):
-    """The latest time at which some keys can have changed."""
+def has_key_set(state: State, keys: WatchedKeys) -> bool:
+    return keys == () or _name_of(keys) in state.digests
+
+
+def _name_of(keys: WatchedKeys) -> str:
+    """No key has a `*` or a `,` in its name."""
+    if keys is None or len(keys) == 1:
+        return keys[0] if keys else _WHOLE
+    return "," + hashlib.sha256(",".join(keys).encode()).hexdigest()[:12]
+
+
+class Change(NamedTuple):
+    """The last change of some keys."""
 
     time: float
-    by_managed_fields: bool
+    # The states before it, oldest first.
+    earlier: Sequence[State]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class History:
     source: SourceId
-    # Why nothing is known of it: it does not exist, or may not be read.
-    unknown_because: str = ""
+    # Oldest first. The first is BEFORE, and the last is the live one.
+    states: tuple[State, ...] = (BEFORE,)
+    # The resourceVersion that the last state was last read at. Empty if the source is absent.
     version: str = ""
-    created: float = 0
+    # Of the key that made the digests.
+    key_id: str = ""
+    # The nodes that may still hold the content of an earlier, immutable source of this name.
+    nodes: frozenset[str] = frozenset()
+    # Set until the pods are known: so may the node of any pod from before this time.
+    pods_before: float | None = None
+    # By name, the copies of the source that pods use.
+    copies: Mapping[str, State] = field(default_factory=dict)
+    # The live managedFields, which are not stored.
     managers: Sequence[ManagerEntry] = ()
-    # The last write of any field that managedFields show.
-    last_write: float = 0
-    is_immutable: bool = False
-    evidence: Collection[Evidence] = ()
-    # Nodes with a pod that has named it since before it was created.
-    earlier_nodes: Collection[str] = ()
-    # Read only where pods use copies: its content, and that of each copy that could be read.
-    content: Content | None = None
-    copies: Mapping[str, Content] = field(default_factory=dict)
+    # For a command: the source lets other namespaces watch it.
+    is_shared: bool = False
+    # Why a command knows nothing of the source.
+    unknown_because: str = ""
 
-    @classmethod
-    def of(cls, source: SourceId, obj: Json) -> "History":
-        """`obj` need hold only the source's metadata."""
-        metadata = mapping(obj, "metadata")
-        owned = (mapping(entry, "fieldsV1") for entry in entries(metadata, "managedFields"))
-        return cls(
-            source,
-            version=text(metadata, "resourceVersion"),
-            created=parse_timestamp(text(metadata, "creationTimestamp"), 0),
-            managers=manager_entries(obj),
-            last_write=last_write_of_any_field(obj),
-            is_immutable=any("f:immutable" in fields for fields in owned),
+    @property
+    def live(self) -> State:
+        return self.states[-1]
+
+    @property
+    def is_absent(self) -> bool:
+        return self.live.kind is StateKind.ABSENT
+
+    def then(self, state: State) -> "History":
+        """With a state that follows the live one. The same content is no new state."""
+        live, version = self.live, state.version
+        if state.kind is live.kind is StateKind.GAP:
+            longer = live._replace(writes=state.writes or live.writes)
+            return replace(self, states=(*self.states[:-1], longer))
+        is_same = (state.kind, state.uid, state.is_immutable) == (
+            live.kind,
+            live.uid,
+            live.is_immutable,
         )
+        if is_same and live.equals(state, None):
+            return replace(self, version=version)
+        # Clocks may step, and a state that follows an unknown time may have begun during that.
+        earliest = max(state.earliest, live.earliest) if live.is_known else live.earliest
+        state = state._replace(earliest=earliest, since=max(state.since, live.since))
+        states = (*self.states, state)
+        while len(states) > MOST_STATES:
+            states = (states[0], _merged(states[1], states[2]), *states[3:])
+        return replace(self, states=states, version=version)
 
-    def proofs(self, keys: WatchedKeys) -> list[Evidence]:
-        """The evidence that holds for the live content of these keys."""
-        return [s for s in self.evidence if s.version == self.version and covers(s.keys, keys)]
+    def between(self, start: float, end: float) -> list[int]:
+        """The places of the states that may have been live at some time between these two."""
+        ends = [*(state.since for state in self.states[1:]), math.inf]
+        return [i for i, s in enumerate(self.states) if s.earliest <= end and ends[i] >= start]
 
-    def bound(self, keys: WatchedKeys) -> Bound | None:
-        bounds = [Bound(proof.seen, False) for proof in self.proofs(keys) if proof.seen]
-        if (written := last_written(self.managers, keys)) is not None and not self._missed(keys):
-            bounds.append(Bound(max(written, self.created) + 1, True))
-        return min(bounds, default=None)
+    def place_at(self, time: float) -> int:
+        """The place of the last state that had begun by then."""
+        return max(place for place, state in enumerate(self.states) if state.since <= time)
+
+    def last_change(self, keys: WatchedKeys) -> Change | None:
+        """When these keys got their live content from another that is known."""
+        first = len(self.states) - 1
+        for place in reversed(range(first)):
+            is_equal = self.states[place].equals(self.live, keys)
+            if is_equal is False or (is_equal is None and self.states[place].is_known):
+                state, written = self.states[first], last_written(self.managers, keys) or 0
+                is_dated = int(state.earliest) <= written < state.since - 1
+                return Change(written if is_dated else state.since, self.states[: place + 1])
+            first = place if is_equal else first
+        return None
 
     def has_changed_after(self, time: float, keys: Collection[str]) -> bool:
         """Whether each of these keys, or with none any key, has changed since that second."""
-        each: list[WatchedKeys] = [(key,) for key in keys] or [None]
-        return all(self.last_changed(one) >= int(time) for one in each)
+        return all(self._has_changed_after(int(time), one) for one in each_of(keys))
 
-    def last_changed(self, keys: WatchedKeys) -> float:
-        """When these keys last changed, or without a record were last written. 0 is not known."""
-        written = last_written(self.managers, keys) or 0
-        seen = [proof.seen for proof in self.proofs(keys) if proof.seen]
-        # A later write by the same manager, of a label or another key, changed nothing.
-        return max(min(written, *seen) if seen else written, self.differed_before(keys))
+    def _has_changed_after(self, time: float, keys: WatchedKeys) -> bool:
+        if change := self.last_change(keys):
+            return change.time >= time
+        # Before the history began, a write by an owner of the keys is all there is to go by.
+        began = self.states[1].since if len(self.states) > 1 else time
+        return time <= (last_written(self.managers, keys) or 0) <= began
 
-    def differed_before(self, keys: WatchedKeys) -> float:
-        """A time before which one of these keys had other content, as far as restamp saw."""
-        return max(
-            (
-                time
-                for evidence in self.evidence
-                for key, time in evidence.changed.items()
-                if covers(keys, _meant(key, evidence))
-            ),
-            default=-math.inf,
+    def changed_keys(
+        self, recorded: Entry, added: Collection[str], live: State
+    ) -> dict[str, str] | None:
+        """Who wrote each key that differs between `live` and the content that a record has.
+
+        `added` are keys that this content is known to have lacked.
+        """
+        places = (
+            place
+            for place, state in enumerate(self.states)
+            if state.digest(recorded.scope) == recorded.digest and all(map(state.lacks, added))
         )
+        if (place := max(places, default=None)) is None:
+            return None
+        earlier = self.states[place]
+        if not (earlier.has_every_key and live.has_every_key):
+            return None
+        # The last writer that is known may not be the last, if a version has come since.
+        later = self.states[place + 1 :] if self.live.equals(live, None) else ()
+        writers = {key: name for state in later for key, name in state.writers.items()}
+        return {
+            key: writers.get(key, "")
+            for key in {*earlier.key_names(), *live.key_names()}
+            if not earlier.equals(live, (key,))
+        }
 
-    def _missed(self, keys: WatchedKeys) -> bool:
-        """Whether restamp knows of a write that may have removed a key, which moves no time."""
-        if keys is not None:
-            return False  # each has an owner, so none is removed
-        present = {key for entry in self.managers for key in entry.keys}
-        return any(
-            not evidence.changed.keys() <= present
-            or (
-                evidence.version not in (None, self.version)
-                and self.last_write < (evidence.seen or 0)
-            )
-            for evidence in self.evidence
-        )
+
+def after_outage(history: History, since: float, managers: Sequence[ManagerEntry]) -> History:
+    """With a gap in which nobody watched. `managers` are the source's at its end."""
+    writes = tuple(
+        ManagerEntry("", entry.time, entry.keys if len(entry.keys) <= MOST_KEYS else frozenset())
+        for entry in managers[-_MOST_WRITES:]
+        if int(since) <= entry.time < math.inf
+    )
+    return history.then(State(StateKind.GAP, since, since, writes=writes))
 
 
-def _meant(key: str, evidence: Evidence) -> WatchedKeys:
-    return tuple(evidence.keys or ()) or None if key == ANY_KEY else (key,)
+def with_writers(state: State, history: History, managers: Sequence[ManagerEntry]) -> State:
+    """Adds who wrote the keys in which a new state differs from the history's last content."""
+    earlier = next((s for s in reversed(history.states) if s.kind is StateKind.CONTENT), None)
+    if not (earlier and earlier.has_every_key and state.has_every_key):
+        return state
+    changed = (key for key in state.key_names() if not state.equals(earlier, (key,)))
+    named = {key: writer_of(key, managers, history.managers, state.since) for key in changed}
+    gone = dict.fromkeys(set(earlier.key_names()) - set(state.key_names()), "")
+    return state._replace(
+        writers={key: name[:_LONGEST_NAME] for key, name in (named | gone).items()}
+    )
+
+
+def each_of(keys: Collection[str]) -> list[WatchedKeys]:
+    """Each key by itself, or with none the whole source."""
+    return [(key,) for key in sorted(keys)] or [None]
+
+
+def _merged(first: State, second: State) -> State:
+    """One state that keeps the digests which both share. It is never a gap."""
+    parts = [state for state in (first, second) if state.kind is not StateKind.ABSENT]
+    if not parts:
+        return first
+    one, other = parts[0], parts[-1]
+    has_every_key = one.has_every_key and other.has_every_key
+    names = {*one.digests, *other.digests}
+    if len(names) > MOST_KEYS + MOST_KEY_SETS + 1:
+        names, has_every_key = {*one.digests} & {*other.digests}, False
+    return State(
+        StateKind.CONTENT,
+        first.earliest,
+        first.since,
+        one.version,
+        other.uid,
+        {name: _shared(one.digests.get(name), other.digests.get(name)) for name in sorted(names)},
+        has_every_key,
+        was_absent=len(parts) < 2 or first.was_absent,
+    )
+
+
+def _shared(first: str | None, second: str | None) -> str:
+    return first if first is not None and first == second else _VARIED

@@ -1,16 +1,17 @@
 """Every container that reads a source, with its answer, its owner and what to do about it."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from restamp.evidence.history import History
-from restamp.evidence.rule import Answer, Use, judge
+from restamp.evidence.rule import LISTED, Answer, Stamp, UnknownReason, Use, judge, stamp_of
 from restamp.model.options import WorkloadOptions
 from restamp.model.pod import Container, Pod
-from restamp.model.references import Reference
-from restamp.model.source import SourceId, covers
+from restamp.model.references import Reference, keys_read
+from restamp.model.source import SourceId, WatchedKeys, covers
 from restamp.model.workload import Workload
 from restamp.stamp.copies import decode_copies, origin_of
+from restamp.stamp.record import Record, record_or_empty
 
 
 class Reader(NamedTuple):
@@ -27,6 +28,15 @@ class Reader(NamedTuple):
     asked_keys: tuple[str, ...] = ()
     # A freeze holds that workload, so `restamp roll` would refuse.
     is_frozen: bool = False
+    # Its stamp was made since the source was last written, so another would give it nothing.
+    is_fresh: bool = False
+
+    @property
+    def is_worth_a_roll(self) -> bool:
+        """Whether a new stamp would replace the container, and nothing else is about to."""
+        is_present = self.workload is not None and self.pod.stamp == self.workload.stamp
+        is_futile = self.answer.unknown_reason is UnknownReason.IMMUTABLE
+        return is_present and not (is_futile or self.pod.is_terminating or self.is_fresh)
 
     @property
     def consumer(self) -> str:
@@ -47,15 +57,45 @@ def uses_by_source(pod: Pod) -> dict[SourceId, list[tuple[Container, Reference]]
     return found
 
 
-def earlier_nodes(pods: Iterable[Pod], source: SourceId, created: float) -> set[str]:
-    """Where a container ran on a source of this name before this one was created."""
-    return {
-        pod.node
-        for pod in pods
-        for container in pod.containers
-        if pod.node and container.started is not None and container.started + 1 < created
-        if any(r.source == source and r.required for r in container.references)
-    }
+def uses_of_watched(
+    pod: Pod,
+    source: SourceId,
+    references: Sequence[tuple[Container, Reference]],
+    keys: WatchedKeys,
+    stamp: Stamp | None,
+    rereads_files: bool = False,
+) -> list[list[Use]]:
+    """By container, the ways in which a pod may read these keys of a source.
+
+    If the pod does not name them all, its programs are taken to fetch them as they start.
+    """
+    uses = _uses(pod, references, keys, stamp, rereads_files)
+    if not (references and covers(keys_read([r for _, r in references]), keys)):
+        listed = Reference(source, LISTED, keys, True, any(r.required for _, r in references))
+        for container in pod.containers:
+            use = Use(pod, container, listed, keys, stamp=stamp)
+            uses.setdefault(container.name, []).append(use)
+    return list(uses.values())
+
+
+def _uses(
+    pod: Pod,
+    references: Iterable[tuple[Container, Reference]],
+    keys: WatchedKeys,
+    stamp: Stamp | None,
+    rereads_files: bool,
+) -> dict[str, list[Use]]:
+    uses: dict[str, list[Use]] = {}
+    for container, reference in references:
+        read = reference.keys if keys is None else _among(keys, reference.keys)
+        if read != ():
+            use = Use(pod, container, reference, read, rereads_files, stamp)
+            uses.setdefault(container.name, []).append(use)
+    return uses
+
+
+def _among(keys: tuple[str, ...], read: WatchedKeys) -> tuple[str, ...]:
+    return keys if read is None else tuple(key for key in read if covers(keys, (key,)))
 
 
 def readers_in(
@@ -66,24 +106,36 @@ def readers_in(
     keys: Mapping[SourceId, Collection[str]],
     now: float,
 ) -> Iterator[Reader]:
-    """The pod's readers of the sources in `histories`. `keys` narrows some of those."""
+    """The pod's readers of the sources in `histories`. `keys` narrows some of those.
+
+    A pod also reads the sources that its workload only names in a list.
+    """
     rereads = workload is not None and workload.options.over(defaults).watch == "static"
-    for source, references in uses_by_source(pod).items():
-        if source not in histories:
-            continue
-        uses: dict[str, list[Use]] = {}
+    record = record_or_empty(workload) if workload else Record()
+    named = uses_by_source(pod)
+    for source in (s for s in dict.fromkeys((*named, *record.entries)) if s in histories):
         asked = tuple(sorted(keys.get(source, ())))
-        for container, reference in references:
-            read = reference.keys
-            if asked:
-                read = tuple(key for key in asked if covers(read, (key,)))
-            if read != ():
-                uses.setdefault(container.name, []).append(
-                    Use(pod, container, reference, read, rereads)
-                )
-        for name, found in uses.items():
-            answer = judge(found, histories[source], now)
-            yield Reader(pod, name, source, answer, workload, asked_keys=asked)
+        stamp = stamp_of(workload, record, source) if workload else None
+        if source in named:
+            found = list(_uses(pod, named[source], asked or None, stamp, rereads).values())
+        elif workload and any(r.source == source for r in workload.references):
+            continue  # a pod of an earlier template, which did not read it
+        else:
+            scope = record.entries[source].scope
+            watched = _among(asked, scope) if asked else scope
+            found = uses_of_watched(pod, source, (), watched, stamp) if watched != () else []
+        is_fresh = stamp is not None and stamp.version == histories[source].version
+        for uses in found:
+            answer = judge(uses, histories[source], now)
+            yield Reader(
+                pod,
+                uses[0].container.name,
+                source,
+                answer,
+                workload,
+                asked_keys=asked,
+                is_fresh=is_fresh,
+            )
 
 
 def is_among(reader: Reader, consumers: Collection[str]) -> bool:

@@ -1,20 +1,31 @@
-"""What one container has of one source. `new` needs proof: people revoke credentials on it."""
+"""What one container has of one source. `new` needs proof: people revoke credentials on it.
+
+A container's *window* is the time in which the kubelet may have read the source for it. The
+answer follows from the states that the source had during that window.
+"""
 
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from restamp.evidence.history import Bound, History
+from restamp.evidence.history import History, State, StateKind
 from restamp.model.pod import Container, Pod
 from restamp.model.references import Reference
-from restamp.model.source import WatchedKeys
+from restamp.model.source import SourceId, WatchedKeys
 from restamp.model.times import timestamp
+from restamp.model.versions import is_older
+from restamp.model.workload import Workload
 from restamp.model.writes import last_written
+from restamp.stamp.record import ABSENT, AWAITED, Entry, Record
 
 # For clocks that differ, and for a kubelet whose cache of the source lags.
 MARGIN = 5.0
 # A kubelet refreshes mounted files every 60 to 90 s.
 REFRESH_PERIOD = 90.0
+
+# The form of the reference that stands for a source which a workload only names in a list.
+LISTED = "listed"
+_READ_AT_EACH_START = ("env", "envFrom", LISTED)
 
 
 class Has(StrEnum):
@@ -28,9 +39,12 @@ class Has(StrEnum):
 class UnknownReason(StrEnum):
     """What keeps an answer from being `new`, where that decides what to do about it."""
 
+    # The source or its copy cannot be read.
     UNREAD = "unread"
-    UNDATED = "undated"
+    # The container started before the history began, or in a gap.
+    NO_HISTORY = "no history"
     IMMUTABLE = "immutable"
+    # It has had a mounted file since before the change, and may or may not have read it again.
     FILE = "file"
     TEMPLATE = "template"
 
@@ -39,8 +53,20 @@ class Answer(NamedTuple):
     has: Has
     evidence: str
     unknown_reason: UnknownReason | None = None
-    # It started before the last write of its keys, whether or not that changed them.
+    # It is old, or managedFields show a write of its keys after it started.
     is_older: bool = False
+    # When the answer may change by itself.
+    until: float | None = None
+
+
+class Stamp(NamedTuple):
+    """A workload's stamp, and what its record says that the stamp was made on."""
+
+    stamp: str
+    entry: Entry
+    # The source's resourceVersion then, or ABSENT.
+    version: str
+    time: float
 
 
 class Use(NamedTuple):
@@ -52,6 +78,34 @@ class Use(NamedTuple):
     keys: WatchedKeys
     # Its owner says that the program reads its files again when they change.
     rereads_files: bool = False
+    stamp: Stamp | None = None
+
+
+def stamp_of(workload: Workload, record: Record, source: SourceId) -> Stamp | None:
+    note = record.notes.sources.get(source.seen_from(workload.id.namespace))
+    # An update in place gives a running pod the new stamp.
+    if not (note and note.stamped and workload.stamp) or workload.stamp_blocker:
+        return None
+    entry = record.entries.get(source)
+    return entry and Stamp(workload.stamp, entry, note.stamped, note.seen or 0)
+
+
+def stamped_place(stamp: Stamp | None, history: History) -> int:
+    """The place of the state that the stamp was made on, or 0 if the history has no such state.
+
+    A record may be forged or come from another cluster, so its digest must be the state's too.
+    """
+    if stamp is None:
+        return 0
+    for place, state in reversed(list(enumerate(history.states))):
+        if not state.is_known or state.earliest > stamp.time + MARGIN:
+            continue
+        if stamp.version == ABSENT:
+            if state.kind is StateKind.ABSENT and stamp.entry.digest in (ABSENT, AWAITED):
+                return place
+        elif state.kind is StateKind.CONTENT and not is_older(stamp.version, state.version):
+            return place if state.digest(stamp.entry.scope) == stamp.entry.digest else 0
+    return 0
 
 
 def judge(uses: Sequence[Use], history: History, now: float) -> Answer:
@@ -60,94 +114,146 @@ def judge(uses: Sequence[Use], history: History, now: float) -> Answer:
     return min(answers, key=lambda answer: (list(Has).index(answer.has), not answer.is_older))
 
 
+def states_read(use: Use, history: History, now: float) -> list[int]:
+    """The places of the states that the container may have been given."""
+    start, end = _window(use, history, now)
+    first = _first_by_stamp(use, history)
+    if use.pod.started is None:
+        first = max(first, 1)  # no kubelet has the pod yet, and the history has begun
+    return [
+        place
+        for place in history.between(start - MARGIN, end + MARGIN)
+        if place >= first and not stops_a_start(use.reference, history.states[place])
+    ]
+
+
 def _judge(use: Use, history: History, now: float) -> Answer:
     if history.unknown_because:
         return Answer(Has.UNKNOWN, history.unknown_because, UnknownReason.UNREAD)
     if use.reference.source != history.source:
         return _by_copy(use, history)
-    answer = _by_stamp(use, history) or _by_time(use, history, now)
-    if answer.has is Has.NEW and (why := _node_may_hold_it(use.pod, history)):
-        return Answer(Has.UNKNOWN, why, UnknownReason.IMMUTABLE)
-    return answer
+    states = [history.states[place] for place in states_read(use, history, now)]
+    equal = {_equals_live(state, use, history) for state in states}
+    if equal == {True}:
+        if _node_may_hold_another(use.pod, history):
+            why = "its node may hold the content of an earlier, immutable source of this name"
+            return Answer(Has.UNKNOWN, why, UnknownReason.IMMUTABLE)
+        return Answer(Has.NEW, _why_new(use, history))
+    is_moving = use.container.started is None or _is_refreshed(use, history)
+    lag = MARGIN + REFRESH_PERIOD * _is_refreshed(use, history)
+    ends = history.live.since + lag
+    until = ends + 0.001 if is_moving and now <= ends else None
+    return _not_new(use, history, states, equal)._replace(until=until)
+
+
+def _not_new(use: Use, history: History, states: list[State], equal: set[bool | None]) -> Answer:
+    started, change = use.container.started, history.last_change(use.keys)
+    when = f"the change at {timestamp(change.time)}" if change else "the change"
+    file = None if use.reference.static else UnknownReason.FILE
+    if _is_refreshed(use, history):
+        why = "it rereads its files, and the kubelet may not have refreshed them"
+        return Answer(Has.UNKNOWN, why)
+    # A program that rereads its files has whatever the kubelet last gave it.
+    if equal == {False} and started is not None and not (use.rereads_files and file):
+        return Answer(Has.OLD, f"the container started before {when}", file, is_older=True)
+    if unseen := [state for state in states if not state.is_known]:
+        return _without_history(use, history, unseen[-1])
+    if started is None:
+        return Answer(Has.UNKNOWN, "the container is not running, and may yet start on old content")
+    if not states:
+        return Answer(Has.UNKNOWN, "the history has no state that it can have started on")
+    if None in equal:
+        return Answer(Has.UNKNOWN, "the source has changed too often since the container started")
+    return Answer(Has.UNKNOWN, f"the container started too close to {when} to be sure", file)
+
+
+def _without_history(use: Use, history: History, unseen: State) -> Answer:
+    """managedFields can show that a container is older than a write, and never that it is new."""
+    started, who = use.pod.started, "the pod"
+    if use.reference.form in _READ_AT_EACH_START and use.container.started is not None:
+        started, who = use.container.started, "the container"
+    reason = UnknownReason.NO_HISTORY if use.reference.static else UnknownReason.FILE
+    change, written = history.last_change(use.keys), last_written(history.managers, use.keys)
+    if change and started is not None and started < change.time:
+        why = f"{who} may have started before the change at {timestamp(change.time)}"
+        return Answer(Has.UNKNOWN, why, reason, is_older=True)
+    if written is not None and started is not None and started < written:
+        why = f"{who} started before the last write, at {timestamp(written)} by managedFields"
+        return Answer(Has.UNKNOWN, why, reason, is_older=True)
+    when = "before restamp kept a history of the source"
+    if unseen.kind is StateKind.GAP:
+        when = "while versions of the source went by unread"
+    return Answer(Has.UNKNOWN, f"the pod started {when}", UnknownReason.NO_HISTORY)
+
+
+def _window(use: Use, history: History, now: float) -> tuple[float, float]:
+    pod, container = use.pod, use.container
+    if pod.started is None:
+        return now, now
+    if use.rereads_files and not use.reference.static:
+        # It has what the kubelet last gave it. A refresh that fails leaves the earlier files.
+        refreshed = now - REFRESH_PERIOD if _is_refreshed(use, history) else 0
+        return max(pod.created, refreshed), now
+    # A volume is filled once for the pod, so for a file a restart of the container proves nothing.
+    is_read_again = use.reference.form in _READ_AT_EACH_START
+    start = container.previous_end if is_read_again and container.previous_end else pod.created
+    # A status has whole seconds, rounded down.
+    return start, now if container.started is None else container.started + 1
+
+
+def _first_by_stamp(use: Use, history: History) -> int:
+    if not (use.stamp and use.stamp.stamp == use.pod.stamp):
+        return 0
+    place = stamped_place(use.stamp, history)
+    # Anyone can put a stamp on a pod that is already running.
+    return place if use.pod.created + 1 + MARGIN >= history.states[place].earliest else 0
+
+
+def stops_a_start(reference: Reference, state: State) -> bool:
+    """Whether the kubelet would not have started the container on that state."""
+    if state.kind is StateKind.ABSENT:
+        return reference.required
+    return any(map(state.lacks, reference.required_keys))
+
+
+def _equals_live(state: State, use: Use, history: History) -> bool | None:
+    if state.was_absent and not use.reference.required:
+        return None
+    return state.equals(history.live, use.keys)
+
+
+def _is_refreshed(use: Use, history: History) -> bool:
+    """Whether the program rereads the file, and the kubelet can keep that up to date."""
+    pod = use.pod
+    if not use.rereads_files or use.reference.static or history.source in pod.projected_together:
+        return False
+    is_live = pod.ready_since is not None and use.container.is_running and not pod.is_terminating
+    # One missing key among a volume's `items` stops the refresh of all its files.
+    volumes = [r for c in pod.containers for r in c.references if r.source == history.source]
+    return is_live and not any(stops_a_start(r, history.live) for r in volumes if not r.static)
+
+
+def _node_may_hold_another(pod: Pod, history: History) -> bool:
+    is_unsure = history.pods_before is not None and any(s.is_immutable for s in history.states)
+    return pod.node in history.nodes or (is_unsure and pod.started is not None)
 
 
 def _by_copy(use: Use, history: History) -> Answer:
-    copy = history.copies.get(use.reference.source.name)
-    if copy is None or history.content is None:
-        unread = f"it uses the copy {use.reference.source.name}, which cannot be read"
-        return _by_stamp(use, history) or Answer(Has.UNKNOWN, unread, UnknownReason.UNREAD)
-    keys = {*copy, *history.content} if use.keys is None else use.keys
-    if all(copy.get(key) == history.content.get(key) for key in keys):
+    name = use.reference.source.name
+    copy = history.copies.get(name)
+    if (is_equal := copy and copy.equals(history.live, use.keys)) is None:
+        why = f"it uses the copy {name}, which cannot be read"
+        return Answer(Has.UNKNOWN, why, UnknownReason.UNREAD)
+    if is_equal:
         return Answer(Has.NEW, "it uses a copy with the live content")
     return Answer(Has.OLD, "it uses a copy with other content", is_older=True)
 
 
-def _by_stamp(use: Use, history: History) -> Answer | None:
-    for proof in history.proofs(use.keys):
-        # Anyone can put a stamp on a pod that is already running.
-        if (
-            proof.stamp
-            and proof.stamp == use.pod.stamp
-            and use.pod.created >= (proof.seen or 0) - MARGIN
-        ):
-            return Answer(Has.NEW, "its template was stamped with the live content")
-    return None
-
-
-def _by_time(use: Use, history: History, now: float) -> Answer:
-    pod, container, form = use.pod, use.container, use.reference.form
-    is_variable, bound = form in ("env", "envFrom"), history.bound(use.keys)
-    pod_start = now if pod.started is None else pod.started
-    # A subPath mount binds the pod's own copy of the volume, so a restart proves nothing for it.
-    start, who = pod_start, "the pod"
-    if is_variable and container.started is not None:
-        start, who = container.started, "the container"
-    if bound and start >= bound.time + MARGIN:
-        return Answer(Has.NEW, f"{who} started after {_named(bound)}")
-    # Times in a pod's status are rounded down to the second.
-    differed = history.differed_before(use.keys)
-    if (
-        use.reference.static
-        and container.started is not None
-        and container.started + 1 + MARGIN <= differed
-    ):
-        return Answer(
-            Has.OLD,
-            f"the container started before the change at {timestamp(differed)}",
-            is_older=True,
-        )
-    if bound is None:
-        return Answer(Has.UNKNOWN, "nothing says when its keys last changed", UnknownReason.UNDATED)
-    written = last_written(history.managers, use.keys)
-    is_older = start < max(written or 0, differed)
-    if not use.reference.static and _is_refreshed(use, history):
-        if now >= bound.time + REFRESH_PERIOD + MARGIN:
-            return Answer(Has.NEW, f"it rereads its files, refreshed since {_named(bound)}")
-        return Answer(
-            Has.UNKNOWN, "it rereads its files, and the kubelet may not have refreshed them"
-        )
-    when = f"{who} started {'before' if is_older else 'too close to'} {_named(bound)}"
-    if use.reference.static or not is_older:
-        return Answer(Has.UNKNOWN, when, is_older=is_older)
-    why = f"{when}, and whether the program rereads its files cannot be seen"
-    return Answer(Has.UNKNOWN, why, UnknownReason.FILE, is_older)
-
-
-def _is_refreshed(use: Use, history: History) -> bool:
-    is_live = use.container.is_running and not use.pod.is_terminating
-    return use.rereads_files and is_live and history.source not in use.pod.projected_together
-
-
-def _node_may_hold_it(pod: Pod, history: History) -> str | None:
-    """A kubelet stops watching an immutable source, and keeps it while any of its pods names it."""
-    if history.is_immutable or any(evidence.was_immutable for evidence in history.evidence):
-        return "the source is or was immutable, so the node may have kept earlier content"
-    if pod.node in history.earlier_nodes:
-        return "the source was recreated; if it was immutable, the node has kept the old content"
-    return None
-
-
-def _named(bound: Bound) -> str:
-    if bound.by_managed_fields:
-        return f"the last write, at {timestamp(bound.time - 1)} by managedFields alone"
-    return f"the live content was first seen, at {timestamp(bound.time)}"
+def _why_new(use: Use, history: History) -> str:
+    if history.states[_first_by_stamp(use, history)].equals(history.live, use.keys):
+        return "its template was stamped with the live content"
+    if _is_refreshed(use, history):
+        return "it rereads its files, which the kubelet has refreshed"
+    if use.container.started is None:
+        return "the container will start on the live content"
+    return "the source had the live content when the container started"

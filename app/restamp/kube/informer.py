@@ -1,6 +1,7 @@
 """Keeps a store in step with one resource: a paged list, then a watch."""
 
 import asyncio
+import math
 import random
 from collections.abc import Iterable
 from contextlib import aclosing
@@ -10,9 +11,10 @@ from typing import Protocol
 from restamp.errors import ApiError
 from restamp.kube.client import JSON, METADATA, METADATA_LIST, Client, Params, backoff
 from restamp.kube.discovery import Discovery
-from restamp.kube.resources import Name, Resource, is_older, name_of, version_of
+from restamp.kube.resources import Name, Resource, name_of, version_of
 from restamp.log import log
 from restamp.model.objects import Json, entries, mapping
+from restamp.model.versions import is_older
 
 # Short, because this is also how long a watch that hangs in a proxy goes unnoticed.
 _WATCH_SECONDS = (40, 55)
@@ -72,6 +74,15 @@ class Informer:
         self.failed = asyncio.Event()
         self._failing_since: float | None = None
         self._open_since: float | None = None
+        # By the wall clock, the last sign that the watch was keeping up.
+        self._heard_at: float | None = None
+        self._is_catching_up = False
+
+    @property
+    def behind_since(self) -> float | None:
+        """After a broken watch, the time from which the changes that arrive now may be."""
+        open_for = self._client.clock.monotonic() - (self._open_since or math.inf)
+        return self._heard_at if self._is_catching_up and open_for <= _OPEN_IS_HEALTHY else None
 
     @property
     def failing_for(self) -> float:
@@ -98,7 +109,7 @@ class Informer:
                 self._failing_since = self._failing_since or self._client.clock.monotonic()
                 self.failed.set()
                 self._must_list = self._must_list or self._needs_relist(error)
-                self._open_since = None
+                self._open_since, self._is_catching_up = None, True
                 if error.status != 410:
                     log.warning("cannot watch", resource=str(self.resource), error=str(error))
                 if self.discovery:
@@ -127,7 +138,9 @@ class Informer:
                 self._failing_since = None
                 await self.discovery.wait_until_served(self.resource)
             async with self._list_slots:
+                listed_at = self._client.clock.now()
                 self._version, self._must_list = await self._list(), False
+            self._heard_at, self._is_catching_up = listed_at, False
             self.synced.set()
         await self._watch()
 
@@ -182,7 +195,16 @@ class Informer:
                 elif event["type"] in ("ADDED", "MODIFIED"):
                     self._store.put(obj, Seen[event["type"]])
                 self._version = version_of(obj)
+                self._heard()
         self._was_interrupted = self._client.clock.monotonic() - began < seconds - 1
+        if self._was_interrupted:
+            self._is_catching_up = True
+        else:
+            self._heard()
+
+    def _heard(self) -> None:
+        if self.behind_since is None:
+            self._heard_at, self._is_catching_up = self._client.clock.now(), False
 
     def _opened(self) -> None:
         self._open_since = self._client.clock.monotonic()

@@ -10,10 +10,12 @@ from restamp.kube.client import Client
 from restamp.kube.resources import LEASES, version_of
 from restamp.log import log
 from restamp.model.objects import Json, annotations, mapping, number, text
+from restamp.model.times import parse_timestamp
 
 NAME = "restamp"
 _VERSION = "restamp.dev/holder-version"
 _NOTE = "restamp.dev/notified"
+_WRITTEN_UNTIL = "restamp.dev/written-until"
 # client-go's defaults: a holder gives up well before anyone else may take over.
 _DURATION = 15
 _GIVE_UP_AFTER = 10.0
@@ -34,6 +36,8 @@ class Election:
         self._last_seen = ("", 0.0)
         # Text for the next leader, stored in an annotation of the Lease with each renewal.
         self.note = ""
+        # The time up to which the holder has written the status objects.
+        self.written_until: float | None = None
         self.listeners: list[Callable[[], None]] = []
 
     @property
@@ -58,6 +62,11 @@ class Election:
                 wait = max(wait, getattr(error, "retry_after", 0))
             self._announce()
             await asyncio.sleep(wait)
+
+    async def last_renewal(self) -> tuple[float, float | None] | None:
+        """See `renewal_of`. None if there has never been a leader."""
+        lease = await self._client.get(self._path)
+        return renewal_of(lease) if lease else None
 
     async def release(self) -> None:
         """Lets another replica take over at once. Call it after `run` has ended."""
@@ -93,6 +102,9 @@ class Election:
     def _with_note(self, lease: Json) -> Json:
         kept = {key: value for key, value in annotations(lease).items() if key != _NOTE}
         noted = kept | ({_NOTE: self.note} if self.note else {})
+        # An earlier leader's time stays true until this one has a later one.
+        if self.written_until and self.written_until > (renewal_of(lease)[1] or 0):
+            noted[_WRITTEN_UNTIL] = _precise(self.written_until)
         return lease | {"metadata": lease["metadata"] | {"annotations": noted}}
 
     def _is_free(self, lease: Json) -> bool:
@@ -105,7 +117,7 @@ class Election:
         return text(spec, "holderIdentity") in ("", self._identity) or is_expired
 
     def _spec(self, before: Json) -> Json:
-        now = datetime.fromtimestamp(self._clock.now(), UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        now = _precise(self._clock.now())
         if text(before, "holderIdentity") == self._identity:
             return before | {"renewTime": now}
         return {
@@ -122,3 +134,13 @@ class Election:
             log.info("leading" if self._was_leader else "no longer leading")
             for listener in self.listeners:
                 listener()
+
+
+def renewal_of(lease: Json) -> tuple[float, float | None]:
+    """When the Lease was last renewed, and the time up to which statuses had been written."""
+    renewed = parse_timestamp(text(mapping(lease, "spec"), "renewTime"), 0)
+    return renewed, parse_timestamp(annotations(lease).get(_WRITTEN_UNTIL, ""), 0) or None
+
+
+def _precise(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")

@@ -1,6 +1,7 @@
 """A work queue that is fair between namespaces, its workers, and a rate limit."""
 
 import asyncio
+import math
 from collections import deque
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass
@@ -35,8 +36,9 @@ class WorkQueue(Generic[K]):
         # In the order in which the namespaces get their turns.
         self._lines: dict[str, deque[K]] = {}
         self._resting: dict[str, deque[K]] = {}
-        self._waiting: set[K] = set()
-        self._taken: set[K] = set()
+        # Each with the event loop's time at which it was added, oldest first.
+        self._waiting: dict[K, float] = {}
+        self._taken: dict[K, float] = {}
         self._timers: dict[K, asyncio.TimerHandle] = {}
         self._has_work = asyncio.Event()
 
@@ -46,9 +48,16 @@ class WorkQueue(Generic[K]):
     def __contains__(self, key: K) -> bool:
         return key in self._waiting
 
+    def is_taken(self, key: K) -> bool:
+        return key in self._taken
+
+    def oldest(self) -> float:
+        """By the event loop's time, when the earliest key that is not done yet was added."""
+        return min(next(iter(self._waiting.values()), math.inf), *self._taken.values(), math.inf)
+
     def add(self, key: K) -> None:
         if key not in self._waiting:
-            self._waiting.add(key)
+            self._waiting[key] = asyncio.get_running_loop().time()
             if key not in self._taken:
                 self._line_up(key)
 
@@ -60,14 +69,13 @@ class WorkQueue(Generic[K]):
         key = line.popleft()
         if line:
             self._lines[key.namespace] = line
-        self._waiting.remove(key)
-        self._taken.add(key)
+        self._taken[key] = self._waiting.pop(key)
         if timer := self._timers.pop(key, None):
             timer.cancel()
         return key
 
     def done(self, key: K, requeue_after: float | None) -> None:
-        self._taken.remove(key)
+        del self._taken[key]
         if key in self._waiting:
             self._line_up(key)
         elif requeue_after is not None:

@@ -62,11 +62,6 @@ def source_path(source: SourceId) -> str:
     return SOURCES[source.kind].path(source.namespace, source.name)
 
 
-def is_older(version: str, other: str) -> bool:
-    """Compares two resourceVersions of one resource. Unless both are numbers, neither is older."""
-    return version.isdecimal() and other.isdecimal() and int(version) < int(other)
-
-
 def name_of(obj: Json) -> Name:
     metadata = mapping(obj, "metadata")
     return text(metadata, "namespace"), text(metadata, "name")

@@ -225,6 +225,10 @@ class StatusReason(StrEnum):
     TEMPLATE_PENDING = "TemplatePending"
     UNVERIFIED = "Unverified"
     OLDER_PODS = "OlderPods"
+    ADOPTED = "Adopted"
+    # A pod that is on its way out, or a Job's, has old content.
+    OUTDATED_PODS = "OutdatedPods"
+    UNPROVEN = "Unproven"
 
 
 class EventReason(StrEnum):

@@ -35,6 +35,9 @@ POD_VALUES = Limit(100_000, "fields and list items")
 # Each key costs about 150 bytes for as long as its source is watched.
 NAMESPACE_KEYS = Limit(250_000, "keys in watched sources")
 
+# Each costs a SourceStatus, and about 2 KiB in every replica.
+HISTORIES = Limit(10_000, "sources with a history")
+
 SETTINGS = Limit(100, "settings")
 # Room for a list of as many sources as a workload may have, at 64 characters each.
 SETTINGS_TEXT = Limit(64 * 1024, "characters of settings")

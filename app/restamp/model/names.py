@@ -28,6 +28,8 @@ NAMESPACE_LABEL = PREFIX + "enabled"
 # An annotation of a workload, or a label of pods.
 STRATEGY = PREFIX + "strategy"
 EVICT = "evict"
+# Kubernetes mounts this ConfigMap in nearly every pod, with the service account's token.
+ROOT_CA = "kube-root-ca.crt"
 APP_LABEL = "app.kubernetes.io/name"
 
 RELOADER_STRATEGY = "reloader.stakater.com/rollout-strategy"

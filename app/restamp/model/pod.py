@@ -187,7 +187,7 @@ def _containers(spec: Json, status: Json, namespace: str) -> Iterator[Container]
             last = mapping(state, "running") or mapping(state, "terminated")
             started = parse_timestamp(text(last, "startedAt"), 0) or None
             ended = parse_timestamp(text(before, "finishedAt"), 0) or None
-            references = _shared((*_references(alone, namespace), *_credentials(alone, namespace)))
+            references = _shared((*_references(alone, namespace), *credentials(alone, namespace)))
             yield Container(intern(name), started, "running" in state, references, ended)
 
 
@@ -209,7 +209,7 @@ def _references(spec: Json, namespace: str) -> tuple[Reference, ...]:
         return tuple(Reference(source, "volume", None, False, False) for source in sorted(named))
 
 
-def _credentials(spec: Json, namespace: str) -> Iterator[Reference]:
+def credentials(spec: Json, namespace: str) -> Iterator[Reference]:
     """The Secrets with which the kubelet logs in to a volume's storage, as it mounts the volume."""
     for volume in entries(spec, "volumes"):
         named = [text(mapping(volume, "azureFile"), "secretName")]

@@ -196,3 +196,9 @@ def store_volumes(template: Json) -> StoreVolumes | None:
         tuple(name for name, count in named.items() if count > 1),
         sha256_of([labels, others, spec])[:6].hex(),
     )
+
+
+def container_names(template: Json) -> tuple[str, ...]:
+    spec = mapping(template, "spec")
+    containers = entries(spec, "initContainers") + entries(spec, "containers")
+    return tuple(intern(text(container, "name")) for container in containers)

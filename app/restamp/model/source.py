@@ -9,6 +9,7 @@ from typing import NamedTuple
 from restamp.model.names import SECRET
 from restamp.model.objects import Json, strings
 from restamp.model.options import SourceOptions
+from restamp.model.writes import ManagerEntry
 
 # The keys that count, sorted. None is all of them.
 WatchedKeys = tuple[str, ...] | None
@@ -45,42 +46,23 @@ class Rotation(NamedTuple):
     is_quick: bool
 
 
-class KeyEdit(NamedTuple):
-    key: str
-    # The key's fingerprint before the edit. None if the key was absent.
-    before: bytes | None
-    # The field manager that wrote the key. Empty if unknown.
-    manager: str
-
-
-# The keys that differed between two reads of a source.
-Edit = tuple[KeyEdit, ...]
-
-
 class SourceMeta(NamedTuple):
     version: str
     options: SourceOptions = SourceOptions()
     # False if `--resource-label-selector` leaves the source out.
     selected: bool = True
-    # Set only if this process saw the source created and never edited: a time since which no other
-    # source has had this name.
+    # From the watch: the time by which this version had begun.
+    since: float = 0
+    # Set only if the watch saw this version created: since when the name had been free.
     absent_since: float | None = None
-    # The fields below are known only once the source has been fetched.
+    # The rest is known only once the source has been fetched.
     uid: str = ""
-    # When the source's data was last written.
+    created: float = 0
+    # When its data was last written.
     edited: str = ""
     immutable: bool = False
-    # For each key that this process saw change: a time before which it had other content.
-    changed: Mapping[str, float] = {}
-    # The time and keys of the last write, if that write can only have been to those keys.
-    sole_write: tuple[float, WatchedKeys] | None = None
+    managers: tuple[ManagerEntry, ...] = ()
     rotation: Rotation | None = None
-    # The last few edits that this process saw, latest first and without gaps.
-    edits: tuple[Edit, ...] = ()
-
-    def is_first_since(self, time: float) -> bool:
-        """Whether this is the only content that the name has been given since `time`."""
-        return self.absent_since is not None and self.absent_since <= time
 
 
 class Source(NamedTuple):

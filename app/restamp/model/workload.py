@@ -12,7 +12,13 @@ from restamp.model.kind import LAGGING, OutdatedPods, Phase, Progress, WorkloadK
 from restamp.model.limits import LimitError
 from restamp.model.objects import Json, Owner, annotations, controller_of, mapping, strings, text
 from restamp.model.options import WorkloadOptions
-from restamp.model.references import Reference, StoreVolumes, find_references, store_volumes
+from restamp.model.references import (
+    Reference,
+    StoreVolumes,
+    container_names,
+    find_references,
+    store_volumes,
+)
 
 _MOST_MISPLACED = 3
 
@@ -48,7 +54,7 @@ class Workload:
     copies: str | None
     record: str | None
     notes: str | None
-    generation: str = field(compare=False)
+    generation: str
     progress: Progress
     stamp_blocker: str | None
     # A new template would wait for a person before it replaced every pod.
@@ -60,6 +66,8 @@ class Workload:
     misplaced: tuple[tuple[str, str], ...]
     store_volumes: StoreVolumes | None
     controller: Owner | None = None
+    # The names of the template's containers. Any other in a pod was injected.
+    containers: tuple[str, ...] = ()
 
     @property
     def kubectl_name(self) -> str:
@@ -112,6 +120,7 @@ def read_workload(
         misplaced=_misplaced(kind, obj, template, install),
         store_volumes=store_volumes(template),
         controller=controller_of(obj),
+        containers=container_names(template),
     )
 
 

@@ -9,6 +9,7 @@ from importlib.metadata import version
 from typing import Any
 
 from restamp.cache.cluster import Cluster
+from restamp.cache.histories import Histories
 from restamp.cache.observe import Observer
 from restamp.clock import Clock
 from restamp.errors import ApiError, UserError
@@ -21,7 +22,7 @@ from restamp.features.jobs.runner import JobRunner
 from restamp.features.notify.announcer import Announcer
 from restamp.features.notify.notifier import Router
 from restamp.features.notify.sinks import SinkSettings
-from restamp.features.observe.confirm import Confirmations, report_spared
+from restamp.features.observe.report import report_spared
 from restamp.features.snapshots.admission import SnapshotAdmitter
 from restamp.features.snapshots.collector import Collector
 from restamp.features.snapshots.steps import CopyCheck, Rollbacks
@@ -40,6 +41,7 @@ from restamp.model.text import listing
 from restamp.model.times import parse_duration
 from restamp.server import definitions, features, preflight
 from restamp.server.settings import Settings
+from restamp.watcher.publisher import Publisher
 from restamp.watcher.settings import WatcherSettings
 from restamp.watcher.watcher import Watcher
 from restamp.webhook.admission import Admission
@@ -67,11 +69,14 @@ class Replica:
         self._election = election = Election(client, settings.namespace, identity)
         self._events = events = EventWriter(client, metrics, identity)
         self._copies, classes = CopyStore(cluster, key), ProviderClasses(cluster, key)
+        histories = Histories(cluster, key)
+        self._publisher = Publisher(cluster, histories, election, key)
         observer = Observer(
             cluster,
             key,
             features.about_workload,
             features.about_sources,
+            history=histories.get,
             source_kinds=[classes.add_sources] if cluster.install.follows_csi else [],
             corrections=[correct_by_copies],
         )
@@ -84,7 +89,9 @@ class Replica:
         self._notifier = Router(sinks, cluster) if (sinks := notification_sinks(settings)) else None
         if self._notifier:
             self._announcer = Announcer(events, election, client.clock, self._notifier.send)
-        self._certificates.key_listeners.append(self._watcher.enqueue_all)
+        self._certificates.key_listeners += [histories.key_changed, self._watcher.enqueue_all]
+        self._publisher.also_named.append(self._renderer.inputs)
+        self._renderer.on_input = histories.track
         election.listeners += [self._renderer.enqueue_all, self._certificates.wake]
         metrics.leader.set_function(self._is_leader)
         metrics.certificate_expiry.set_function(lambda: self.tls.expires)
@@ -104,13 +111,12 @@ class Replica:
         """The watcher, with the features that join it."""
         cluster, events = self._cluster, self._events
         scheduler = SchedulerLoop(cluster.clock, self._settings.max_concurrent_rollouts)
-        watcher = Watcher(observer, self._election, events, scheduler, settings)
+        watcher = Watcher(observer, self._election, events, scheduler, self._publisher, settings)
         reporter, evictor = watcher.reporter, Evictor(cluster, events, watcher.may_act)
         bakes = Bakes(observer)
         watcher.reconciler.extensions += [CopyCheck(self._copies), classes, self._renderer]
         # Rollback and eviction go by the verification that `bakes` adds.
         watcher.reconciler.step_owners += [
-            Confirmations(observer),
             bakes,
             Rollbacks(observer),
             OutdatedPodEvictor(evictor, watcher.queue.__contains__, bakes.evictions_ended),
@@ -136,6 +142,8 @@ class Replica:
                 await definitions.install(self._client)
             if self._settings.create_jobs == "off":
                 log.info(NO_JOBS)
+            may_write = await preflight.may_keep_statuses(self._client, self._settings)
+            await self._publisher.start(may_write)
             await self._certificates.load()
             self.spawn("webhook", listen)
             await self._certificates.register(claim_url=True)
@@ -152,6 +160,7 @@ class Replica:
             self.spawn("collector", Collector(self._copies, grace, self._is_leader).run)
         self.spawn("renderer", self._renderer.run)
         self.spawn("watcher", self._watcher.run)
+        self.spawn("statuses", partial(self._publisher.run, self._watcher.queue))
         if self._settings.patch_pods:
             self.spawn("syncer", self._syncer.run)
         self.spawn("election", self._stand_for_election)
@@ -169,9 +178,10 @@ class Replica:
                     *(controller.drain() for controller in controllers),
                 )
                 await self._events.flush()
+                await self._publisher.flush()
                 if self._notifier:
                     await self._notifier.flush()
-        await self.cancel("election", "watcher", "renderer")
+        await self.cancel("election", "watcher", "renderer", "statuses")
         await self._election.release()
 
     def unready(self) -> str | None:

@@ -5,16 +5,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from restamp.model.names import CAUSE_PREFIX
-from restamp.model.source import Source, SourceId, WatchedKeys, covers
+from restamp.model.source import SourceId, covers
 from restamp.model.text import bare_or_quoted
 from restamp.stamp.compare import Comparison
 from restamp.stamp.notes import Cause, ChangedKeys
-from restamp.stamp.record import ABSENT, AWAITED, BY_FAILURE, Entry, Record
+from restamp.stamp.record import ABSENT, AWAITED, BY_FAILURE, Record
 
 # As many sources as the record's cause names. The notes grow by 4 KiB at most, for ASCII names.
 _MOST_SOURCES, _MOST_KEYS, _LONGEST_NAME = 5, 5, 64
-# How many keys may be hashed for one source, in the search for the recorded content.
-_MOST_HASHED = 10_000
 
 
 class ConfigRollout(NamedTuple):
@@ -86,41 +84,20 @@ def changed_keys(diff: Comparison) -> dict[str, ChangedKeys]:
 
 def _managers(source: SourceId, diff: Comparison) -> dict[str, str]:
     """Who wrote each of the watched keys that changed. Empty unless all those keys are known."""
-    compared, found = diff.sources[source], diff.watched[source].source
+    compared = diff.sources[source]
     recorded, scope = compared.recorded, compared.live.scope
-    if not (found and recorded and compared.differs) or recorded.digest in (ABSENT, AWAITED):
+    if not (recorded and compared.differs) or recorded.digest in (ABSENT, AWAITED):
         return {}
+    if (differing := diff.changed_keys.get(source)) is None:
+        return {scope[0]: ""} if scope and len(scope) == 1 and scope == recorded.scope else {}
     # With a key list, a key that comes to match is a change too.
     listed = diff.watched[source].usage.key_list
     counted = scope if listed is not None and listed == compared.note.key_list else recorded.scope
-    if (edited := _edits_since(source, found, recorded, counted, diff)) is not None:
-        return edited
-    return {scope[0]: ""} if scope and len(scope) == 1 and scope == recorded.scope else {}
-
-
-def _edits_since(
-    source: SourceId, found: Source, recorded: Entry, counted: WatchedKeys, diff: Comparison
-) -> dict[str, str] | None:
-    """Undoes edits until the digest is the recorded one, which proves what the content was."""
-    undone: dict[str, bytes | None] = {}
-    managers: dict[str, str] = {}
-    for edit in found.meta.edits[: _MOST_HASHED // max(len(found.content), 1) or 1]:
-        for key, before, manager in edit:
-            undone[key] = before
-            managers.setdefault(key, manager)
-        earlier = {key: value for key, value in {**found.content, **undone}.items() if value}
-        if diff.digest(source, earlier, recorded.scope) != recorded.digest:
-            continue
-        # The digest says nothing of a new match, which may have come in an earlier edit.
-        new = (key for key in counted or () if not covers(recorded.scope, (key,)))
-        if not any(key in earlier for key in new):
-            return {
-                key: managers[key]
-                for key, before in undone.items()
-                if before != found.content.get(key)
-                if covers(recorded.scope, (key,)) or covers(counted, (key,))
-            }
-    return None
+    return {
+        key: manager
+        for key, manager in differing.items()
+        if covers(recorded.scope, (key,)) or covers(counted, (key,))
+    }
 
 
 def _cut(name: str) -> str:

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from restamp.model.names import SOURCE_KINDS
 from restamp.model.options import SourceOptions
-from restamp.model.source import Content, Source, SourceId, SourceMeta, WatchedKeys, covers, widest
+from restamp.model.source import Content, Source, SourceId, WatchedKeys, covers, widest
 from restamp.model.text import listing
-from restamp.model.times import parse_timestamp
 from restamp.model.workload import Workload
 from restamp.selection.matching import KeyMatcher
 from restamp.selection.rules import Selection
 from restamp.selection.sources import SourceUsage
+from restamp.stamp.copies import decode_copies
 from restamp.stamp.digest import Key
 from restamp.stamp.notes import NO_NOTE, SourceNote
 from restamp.stamp.record import ABSENT, AWAITED, Entry, Record
@@ -66,6 +66,10 @@ class Comparison:
     rejected: frozenset[SourceId] = frozenset()
     # The sources have been reverted to what the pinned pods run on.
     ends_pin: bool = False
+    # A source that only an injected container reads, and that the pods are to be rolled for.
+    injected: str | None = None
+    # For changed sources, where the history tells: the keys that differ, each with its writer.
+    changed_keys: Mapping[SourceId, Mapping[str, str]] = field(default_factory=dict)
     # One for the whole comparison, since it bounds the work of matching key lists.
     matcher: KeyMatcher = field(default_factory=KeyMatcher)
 
@@ -81,7 +85,19 @@ class Comparison:
 
     @property
     def can_roll(self) -> bool:
-        return bool(self.changed) and not self.missing
+        return self.has_change and not self.missing
+
+    @property
+    def has_change(self) -> bool:
+        return bool(self.changed or self.injected)
+
+    @property
+    def may_be_spared(self) -> bool:
+        """Whether pods can have the changes with no rollout. They cannot on a copy, for one."""
+        copies = decode_copies(self.workload.copies, self.workload.id.namespace)
+        on_copies = copies.keys() & self.changed
+        is_recorded = all(source.kind in SOURCE_KINDS for source in self.changed)
+        return self.can_roll and is_recorded and not (on_copies or self.recreated)
 
     @property
     def recreated(self) -> list[SourceId]:
@@ -95,7 +111,7 @@ class Comparison:
         return found.meta.options if found else self.selection.source_defaults
 
     def cause(self, namespace: str) -> str:
-        return listing(source.seen_from(namespace) for source in self.changed)
+        return listing(s.seen_from(namespace) for s in self.changed) or self.injected or ""
 
     def sources_hash(self) -> str:
         """Differs whenever a watched source does, and is the same in every process."""
@@ -164,20 +180,15 @@ def compare(
     selection: Selection,
     watched: Mapping[SourceId, WatchedSource],
     key: Key,
-    trusts_arrivals: bool = True,
 ) -> Comparison:
-    """Compares the watched sources with the record. Digests under another key count as none.
-
-    With `trusts_arrivals`, a source that this process saw arrive for pods that were waiting for
-    it is no change, since they can have started on nothing else.
-    """
+    """Compares the watched sources with the record. Digests under another key count as none."""
     diff = Comparison(workload, selection, key, watched, {})
     entries = record.entries if record.key_id == key.id else {}
     notes = record.notes.sources if record.notes.key == key.id else {}
     sources = {}
     for source in sorted(watched):
         note = notes.get(source.seen_from(workload.id.namespace), NO_NOTE)
-        sources[source] = _compare_one(diff, source, entries.get(source), note, trusts_arrivals)
+        sources[source] = _compare_one(diff, source, entries.get(source), note)
     return replace(diff, sources=sources)
 
 
@@ -186,7 +197,6 @@ def _compare_one(
     name: SourceId,
     recorded: Entry | None,
     note: SourceNote,
-    trusts_arrivals: bool,
 ) -> Compared:
     usage, source = diff.watched[name]
     # The notes remember a source that was unwatched for a while. If it is optional and was
@@ -214,7 +224,10 @@ def _compare_one(
     was_immutable = source.meta.immutable if note is NO_NOTE else note.immutable
     if was_immutable and (note.immutable or recorded.digest not in (ABSENT, AWAITED)):
         return Compared(State.CHANGED, recorded, live, note, is_recreated=True, differs=True)
-    has_it = trusts_arrivals and _pods_started_on(diff, source.meta, recorded, note)
+    # The pods were made on this version, by a write for which the webhook could not read it.
+    # That write set no restartAt and owed no Job, so those two still need the change.
+    needs_more = diff.selection.restarts or diff.selection.options.run_on_change
+    has_it = note.version == source.meta.version and not needs_more
     return Compared(State.NEW if has_it else State.CHANGED, recorded, live, note, differs=True)
 
 
@@ -226,18 +239,6 @@ def _has_new_key(diff: Comparison, name: SourceId, recorded: Entry, note: Source
     unrecorded = source.content.keys() - set(recorded.scope)
     new = [key for key in unrecorded if covers(usage.scope, (key,))]
     return diff.matcher.may_match(note.key_list, new)
-
-
-def _pods_started_on(diff: Comparison, meta: SourceMeta, recorded: Entry, note: SourceNote) -> bool:
-    """Whether the last new pods can have had no other content than this."""
-    if note.version == meta.version:
-        # They were made on this version, by a write for which the webhook could not read it.
-        # That write set no restartAt and owed no Job, so those two still need the change.
-        return not (diff.selection.restarts or diff.selection.options.run_on_change)
-    if note.awaited is not None:
-        return meta.is_first_since(note.awaited)
-    created = parse_timestamp(diff.workload.created, 0)
-    return recorded.digest == AWAITED and meta.is_first_since(created)
 
 
 def describe_missing(missing: Mapping[SourceId, Sequence[str]], namespace: str) -> list[str]:

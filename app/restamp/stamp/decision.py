@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.features.observe.rules import after_rollout_by_others, with_delivered, with_observation
+from restamp.features.observe.rules import after_rollout_by_others, with_observation
 from restamp.features.stages.verification import ended, for_new_pods
 from restamp.model.kind import Phase, Progress
 from restamp.model.source import SourceId
@@ -13,14 +13,21 @@ from restamp.model.workload import Workload
 from restamp.selection.rules import Selection, Unmanaged
 from restamp.selection.select import opted_out
 from restamp.stamp.causes import rolled_back, rolled_for, with_cause
-from restamp.stamp.compare import Comparison, describe_missing
+from restamp.stamp.compare import Comparison, State, describe_missing
 from restamp.stamp.copies import copies_hash, decode_copies
 from restamp.stamp.notes import Notes
 from restamp.stamp.noting import next_notes, with_proof, with_versions
 from restamp.stamp.observation import Observation, Unwatched
 from restamp.stamp.patch import Decision, Outcome, as_decision, keep_stored
 from restamp.stamp.record import BY_FAILURE, BY_UNDO, Record, Rollout, next_rollout
-from restamp.stamp.request import JobStarted, Staged, TouchRequest, VerificationResult, WarningCode
+from restamp.stamp.request import (
+    Delivered,
+    JobStarted,
+    TouchRequest,
+    VerificationResult,
+    WarningCode,
+    staged_hash,
+)
 from restamp.stamp.write import Write, WriteKind
 
 UNDO_WARNING = (
@@ -75,7 +82,7 @@ def refusal(write: Write, inputs: AdmissionInputs) -> WarningCode | None:
         return WarningCode.OBSERVED if write.kind is WriteKind.ROLL else None
     if inputs.selection.is_frozen(inputs.now) and not write.is_forced:
         return WarningCode.FROZEN
-    if isinstance(write.asked, Staged) and write.asked != Staged(inputs.diff.sources_hash()):
+    if (staged := staged_hash(write.asked)) and staged != inputs.diff.sources_hash():
         return WarningCode.SUPERSEDED
     return None
 
@@ -156,11 +163,14 @@ def _managed(write: Write, record: Record, inputs: AdmissionInputs) -> Outcome:
     if write.kind is WriteKind.CREATE:
         record = replace(record, run=None) if record.key_id == diff.key.id else Record()
     observes = inputs.selection.observes
-    diff = with_delivered(write, record, diff)
-    inputs = inputs._replace(diff=diff)
+    # The watcher has found that every pod has the changes. The hash keeps a later one pending.
+    if isinstance(write.asked, Delivered) and diff.may_be_spared:
+        has_it = diff.changed if write.asked == Delivered(diff.sources_hash()) else ()
+        diff = diff.override(State.NEW, has_it)
+        inputs = inputs._replace(diff=diff)
     is_replacing = replaces_pods(write, record, inputs)
     notes = next_notes(namespace, record, diff, inputs.unwatched, inputs.now, is_replacing)
-    notes = with_observation(notes, None if is_replacing else diff, observes, inputs.now)
+    notes = with_observation(notes, None if is_replacing else diff, observes)
     if is_replacing and observes:
         record = after_rollout_by_others(write, replace(record, notes=notes), diff)
         return outcome._replace(copies=None).with_record(write, record)
@@ -198,7 +208,7 @@ def _for_new_pods(
 ) -> Outcome:
     (kind, namespace, _), diff = write.workload.id, inputs.diff
     rolls, is_create = _rolls(write, diff), write.kind is WriteKind.CREATE
-    takes_change = bool(diff.changed) and not is_create
+    takes_change = diff.has_change and not is_create
     outcome = outcome._replace(copies=inputs.copies)
     last_good = _last_good_revision(write, before, diff) if rolls and inputs.copies else None
     record = replace(
@@ -215,7 +225,7 @@ def _for_new_pods(
         record = with_cause(record, diff)
     progress = write.last_progress if inputs.progress.is_lagging else inputs.progress
     verification = for_new_pods(before, record.rollout, diff, progress, inputs.now)
-    if verification and isinstance(write.asked, Staged):
+    if verification and staged_hash(write.asked):
         verification = verification.model_copy(update={"by_stage": True})
     record = record.with_verification(verification)
     if inputs.selection.restarts:
@@ -224,7 +234,7 @@ def _for_new_pods(
             outcome = outcome._replace(restart=kind.restart_patch(inputs.now))
             record = replace(record, notes=with_proof(record.notes, namespace, diff))
     elif (
-        diff.changed
+        diff.has_change
         or before.pinned
         or before.notes.owes_stamp
         or _gets_first_stamp(write, before, record, inputs.progress)

@@ -15,10 +15,7 @@ StoredEntry = str | Annotated[tuple[str, ...], Field(min_length=1)]
 _Time = Annotated[float, Field(ge=0, lt=2**35)]
 
 
-ANY_KEY = "*"
-
-
-class SourceNote(BaseModel, strict=True, frozen=True, extra="allow"):
+class SourceNote(BaseModel, strict=True, frozen=True):
     # As in the record. It stays here when the source is no longer watched, or a replica with other
     # settings drops it from the record.
     digest: StoredEntry | None = None
@@ -30,20 +27,14 @@ class SourceNote(BaseModel, strict=True, frozen=True, extra="allow"):
     awaited: _Time | None = None
     # Its resourceVersion, by the cache, when the pods were replaced and it could not be read.
     version: str | None = None
-    # When it was first seen with this digest. None while it has another.
+    # When the pods were last replaced. They are never rolled for what it held before that.
     seen: _Time | None = None
-    # Its resourceVersion when the stamp was made, if that was for this digest and it has had no
-    # other since. None is adopted.
+    # Its resourceVersion when the stamp was made, or "absent". None if no stamp was made on it.
     stamped: str | None = None
-    # For each key that has changed: a time before which it had other content. ANY_KEY is one of
-    # those in the digest.
-    changed: dict[str, _Time] = {}
     # It has been immutable, so kubelets may have stopped watching it.
     immutable: bool = False
     # Its content has changed since then.
     recreated: bool = False
-    # In observe mode, while it has changed: its resourceVersion, and when that was first seen.
-    pending: tuple[str, _Time] | None = None
 
 
 class ClassNote(BaseModel, strict=True, frozen=True, extra="allow"):
@@ -56,6 +47,8 @@ class ClassNote(BaseModel, strict=True, frozen=True, extra="allow"):
     template: str = ""
     # How many rollouts in a row were for a rotation that came quickly.
     streak: Annotated[int, Field(ge=0)] = 0
+    # For a class that a pod mounts twice: the key's id and a digest of its versions.
+    versions: str = ""
 
 
 class Verification(BaseModel, strict=True, frozen=True, extra="allow"):

@@ -103,6 +103,15 @@ class Observation:
 
     # What the watcher adds.
     holds: Sequence[HoldRule] = ()
+    # The changed sources that the record does not show: only a pod has old content of them.
+    stale_in_pods: Sequence[SourceId] = ()
+    # What else is wrong with its pods, or cannot be proved of them.
+    of_pods: Condition | None = None
+    # Sources of which a pod has old content, whether or not they are watched.
+    old_unwatched: Sequence[SourceId] = ()
+    # By the wall clock: it must not roll before this, and its pods' answers may change then.
+    not_before: float = 0
+    pods_change_at: float | None = None
     needs_recording: bool = False
     notes_due_in: float | None = None
     settles_in: float = 0
@@ -129,7 +138,7 @@ class Observation:
     least_settle: float = 0
     # The annotations of the objects that the changed sources are made from.
     made_from: Sequence[Mapping[str, str]] = ()
-    # A watched source is about to be rewritten, so rolling now would roll twice.
+    # A watched source is about to be rewritten, or its pods are about to be known.
     expects_write: bool = False
 
     # What the scheduler adds.
@@ -145,7 +154,6 @@ class Observation:
     last_event: Condition | None = None
     # For each output of a failing ConfigTemplate: which template, and why.
     unrendered: Mapping[SourceId, str] = field(default_factory=dict)
-    newer_than_pods: tuple[SourceId, ...] = ()
 
     @property
     def is_opted_out(self) -> bool:

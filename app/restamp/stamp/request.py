@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, StrEnum
 
 from restamp.model.source import SourceId
 from restamp.model.text import one_line
+from restamp.model.workload import Workload
+from restamp.stamp.record import Record, record_or_empty
 
 WARNING_PREFIX = "restamp: "
 _JOB_STARTED, _DELIVERED, _STAGED = "restamp-ran-", "restamp-has-", "restamp-stage-"
@@ -41,19 +43,44 @@ class JobStarted:
 
 @dataclass(frozen=True)
 class Refresh:
-    """Roll even if this source has not changed, unless the stamp proves that the pods have it."""
+    """Roll although the record agrees, because a pod has old content of this source."""
 
-    # A field manager is too short for a source's name.
+    # Names the stamp and the rollout that it replaces, so that a repeat rolls nothing.
+    replaces: str
     source_hash: str
-    is_forced: bool = field(default=False, compare=False)
+    # As in `Staged`, or empty.
+    sources_hash: str = ""
+    # The source's short name, which may be cut short.
+    name: str = ""
+    is_forced: bool = False
 
     @classmethod
-    def of(cls, source: SourceId, is_forced: bool = False) -> "Refresh":
-        return cls(hashlib.sha256("/".join(source).encode()).hexdigest()[:16], is_forced)
+    def of(cls, workload: Workload, source: SourceId, is_forced: bool = False) -> "Refresh":
+        name = source.seen_from(workload.id.namespace)
+        replaces = last_rollout_id(workload.stamp, record_or_empty(workload))
+        return cls(replaces, _short_hash(*source), "", name, is_forced)
+
+    @classmethod
+    def parse(cls, rest: str, is_forced: bool) -> "Refresh":
+        replaces, source_hash, sources_hash, name, *_ = (*rest.split(":", 3), "", "", "")
+        return cls(replaces, source_hash, sources_hash, name, is_forced)
+
+    def is_for(self, source: SourceId) -> bool:
+        return self.source_hash == _short_hash(*source)
 
     @property
     def value(self) -> str:
-        return (_FORCED_REFRESH if self.is_forced else _REFRESH) + self.source_hash
+        parts = ":".join((self.replaces, self.source_hash, self.sources_hash, self.name))
+        return f"{_FORCED_REFRESH if self.is_forced else _REFRESH}{parts}"[:_LONGEST_MANAGER]
+
+
+def last_rollout_id(stamp: str | None, record: Record) -> str:
+    """Differs after every config rollout, also one by `restartAt`, which moves no stamp."""
+    return _short_hash(stamp or "", str(record.rollout and record.rollout.number))
+
+
+def _short_hash(*parts: str) -> str:
+    return hashlib.sha256("/".join(parts).encode()).hexdigest()[:10]
 
 
 @dataclass(frozen=True)
@@ -95,8 +122,8 @@ AnyTouchRequest = TouchRequest | JobStarted | Refresh | Delivered | Staged | Ver
 _REQUESTS = {request.value: request for request in TouchRequest}
 _BY_PREFIX: dict[str, Callable[[str], AnyTouchRequest]] = {
     _JOB_STARTED: JobStarted,
-    _REFRESH: Refresh,
-    _FORCED_REFRESH: lambda rest: Refresh(rest, is_forced=True),
+    _REFRESH: lambda rest: Refresh.parse(rest, is_forced=False),
+    _FORCED_REFRESH: lambda rest: Refresh.parse(rest, is_forced=True),
     _DELIVERED: Delivered,
     _STAGED: Staged,
     _VERIFIED: lambda rest: VerificationResult(*rest.split(" ", 1)),
@@ -116,6 +143,11 @@ def plain(request: AnyTouchRequest | None) -> AnyTouchRequest | None:
     if request is TouchRequest.FORCE or isinstance(request, Refresh | Staged):
         return TouchRequest.ROLL
     return TouchRequest.RECORD if isinstance(request, Delivered | VerificationResult) else request
+
+
+def staged_hash(request: AnyTouchRequest | None) -> str:
+    """For a touch that a stage sent: the hash that the sources must still have."""
+    return request.sources_hash if isinstance(request, Staged | Refresh) else ""
 
 
 class WarningCode(StrEnum):

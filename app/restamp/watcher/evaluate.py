@@ -52,6 +52,7 @@ def evaluate(observation: Observation, now: float) -> Verdict:
         event = next(filter(None, (_outcome_event(observation, c) for c in outcomes)), None)
 
     timers = [observation.settles_in, observation.deadline_in, *(step.due_in for step in steps)]
+    timers.append(observation.pods_change_at and observation.pods_change_at - now)
     if blocks and blocks[0].until and not is_settling:
         timers.append(min(blocks[0].until - now, _LONGEST_WAIT))
     # The notes are written when there is nothing else to do.
@@ -121,11 +122,8 @@ def _outcomes(observation: Observation) -> Iterator[Condition]:
     if not observation.is_verified:
         message = "restamp could not be asked whether its config is current; run restamp doctor"
         yield Condition(StatusReason.UNVERIFIED, message)
-    if newer := observation.newer_than_pods:
-        verb = "was" if len(newer) == 1 else "were"
-        message = f"{observation.named(newer)} {verb} edited after its pods started"
-        message += "; if they need that edit, run kubectl rollout restart"
-        yield Condition(StatusReason.OLDER_PODS, message, sources=newer)
+    if observation.of_pods and not observation.changed:
+        yield observation.of_pods
 
 
 _PHASES: dict[Phase, str] = {

@@ -13,20 +13,18 @@ from restamp.model.workload import Workload, WorkloadId
 from restamp.selection.select import only_observes
 from restamp.stamp.decision import needs_recording
 from restamp.stamp.observation import NOTE, READ, RECORD, ROLL, Observation
-from restamp.stamp.request import TouchRequest
+from restamp.stamp.request import Refresh, TouchRequest, staged_hash
 from restamp.watcher.evaluate import Verdict, evaluate
 from restamp.watcher.extensions import Extension, StepOwner
 from restamp.watcher.holds import holds_on, written_by
+from restamp.watcher.pods import PodCheck
 from restamp.watcher.report import Reporter
 from restamp.watcher.retries import RetryError, cannot
 from restamp.watcher.scheduling import Scheduler
 from restamp.watcher.settings import WatcherSettings
 from restamp.watcher.timing import ReconcileState
 from restamp.watcher.touch import reread, touch
-
-# The replica that answers a recording touch may not have seen a source arrive, and then refuses
-# to take it without a rollout. After so many refusals, the watcher rolls.
-_TRUSTS_ARRIVALS_FOR = 3
+from restamp.watcher.workload_statuses import WorkloadStatuses
 
 
 @dataclass
@@ -46,6 +44,8 @@ class Reconciler:
     scheduler: Scheduler
     pace: Pace
     settings: WatcherSettings
+    pods: PodCheck
+    statuses: WorkloadStatuses
     is_leader: Callable[[], bool]
     extensions: list[Extension] = field(default_factory=list)
     step_owners: list[StepOwner] = field(default_factory=list)
@@ -80,6 +80,7 @@ class Reconciler:
         observation = self.scheduler.with_turn(self._plan(observation, state))
         verdict = evaluate(observation, self._clock.now())
         self._report(observation, verdict, state)
+        self.statuses.report(observation, verdict)
         delay = await self._act(verdict.action, observation, state)
         return min((w for w in (verdict.requeue_after, delay) if w is not None), default=None)
 
@@ -101,14 +102,13 @@ class Reconciler:
         return Standing(state.stale_since, waiting, holds_on(unchanged, self._clock.now()))
 
     async def _observe(self, workload: Workload, state: ReconcileState) -> Observation:
-        key, retries = workload.id, state.retries
+        key = workload.id
         view = CachedView(self._cluster, self.index, key)
-        trusts_arrivals = retries.count(RECORD) < _TRUSTS_ARRIVALS_FOR and not retries.count(ROLL)
         namespace = self._cluster.namespaces.get(key.namespace)
-        observation = await self.observer.observe(workload, namespace, view, trusts_arrivals)
+        observation = await self.observer.observe(workload, namespace, view)
         if state.touch_warnings:
             observation = replace(observation, touch_warnings=state.touch_warnings)
-        for extension in self.extensions:
+        for extension in (self.pods, *self.extensions):
             observation = await extension.complete(observation, view)
         state.is_managed, state.touch_warnings = not observation.unmanaged, ()
         if observation.unmanaged:
@@ -121,6 +121,7 @@ class Reconciler:
         is_stale, now = bool(observation.changed), self._clock.monotonic()
         state.stale_since = (state.stale_since or self._clock.now()) if is_stale else None
         writers = (w for source in observation.changed for w in cluster.sources.writers(source))
+        settles_in = state.settles_in(observation, diff, settings.settle, now) if diff else 0
         observation = replace(
             observation,
             holds=settings.holds,
@@ -133,7 +134,7 @@ class Reconciler:
             hold_all=settings.hold_all,
             failures=state.retries.conditions(),
             is_aborted=self.scheduler.is_aborted(observation.workload.id),
-            settles_in=state.settles_in(observation, diff, settings.settle, now) if diff else 0,
+            settles_in=max(settles_in, observation.not_before - self._clock.now()),
         )
         for owner in self.step_owners:
             observation = owner.plan(observation)
@@ -188,6 +189,9 @@ class Reconciler:
             takes_a_slot = self.scheduler.is_scheduled(workload.id)
             if (request := self.scheduler.start_rollout(observation)) is None:
                 return 0
+            if observation.stale_in_pods:
+                refresh = Refresh.of(workload, observation.stale_in_pods[0])
+                request = replace(refresh, sources_hash=staged_hash(request))
             state.may_have_started = takes_a_slot
             state.touch_warnings = await touch(self.observer, workload, ROLL, request)
             state.may_have_started = False
@@ -195,6 +199,8 @@ class Reconciler:
         elif action in (RECORD, NOTE):
             request = TouchRequest.RECORD
             await touch(self.observer, workload, action, request, is_for_notes=action == NOTE)
+        elif action == self.pods.action:
+            delay = await self.pods.run(observation)
         else:
             (owner,) = (owner for owner in self.step_owners if owner.action == action)
             delay = await owner.run(observation)
@@ -210,9 +216,9 @@ class Reconciler:
     ) -> float:
         if not state.may_have_started:
             self.scheduler.report_unread(workload, namespace.defaults)
-        failure = RetryError(
-            cannot(Reason.READ_FAILED, "read its config", error), error.retry_after
-        )
+        why = cannot(Reason.READ_FAILED, "read its config", error)
+        failure = RetryError(why, error.retry_after)
+        self.statuses.report_unread(workload, why)
         wait = state.retries.failed(READ, failure, self._clock.monotonic())
         if condition := state.retries.conditions().get(READ):
             self.reporter.report_condition(workload, condition)
@@ -222,6 +228,7 @@ class Reconciler:
         self._states.pop(key, None)
         self.index.update(key, ())
         self.reporter.forget(key)
+        self.statuses.forget(key)
         for owner in self.step_owners:
             owner.forget(key)
         self.scheduler.report(key, None)

@@ -42,15 +42,16 @@ class ReconcileState:
         self, observation: Observation, diff: Comparison, usual: float, now: float
     ) -> float:
         """Seconds until its sources count as quiet. `now` is by the monotonic clock."""
-        content, settle = diff.state(), _settle_time(observation, usual)
+        content = hash((diff.state(), *observation.stale_in_pods))
+        settle = _settle_time(observation, usual)
         debounce = self.debounce or Debounce(content, now, now)
         if content != debounce.state:
             self.retries.hurry()  # new content deserves a prompt try
         debounce = debounce.after(content, now, settle)
-        wait = debounce.ends(settle) - now if diff.changed or diff.missing else 0
+        wait = debounce.ends(settle) - now if observation.changed or observation.missing else 0
         self.debounce = debounce._replace(is_awaited=wait > 0)
         self.is_quiet = debounce.is_quiet(now, settle)
-        if wait > 0 or not diff.changed:
+        if wait > 0 or not observation.changed:
             return wait
         self.awaits_write_since = (
             (self.awaits_write_since or now) if observation.expects_write else None

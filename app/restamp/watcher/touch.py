@@ -12,7 +12,14 @@ from restamp.model.workload import Workload
 from restamp.stamp.decision import needs_recording
 from restamp.stamp.observation import NOTE, RECORD
 from restamp.stamp.record import record_of
-from restamp.stamp.request import AnyTouchRequest, TouchRequest, WarningCode, plain, warnings_with
+from restamp.stamp.request import (
+    AnyTouchRequest,
+    Refresh,
+    TouchRequest,
+    WarningCode,
+    plain,
+    warnings_with,
+)
 from restamp.stamp.write import same_template
 from restamp.watcher.retries import RetryError, cannot
 
@@ -66,6 +73,8 @@ async def touch(
             raise RetryError(if_unchanged)
         # Nothing moved. Either the webhook was not reached, or it knew better than our cache.
         is_unrecorded, can_roll = await _live_state(observer, after)
+        if isinstance(request, Refresh) and after.stamp == workload.stamp:
+            can_roll = True  # the record shows nothing of what this touch was for
         if plain(request) is TouchRequest.ROLL and is_unrecorded and not can_roll:
             # A rolling touch drops no source from the record, however often it is sent.
             result = "needless"
@@ -129,7 +138,7 @@ async def _live_state(observer: Observer, workload: Workload) -> tuple[bool, boo
     if not namespace.is_called:
         return False, False
     workload = cluster.workloads.resolve(workload)
-    live = await observer.observe(workload, namespace, view, trusts_arrivals=True)
+    live = await observer.observe(workload, namespace, view)
     return needs_recording(live), bool(live.diff and live.diff.can_roll)
 
 

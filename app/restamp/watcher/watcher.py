@@ -14,6 +14,8 @@ from restamp.model.source import SourceId
 from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.record import record_of
 from restamp.watcher.extensions import OtherReconciler
+from restamp.watcher.pods import PodCheck
+from restamp.watcher.publisher import Publisher
 from restamp.watcher.reconcile import Reconciler
 from restamp.watcher.report import Reporter
 from restamp.watcher.scheduling import Scheduler
@@ -33,6 +35,7 @@ class Watcher:
         election: Election,
         events: EventWriter,
         scheduler: Scheduler,
+        publisher: Publisher,
         settings: WatcherSettings,
     ) -> None:
         self._cluster = cluster = observer.cluster
@@ -48,8 +51,18 @@ class Watcher:
         )
         self.queue = self.controller.queue
         self.reporter = Reporter(cluster, events, self.may_act)
+        pods = PodCheck(observer, publisher.histories, publisher.workloads)
+        publisher.histories.evidence_listeners.append(self._source_changed)
         self.reconciler = Reconciler(
-            observer, self.index, self.reporter, scheduler, pace, settings, self.may_act
+            observer,
+            self.index,
+            self.reporter,
+            scheduler,
+            pace,
+            settings,
+            pods,
+            publisher.workloads,
+            self.may_act,
         )
         self.others: list[OtherReconciler] = []
         cluster.metrics.queue_depth.set_function(lambda: len(self.queue))

@@ -7,7 +7,6 @@ from pydantic_core import to_json
 
 from restamp.cache.observe import Observer, unwatched_missing
 from restamp.cache.views import LiveView
-from restamp.evidence.history import evidence_of
 from restamp.features.snapshots.rollback import recreated_conditions, refuses_again, snapshot_status
 from restamp.features.snapshots.store import CopyStore
 from restamp.features.stages.verification import (
@@ -23,8 +22,7 @@ from restamp.selection.sources import past_limit
 from restamp.selection.warnings import about_opting_in
 from restamp.stamp.compare import State
 from restamp.stamp.copies import pin_message
-from restamp.stamp.noting import next_notes
-from restamp.stamp.observation import Observation, Unwatched
+from restamp.stamp.observation import Observation
 from restamp.stamp.patch import Decision
 from restamp.stamp.write import Write, WriteKind
 from restamp.watcher.reconcile import Standing
@@ -73,15 +71,10 @@ class Explainer:
         copies = await self.copies.present(diff, view, view)
         metas = {name: found.meta for name, (_, found) in diff.watched.items() if found}
         explanation.sources = report_sources(workload, observation.choices, metas, diff)
-        here, now = workload.id.namespace, cluster.clock.now()
+        now = cluster.clock.now()
         record = record.with_verification(for_running_pods(record, diff, now))
         verifying = sources_in_verification(record, diff)
-        noted = next_notes(here, record, diff, Unwatched(), now, replaces_pods=False).sources
         for report in explanation.sources:
-            # Only pods of its own namespace can read it.
-            if report.namespace == here and (note := noted.get(report.id.seen_from(here))):
-                version = metas[report.id].version if report.id in metas else None
-                report.sighting = evidence_of(workload, note, version)
             report.copy, report.is_lacking = copies.get(report.id), report.id in lacking
             report.is_tried = report.id in verifying
             if report.is_lacking and diff.changed:

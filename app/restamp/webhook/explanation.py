@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from restamp.evidence.history import Evidence
 from restamp.model.conditions import Condition
 from restamp.model.kind import Phase, Progress
 from restamp.model.names import PROVIDER_CLASS
@@ -43,7 +42,6 @@ class SourceReport:
     is_rejected: bool = False
     # Not watched, but new pods need it or a key of it, and that is absent.
     is_lacking: bool = False
-    sighting: Evidence | None = None
     # Its annotations that bear on when its consumers roll, over the installation's defaults.
     settings: dict[str, str] = field(default_factory=dict)
     # The workload's verification is about this source's live value.

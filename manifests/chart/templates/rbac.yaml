@@ -149,6 +149,34 @@ metadata: {{- include "restamp.metadata" . | nindent 2 }}
   annotations: {{- toYaml . | nindent 4 }}
   {{- end }}
 {{- include "restamp.grant" (dict "root" . "name" (print .Values.name "-own") "namespace" .Release.Namespace "rules" (include "restamp.ownRules" .)) }}
+---
+# The Lease tells a command up to when the status objects are written.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ .Values.name }}-lease-view
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{- include "restamp.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [restamp]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ .Values.name }}-lease-view
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{- include "restamp.labels" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: {{ .Values.name }}-lease-view
+subjects:
+  - apiGroup: rbac.authorization.k8s.io
+    kind: Group
+    name: system:authenticated
 {{- include "restamp.grant" (dict "root" . "name" (print .Values.name "-registration") "namespace" "" "rules" (include "restamp.registrationRules" .)) }}
 {{- range .Values.namespaces | default (list "") }}
 {{- include "restamp.grant" (dict "root" $ "name" $.Values.name "namespace" . "rules" (include "restamp.watchRules" $)) }}

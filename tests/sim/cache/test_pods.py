@@ -116,7 +116,8 @@ def test_without_the_permission_a_bake_goes_by_the_status(sim, monkeypatch):
     assert status(sim, "web") == "baking"
     sim.pass_time("10s")
     report_healthy(sim, "web")
-    assert (status(sim, "web"), held(replica)) == ("current", None)
+    assert (status(sim, "web"), held(replica)) == ("unknown", None)
+    assert "set the chart's readPods" in sim.cli.status()["web"]["detail"]
     assert not sim.requests(kind="Pod", user=replica.name)
 
 

@@ -1,4 +1,4 @@
-"""What restamp's own records prove about pods. The stand-in keeps no managedFields to go by."""
+"""What the commands say that each pod has. The stand-in keeps no managedFields to go by."""
 
 import pytest
 
@@ -20,6 +20,7 @@ def wait(sim, ignored=(), changed_after=None):
 def test_after_a_rotation_only_the_new_pod_is_new_however_soon_it_starts(sim, may_patch):
     sim.start()
     deploy(sim, "web")
+    age(sim)
     run_pod(sim, "before", "web")
     run_pod(sim, "bare", spec=o.pod_spec(o.env_from("db")))
     age(sim)
@@ -29,30 +30,30 @@ def test_after_a_rotation_only_the_new_pod_is_new_however_soon_it_starts(sim, ma
         sim.refuse(403, message="cannot patch", verb="patch", manager="restamp-explain")
     assert has(sim) == {"before": "old", "bare": "old", "after": "new"}
     sim.delete("before", "Pod")
+    report_healthy(sim, "web")
     with pytest.raises(TimedOutError, match=r"pod/bare \(old\)"):
         wait(sim)
     wait(sim, ignored={"pod/bare"})
 
 
-def test_a_write_of_another_key_takes_the_right_to_patch_to_settle(sim):
+def test_a_write_of_another_key_leaves_a_pod_new_for_anyone_who_asks(sim):
     sim.start()
     deploy(sim, "web")
     run_pod(sim, "pod", "web")
     sim.set_secret("db", host="other")
     assert has(sim) == {"pod": "new"}
     sim.refuse(403, message="cannot patch", verb="patch", manager="restamp-explain")
-    assert has(sim) == {"pod": "unknown"}
-    assert "would settle" in str(sim.cli.notes)
+    assert (has(sim), sim.cli.notes) == ({"pod": "new"}, {})
 
 
-@pytest.mark.parametrize("lasts", ["300ms", "10s"])
-def test_a_pod_that_started_between_a_change_and_its_revert_is_not_called_new(sim, lasts):
+@pytest.mark.parametrize(("lasts", "at_first"), [("300ms", "unknown"), ("10s", "new")])
+def test_a_pod_that_started_between_a_change_and_its_revert_is_not_new_after(sim, lasts, at_first):
     sim.start()
     deploy(sim, "web", hold="true")
     age(sim)
     rotate(sim, "between", then=lasts)
     run_pod(sim, "pod", "web")
-    assert has(sim) == {"pod": "unknown"}
+    assert has(sim) == {"pod": at_first}
     rotate(sim, 0, then="100ms")
     assert has(sim) == {"pod": "unknown"}
     sim.pass_time("5s")
@@ -107,6 +108,7 @@ def test_a_pod_is_not_new_through_a_template_until_that_has_rendered(sim):
     sim.restart(replica)
     sim.pass_time("5s")
     run_pod(sim, "next", "web")
+    report_healthy(sim, "web")
     wait(sim)
 
 

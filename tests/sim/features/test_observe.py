@@ -14,10 +14,8 @@ from tests.sim.harness.playing import (
     report_healthy,
     start_pod,
 )
-from tests.sim.stories import deploy, rotate
+from tests.sim.stories import deploy, pod_requests, rotate
 from tests.support import objects as o
-
-LISTS_OF_PODS = {"verb": "list", "kind": "Pod", "user": "replica-1"}
 
 
 def mark(sim, value, marker="wave.pusher.com/config-hash", image=None):
@@ -123,26 +121,25 @@ def test_a_peer_delivers_a_change_and_its_needless_rollouts_are_counted(sim, mar
 
 
 @pytest.mark.parametrize("by_flag", [True, False])
-@pytest.mark.parametrize(
-    ("pods", "may_list", "rollouts"),
-    [("new", True, 0), ("new", False, 1), ("old new", True, 1), ("", True, 1)],
-)
-def test_leaving_rolls_only_what_may_be_stale(sim, by_flag, pods, may_list, rollouts):
+@pytest.mark.parametrize(("pods", "rollouts"), [("new", 0), ("old new", 1), ("", 1)])
+def test_leaving_rolls_only_what_may_be_stale(sim, by_flag, pods, rollouts):
     replica = sim.start(observe=by_flag)
-    if not may_list:
-        sim.refuse(403, **LISTS_OF_PODS)
     deploy(sim, "web", observe=str(not by_flag).lower())
     if "old" in pods:
         run_pod(sim, "old")
     rotate(sim, 1, then="15s")
     if "new" in pods:
         run_pod(sim, "new")
-    assert status(sim) == "would-roll"
+    sim.pass_time("1s")
+    report_healthy(sim, "web")
+    assert status(sim) == ("would-roll" if rollouts else "current")
     if by_flag:
         sim.restart(replica, observe=False)
     else:
         sim.annotate("web", o.ours(observe=None))
     sim.pass_time("10s")
+    if "old" in pods:
+        sim.delete("old", "Pod")
     report_healthy(sim, "web")
     assert (sim.rollouts("web"), status(sim)) == (rollouts, "current")
     rotate(sim, 2)
@@ -161,31 +158,28 @@ def test_pods_that_started_between_two_changes_do_not_settle_the_second(sim):
 
 
 def test_a_list_of_pods_that_fails_is_tried_again_before_anything_rolls(sim):
-    sim.start()
-    deploy(sim, "web", observe="true")
+    replica = sim.start(observe=True)
+    deploy(sim, "web")
     rotate(sim, 1, then="15s")
-    run_pod(sim, "new")
-    sim.refuse(500, **LISTS_OF_PODS)
-    sim.annotate("web", o.ours(observe=None))
-    sim.pass_time_until(lambda: sim.events("web", "ReadFailed"))
-    sim.heal()
+    with sim.block_webhook():
+        run_pod(sim, "new")
+        replica.stop()
+    with sim.refuse(500, verb="list", kind="Pod"):
+        sim.restart(replica, observe=False)
+        sim.pass_time("15s")
     sim.pass_time("40s")
     report_healthy(sim, "web")
     assert (sim.rollouts("web"), status(sim)) == (0, "current")
 
 
-def test_replaced_pods_end_would_roll_and_are_seldom_listed(sim):
+def test_replaced_pods_end_would_roll(sim):
     sim.start(observe=True)
     deploy(sim, "web")
-    sim.pass_time("10s")
-    assert not sim.requests(**LISTS_OF_PODS)
     rotate(sim, 1, then="15s")
-    listed = len(sim.requests(**LISTS_OF_PODS))
     run_pod(sim, "new")
-    sim.pass_time("5m", stride=2)
+    sim.pass_time("1s")
     report_healthy(sim, "web")
-    assert (sim.rollouts("web"), status(sim)) == (0, "current")
-    assert len(sim.requests(**LISTS_OF_PODS)) == listed + 1
+    assert (sim.rollouts("web"), status(sim), pod_requests(sim)) == (0, "current", [])
     assert notes(sim)["owes_stamp"]
 
 

@@ -179,7 +179,7 @@ def test_a_stamp_proves_nothing_about_an_unwatched_key(sim):
     run_pod(sim, "pod", "web")
     age(sim)
     write(sim, {"x.p12": "1"})
-    assert (has(sim)["pod"], has_key(sim, "x.p12")) == ("unknown", "unknown")
+    assert (has(sim)["pod"], has_key(sim, "x.p12")) == ("old", "old")
     assert has_key(sim, "a.crt") == "new"
     edit(sim, exclude_secrets=None)
     assert (has(sim)["pod"], has_key(sim, "x.p12")) == ("unknown", "unknown")

@@ -106,8 +106,8 @@ def test_each_rollout_has_its_own_keys_and_no_unwatched_one(sim):
     assert "hunter2" not in json.dumps([sim.get("web"), sim.all("Event"), str(sim.logs)])
 
 
-@pytest.mark.parametrize(("reads", "details"), [(ALL, ""), (ONE, " (key a)")])
-def test_an_edit_that_was_not_seen_leaves_only_a_sole_key(sim, reads, details):
+@pytest.mark.parametrize(("reads", "details"), [(ALL, " (keys a, b)"), (ONE, " (key a)")])
+def test_the_keys_are_known_after_a_restart_also_of_an_edit_while_it_was_down(sim, reads, details):
     replica = begin(sim, reads, hold="true")
     replica.stop()
     write(sim, {"a": "1"})

@@ -142,8 +142,8 @@ def test_a_replica_is_unready_after_15_s_without_the_api_server_and_then_recover
     assert (replica.unready, sim.rollouts("web")) == (None, 1)
 
 
-def test_a_source_is_dropped_also_while_a_rolling_touch_has_nothing_to_roll(sim):
-    """The write that could not read took the change along, and a refusal makes that uncertain."""
+def test_a_source_is_dropped_and_nothing_rolls_again_after_refused_touches(sim):
+    """The write that could not read took the change along."""
     replica = sim.start()
     sim.create(o.secret("db", password="0"), o.secret("old", a="0"))
     sim.create(o.workload("web", o.env_from("db"), o.env_from("old")))
@@ -151,7 +151,7 @@ def test_a_source_is_dropped_also_while_a_rolling_touch_has_nothing_to_roll(sim)
         rotate(sim, 1, then="100ms")
         with sim.refuse(500, verb="get", kind="Secret"):
             sim.replace(o.workload("web", o.env_from("db")))
-        sim.pass_time_until(lambda: sim.requests(**ROLLING_TOUCH))
+        sim.pass_time("30s")
     sim.pass_time("1m")
     assert list(sim.record("web")["sources"]) == ["Secret/db"]
     assert (sim.rollouts("web"), replica.metric("stale_workloads")) == (1, 0)

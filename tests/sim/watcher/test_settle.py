@@ -93,7 +93,8 @@ def test_a_rate_of_0_is_no_cap(sim):
     deploy(sim, "a", "b", "c", "d")
     rotate(sim, 1)
     first, *_, last = sim.requests(**ROLLING_TOUCH)
-    assert last.time - first.time < 0.01
+    # All four go within the gap that the default rate leaves between two.
+    assert last.time - first.time < 1 / 50
 
 
 @pytest.mark.no_cover

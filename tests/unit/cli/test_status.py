@@ -6,7 +6,6 @@ import pytest
 from pydantic import TypeAdapter
 
 from restamp.cli.common.report import WorkloadReport
-from restamp.cli.common.statuses import is_delivered, status_of
 from restamp.cli.plan.effects import plan_changes
 from restamp.cli.plan.sources import Edit
 from restamp.model.conditions import Condition
@@ -16,6 +15,7 @@ from restamp.stamp.compare import State
 from restamp.stamp.record import Record, Rollout, encode_record
 from restamp.watcher.evaluate import evaluate
 from restamp.watcher.reconcile import Standing
+from restamp.watcher.status import is_delivered, status_of
 from restamp.webhook.explanation import Explanation, SourceReport
 from tests.support import objects as o
 from tests.support.pure import NOW, observation_of, secret_id

@@ -26,19 +26,20 @@ class Finding(NamedTuple):
     is_older: bool
     has: Has
     evidence: str
-    # False only for an optional source that does not exist, which is a state that can last.
-    needs_action: bool
 
 
 class KnownSources(NamedTuple):
     histories: Mapping[SourceId, History]
     # The kinds that could not be listed.
     refused: Collection[str] = ()
+    # Those that have keys, and whose managedFields do not say when they were written.
+    undated: Collection[SourceId] = ()
 
     def history(self, source: SourceId) -> History:
         if source.kind in self.refused:
-            return History(source, f"you may not list {source.kind}s")
-        return self.histories.get(source) or History(source, f"the {source.kind} does not exist")
+            return History(source, unknown_because=f"you may not list {source.kind}s")
+        absent = History(source, unknown_because=f"the {source.kind} does not exist")
+        return self.histories.get(source) or absent
 
 
 def without_api_access(pod: Json) -> Json:
@@ -54,13 +55,16 @@ def findings_in(
     uses = uses_by_source(pod)
     histories = {source: known.history(source) for source in uses}
     for reader in readers_in(pod, workload, defaults, histories, {}, now):
-        source, (has, evidence, reason, is_older) = reader.source, reader.answer
-        if not is_older and reason not in (UnknownReason.UNREAD, UnknownReason.UNDATED):
+        source, (has, evidence, reason, is_older, _) = reader.source, reader.answer
+        is_absent = source not in known.histories and source.kind not in known.refused
+        if is_absent and not any(reference.required for _, reference in uses[source]):
+            continue
+        if reason is UnknownReason.NO_HISTORY and not is_older and source in known.undated:
+            evidence = "nothing says when its keys last changed"
+        elif not is_older and reason is not UnknownReason.UNREAD:
             continue
         if reason is UnknownReason.UNREAD and not histories[source].unknown_because:
             command = f"restamp status {source.kind.lower()}/{source.name}"
             evidence = f"it uses a snapshot's copy, which takes values to compare; run {command}"
-        is_absent = source not in known.histories and source.kind not in known.refused
-        needs_action = not is_absent or any(r.required for _, r in uses[source])
         where = (pod.namespace, reader.consumer, source, pod.name, reader.container)
-        yield Finding(*where, is_older, has, evidence, needs_action)
+        yield Finding(*where, is_older, has, evidence)

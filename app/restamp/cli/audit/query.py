@@ -12,19 +12,23 @@ from restamp.cli.audit.protection import (
     read_marks,
     runs_reloader_for_all,
 )
-from restamp.cli.common.pods import group_evidence
+from restamp.cli.common.histories import from_one_read, is_about, read_source
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.report import Surroundings
-from restamp.errors import ApiError, UserError
-from restamp.evidence.history import History, stored_evidence
+from restamp.errors import ApiError, SuppressStatus, UserError
+from restamp.evidence.history import History
+from restamp.evidence.stored import decode_history
 from restamp.kube.client import JSON, METADATA_LIST
-from restamp.kube.resources import NAMESPACES, PODS, SOURCES, Resource, name_of
-from restamp.model.objects import Json, entries, mapping, number
+from restamp.kube.discovery import Discovery
+from restamp.kube.resources import NAMESPACES, PODS, SOURCE_STATUSES, SOURCES, Resource, name_of
+from restamp.model.names import CONFIG_MAP
+from restamp.model.objects import Json, entries, mapping, number, text
 from restamp.model.options import NamespaceOptions
 from restamp.model.owners import Owners
 from restamp.model.pod import read_pod
 from restamp.model.source import SourceId, SourceMeta
 from restamp.model.workload import Workload, read_workload
+from restamp.model.writes import last_written, manager_entries
 
 # Called after each page with the resource's name, the count read, and the count remaining.
 OnPage = Callable[[str, int, int], None]
@@ -41,7 +45,7 @@ class Audit:
 
     @property
     def needs_action(self) -> bool:
-        return bool(self.unread) or any(finding.needs_action for finding in self.findings)
+        return bool(self.unread) or bool(self.findings)
 
 
 class Auditor:
@@ -54,7 +58,7 @@ class Auditor:
         now, namespaces = reader.client.clock.now(), await self._namespaces()
         marked = [found async for found in self._workloads()]
         workloads = [workload for workload, _ in marked]
-        known, metas = await self._sources(workloads)
+        known, metas = await self._sources()
         around = Surroundings(metas, workloads)
         owners = Owners(workloads)
         unlabelled = NamespaceOptions()
@@ -99,28 +103,47 @@ class Auditor:
                     )
                 yield workload, read_marks(workload, obj)
 
-    async def _sources(
-        self, workloads: list[Workload]
-    ) -> tuple[KnownSources, dict[SourceId, SourceMeta]]:
-        """Lists the sources' metadata.
-
-        Runs after the workloads are listed, so that evidence which predates a source's last
-        write is recognised as outdated.
-        """
-        evidence = group_evidence(map(stored_evidence, workloads))
-        histories, metas = {}, {}
+    async def _sources(self) -> tuple[KnownSources, dict[SourceId, SourceMeta]]:
+        stored, now = await self._stored_histories(), self._reader.client.clock.now()
+        histories, metas, undated = {}, {}, set()
         for kind, resource in SOURCES.items():
             async for obj in self._objects(resource, METADATA_LIST):
                 source = SourceId(kind, *name_of(obj))
                 # Neither keeps kubectl's last-applied annotation, which can hold the values.
                 metas[source] = read_meta(obj, self._reader.install)
-                histories[source] = History.of(source, obj)
-                if source in evidence:
-                    histories[source] = replace(histories[source], evidence=evidence[source])
+                history = histories[source] = from_one_read(source, obj, now)
+                if (kept := stored.pop(source, None)) and is_about(kept, obj):
+                    histories[source] = replace(kept, managers=history.managers)
+                if last_written(history.managers, None) is None and await self._has_keys(
+                    source, obj
+                ):
+                    undated.add(source)
         refused = [
             kind for kind, resource in SOURCES.items() if str(resource) in self._audit.unread
         ]
-        return KnownSources(histories, refused), metas
+        return KnownSources(histories, refused, undated), metas
+
+    async def _stored_histories(self) -> dict[SourceId, History]:
+        """They settle more pods, but an audit needs neither them nor restamp."""
+        reader, found = self._reader, {}
+        with SuppressStatus(403):
+            if await Discovery(reader.client).serves(SOURCE_STATUSES):
+                async for page in reader.client.pages(SOURCE_STATUSES.path(reader.namespace)):
+                    for obj in entries(page, "items"):
+                        named = mapping(obj, "status", "source")
+                        source = SourceId(text(named, "kind"), name_of(obj)[0], text(named, "name"))
+                        if history := decode_history(source, mapping(obj, "status")):
+                            found[source] = history
+        return found
+
+    async def _has_keys(self, source: SourceId, obj: Json) -> bool:
+        """For a source whose managedFields date no key. An empty one has nothing to be old."""
+        if manager_entries(obj) or entries(mapping(obj, "metadata"), "managedFields"):
+            return bool(manager_entries(obj))
+        with SuppressStatus(403):
+            if source.kind == CONFIG_MAP and (whole := await read_source(self._reader, source)):
+                return bool(whole.get("data") or whole.get("binaryData"))
+        return True
 
     async def _objects(
         self, resource: Resource, accept: str = JSON, is_needed: bool = False

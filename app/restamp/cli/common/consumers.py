@@ -1,34 +1,27 @@
 """Who reads one source, directly or through ConfigTemplates, and what each of them has."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.cli.common.pods import (
-    ask_consumers,
-    evidence_by_source,
-    histories_of,
-    judge_pods,
-    pods_reading,
-    read_source,
-)
+from restamp.cli.common.histories import histories_of, read_source
+from restamp.cli.common.pods import ask_consumers, judge_pods, pods_reading
 from restamp.cli.common.reader import READ_ONLY, ClusterReader
-from restamp.cli.common.stages import StagedRolloutReport, is_baking_for, staged_rollout_reports
+from restamp.cli.common.stages import StagedRolloutReport, staged_rollout_reports
 from restamp.cli.common.templates import downstream, through_template
 from restamp.errors import ApiError, UserError
 from restamp.evidence.history import History
-from restamp.evidence.readers import Reader
+from restamp.evidence.readers import Reader, uses_by_source
 from restamp.features.templates.graph import TemplateGraph
 from restamp.features.templates.syntax import TemplateError
 from restamp.features.templates.template import render
+from restamp.kube.resources import Resource
+from restamp.model.names import SECRET
+from restamp.model.pod import Pod
 from restamp.model.source import SourceId, fingerprints
-from restamp.model.text import quoted
+from restamp.model.text import listing, quoted
 from restamp.model.workload import Workload
-
-_NO_PATCH = (
-    "you may not patch workloads here, so restamp cannot be asked about its records; that would "
-    "settle pods whose keys were left alone by the source's last write"
-)
+from restamp.stamp.record import record_or_empty
 
 
 class Question(NamedTuple):
@@ -57,8 +50,14 @@ class Findings(NamedTuple):
     unrendered: list[SourceId]
     # The staged or ordered rollouts of the source and of the outputs made from it.
     staged_rollouts: list[StagedRolloutReport]
-    # Consumers whose rollout for the source may still fail and go back to the old value.
-    unbaked: list[Workload]
+    # The workloads whose records have the source or one of those outputs.
+    consumers: list[Workload]
+    # Of the source and of those outputs.
+    all_histories: Mapping[SourceId, History]
+    # Some workloads could not be listed, and may name the source in a list.
+    lacks_workloads: bool
+    # Workloads of other namespaces may watch the source, and were not looked at.
+    is_shared: bool
 
     @property
     def unread(self) -> list[str]:
@@ -75,19 +74,24 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
     now = reader.client.clock.now()
     graph = TemplateGraph(await reader.templates(reader.namespace, is_needed=True))
     outputs = downstream(graph, question.is_about, question.keys)
-    wanted = pods_reading(reader, reader.namespace, lambda s: question.is_about(s) or s in outputs)
-    pods = [pod async for pod in wanted]
+
+    def is_wanted(source: SourceId) -> bool:
+        return question.is_about(source) or source in outputs
+
+    workloads = await _workloads(reader)
+    by_list = [workload for workload in workloads if any(map(is_wanted, _only_listed(workload)))]
+    pods = [pod async for pod in pods_reading(reader, reader.namespace, is_wanted, by_list)]
+    if pulling := [f"pod/{pod.name}" for pod in pods if _pulls_with(pod, question)]:
+        reader.note(f"not waited for: {listing(pulling)} pulls its images with {question}")
     holding = await reader.namespaces_with(question.kind, question.name)
-    places = {*holding, *(pod.namespace for pod in pods)}
+    places = {*holding, *(s.namespace for pod in pods for s in uses_by_source(pod) if is_wanted(s))}
     asked = [SourceId(question.kind, namespace, question.name) for namespace in sorted(places)]
     # Check the outputs before reading their histories: in between, they can only get newer.
     stale = {o for o in outputs if not await _is_rendered(reader, graph, o)}
-    workloads, sources = await _workloads_in(reader, places), {*asked, *outputs}
+    sources = {*asked, *outputs}
     reports = await ask_consumers(reader, workloads, sources)
-    if reader.is_read_only:
-        reader.notes.pop(READ_ONLY, None)
-        reader.note(_NO_PATCH)
-    histories = await histories_of(reader, [*asked, *outputs], pods, evidence_by_source(reports))
+    reader.notes.pop(READ_ONLY, None)  # the answer does not rest on the webhook
+    histories = await histories_of(reader, [*asked, *outputs], pods)
     for source in asked:
         _refuse_unknown_keys(histories[source], question.keys)
     readers = await judge_pods(
@@ -95,7 +99,9 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
     )
     inputs = {source.namespace: histories[source] for source in asked}
     readers = [
-        through_template(found, inputs[found.pod.namespace], question.keys, found.source in stale)
+        through_template(
+            found, inputs[found.source.namespace], question.keys, found.source in stale
+        )
         if found.source in outputs
         else found
         for found in readers
@@ -112,31 +118,43 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
         readers,
         sorted(stale),
         [rollouts[source] for source in sorted(sources & rollouts.keys())],
-        [report.workload for report in reports if is_baking_for(report.workload, sources)],
+        [report.workload for report in reports],
+        {source: histories[source] for source in sources},
+        bool(reader.refused_workloads),
+        bool(reader.namespace) and any(histories[source].is_shared for source in asked),
     )
 
 
 def _refuse_unknown_keys(history: History, keys: Collection[str]) -> None:
     """Rejects a key that the source lacks: a typo has no readers, so it would look safe."""
     present = {key for entry in history.managers for key in entry.keys}
-    if history.managers and (absent := sorted(set(keys) - present)):
+    is_by_managers = history.managers and not history.live.has_every_key
+    lacking = set(keys) - present if is_by_managers else filter(history.live.lacks, keys)
+    if absent := sorted(lacking):
         name = history.source.seen_from(history.source.namespace)
         raise UserError(
             f"{name} has no key {quoted(absent[0])}; to ask about a removed key, leave out --key"
         )
 
 
-async def _workloads_in(reader: ClusterReader, namespaces: Collection[str]) -> list[Workload]:
-    """Lists these namespaces' workloads. A 403 only adds a note, as it only costs evidence."""
-    found = []
-    for namespace in sorted(namespaces):
-        try:
-            found += [w for w, _ in await replace(reader, namespace=namespace).find()]
-        except ApiError as error:
-            if error.status != 403:
-                raise
-            reader.note("you may not list workloads, whose records would settle more pods")
-    return found
+async def _workloads(reader: ClusterReader) -> list[Workload]:
+    try:
+        return [workload for workload, _ in await replace(reader, selector="").find()]
+    except ApiError as error:
+        if error.status != 403:
+            raise
+        reader.refused.add(Resource.of(reader.kinds[0]))
+        reader.note("you may not list workloads, whose records would settle more pods")
+        return []
+
+
+def _only_listed(workload: Workload) -> set[SourceId]:
+    """The sources that it watches although its pods do not name them."""
+    return record_or_empty(workload).entries.keys() - {r.source for r in workload.references}
+
+
+def _pulls_with(pod: Pod, question: Question) -> bool:
+    return question.kind == SECRET and question.name in pod.pull_secrets
 
 
 async def _is_rendered(reader: ClusterReader, graph: TemplateGraph, output: SourceId) -> bool:

@@ -10,6 +10,7 @@ from restamp.evidence.rule import Has, UnknownReason
 from restamp.model.kinds.table import JOB
 from restamp.model.objects import Json
 from restamp.model.times import timestamp
+from restamp.model.writes import last_written
 from restamp.stamp.record import record_or_empty
 
 
@@ -31,12 +32,12 @@ def source_line(history: History, keys: Sequence[str], with_namespace: bool) -> 
     name = history.source.seen_from("" if with_namespace else history.source.namespace)
     if history.unknown_because:
         return history.unknown_because + f" in {history.source.namespace}" * with_namespace
-    changed = history.last_changed(tuple(sorted(keys)) or None)
-    return (
-        f"{name} last changed at {timestamp(changed)}"
-        if changed
-        else f"{name} does not say when it last changed"
-    )
+    wanted = tuple(sorted(keys)) or None
+    if change := history.last_change(wanted):
+        return f"{name} last changed at {timestamp(change.time)}"
+    if written := last_written(history.managers, wanted):
+        return f"{name} was last written at {timestamp(written)}, and is not known to have changed"
+    return f"{name} is not known to have changed"
 
 
 def show_readers(readers: Sequence[Reader], with_namespace: bool) -> None:

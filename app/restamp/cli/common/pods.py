@@ -1,23 +1,31 @@
 """Finds out which content of some sources each pod has. Needs only read access."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import (
+    AsyncIterator,
+    Callable,
+    Collection,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+)
 from dataclasses import replace
 
+from restamp.cli.common.histories import histories_of
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.report import WorkloadReport
 from restamp.errors import ApiError
-from restamp.evidence.history import Evidence, History, stored_evidence
-from restamp.evidence.readers import Reader, earlier_nodes, readers_in, uses_by_source
-from restamp.kube.client import JSON, METADATA
-from restamp.kube.resources import PODS, name_of, source_path
+from restamp.evidence.history import History
+from restamp.evidence.readers import Reader, readers_in, uses_by_source
+from restamp.kube.resources import PODS, name_of
 from restamp.model import names
-from restamp.model.objects import Json, annotations, entries, mapping
+from restamp.model.objects import Json, annotations, entries, mapping, text
 from restamp.model.options import NamespaceOptions
 from restamp.model.owners import Owners
-from restamp.model.pod import Pod, read_pod
+from restamp.model.pod import Pod, credentials, read_pod
 from restamp.model.references import sites
-from restamp.model.source import SourceId, fingerprints
+from restamp.model.source import SourceId
 from restamp.model.workload import Workload
 from restamp.stamp.copies import decode_copies, origin_of
 from restamp.stamp.record import record_or_empty
@@ -25,22 +33,35 @@ from restamp.webhook.explanation import Explanation
 
 _AT_ONCE = 16
 
-EvidenceBySource = Mapping[SourceId, Collection[Evidence]]
-
 
 async def pods_reading(
-    reader: ClusterReader, namespace: str, is_wanted: Callable[[SourceId], bool]
+    reader: ClusterReader,
+    namespace: str,
+    is_wanted: Callable[[SourceId], bool],
+    listing: Collection[Workload] = (),
 ) -> AsyncIterator[Pod]:
-    """Yields the pods that name a wanted source. Raises on 403: an empty list would look safe."""
+    """Yields the pods that name a wanted source, and those of the workloads in `listing`.
+
+    Raises on 403: an empty list would look safe.
+    """
+    owners = Owners(listing)
     async for page in reader.client.pages(PODS.path(namespace)):
         for obj in entries(page, "items"):
             # Check the names first: most pods do not match, and `read_pod` costs far more.
-            where = name_of(obj)[0]
-            listed = decode_copies(annotations(obj).get(names.COPIES), where)
-            ephemeral = {"spec": {"containers": mapping(obj, "spec").get("ephemeralContainers")}}
-            named = (SourceId(s.kind, where, s.name) for o in (obj, ephemeral) for s in sites(o))
-            if any(is_wanted(origin_of(name, listed)) for name in named) and (pod := read_pod(obj)):
+            is_named = any(map(is_wanted, _named_by(obj)))
+            if (is_named or listing) and (pod := read_pod(obj)) and (is_named or owners.of(pod)):
                 yield pod
+
+
+def _named_by(pod: Json) -> Iterator[SourceId]:
+    namespace, spec = name_of(pod)[0], mapping(pod, "spec")
+    listed = decode_copies(annotations(pod).get(names.COPIES), namespace)
+    for holder in (pod, {"spec": {"containers": spec.get("ephemeralContainers")}}):
+        for site in sites(holder):
+            yield origin_of(SourceId(site.kind, namespace, site.name), listed)
+    yield from (reference.source for reference in credentials(spec, namespace))
+    for secret in entries(spec, "imagePullSecrets"):
+        yield SourceId(names.SECRET, namespace, text(secret, "name"))
 
 
 async def ask_consumers(
@@ -55,63 +76,6 @@ async def ask_consumers(
 
     consumers = [w for w in workloads if any(s in sources for s in record_or_empty(w).entries)]
     return await asyncio.gather(*map(ask, consumers))
-
-
-def evidence_by_source(reports: Iterable[WorkloadReport]) -> EvidenceBySource:
-    """Collects evidence from the webhook's answers, or else from each workload's notes."""
-    return group_evidence(
-        evidence_in(r.explanation) or stored_evidence(r.workload) for r in reports
-    )
-
-
-def evidence_in(explanation: Explanation) -> dict[SourceId, Evidence]:
-    return {source.id: source.sighting for source in explanation.sources if source.sighting}
-
-
-def group_evidence(found: Iterable[Mapping[SourceId, Evidence]]) -> EvidenceBySource:
-    """Groups evidence by source without duplicates, because each is checked against every pod."""
-    distinct: dict[SourceId, dict[object, Evidence]] = {}
-    for source, evidence in (item for by_source in found for item in by_source.items()):
-        alike = (
-            evidence.keys,
-            evidence.version,
-            evidence.stamp,
-            evidence.was_immutable,
-            *evidence.changed,
-        )
-        known = distinct.setdefault(source, {}).get(alike)
-        if known is None or (evidence.seen or 0) < (known.seen or 0):
-            distinct[source][alike] = evidence
-    return {source: list(evidence.values()) for source, evidence in distinct.items()}
-
-
-async def histories_of(
-    reader: ClusterReader,
-    sources: Collection[SourceId],
-    pods: Sequence[Pod],
-    evidence: EvidenceBySource,
-) -> dict[SourceId, History]:
-    """Reads each source's history.
-
-    Collect `evidence` first, so that any which predates a source's last write is recognised as
-    outdated.
-    """
-    slots = asyncio.Semaphore(_AT_ONCE)
-    pods_of = {source: list[Pod]() for source in sources}
-    copies: dict[SourceId, set[SourceId]] = {source: set() for source in sources}
-    for pod in pods:
-        for source, uses in uses_by_source(pod).items():
-            if source in pods_of:
-                pods_of[source].append(pod)
-                copies[source].update(r.source for _, r in uses if r.source != source)
-
-    async def read(source: SourceId) -> History:
-        async with slots:
-            history = await _history(reader, source, copies[source])
-        nodes = earlier_nodes(pods_of[source], source, history.created)
-        return replace(history, evidence=evidence.get(source, ()), earlier_nodes=nodes)
-
-    return dict(zip(sources, await asyncio.gather(*map(read, sources)), strict=True))
 
 
 async def judge_pods(
@@ -156,31 +120,5 @@ async def readers_around(
         reader.note("you may not list pods and workloads, so other pods are left out of account")
         return []
     read = watched & {source for pod in pods for source in uses_by_source(pod)}
-    evidence = group_evidence(evidence_in(report.explanation) for report in reports)
-    histories = await histories_of(reader, read, pods, evidence)
+    histories = await histories_of(reader, read, pods)
     return await judge_pods(reader, pods, workloads, reports, histories, {}, now)
-
-
-async def read_source(reader: ClusterReader, source: SourceId, accept: str = JSON) -> Json | None:
-    return await reader.client.get(source_path(source), accept=accept)
-
-
-async def _history(
-    reader: ClusterReader, source: SourceId, copies: Collection[SourceId]
-) -> History:
-    """Reads one source's history. Fetches values only to fingerprint them against copies."""
-    name = source.seen_from(source.namespace)
-    try:
-        if (obj := await read_source(reader, source, JSON if copies else METADATA)) is None:
-            return History(source, f"{name} does not exist")
-        found = {copy.name: await read_source(reader, copy) for copy in copies}
-    except ApiError as error:
-        if error.status != 403:
-            raise
-        return History(source, f"you may not get {name}")
-    # A copy that is not immutable may have been edited since the pod read it.
-    contents = {
-        n: fingerprints(source.kind, c) for n, c in found.items() if c and c.get("immutable")
-    }
-    content = fingerprints(source.kind, obj) if copies else None
-    return replace(History.of(source, obj), content=content, copies=contents)

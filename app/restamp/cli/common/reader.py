@@ -54,6 +54,8 @@ class ClusterReader:
     notes: dict[str, None] = field(default_factory=dict)
     # What the user may not list.
     refused: set[Resource] = field(default_factory=set)
+    # When each version of a source was first read.
+    first_reads: dict[tuple[SourceId, str], float] = field(default_factory=dict)
     # Whether a dry run was refused since `reports` last began, and whether RBAC was the reason.
     _was_refused: bool = field(default=False, init=False)
     is_read_only: bool = field(default=False, init=False)

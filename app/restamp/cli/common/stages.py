@@ -1,6 +1,6 @@
 """Reports how far a source's staged rollout has come."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from restamp.cli.common.output import say, table
@@ -8,15 +8,12 @@ from restamp.cli.common.report import WorkloadReport
 from restamp.features.stages.consumers import consumer_of
 from restamp.features.stages.rollout import Stage
 from restamp.features.stages.scheduler import schedule, staged_rollouts
-from restamp.features.stages.verification import progress_of_stamp
 from restamp.model.conditions import Reason
-from restamp.model.kind import Phase
 from restamp.model.objects import Json
 from restamp.model.source import SourceId
 from restamp.model.text import listing
-from restamp.model.workload import Workload, WorkloadId
+from restamp.model.workload import WorkloadId
 from restamp.stamp.observation import Observation
-from restamp.stamp.record import record_or_empty
 from restamp.watcher.holds import holds_on
 from restamp.watcher.scheduling import Consumer, Result
 
@@ -85,20 +82,6 @@ def turns(rollouts: Mapping[SourceId, StagedRolloutReport]) -> dict[WorkloadId, 
             turn = (entry.stage, ", ".join(words))
             found[entry.workload] = max(turn, found.get(entry.workload, turn))
     return found
-
-
-def is_baking_for(workload: Workload, sources: Collection[SourceId]) -> bool:
-    """Whether a rollout for one of these sources is not yet good. Needs only the notes."""
-    record = record_or_empty(workload)
-    if not (record.is_unbaked and record.verification) or workload.progress.phase is Phase.EMPTY:
-        return False
-    return any(
-        SourceId.parse(n, workload.id.namespace) in sources for n in record.verification.sources
-    )
-
-
-def has_failed(workload: Workload) -> bool:
-    return progress_of_stamp(workload, record_or_empty(workload)).phase is Phase.FAILED
 
 
 def _consumer_state(

@@ -2,134 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from enum import StrEnum
 from typing import NamedTuple
 
-from restamp.cli.common.pods import evidence_in, readers_around
-from restamp.cli.common.reader import ClusterReader
+from restamp.cli.common.reader import READ_ONLY, ClusterReader
 from restamp.cli.common.report import WorkloadReport
+from restamp.cli.common.stored_statuses import StoredStatus, stored_statuses
 from restamp.cli.common.targets import Target
 from restamp.cli.common.templates import unobserved, unrendered
 from restamp.features.templates.graph import TemplateGraph
 from restamp.kube.resources import EVENTS, version_of
-from restamp.model.conditions import HOLDS, REASONS, Condition, EventReason, Reason, StatusReason
+from restamp.model.conditions import REASONS, Condition, EventReason, StatusReason
 from restamp.model.objects import Json, mapping, text
-from restamp.model.source import SourceId
 from restamp.model.times import timestamp
-from restamp.model.workload import WorkloadId
 from restamp.stamp.compare import State
-from restamp.stamp.observation import Observation
 from restamp.watcher.evaluate import Verdict, evaluate
-from restamp.webhook.explanation import Explanation
-
-
-class WorkloadStatus(StrEnum):
-    CURRENT = "current"
-    ROLLING = "rolling"
-    BAKING = "baking"
-    FAILED = "failed"
-    STALE = "stale"
-    HELD = "held"
-    WOULD_ROLL = "would-roll"
-    NOT_ROLLED = "stamped-not-rolled"
-    PINNED = "pinned"
-    BLOCKED = "blocked"
-    ADOPTED_OLDER = "adopted-older"
-    UNMANAGED = "unmanaged"
-    UNKNOWN = "unknown"
-
-
-class Status(NamedTuple):
-    word: WorkloadStatus
-    detail: str = ""
-    sources: tuple[str, ...] = ()
-    since: str | None = None
-    until: str | None = None
-
-
-_WORDS: dict[str, WorkloadStatus] = dict.fromkeys(HOLDS, WorkloadStatus.HELD) | {
-    StatusReason.UNMANAGED: WorkloadStatus.UNMANAGED,
-    Reason.WOULD_ROLL: WorkloadStatus.WOULD_ROLL,
-    Reason.SOURCE_MISSING: WorkloadStatus.BLOCKED,
-    Reason.TOO_MANY_SOURCES: WorkloadStatus.BLOCKED,
-    Reason.LIMIT_EXCEEDED: WorkloadStatus.BLOCKED,
-    Reason.SOURCE_RECREATED: WorkloadStatus.UNKNOWN,
-    Reason.NEWER_RECORD: WorkloadStatus.UNKNOWN,
-    Reason.PINNED: WorkloadStatus.PINNED,
-    StatusReason.ROLLING: WorkloadStatus.ROLLING,
-    StatusReason.BAKING: WorkloadStatus.BAKING,
-    Reason.ROLLOUT_FAILED: WorkloadStatus.FAILED,
-    Reason.STAMPED_NOT_ROLLED: WorkloadStatus.NOT_ROLLED,
-    Reason.EVICTION_BLOCKED: WorkloadStatus.NOT_ROLLED,
-    Reason.EVICTION_STOPPED: WorkloadStatus.NOT_ROLLED,
-    StatusReason.NO_PODS: WorkloadStatus.NOT_ROLLED,
-    StatusReason.TEMPLATE_FAILING: WorkloadStatus.BLOCKED,
-    StatusReason.UNVERIFIED: WorkloadStatus.UNKNOWN,
-    StatusReason.OLDER_PODS: WorkloadStatus.ADOPTED_OLDER,
-}
-
-
-def status_of(verdict: Verdict, observation: Observation, explanation: Explanation) -> Status:
-    """Turns the verdict's first condition into a status. An unmapped reason gives `stale`."""
-    status = _status(verdict, observation, explanation)
-    if not explanation.is_observed:
-        return status
-    parts = [status.detail, "observed" * (status.word is not WorkloadStatus.WOULD_ROLL)]
-    if spared := observation.record.notes.spared:
-        parts.append(f"restamp would have spared it {spared} rollout{'s' * (spared > 1)}")
-    return status._replace(detail="; ".join(filter(None, parts)))
-
-
-def _status(verdict: Verdict, observation: Observation, explanation: Explanation) -> Status:
-    if not verdict.conditions:
-        return Status(WorkloadStatus.CURRENT)
-    first, last = verdict.conditions[0], observation.record.rollout
-    word, detail = _WORDS.get(first.reason, WorkloadStatus.STALE), first.message
-    cause = f"for {last.cause}" if last and not last.superseded else "a new pod template"
-    if first is observation.last_event and not observation.changed:
-        return Status(word, detail)
-    if first.reason == Reason.SOURCE_MISSING:
-        detail = f"{observation.named(first.sources)} is missing, or lacks a key"
-    elif changed := verdict.find(StatusReason.SOURCE_CHANGED):
-        return _stale(first, changed, observation, explanation)
-    elif word in (WorkloadStatus.ROLLING, WorkloadStatus.BAKING, WorkloadStatus.FAILED):
-        detail = cause if word is WorkloadStatus.ROLLING else f"{cause}: {detail}"
-    return Status(word, detail, _short_names(first, observation))
-
-
-def is_delivered(verdict: Verdict) -> bool:
-    """Whether there is nothing left to wait for."""
-    harmless = (StatusReason.NO_PODS, StatusReason.OLDER_PODS)
-    return all(condition.reason in harmless for condition in verdict.conditions)
-
-
-def needs_action(verdict: Verdict) -> bool:
-    """Whether a managed workload's pods are not known to run on its current config."""
-    harmless = (StatusReason.NO_PODS, StatusReason.UNMANAGED)
-    return any(condition.reason not in harmless for condition in verdict.conditions)
-
-
-def _stale(
-    first: Condition, changed: Condition, observation: Observation, explanation: Explanation
-) -> Status:
-    # The watcher may have started after the edit, and the source may have been edited again.
-    times = [source.edited for source in explanation.in_state(State.CHANGED) if source.edited]
-    times += [timestamp(seen)] if (seen := explanation.standing.stale_since) else []
-    since, names = min(times, default=None), _short_names(changed, observation)
-    if first.reason in HOLDS:
-        until = timestamp(first.until) if first.until else None
-        return Status(
-            _WORDS[first.reason], f"{changed.message}; {first.message}", names, since, until
-        )
-    detail = changed.message + (f" at {since}" if since else "")
-    detail += "" if first is changed else f"; {first.message}"
-    return Status(WorkloadStatus.STALE, detail, names, since)
-
-
-def _short_names(condition: Condition, observation: Observation) -> tuple[str, ...]:
-    return tuple(
-        source.seen_from(observation.workload.id.namespace) for source in condition.sources
-    )
+from restamp.watcher.status import Status, WorkloadStatus, is_delivered, status_of
 
 
 class Row(NamedTuple):
@@ -150,34 +37,52 @@ async def statuses(
     if managed:
         events = await reader.listed(EVENTS, reader.namespace, fieldSelector="source=restamp")
     reported = _open_conditions(events)
-    adopted = [report for report in managed if _is_adopted(report)]
-    older: dict[WorkloadId, set[SourceId]] = {}
-    for found in await readers_around(reader, adopted, with_others=False) if adopted else ():
-        if found.workload and found.answer.is_older:
-            older.setdefault(found.workload.id, set()).add(found.source)
-
-    rows = []
-    for report in reports:
-        workload, explanation = report.workload, report.explanation
-        observation = replace(
-            report.observation(reported.get(workload.uid)),
-            unknown=[*explanation.doubts, *unobserved(report, templates)],
-            unrendered=unrendered(report, templates),
-            newer_than_pods=tuple(
-                s for s in explanation.watched if s in older.get(workload.id, ())
-            ),
-        )
-        verdict = evaluate(observation, reader.client.clock.now())
-        rows.append(Row(report, status_of(verdict, observation, explanation), verdict))
-    return rows
+    now = reader.client.clock.now()
+    rows = [_row(report, reported.get(report.workload.uid), templates, now) for report in reports]
+    # The webhook knows the records, and only the leader knows the pods.
+    asked = [row.report for row in rows if _needs_stored(row, reader)]
+    verified = {report.workload.id for report in asked if report.explanation.is_verified}
+    stored = await stored_statuses(reader, [report.workload for report in asked], verified)
+    if any(found.status.word is not WorkloadStatus.UNKNOWN for found in stored.values()):
+        reader.notes.pop(READ_ONLY, None)
+    return [_with_stored(row, stored.get(row.report.workload.id)) for row in rows]
 
 
-def _is_adopted(report: WorkloadReport) -> bool:
-    """Whether the workload watches a source that was adopted, with no stamp made for it."""
-    evidence = evidence_in(report.explanation).values()
-    if report.workload.stamp and evidence:
-        return any(each.seen and not each.stamp for each in evidence)
-    return report.workload.stamp is None and report.last_rollout is None
+def _row(
+    report: WorkloadReport, last_event: Condition | None, templates: TemplateGraph, now: float
+) -> Row:
+    explanation = report.explanation
+    observation = replace(
+        report.observation(last_event),
+        unknown=[*explanation.doubts, *unobserved(report, templates)],
+        unrendered=unrendered(report, templates),
+    )
+    verdict = evaluate(observation, now)
+    # The watcher may have started after the edit, and the source may have been edited again.
+    times = [source.edited for source in explanation.in_state(State.CHANGED) if source.edited]
+    times += [timestamp(seen)] if (seen := explanation.standing.stale_since) else []
+    status = status_of(verdict, observation, explanation.is_observed, min(times, default=None))
+    return Row(report, status, verdict)
+
+
+def _needs_stored(row: Row, reader: ClusterReader) -> bool:
+    """Whether the record gives no reason against `current`, or the caller may not ask about it."""
+    explanation = row.report.explanation
+    if explanation.unmanaged:
+        return False
+    if not explanation.is_verified:
+        of_templates = (StatusReason.TEMPLATE_FAILING, StatusReason.TEMPLATE_PENDING)
+        return reader.is_read_only and not row.verdict.find(*of_templates)
+    return is_delivered(row.verdict)
+
+
+def _with_stored(row: Row, stored: StoredStatus | None) -> Row:
+    if stored is None:
+        return row
+    is_unproven = stored.status.word is WorkloadStatus.UNKNOWN
+    if is_unproven and not row.report.explanation.is_verified:
+        return row  # what its record and its Events say
+    return Row(row.report, stored.status, row.verdict._replace(conditions=stored.conditions))
 
 
 def _open_conditions(events: list[Json]) -> dict[str, Condition]:

@@ -79,7 +79,8 @@ def through_template(
         reason = UnknownReason.UNREAD if origin.unknown_because else UnknownReason.TEMPLATE
         return reader._replace(answer=Answer(Has.UNKNOWN, why, reason))
     # The output may have changed for another input, or for an edit of its template.
-    changed = origin.last_changed(tuple(sorted(keys)) or None)
+    change = origin.last_change(tuple(sorted(keys)) or None)
+    changed = change.time if change else 0
     is_unsure = answer.has is Has.OLD and (reader.pod.started or 0) + 1 + MARGIN > changed
     has = Has.UNKNOWN if is_unsure else answer.has
     return reader._replace(

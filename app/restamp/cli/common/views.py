@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from restamp.cli.common.output import say, table
 from restamp.cli.common.report import WorkloadReport
-from restamp.cli.common.statuses import Status
 from restamp.model.objects import Json, entries, mapping, number, text
 from restamp.model.source import SourceId
 from restamp.model.times import timestamp
 from restamp.model.workload import Workload
 from restamp.stamp.causes import ConfigRollout, last_config_rollout
 from restamp.stamp.record import record_of
+from restamp.watcher.status import Status
 from restamp.webhook.explanation import SourceReport
 
 

@@ -12,8 +12,8 @@ from restamp.errors import UsageError, UserError
 if TYPE_CHECKING:
     from restamp.cli.common.reader import ClusterReader
     from restamp.cli.common.report import WorkloadReport
-    from restamp.cli.common.statuses import Status
     from restamp.cli.common.targets import Target
+    from restamp.watcher.status import Status
 
     Explained = list[tuple[WorkloadReport, Status | None]]
 

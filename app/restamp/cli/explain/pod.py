@@ -5,15 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from restamp.cli.common.histories import histories_of
 from restamp.cli.common.output import Format, print_data, say, table
 from restamp.cli.common.pod_views import advice_on, reader_data
-from restamp.cli.common.pods import (
-    ask_consumers,
-    evidence_by_source,
-    histories_of,
-    judge_pods,
-    pods_reading,
-)
+from restamp.cli.common.pods import ask_consumers, judge_pods, pods_reading
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.revisions import events_of, time_of, with_causes
 from restamp.cli.common.views import rollout_data, rollout_line
@@ -38,8 +33,6 @@ from restamp.model.times import parse_timestamp, timestamp
 from restamp.model.workload import Workload
 
 _EVICTED = re.compile(r"pod/([-.a-z0-9]+)")
-# Kubernetes mounts it in nearly every pod, with the service account's token.
-_ROOT_CA = "kube-root-ca.crt"
 _REVISION_LABEL = "controller-revision-hash"
 
 
@@ -132,11 +125,13 @@ def _last_message(events: Sequence[Json], time: float) -> str:
 async def _readers(
     reader: ClusterReader, pod: Pod, workloads: Sequence[Workload], now: float
 ) -> list[Reader]:
-    sources = uses_by_source(pod).keys() - {SourceId(names.CONFIG_MAP, pod.namespace, _ROOT_CA)}
+    sources = uses_by_source(pod).keys() - {
+        SourceId(names.CONFIG_MAP, pod.namespace, names.ROOT_CA)
+    }
     reports = await ask_consumers(reader, workloads, sources)
     # Other pods show whether this pod's node still serves a recreated source's old content.
     others = [other async for other in pods_reading(reader, pod.namespace, sources.__contains__)]
-    histories = await histories_of(reader, sources, [pod, *others], evidence_by_source(reports))
+    histories = await histories_of(reader, sources, [pod, *others])
     return await judge_pods(reader, [pod], workloads, reports, histories, {}, now)
 
 

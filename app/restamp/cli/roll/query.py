@@ -8,7 +8,7 @@ from restamp.cli.common.consumers import Question, find_readers
 from restamp.cli.common.pod_views import advice_on
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.report import WorkloadReport
-from restamp.cli.common.statuses import Row, WorkloadStatus, statuses
+from restamp.cli.common.statuses import Row, statuses
 from restamp.cli.common.targets import Target, is_named
 from restamp.errors import ApiError
 from restamp.evidence.readers import Reader
@@ -17,10 +17,13 @@ from restamp.kube.resources import path_of
 from restamp.model import names
 from restamp.model.conditions import Condition, Reason, StatusReason
 from restamp.model.objects import annotations
+from restamp.model.source import SourceId
 from restamp.model.text import listing
 from restamp.model.workload import read_workload
+from restamp.stamp.compare import State
 from restamp.stamp.record import record_of
-from restamp.stamp.request import Refresh, TouchRequest, WarningCode, warnings_with
+from restamp.stamp.request import AnyTouchRequest, Refresh, TouchRequest, WarningCode, warnings_with
+from restamp.watcher.status import WorkloadStatus
 
 _OBSERVED = f"{WarningCode.OBSERVED}; use kubectl rollout restart, or end observe mode"
 _WITH_CURRENT_CONFIG = (WorkloadStatus.CURRENT, WorkloadStatus.ROLLING, WorkloadStatus.BAKING)
@@ -73,8 +76,9 @@ async def _roll_one(
     if (freeze := report.freeze) and not force:
         return RollResult(report, False, _frozen(freeze))
     try:
-        request = TouchRequest.FORCE if force else TouchRequest.ROLL
-        reply = await reader.client.touch(path_of(report.workload.id), request, dry_run=dry_run)
+        reply = await reader.client.touch(
+            path_of(report.workload.id), _request(row, force), dry_run=dry_run
+        )
     except ApiError as error:
         return RollResult(report, False, f"not rolled: {error}")
     if warnings_with(WarningCode.FROZEN, reply.warnings):
@@ -84,6 +88,14 @@ async def _roll_one(
             report, False, "not rolled: the webhook did not answer; run restamp doctor"
         )
     return RollResult(report, True, _rolled(listing(row.status.sources), dry_run))
+
+
+def _request(row: Row, force: bool) -> AnyTouchRequest:
+    workload = row.report.workload
+    if row.report.explanation.in_state(State.CHANGED):
+        return TouchRequest.FORCE if force else TouchRequest.ROLL
+    # Its record agrees, and the leader has found a pod with old content.
+    return Refresh.of(workload, SourceId.parse(row.status.sources[0], workload.id.namespace), force)
 
 
 def _rolled(cause: str, dry_run: bool) -> str:
@@ -121,9 +133,15 @@ async def _refresh(
     reader: ClusterReader, row: Row, readers: Sequence[Reader], force: bool, dry_run: bool
 ) -> tuple[bool, str]:
     report, status, verdict = row
-    watched = set(report.explanation.watched)
-    if not (sources := sorted(watched & {found.source for found in readers})):
+    watched, workload = set(report.explanation.watched), report.workload
+    watched |= {r.source for r in readers if r.container not in workload.containers}
+    if report.explanation.unmanaged or watched.isdisjoint(found.source for found in readers):
         return True, f"not rolled: {advice_on(readers[0])}"
+    # The pods of an earlier stamp are being replaced already, unless the record shows a change.
+    changed = {source.id for source in report.explanation.in_state(State.CHANGED)}
+    sources = sorted(
+        watched & {r.source for r in readers if r.source in changed or r.is_worth_a_roll}
+    )
     if report.explanation.is_observed:
         return False, _OBSERVED
     if canary := verdict.find(Reason.CANARY):
@@ -137,7 +155,9 @@ async def _refresh(
     for source in sources:
         try:
             reply = await reader.client.touch(
-                path_of(report.workload.id), Refresh.of(source, force), dry_run=dry_run
+                path_of(report.workload.id),
+                Refresh.of(report.workload, source, force),
+                dry_run=dry_run,
             )
         except ApiError as error:
             return False, f"not rolled: {error}"

@@ -11,7 +11,7 @@ from restamp.cli.common.output import Format, print_data, say
 from restamp.cli.common.session import Session, Targets, question_of, targets_of, with_session
 from restamp.errors import TimedOutError, UsageError, UserError
 from restamp.model.objects import Json
-from restamp.model.text import listing, one_line
+from restamp.model.text import one_line
 from restamp.model.times import parse_duration, parse_rfc3339
 
 if TYPE_CHECKING:
@@ -126,6 +126,7 @@ def _for_source(
     from restamp.cli.common.stages import staged_rollout_data, staged_rollout_line
     from restamp.cli.common.targets import parse_consumers
     from restamp.cli.wait.query import wait_for_readers
+    from restamp.cli.wait.revocation import verdict_line
     from restamp.evidence.readers import is_among
     from restamp.evidence.rule import Has
 
@@ -158,15 +159,11 @@ def _for_source(
             said.add(line)
             transcript.say(line)
 
-    readers = transcript.run(
+    findings = transcript.run(
         session,
         lambda reader: wait_for_readers(reader, question, changed_after, accepted, seconds, show),
-    ).readers
-    pods = {(found.pod.namespace, found.pod.name) for found in readers}
-    ignored = {found.consumer for found in readers if found.answer.has is not Has.NEW}
-    but = f", but for {listing(sorted(ignored))}, which you ignore" if ignored else ""
-    found_to = f"every pod that reads {question} ({len(pods)}) has its live content{but}"
-    message = f"Safe to revoke: {found_to if pods else f'no pod reads {question}'}."
+    )
+    message = verdict_line(findings, question, changed_after)
     if not transcript.end("done", message):
         say(message)
 

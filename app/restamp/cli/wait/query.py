@@ -5,20 +5,26 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import replace
 
 from restamp.cli.common.consumers import Findings, Question, find_readers
+from restamp.cli.common.histories import DOES_NOT_EXIST
 from restamp.cli.common.pods import readers_around
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.report import WorkloadReport
-from restamp.cli.common.stages import has_failed
-from restamp.cli.common.statuses import Row, WorkloadStatus, is_delivered, statuses
+from restamp.cli.common.statuses import Row, statuses
 from restamp.cli.common.targets import Target, is_named
+from restamp.cli.wait.revocation import unfinished
 from restamp.errors import ApiError, TimedOutError, UserError
 from restamp.evidence.readers import is_among
 from restamp.evidence.rule import Has
 from restamp.model.source import SourceId
 from restamp.model.text import listing
 from restamp.model.workload import WorkloadId
+from restamp.watcher.status import WorkloadStatus, is_delivered
 
 _POLL_EVERY = 0.5
+_ENDINGS = {
+    "failed": "has failed on the new content",
+    "pinned": "was rolled back, and is pinned to older config",
+}
 # Seconds that a stop must last to count: the watcher may not yet have seen a fresh correction.
 _STOP_GRACE_PERIOD = 3.0
 
@@ -75,10 +81,12 @@ async def wait(
             raise UserError(f"the rollout of {failed} has failed")
         if pinned := _named(rows, WorkloadStatus.PINNED):
             raise UserError(f"{pinned} was rolled back, and is pinned to older config")
+        if older := next((r for r in rows if r.status.word is WorkloadStatus.ADOPTED_OLDER), None):
+            raise UserError(f"{older.report.name} is adopted-older: {older.status.detail}")
         stopped = [r for r in rows if any(c.is_stopped for c in r.verdict.conditions)]
         stopped_since = (stopped_since or now) if stopped else None
         if stopped_since and now - stopped_since >= _STOP_GRACE_PERIOD:
-            raise UserError(f"{stopped[0].report.name} will not roll: {stopped[0].status.detail}")
+            raise UserError(f"{stopped[0].report.name} {_why_stopped(stopped[0])}")
         return [f"{r.name} ({s.word})" for r, s, verdict in rows if not is_delivered(verdict)]
 
     await poll(reader, check, seconds)
@@ -100,13 +108,21 @@ async def _note_uncovered(reader: ClusterReader, reports: Sequence[WorkloadRepor
         )
 
 
+def _why_stopped(row: Row) -> str:
+    is_unknown = row.status.word is WorkloadStatus.UNKNOWN
+    return f"{'cannot be waited for' if is_unknown else 'will not roll'}: {row.status.detail}"
+
+
 def _named(rows: list[Row], word: WorkloadStatus) -> str:
     return listing(row.report.name for row in rows if row.status.word is word)
 
 
 async def _managed(reader: ClusterReader, targets: Sequence[Target]) -> list[Row]:
     rows = await statuses(reader, targets)
-    reader.require_patching("wait")
+    if refused := reader.refused_workloads:
+        raise UserError(
+            f"you may not list {listing(map(str, refused))}; name the workloads to wait for"
+        )
     for report, status, _ in rows:
         if status.word is WorkloadStatus.UNMANAGED and is_named(report.workload, targets):
             raise UserError(f"{report.name} is not managed: {status.detail}")
@@ -131,12 +147,17 @@ async def wait_for_readers(
         if not findings.histories:
             raise UserError(f"no namespace has {question}")
         unread = findings.unread
-        if unread and (changed_after is None or any(not why.endswith("exist") for why in unread)):
+        if unread and (
+            changed_after is None or any(not why.endswith(f" {DOES_NOT_EXIST}") for why in unread)
+        ):
             raise findings.unread_error()
         found[:] = [findings]
         show(findings)
         if stopped := next((r for r in findings.staged_rollouts if r.stop), None):
             raise UserError(f"{stopped.source.seen_from(reader.namespace)}: {stopped.stop}")
+        for workload, state in unfinished(findings, ignored):
+            if state in _ENDINGS:
+                raise UserError(f"{workload.kubectl_name} {_ENDINGS[state]}; keep the old value")
         return unread + _pending(findings, question, changed_after, ignored)
 
     await poll(reader, check, seconds)
@@ -162,8 +183,7 @@ def _pending(
         *(f"{s.seen_from(s.namespace)} to be rendered" for s in findings.unrendered),
         *pods,
         *(
-            f"{consumer.kubectl_name} ({'failed' if has_failed(consumer) else 'baking'})"
-            for consumer in findings.unbaked
-            if consumer.kubectl_name not in ignored
+            f"{workload.kubectl_name} ({state})"
+            for workload, state in unfinished(findings, ignored)
         ),
     ]

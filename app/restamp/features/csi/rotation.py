@@ -128,7 +128,7 @@ def _versions_digest(source: SourceId, content: Content, key: Key) -> str:
 
 def _noted_versions(note: ClassNote, key: Key) -> str:
     """Empty if there are none, or they were noted under another key."""
-    noted = str(getattr(note, "versions", ""))
+    noted = note.versions
     return noted if noted.startswith(key.id) else ""
 
 

@@ -132,7 +132,7 @@ class OperatorPodReconciler:
 
     async def _observe_pod(self, pod: Workload, view: View) -> Observation:
         namespace = self._cluster.namespaces.get(pod.id.namespace)
-        return await self._observer.observe(pod, namespace, view, trusts_arrivals=False)
+        return await self._observer.observe(pod, namespace, view)
 
     def _gone(self, state: _State) -> OperatorPods | None:
         """With no pod left, the owner counts only while its replacement pod is awaited."""

@@ -78,7 +78,9 @@ class Bakes:
             observation,
             record=record,
             progress=progress_of_stamp(workload, record),
-            verifying={source: diff.options_of(source) for source in sources if diff},
+            verifying={
+                s: diff.options_of(s) for s in sources if diff and s not in observation.changed
+            },
             steps=(*observation.steps, *self._steps(workload.id, now)),
         )
 

@@ -15,11 +15,12 @@ from restamp.features.templates.template import Template, TemplateId
 from restamp.kube.client import MERGE_PATCH
 from restamp.kube.events import Event, EventWriter, Subject
 from restamp.kube.queue import Controller
-from restamp.kube.resources import is_older, path_of, version_of
+from restamp.kube.resources import path_of, version_of
 from restamp.model.objects import Json, text
 from restamp.model.source import SourceId
 from restamp.model.text import one_line
 from restamp.model.times import timestamp
+from restamp.model.versions import is_older
 from restamp.stamp.observation import Observation
 
 _WORKERS = 4
@@ -47,6 +48,8 @@ class Renderer:
         # No more than the workers at once: each render may hold 8 MiB of values.
         self.controller = Controller("template", self._attempt, _WORKERS, _WORKERS, cluster.clock)
         self._queue = self.controller.queue
+        # Told each input of a template that is rendered.
+        self.on_input: Callable[[SourceId], None] = lambda _: None
         self._attempts: dict[TemplateId, _Attempt] = {}
         # By namespace, those that failed with DependencyError. Retried when another changes.
         self._tangled: dict[str, set[TemplateId]] = {}
@@ -67,6 +70,9 @@ class Renderer:
         for template in self._templates.all():
             self._queue.add(template.id)
 
+    def inputs(self) -> list[SourceId]:
+        return [source for t in self._templates.all() if self._is_ours(t) for source in t.inputs]
+
     async def complete(self, observation: Observation, view: View) -> Observation:
         """Adds what templates know to an observation of a workload.
 
@@ -81,7 +87,9 @@ class Renderer:
             made_from += [template.wave, *(meta.options.given for meta in metas if meta)]
         feeders = self._graph.upstream_of(observation.watched)
         is_behind = any(self._is_pending(template) for _, template in feeders)
-        return replace(observation, made_from=made_from, expects_write=is_behind)
+        return replace(
+            observation, made_from=made_from, expects_write=observation.expects_write or is_behind
+        )
 
     def _is_pending(self, template: Template) -> bool:
         """Whether a render is due, or the cache has yet to show the last render's output."""
@@ -112,6 +120,8 @@ class Renderer:
             self._attempts.pop(key, None)
             self._warned.pop(key, None)
             return
+        for source in template.inputs:
+            self.on_input(source)
         attempt = _Attempt(self._basis(template))
         try:
             attempt.output_version = await self._reconcile(template)

@@ -3,7 +3,7 @@
 import pytest
 
 from restamp.cli.wait.query import wait_for_readers
-from restamp.errors import TimedOutError
+from restamp.errors import UserError
 from tests.sim.features.stages.stories import DB, GUARDS, STAGE, begin, stall_stateful_sets
 from tests.sim.harness.services import Services
 from tests.support import objects as o
@@ -105,10 +105,10 @@ def test_a_templates_guards_pass_to_its_output(sim, services):
     assert (services.had("bad"), len(sim.events("url", "ReleaseStopped"))) == ("a", 1)
 
 
-def test_a_wait_for_a_source_does_not_call_a_failed_bake_baking(sim, services):
+def test_a_wait_for_a_source_ends_at_a_failed_bake(sim, services):
     begin(sim, services, "a", {"bake": "15s"})
     services.rotate("bad", then=STAGE)
-    with pytest.raises(TimedOutError, match=r"deployment/a \(failed\)"):
+    with pytest.raises(UserError, match="deployment/a has failed on the new content"):
         sim.cli.query(lambda reader, _: wait_for_readers(reader, DB, None, (), 2, lambda _: None))
 
 

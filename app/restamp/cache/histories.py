@@ -1,0 +1,314 @@
+"""Keeps the history of each source in use. Every replica does, so a failover leaves no gap."""
+
+import asyncio
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Set
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from restamp.cache.cluster import Cluster
+from restamp.cache.sources import Version
+from restamp.errors import TooManyKeysError
+from restamp.evidence.history import (
+    MOST_KEY_SETS,
+    History,
+    State,
+    StateKind,
+    after_outage,
+    has_key_set,
+    state_of,
+    with_key_sets,
+    with_writers,
+)
+from restamp.evidence.nodes import with_cached_nodes, with_nodes
+from restamp.evidence.readers import uses_by_source
+from restamp.kube.queue import Controller
+from restamp.model import limits, names
+from restamp.model.pod import Pod
+from restamp.model.source import Source, SourceId, WatchedKeys
+from restamp.stamp.copies import copy_name
+from restamp.stamp.digest import Key
+
+_WORKERS, _MOST_AT_ONCE = 8, 64
+# Of a source that is written faster than it can be read, older versions become a gap.
+_MOST_UNREAD = 8
+_MOST_COPIES = 8
+
+
+@dataclass(slots=True)
+class _Tracked:
+    # None until the source has been read.
+    history: History | None = None
+    unread: list[Version] = field(default_factory=list)
+    # The sets of keys that something reads.
+    key_sets: tuple[WatchedKeys, ...] = ()
+    # The names of the pods that read it.
+    pods: set[str] = field(default_factory=set)
+    # Held while its versions are being read.
+    lock: asyncio.Lock | None = None
+
+
+class Outage(NamedTuple):
+    # When a leader last renewed the Lease, and the time up to which it had written statuses.
+    began: float
+    written_until: float | None
+    ended: float = math.inf
+
+
+class Histories:
+    def __init__(self, cluster: Cluster, key: Callable[[], Key]) -> None:
+        self._cluster, self._sources, self._key = cluster, cluster.sources, key
+        self._tracked: dict[SourceId, _Tracked] = {}
+        self._counts: Counter[str] = Counter()
+        self.controller: Controller[SourceId] = Controller(
+            "source", self._reconcile, _WORKERS, _MOST_AT_ONCE, cluster.clock
+        )
+        # Gives the history that an earlier leader stored, if there is one.
+        self.stored: Callable[[SourceId], History | None] = lambda _: None
+        # The time before this replica started. None on a new installation.
+        self.outage: Outage | None = None
+        # Each is told a source whose history, or whose pods, have changed.
+        self.listeners: list[Callable[[SourceId], None]] = []
+        # Each is told a source of which the same pods may now have another answer.
+        self.evidence_listeners: list[Callable[[SourceId], None]] = []
+        cluster.sources.version_listeners.append(self._source_written)
+        cluster.pods.listeners.append(self._pod_changed)
+        cluster.pods.listed_listeners.append(self._pods_listed)
+
+    async def run(self) -> None:
+        await self._cluster.synced()
+        self.outage = self.outage and self.outage._replace(ended=self._cluster.clock.now())
+        await self.controller.run()
+
+    def was_down_for(self, namespace: str, time: float) -> bool:
+        """Whether no replica was watching at that time, although the namespace was managed."""
+        outage, labelled = self.outage, self._cluster.namespaces.labelled_since(namespace)
+        return (
+            outage is not None
+            and labelled <= outage.began
+            and int(outage.began) <= time <= outage.ended
+        )
+
+    def sources(self) -> Set[SourceId]:
+        return self._tracked.keys()
+
+    def get(self, source: SourceId) -> History | None:
+        """As far as it has been read, which may be short of the live version."""
+        return tracked.history if (tracked := self._tracked.get(source)) else None
+
+    def pod_count(self, source: SourceId) -> int:
+        return len(tracked.pods) if (tracked := self._tracked.get(source)) else 0
+
+    def pods_reading(self, source: SourceId) -> list[Pod]:
+        names = tracked.pods if (tracked := self._tracked.get(source)) else ()
+        return [pod for name in names if (pod := self._cluster.pods.get(source.namespace, name))]
+
+    async def current(self, source: SourceId, *key_sets: WatchedKeys) -> History | None:
+        """Up to date with the watch. None for a source that gets no history."""
+        if (tracked := self._track(source, key_sets)) is None:
+            return None
+        if not self._is_current(tracked):
+            await self._catch_up(source, tracked)
+        return tracked.history
+
+    def track(self, source: SourceId, *key_sets: WatchedKeys) -> None:
+        """Starts a history, unless the source is the CA that every pod mounts."""
+        if source.name == names.ROOT_CA and source not in self._tracked:
+            return
+        if (tracked := self._track(source, key_sets)) and not self._is_current(tracked):
+            self.controller.queue.add(source)
+
+    def adopt(self, stored: History) -> None:
+        """Takes the leader's history if it is as recent, since it may have fewer gaps."""
+        tracked = self._tracked.get(stored.source)
+        if tracked and (own := tracked.history) and not (tracked.unread or tracked.lock):
+            is_same = (own.version, own.key_id) == (stored.version, stored.key_id)
+            if is_same and own.live.equals(stored.live, None):
+                tracked.history = replace(stored, managers=own.managers)
+
+    def forget(self, source: SourceId) -> None:
+        if self._tracked.pop(source, None):
+            self._counts[source.namespace] -= 1
+
+    def key_changed(self) -> None:
+        for source in self._tracked:
+            self.controller.queue.add(source)
+
+    def _track(self, source: SourceId, key_sets: Iterable[WatchedKeys]) -> _Tracked | None:
+        if (tracked := self._tracked.get(source)) is None:
+            install, meta = self._cluster.install, self._sources.meta(source)
+            is_covered = source.kind in install.source_kinds and install.can_read(source.namespace)
+            is_full = self._counts[source.namespace] >= limits.HISTORIES.most
+            if not is_covered or is_full or (meta and not meta.selected):
+                return None
+            tracked = self._tracked[source] = _Tracked()
+            self._counts[source.namespace] += 1
+            # From the version that stands now, whatever is written before it is read.
+            since = meta.since if meta else self._sources.absent_since(source)
+            if meta and meta.absent_since is not None:
+                tracked.unread.append(Version("", meta.absent_since, meta.absent_since, False))
+            tracked.unread.append(Version(meta.version if meta else "", since, since, False))
+        for keys in key_sets:
+            if keys and keys not in tracked.key_sets and len(tracked.key_sets) < MOST_KEY_SETS:
+                tracked.key_sets += (keys,)
+        return tracked
+
+    def _is_current(self, tracked: _Tracked) -> bool:
+        history = tracked.history
+        if history is None or tracked.unread or tracked.lock or history.key_id != self._key().id:
+            return False
+        return history.is_absent or all(has_key_set(history.live, k) for k in tracked.key_sets)
+
+    def _source_written(self, source: SourceId, version: Version) -> None:
+        if (tracked := self._tracked.get(source)) is None:
+            return
+        unread = tracked.unread
+        # After a restore, a list reports each source as deleted and then as there.
+        if version.is_listed and len(unread) > bool(tracked.lock) and unread[-1].is_listed:
+            version = version._replace(earliest=unread.pop().earliest)
+        unread.append(version)
+        if len(unread) > _MOST_UNREAD:
+            skipped = unread.pop(1)
+            unread[1] = unread[1]._replace(earliest=skipped.earliest, follows_unread=True)
+        self.controller.queue.add(source)
+
+    def _pod_changed(self, before: Pod | None, after: Pod | None) -> None:
+        used = uses_by_source(after) if after and not after.has_ended else {}
+        for source, uses in used.items():
+            self.track(source, *(reference.keys for _, reference in uses))
+            if after and (tracked := self._tracked.get(source)):
+                tracked.pods.add(after.name)
+                if any(reference.source != source for _, reference in uses):
+                    self.controller.queue.add(source)
+                self._tell(source)
+        for source in uses_by_source(before).keys() - used.keys() if before else ():
+            if before and (tracked := self._tracked.get(source)):
+                tracked.pods.discard(before.name)
+                self._leave_node(source, tracked, before.node)
+                self._tell(source)
+
+    def _leave_node(self, source: SourceId, tracked: _Tracked, node: str) -> None:
+        """A kubelet drops an immutable source's content when no pod of its node names it."""
+        if (history := tracked.history) and node in history.nodes:
+            tracked.history = with_nodes(history, self.pods_reading(source))
+
+    def _pods_listed(self, namespace: str) -> None:
+        for source in self._tracked:
+            if source.namespace == namespace:
+                self.controller.queue.add(source)
+
+    async def _reconcile(self, source: SourceId) -> None:
+        if (tracked := self._tracked.get(source)) is not None:
+            await self._catch_up(source, tracked)
+
+    async def _catch_up(self, source: SourceId, tracked: _Tracked) -> None:
+        while lock := tracked.lock:
+            async with lock:
+                pass
+        lock = tracked.lock = asyncio.Lock()
+        before = tracked.history
+        try:
+            async with lock:
+                await self._read_versions(source, tracked)
+                await self._complete(source, tracked)
+        finally:
+            tracked.lock = None
+        self._tell(source)
+        after = tracked.history
+        if before and after and (before.nodes, before.copies) != (after.nodes, after.copies):
+            for listener in self.evidence_listeners:
+                listener(source)
+
+    async def _read_versions(self, source: SourceId, tracked: _Tracked) -> None:
+        key = self._key()
+        if tracked.history and tracked.history.key_id != key.id:
+            # Digests under another key say nothing, so the history begins again.
+            now, meta = self._cluster.clock.now(), self._sources.meta(source)
+            tracked.history = None
+            tracked.unread[:] = [Version(meta.version if meta else "", now, now, False)]
+        while tracked.unread:
+            version = tracked.unread[0]
+            found = await self._read(source, version.version) if version.version else None
+            state = State(StateKind.GAP if version.version else StateKind.ABSENT)
+            state = state_of(source, found, key, tracked.key_sets) if found else state
+            state = state._replace(earliest=version.earliest, since=version.since)
+            history = tracked.history or self._beginning(source, state, found)
+            managers = found.meta.managers if found else ()
+            if version.is_listed:
+                history = after_outage(history, version.earliest, managers)
+            elif version.follows_unread:
+                history = history.then(State(StateKind.GAP, version.earliest, version.earliest))
+            state = with_writers(state, history, managers)
+            longer = replace(history.then(state), managers=managers)
+            tracked.history = with_cached_nodes(history, longer, found.meta.created if found else 0)
+            del tracked.unread[0]
+
+    def _beginning(self, source: SourceId, first: State, found: Source | None) -> History:
+        """What came before the first version that this process has seen."""
+        managers, outage = found.meta.managers if found else (), self.outage
+        stored, key_id = self.stored(source), self._key().id
+        if stored and stored.key_id == key_id:
+            if (
+                first.version
+                and first.version == stored.version
+                and stored.live.equals(first, None)
+            ):
+                return stored
+            since = outage.written_until if outage and outage.written_until else stored.live.since
+            return after_outage(stored, since, managers)
+        history = History(source, key_id=key_id)
+        # A write while restamp was down may have left behind a pod that was made meanwhile.
+        if outage and self.was_down_for(source.namespace, first.since):
+            with_gap = after_outage(history, outage.began, managers)
+            return with_gap if with_gap.live.writes else history
+        return history
+
+    async def _read(self, source: SourceId, version: str) -> Source | None:
+        try:
+            meta = self._sources.meta(source)
+            found = await self._sources.cached(source) if meta and meta.version == version else None
+            if found and found.meta.version == version:
+                return found
+            return await self._sources.at_version(source, version)
+        except TooManyKeysError:
+            return None
+
+    async def _complete(self, source: SourceId, tracked: _Tracked) -> None:
+        """Adds what the pods and the workloads that read the source need of its live state."""
+        key, pods = self._key(), self.pods_reading(source)
+        history = tracked.history
+        lacking = [k for k in tracked.key_sets if history and not has_key_set(history.live, k)]
+        found = None
+        if history and lacking and history.live.kind is StateKind.CONTENT:
+            found = await self._read(source, history.version)
+        used = {r.source for pod in pods for _, r in uses_by_source(pod).get(source, ())} - {source}
+        copies = {}
+        for copy in sorted(used)[:_MOST_COPIES]:
+            if history and copy.name in history.copies:
+                copies[copy.name] = history.copies[copy.name]
+            elif state := await self._copy_state(source, copy, tracked):
+                copies[copy.name] = state
+        if (history := tracked.history) is None:
+            return
+        if found:
+            live = with_key_sets(history.live, source, found.content, key, lacking)
+            history = replace(history, states=(*history.states[:-1], live))
+        if self._cluster.pods.is_known(source.namespace):
+            history = replace(with_nodes(history, self.pods_reading(source)), copies=copies)
+        tracked.history = history
+
+    async def _copy_state(
+        self, source: SourceId, copy: SourceId, tracked: _Tracked
+    ) -> State | None:
+        if copy.name == copy_name(source, None, self._key()):
+            return State(StateKind.ABSENT)
+        found = await self._sources.live(copy, self._cluster.clock.monotonic())
+        # One that is not immutable may have been edited since the pod read it.
+        if found is None or not found.meta.immutable:
+            return None
+        return state_of(source, found, self._key(), tracked.key_sets)
+
+    def _tell(self, source: SourceId) -> None:
+        for listener in self.listeners:
+            listener(source)

@@ -1,0 +1,133 @@
+"""The history of a source as a command gets it: from its SourceStatus, or else from one read."""
+
+import asyncio
+import secrets
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from restamp.cli.common.reader import ClusterReader
+from restamp.errors import ApiError, SuppressStatus
+from restamp.evidence.history import History, State, StateKind, state_of
+from restamp.evidence.nodes import with_cached_nodes, with_nodes
+from restamp.evidence.readers import uses_by_source
+from restamp.evidence.stored import decode_history
+from restamp.kube.client import JSON, METADATA
+from restamp.kube.resources import SOURCE_STATUSES, source_path, version_of
+from restamp.model.objects import Json, entries, mapping, text
+from restamp.model.pod import Pod
+from restamp.model.source import Source, SourceId, SourceMeta, fingerprints
+from restamp.model.status_names import source_status_name
+from restamp.model.times import parse_timestamp
+from restamp.model.writes import manager_entries
+from restamp.stamp.digest import KEY_BYTES, Key
+
+_AT_ONCE = 16
+# The leader writes a new version's history within a second.
+_PATIENCE, _ASK_EVERY = 2.0, 0.1
+
+DOES_NOT_EXIST = "does not exist"
+_NO_ACCESS = (
+    "you may not get sourcestatuses.restamp.dev, so only containers that start from now on can be "
+    "proved new; the view role has that permission"
+)
+
+
+async def histories_of(
+    reader: ClusterReader, sources: Collection[SourceId], pods: Sequence[Pod]
+) -> dict[SourceId, History]:
+    """Each is about the version that was live after the pods were listed."""
+    slots, reading = asyncio.Semaphore(_AT_ONCE), {source: list[Pod]() for source in sources}
+    for pod in pods:
+        for source in uses_by_source(pod).keys() & reading.keys():
+            reading[source].append(pod)
+
+    async def read(source: SourceId) -> History:
+        async with slots:
+            return await _history(reader, source, reading[source])
+
+    return dict(zip(sources, await asyncio.gather(*map(read, sources)), strict=True))
+
+
+async def read_source(reader: ClusterReader, source: SourceId, accept: str = JSON) -> Json | None:
+    return await reader.client.get(source_path(source), accept=accept)
+
+
+async def _history(reader: ClusterReader, source: SourceId, pods: Sequence[Pod]) -> History:
+    name = source.seen_from(source.namespace)
+    copies = {r.source for pod in pods for _, r in uses_by_source(pod)[source]} - {source}
+    try:
+        if (obj := await read_source(reader, source, METADATA)) is None:
+            return History(source, unknown_because=f"{name} {DOES_NOT_EXIST}")
+        if stored := await _stored(reader, source, obj, copies):
+            is_shared = bool(reader.install.read_source(obj).allow_namespaces)
+            return replace(stored, managers=manager_entries(obj), is_shared=is_shared)
+        history = await _with_copies(reader, source, copies) if copies else None
+    except ApiError as error:
+        if error.status != 403:
+            raise
+        return History(source, unknown_because=f"you may not get {name}")
+    # The earliest that this command has read this very version.
+    now = reader.client.clock.now()
+    since = reader.first_reads.setdefault((source, version_of(obj)), now)
+    return with_nodes(from_one_read(source, obj, since, history), pods)
+
+
+def from_one_read(
+    source: SourceId, obj: Json, since: float, read: History | None = None
+) -> History:
+    """With no stored history, all that is known is that this version has stood since that time.
+
+    `obj` need hold only the source's metadata. `read` has digests, if its values were read too.
+    """
+    metadata, version = mapping(obj, "metadata"), version_of(obj)
+    owned = (mapping(entry, "fieldsV1") for entry in entries(metadata, "managedFields"))
+    read = read if read and read.version == version else None
+    state = read.live if read else State(StateKind.CONTENT, version=version, digests={"*": version})
+    state = state._replace(since=since, is_immutable=any("f:immutable" in each for each in owned))
+    empty = History(source, managers=manager_entries(obj), copies=read.copies if read else {})
+    created = parse_timestamp(text(metadata, "creationTimestamp"), 0)
+    return with_cached_nodes(empty, empty.then(state), created)
+
+
+async def _stored(
+    reader: ClusterReader, source: SourceId, live: Json, copies: Collection[SourceId]
+) -> History | None:
+    """The stored history, if it is about the live version or comes to be within a moment."""
+    clock = reader.client.clock
+    path = SOURCE_STATUSES.path(source.namespace, source_status_name(source))
+    deadline = clock.monotonic() + _PATIENCE
+    with SuppressStatus(403):
+        while obj := await reader.client.get(path):
+            history = decode_history(source, mapping(obj, "status"))
+            is_live = history and is_about(history, live)
+            has_copies = history and all(copy.name in history.copies for copy in copies)
+            if (is_live and has_copies) or clock.monotonic() >= deadline:
+                return history if is_live else None
+            await asyncio.sleep(_ASK_EVERY)
+        return None
+    reader.note(_NO_ACCESS)
+    return None
+
+
+def is_about(history: History, live: Json) -> bool:
+    """After a restore of etcd a version may come again, so the uid counts too."""
+    uid = text(mapping(live, "metadata"), "uid")
+    return (history.version, history.live.uid) == (version_of(live), uid)
+
+
+async def _with_copies(
+    reader: ClusterReader, source: SourceId, copies: Collection[SourceId]
+) -> History | None:
+    """Compares the copies with the source by their values, which are reduced at once."""
+    key = Key(secrets.token_bytes(KEY_BYTES))
+
+    def state(obj: Json) -> State:
+        found = Source(SourceMeta(version_of(obj)), fingerprints(source.kind, obj))
+        return state_of(source, found, key, ())
+
+    if (obj := await read_source(reader, source)) is None:
+        return None
+    found = {copy.name: await read_source(reader, copy) for copy in copies}
+    # One that is not immutable may have been edited since the pod read it.
+    states = {name: state(copy) for name, copy in found.items() if copy and copy.get("immutable")}
+    return replace(History(source).then(state(obj)), copies=states)

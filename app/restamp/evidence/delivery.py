@@ -1,0 +1,246 @@
+"""What a workload's pods have of its sources, and whether it must roll for that."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from restamp.evidence.history import History, State, StateKind
+from restamp.evidence.readers import uses_by_source, uses_of_watched
+from restamp.evidence.rule import (
+    Answer,
+    Has,
+    UnknownReason,
+    Use,
+    judge,
+    stamp_of,
+    stamped_place,
+    states_read,
+    stops_a_start,
+)
+from restamp.model.conditions import Condition, StatusReason
+from restamp.model.pod import Pod
+from restamp.model.references import Reference
+from restamp.model.source import SourceId, WatchedKeys, widest
+from restamp.model.text import listing
+from restamp.model.times import parse_timestamp
+from restamp.model.workload import Workload
+from restamp.stamp.compare import Comparison
+from restamp.stamp.record import AWAITED, Record
+
+
+class Watch(NamedTuple):
+    """A source that a workload watches."""
+
+    history: History
+    keys: WatchedKeys
+    # Since when the workload has watched these keys. Earlier changes roll nothing.
+    since: float
+
+
+class Judged(NamedTuple):
+    """One container, and what it has of one watched source."""
+
+    uses: Sequence[Use]
+    watch: Watch
+    answer: Answer
+
+    @property
+    def pod(self) -> Pod:
+        return self.uses[0].pod
+
+    @property
+    def source(self) -> SourceId:
+        return self.watch.history.source
+
+    @property
+    def has_started(self) -> bool:
+        return self.uses[0].container.started is not None
+
+
+def not_new(
+    workload: Workload, record: Record, pods: Sequence[Pod], watches: Sequence[Watch], now: float
+) -> list[Judged]:
+    """The containers that are not known to have the live content of a watched source."""
+    stamps = [stamp_of(workload, record, watch.history.source) for watch in watches]
+    found = []
+    for pod in pods:
+        references = uses_by_source(pod)
+        for watch, stamp in zip(watches, stamps, strict=True):
+            source = watch.history.source
+            for uses in uses_of_watched(pod, source, references.get(source, ()), watch.keys, stamp):
+                if (answer := judge(uses, watch.history, now)).has is not Has.NEW:
+                    found.append(Judged(uses, watch, answer))
+    return found
+
+
+def due_sources(
+    workload: Workload, record: Record, judged: Sequence[Judged], now: float
+) -> list[SourceId]:
+    """The sources of which a running pod of the present template may have content that differs."""
+    if workload.id.kind.starts_jobs or record.pinned:
+        return []
+    due = {
+        each.source
+        for each in judged
+        if _is_present(each.pod, workload) and each.has_started
+        if any(_read_other_content(use, each.watch, workload, record, now) for use in each.uses)
+    }
+    return sorted(due)
+
+
+def _is_present(pod: Pod, workload: Workload) -> bool:
+    is_job = workload.id.kind.starts_jobs
+    return pod.stamp == workload.stamp and not (pod.is_terminating or is_job)
+
+
+def _read_other_content(
+    use: Use, watch: Watch, workload: Workload, record: Record, now: float
+) -> bool:
+    history = watch.history
+    if use.reference.source != history.source:
+        return False  # a copy never changes, and the record answers for it
+    # The pods were replaced for all that had ended by then, so each state rolls them once at most.
+    note = record.notes.sources.get(history.source.seen_from(workload.id.namespace))
+    rolled = record.rollout.time + 1 if record.rollout else 0
+    replaced = note.seen if note and note.seen and note.seen > rolled - 1 else rolled
+    first = max(history.place_at(max(replaced, watch.since)), stamped_place(use.stamp, history))
+    states = history.states
+    for place in states_read(use, history, now):
+        if states[place].kind is StateKind.BEFORE:
+            # It is taken to have had the first content that is known, as adoption takes it.
+            place = next((i for i, state in enumerate(states) if state.is_known), place)
+            if stops_a_start(use.reference, states[place]):
+                continue
+        if place >= first and _differs(use, history, place):
+            return True
+    return False
+
+
+def _differs(use: Use, history: History, place: int) -> bool:
+    state, states = history.states[place], history.states
+    if state.kind is not StateKind.GAP:
+        return state.equals(history.live, use.keys) is False
+    sides = [s for s in states[place - 1 : place + 2] if not stops_a_start(use.reference, s)]
+    if any(side.equals(history.live, use.keys) is False for side in sides):
+        return True
+    # The content may have changed and changed back. That takes a write after the container's start.
+    return any(
+        (use.container.started or 0) < write.time
+        and (use.keys is None or not write.keys or not write.keys.isdisjoint(use.keys))
+        for write in state.writes
+    )
+
+
+def is_spared(
+    diff: Comparison,
+    record: Record,
+    pods: Sequence[Pod] | None,
+    histories: Mapping[SourceId, History],
+    now: float,
+) -> bool:
+    """Whether the pods have the pending changes already. `pods` is None if they are not known."""
+    workload = diff.workload
+    if not (diff.may_be_spared and histories.keys() >= {*diff.changed}) or record.pinned:
+        return False
+    watches = []
+    for source in diff.changed:
+        recorded, scope = diff.sources[source].recorded, diff.sources[source].live.scope
+        # A key that has gone counts too.
+        watches.append(
+            Watch(histories[source], widest(scope, recorded.scope if recorded else ()), 0)
+        )
+    staying = [pod for pod in pods or () if not pod.is_terminating]
+    if all(_has_arrived(diff, histories[source], now) for source in diff.changed):
+        blocked = [pod for pod in staying if pod.stamp == workload.stamp]
+        return not any(
+            each.has_started for each in not_new(workload, record, blocked, watches, now)
+        )
+    # A rollout that has failed, or is being verified, needs the next one to end it.
+    is_open = record.verification and record.verification.is_unproven
+    if not staying or workload.id.kind.starts_jobs or (is_open and not diff.selection.observes):
+        return False
+    has_started = all(c.started is not None for pod in staying for c in pod.containers)
+    return has_started and not not_new(workload, record, staying, watches, now)
+
+
+def _has_arrived(diff: Comparison, history: History, now: float) -> bool:
+    """Whether the source was missing when the pods were made, and has had one content since."""
+    compared, usage = diff.sources[history.source], diff.watched[history.source].usage
+    since = compared.note.awaited
+    if since is None and compared.recorded and compared.recorded.digest == AWAITED:
+        since = parse_timestamp(diff.workload.created, 0)
+    if since is None:
+        return False
+    needed = Reference(history.source, "", None, True, True, tuple(usage.required_keys))
+    usable = [
+        i for i in history.between(since, now) if not stops_a_start(needed, history.states[i])
+    ]
+    return all(history.states[i].equals(history.live, usage.scope) for i in usable)
+
+
+def condition_of_pods(
+    workload: Workload, record: Record, judged: Sequence[Judged]
+) -> Condition | None:
+    """What keeps a workload whose record agrees from being `current`. None if every pod is new."""
+    by_reason: dict[StatusReason, list[Judged]] = {}
+    for each in judged:
+        by_reason.setdefault(_reason_for(each, workload, record), []).append(each)
+    for reason, words in _WORDS.items():
+        if found := by_reason.get(reason):
+            sources = tuple(sorted({each.source for each in found}))
+            message = words.format(
+                pods=listing(sorted({f"pod/{each.pod.name}" for each in found})),
+                sources=listing(source.seen_from(workload.id.namespace) for source in sources),
+                why=found[0].answer.evidence,
+                roll=f"restamp roll -n {sources[0].namespace} --users-of {_target(sources[0])}",
+            )
+            return Condition(reason, message, sources=sources)
+    return None
+
+
+# The most pressing first.
+_WORDS = {
+    StatusReason.OUTDATED_PODS: "{pods} may still have old content of {sources}",
+    StatusReason.UNPROVEN: "{pods} may have old content of {sources}: {why}",
+    StatusReason.OLDER_PODS: (
+        "{sources} was edited after its pods started; if they need that edit, run {roll}"
+    ),
+    StatusReason.ADOPTED: "its pods are not known to have the live {sources}, nor to lack it",
+}
+
+
+def _target(source: SourceId) -> str:
+    return f"{source.kind.lower()}/{source.name}"
+
+
+def _reason_for(each: Judged, workload: Workload, record: Record) -> StatusReason:
+    answer, history = each.answer, each.watch.history
+    is_older = answer.is_older and not _was_stamped_on_first(each, workload, record)
+    has_no_history = answer.unknown_reason in (UnknownReason.NO_HISTORY, UnknownReason.FILE)
+    if answer.has is Has.UNKNOWN and has_no_history and not is_older:
+        return StatusReason.ADOPTED
+    if not _is_present(each.pod, workload):
+        return StatusReason.OUTDATED_PODS
+    if is_older:
+        return StatusReason.OLDER_PODS
+    if answer.unknown_reason is UnknownReason.IMMUTABLE:
+        is_recreated = len({state.uid for state in history.states} - {""}) > 1
+        return StatusReason.UNPROVEN if is_recreated else StatusReason.ADOPTED
+    is_unread = answer.unknown_reason is UnknownReason.UNREAD
+    return StatusReason.UNPROVEN if is_unread or not each.has_started else StatusReason.ADOPTED
+
+
+def _was_stamped_on_first(each: Judged, workload: Workload, record: Record) -> bool:
+    """Whether the pod's stamp was made on the content with which the history begins."""
+    source, entry = each.source, record.entries.get(each.source)
+    note = record.notes.sources.get(source.seen_from(workload.id.namespace))
+    if not (entry and each.pod.stamp and each.pod.stamp == workload.stamp):
+        return False
+    first = next(_contents(each.watch.history), None)
+    # Release 0.1 noted nothing, and a source that was adopted under a stamp has no version.
+    was_adopted = note is not None and note.seen is not None and not note.stamped
+    is_first = first is not None and first.digest(entry.scope) == entry.digest
+    return is_first and not was_adopted and not each.watch.history.last_change(entry.scope)
+
+
+def _contents(history: History) -> Iterator[State]:
+    return (state for state in history.states if state.kind is StateKind.CONTENT)

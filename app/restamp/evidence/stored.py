@@ -1,0 +1,81 @@
+"""A history as a SourceStatus stores it."""
+
+from pydantic import BaseModel, ValidationError
+
+from restamp.evidence.history import BEFORE, History, State, StateKind
+from restamp.model.objects import Json, mapping
+from restamp.model.source import SourceId
+from restamp.model.writes import ManagerEntry
+
+
+class _Write(BaseModel):
+    time: float
+    keys: list[str]
+
+
+class _State(BaseModel):
+    kind: StateKind
+    earliest: float = 0
+    since: float = 0
+    version: str = ""
+    uid: str = ""
+    digests: dict[str, str] = {}
+    has_every_key: bool = False
+    is_immutable: bool = False
+    was_absent: bool = False
+    writers: dict[str, str] = {}
+    writes: list[_Write] = []
+
+    @classmethod
+    def of(cls, state: State) -> "_State":
+        writes = [{"time": entry.time, "keys": sorted(entry.keys)} for entry in state.writes]
+        return cls.model_validate(state._asdict() | {"writes": writes})
+
+    def state(self) -> State:
+        writes = tuple(ManagerEntry("", write.time, frozenset(write.keys)) for write in self.writes)
+        return State(**{**vars(self), "writes": writes, "writers": self.writers or BEFORE.writers})
+
+
+class _History(BaseModel):
+    key: str
+    # Without the first, which is always the time before the history.
+    states: list[_State]
+    nodes: list[str] = []
+    pods_before: float | None = None
+    copies: dict[str, _State] = {}
+
+
+def encode_history(history: History) -> Json:
+    """The fields of a SourceStatus's `status` that hold its history."""
+    stored = _History(
+        key=history.key_id,
+        states=[_State.of(state) for state in history.states[1:]],
+        nodes=sorted(history.nodes),
+        pods_before=history.pods_before,
+        copies={name: _State.of(state) for name, state in sorted(history.copies.items())},
+    )
+    return {
+        "source": {"kind": history.source.kind, "name": history.source.name},
+        "resourceVersion": history.version,
+        "history": stored.model_dump(mode="json", exclude_defaults=True),
+    }
+
+
+def decode_history(source: SourceId, status: Json) -> History | None:
+    """None if it is unreadable, or another source's."""
+    try:
+        stored = _History.model_validate(status.get("history"))
+    except ValidationError:
+        return None
+    if mapping(status, "source") != {"kind": source.kind, "name": source.name}:
+        return None
+    history = History(
+        source,
+        (BEFORE, *(state.state() for state in stored.states)),
+        str(status.get("resourceVersion", "")),
+        stored.key,
+        frozenset(stored.nodes),
+        stored.pods_before,
+        {name: state.state() for name, state in stored.copies.items()},
+    )
+    return history if history.live.is_known else None

@@ -1,0 +1,178 @@
+"""Judges a workload by what its pods have: it rolls a stale one, and spares one that is not."""
+
+from dataclasses import replace
+
+from restamp.cache.histories import Histories
+from restamp.cache.observe import Observer, unwatched_missing
+from restamp.cache.views import View
+from restamp.evidence.delivery import Watch, condition_of_pods, due_sources, is_spared, not_new
+from restamp.evidence.history import History
+from restamp.evidence.readers import readers_in, uses_by_source
+from restamp.evidence.rule import MARGIN, Has
+from restamp.model.conditions import Condition, StatusReason
+from restamp.model.limits import LimitError
+from restamp.model.names import SOURCE_KINDS
+from restamp.model.pod import CREDENTIAL, Pod
+from restamp.model.references import by_source, keys_read
+from restamp.model.source import SourceId, WatchedKeys, widest
+from restamp.model.times import parse_timestamp
+from restamp.stamp.compare import Comparison, State, WatchedSource
+from restamp.stamp.observation import Observation, Step, StepKind
+from restamp.stamp.record import Record
+from restamp.stamp.request import Delivered
+from restamp.watcher.touch import touch
+from restamp.watcher.workload_statuses import Watched, WorkloadStatuses
+
+# Pods that no stamp vouches for are provably new only if they are made this long after the change.
+_PROVABLY_AFTER = MARGIN + 2
+
+_NOT_PERMITTED = Condition(
+    StatusReason.UNPROVEN,
+    "restamp may not watch pods, so it cannot prove what they have; set the chart's readPods",
+    is_stopped=True,
+)
+_NOT_KNOWN = Condition(StatusReason.UNPROVEN, "restamp has yet to see its pods")
+
+
+class PodCheck:
+    action = "confirm"
+
+    def __init__(
+        self, observer: Observer, histories: Histories, statuses: WorkloadStatuses
+    ) -> None:
+        self._observer, self._histories, self._statuses = observer, histories, statuses
+        self._cluster, self._clock = observer.cluster, observer.cluster.clock
+
+    async def complete(self, observation: Observation, view: View) -> Observation:
+        workload, record, diff = observation.workload, observation.record, observation.diff
+        for source, references in by_source(workload.references).items():
+            self._histories.track(source, keys_read(references))
+        if diff is None:
+            self._statuses.watches(workload, {})
+            return observation
+        is_known = self._cluster.pods.is_known(workload.id.namespace)
+        pods = [pod for pod in self._cluster.pods.of(workload) if is_known and not pod.has_ended]
+        injected = await self._injected(observation, pods, view)
+        watches, unread = await self._watches(observation, diff, injected)
+        now = self._clock.now()
+        judged = not_new(workload, record, pods, list(watches.values()), now)
+        stale = [
+            source
+            for source in due_sources(workload, record, judged, now)
+            if source not in diff.sources or diff.sources[source].state in (State.SAME, State.NEW)
+        ]
+        histories = {source: watch.history for source, watch in watches.items()}
+        spares = not stale and is_spared(diff, record, pods if is_known else None, histories, now)
+        observation = replace(
+            observation,
+            steps=[Step(self.action, StepKind.BEFORE_HOLDS)] if spares else (),
+            of_pods=self._unproven(observation, is_known, unread)
+            or condition_of_pods(workload, record, judged),
+            old_unwatched=self._old_unwatched(observation, pods, now),
+            pods_change_at=min(filter(None, (each.answer.until for each in judged)), default=None),
+            # Its pods may have the change, so do not roll it just before they are known.
+            expects_write=self._cluster.pods.is_enabled and not is_known,
+        )
+        if stale:
+            observation = await self._with_stale(observation, diff, stale, view)
+        unstamped = [s for s in observation.changed if diff.selection.restarts or s in injected]
+        changes = (histories[source].live.since for source in unstamped if source in histories)
+        return replace(observation, not_before=max(changes, default=0) + _PROVABLY_AFTER)
+
+    async def run(self, observation: Observation) -> float:
+        """Has the record take the changes that every pod has already."""
+        assert observation.diff
+        request = Delivered(observation.diff.sources_hash())
+        await touch(self._observer, observation.workload, self.action, request)
+        return 0
+
+    async def _injected(
+        self, observation: Observation, pods: list[Pod], view: View
+    ) -> dict[SourceId, WatchedSource]:
+        """What injected containers read once, and the workload would watch if it named it itself.
+
+        A volume that the kubelet refreshes is left out, since a mesh mounts its CA in every pod.
+        """
+        workload = observation.workload
+        references = {
+            reference: None
+            for pod in pods
+            if pod.stamp == workload.stamp
+            for container in pod.containers
+            if container.name not in workload.containers
+            for reference in container.references
+            if reference.static and reference.form != CREDENTIAL
+        }
+        if not references:
+            return {}
+        as_own = replace(workload, references=tuple(references), store_volumes=None)
+        try:
+            found = await self._observer.read(as_own, Record(), observation.namespace, view)
+        except LimitError:
+            return {}
+        read = {reference.source for reference in references}
+        return {source: watched for source, watched in found.watched.items() if source in read}
+
+    async def _watches(
+        self, observation: Observation, diff: Comparison, injected: dict[SourceId, WatchedSource]
+    ) -> tuple[dict[SourceId, Watch], list[SourceId]]:
+        """The watched sources with their histories, and those whose history is not up to date."""
+        workload, watched = observation.workload, {**injected, **diff.watched}
+        keys: dict[SourceId, WatchedKeys] = {}
+        histories: dict[SourceId, History] = {}
+        for source, (usage, found) in watched.items():
+            state = diff.sources[source].state if source in diff.sources else State.SAME
+            if source.kind not in SOURCE_KINDS or state is State.GONE:
+                continue
+            also = injected[source].usage.scope if source in injected else ()
+            keys[source] = widest(usage.scope, also)
+            history = await self._histories.current(source, usage.scope, keys[source])
+            if history and history.version == (found.meta.version if found else ""):
+                histories[source] = history
+        began = self._clock.now()
+        # Nobody saw a workload that was created while restamp was down.
+        created = parse_timestamp(workload.created, 0)
+        if self._histories.was_down_for(workload.id.namespace, created):
+            began = began if self._statuses.knows(workload) else created
+        wanted = {s: Watched.of(keys[s], began, histories.get(s)) for s in keys}
+        since = self._statuses.watches(workload, wanted)
+        watches = {s: Watch(history, keys[s], since[s]) for s, history in histories.items()}
+        return watches, [source for source in keys if source not in histories]
+
+    async def _with_stale(
+        self, observation: Observation, diff: Comparison, stale: list[SourceId], view: View
+    ) -> Observation:
+        """From here on, these count as changed: holds, stages and freezes apply as to any."""
+        sources, defaults = self._cluster.sources, diff.selection.source_defaults
+        options = {s: meta.options if (meta := sources.meta(s)) else defaults for s in stale}
+        missing = await unwatched_missing(diff, self._cluster.install.source_kinds, view)
+        return replace(
+            observation,
+            stale_in_pods=stale,
+            changed=dict(sorted({**observation.changed, **options}.items())),
+            missing={**observation.missing, **missing},
+        )
+
+    def _unproven(
+        self, observation: Observation, is_known: bool, unread: list[SourceId]
+    ) -> Condition | None:
+        if observation.watched and not is_known:
+            return _NOT_KNOWN if self._cluster.pods.is_enabled else _NOT_PERMITTED
+        if unread:
+            message = f"restamp has no history of the live {observation.named(unread)}"
+            return Condition(StatusReason.UNPROVEN, message, sources=tuple(unread))
+        return None
+
+    def _old_unwatched(
+        self, observation: Observation, pods: list[Pod], now: float
+    ) -> list[SourceId]:
+        """The sources of which a pod has old content in keys that are not watched."""
+        workload, options = observation.workload, observation.selection.options
+        # Most sources have never changed, so no pod can be old.
+        changed = {
+            source: history
+            for source in {s for pod in pods for s in uses_by_source(pod)}
+            if (history := self._histories.get(source)) and history.last_change(None)
+        }
+        readers = (r for pod in pods for r in readers_in(pod, workload, options, changed, {}, now))
+        return sorted({r.source for r in readers if r.answer.has is Has.OLD}) if changed else []

@@ -1,0 +1,85 @@
+"""Runs the histories and both kinds of status object, and tells the Lease how far they are."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+
+from restamp.cache.cluster import Cluster
+from restamp.cache.histories import Histories, Outage
+from restamp.kube.lease import Election
+from restamp.kube.queue import WorkQueue
+from restamp.model.source import SourceId
+from restamp.model.workload import WorkloadId
+from restamp.stamp.digest import Key
+from restamp.watcher.source_statuses import SourceStatuses
+from restamp.watcher.workload_statuses import WorkloadStatuses
+
+_SWEEP_EVERY = 120.0
+_CHECK_EVERY = 1.0
+
+
+class Publisher:
+    def __init__(
+        self, cluster: Cluster, histories: Histories, election: Election, key: Callable[[], Key]
+    ) -> None:
+        self._cluster, self._election, self.histories = cluster, election, histories
+        self.sources = SourceStatuses(cluster, histories, key, self._is_leader)
+        self.workloads = WorkloadStatuses(cluster, key, self._is_leader)
+        self._writers = (self.sources.writer, self.workloads.writer)
+        # Each gives sources that are in use although no workload or pod names them.
+        self.also_named: list[Callable[[], Iterable[SourceId]]] = []
+        election.listeners.append(self._leadership_changed)
+
+    async def start(self, may_write: bool) -> None:
+        """Call it before the caches start, and before this replica can take the Lease."""
+        if last := await self._election.last_renewal():
+            self.histories.outage = Outage(*last)
+        for writer in self._writers if may_write else ():
+            writer.enable()
+
+    async def run(self, reconciles: WorkQueue[WorkloadId]) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self.histories.run())
+            for writer in self._writers:
+                tasks.create_task(writer.controller.run())
+            tasks.create_task(self._sweep())
+            await self._cluster.synced()
+            while self.sources.writer.is_enabled:
+                await asyncio.sleep(_CHECK_EVERY)
+                await self._follow_writes(reconciles)
+
+    async def flush(self, reconciles: WorkQueue[WorkloadId] | None = None) -> None:
+        """Returns once all that has been asked for so far is written."""
+        stages = [self.histories.controller.queue.oldest, self.sources.oldest_unwritten]
+        stages += [reconciles.oldest] if reconciles is not None else []
+        stages += [writer.controller.queue.oldest for writer in self._writers]
+        for oldest in stages:
+            began = asyncio.get_running_loop().time()
+            while oldest() <= began:
+                await asyncio.sleep(0.1)
+
+    async def _follow_writes(self, reconciles: WorkQueue[WorkloadId]) -> None:
+        began = self._cluster.clock.now()
+        if not self._is_leader() or self._cluster.is_behind():
+            return
+        await self.flush(reconciles)
+        has_failed = self.histories.controller.failures or any(
+            writer.controller.failures for writer in self._writers
+        )
+        if self._is_leader() and not has_failed:
+            self._election.written_until = began
+
+    async def _sweep(self) -> None:
+        while True:
+            await asyncio.sleep(_SWEEP_EVERY)
+            named = [r.source for w in self._cluster.workloads.all() for r in w.references]
+            named += self.workloads.watched_sources()
+            self.sources.sweep([*named, *(s for more in self.also_named for s in more())])
+            self.workloads.sweep()
+
+    def _is_leader(self) -> bool:
+        return self._election.is_leader
+
+    def _leadership_changed(self) -> None:
+        if self._is_leader():
+            self.sources.leadership_changed()
+            self.workloads.sweep()

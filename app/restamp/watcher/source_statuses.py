@@ -1,0 +1,170 @@
+"""A SourceStatus for each source in use: its history, and how many pods have its live content."""
+
+import asyncio
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from pydantic_core import from_json, to_json
+
+from restamp.cache.cluster import Cluster
+from restamp.cache.histories import Histories
+from restamp.evidence.history import History
+from restamp.evidence.readers import readers_in
+from restamp.evidence.rule import Has
+from restamp.evidence.stored import decode_history, encode_history
+from restamp.kube.resources import SOURCE_STATUSES
+from restamp.model.objects import Json, mapping, text
+from restamp.model.source import SourceId
+from restamp.model.status_names import source_status_name
+from restamp.model.times import timestamp
+from restamp.stamp.digest import Key
+from restamp.watcher.statuses import Desired, ObjectName, StatusWriter
+
+# Between two writes of one object: for news in its history, and for its pods' counts.
+_HISTORY_EVERY, _COUNTS_EVERY = 0.5, 5.0
+# Counting costs in proportion to the pods, so a source of many is counted less often.
+_SECONDS_A_POD = 0.005
+_KEPT_UNUSED = 3600.0
+
+
+class SourceStatuses:
+    def __init__(
+        self,
+        cluster: Cluster,
+        histories: Histories,
+        key: Callable[[], Key],
+        is_leader: Callable[[], bool],
+    ) -> None:
+        self._cluster, self._histories, self._key = cluster, histories, key
+        self._clock, self._is_leader = cluster.clock, is_leader
+        self.writer = StatusWriter(
+            cluster, "SourceStatus", SOURCE_STATUSES, self._desired, is_leader
+        )
+        self.writer.listeners.append(self._stored_changed)
+        histories.stored = self._take_stored
+        histories.listeners.append(self.changed)
+        self._sources: dict[ObjectName, SourceId] = {}
+        # What earlier leaders stored of the sources that this process has no history of, as JSON.
+        self._stored: dict[SourceId, bytes] = {}
+        # When each was last written, and with which history.
+        self._written: dict[SourceId, tuple[float, History | None]] = {}
+        # The writes that wait for their turn: when each was asked for, and its timer.
+        self._waiting: dict[SourceId, tuple[float | None, asyncio.TimerHandle]] = {}
+        self._unused_since: dict[SourceId, float] = {}
+
+    def changed(self, source: SourceId) -> None:
+        """Its history or its pods have changed."""
+        history = self._histories.get(source)
+        if not (history and self.writer.is_enabled and self._is_leader()):
+            return
+        if not self._cluster.namespaces.get(source.namespace).is_called:
+            return
+        last, written = self._written.get(source, (-math.inf, None))
+        pause, now = _HISTORY_EVERY, asyncio.get_running_loop().time()
+        if is_count := written == history:
+            pause = max(_COUNTS_EVERY, self._histories.pod_count(source) * _SECONDS_A_POD)
+        self._write_in(source, last + pause - now, None if is_count else now)
+
+    def oldest_unwritten(self) -> float:
+        """By the event loop's time, since when a history has been waiting to be written."""
+        asked = [time for time, _ in self._waiting.values() if time is not None]
+        return min([*asked, self.writer.controller.queue.oldest()])
+
+    def sweep(self, named: Iterable[SourceId]) -> None:
+        """Ends the history of each source that nothing has named for an hour."""
+        now, used = self._clock.monotonic(), set(named)
+        known = {*self._histories.sources(), *self._stored}
+        unused = (s for s in known - used if not self._histories.pod_count(s))
+        self._unused_since = {source: self._unused_since.get(source, now) for source in unused}
+        for source, since in self._unused_since.items():
+            if now - since >= _KEPT_UNUSED:
+                self._histories.forget(source)
+                self._stored.pop(source, None)
+                self._written.pop(source, None)
+        self.write_all()
+
+    def write_all(self) -> None:
+        """Writes what no leader has yet, and deletes what is no longer this installation's."""
+        kept = {_name(source) for source in (*self._histories.sources(), *self._stored)}
+        for name in self.writer.stored_names():
+            is_managed = self._cluster.namespaces.get(name.namespace).is_called
+            if is_managed and name not in kept:
+                self.writer.enqueue(name)
+        for name in self.writer.stored_names(self._key().id):
+            if not self._cluster.namespaces.get(name.namespace).is_called:
+                self.writer.enqueue(name)
+        for source in self._histories.sources() - self._written.keys():
+            self.changed(source)
+
+    def leadership_changed(self) -> None:
+        self._written.clear()
+        self.write_all()
+
+    def _write_in(self, source: SourceId, seconds: float, asked: float | None) -> None:
+        loop = asyncio.get_running_loop()
+        if waiting := self._waiting.get(source):
+            asked = waiting[0] or asked
+            seconds = min(seconds, waiting[1].when() - loop.time())
+            waiting[1].cancel()
+        self._waiting[source] = asked, loop.call_later(max(seconds, 0), self._enqueue, source)
+
+    def _enqueue(self, source: SourceId) -> None:
+        del self._waiting[source]
+        self._sources[name := _name(source)] = source
+        self.writer.enqueue(name)
+
+    def _stored_changed(self, name: ObjectName, obj: Json | None) -> None:
+        status = mapping(obj, "status")
+        named = mapping(status, "source")
+        source = SourceId(text(named, "kind"), name.namespace, text(named, "name"))
+        if obj is None or _name(source) != name:
+            return
+        if self._histories.get(source) is None:
+            fields = ("source", "resourceVersion", "history")
+            self._stored[source] = to_json({field: status.get(field) for field in fields})
+        elif not self._is_leader() and (history := decode_history(source, status)):
+            self._histories.adopt(history)
+
+    def _take_stored(self, source: SourceId) -> History | None:
+        stored = self._stored.pop(source, None)
+        return decode_history(source, from_json(stored)) if stored else None
+
+    def _desired(self, name: ObjectName) -> Desired | None:
+        source = self._sources.get(name)
+        history = source and self._histories.get(source)
+        if not (source and history and self._cluster.namespaces.get(name.namespace).is_called):
+            self._sources.pop(name, None)
+            return None
+        self._written[source] = asyncio.get_running_loop().time(), history
+        status = encode_history(history) | {"key": history.key_id}
+        if change := history.last_change(None):
+            status["changed"] = timestamp(change.time)
+        if not self._cluster.pods.is_known(source.namespace):
+            return Desired(status, ("Delivered", None, "PodsUnknown", "its pods are not known"))
+        counts = self._count(history)
+        status["pods"] = {has.value: counts[has] for has in Has}
+        message = f"{counts[Has.NEW]} of {counts.total()} pods have its live content"
+        if counts[Has.OLD]:
+            return Desired(status, ("Delivered", False, "OldPods", message))
+        if counts[Has.UNKNOWN]:
+            return Desired(status, ("Delivered", None, "Unproven", message))
+        return Desired(status, ("Delivered", True, "Delivered", message))
+
+    def _count(self, history: History) -> Counter[Has]:
+        source, now, counts = history.source, self._clock.now(), Counter[Has]()
+        defaults, changes = self._cluster.namespaces.get(source.namespace).defaults, []
+        for pod in self._histories.pods_reading(source):
+            owner = next(iter(self._cluster.pods.workloads_of(pod)), None)
+            answers = [
+                r.answer for r in readers_in(pod, owner, defaults, {source: history}, {}, now)
+            ]
+            changes += [answer.until for answer in answers if answer.until]
+            counts.update(sorted((answer.has for answer in answers), key=list(Has).index)[:1])
+        if changes:
+            self._write_in(source, max(min(changes) - now, _COUNTS_EVERY), None)
+        return counts
+
+
+def _name(source: SourceId) -> ObjectName:
+    return ObjectName(source.namespace, source_status_name(source))

@@ -1,0 +1,184 @@
+"""Writes and deletes the status objects of one kind. Only the leader does."""
+
+import asyncio
+import hashlib
+import json
+from collections.abc import Callable, Iterable
+from sys import intern
+from typing import NamedTuple
+
+from restamp.cache.cluster import Cluster
+from restamp.errors import ApiError, SuppressStatus
+from restamp.kube.informer import Seen
+from restamp.kube.queue import Controller, Pace
+from restamp.kube.resources import Name, Resource, name_of, version_of
+from restamp.model.names import API_VERSION
+from restamp.model.objects import Json, entries, mapping, text
+from restamp.model.times import timestamp
+from restamp.model.versions import is_older
+
+_WORKERS, _WRITES_A_SECOND = 4, 100
+# In a mass rollout, a status costs the API server as much as the touch that it delays.
+_MASS, _QUIET_AFTER_TOUCH, _MOST_DEFERRED = 50, 0.05, 5.0
+# After someone else's write, so that two installations that overlap do not fight at full speed.
+_REWRITE_AFTER = 5.0
+
+
+class ObjectName(NamedTuple):
+    namespace: str
+    name: str
+
+
+class Desired(NamedTuple):
+    status: Json
+    # The type of its one condition, whether that holds, its reason and its message.
+    condition: tuple[str, bool | None, str, str]
+    owner: Json | None = None
+
+
+class _Stored(NamedTuple):
+    version: str
+    checksum: bytes
+    # The condition's status, and since when it has had that.
+    transition: tuple[str, str]
+    key_id: str
+
+
+class StatusWriter:
+    def __init__(
+        self,
+        cluster: Cluster,
+        kind: str,
+        resource: Resource,
+        desired: Callable[[ObjectName], Desired | None],
+        is_leader: Callable[[], bool],
+    ) -> None:
+        """`desired` is asked just before each write. None deletes the object."""
+        self._cluster, self._kind, self._resource = cluster, kind, resource
+        self._desired, self._is_leader = desired, is_leader
+        self._stored: dict[ObjectName, _Stored] = {}
+        self._pace = Pace(_WRITES_A_SECOND, cluster.clock)
+        self._deferred_since: float | None = None
+        self.controller: Controller[ObjectName] = Controller(
+            "status", self._write, _WORKERS, _WORKERS, cluster.clock
+        )
+        self.is_enabled = False
+        # Each is told of an object that someone else has written, and of its deletion with None.
+        self.listeners: list[Callable[[ObjectName, Json | None], None]] = []
+
+    def enable(self) -> None:
+        """Call it before the caches start, if restamp has the permissions."""
+        self.is_enabled = True
+        self._cluster.watch(self._resource, self, is_crd=True)
+
+    def enqueue(self, name: ObjectName) -> None:
+        if self.is_enabled and self._is_leader():
+            self.controller.queue.add(name)
+
+    def stored_names(self, key_id: str = "") -> list[ObjectName]:
+        """Those of all installations, or of the one with this key."""
+        return [name for name, stored in self._stored.items() if key_id in ("", stored.key_id)]
+
+    def put(self, obj: Json, seen: Seen) -> None:
+        name, stored = ObjectName(*name_of(obj)), _reduce(obj)
+        known = self._stored.get(name)
+        if known and seen is not Seen.LISTED and not is_older(known.version, stored.version):
+            return
+        self._stored[name] = stored
+        if not (known and known.checksum == stored.checksum):
+            self._changed_by_another(name, obj)
+
+    def remove(self, name: Name, obj: Json | None) -> None:
+        if self._stored.pop(ObjectName(*name), None):
+            self._changed_by_another(ObjectName(*name), None)
+
+    def names(self, namespace: str) -> Iterable[Name]:
+        return [name for name in self._stored if namespace in ("", name.namespace)]
+
+    def _changed_by_another(self, name: ObjectName, obj: Json | None) -> None:
+        if self.controller.queue.is_taken(name):
+            return  # the watch is ahead of the reply to our own write
+        for listener in self.listeners:
+            listener(name, obj)
+        if self._is_leader() and self._cluster.namespaces.get(name.namespace).is_called:
+            asyncio.get_running_loop().call_later(_REWRITE_AFTER, self.enqueue, name)
+
+    async def _write(self, name: ObjectName) -> float | None:
+        if not (self._is_leader() and await self._cluster.discovery.serves(self._resource)):
+            return None
+        await self._let_touches_pass()
+        desired, stored = self._desired(name), self._stored.get(name)
+        obj = desired and self._object(name, desired, stored)
+        if (obj and _reduce(obj).checksum) == (stored and stored.checksum):
+            return None
+        await self._pace.turn()
+        client, path = self._cluster.client, self._resource.path(*name)
+        if not self._is_leader():
+            return None
+        if obj is None:
+            with SuppressStatus(404):
+                await client.request("DELETE", path)
+            self._stored.pop(name, None)
+            return None
+        try:
+            if stored:
+                written = await client.replace(path, obj)
+            else:
+                written = await client.create(self._resource.path(name.namespace), obj)
+        except ApiError as error:
+            if error.status != 404 or not stored:
+                raise
+            written = None
+        # On a conflict, find out what is there and try again.
+        if found := written or await client.get(path):
+            self._stored[name] = _reduce(found)
+        else:
+            self._stored.pop(name, None)
+        return None if written else 0.1
+
+    async def _let_touches_pass(self) -> None:
+        client, now = self._cluster.client, self._cluster.clock.monotonic
+        if len(self.controller.queue) < _MASS:
+            self._deferred_since = None
+            return
+        self._deferred_since = self._deferred_since or now()
+        while now() < min(
+            client.last_touch + _QUIET_AFTER_TOUCH, self._deferred_since + _MOST_DEFERRED
+        ):
+            await asyncio.sleep(_QUIET_AFTER_TOUCH)
+
+    def _object(self, name: ObjectName, desired: Desired, stored: _Stored | None) -> Json:
+        kind, holds, reason, message = desired.condition
+        status = "Unknown" if holds is None else str(holds)
+        is_same = stored and stored.transition[0] == status
+        since = stored.transition[1] if stored and is_same else timestamp(self._cluster.clock.now())
+        condition = {"type": kind, "status": status, "reason": reason, "message": message}
+        metadata: Json = {"name": name.name}
+        metadata |= {"resourceVersion": stored.version} if stored else {}
+        metadata |= {"ownerReferences": [desired.owner]} if desired.owner else {}
+        return {
+            "apiVersion": API_VERSION,
+            "kind": self._kind,
+            "metadata": metadata,
+            "status": desired.status | {"conditions": [condition | {"lastTransitionTime": since}]},
+        }
+
+
+def _reduce(obj: Json) -> _Stored:
+    status = mapping(obj, "status")
+    condition = next(iter(entries(status, "conditions")), {})
+    return _Stored(
+        version_of(obj),
+        hashlib.sha256(json.dumps(_plain(status), sort_keys=True).encode()).digest()[:12],
+        (intern(text(condition, "status")), text(condition, "lastTransitionTime")),
+        intern(text(status, "key")),
+    )
+
+
+def _plain(value: object) -> object:
+    """The API server gives back 5.0 as 5."""
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
