@@ -93,7 +93,7 @@ class Cluster:
 
     def is_behind(self) -> bool:
         """Whether a watch is broken, or is catching up after that."""
-        return any(i.behind_since is not None and not i.discovery for i in self._informers)
+        return not all(informer.is_watching or informer.discovery for informer in self._informers)
 
     def _watches(self) -> list[Informer]:
         """With the watch of pods, which readiness does not wait for."""

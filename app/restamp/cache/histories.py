@@ -3,7 +3,7 @@
 import asyncio
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -23,10 +23,12 @@ from restamp.evidence.history import (
 )
 from restamp.evidence.nodes import with_cached_nodes, with_nodes
 from restamp.evidence.readers import uses_by_source
+from restamp.evidence.rule import MARGIN
 from restamp.kube.queue import Controller
 from restamp.model import limits, names
 from restamp.model.pod import Pod
 from restamp.model.source import Source, SourceId, WatchedKeys
+from restamp.model.writes import ManagerEntry
 from restamp.stamp.copies import copy_name
 from restamp.stamp.digest import Key
 
@@ -239,7 +241,7 @@ class Histories:
                 history = after_outage(history, version.earliest, managers)
             elif version.follows_unread:
                 history = history.then(State(StateKind.GAP, version.earliest, version.earliest))
-            state = with_writers(state, history, managers)
+            state = with_writers(_if_late(state, history, managers), history, managers)
             longer = replace(history.then(state), managers=managers)
             tracked.history = with_cached_nodes(history, longer, found.meta.created if found else 0)
             del tracked.unread[0]
@@ -312,3 +314,11 @@ class Histories:
     def _tell(self, source: SourceId) -> None:
         for listener in self.listeners:
             listener(source)
+
+
+def _if_late(state: State, history: History, managers: Sequence[ManagerEntry]) -> State:
+    """A watch can lag with no sign of it. A write that managedFields date earlier shows that."""
+    known = {entry[:2] for entry in history.managers}
+    written = min((entry.time for entry in managers if entry[:2] not in known), default=math.inf)
+    is_late = history.managers and written + MARGIN < state.since
+    return state._replace(earliest=min(state.earliest, written)) if is_late else state

@@ -76,13 +76,19 @@ class Informer:
         self._open_since: float | None = None
         # By the wall clock, the last sign that the watch was keeping up.
         self._heard_at: float | None = None
-        self._is_catching_up = False
+        # After a broken watch: when what it missed will have arrived. Infinite until some has.
+        self._caught_up_at = 0.0
 
     @property
     def behind_since(self) -> float | None:
         """After a broken watch, the time from which the changes that arrive now may be."""
+        return self._heard_at if self._client.clock.monotonic() < self._caught_up_at else None
+
+    @property
+    def is_watching(self) -> bool:
+        """Whether the watch is open, and has been for long enough to bring what it had missed."""
         open_for = self._client.clock.monotonic() - (self._open_since or math.inf)
-        return self._heard_at if self._is_catching_up and open_for <= _OPEN_IS_HEALTHY else None
+        return self.behind_since is None or open_for > _OPEN_IS_HEALTHY
 
     @property
     def failing_for(self) -> float:
@@ -109,7 +115,7 @@ class Informer:
                 self._failing_since = self._failing_since or self._client.clock.monotonic()
                 self.failed.set()
                 self._must_list = self._must_list or self._needs_relist(error)
-                self._open_since, self._is_catching_up = None, True
+                self._open_since, self._caught_up_at = None, math.inf
                 if error.status != 410:
                     log.warning("cannot watch", resource=str(self.resource), error=str(error))
                 if self.discovery:
@@ -140,7 +146,7 @@ class Informer:
             async with self._list_slots:
                 listed_at = self._client.clock.now()
                 self._version, self._must_list = await self._list(), False
-            self._heard_at, self._is_catching_up = listed_at, False
+            self._heard_at, self._caught_up_at = listed_at, 0
             self.synced.set()
         await self._watch()
 
@@ -198,13 +204,15 @@ class Informer:
                 self._heard()
         self._was_interrupted = self._client.clock.monotonic() - began < seconds - 1
         if self._was_interrupted:
-            self._is_catching_up = True
+            self._caught_up_at = math.inf
         else:
-            self._heard()
+            self._heard_at, self._caught_up_at = self._client.clock.now(), 0
 
     def _heard(self) -> None:
+        clock = self._client.clock
+        self._caught_up_at = min(self._caught_up_at, clock.monotonic() + _OPEN_IS_HEALTHY)
         if self.behind_since is None:
-            self._heard_at, self._is_catching_up = self._client.clock.now(), False
+            self._heard_at = clock.now()
 
     def _opened(self) -> None:
         self._open_since = self._client.clock.monotonic()

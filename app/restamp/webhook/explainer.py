@@ -7,7 +7,12 @@ from pydantic_core import to_json
 
 from restamp.cache.observe import Observer, unwatched_missing
 from restamp.cache.views import LiveView
-from restamp.features.snapshots.rollback import recreated_conditions, refuses_again, snapshot_status
+from restamp.features.snapshots.rollback import (
+    recreated_conditions,
+    refuses_again,
+    snapshot_status,
+    true_pin_message,
+)
 from restamp.features.snapshots.store import CopyStore
 from restamp.features.stages.verification import (
     for_running_pods,
@@ -21,7 +26,6 @@ from restamp.model.objects import AnnotationsTooLargeError, set_annotations
 from restamp.selection.sources import past_limit
 from restamp.selection.warnings import about_opting_in
 from restamp.stamp.compare import State
-from restamp.stamp.copies import pin_message
 from restamp.stamp.observation import Observation
 from restamp.stamp.patch import Decision
 from restamp.stamp.write import Write, WriteKind
@@ -91,7 +95,7 @@ class Explainer:
         explanation.progress_deadline = options.progress_deadline
         explanation.is_rejected = refuses_again(record, diff, options)
         explanation.source_defaults = cluster.install.source_defaults.pacing
-        explanation.pinned = None if diff.ends_pin else pin_message(workload, record)
+        explanation.pinned = None if diff.ends_pin else true_pin_message(observation, copies)
         explanation.doubts = recreated_conditions(workload, diff, copies)
         explanation.doubts += await self.outdated_outputs(observation, view)
         explanation.standing = self.standing(observation)

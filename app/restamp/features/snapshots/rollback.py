@@ -139,3 +139,15 @@ def recreated_conditions(
         'set restamp.dev/enabled to "false" and back to clear this'
     )
     return [Condition(Reason.SOURCE_RECREATED, message, sources=held_by_nodes)]
+
+
+def true_pin_message(observation: Observation, copies: Mapping[SourceId, str]) -> str | None:
+    """Says so if a pin no longer holds for new pods. `copies` are those that exist."""
+    workload, pinned = observation.workload, observation.pinned
+    listed = decode_copies(workload.copies, workload.id.namespace) if pinned else {}
+    if not (
+        pinned and (lost := sorted(listed.keys() & observation.watched.keys() - copies.keys()))
+    ):
+        return pinned
+    why = "as the copy is gone or was made under another key"
+    return f"{pinned.partition(';')[0]}, but new pods get the live {observation.named(lost)}, {why}"

@@ -10,6 +10,7 @@ from restamp.features.snapshots.rollback import (
     refuses_again,
     rollback_steps,
     snapshot_status,
+    true_pin_message,
 )
 from restamp.features.snapshots.store import CopyStore
 from restamp.model.conditions import Condition, EventReason, Reason
@@ -39,6 +40,7 @@ class CopyCheck:
         gaps = snapshot_status(workload, options, diff, copies).gaps
         return replace(
             observation,
+            pinned=true_pin_message(observation, copies),
             standing_warnings=_about(gaps, observation),
             unknown=recreated_conditions(workload, diff, copies),
             is_rejected=refuses_again(observation.record, diff, options),

@@ -1,0 +1,432 @@
+"""The watcher goes by what pods have: it rolls a stale one once, and a new one never."""
+
+import pytest
+
+from restamp.errors import TimedOutError, UserError
+from restamp.model.times import timestamp
+from tests.sim.evidence.pods import (
+    make_pod,
+    replace_pods,
+    run,
+    running,
+    start_containers,
+    word,
+    write,
+)
+from tests.sim.harness.playing import add_revision, report_deadline_exceeded, report_healthy
+from tests.sim.readers import has, roll
+from tests.support import objects as o
+
+
+def change_and_back(sim, pause="200ms"):
+    """The container of `web-0` restarts in between."""
+    write(sim, pause, password="between")
+    start_containers(sim, "web-0")
+    sim.pass_time(pause)
+    write(sim, password="0")
+
+
+def rolls_once(sim, **more):
+    sim.pass_time("30s")
+    assert sim.rollouts("web") == 1
+    replace_pods(sim, **more)
+    sim.pass_time("10m", stride=2)
+    assert (sim.rollouts("web"), word(sim)) == (1, "current")
+
+
+def test_a_restart_between_a_change_and_its_reversal_rolls_once(sim):
+    sim.start()
+    running(sim)
+    change_and_back(sim)
+    assert word(sim) == "stale"
+    rolls_once(sim)
+    assert sim.events("web", "ConfigChanged") == ["Secret/db changed"]
+
+
+def test_a_reversal_with_no_start_in_between_rolls_nothing(sim):
+    sim.start()
+    running(sim)
+    write(sim, "200ms", password="between")
+    write(sim, "1m", password="0")
+    assert (sim.rollouts("web"), word(sim)) == (0, "current")
+
+
+def test_so_it_does_while_restamp_is_down(sim):
+    replica = sim.start()
+    running(sim)
+    replica.kill()
+    change_and_back(sim, "10s")
+    sim.restart(replica)
+    rolls_once(sim)
+
+
+@pytest.mark.parametrize(("fault", "pause"), [("late", "10s"), ("cut", "40s"), ("expired", "40s")])
+def test_so_it_does_while_the_watch_is_broken(sim, fault, pause):
+    sim.start()
+    running(sim)
+    write(sim, "2m", password="0", host="1")
+    with sim.stall_watches(kind="Secret"):
+        change_and_back(sim, pause)
+        if fault == "expired":
+            sim.expire_watches()
+    rolls_once(sim)
+
+
+def test_a_follower_knows_what_went_by_when_it_takes_over(sim):
+    leader = sim.start()
+    sim.start()
+    running(sim)
+    leader.kill()
+    change_and_back(sim)
+    rolls_once(sim)
+    states = sim.get("secret-db", "SourceStatus")["status"]["history"]["states"]
+    assert "gap" not in [state["kind"] for state in states]
+
+
+@pytest.mark.parametrize(
+    ("where", "setting", "reason"),
+    [("web", "hold", "Held"), ("db", "hold", "Held"), ("shop", "freeze", "Frozen")],
+)
+def test_holds_apply_also_across_a_restart(sim, where, setting, reason):
+    replica, kind = sim.start(), {"web": "Deployment", "db": "Secret"}.get(where, "Namespace")
+    running(sim)
+    sim.annotate(where, o.ours(**{setting: "true"}), kind)
+    change_and_back(sim)
+    sim.pass_time("10s")
+    assert (word(sim), sim.reasons("web")) == ("held", [reason])
+    sim.restart(replica)
+    sim.pass_time("10s")
+    assert (word(sim), sim.rollouts("web")) == ("held", 0)
+    sim.annotate(where, o.ours(**{setting: None}), kind)
+    rolls_once(sim)
+
+
+def test_roll_passes_the_hold_of_a_workload_that_only_its_pod_shows_stale(sim):
+    sim.start()
+    running(sim, hold="true")
+    change_and_back(sim)
+    sim.pass_time("10s")
+    assert sim.cli.roll("deploy/web") == {"web": (True, "rolled for Secret/db")}
+    rolls_once(sim)
+
+
+def test_stages_apply(sim):
+    sim.start()
+    running(sim, db=o.ours(stages="1, 100%"))
+    sim.create(o.workload("worker", o.env("db", "password")))
+    replace_pods(sim, "worker")
+    write(sim, "200ms", password="between")
+    for pod in ("web-0", "worker-0"):
+        start_containers(sim, pod)
+    write(sim, "30s", password="0")
+    assert (sim.rollouts("web"), sim.rollouts("worker")) == (1, 0)
+    replace_pods(sim)
+    sim.pass_time("5s")
+    assert (sim.rollouts("web"), sim.rollouts("worker")) == (1, 1)
+
+
+def test_a_webhook_that_is_not_reached_is_reported(sim):
+    sim.start()
+    running(sim)
+    with sim.block_webhook():
+        change_and_back(sim)
+        sim.pass_time_until(lambda: sim.events("web", "WebhookUnreachable"))
+    rolls_once(sim)
+
+
+@pytest.mark.parametrize(("password", "rollouts"), [("0", 0), ("1", 1)])
+def test_a_missing_key_arrives_while_another_container_runs(sim, password, rollouts):
+    sim.start()
+    sim.pass_time("10s")
+    sim.create(o.secret("db", password="0"))
+    obj = o.workload("web", o.env("db", "password"))
+    waiting = o.pod_spec(o.env("db", "token"))["containers"][0] | {"name": "waiting"}
+    o.template_of(obj)["spec"]["containers"].append(waiting)
+    sim.create(obj)
+    make_pod(sim, "web-0", "web")
+    start_containers(sim, "web-0", only=["app"])
+    sim.pass_time("10s")
+    sim.delete("db", "Secret")
+    sim.create(o.secret("db", password=password, token="0"))
+    sim.pass_time("30s")
+    assert sim.rollouts("web") == rollouts
+
+
+@pytest.mark.parametrize(("data", "rollouts"), [({"password": "1"}, 1), ({"host": "1"}, 0)])
+def test_a_workload_that_was_created_while_restamp_was_down(sim, data, rollouts):
+    replica = sim.start()
+    sim.pass_time("10s")
+    replica.kill()
+    running(sim)
+    write(sim, "10s", **data)
+    sim.restart(replica)
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == rollouts
+
+
+def test_a_record_that_a_replace_dropped_while_restamp_was_down_loses_no_change(sim):
+    running(sim)
+    replica = sim.start()
+    sim.pass_time("10s")
+    replica.kill()
+    write(sim, "10s", password="1")
+    sim.replace(o.workload("web", o.env("db", "password")))
+    sim.restart(replica)
+    rolls_once(sim)
+
+
+def test_a_pod_that_got_the_rejected_value_past_its_pin_is_replaced_after_the_revert(sim):
+    sim.start()
+    running(sim, snapshot="all", on_failure="rollback")
+    add_revision(sim, "web", 1)
+    write(sim, "3s", password="bad")
+    report_deadline_exceeded(sim, "web")
+    sim.pass_time_until(lambda: sim.rollouts("web") == 2)
+    with sim.block_webhook():
+        replace_pods(sim)
+    sim.pass_time("10s")
+    assert word(sim) == "pinned"
+    write(sim, "30s", password="0")
+    assert sim.rollouts("web") == 3
+    replace_pods(sim)
+    sim.pass_time("1m")
+    assert (sim.rollouts("web"), word(sim)) == (3, "current")
+
+
+def test_a_pin_that_a_new_key_has_broken_is_reported(sim):
+    sim.start()
+    running(sim, snapshot="all", on_failure="rollback")
+    add_revision(sim, "web", 1)
+    write(sim, "3s", password="bad")
+    report_deadline_exceeded(sim, "web")
+    sim.pass_time_until(lambda: sim.rollouts("web") == 2)
+    sim.within("restamp-system").patch("restamp-key", {"stringData": {"key": "k" * 32}}, "Secret")
+    sim.pass_time("10s")
+    replace_pods(sim)
+    sim.pass_time("10s")
+    item = sim.cli.status()["web"]
+    assert item["status"] == "pinned"
+    assert "new pods get the live Secret/db" in item["detail"]
+    assert sim.events("web", "NoSnapshot")
+
+
+def test_a_terminating_pod_with_old_content_is_not_current(sim):
+    sim.start()
+    running(sim)
+    write(sim, "3s", password="1")
+    sim.patch("web-0", {"metadata": {"deletionTimestamp": timestamp(sim.clock.now())}}, "Pod")
+    run(sim, "web-1", "web")
+    report_healthy(sim, "web")
+    item = sim.cli.status()["web"]
+    assert item["status"] == "rolling"
+    assert item["detail"] == "pod/web-0 may still have old content of Secret/db"
+    with pytest.raises(TimedOutError):
+        sim.cli.wait(timeout="5s")
+    sim.delete("web-0", "Pod")
+    assert (sim.cli.wait(timeout="5s")[-1], sim.rollouts("web")) == ("current", 1)
+
+
+def test_a_running_job_with_old_content_is_not_current(sim):
+    sim.start()
+    sim.pass_time("10s")
+    sim.create(o.secret("db", password="0"), o.workload("sync", o.env_from("db"), kind="CronJob"))
+    template = o.template_of(sim.get("sync", "CronJob"))
+    job = {"apiVersion": "batch/v1", "kind": "Job", "name": "sync-31566960", "uid": "job"}
+    metadata = template["metadata"] | {"ownerReferences": [job | {"controller": True}]}
+    spec = template["spec"] | {"nodeName": "node"}
+    sim.create({"kind": "Pod", "metadata": metadata | {"name": "job"}, "spec": spec})
+    start_containers(sim, "job")
+    sim.pass_time("10s")
+    write(sim, "10s", password="1")
+    assert word(sim, "sync") == "rolling"
+    sim.set_status("job", "Pod", phase="Succeeded")
+    sim.pass_time("1s")
+    assert (word(sim, "sync"), sim.rollouts("sync", "CronJob")) == ("current", 1)
+
+
+def test_what_an_injected_container_reads_as_a_variable_rolls_once_its_pods_can_be_proved(sim):
+    sim.start()
+    running(sim, o.env_from("other", optional=True))
+    replace_pods(sim, injected=o.env("db", "password"))
+    sim.pass_time("10s")
+    changed = sim.elapsed
+    write(sim, "30s", password="1")
+    assert sim.rollout_times("web")[0] - changed == pytest.approx(7, abs=0.1)
+    rolls_once(sim, injected=o.env("db", "password"))
+    assert sim.events("web", "ConfigChanged") == ["Secret/db changed"]
+
+
+def test_a_volume_that_only_an_injector_adds_is_reported_and_the_advice_works(sim):
+    sim.start()
+    running(sim)
+    replace_pods(sim, injected=o.volume("db"))
+    sim.pass_time("10s")
+    write(sim, "30s", host="1")
+    item = sim.cli.status()["web"]
+    assert (sim.rollouts("web"), has(sim)["web-0"]) == (0, "old")
+    assert item["detail"] == "its pods have old content of Secret/db, which is not watched"
+    assert roll(sim) == {"deployment/web": "rolled for Secret/db"}
+    assert roll(sim)["deployment/web"].startswith("already stamped")
+    replace_pods(sim, injected=o.volume("db"))
+    assert (has(sim), sim.cli.status()["web"]["detail"]) == ({"web-1": "new"}, "")
+
+
+def test_an_ignored_source_of_an_injected_container_rolls_nothing(sim):
+    sim.start()
+    running(sim, o.env_from("other", optional=True), db=o.ours(ignore="true"))
+    replace_pods(sim, injected=o.env("db", "password"))
+    sim.pass_time("10s")
+    write(sim, "1m", password="1")
+    assert sim.rollouts("web") == 0
+
+
+def test_a_held_workload_that_was_scaled_from_zero_is_spared(sim):
+    sim.start()
+    running(sim, hold="true")
+    sim.delete("web-0", "Pod")
+    write(sim, "10s", password="1")
+    assert word(sim) == "held"
+    replace_pods(sim)
+    sim.annotate("web", o.ours(hold=None))
+    sim.pass_time("1m")
+    assert (sim.rollouts("web"), word(sim)) == (0, "current")
+
+
+def test_one_on_an_old_copy_is_not_spared(sim):
+    sim.start()
+    running(sim, hold="true", snapshot="all")
+    write(sim, "10s", password="1")
+    replace_pods(sim)
+    sim.annotate("web", o.ours(hold=None))
+    rolls_once(sim)
+
+
+def test_an_adopted_pod_that_is_older_than_a_write_is_no_all_clear(sim):
+    running(sim)
+    write(sim, "10s", password="1")
+    sim.start()
+    sim.pass_time("1m")
+    assert (sim.rollouts("web"), word(sim)) == (0, "adopted-older")
+    with pytest.raises(UserError, match="restamp roll -n shop --users-of secret/db"):
+        sim.cli.wait()
+    sim.refuse(403, kind="Secret", user="cli")
+    assert word(sim) == "adopted-older"
+    sim.heal()
+    roll(sim)
+    rolls_once(sim)
+
+
+def test_a_key_that_was_removed_before_adoption_leaves_it_adopted(sim):
+    running(sim, o.env_from("db"))
+    sim.set_secret("db", host=None)
+    sim.start()
+    sim.pass_time("1m")
+    assert (word(sim), sim.cli.wait(), sim.rollouts("web")) == ("adopted", ["adopted"], 0)
+
+
+def test_wait_gives_no_all_clear_for_kinds_that_it_may_not_list(sim):
+    sim.start()
+    running(sim)
+    sim.refuse(403, verb="list", kind="StatefulSet", user="cli")
+    with pytest.raises(UserError, match=r"you may not list statefulsets\.apps"):
+        sim.cli.wait()
+    assert sim.cli.wait("deploy/web") == ["current"]
+
+
+def test_opting_in_rolls_nothing_for_an_earlier_change(sim):
+    sim.start()
+    running(sim, enabled="false")
+    write(sim, "10s", password="1")
+    sim.annotate("web", o.ours(enabled=None))
+    sim.pass_time("1m")
+    assert (sim.rollouts("web"), word(sim)) == (0, "adopted-older")
+
+
+def _new_key(sim, replica):
+    sim.within("restamp-system").patch("restamp-key", {"stringData": {"key": "k" * 32}}, "Secret")
+
+
+def _lost_statuses(sim, replica):
+    replica.kill()
+    for kind in ("SourceStatus", "WorkloadStatus"):
+        for name in sim.names(kind):
+            sim.delete(name, kind)
+    sim.restart(replica)
+
+
+def _outage_with_a_restart_and_a_label(sim, replica):
+    replica.kill()
+    sim.pass_time("1m")
+    start_containers(sim, "web-1")
+    sim.pass_time("10s")
+    sim.patch("db", {"metadata": {"labels": {"new": "label"}}}, "Secret")
+    sim.restart(replica)
+
+
+def _failover(sim, replica):
+    sim.start()
+    replica.kill()
+
+
+def _crash_loop(sim, replica):
+    for _ in range(10):
+        start_containers(sim, "web-1")
+        sim.pass_time("3s")
+
+
+def _rewritten_with_the_same_content(sim, replica):
+    for _ in range(20):
+        obj = sim.get("db", "Secret")
+        sim.delete("db", "Secret")
+        sim.create({"kind": "Secret", "metadata": {"name": "db"}, "data": obj["data"]})
+        start_containers(sim, "web-1")
+        sim.pass_time("1s")
+
+
+def _labelled_faster_than_it_is_read(sim, replica):
+    with sim.delay("1s", kind="Secret"):
+        for number in range(50):
+            sim.patch("db", {"metadata": {"labels": {"n": str(number)}}}, "Secret")
+            start_containers(sim, "web-1")
+
+
+def _relabelled_namespace(sim, replica):
+    sim.label("false")
+    sim.pass_time("10s")
+    sim.label("true")
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        _new_key,
+        _lost_statuses,
+        _outage_with_a_restart_and_a_label,
+        _failover,
+        _crash_loop,
+        _rewritten_with_the_same_content,
+        _labelled_faster_than_it_is_read,
+        _relabelled_namespace,
+    ],
+)
+def test_nothing_rolls_running_pods_but_a_change(sim, event):
+    replica = sim.start()
+    running(sim)
+    write(sim, "3s", password="1")
+    replace_pods(sim)
+    event(sim, replica)
+    sim.pass_time("2m")
+    assert (sim.rollouts("web"), word(sim) in ("current", "adopted")) == (1, True)
+    write(sim, "3s", password="2")
+    assert sim.rollouts("web") == 2
+
+
+def test_a_pod_that_stays_stale_rolls_once_for_each_state(sim):
+    """Nothing replaces the pod, which gets each new stamp in place."""
+    sim.start()
+    running(sim)
+    change_and_back(sim)
+    for _ in range(10):
+        sim.pass_time("30s")
+        sim.annotate("web-0", {o.STAMP: sim.stamp("web")}, "Pod")
+    assert sim.rollouts("web") == 1
