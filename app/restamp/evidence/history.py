@@ -1,7 +1,9 @@
 """A source's history: its last few states, with a keyed digest of each key."""
 
 import hashlib
+import json
 import math
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -19,7 +21,8 @@ MOST_KEY_SETS = 32
 _MOST_WRITES, _LONGEST_NAME = 4, 128
 
 _WHOLE = "*"
-# In place of a digest: the source lacks the key, or the merged states differ in it.
+_KEY_NAME = re.compile(r"[-._a-zA-Z0-9]{1,253}")
+# In place of a digest: the source lacks the key, or the merged states do not share one digest.
 _LACKING, _VARIED = "", "?"
 
 
@@ -49,7 +52,7 @@ class State(NamedTuple):
     was_absent: bool = False
     # The field manager of each key that changed as this state began, where that is known.
     writers: Mapping[str, str] = {}
-    # For a gap in which nobody watched: the writes in it, by managedFields. No keys is too many.
+    # For a gap in which nobody watched: its writes, by managedFields. No keys means any key.
     writes: tuple[ManagerEntry, ...] = ()
 
     @property
@@ -65,31 +68,34 @@ class State(NamedTuple):
         return self._of_key(key) == _LACKING
 
     def key_names(self) -> list[str]:
-        return [name for name in self.digests if name[0] not in (_WHOLE, ",")]
+        """The keys that the source has, as far as the state keeps them."""
+        return [name for name, digest in self.digests.items() if digest and _is_key(name)]
 
     def equals(self, other: "State", keys: WatchedKeys) -> bool | None:
         """Whether both have the same content in these keys. None if that is not known."""
         if not (self.is_known and other.is_known):
             return None
-        if self.kind is other.kind is StateKind.ABSENT:
+        if (whole := self.digest(None)) and whole == other.digest(None):
             return True
-        for wanted in (None, keys):
-            first, second = self.digest(wanted), other.digest(wanted)
-            if first and second and (first == second or wanted == keys):
-                return first == second
-        if keys is None:
-            # An absent source gives a container the same as an empty one.
-            present = self if other.kind is StateKind.ABSENT else other
-            if StateKind.ABSENT not in (self.kind, other.kind) or not present.digest(None):
-                return None
-            return present.has_every_key and not present.key_names()
-        pairs = [(self._of_key(key), other._of_key(key)) for key in keys]
-        known = [first == second for first, second in pairs if None not in (first, second)]
-        return False if False in known else True if len(known) == len(pairs) else None
+        if (first := self.digest(keys)) and (second := other.digest(keys)):
+            return first == second
+        # Key by key. An absent source lacks every key, so it equals an empty one.
+        names = {*self.key_names(), *other.key_names()} if keys is None else keys
+        pairs = [(self._of_key(key), other._of_key(key)) for key in names]
+        if any(None not in pair and pair[0] != pair[1] for pair in pairs):
+            return False
+        if keys is None and not (self._is_complete and other._is_complete):
+            # A source with too many keys to keep is not empty.
+            is_one_absent = StateKind.ABSENT in (self.kind, other.kind)
+            return False if is_one_absent and (whole or other.digest(None)) else None
+        return None if any(None in pair for pair in pairs) else True
+
+    @property
+    def _is_complete(self) -> bool:
+        return self.has_every_key or self.kind is StateKind.ABSENT
 
     def _of_key(self, key: str) -> str | None:
-        is_complete = self.has_every_key or self.kind is StateKind.ABSENT
-        found = self.digests.get(key, _LACKING if is_complete else _VARIED)
+        found = self.digests.get(_name_of((key,)), _LACKING if self._is_complete else _VARIED)
         return None if found == _VARIED else found
 
 
@@ -127,10 +133,16 @@ def has_key_set(state: State, keys: WatchedKeys) -> bool:
 
 
 def _name_of(keys: WatchedKeys) -> str:
-    """No key has a `*` or a `,` in its name."""
-    if keys is None or len(keys) == 1:
-        return keys[0] if keys else _WHOLE
-    return "," + hashlib.sha256(",".join(keys).encode()).hexdigest()[:12]
+    """A digest's name. A `subPath` can be any text, so all but one valid key is hashed."""
+    if keys is None:
+        return _WHOLE
+    if len(keys) == 1 and _is_key(keys[0]):
+        return keys[0]
+    return "," + hashlib.sha256(json.dumps(keys).encode()).hexdigest()[:12]
+
+
+def _is_key(name: str) -> bool:
+    return _KEY_NAME.fullmatch(name) is not None
 
 
 class Change(NamedTuple):
@@ -202,12 +214,16 @@ class History:
         return max(place for place, state in enumerate(self.states) if state.since <= time)
 
     def last_change(self, keys: WatchedKeys) -> Change | None:
-        """When these keys got their live content from another that is known."""
+        """When these keys got their live content, if they may have had another in the history.
+
+        The state before it may be one that keeps no digest of these keys.
+        """
         first = len(self.states) - 1
         for place in reversed(range(first)):
             is_equal = self.states[place].equals(self.live, keys)
             if is_equal is False or (is_equal is None and self.states[place].is_known):
                 state, written = self.states[first], last_written(self.managers, keys) or 0
+                # If the state was seen late, managedFields date it better.
                 is_dated = int(state.earliest) <= written < state.since - 1
                 return Change(written if is_dated else state.since, self.states[: place + 1])
             first = place if is_equal else first
@@ -219,7 +235,8 @@ class History:
 
     def _has_changed_after(self, time: float, keys: WatchedKeys) -> bool:
         if change := self.last_change(keys):
-            return change.time >= time
+            # A state that keeps no digest of the keys proves no change of them.
+            return change.time >= time and change.earlier[-1].equals(self.live, keys) is False
         # Before the history began, a write by an owner of the keys is all there is to go by.
         began = self.states[1].since if len(self.states) > 1 else time
         return time <= (last_written(self.managers, keys) or 0) <= began
@@ -297,6 +314,7 @@ def _merged(first: State, second: State) -> State:
         other.uid,
         {name: _shared(one.digests.get(name), other.digests.get(name)) for name in sorted(names)},
         has_every_key,
+        is_immutable=first.is_immutable or second.is_immutable,
         was_absent=len(parts) < 2 or first.was_absent,
     )
 

@@ -26,6 +26,11 @@ REFRESH_PERIOD = 90.0
 # The form of the reference that stands for a source which a workload only names in a list.
 LISTED = "listed"
 _READ_AT_EACH_START = ("env", "envFrom", LISTED)
+_FROM_A_VOLUME = ("volume", "projected", "subPath")
+
+# In `History.nodes`: there are too many to name.
+EVERY_NODE = "*"
+_LONGEST_VERSION = 20
 
 
 class Has(StrEnum):
@@ -93,18 +98,34 @@ def stamp_of(workload: Workload, record: Record, source: SourceId) -> Stamp | No
 def stamped_place(stamp: Stamp | None, history: History) -> int:
     """The place of the state that the stamp was made on, or 0 if the history has no such state.
 
-    A record may be forged or come from another cluster, so its digest must be the state's too.
+    A record may be forged or come from another cluster, so the version must be one that the source
+    has reached, and the digest must be the state's.
     """
     if stamp is None:
         return 0
+    if stamp.version == ABSENT:
+        return _place_of_absence(stamp, history)
+    is_number = stamp.version.isdecimal() and len(stamp.version) <= _LONGEST_VERSION
+    if stamp.version != history.version and (
+        not is_number or is_older(history.version, stamp.version)
+    ):
+        return 0
     for place, state in reversed(list(enumerate(history.states))):
-        if not state.is_known or state.earliest > stamp.time + MARGIN:
-            continue
-        if stamp.version == ABSENT:
-            if state.kind is StateKind.ABSENT and stamp.entry.digest in (ABSENT, AWAITED):
-                return place
-        elif state.kind is StateKind.CONTENT and not is_older(stamp.version, state.version):
+        had_begun = state.kind is StateKind.CONTENT and state.earliest <= stamp.time + MARGIN
+        if had_begun and not is_older(stamp.version, state.version):
             return place if state.digest(stamp.entry.scope) == stamp.entry.digest else 0
+    return 0
+
+
+def _place_of_absence(stamp: Stamp, history: History) -> int:
+    """An absence has no version, so this is the first that there may have been at that time."""
+    if stamp.entry.digest not in (ABSENT, AWAITED) or history.place_at(stamp.time) == 0:
+        return 0
+    for place in history.between(stamp.time - MARGIN, stamp.time + MARGIN):
+        state = history.states[place]
+        is_unread = state.kind is StateKind.CONTENT and not state.digest(None)
+        if state.kind in (StateKind.ABSENT, StateKind.GAP) or state.was_absent or is_unread:
+            return place
     return 0
 
 
@@ -118,8 +139,6 @@ def states_read(use: Use, history: History, now: float) -> list[int]:
     """The places of the states that the container may have been given."""
     start, end = _window(use, history, now)
     first = _first_by_stamp(use, history)
-    if use.pod.started is None:
-        first = max(first, 1)  # no kubelet has the pod yet, and the history has begun
     return [
         place
         for place in history.between(start - MARGIN, end + MARGIN)
@@ -134,16 +153,26 @@ def _judge(use: Use, history: History, now: float) -> Answer:
         return _by_copy(use, history)
     states = [history.states[place] for place in states_read(use, history, now)]
     equal = {_equals_live(state, use, history) for state in states}
-    if equal == {True}:
-        if _node_may_hold_another(use.pod, history):
+    if _node_may_hold_another(use.pod, history):
+        earlier = (s for s in history.states if s.is_immutable and s.uid != history.live.uid)
+        held = {state.equals(history.live, use.keys) for state in earlier}
+        if equal == {True} or (equal == {False} and held - {False}):
             why = "its node may hold the content of an earlier, immutable source of this name"
             return Answer(Has.UNKNOWN, why, UnknownReason.IMMUTABLE)
+    if equal == {True}:
         return Answer(Has.NEW, _why_new(use, history))
-    is_moving = use.container.started is None or _is_refreshed(use, history)
-    lag = MARGIN + REFRESH_PERIOD * _is_refreshed(use, history)
-    ends = history.live.since + lag
-    until = ends + 0.001 if is_moving and now <= ends else None
-    return _not_new(use, history, states, equal)._replace(until=until)
+    return _not_new(use, history, states, equal)._replace(until=_settles_at(use, history, now))
+
+
+def _settles_at(use: Use, history: History, now: float) -> float | None:
+    """When a window that moves with the time will have left the earlier states behind."""
+    if _is_refreshed(use, history):
+        time = max(history.live.since + MARGIN, use.pod.ready_since or 0) + REFRESH_PERIOD
+    elif use.container.started is None:
+        time = history.live.since + MARGIN
+    else:
+        return None
+    return time + 0.001 if now <= time else None
 
 
 def _not_new(use: Use, history: History, states: list[State], equal: set[bool | None]) -> Answer:
@@ -192,7 +221,7 @@ def _window(use: Use, history: History, now: float) -> tuple[float, float]:
         return now, now
     if use.rereads_files and not use.reference.static:
         # It has what the kubelet last gave it. A refresh that fails leaves the earlier files.
-        refreshed = now - REFRESH_PERIOD if _is_refreshed(use, history) else 0
+        refreshed = now - REFRESH_PERIOD if _was_refreshed_lately(use, history, now) else 0
         return max(pod.created, refreshed), now
     # A volume is filled once for the pod, so for a file a restart of the container proves nothing.
     is_read_again = use.reference.form in _READ_AT_EACH_START
@@ -202,11 +231,16 @@ def _window(use: Use, history: History, now: float) -> tuple[float, float]:
 
 
 def _first_by_stamp(use: Use, history: History) -> int:
+    """The place of the earliest state that the pod's stamp allows."""
     if not (use.stamp and use.stamp.stamp == use.pod.stamp):
         return 0
     place = stamped_place(use.stamp, history)
-    # Anyone can put a stamp on a pod that is already running.
-    return place if use.pod.created + 1 + MARGIN >= history.states[place].earliest else 0
+    began = history.states[place].earliest
+    if use.stamp.version == history.version and not history.states[place - 1].is_known:
+        # The history does not say when this version was written, but managedFields may.
+        began = max(began, last_written(history.managers, None) or 0)
+    # Anyone can put a stamp on a running pod, so it counts only if the pod is not the older.
+    return place if use.pod.created + 1 + MARGIN >= began else 0
 
 
 def stops_a_start(reference: Reference, state: State) -> bool:
@@ -228,14 +262,35 @@ def _is_refreshed(use: Use, history: History) -> bool:
     if not use.rereads_files or use.reference.static or history.source in pod.projected_together:
         return False
     is_live = pod.ready_since is not None and use.container.is_running and not pod.is_terminating
-    # One missing key among a volume's `items` stops the refresh of all its files.
-    volumes = [r for c in pod.containers for r in c.references if r.source == history.source]
-    return is_live and not any(stops_a_start(r, history.live) for r in volumes if not r.static)
+    return is_live and _allows_a_refresh(pod, history.source, history.live)
+
+
+def _was_refreshed_lately(use: Use, history: History, now: float) -> bool:
+    """Whether nothing has kept the kubelet from refreshing the file for a whole period."""
+    pod, start = use.pod, now - REFRESH_PERIOD
+    # A pod whose node was out of reach is ready again before its files are refreshed.
+    if not _is_refreshed(use, history) or (pod.ready_since or 0) > start:
+        return False
+    states = (history.states[place] for place in history.between(start - MARGIN, now))
+    return all(_allows_a_refresh(pod, history.source, state) for state in states)
+
+
+def _allows_a_refresh(pod: Pod, source: SourceId, state: State) -> bool:
+    """One missing key among a volume's `items` stops the refresh of all its files."""
+    is_present = state.kind is StateKind.CONTENT and not state.was_absent
+    return all(
+        is_present and all(state.digest((key,)) for key in reference.required_keys)
+        for container in pod.containers
+        for reference in container.references
+        if reference.source == source and reference.form in _FROM_A_VOLUME and reference.required
+    )
 
 
 def _node_may_hold_another(pod: Pod, history: History) -> bool:
-    is_unsure = history.pods_before is not None and any(s.is_immutable for s in history.states)
-    return pod.node in history.nodes or (is_unsure and pod.started is not None)
+    """Whether the pod's node may serve an earlier source. An unscheduled pod may get any node."""
+    if history.pods_before is not None and any(state.is_immutable for state in history.states):
+        return True
+    return not history.nodes.isdisjoint((pod.node, EVERY_NODE)) if pod.node else bool(history.nodes)
 
 
 def _by_copy(use: Use, history: History) -> Answer:

@@ -1,22 +1,27 @@
 """A history as a SourceStatus stores it."""
 
-from pydantic import BaseModel, ValidationError
+from typing import Annotated
+
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from restamp.evidence.history import BEFORE, History, State, StateKind
 from restamp.model.objects import Json, mapping
 from restamp.model.source import SourceId
 from restamp.model.writes import ManagerEntry
 
+# A later time overflows a date.
+_Time = Annotated[float, Field(ge=0, lt=2**35)]
+
 
 class _Write(BaseModel):
-    time: float
+    time: FiniteFloat
     keys: list[str]
 
 
 class _State(BaseModel):
     kind: StateKind
-    earliest: float = 0
-    since: float = 0
+    earliest: _Time = 0
+    since: _Time = 0
     version: str = ""
     uid: str = ""
     digests: dict[str, str] = {}
@@ -41,7 +46,7 @@ class _History(BaseModel):
     # Without the first, which is always the time before the history.
     states: list[_State]
     nodes: list[str] = []
-    pods_before: float | None = None
+    pods_before: FiniteFloat | None = None
     copies: dict[str, _State] = {}
 
 
@@ -62,17 +67,20 @@ def encode_history(history: History) -> Json:
 
 
 def decode_history(source: SourceId, status: Json) -> History | None:
-    """None if it is unreadable, or another source's."""
+    """None if it is unreadable, is another source's, or does not end in a known state."""
     try:
         stored = _History.model_validate(status.get("history"))
     except ValidationError:
         return None
     if mapping(status, "source") != {"kind": source.kind, "name": source.name}:
         return None
+    version, times = status.get("resourceVersion", ""), [state.since for state in stored.states]
+    if not isinstance(version, str) or times != sorted(times):
+        return None
     history = History(
         source,
         (BEFORE, *(state.state() for state in stored.states)),
-        str(status.get("resourceVersion", "")),
+        version,
         stored.key,
         frozenset(stored.nodes),
         stored.pods_before,

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from restamp.cli.common.consumers import Findings, Question
-from restamp.evidence.history import Change, History, StateKind, each_of
+from restamp.evidence.history import Change, History, State, StateKind, each_of
 from restamp.evidence.rule import Has
 from restamp.features.stages.verification import progress_of_stamp
 from restamp.model.kind import Phase
@@ -71,7 +71,7 @@ def verdict_line(findings: Findings, question: Question, changed_after: float | 
         _replacement(history, keys, changed_after)
         for history in findings.histories
         for keys in each_of(question.keys)
-    ]
+    ] or ["it does not exist"]
     why_not = next((found for found in changes if isinstance(found, str)), None)
     if why_not := why_not or _unseen_readers(findings):
         return f"Every {delivered}. That gives no grounds to revoke anything: {why_not}."
@@ -87,13 +87,17 @@ def _replacement(history: History, keys: WatchedKeys, after: float | None) -> Ch
         # The time has whole seconds, so anything that was live in that second is in question.
         places = history.between(int(after), int(after) + 1)
         earlier = [history.states[place] for place in places if place < len(change.earlier)]
-    contents = [state for state in earlier if state.kind is StateKind.CONTENT]
-    equal = [state.equals(history.live, keys) for state in contents]
+    equal = [state.equals(history.live, keys) for state in earlier if _may_have_value(state, keys)]
     if True in equal:
         return "it has had its live content before"
-    if change is None or False not in equal:
+    if change is None or False not in equal or (after is not None and None in equal):
         return "it is not known to have had other content" + " at that time" * (after is not None)
     return change
+
+
+def _may_have_value(state: State, keys: WatchedKeys) -> bool:
+    """A source that was absent, was empty or lacked the key had no value to revoke."""
+    return state.equals(State(StateKind.ABSENT), keys) is not True
 
 
 def _unseen_readers(findings: Findings) -> str | None:
