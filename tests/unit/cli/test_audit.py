@@ -1,5 +1,7 @@
 """The rules of `restamp audit`. Times are seconds from the source's last write."""
 
+from dataclasses import replace
+
 import pytest
 
 from restamp.cache.sources import read_meta
@@ -11,14 +13,16 @@ from restamp.cli.audit.protection import (
     read_marks,
     runs_reloader_for_all,
 )
+from restamp.cli.common.histories import from_one_read
 from restamp.cli.common.output import ListProgress
 from restamp.cli.common.report import Surroundings
 from restamp.model.options import NamespaceOptions, WorkloadOptions
 from restamp.model.pod import read_pod
+from restamp.model.times import timestamp
 from restamp.model.workload import read_workload
 from tests.support import objects as o
 from tests.support.pure import INSTALL, NOW, kind_named, secret_id
-from tests.unit.evidence.examples import COPY, DB, STAMPED, history, pod
+from tests.unit.evidence.examples import CHANGED, COPY, DB, pod, state
 
 AUTO = {"reloader.stakater.com/auto": "true"}
 SEARCH = {"reloader.stakater.com/search": "true"}
@@ -26,7 +30,6 @@ WAVE = {"wave.pusher.com/update-on-config-change": "true"}
 RECORDED = {o.RECORD: '{"v":1,"key":"00","sources":{"Secret/db":"0011"}}'}
 OBSERVED = {o.NOTES: '{"namespace":"shop","key":"00","observed":true}'}
 ALL, ONE_KEY, TLS = o.env_from("db"), o.env("db", "a"), o.volume("tls")
-KNOWN = KnownSources({DB: history()})
 TOKEN = {
     "volumes": [
         {"name": "kube-api-access-x", "projected": {"sources": [{"secret": {"name": "db"}}]}}
@@ -35,23 +38,37 @@ TOKEN = {
 }
 
 
+def listed(*owners):
+    """With no stored history. Each owner is the time of its last write, and its keys."""
+    managed = [
+        {"time": timestamp(NOW + time), "fieldsV1": {"f:data": {f"f:{key}": {} for key in keys}}}
+        for time, keys in owners
+    ]
+    obj = {"metadata": {"resourceVersion": "7", "managedFields": managed}}
+    return KnownSources({DB: from_one_read(DB, obj, NOW + 1000)}, undated=() if owners else [DB])
+
+
+KNOWN = listed((0, "ab"))
+COPIED = KnownSources({DB: replace(CHANGED, copies={COPY: state("a2 b1")})})
+
+
 @pytest.mark.parametrize(
     ("obj", "known", "found"),
     [
         (pod(ALL, -1), KNOWN, ("older", "started before the last write")),
-        (pod(o.volume("db"), -60), KNOWN, ("older", "rereads its files cannot be seen")),
-        (pod(ONE_KEY, -60), KnownSources({DB: history(STAMPED)}), ("older", "before the change")),
+        (pod(o.volume("db"), -60), KNOWN, ("older", "the pod started before the last write")),
+        (pod(ONE_KEY, -60), KnownSources({DB: CHANGED}), ("older", "before the change")),
         (pod(ALL, 0), KNOWN, None),
         (pod(ALL, 60), KNOWN, None),
-        (pod(ALL, -60, restarted=60), KNOWN, None),
-        (pod(ONE_KEY, -60), KnownSources({DB: history(owners=((-99, "a"), (0, "b")))}), None),
+        (pod(ALL, -60, started=60, ended=59), KNOWN, None),
+        (pod(ONE_KEY, -60), listed((-99, "a"), (0, "b")), None),
         (pod(TOKEN, -60), KNOWN, None),
-        (pod(ALL, 60), KnownSources({DB: history(owners=())}), ("unknown", "nothing says when")),
+        (pod(ALL, 60), listed(), ("unknown", "nothing says when")),
         (pod(ALL, 60), KnownSources({}, ["Secret"]), ("unknown", "may not list Secrets")),
         (pod(ALL, 60), KnownSources({}), ("unknown", "does not exist")),
-        (pod(o.env_from("db", optional=True), 60), KnownSources({}), ("idle", "does not exist")),
+        (pod(o.env_from("db", optional=True), 60), KnownSources({}), None),
         (pod(o.env_from(COPY), 60), KNOWN, ("unknown", "run restamp status secret/db")),
-        (pod(o.env(COPY, "a"), 3, stamp="s1"), KnownSources({DB: history(STAMPED)}), None),
+        (pod(o.env(COPY, "a"), 3, stamp="s1"), COPIED, None),
     ],
 )
 def test_which_pods_are_older(obj, known, found):
@@ -59,7 +76,7 @@ def test_which_pods_are_older(obj, known, found):
     findings = list(findings_in(read, None, WorkloadOptions(), known, NOW + 1000))
     assert len(findings) == bool(found)
     for one in findings:
-        word = "older" if one.is_older else "unknown" if one.needs_action else "idle"
+        word = "older" if one.is_older else "unknown"
         assert word == found[0]
         assert found[1] in one.evidence
 

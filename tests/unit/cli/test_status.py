@@ -8,9 +8,10 @@ from pydantic import TypeAdapter
 from restamp.cli.common.report import WorkloadReport
 from restamp.cli.plan.effects import plan_changes
 from restamp.cli.plan.sources import Edit
-from restamp.model.conditions import Condition
+from restamp.model.conditions import Condition, StatusReason
 from restamp.model.kind import Phase
 from restamp.model.options import SourceOptions
+from restamp.model.times import timestamp
 from restamp.stamp.compare import State
 from restamp.stamp.record import Record, Rollout, encode_record
 from restamp.watcher.evaluate import evaluate
@@ -39,7 +40,8 @@ def report(state="same", last=None, is_verified=True, use=None, **more):
 
 
 UNRENDERED = {"unrendered": {DB: "ConfigTemplate/db: no input"}}
-OLDER = {"newer_than_pods": (DB,)}
+EDITED = "Secret/db was edited after its pods started"
+OLDER = {"of_pods": Condition(StatusReason.OLDER_PODS, EDITED)}
 STUCK = {"phase": Phase.WAITING, "phase_detail": "it is paused"}
 FAILED = {"phase": Phase.FAILED, "phase_detail": "too slow"}
 EMPTY = {"phase": Phase.EMPTY, "phase_detail": "no replicas"}
@@ -86,13 +88,21 @@ UNASKED = {"is_verified": False}
             "blocked",
             "Secret/db waits for ConfigTemplate/db: no input",
         ),
+        (report(), None, OLDER, "adopted-older", EDITED),
+        *(
+            (report(), None, {"of_pods": Condition(reason, "as said")}, word, "as said")
+            for reason, word in [
+                (StatusReason.ADOPTED, "adopted"),
+                (StatusReason.OUTDATED_PODS, "rolling"),
+                (StatusReason.UNPROVEN, "unknown"),
+            ]
+        ),
         (
             report(),
             None,
-            OLDER,
-            "adopted-older",
-            "Secret/db was edited after its pods started; "
-            "if they need that edit, run kubectl rollout restart",
+            {"old_unwatched": [DB]},
+            "current",
+            "its pods have old content of Secret/db, which is not watched",
         ),
         (report(**UNASKED), None, OLDER, "unknown", NOT_ASKED),
         (report(**UNASKED), Condition("Pinned", "once"), {}, "unknown", NOT_ASKED),
@@ -105,8 +115,9 @@ UNASKED = {"is_verified": False}
 def test_status(found, event, more, word, detail):
     observation = replace(found.observation(event), **more)
     verdict = evaluate(observation, NOW)
-    assert status_of(verdict, observation, found.explanation)[:2] == (word, detail)
-    is_done = word in ("current", "adopted-older") or detail == "no replicas"
+    since = found.explanation.standing.stale_since
+    assert status_of(verdict, observation, False, since and timestamp(since))[:2] == (word, detail)
+    is_done = word in ("current", "adopted") or detail == "no replicas"
     assert is_delivered(verdict) == is_done
 
 
@@ -114,7 +125,7 @@ def test_a_hold_that_the_server_reports_is_shown_with_its_end():
     hold = '{"reason":"OutsideWindow","message":"held by the window","until":1700000060}'
     wire = f'{{"would_hold":[{hold}]}}'
     found = report("changed", standing=TypeAdapter(Standing).validate_json(wire))
-    status = status_of(evaluate(found.observation(), NOW), found.observation(), found.explanation)
+    status = status_of(evaluate(found.observation(), NOW), found.observation(), False, None)
     assert (status.word, status.sources, status.until) == (
         "held",
         ("Secret/db",),

@@ -1,151 +1,166 @@
-"""What one container has of one source. Times are seconds from the source's last write."""
+"""Who reads a source, and what they are told. Times are seconds from the change of its key `a`."""
 
 from dataclasses import replace
 
 import pytest
 
 from restamp.cli.common.pod_views import advice_on
-from restamp.evidence.history import Evidence, History
-from restamp.evidence.readers import earlier_nodes, readers_in
+from restamp.evidence.history import History
+from restamp.evidence.readers import is_among, readers_in, uses_by_source, uses_of_watched
 from restamp.model.options import WorkloadOptions
 from restamp.model.pod import read_pod
+from restamp.model.workload import read_workload
+from restamp.stamp.notes import Notes, SourceNote, encode_notes
+from restamp.stamp.record import Record, encode_record
 from tests.support import objects as o
-from tests.support.pure import NOW, observation_of
-from tests.unit.evidence.examples import COPY, DB, STAMPED, history, pod
+from tests.support.pure import INSTALL, KEY, NOW, kind_named
+from tests.unit.evidence.examples import (
+    ABSENT,
+    CHANGED,
+    COPY,
+    DB,
+    GAP,
+    edits,
+    history,
+    pod,
+    stamp,
+    state,
+)
 
 VARIABLE, ALL, FILE = o.env("db", "a"), o.env_from("db"), o.volume("db")
 SUB_PATH = o.volume("db", mounts=[{"subPath": "a"}])
-TOGETHER = o.projected("db")
-TOGETHER["volumes"][0]["projected"]["sources"].append({"configMap": {"name": "other"}})
+ADOPTED = history({500: "a2 b1"}, [(0, "ab")])
+COPIED = replace(CHANGED, copies={COPY: state("a2 b0")})
+RECREATED = history({-900: "a1 immutable", -9: ABSENT, 0: "a2"}, nodes=frozenset({"node"}))
 
 
-ADOPTED = Evidence(None, "7", NOW + 500)
-UNCHANGED = Evidence(("a",), "7", NOW - 500, "s1")
-COPIED = {"content": {"a": b"2", "b": b"2"}, "copies": {COPY: {"a": b"2", "b": b"1"}}}
+def workload(fragment=ALL, keys=None, stamped="2", **settings):
+    """Its stamp `s1` was made on version 2, just after the change."""
+    record = Record(KEY.id, {DB: stamp("a2 b1", 2, 1, keys).entry})
+    note = SourceNote(seen=NOW + 1, stamped=stamped)
+    notes = Notes(namespace="shop", key=KEY.id, stamp="s1", sources={"Secret/db": note})
+    stored = {o.RECORD: encode_record(record, "shop"), o.NOTES: encode_notes(notes)}
+    obj = o.workload("web", fragment, annotations=stored | o.ours(**settings))
+    o.template_of(obj)["metadata"]["annotations"] = {o.STAMP: "s1"}
+    return read_workload(kind_named("Deployment"), "shop", obj, INSTALL)
 
 
-def readers(obj, known, keys=(), now=1000, **settings):
-    workload, read = observation_of(o.ours(**settings)).workload, read_pod(obj)
-    return list(readers_in(read, workload, WorkloadOptions(), {DB: known}, {DB: keys}, NOW + now))
+WEB = workload()
+
+
+def readers(obj, known=CHANGED, keys=(), owner=WEB):
+    found = readers_in(read_pod(obj), owner, WorkloadOptions(), {DB: known}, {DB: keys}, NOW + 1000)
+    return list(found)
 
 
 @pytest.mark.parametrize(
     ("obj", "known", "has", "evidence"),
     [
-        # The stamp.
-        (pod(VARIABLE, 2, stamp="s1"), history(STAMPED), "new", "stamped with the live content"),
-        (pod(SUB_PATH, 2, stamp="s1"), history(STAMPED), "new", "stamped"),
-        (pod(VARIABLE, -100, stamp="s1"), history(UNCHANGED), "new", "stamped"),
-        (pod(VARIABLE, 2, stamp="s0"), history(STAMPED), "unknown", "too close"),
-        (pod(ALL, 2, stamp="s1"), history(STAMPED), "unknown", "too close"),
-        (
-            pod(VARIABLE, 2, stamp="s1"),
-            history(replace(STAMPED, version="6")),
-            "unknown",
-            "too close",
-        ),
-        (pod(VARIABLE, -100, stamp="s1"), history(STAMPED), "old", "before the change"),
-        (pod(VARIABLE, -100), history(ADOPTED), "unknown", "started before the last write"),
-        # Times.
-        (pod(FILE, 6), history(), "new", "the pod started after the last write"),
-        (pod(VARIABLE, 6), history(), "new", "by managedFields alone"),
-        (pod(VARIABLE, 5), history(), "unknown", "too close"),
-        (pod(VARIABLE, -100, restarted=6), history(STAMPED), "new", "the container started after"),
-        (pod(SUB_PATH, -100, restarted=6), history(STAMPED), "unknown", "the pod started before"),
-        (
-            pod(VARIABLE, -100, state="waiting"),
-            history(STAMPED),
-            "unknown",
-            "the pod started before",
-        ),
-        (pod(VARIABLE, -50), history(owners=[(-100, "a"), (0, "b")]), "new", "started after"),
-        (pod(ALL, -50), history(owners=[(-100, "a"), (0, "b")]), "unknown", "started before"),
-        (pod(VARIABLE, -100), history(UNCHANGED), "new", "first seen"),
-        (pod(VARIABLE, 100), history(owners=[]), "unknown", "nothing says when"),
-        (pod(VARIABLE, 100), history(owners=[(0, "b")]), "unknown", "nothing says when"),
-        (pod(ALL, 100), history(Evidence(changed={"gone": NOW})), "unknown", "nothing says when"),
-        (pod(ALL, 100), history(Evidence(None, "6", NOW + 50)), "unknown", "nothing says when"),
-        # Old.
-        (pod(VARIABLE, -6), history(STAMPED), "old", "before the change"),
-        (pod(VARIABLE, -5), history(STAMPED), "unknown", "started before"),
-        (pod(SUB_PATH, -100), history(STAMPED), "old", "before the change"),
-        (pod(o.init(VARIABLE), -100, state="terminated"), history(STAMPED), "old", "before"),
-        (pod(o.env("db", "b"), -100), history(STAMPED), "unknown", "started before"),
-        (pod(ALL, -100), history(Evidence(("a", "b"), changed={"*": NOW})), "old", "before"),
-        (
-            pod(VARIABLE, -100),
-            history(Evidence(("a", "b"), changed={"*": NOW})),
-            "unknown",
-            "before",
-        ),
-        (pod(VARIABLE, -100), history(Evidence(None, changed={"*": NOW})), "unknown", "before"),
-        (pod(FILE, -100), history(STAMPED), "unknown", "rereads its files cannot be seen"),
-        # Copies.
-        (
-            pod(o.env(COPY, "a"), -100),
-            history(**COPIED, immutable=True),
-            "new",
-            "copy with the live",
-        ),
-        (pod(o.env_from(COPY), 100), history(**COPIED), "old", "copy with other content"),
-        (pod(o.env(COPY, "a"), 100), history(), "unknown", "cannot be read"),
-        (pod(o.env(COPY, "a"), 2, stamp="s1"), history(STAMPED), "new", "stamped"),
-        # What a node may hold.
-        (pod(VARIABLE, 100, stamp="s1"), history(STAMPED, immutable=True), "unknown", "immutable"),
-        (pod(VARIABLE, 100), history(replace(STAMPED, was_immutable=True)), "unknown", "immutable"),
-        (pod(VARIABLE, 100), history(earlier_nodes={"node"}), "unknown", "recreated"),
-        (pod(VARIABLE, 100), history(earlier_nodes={"other"}), "new", "started after"),
-        (pod(VARIABLE, 100), History(DB, "you may not get it"), "unknown", "you may not get it"),
-        # The worst of a container's ways of reading it.
-        (pod(VARIABLE | SUB_PATH, -100, restarted=6), history(STAMPED), "unknown", "the pod"),
-        (pod(VARIABLE | FILE, -100), history(STAMPED), "old", "before the change"),
+        (pod(VARIABLE, 2, stamp="s1"), CHANGED, "new", "stamped with the live content"),
+        (pod(VARIABLE, 2, stamp="s0"), CHANGED, "unknown", "too close to the change at 2023"),
+        (pod(VARIABLE, -100, stamp="s1"), CHANGED, "old", "before the change at 2023"),
+        (pod(VARIABLE, 6), CHANGED, "new", "had the live content when the container started"),
+        (pod(VARIABLE, 6, state="waiting"), CHANGED, "new", "will start on the live content"),
+        (pod(VARIABLE, -100, state="waiting"), CHANGED, "unknown", "may yet start on old"),
+        (pod(SUB_PATH, -100), CHANGED, "old", "before the change"),
+        (pod(FILE, -100), CHANGED, "old", "before the change"),
+        (pod(VARIABLE, -100), ADOPTED, "unknown", "the container started before the last write"),
+        (pod(FILE, -100, 6, 5), ADOPTED, "unknown", "the pod started before the last write"),
+        (pod(VARIABLE, 100), ADOPTED, "unknown", "before restamp kept a history"),
+        (pod(ALL, 50), history({0: "a1", 9: GAP, 99: "a1"}), "unknown", "went by unread"),
+        (pod(ALL, -50), history({0: "a1", 99: "a2"}), "unknown", "may have started before"),
+        (pod(ALL, 15), history(edits(0, 30)), "unknown", "changed too often"),
+        (pod(ALL, 50), history({0: ABSENT, 99: "a1"}), "unknown", "no state that it can have"),
+        (pod(o.env(COPY, "a"), -100), COPIED, "new", "copy with the live"),
+        (pod(o.env_from(COPY), 100), COPIED, "old", "copy with other content"),
+        (pod(o.env(COPY, "a"), 100), CHANGED, "unknown", "cannot be read"),
+        (pod(VARIABLE, 100, stamp="s1"), RECREATED, "unknown", "immutable"),
+        (pod(ALL, 100), History(DB, unknown_because="you may not"), "unknown", "you may not"),
     ],
 )
-def test_what_a_container_has(obj, known, has, evidence):
+def test_each_answer_has_its_evidence_and_advice(obj, known, has, evidence):
     (found,) = readers(obj, known)
     assert (found.answer.has, evidence in found.answer.evidence) == (has, True), found.answer
     assert bool(advice_on(found)) == (has != "new")
 
 
 @pytest.mark.parametrize(
-    ("obj", "now", "has"),
+    "owner", [None, workload(stamped=None), replace(WEB, stamp_blocker="it updates in place")]
+)
+def test_a_stamp_needs_a_record_of_what_it_was_made_on(owner):
+    assert readers(pod(VARIABLE, 2, stamp="s1"), owner=owner)[0].answer.has == "unknown"
+
+
+def test_watch_static_is_the_owners_word_that_files_are_read_again():
+    (found,) = readers(pod(FILE, -100), owner=workload(watch="static"))
+    assert found.answer[:2] == ("new", "it rereads its files, which the kubelet has refreshed")
+    assert "restamp.dev/watch: static" in advice_on(readers(pod(FILE, -100, stamp="s1"))[0])
+
+
+@pytest.mark.parametrize(
+    ("fragment", "owner", "keys", "found"),
     [
-        (pod(FILE, -100), 96, "new"),
-        (pod(FILE, -100), 95, "unknown"),
-        (pod(SUB_PATH, -100), 1000, "unknown"),
-        (pod(FILE, -100, state="terminated"), 1000, "unknown"),
-        (pod(FILE, -100, deletionTimestamp="2030-01-01T00:00:00Z"), 1000, "unknown"),
-        (pod(TOGETHER, -100), 1000, "unknown"),
+        (VARIABLE, WEB, "b", ""),
+        (VARIABLE, WEB, "ab", "app:old"),
+        (ALL, WEB, "a", "app:old"),
+        (ALL, WEB, "b", "app:new"),
+        (o.init(VARIABLE) | o.env("db", "b"), None, "", "init:old app:new"),
+        (o.env_from("other"), None, "", ""),
+        # A pod of an earlier template, which did not read it.
+        ({}, WEB, "", ""),
+        # The workload only names it in a list.
+        (o.init({}), workload({}), "", "init:old app:old"),
+        ({}, workload({}), "b", "app:new"),
+        ({}, workload({}, ("b",)), "", "app:new"),
+        ({}, workload({}, ("b",)), "a", ""),
     ],
 )
-def test_watch_static_is_the_owners_word_that_files_are_read_again(obj, now, has):
-    assert readers(obj, history(), now=now, watch="static")[0].answer.has == has
+def test_who_reads_the_keys_in_question(fragment, owner, keys, found):
+    told = readers(pod(fragment, -100), keys=list(keys), owner=owner)
+    assert [f"{each.container}:{each.answer.has}" for each in told] == found.split()
 
 
-def test_a_key_narrows_the_readers_and_what_is_asked_of_them():
-    known = history(owners=[(-100, "a"), (0, "b")])
-    assert readers(pod(VARIABLE, -50), known, keys=["b"]) == []
-    assert [readers(pod(ALL, -50), known, keys=[key])[0].answer.has for key in "ab"] == [
-        "new",
-        "unknown",
-    ]
+@pytest.mark.parametrize(
+    ("keys", "forms"), [(("a",), ["env"]), (("b",), ["listed"]), (None, ["env", "listed"])]
+)
+def test_watched_keys_that_the_pod_does_not_name_count_as_listed(keys, forms):
+    read = read_pod(pod(VARIABLE, 0))
+    (uses,) = uses_of_watched(read, DB, uses_by_source(read)[DB], keys, None)
+    assert [use.reference.form for use in uses] == forms
 
 
-def test_a_pod_that_no_node_has_taken_will_start_on_the_live_content():
-    waiting = pod(FILE, -100) | {"status": {"phase": "Pending"}, "spec": o.pod_spec(FILE)}
-    assert [readers(waiting, history(), now=now)[0].answer.has for now in (5, 6)] == [
-        "unknown",
-        "new",
-    ]
+EDITED_AGAIN = history({-9000: "a1 b1", 0: "a2 b1", 500: "a3 b1"})
+
+
+@pytest.mark.parametrize(
+    ("obj", "known", "owner", "is_worth_it"),
+    [
+        (pod(ALL, 9, stamp="s1"), EDITED_AGAIN, WEB, True),
+        (pod(ALL, 9, stamp="s0"), EDITED_AGAIN, WEB, False),
+        (pod(ALL, 9, stamp="s1"), EDITED_AGAIN, None, False),
+        (pod(ALL, 9, stamp="s1", deletionTimestamp="2030"), EDITED_AGAIN, WEB, False),
+        (pod(ALL, 9, stamp="s1"), CHANGED, WEB, False),
+        (pod(ALL, 9, stamp="s1"), RECREATED, WEB, False),
+    ],
+)
+def test_whether_a_rollout_would_help(obj, known, owner, is_worth_it):
+    assert readers(obj, known, owner=owner)[0].is_worth_a_roll is is_worth_it
+
+
+def test_a_reader_goes_by_its_pod_its_owner_or_its_workload():
+    controller = {
+        "apiVersion": "apps/v1",
+        "kind": "ReplicaSet",
+        "name": "web-a",
+        "controller": True,
+    }
+    owned = pod(ALL, 0, ownerReferences=[controller])
+    found = [*readers(owned), *readers(owned, owner=None), *readers(pod(ALL, 0), owner=None)]
+    names = ["deployment/web", "replicaset/web-a", "pod/web-1"]
+    assert [each.consumer for each in found] == names
+    assert [is_among(found[0], [name]) for name in (*names, "pod/web")] == [True] * 3 + [False]
 
 
 @pytest.mark.parametrize("phase", ["Succeeded", "Failed"])
 def test_a_pod_that_has_ended_holds_nothing(phase):
     assert read_pod(pod(VARIABLE, -100) | {"status": {"phase": phase}}) is None
-
-
-def test_a_pod_from_before_the_source_marks_its_node():
-    assert [earlier_nodes([read_pod(pod(VARIABLE, t))], DB, NOW) for t in (-2, 0)] == [
-        {"node"},
-        set(),
-    ]

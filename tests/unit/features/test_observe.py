@@ -1,20 +1,18 @@
 """Observe mode's rules: the decision, and the proof that pods have a pending change."""
 
+from dataclasses import replace
+
 import jsonpatch
 import pytest
 
-from restamp.evidence.history import History
-from restamp.features.observe.rules import all_have
-from restamp.model.pod import Container, Pod
-from restamp.model.references import Reference
-from restamp.model.writes import ManagerEntry
-from restamp.stamp.compare import Compared, State
-from restamp.stamp.notes import SourceNote
-from restamp.stamp.record import Entry
+from restamp.evidence.delivery import is_spared
+from restamp.model.pod import read_pod
+from restamp.model.workload import read_workload
+from restamp.stamp.compare import compare
+from restamp.stamp.record import record_of
 from tests.support import objects as o
-from tests.support.pure import admit, kind_named, secret_id
-
-DB = secret_id("db")
+from tests.support.pure import INSTALL, KEY, NOW, admit, kind_named, observed
+from tests.unit.evidence.examples import CHANGED, COPY, DB, history, pod, unscheduled
 
 
 @pytest.mark.parametrize("kind", ["Deployment", "Rollout"])
@@ -40,41 +38,33 @@ def test_no_write_changes_the_spec_of_an_observed_workload(kind, had_stamp, mana
     assert (o.record_of(after) != o.record_of(old)) == is_delivered
 
 
-def pod(started, reads=True, **more):
-    references = (Reference(DB, "envFrom", None, True, True),) * reads
-    container = Container("app", started, True, references)
-    usual = Pod(
-        "shop", "web", "node", None, None, None, 0, started, False, frozenset(), (container,)
-    )
-    return usual._replace(**more)
-
-
-NOTED = SourceNote(pending=("7", 100))
+ALL = o.env_from("db")
+LEAVING = {"deletionTimestamp": "2030-01-01T00:00:00Z"}
 
 
 @pytest.mark.parametrize(
-    ("pods", "note", "keys", "have_it"),
+    ("pods", "known", "have_it"),
     [
-        ([pod(105)], NOTED, None, True),
-        ([pod(104)], NOTED, None, False),
-        ([pod(105), pod(50)], NOTED, None, False),
-        ([pod(105), pod(50, is_terminating=True)], NOTED, None, True),
-        ([pod(105, is_terminating=True)], NOTED, None, False),
-        ([pod(105, reads=False)], NOTED, None, True),
-        ([pod(50, reads=False)], NOTED, None, False),
-        ([pod(None, created=105)], NOTED, None, True),
-        ([pod(None, created=50)], NOTED, None, False),
-        ([pod(105, copies="{}")], NOTED, None, False),
-        ([pod(105)], SourceNote(pending=("6", 100)), None, False),
-        ([pod(105)], SourceNote(pending=("7", 100), immutable=True), None, False),
-        # By managedFields alone, which would not show that a key was removed.
-        ([pod(105)], SourceNote(), ("a",), True),
-        ([pod(105)], SourceNote(), ("a", "removed"), False),
-        ([pod(105)], SourceNote(), None, False),
+        ([pod(ALL, 6)], CHANGED, True),
+        ([pod(ALL, 5)], CHANGED, False),
+        ([pod(ALL, 6), pod(ALL, -50)], CHANGED, False),
+        ([pod(ALL, 6), pod(ALL, -50, **LEAVING)], CHANGED, True),
+        ([pod(ALL, 6, **LEAVING)], CHANGED, False),
+        ([pod({}, 6)], CHANGED, True),
+        ([pod({}, -50)], CHANGED, False),
+        ([unscheduled(ALL, 6)], CHANGED, False),
+        ([unscheduled(ALL, -50)], CHANGED, False),
+        ([pod(o.env_from(COPY), 6)], CHANGED, False),
+        ([pod(ALL, 6)], history({-9000: "a1 b1", 0: "a3 b1", 50: "a2 b1"}), False),
+        ([pod(ALL, 6)], replace(CHANGED, nodes=frozenset({"node"})), False),
+        # managedFields never show that a pod is new.
+        ([pod(ALL, 6)], history({100: "a2 b1"}, [(-10, "ab")]), False),
     ],
 )
-def test_pods_settle_a_change_only_by_proof(pods, note, keys, have_it):
-    written = ManagerEntry("kubectl", 90, frozenset("a"), True)
-    history = History(DB, version="7", managers=[written])
-    compared = Compared(State.CHANGED, Entry("00", keys), Entry("01", keys), note)
-    assert all_have(pods, history, compared, 200) == have_it
+def test_pods_settle_a_change_only_by_proof(pods, known, have_it):
+    web = o.workload("web", ALL, annotations=o.ours(observe="true"))
+    web = jsonpatch.apply_patch(web, admit(None, web, {"db": {"a": "1", "b": "1"}}).patch)
+    workload = read_workload(kind_named("Deployment"), "shop", web, INSTALL)
+    record, (found, _) = record_of(workload), observed(workload, {"db": {"a": "2", "b": "1"}})
+    diff = compare(workload, record, found.selection, found.watched, KEY)
+    assert is_spared(diff, record, list(map(read_pod, pods)), {DB: known}, NOW + 200) == have_it

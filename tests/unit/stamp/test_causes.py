@@ -8,7 +8,7 @@ import pytest
 from restamp.cli.explain.origin import EvictionEvent, PodObservation, PodRevision, origin_of_pod
 from restamp.model.objects import Owner
 from restamp.model.workload import read_workload
-from restamp.model.writes import Authors, ManagerEntry
+from restamp.model.writes import ManagerEntry, writer_of
 from restamp.stamp.causes import ConfigRollout, last_config_rollout
 from restamp.stamp.notes import ChangedKeys, decode_notes, encode_notes
 from restamp.stamp.record import Record, Rollout, encode_record
@@ -37,8 +37,9 @@ from tests.support.pure import INSTALL, NOW, kind_named, reduced_pod
     ],
 )
 def test_the_author_of_a_key(earlier, later, author):
-    managers = [ManagerEntry(m, NOW + t, frozenset(key), True) for m, (t, key) in later.items()]
-    assert Authors(managers, [(m, NOW + t) for m, t in earlier.items()], NOW).of("a") == author
+    managers = [ManagerEntry(m, NOW + t, frozenset(key)) for m, (t, key) in later.items()]
+    before = [ManagerEntry(m, NOW + t, frozenset()) for m, t in earlier.items()]
+    assert writer_of("a", managers, before, NOW) == author
 
 
 NOTES = (

@@ -20,13 +20,14 @@ from restamp.stamp.request import (
         ("restamp-rollback", TouchRequest.ROLLBACK),
         ("restamp-explain", TouchRequest.EXPLAIN),
         ("restamp-ran-0a1b", JobStarted("0a1b")),
-        ("restamp-refresh-0a1b", Refresh("0a1b")),
+        ("restamp-refresh-0a:1b::Secret/db", Refresh("0a", "1b", "", "Secret/db")),
+        ("restamp-force-refresh-0a:1b:2c:Secret/db", Refresh("0a", "1b", "2c", "Secret/db", True)),
         ("", TouchRequest.UNNAMED),
         ("restamp-other", None),
         ("helm", None),
     ],
 )
-def test_field_managers_stay_as_released(manager, asked):
+def test_a_field_manager_carries_the_request(manager, asked):
     assert parse_request(manager) == asked
     assert asked is None or asked.value == manager
 

@@ -1,0 +1,75 @@
+"""Which nodes may hold an earlier, immutable source. Times are seconds from NOW."""
+
+from dataclasses import replace
+
+import pytest
+
+from restamp.evidence.nodes import with_cached_nodes, with_nodes
+from restamp.evidence.rule import EVERY_NODE
+from restamp.model.pod import read_pod
+from tests.support import objects as o
+from tests.support.pure import NOW
+from tests.unit.evidence.examples import ABSENT, COPY, GAP, history, pod, state, unscheduled
+
+A = o.env("db", "a")
+FROZEN = {-900: "a1 immutable"}
+
+
+@pytest.mark.parametrize(
+    ("earlier", "words", "uid", "pods_before"),
+    [
+        (FROZEN, ABSENT, "", 5),
+        (FROZEN, "a2", "other", 5),
+        (FROZEN | {-9: GAP}, "a2 immutable", "other", 5),
+        (FROZEN, "a1 immutable", "u", None),
+        (FROZEN, GAP, "", None),
+        ({-900: "a1"}, ABSENT, "", None),
+        ({-900: "a1"}, "a1 immutable", "u", None),
+        ({-900: ABSENT}, "a1 immutable", "u", None),
+        # The history begins, with a source that was created at -50.
+        ({}, "a1", "u", -51),
+        ({}, "a1 immutable", "u", 0),
+        ({}, ABSENT, "", None),
+    ],
+)
+def test_when_nodes_come_into_doubt(earlier, words, uid, pods_before):
+    before = history(earlier)
+    after = before.then(state(words, uid=uid)._replace(earliest=NOW, since=NOW))
+    found = with_cached_nodes(before, after, NOW - 50).pods_before
+    assert (found and found - NOW) == pods_before
+
+
+@pytest.mark.parametrize(
+    ("writes", "obj", "is_marked"),
+    [
+        ({0: "a1"}, pod(A, -2), True),
+        ({0: "a1"}, pod(A, 0), False),
+        # It only waited for the source to be created.
+        ({0: "a1"}, pod(A, -50, started=2), False),
+        ({0: "a1"}, pod(A, -50, state="waiting"), False),
+        # It may have run before.
+        ({0: "a1"}, pod(A, -50, started=20, ended=19), True),
+        (FROZEN, pod(A, -50, started=2), True),
+        (FROZEN, pod(A, -50, state="waiting"), True),
+        (FROZEN, pod(A, 0), False),
+        (FROZEN, unscheduled(A, -50), False),
+        (FROZEN, pod(o.env(COPY, "a"), -50), False),
+    ],
+)
+def test_a_pod_from_before_the_source_marks_its_node(writes, obj, is_marked):
+    found = with_nodes(history(writes, pods_before=NOW - 1), [read_pod(obj)])
+    assert (found.nodes, found.pods_before) == ({"node"} if is_marked else set(), None)
+
+
+def test_a_node_is_cleared_once_no_pod_there_names_the_source():
+    known = history(FROZEN, nodes=frozenset({"kept", "left"}))
+    pods = [read_pod(pod(A, 500, node=node)) for node in ("kept", "fresh")]
+    assert with_nodes(known, pods).nodes == {"kept"}
+
+
+def test_past_a_thousand_nodes_all_are_in_doubt_until_they_can_be_named():
+    old, new = read_pod(pod(A, -50)), read_pod(pod(A, 500))
+    pods = [old._replace(node=str(i)) for i in range(1001)]
+    known = with_nodes(replace(history(FROZEN), pods_before=NOW), pods)
+    assert known.nodes == with_nodes(known, pods).nodes == {EVERY_NODE}
+    assert with_nodes(known, [new._replace(node="7")]).nodes == {"7"}
