@@ -102,7 +102,10 @@ def _read_other_content(
     note = record.notes.sources.get(history.source.seen_from(workload.id.namespace))
     rolled = record.rollout.time + 1 if record.rollout else 0
     replaced = note.seen if note and note.seen and note.seen > rolled - 1 else rolled
-    first = max(history.place_at(max(replaced, watch.since)), stamped_place(use.stamp, history))
+    stamped = stamped_place(use.stamp, history)
+    # A stamp that was made on the source shows that it was watched before the watcher saw that.
+    since = min(watch.since, use.stamp.time) if use.stamp and stamped else watch.since
+    first = max(history.place_at(max(replaced, since)), stamped)
     states = history.states
     for place in states_read(use, history, now):
         if states[place].kind is StateKind.BEFORE:

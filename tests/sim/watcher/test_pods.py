@@ -51,6 +51,18 @@ def test_a_reversal_with_no_start_in_between_rolls_nothing(sim):
     assert (sim.rollouts("web"), word(sim)) == (0, "current")
 
 
+def test_so_it_does_before_the_watcher_has_seen_a_new_workload(sim):
+    sim.start()
+    running(sim)
+    with sim.stall_watches(kind="Deployment"):
+        sim.create(o.workload("late", o.env("db", "password")))
+        write(sim, "200ms", password="between")
+        run(sim, "late-0", "late")
+        write(sim, "2s", password="0")
+    sim.pass_time("30s")
+    assert sim.rollouts("late") == 1
+
+
 def test_so_it_does_while_restamp_is_down(sim):
     replica = sim.start()
     running(sim)
