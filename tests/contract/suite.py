@@ -49,6 +49,17 @@ def refusal(call, *arguments):
     return caught.value.status
 
 
+def managers(obj):
+    """For each field manager, the keys that it owns and the time of its entry."""
+    return {
+        entry["manager"]: (
+            "".join(key[2:] for key in sorted(entry["fieldsV1"].get("f:data", ()))),
+            entry["time"],
+        )
+        for entry in obj["metadata"]["managedFields"]
+    }
+
+
 async def watch(api, kind, since, count=None, accept=JSON, seconds=30, **params):
     """The first `count` events, or all until the server ends the watch."""
     params, found = params | {"resourceVersion": str(since)}, []
@@ -132,6 +143,31 @@ class Contract:
         patch = {"files": {"x": None, "z": "2"}, "vars": variables[1:]}
         spec = api.patch("t", {"spec": patch}, "ConfigTemplate")["spec"]
         assert (spec["files"], spec["vars"]) == ({"y": "1", "z": "2"}, variables[1:])
+
+    @pytest.mark.parametrize("kind", ["Secret", "ConfigMap"])
+    def test_managed_fields_show_who_last_changed_a_key_and_when_it_last_wrote(self, api, kind):
+        def patch(manager, body):
+            return managers(api.patch("a", body, kind, fieldManager=manager))
+
+        first = {"metadata": {"name": "a"}, "data": dict.fromkeys("wxyz", "MA==")}
+        made = api.send("POST", api.path(kind), first, fieldManager="maker")
+        ((keys, created),) = managers(made).values()
+        assert keys == "wxyz"
+        api.run(asyncio.sleep(1.1))
+        assert patch("editor", {"data": {"x": "MA=="}}) == {"maker": ("wxyz", created)}
+        assert patch("maker", {"data": {"w": None}}) == {"maker": ("xyz", created)}
+        found = patch("editor", {"data": {"x": "MQ==", "y": None}})
+        assert (found["maker"], found["editor"][0]) == (("z", created), "x")
+        assert found["editor"][1] > created
+        keys, labelled = patch("maker", {"metadata": {"labels": {"a": "1"}}})["maker"]
+        assert (keys, labelled > created) == ("z", True)
+
+        stored = api.get("a", kind)
+        metadata = {"name": "a", "resourceVersion": str(version(stored))}
+        back = {"metadata": metadata, "data": dict.fromkeys("xz", "MA==")}
+        found = managers(api.send("PUT", api.path(kind, "a"), back, fieldManager="replacer"))
+        assert (found.keys(), found["replacer"][0]) == ({"maker", "replacer"}, "x")
+        assert found["maker"] == ("z", labelled)
 
     def test_a_dry_run_stores_nothing(self, api):
         api.create(o.config_map("a"), dryRun="All")

@@ -1,11 +1,12 @@
 """The API stand-in. It stores what it is sent, and tests/contract holds it to the real server.
 
-It has no defaulting, validation, authorization, server-side apply, managedFields, garbage
-collection or controllers. A request that would need one raises NotImplementedError.
+It has no defaulting, validation, authorization, server-side apply, garbage collection or
+controllers. A request that would need one raises NotImplementedError.
 """
 
 import asyncio
 import re
+from collections import Counter
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from typing import NamedTuple
 from pydantic_core import from_json, to_json
 
 from tests.sim.harness.admission import Admission
+from tests.sim.harness.managers import managed_fields
 from tests.sim.harness.selectors import is_selected
 from tests.sim.harness.store import Store
 from tests.support import objects as o
@@ -83,7 +85,7 @@ class Api:
         self.admission = Admission(self.store, new_uid)
         # Take a kind out, and its CRD is not installed.
         self.served = set(KINDS)
-        self._watches_cut = 0
+        self._watches_cut = Counter()
 
     async def answer(self, request):
         if "/customresourcedefinitions" in request.path:
@@ -108,8 +110,8 @@ class Api:
         """
         kind, version = request.kind.name, int(request.params["resourceVersion"])
         ends = asyncio.get_running_loop().time() + int(request.params["timeoutSeconds"])
-        cuts = self._watches_cut
-        while cuts == self._watches_cut:
+        cuts = self._watches_cut[kind]
+        while cuts == self._watches_cut[kind]:
             if version < self.store.oldest:
                 gone = RefusedError(410, f"too old resource version: {version}")
                 yield [{"type": "ERROR", "object": gone.body}]
@@ -129,8 +131,9 @@ class Api:
                 continue
             return
 
-    def cut_watches(self):
-        self._watches_cut += 1
+    def cut_watches(self, *kinds):
+        """Those of these kinds, or all."""
+        self._watches_cut.update(kinds or KINDS.keys())
         self.store.wake_watches()
 
     def _discovery(self, path):
@@ -163,8 +166,8 @@ class Api:
         new, warnings = await self.admission.admit(request, _addressed(request.body, request), None)
         if self.store.get(kind, request.namespace, request.name):
             raise RefusedError(409, f'{request.resource} "{request.name}" already exists')
-        created = datetime.fromtimestamp(self._now(), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        new = _with_metadata(new, uid=self._new_uid(), creationTimestamp=created)
+        new = _with_metadata(new, uid=self._new_uid(), creationTimestamp=self._timestamp())
+        new = self._with_managers(request, {}, new)
         if kind in _WITH_STATUS | _WITH_PLAIN_STATUS:
             new = _with_metadata(
                 _without(new, "status") if kind in _WITH_STATUS else new, generation=1
@@ -208,9 +211,19 @@ class Api:
         is_custom_status = request.subresource and "." in request.kind.group
         if new["metadata"].get("uid", uid) != uid and not is_custom_status:
             raise RefusedError(422 if request.verb == "patch" else 409, "the uid differs")
-        new = _next_state(request, old, new)
+        new = self._with_managers(request, old, _next_state(request, old, new))
         is_stored = new != old and not request.is_dry_run
         return Reply(200, self.store.put(request.kind.name, new) if is_stored else new, warnings)
+
+    def _with_managers(self, request, old, new):
+        if request.kind.name not in ("Secret", "ConfigMap"):
+            return new
+        entries = managed_fields(old, new, request.params.get("fieldManager"), self._timestamp())
+        metadata = _without(new["metadata"], "managedFields")
+        return new | {"metadata": metadata | ({"managedFields": entries} if entries else {})}
+
+    def _timestamp(self):
+        return datetime.fromtimestamp(self._now(), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
     def _stored(self, request):
         if obj := self.store.get(request.kind.name, request.namespace, request.name):
