@@ -7,6 +7,7 @@ KINDS = ("Deployment", "StatefulSet", "DaemonSet", "CronJob", "Widget")
 EXTRA_KINDS = "example.com/v1/widgets:spec.workers.pod"
 SOURCE_KINDS = ("Secret", "ConfigMap")
 REVISION_KINDS = ("ReplicaSet", "ControllerRevision")
+STATUS_KINDS = ("SourceStatus", "WorkloadStatus")
 FOLLOWED = (*KINDS, *SOURCE_KINDS, *REVISION_KINDS, "Pod", "Job", "Event", "Namespace")
 # Of the namespaces that the operations use.
 PREFIX = "soak-"

@@ -8,7 +8,7 @@ from tests.soak.kubelet import is_ready, timestamp
 from tests.support import objects as o
 
 NODES = 2
-_HASH = "pod-template-hash"
+_HASH, _REVISION_HASH = "pod-template-hash", "controller-revision-hash"
 _NUMBER = "deployment.kubernetes.io/revision"
 _COMPLETE, _TIMED_OUT = "NewReplicaSetAvailable", "ProgressDeadlineExceeded"
 
@@ -44,7 +44,7 @@ class Controllers:
         kind, template = obj["kind"], o.template_of(obj)
         digest = f"{zlib.crc32(json.dumps(template, sort_keys=True).encode()):08x}"
         wanted = NODES if kind == "DaemonSet" else obj["spec"]["replicas"]
-        new = [pod for pod in pods if pod["metadata"]["labels"][_HASH] == digest]
+        new = [pod for pod in pods if _digest_of(pod) == digest]
         owner = obj if kind == "Widget" else self._keep_revision(obj, digest, pods, revisions)
         counts = len(pods), len(new), sum(map(is_ready, pods))
         if kind == "Deployment":
@@ -54,6 +54,8 @@ class Controllers:
         status = _status(obj, wanted, *counts)
         if kind == "Deployment":
             status["conditions"] = [self._progressing(obj, digest, status)]
+        elif kind == "StatefulSet":
+            status["updateRevision"] = _revision_label(obj, digest)[_REVISION_HASH]
         if status != obj.get("status"):
             self._write("patch", obj, {"status": status}, "/status")
 
@@ -94,13 +96,14 @@ class Controllers:
         else:
             data = {"spec": {"template": template | {"$patch": "replace"}}}
             fresh, update = {"kind": "ControllerRevision", "data": data}, {"revision": number}
-        used = {pod["metadata"]["labels"][_HASH] for pod in pods}
+        used = set(map(_digest_of, pods))
         unused = [r for r in others if r["metadata"]["name"].rpartition("-")[2] not in used]
         for revision in unused[: -obj["spec"]["revisionHistoryLimit"]]:
             self._delete(revision)
         if present:
             return self._write("patch", present, update).body
         metadata = _child(obj, obj, name) | {"annotations": annotations}
+        metadata["labels"] = metadata["labels"] | _revision_label(obj, digest)
         fresh = fresh | update | {"metadata": metadata}
         return self._write("create", fresh, fresh).body
 
@@ -127,9 +130,12 @@ class Controllers:
     def _make_pod(self, obj, owner, digest, suffix):
         template = o.template_of(obj)
         metadata = _child(obj, owner, f"{obj['metadata']['name']}-{suffix}")
-        metadata["labels"] = metadata["labels"] | {_HASH: digest}
+        metadata["labels"] = metadata["labels"] | _revision_label(obj, digest)
         metadata["annotations"] = o.annotations_of(template)
-        pod = {"kind": "Pod", "metadata": metadata, "spec": template["spec"]}
+        spec = template["spec"] | {
+            "nodeName": f"node-{suffix if obj['kind'] == 'DaemonSet' else 0}"
+        }
+        pod = {"kind": "Pod", "metadata": metadata, "spec": spec}
         self._write("create", pod, pod)
 
     def _delete(self, obj):
@@ -157,6 +163,17 @@ def _child(obj, owner, name):
     fields |= {"name": owner["metadata"]["name"], "uid": _uid(owner), "controller": True}
     labels, namespace = o.template_of(obj)["metadata"]["labels"], obj["metadata"]["namespace"]
     return {"name": name, "namespace": namespace, "labels": labels, "ownerReferences": [fields]}
+
+
+def _revision_label(obj, digest):
+    if obj["kind"] == "StatefulSet":
+        return {_REVISION_HASH: f"{obj['metadata']['name']}-{digest}"}
+    return {_REVISION_HASH if obj["kind"] == "DaemonSet" else _HASH: digest}
+
+
+def _digest_of(pod):
+    labels = pod["metadata"]["labels"]
+    return labels.get(_HASH) or labels[_REVISION_HASH].rpartition("-")[2]
 
 
 def _number(revision):

@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from random import Random
 
 from restamp.demo.binaries import kubernetes_version
-from tests.soak.cluster import KINDS
+from tests.soak.cluster import KINDS, STATUS_KINDS
 from tests.soak.history import UsersFaults
 from tests.soak.installation import NAMESPACE
 from tests.soak.manifests import DENIED
 from tests.support.servers import refusal
 
 _LONGER_THAN_THE_LEASE = 20
+_LONGEST_HANG = 90
 
 # In 1.29, admission policies are beta and off.
 _POLICY_API, POLICY_FLAGS = "admissionregistration.k8s.io/v1", ()
@@ -60,11 +61,21 @@ class Faults(UsersFaults):
             self._installation.kill(replica)
         self._cluster.send("delete", "Secret", NAMESPACE, "restamp-key", tolerates=[404])
         self._cluster.catch_up()
-        self._history.model.key_lost()
+        self._history.model.key_lost(self._cluster.revision)
         yield self._moment()
-        self._installation.down.clear()
-        while not self._installation.tend():
-            yield 0.2
+        yield from self._start_both()
+
+    def outage(self):
+        for replica in self._installation.replicas:
+            self._installation.kill(replica)
+        yield 2 * self._moment()
+        yield from self._start_both()
+
+    def deleted_statuses(self):
+        for namespace in self._history.operations.namespaces:
+            for kind in STATUS_KINDS:
+                self._cluster.send("delete", kind, namespace, tolerates=[404])
+        yield 0
 
     def etcd_restore(self):
         checkpoint = self._history.checkpoint()
@@ -89,11 +100,19 @@ class Faults(UsersFaults):
         self._network.cut_watches()
         yield 0
 
+    def cut_pod_watch(self):
+        self._network.refuses_pods = True
+        self._network.cut_watches()
+        yield 3 * self._moment()
+        self._network.refuses_pods = False
+
     def hung_watch(self):
         """It answers 200 and then nothing, for as long as restamp puts up with that."""
-        kind = self._random.choice(("Secret", "ConfigMap", *KINDS))
+        kind = self._random.choice(("Secret", "ConfigMap", *KINDS, "Pod"))
         self._network.to_hang.append(f"{kind.lower()}s")
         self._network.cut_watches()
+        # The fault ends at once, so that others can follow it, and the watch hangs on.
+        self._history.model.past.blind.append([now := self._cluster.now(), now + _LONGEST_HANG])
         yield 0
 
     def throttling(self):
@@ -116,6 +135,11 @@ class Faults(UsersFaults):
         self._network.drop_connections()
         yield self._moment()
         self._network.is_cut = False
+
+    def _start_both(self):
+        self._installation.down.clear()
+        while not self._installation.tend():
+            yield 0.2
 
     @contextmanager
     def _stopped(self, replica):

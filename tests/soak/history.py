@@ -3,10 +3,11 @@
 import pickle
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from random import Random
 from typing import NamedTuple
 
-from tests.soak.kubelet import Kubelet
+from tests.soak.kubelet import Kubelet, is_ready
 from tests.soak.model import delivery
 from tests.soak.operations import Operations
 
@@ -18,10 +19,12 @@ PARTS = {
     "deleted_key": "replicas",
     "deleted_certificate": "replicas",
     "lost_key": "replicas",
+    "outage": "replicas",
     "etcd_restore": "replicas",
     "api_restart": "watches",
     "compaction": "watches",
     "cut_watches": "watches",
+    "cut_pod_watch": "watches",
     "throttling": "replies",
     "server_errors": "replies",
     "slow_replies": "replies",
@@ -29,7 +32,13 @@ PARTS = {
     "unreachable_webhook": "webhook",
     "denying_policy": "policy",
     "saved_object": "objects",
+    "deleted_statuses": "statuses",
 }
+# Faults of these parts can keep restamp from watching.
+_BLINDING = ("watches", "replicas", "replies")
+# The share of operations, of those that are not routine, that start a container between a change
+# and its reversal.
+_REVERSALS = 0.08
 # A hung watch and the longest back-off, one after the other, with room to spare.
 _PATIENCE = 150
 # So many operations right after a fault has struck are never routine.
@@ -49,7 +58,7 @@ class Pace(NamedTuple):
     # The seconds for which operations may follow each other before the stand-ins work again.
     stand_ins_rest: float = 0
     # The share of operations after which a command is asked.
-    questions: float = 0.06
+    questions: float = 0.12
     # The share of operations that are routine writes.
     routine: float = 0.1
 
@@ -76,7 +85,7 @@ class History:
             if kind and self.done >= due:
                 waiting.remove(kind)
                 self.injected[kind] += 1
-                active[PARTS[kind]] = (getattr(faults, kind)(), 0)
+                active[PARTS[kind]] = (self._strike(getattr(faults, kind), PARTS[kind]), 0)
                 due, progressed, struck = due + gap, now(), self.done
             for part, (fault, resumes) in list(active.items()):
                 if now() >= resumes:
@@ -86,7 +95,12 @@ class History:
             assert not active or now() < progressed + _PATIENCE, f"no recovery in {list(active)}"
             is_routine = self.done >= struck + _INTO_A_FAULT
             is_routine &= self._random.random() < self._pace.routine
-            (self.operations.routine_step if is_routine else self.operations.step)()
+            if is_routine:
+                self.operations.routine_step()
+            elif self._random.random() < _REVERSALS:
+                self._reverse_any()
+            else:
+                self.operations.step()
             self.model.counts["routine operations"] += is_routine
             self.done += 1
             if self._random.random() < self._pace.questions:
@@ -94,6 +108,57 @@ class History:
             if now() >= lived + self._pace.stand_ins_rest:
                 self.live(self._pace.pause())
                 lived = now()
+
+    def _strike(self, fault, part):
+        with self.model.blinding(self.cluster.now) if part in _BLINDING else nullcontext():
+            yield from fault()
+
+    def _reverse_any(self):
+        contents, random = self.operations.desired.contents, self._random
+        present = {str(source): source for source in contents if contents[source][-1]}
+        choices = [
+            (pod, present[source])
+            for pod in self._running_pods()
+            for source in self.model.run_of(pod["metadata"]["uid"]).reads
+            if source in present
+        ]
+        if choices:
+            self.reverse(*random.choice(choices), random.choice((0, 0, 1)), random.random() < 0.5)
+
+    def reverse(self, pod, source, seconds, replaces_pod=False):
+        """Changes the source and changes it back. In between, the pod starts again."""
+        earlier = self.operations.desired.contents[source][-1]
+        self.operations.edit(source)
+        if replaces_pod:
+            self.operations.remove_pod(pod["metadata"]["namespace"], pod["metadata"]["name"])
+        else:
+            self._kubelet.restart(pod)
+        self.live(seconds)
+        self.operations.store(source, earlier)
+        self.model.counts["reversals around a start"] += 1
+
+    def _running_pods(self):
+        self.cluster.catch_up()
+        return [pod for _, pod in sorted(self.cluster.objects["Pod"].items()) if is_ready(pod)]
+
+    def uneventful(self, faults, kind=None):
+        """With all delivered and nothing written, an outage rolls nothing, whatever it loses."""
+        if self.model.violations or not all(map(self.ask_wait, self.operations.namespaces)):
+            return
+        self.model.is_calm = True
+        self.model.counts["uneventful outages"] += 1
+        fault = getattr(faults, kind or self._random.choice(("outage", "lost_key")))
+        for number, seconds in enumerate(self._strike(fault, "replicas")):
+            if number == 0 and self._random.random() < 0.5:
+                list(faults.deleted_statuses())
+            if number == 0 and (pods := self._running_pods()):
+                self._kubelet.restart(self._random.choice(pods))
+            self.live(seconds)
+        self.restamp.wait_until_ready()
+        self.restamp.wait_until_led()
+        self.live(2)
+        self.quiet_point(is_clear=False)
+        self.model.is_calm = False
 
     def settle(self):
         """All that is stale has to be reported. Then the way is cleared, and it has to arrive."""
@@ -149,24 +214,53 @@ class History:
                 for namespace in self.operations.namespaces:
                     self.ask_status(namespace)
                     self._ask_any_readers()
+                    self._ask_any_revocation()
                 return
             if self.cluster.now() > ends:
                 model.report(problems)
 
     def _ask(self):
-        if self._random.random() < 0.3:
-            self.ask_status(self._random.choice(self.operations.namespaces))
-        else:
-            self._ask_any_readers()
+        self._random.choice(
+            (
+                lambda: self.ask_status(self._random.choice(self.operations.namespaces)),
+                self._ask_any_readers,
+                self._ask_any_wait,
+                self._ask_any_revocation,
+            )
+        )()
 
     def _ask_any_readers(self):
         self.ask_readers(self.operations.any_source(), self._random.choice((None, "a")))
 
+    def _ask_any_wait(self):
+        workload = self._random.choice(self.operations.desired.workloads)
+        self.ask_wait(workload.namespace, f"{workload.kind.lower()}/{workload.name}")
+
+    def _ask_any_revocation(self):
+        """Mostly of a source that has changed, since no other can be called safe."""
+        contents = self.operations.desired.contents
+        sources = [self.operations.any_source() for _ in range(3)]
+        source = max(sources, key=lambda source: len(contents[source]))
+        self.ask_revocation(source, self._random.choice((None, "a")))
+
     def ask_status(self, namespace):
         self.cluster.catch_up()
-        with self.model.judging_statuses() as current:
-            items = self.restamp.status(namespace)
-            current += [item["name"] for item in items if item["status"] == "current"]
+        with self.model.judging_statuses() as items:
+            items += self.restamp.status(namespace)
+            self.cluster.catch_up()
+
+    def ask_wait(self, namespace, *targets):
+        """Returns whether it succeeded."""
+        self.cluster.catch_up()
+        with self.model.judging_statuses(by_wait=True) as items:
+            items += self.restamp.wait(namespace, *targets)
+            self.cluster.catch_up()
+        return bool(items)
+
+    def ask_revocation(self, source, key=None):
+        self.cluster.catch_up()
+        with self.model.judging_revocation(str(source), key) as lines:
+            lines.append(self.restamp.wait_for_source(source, key))
             self.cluster.catch_up()
 
     def ask_readers(self, source, key=None):

@@ -94,6 +94,24 @@ class Installation:
         keys = [f"--key={key}"] if key else []
         return self._ask("status", str(source).lower(), "-n", source.namespace, *keys)
 
+    def wait(self, namespace, *targets):
+        """The items of a `wait` that looks once, if it succeeds."""
+        done = self._run("wait", *targets, "-n", namespace, "--timeout=0")
+        return [] if done.returncode else json.loads(done.stdout)["items"]
+
+    def wait_for_source(self, source, key):
+        """Its last line."""
+        keys = [f"--key={key}"] if key else []
+        done = self._run("wait", str(source).lower(), "-n", source.namespace, *keys, "--timeout=0")
+        return json.loads(done.stdout)["message"]
+
+    def wait_until_led(self):
+        def is_led():
+            pages = (self._http.get(f"{r.metrics_url}/metrics").text for r in self.replicas)
+            return any("\nrestamp_leader 1" in page for page in pages)
+
+        wait_for(is_led, "a leader", 120)
+
     def leader(self):
         own = self._cluster.within(NAMESPACE)
         holders = [lease["spec"].get("holderIdentity", "") for lease in own.all("Lease")]
@@ -137,10 +155,14 @@ class Installation:
             status = Path(f"/proc/{self.replicas[0].process.popen.pid}/status").read_text()
             return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1024
 
-    def _ask(self, *words):
+    def _run(self, *words):
         kubeconfig = f"--kubeconfig={self._cluster.plane.kubeconfig}"
         done = restamp_main(*words, kubeconfig, "-o", "json", code=None, variables=_KINDS)
         self._violations += leaks("a command's output", done.stdout + done.stderr)
+        return done
+
+    def _ask(self, *words):
+        done = self._run(*words)
         if done.returncode and "does not exist" in done.stderr:
             return []
         assert done.returncode == 0, done.stderr

@@ -1,5 +1,6 @@
 """Starts pods without running anything, and notes what each one read."""
 
+import re
 from datetime import UTC, datetime
 
 from tests.soak.model.facts import BAD, BAKE, NUDGED, REREADS, content_of, references_in
@@ -15,7 +16,8 @@ def timestamp(seconds):
 
 
 def is_ready(pod):
-    return any(c["status"] == "True" for c in pod.get("status", {}).get("conditions", ()))
+    conditions = pod.get("status", {}).get("conditions", ())
+    return any((c["type"], c["status"]) == ("Ready", "True") for c in conditions)
 
 
 class Kubelet:
@@ -37,22 +39,39 @@ class Kubelet:
         for uid, pod in pods.items():
             run, nudge = self._model.run_of(uid), o.annotations_of(pod).get(NUDGED)
             is_due = now >= self._due.get(uid, 0)
-            if not is_ready(pod):
+            if "nodeName" not in pod["spec"]:
+                self._schedule(pod)
+            elif not is_ready(pod):
                 if is_due:
                     self._start(pod, has_run=run is not None)
             elif run.is_doomed:
-                self._crash(pod, run)
+                self._end(pod, run, "Error", 1, _BACK_OFF)
             elif REREADS in pod["metadata"]["labels"] and (
                 is_due or nudge != self._nudges.get(uid)
             ):
                 self._nudges[uid] = nudge
                 self._refresh(pod)
 
+    def restart(self, pod):
+        """As when its node has rebooted. The container starts again at the next step."""
+        self._end(pod, self._model.run_of(pod["metadata"]["uid"]), "Unknown", 255, 0)
+
+    def _schedule(self, pod):
+        """There is no scheduler. A DaemonSet's pod names its node in its affinity."""
+        metadata, asked = pod["metadata"], re.search(r"node-\d+", str(pod["spec"].get("affinity")))
+        target = {"kind": "Node", "name": asked[0] if asked else "node-0"}
+        binding = {"kind": "Binding", "metadata": {"name": metadata["name"]}, "target": target}
+        where = ("Pod", metadata["namespace"], f"{metadata['name']}/binding")
+        self._cluster.send("create", *where, binding, tolerates=(404, 409))
+
     def _start(self, pod, has_run):
         uid, references = pod["metadata"]["uid"], references_in(pod["spec"])
         self._due[uid] = self._cluster.now() + _BACK_OFF
         reads = self._read(pod, references)
         if not self._may_start(references, reads, has_run):
+            if "startTime" not in pod.get("status", {}):
+                waiting = {"waiting": {"reason": "CreateContainerConfigError"}}
+                self._report(pod, {"ready": False, "restartCount": 0, "state": waiting}, "Pending")
             return
         now, status = timestamp(self._cluster.now()), pod.get("status", {})
         container = status.get("containerStatuses", [{"restartCount": 0}])[0]
@@ -66,9 +85,10 @@ class Kubelet:
         is_blocked = any(r.required and reads[r.source] is None for r in references)
         return not is_blocked and not (has_run and _is_fatal(reads))
 
-    def _crash(self, pod, run):
+    def _end(self, pod, run, reason, code, back_off):
         container, now = pod["status"]["containerStatuses"][0], self._cluster.now()
-        ended = {"reason": "Error", "exitCode": 1, "finishedAt": timestamp(now)}
+        ended = {"reason": reason, "exitCode": code, "finishedAt": timestamp(now)}
+        ended["startedAt"] = timestamp(run.started)
         crashed = {
             "ready": False,
             "restartCount": container["restartCount"] + 1,
@@ -76,10 +96,10 @@ class Kubelet:
             "lastState": {"terminated": ended},
         }
         self._report(pod, container | crashed)
-        self._due[pod["metadata"]["uid"]] = now + _BACK_OFF
+        self._due[pod["metadata"]["uid"]] = now + back_off
         # Times in a status are rounded down to the second.
         was_in_time = self._cluster.now() - run.started < BAKE - 1
-        self._model.pod_crashed(pod["metadata"]["uid"], was_in_time)
+        self._model.pod_crashed(pod["metadata"]["uid"], now, was_in_time)
 
     def _refresh(self, pod):
         files = [reference for reference in references_in(pod["spec"]) if reference.is_file]
@@ -96,13 +116,13 @@ class Kubelet:
             reads[reference.source] = content_of(reference.kind, obj)
         return reads
 
-    def _report(self, pod, container):
+    def _report(self, pod, container, phase="Running"):
         """False if the pod has gone."""
         metadata, now = pod["metadata"], timestamp(self._cluster.now())
         ready = {"type": "Ready", "status": str(container["ready"]), "lastTransitionTime": now}
         image = pod["spec"]["containers"][0]["image"]
         status = {
-            "phase": "Running",
+            "phase": phase,
             "startTime": pod.get("status", {}).get("startTime", now),
             "conditions": [ready],
             "containerStatuses": [container | {"name": "app", "image": image, "imageID": ""}],

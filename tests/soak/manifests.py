@@ -123,6 +123,8 @@ class Workload:
         obj = o.workload(
             self.name, *fragments, kind=self.kind, annotations=present, image=image, **spec
         )
+        # No program runs, so none needs time to end.
+        o.template_of(obj)["spec"]["terminationGracePeriodSeconds"] = 0
         if "static" in self.flags:
             o.template_of(obj)["metadata"]["labels"][REREADS] = "true"
         return obj

@@ -21,6 +21,7 @@ class Network(Proxy):
         super().__init__(plane)
         self.webhook_port, self.backends, self.is_cut = free_port(), set(), False
         self.expired_tokens, self.refuses_watches = set(), False
+        self.refuses_pods = False
         # The resources whose next watch hangs.
         self.to_hang, self.hangs_noticed, self._hung = [], 0, set()
         # One for each start of a replica, and one each time that its watch has expired.
@@ -65,6 +66,8 @@ class Network(Proxy):
         self.requests.clear()
         if request.headers["Authorization"].split()[-1] in self.expired_tokens:
             return refusal(401)
+        if self.refuses_pods and request.path == "/api/v1/pods":
+            return refusal(503)
         if "watch" in request.query:
             if self.refuses_watches:
                 return refusal(503)

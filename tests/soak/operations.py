@@ -136,7 +136,7 @@ class Operations:
                 workload.image += 1
                 self.write(workload, "replace")
         for namespace, name in pods:
-            self._remove_pod(namespace, name)
+            self.remove_pod(namespace, name)
 
     def save(self):
         """As `kubectl get -o yaml` gives it, with the stamp, the record and the notes."""
@@ -209,7 +209,10 @@ class Operations:
         self.store(source, _last(self.desired.contents[source]))
 
     def _delete_source(self):
-        if (contents := self.desired.contents[source := self.any_source()])[-1]:
+        self.delete(self.any_source())
+
+    def delete(self, source):
+        if (contents := self.desired.contents[source])[-1]:
             self._model.deleting(source.name)
             self._cluster.send("delete", source.kind, source.namespace, source.name)
             contents.append(None)
@@ -327,9 +330,9 @@ class Operations:
 
     def _delete_pod(self):
         if pods := sorted(self._cluster.objects["Pod"]):
-            self._remove_pod(*self._random.choice(pods))
+            self.remove_pod(*self._random.choice(pods))
 
-    def _remove_pod(self, namespace, name):
+    def remove_pod(self, namespace, name):
         self._model.deleting(name)
         self._cluster.send("delete", "Pod", namespace, name, tolerates=[404])
 

@@ -83,7 +83,8 @@ class RealCluster(Cluster):
 
     def request(self, verb, kind, namespace, name, body, params):
         method, content_type = _VERBS[verb]
-        path = self.api.within(namespace).path(kind, "" if verb == "create" else name)
+        is_of_all = verb == "create" and "/" not in name
+        path = self.api.within(namespace).path(kind, "" if is_of_all else name)
         if verb == "apply":
             params = params | {"force": "true"}
         content, headers = body and json.dumps(body), {"Content-Type": content_type}

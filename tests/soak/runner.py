@@ -23,7 +23,8 @@ from tests.support.keep_policy import install_keep_policy
 
 _ROUND = 2500
 # Each of these takes seconds of CPU time, or a minute to be noticed.
-_COSTLY = ("hung_watch", "lost_key", "etcd_restore", "api_restart")
+_COSTLY = ("hung_watch", "lost_key", "outage", "etcd_restore", "api_restart")
+_KILL_BOTH = ("lost_key", "outage")
 # A rollout costs the control plane as much as 30 routine writes.
 _LONG = Pace(lambda: 0, stand_ins_rest=0.25, questions=0.005, routine=0.93)
 _SHORT = Pace(lambda: 0, stand_ins_rest=0.1)
@@ -59,14 +60,14 @@ class _Soak:
 
     def run(self, operations, faults):
         rounds, kinds = max(1, operations // _ROUND), _kinds_of_fault(faults)
-        # A kill resets a process's memory, and a key is only lost if both replicas are killed.
-        early, keys = max(1, rounds // 4), [kind for kind in kinds if kind == "lost_key"]
-        others = [kind for kind in kinds if kind != "lost_key"]
+        # A kill resets a process's memory, so faults that kill both replicas come early.
+        early, of_both = max(1, rounds // 4), [kind for kind in kinds if kind in _KILL_BOTH]
+        others = [kind for kind in kinds if kind not in _KILL_BOTH]
         model, samples = self._model, self._restamp.memory_samples
         for number in range(rounds):
             self._faults.spares_first_replica = number >= early
             self._faults.outlasts_lease = self._is_long
-            mine = _share(others, number, rounds) + _share(keys, number, early)
+            mine = _share(others, number, rounds) + _share(of_both, number, early)
             try:
                 self._history.round(operations * (number + 1) // rounds, self._faults, mine)
                 self._say(self._progress())
@@ -74,6 +75,8 @@ class _Soak:
                     self._network.end_hangs()
                 if not model.violations:
                     self._history.settle()
+                if number < early:
+                    self._history.uneventful(self._faults)
             except (AssertionError, UserError) as error:
                 model.report([f"a write was refused, or a wait was in vain: {error}"])
             # A single reading would tell only how long ago the last burst was.

@@ -45,6 +45,12 @@ class Commands:
         """Time passes meanwhile. Returns the statuses that it showed, or raises its UserError."""
         return self._loop.run_until_complete(self.begin_wait(*words, timeout=timeout))
 
+    def wait_once(self, *words):
+        """The items of `wait --timeout 0 -o json`. Raises its UserError."""
+        rows = []
+        self.query(lambda reader, targets: wait(reader, targets, 0, rows.append), *words)
+        return [views.summary(row.report, row.status) for row in rows]
+
     def begin_wait(self, *words, timeout="10m"):
         async def work(reader, targets):
             shown = []

@@ -2,10 +2,12 @@
 
 from tests.sim.harness.api import RefusedError, Request
 from tests.sim.harness.network import TEST
-from tests.soak.cluster import FOLLOWED, Change, Cluster, Reply
+from tests.soak.cluster import FOLLOWED, STATUS_KINDS, Change, Cluster, Reply
 from tests.support import objects as o
 from tests.support.kinds import KINDS
 
+# The model ignores them, but they move the revision.
+_OTHERS = (*STATUS_KINDS, "Lease", "ConfigTemplate", "MutatingWebhookConfiguration")
 _HEADERS = {"Accept": "application/json", "Content-Type": "application/merge-patch+json"}
 
 
@@ -43,7 +45,7 @@ class SimCluster(Cluster):
                 change.obj["metadata"]["name"],
                 None if change.type == "DELETED" else change.obj,
             )
-            for kind in (*FOLLOWED, "Lease", "ConfigTemplate", "MutatingWebhookConfiguration")
+            for kind in (*FOLLOWED, *_OTHERS)
             for change in self._store.changes_after(kind, self.revision)
         ]
         return sorted(found, key=lambda change: change.revision)

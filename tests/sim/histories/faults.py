@@ -1,6 +1,6 @@
 """The soak's faults, as far as the simulation has them."""
 
-from tests.soak.cluster import KINDS, SOURCE_KINDS
+from tests.soak.cluster import KINDS, SOURCE_KINDS, STATUS_KINDS
 from tests.soak.history import PARTS, UsersFaults
 
 # SIGSTOP needs a process of its own.
@@ -31,9 +31,22 @@ class SimFaults(UsersFaults):
             self._installation.kill(name)
         self._history.cluster.send("delete", "Secret", _OWN, "restamp-key", tolerates=[404])
         self._history.cluster.catch_up()
-        self._history.model.key_lost()
+        self._history.model.key_lost(self._history.cluster.revision)
         yield self._moment()
         self._installation.down.clear()
+
+    def outage(self):
+        for name in _BOTH:
+            self._installation.kill(name)
+        yield 6 * self._moment()
+        self._installation.down.clear()
+
+    def deleted_statuses(self):
+        store = self._sim.api.store
+        for kind in STATUS_KINDS:
+            for obj in store.list(kind):
+                store.delete(kind, obj)
+        yield 0
 
     def etcd_restore(self):
         checkpoint, backup = self._history.checkpoint(), self._sim.backup()
@@ -63,8 +76,13 @@ class SimFaults(UsersFaults):
         self._sim.api.cut_watches()
         yield 0
 
+    def cut_pod_watch(self):
+        with self._sim.refuse(503, kind="Pod", verb=("watch", "list"), user=_BOTH):
+            self._sim.api.cut_watches("Pod")
+            yield 4 * self._moment()
+
     def hung_watch(self):
-        kind, user = self._random.choice((*SOURCE_KINDS, *KINDS)), self._random.choice(_BOTH)
+        kind, user = self._random.choice((*SOURCE_KINDS, *KINDS, "Pod")), self._random.choice(_BOTH)
         return self._lasting(self._sim.stall_watches(kind=kind, user=user), 8)
 
     def throttling(self):

@@ -6,6 +6,8 @@ from prometheus_client import generate_latest
 
 from restamp.cli.common.consumers import Question, find_readers
 from restamp.cli.common.pod_views import reader_data
+from restamp.cli.wait.query import wait_for_readers
+from restamp.cli.wait.revocation import verdict_line
 from restamp.errors import ApiError, UserError
 from tests.soak.cluster import EXTRA_KINDS
 from tests.soak.leaks import leaks
@@ -31,6 +33,9 @@ class SimInstallation:
     def wait_until_ready(self):
         self._sim.pass_time_until(self.tend, within="2m")
 
+    def wait_until_led(self):
+        self._sim.pass_time_until(lambda: self._sim.leader)
+
     def kill(self, name):
         self._check_metrics(self.replicas[name])
         self.down.add(name)
@@ -52,6 +57,24 @@ class SimInstallation:
         question = Question(source.kind, source.name, [key] if key else ())
         cli = self._sim.within(source.namespace).cli
         return list(map(reader_data, cli.query(lambda r, _: find_readers(r, question)).readers))
+
+    def wait(self, namespace, *targets):
+        """The items of a `wait` that looks once, if it succeeds."""
+        try:
+            return self._sim.within(namespace).cli.wait_once(*targets)
+        except UserError:
+            return []
+
+    def wait_for_source(self, source, key):
+        """Its last line."""
+        question = Question(source.kind, source.name, [key] if key else ())
+        try:
+            findings = self._sim.within(source.namespace).cli.query(
+                lambda reader, _: wait_for_readers(reader, question, None, (), 0, lambda _: None)
+            )
+        except UserError as error:
+            return str(error)
+        return verdict_line(findings, question, None)
 
     def check_output(self):
         self._model.report(leaks("a log", str(self._sim.logs)))

@@ -33,9 +33,10 @@ def play(seed, look=lambda sim: None):
         with simulated_history(seed, scale) as (sim, history):
             random = Random(f"faults {seed}")
             kinds = random.sample(KINDS_OF_FAULT, _FAULTS)
-            history.round(_OPERATIONS, SimFaults(history, random, sim), kinds)
+            history.round(_OPERATIONS, faults := SimFaults(history, random, sim), kinds)
             if not history.model.violations:
                 history.settle()
+                history.uneventful(faults)
             look(sim)
     except AssertionError as error:
         if history is None:

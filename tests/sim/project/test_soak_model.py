@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import pytest
 
-from restamp.cli.common import statuses
+from restamp.cli.wait import query as waiting
 from restamp.errors import ApiError
 from restamp.evidence import rule
 from restamp.features.eviction import evictor
@@ -30,8 +30,10 @@ from restamp.selection.rules import Selection
 from restamp.stamp import decision
 from restamp.stamp.compare import Comparison
 from restamp.stamp.digest import Key
-from restamp.watcher import evaluate
+from restamp.watcher import evaluate, status
+from restamp.watcher import pods as pod_check
 from restamp.watcher import report as reporting
+from tests.sim.histories.faults import SimFaults
 from tests.sim.histories.play import simulated_history
 from tests.soak.history import Scale
 from tests.soak.leaks import plant
@@ -85,6 +87,52 @@ def a_held_change(story):
     story.history.quiet_point(is_clear=False, patience=2)
 
 
+def a_wait_for_a_held_change(story):
+    source = story.deploy("held")
+    story.edit(source, then=8)
+    story.history.ask_wait(source.namespace)
+    story.history.ask_revocation(source)
+
+
+def a_delivered_change(story):
+    story.edit(source := story.deploy(), then=8)
+    story.history.ask_readers(source)
+    story.history.ask_revocation(source)
+    assert story.history.model.counts["answers `Safe to revoke`"] or story.history.model.violations
+
+
+def a_start_before_a_reversal(story):
+    source = story.deploy()
+    (pod,) = story.history.cluster.objects["Pod"].values()
+    story.history.reverse(pod, source, 0)
+    story.history.live(3)
+    story.history.quiet_point(is_clear=False, patience=2)
+
+
+def a_reversal_long_after_the_start(story):
+    source = story.deploy()
+    story.history.live(10)
+    earlier = story.do.desired.contents[source][-1]
+    story.do.edit(source)
+    story.do.store(source, earlier)
+    story.history.live(2)
+
+
+def a_source_that_arrives(story):
+    source = story.source()
+    earlier = story.do.desired.contents[source][-1]
+    story.do.delete(source)
+    story.deploy()
+    story.do.store(source, earlier)
+    story.history.live(3)
+
+
+def an_uneventful_outage(story):
+    story.edit(story.deploy(), then=8)
+    story.history.uneventful(SimFaults(story.history, Random(0), story.sim), "lost_key")
+    assert story.history.model.counts["uneventful outages"] == 1
+
+
 def a_change_in_a_freeze(story):
     story.do.set_freeze("soak-0", True)
     story.edit(story.deploy())
@@ -134,6 +182,31 @@ def a_change_of_an_unwatched_file(story):
 
 def _always(owner, name, result):
     return patch.object(owner, name, lambda *_, **__: result)
+
+
+def _every_answer(has):
+    return lambda: _always(rule, "_judge", rule.Answer(has, "no proof"))
+
+
+def _due_whenever(is_due):
+    """`is_due` is given a history, in place of the rule."""
+
+    def not_new(workload, record, pods, watches, now):
+        found.extend(watch.history for watch in watches if pods)
+        return []
+
+    def due(*_):
+        histories, found[:] = list(found), []
+        return [history.source for history in histories if is_due(history)]
+
+    found = []
+    return lambda: patch.multiple(pod_check, not_new=not_new, due_sources=due)
+
+
+@contextmanager
+def _sparing_all():
+    with _always(pod_check, "is_spared", True), _always(pod_check, "due_sources", []):
+        yield
 
 
 def _digest_of_all_keys():
@@ -238,12 +311,38 @@ CASES = [
     (
         "was called current, and pod .* lacks",
         a_held_change,
-        lambda: _always(statuses, "_status", statuses.Status(statuses.WorkloadStatus.CURRENT)),
+        lambda: _always(status, "_status", status.Status(status.WorkloadStatus.CURRENT)),
+    ),
+    ("was called new", a_held_change, _every_answer(rule.Has.NEW)),
+    ("was called old", a_delivered_change, _every_answer(rule.Has.OLD)),
+    ("was called safe to revoke", a_wait_for_a_held_change, _every_answer(rule.Has.NEW)),
+    ("wait passed", a_wait_for_a_held_change, lambda: _always(waiting, "is_delivered", True)),
+    (
+        "is stale on .* and unreported",
+        a_start_before_a_reversal,
+        lambda: _always(pod_check, "due_sources", []),
+    ),
+    ("is stale on .* and unreported", a_change, _sparing_all),
+    (
+        "rolled without a cause",
+        a_reversal_long_after_the_start,
+        _due_whenever(lambda history: len(history.states) > 4),
+    ),
+    # A second rollout for one state.
+    (
+        "rolled without a cause",
+        a_start_before_a_reversal,
+        _due_whenever(lambda history: len(history.states) > 4),
     ),
     (
-        "was called new",
-        a_held_change,
-        lambda: _always(rule, "_judge", rule.Answer(rule.Has.NEW, "no proof")),
+        "when a missing source arrived",
+        a_source_that_arrives,
+        lambda: _always(pod_check, "is_spared", False),
+    ),
+    (
+        "although nothing had happened",
+        an_uneventful_outage,
+        _due_whenever(lambda history: len(history.states) == 2),
     ),
     (
         "passed its first stage",

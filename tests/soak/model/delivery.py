@@ -1,4 +1,4 @@
-"""No missed change, and no wrong `current` or `new`: judged by what each pod read."""
+"""No missed change, and no wrong answer: judged by what each pod read."""
 
 from collections import Counter, defaultdict
 
@@ -12,31 +12,33 @@ def lacks(past, life):
     """For each running pod and watched source that it lacks: the limit that excuses it, or None."""
     for run in past.runs_of(life):
         for use in life.written.watched:
-            if use.source in run.reads:
-                has = use.of(run.reads[use.source])
-            elif use.is_extra:
-                (has,) = past.values(use, run.revision, run.revision)
-            else:
-                continue
-            if has != use.of(past.due(use.source)):
-                yield run, use.source, _excuse(past, life, run, use)
+            if use.source in run.reads or use.is_extra:
+                has = _has(past, run, use)
+                if has != use.of(past.due(use.source)):
+                    yield run, use.source, _excuse(past, life, run, use)
+
+
+def _has(past, run, use):
+    if use.source in run.reads:
+        return use.of(run.reads[use.source])
+    return past.values(use, run.revision, run.revision)[0]
 
 
 def _excuse(past, life, run, use):
-    due, adopted = use.of(past.due(use.source)), life.adopted.get(use.source)
-    if adopted and run.revision < adopted[1] and due in past.values(use, *adopted):
+    """Opting in and a new key must roll nothing, so what was live by then is taken as it is."""
+    source, due = use.source, use.of(past.due(use.source))
+    began = life.watched_since[source]
+    has_lost_key = life.last.key in past.lost_keys
+    if source not in life.last.entries or has_lost_key:
+        if "denied" in life.flags and past.is_refused(life):
+            return None  # restamp has found that it cannot record it
+        if has_lost_key or run.revision < began:
+            return Limit.ADOPTED
+    first, last = life.adopted.get(source, (0, 0))
+    is_excused = run.revision < began or any(life.born < r < last for r in past.key_losses)
+    if is_excused and run.revision < last and due in past.values(use, min(first, began), last):
         return Limit.ADOPTED
-    if use.source not in life.last.entries or life.last.key in past.lost_keys:
-        return _about_to_be_adopted(past, life)
-    is_live = not any(r.is_copy for r in run.references if r.source == use.source)
-    if is_live and due in life.believed.get(use.source, ()):
-        return Limit.CHANGED_BACK if run.revision >= life.believed_since[use.source] else None
     return None
-
-
-def _about_to_be_adopted(past, life):
-    """Unless restamp has found that it cannot record it."""
-    return None if "denied" in life.flags and past.is_refused(life) else Limit.ADOPTED
 
 
 def pending(past, life):
@@ -50,44 +52,36 @@ def pending(past, life):
 
 
 def wrong_if_current(past):
-    """By workload, what would make `current` wrong, or the limits that it would rest on."""
+    """By workload, what it lacks, each with the limit that lets restamp call it `adopted`."""
     found = {}
     for name, life in past.lives.items():
         found[name] = {
-            excuse or f"pod {run.name} lacks {source}" for run, source, excuse in lacks(past, life)
+            f"pod {run.name} lacks {source}": excuse for run, source, excuse in lacks(past, life)
         }
-        if life.last.kind == "CronJob":
-            excuse = life.last.key in past.lost_keys and _about_to_be_adopted(past, life)
-            found[name] |= {excuse or f"{source} has changed" for source in pending(past, life)}
+        if life.last.kind == "CronJob" and life.last.key not in past.lost_keys:
+            found[name] |= {f"{source} has changed": None for source in pending(past, life)}
     return found
 
 
-def wrong_if_new(past, key):
-    """By pod and source, what would make `new` wrong. `key` is the only one that is asked about."""
+def has_live_content(past, key):
+    """By running pod and source. `key` is the only one that is asked about.
+
+    None if the pod has what an output should hold, and the output does not.
+    """
     found = {}
     for run in past.runs.values():
-        for reference in run.references if run.is_up else ():
-            source = reference.source
-            asked = "a" if source in past.inputs else key
-            use = Use(source, asked or reference.key, reference.required)
-            if use.of(run.reads[source]) != use.of(past.due(source)):
-                found[run.name, source] = _excuse_for_new(past, run, reference, use)
+        life = past.lives.get(run.app)
+        uses = [Use(r.source, r.key, r.required) for r in run.references]
+        if life and run.revision > life.born:
+            uses += [
+                u for u in life.written.watched if u.is_extra and u.source in life.last.entries
+            ]
+        for use in uses if run.is_up else ():
+            asked = use._replace(key=("a" if use.source in past.inputs else key) or use.key)
+            has, due = _has(past, run, asked), asked.of(past.due(use.source))
+            is_rendered = asked.of(past.stored(use.source)) == due
+            found[run.name, use.source] = has == due and (is_rendered or None)
     return found
-
-
-def _excuse_for_new(past, run, reference, use):
-    """The limit that would excuse it if the evidence is of that sort, or None."""
-    life, due, has = past.lives.get(run.app), past.due(use.source), run.reads[use.source]
-    excuses = {}
-    if has and due and not use.key and due.items() < has.items():
-        excuses["by managedFields alone"] = Limit.REMOVED_KEY
-    if life and not reference.is_copy and use.of(due) in past.values(use, 0, run.revision):
-        was_seen = any(
-            first > run.revision and use.of(due) not in past.values(use, first, last)
-            for first, last in life.touches
-        )
-        excuses |= {} if was_seen else {"stamped with": Limit.NEW_BY_STAMP}
-    return excuses
 
 
 def unsettled(past, gauges, is_clear):

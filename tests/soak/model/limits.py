@@ -4,19 +4,16 @@ from enum import StrEnum
 
 
 class Limit(StrEnum):
-    ADOPTED = "a pod is older than the config that adoption took as what it has"
-    CHANGED_BACK = "a pod started between a change and its reversal, before restamp had acted"
+    ADOPTED = (
+        "a pod lacks a change from before its workload watched the source, or the key was lost"
+    )
     ERASED = "a replace that missed the webhook erased the stamp or the record"
     BROUGHT = "a saved object or an undo missed the webhook, and brought its own stamp or record"
     CAUGHT_UP = "rolled after a template change for which no config was read"
     OVERLAPPED = "rolled for a change that overlapped the rollout before"
-    ARRIVED = "rolled when a missing source arrived"
     SAVED_WHILE_HELD = "rolled when a hold ended, after it was created from a saved object"
     LEFT_ON_COPIES = "rolled on watching again, because its copies had other content"
-    NEW_BY_STAMP = "called new by its stamp, after a change and its reversal that restamp missed"
-    REMOVED_KEY = "called new by managedFields, which do not show a removed key"
     SAME_REVISION = "after a restore, a source was written at a revision that it had had before"
     LOST_EVENT = "a restore took back an Event, which comes again only when it is renewed"
     FORGOTTEN = "a write that missed the webhook took away the notes of a staged or capped rollout"
-    EARLY_CRASH = "the crash of a pod from just before a template change counted against it"
     POLICY_NOT_READY = "a replace got 503 from an API server that had just started"

@@ -2,8 +2,11 @@
 
 import copy
 import json
+import math
 from collections import Counter
 from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
 
 from tests.soak.cluster import KINDS, SOURCE_KINDS
 from tests.soak.leaks import leaks
@@ -22,6 +25,9 @@ from tests.soak.model.past import Life, Past, Run
 from tests.soak.model.rollouts import Step
 from tests.support import objects as o
 
+# The longest back-off of a watch, and a replica's start.
+_RECOVERY = 15
+
 
 class Model:
     def __init__(self):
@@ -33,6 +39,8 @@ class Model:
         self.quiet_at = 0
         # The sources and revisions of the writes that a restore has taken back.
         self.lost_writes = set()
+        # Nothing is due, and nothing is being written, so no stamp may move.
+        self.is_calm = False
         self._writes, self._deleting = {}, set()
 
     def report(self, violations):
@@ -56,7 +64,7 @@ class Model:
         self._deleting.add(name)
 
     def life_of(self, name):
-        return copy.deepcopy(self.past.lives[name])
+        return copy.deepcopy(replace(self.past.lives[name], runs=[]))
 
     def run_of(self, uid):
         return self.past.runs.get(uid)
@@ -64,17 +72,27 @@ class Model:
     def pod_started(self, pod, reads, revision, now, is_doomed):
         metadata, references = pod["metadata"], references_in(pod["spec"])
         who = (metadata["namespace"], metadata["name"], metadata["labels"]["app"])
-        run = Run(*who, make_of(pod), references, reads, revision, now, is_doomed)
+        created = datetime.fromisoformat(metadata["creationTimestamp"]).timestamp()
+        times = (created, self._end_run(metadata["uid"], now))
+        run = Run(*who, make_of(pod), references, reads, revision, now, is_doomed, *times)
         self.past.runs[metadata["uid"]] = run
+        if life := self.past.lives.get(run.app):
+            life.runs = [*life.runs[-20:], run]
         self.counts["containers started"] += 1
         self.counts["containers started on copies"] += any(r.is_copy for r in references)
+
+    def _end_run(self, uid, now):
+        """Returns when it stopped running, if the pod had a run."""
+        if run := self.past.runs.get(uid):
+            run.ended = now
+        return run and run.stopped
 
     def pod_reread(self, uid, reads):
         self.past.runs[uid].reads |= reads
 
-    def pod_crashed(self, uid, was_within_bake):
+    def pod_crashed(self, uid, now, was_within_bake):
         run = self.past.runs[uid]
-        run.is_up = False
+        run.stopped = now
         self.counts["crashes"] += 1
         if life := self.past.lives.get(run.app):
             life.has_crashed = True
@@ -88,9 +106,17 @@ class Model:
         for uid, reasons in self.past.reasons.items():
             self.allow(Limit.LOST_EVENT, len(reasons - past.reasons.setdefault(uid, set())))
             past.reasons[uid] |= reasons
-        self.past = past
+        past.blind, self.past = self.past.blind, past
 
-    def key_lost(self):
+    @contextmanager
+    def blinding(self, now):
+        """While a fault may keep restamp from watching."""
+        self.past.blind.append(times := [now(), math.inf])
+        yield
+        times[1] = now() + _RECOVERY
+
+    def key_lost(self, revision):
+        self.past.key_losses.append(revision)
         self.past.tried_by.clear()
         self.past.lost_keys |= {life.last.key for life in self.past.lives.values()}
 
@@ -153,6 +179,7 @@ class Model:
             self.past.settings[source] = o.annotations_of(obj or {})
             stages.follow_source(self.past, source, data)
             self.past.contents.setdefault(source, [(0, None)]).append((change.revision, data))
+            self.past.times[change.revision] = (self.earliest, self.latest)
 
     def _see_copy(self, change):
         if change.obj is None:
@@ -174,6 +201,7 @@ class Model:
                 self.report([f"pod {name} was nudged without asking for that"])
         if pod:
             return
+        self._end_run(metadata["uid"], self.latest)
         run, is_ours = self.past.runs.pop(metadata["uid"], None), name in self._deleting
         self._deleting.discard(name)
         is_its = life and metadata["ownerReferences"][0]["uid"] == life.last.uid
@@ -196,32 +224,48 @@ class Model:
     # Judgements. Pods go while a command runs, so only what holds before and after it counts.
 
     @contextmanager
-    def judging_statuses(self):
-        """Yields a list for the names of the workloads that are called `current`."""
-        before, current = delivery.wrong_if_current(self.past), []
-        yield current
+    def judging_statuses(self, by_wait=False):
+        """Yields a list for the items of `status -o json`, or of a `wait` that has succeeded."""
+        before, items = delivery.wrong_if_current(self.past), []
+        yield items
         after = delivery.wrong_if_current(self.past)
-        self.counts["answers `current`"] += len(current)
-        for name in current:
-            for wrong in sorted(before[name] & after[name]):
-                if isinstance(wrong, Limit):
-                    self.allow(wrong)
-                else:
+        for item in items:
+            name, word = item["name"], item["status"]
+            if not by_wait and word in ("current", "adopted"):
+                self.counts[f"answers `{word}`"] += 1
+            self.counts["workloads that `wait` passed"] += by_wait
+            for wrong in sorted(before[name].keys() & after[name].keys()):
+                if word == "current" and not by_wait:
                     self.report([f"{name} was called current, and {wrong}"])
+                elif by_wait and word == "adopted" and after[name][wrong]:
+                    self.allow(after[name][wrong])
+                elif by_wait:
+                    self.report([f"wait passed {name} as {word}, and {wrong}"])
 
     @contextmanager
     def judging_readers(self, key):
         """Yields a list for the items of `status secret/NAME -o json`."""
-        before, items = delivery.wrong_if_new(self.past, key), []
+        before, items = delivery.has_live_content(self.past, key), []
         yield items
-        after = delivery.wrong_if_new(self.past, key)
+        after = delivery.has_live_content(self.past, key)
         for item in items:
             self.counts[f"answers `{item['has']}`"] += 1
-            reader, evidence = (item["pod"], item["source"]), item["evidence"]
-            if item["has"] == "new" and reader in before and reader in after:
-                if limit := next(
-                    (x for text, x in before[reader].items() if text in evidence), None
-                ):
-                    self.allow(limit)
-                else:
-                    self.report([f"pod {reader[0]} was called new on {reader[1]}: {evidence}"])
+            reader = pod, source = item["pod"], item["source"]
+            truth = (before.get(reader), after.get(reader))
+            if (item["has"], *truth) in (("new", False, False), ("old", True, True)):
+                self.report([f"pod {pod} was called {item['has']} on {source}: {item['evidence']}"])
+
+    @contextmanager
+    def judging_revocation(self, source, key):
+        """Yields a list for the last line of `wait secret/NAME`."""
+        before, lines = delivery.has_live_content(self.past, key), []
+        yield lines
+        after = delivery.has_live_content(self.past, key)
+        if any(line.startswith("Safe to revoke") for line in lines):
+            self.counts["answers `Safe to revoke`"] += 1
+            self.report(
+                f"{source} was called safe to revoke, and pod {pod} has an earlier {read}"
+                for (pod, read), has in before.items()
+                if source in (read, self.past.inputs.get(read))
+                if has is False and after.get((pod, read)) is False
+            )

@@ -1,5 +1,6 @@
 """All that the model knows of the cluster. A restore of etcd takes it back."""
 
+import math
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from operator import itemgetter
@@ -20,13 +21,15 @@ class Life:
     was_rolled_by_restamp: bool = False
     # For each recorded source, every value that restamp may rightly take the pods to have.
     believed: dict[str, set] = field(default_factory=dict)
-    # The earliest revision at which restamp can have read that.
-    believed_since: dict[str, int] = field(default_factory=dict)
+    # For each watched source, the revision since which it has been.
+    watched_since: dict[str, int] = field(default_factory=dict)
+    # The revision at which the webhook last gave it a stamp.
+    stamped_at: int = 0
+    # Its last few containers, also those that have ended.
+    runs: list = field(default_factory=list)
     # For each source that was recorded while the pods stayed, between which revisions it was read.
     adopted: dict[str, tuple[int, int]] = field(default_factory=dict)
     stamps: list = field(default_factory=list)
-    # When restamp last wrote the workload, and at the earliest read its sources for that.
-    touches: list = field(default_factory=list)
     # The earliest revision at which its copies can have been made.
     copied_since: int = 0
     config_rollouts: int = 0
@@ -67,7 +70,24 @@ class Run:
     revision: int
     started: float
     is_doomed: bool
-    is_up: bool = True
+    # When its pod was made, and when the run before it ended.
+    created: float
+    previous_end: float | None
+    stopped: float | None = None
+    # When its pod went, or the next run began.
+    ended: float = math.inf
+
+    @property
+    def is_up(self):
+        return self.stopped is None
+
+    def window_start(self, source):
+        """Variables are read again at each start, and a volume is filled once for the pod."""
+        is_file = any(r.is_file for r in self.references if r.source == source)
+        return self.created if is_file else self.previous_end or self.created
+
+    def is_on_copy_of(self, source):
+        return any(r.is_copy for r in self.references if r.source == source)
 
 
 @dataclass
@@ -78,6 +98,12 @@ class Past:
     runs: dict[str, Run] = field(default_factory=dict)
     # For each source, its revisions with their content. None is absence.
     contents: dict[str, list] = field(default_factory=dict)
+    # For each of those revisions, between which times it was written.
+    times: dict[int, tuple[float, float]] = field(default_factory=dict)
+    # From when to when a fault may have kept restamp from watching.
+    blind: list[list[float]] = field(default_factory=list)
+    # The revisions at which restamp's key was lost.
+    key_losses: list[int] = field(default_factory=list)
     # Each source's annotations, and each ConfigTemplate's input by its output.
     settings: dict[str, dict] = field(default_factory=dict)
     inputs: dict[str, str] = field(default_factory=dict)

@@ -2,12 +2,10 @@
 
 import math
 
+from tests.soak.model import windows
 from tests.soak.model.facts import DEADLINE
 from tests.soak.model.limits import Limit
 from tests.soak.model.stages import check_first_stage, forget
-
-# restamp allows 2 s, and a pod's date is rounded to a second.
-_CLOCK_MARGIN = 3
 
 
 class Step:
@@ -24,7 +22,11 @@ class Step:
 
     def judge(self):
         life, before, version, written = self.life, self.before, self.version, self.written
-        life.written = written
+        earlier, life.written = life.written.watched, written
+        life.watched_since = {
+            use.source: (use in earlier and life.watched_since.get(use.source)) or version.revision
+            for use in written.watched
+        }
         life.was_observed |= "observed" in written.flags
         life.held_since = (life.held_since or version.revision) if "held" in life.flags else None
         is_restamped = (version.stamp, version.copies) != (before.stamp, before.copies)
@@ -51,8 +53,10 @@ class Step:
             elif is_restamped:
                 self._stamp_moved()
         self._follow_record()
-        if not self.is_ours and version.record != before.record:
-            life.touches = [*life.touches[-20:], (before.revision, version.revision)]
+        if version.stamp != before.stamp:
+            life.stamped_at = (
+                version.revision if version.stamp not in life.stamps else life.stamped_at
+            )
         if life.stamps[-1:] != [version.stamp]:
             life.stamps = [*life.stamps[-30:], version.stamp]
             life.jobs_owed += bool(before.template)
@@ -69,7 +73,6 @@ class Step:
 
     def _believe(self, use, values):
         self.life.believed[use.source] = set(values)
-        self.life.believed_since[use.source] = self._since(use)
 
     def _believe_all_read(self):
         for use, values in self.seen.items():
@@ -88,7 +91,7 @@ class Step:
     def _take_saved_beliefs(self):
         life, saved = self.life, self.written.saved
         life.believed = {source: set(values) for source, values in saved.believed.items()}
-        life.believed_since, life.is_pinned = dict(saved.believed_since), saved.is_pinned
+        life.is_pinned = saved.is_pinned
         life.config_rollouts += saved.config_rollouts
         life.was_pinned |= saved.was_pinned
         life.was_observed |= saved.was_observed
@@ -126,13 +129,10 @@ class Step:
         elif before.stamp and version.stamp != before.stamp:
             is_let_go = version.stamp is None and not self.seen
             is_due = life.is_pinned or life.may_owe_stamp or self._has_other_copies()
-            if not (is_let_go or is_due or self._causes() or self._is_ignored()):
+            if not (is_let_go or is_due or self._causes()):
                 self.violate("our template change moved the stamp without a cause")
         self.model.counts["rollouts by our own writes"] += bool(before.template)
         self._replaces_pods()
-        if version.stamp == before.stamp and self._has_early_crash():
-            self.model.allow(Limit.EARLY_CRASH)
-            life.has_crashed = True
         life.was_unread = not written.was_read and version.record == before.record
         life.may_owe_stamp = version.stamp == before.stamp and (
             life.may_owe_stamp or life.is_pinned or bool(self._causes())
@@ -147,17 +147,14 @@ class Step:
 
     def _goes_back(self):
         """A revision can differ from the present one in its copies alone."""
-        if not self.is_ours and not self.version.claims_pin and self._causes():
+        if (
+            not self.is_ours
+            and not self.version.claims_pin
+            and (self._causes() or self._in_doubt())
+        ):
             return False  # the same change, made again after an undo, gives the same stamp again
         is_undone = self.is_ours and self.written.is_undo
         return self.version.stamp in self.life.stamps[: None if is_undone else -1]
-
-    def _has_early_crash(self):
-        return any(
-            run.app == self.version.name and run.started > self.model.earliest - _CLOCK_MARGIN
-            for run in self.past.runs.values()
-            if not run.is_up
-        )
 
     def _rolled_back(self):
         life = self.life
@@ -188,24 +185,56 @@ class Step:
         since_rollout = (self.past.values(u, life.rolled_at, self.version.revision) for u in causes)
         if self.is_ours:
             self.violate("a write that left the template alone rolled it")
+        elif model.is_calm:
+            self.violate("it rolled although nothing had happened")
+        elif not causes and self._in_doubt():
+            model.counts["of those, for a pod that may have read other content"] += 1
         elif not causes and self._has_other_copies():
             model.allow(Limit.LEFT_ON_COPIES)
         elif not causes:
             self.violate("it rolled without a cause")
         elif all(use.required and life.believed[use.source] == {None} for use in causes):
-            model.allow(Limit.ARRIVED)
+            if not any(map(self._may_have_missed_arrival, causes)):
+                self.violate("it rolled when a missing source arrived")
         elif all(len(set(values)) == 1 for values in since_rollout):
             unread = Limit.SAVED_WHILE_HELD if life.was_saved else Limit.CAUGHT_UP
             model.allow(unread if life.was_unread else Limit.OVERLAPPED)
         self._check_holds()
         check_first_stage(self)
-        is_sole = len(causes) == 1 and not self._has_other_copies()
+        is_sole = len(causes) == 1 and not (self._has_other_copies() or self._in_doubt())
         for use, values in self.seen.items():
             present = {value for value in values if value is not None or not use.required}
+            if self.version.entries.get(use.source) == self.before.entries.get(use.source):
+                present = present & life.believed.get(use.source, present) or present
             self._believe(use, causes[use] if is_sole and use in causes else present)
         self._replaces_pods(by_restamp=True)
         life.was_unread = life.was_saved = life.is_pinned = life.may_owe_stamp = False
         life.config_rollouts += 1
+
+    def _in_doubt(self):
+        """Whether a container of the present template may have content other than the live one.
+
+        All that had ended by the last stamp has had its rollout, so this allows no loop.
+        """
+        past, life = self.past, self.life
+        for run in windows.runs_in_sight(past, life, self.model.earliest):
+            for use, values in self.seen.items():
+                if run.is_on_copy_of(use.source):
+                    continue
+                since = max(life.stamped_at, life.watched_since[use.source])
+                read = windows.may_have_read(past, run, use, since)
+                if any(read - {value} for value in values):
+                    return True
+                if windows.started_before_an_unseen_write(past, run, use, since):
+                    return True
+        return False
+
+    def _may_have_missed_arrival(self, use):
+        """Pods that are blocked on a source start by themselves, but only on its first content."""
+        past, life = self.past, self.life
+        contents = set(past.values(use, life.rolled_at, self.version.revision)) - {None}
+        is_unseen = windows.was_blind(past, life.rolled_time, self.model.latest)
+        return len(contents) > 1 or is_unseen or bool(self.before.copies) or self._in_doubt()
 
     def _check_holds(self, is_rollback=False):
         """The webhook enforces a freeze and observe mode. A hold counts once a cache has it."""
@@ -251,6 +280,7 @@ class Step:
             if believed and is_rewritten and version.stamp == before.stamp:
                 life.may_owe_stamp = True
             may_know = life.was_unread or life.was_observed or life.is_pinned or use.skips
+            may_know = may_know or version.kind != "CronJob"
             if believed and is_rewritten and may_know and life.rolled_at != version.revision:
                 # restamp finds that the pods have it. Whether they do is judged by the pods.
                 self._believe(use, values)
