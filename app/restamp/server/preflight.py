@@ -30,7 +30,7 @@ from restamp.webhook.certificates.controller import KEY_SECRET, TLS_SECRET
 
 _READ = ("get", "list", "watch")
 _NO_PODS = (
-    "a bake sees no restarts, and leaving observe mode also rolls pods that have their change"
+    "restamp rolls by records alone, a bake sees no restarts, and no workload is proved current"
 )
 _NO_JOBS = "restamp.dev/run-on-change starts no Job"
 _NO_STATUSES = "restamp rolls by records alone, and cannot prove what pods have"

@@ -4,6 +4,7 @@ import asyncio
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from pydantic_core import from_json, to_json
 
@@ -28,6 +29,15 @@ _SECONDS_A_POD = 0.005
 _KEPT_UNUSED = 3600.0
 
 
+class _Delayed(NamedTuple):
+    """A write that waits for its turn. The times are the event loop's."""
+
+    due: float
+    # None if only the pods' counts have changed.
+    asked: float | None
+    timer: asyncio.Handle
+
+
 class SourceStatuses:
     def __init__(
         self,
@@ -49,8 +59,7 @@ class SourceStatuses:
         self._stored: dict[SourceId, bytes] = {}
         # When each was last written, and with which history.
         self._written: dict[SourceId, tuple[float, History | None]] = {}
-        # The writes that wait for their turn: when each was asked for, and its timer.
-        self._waiting: dict[SourceId, tuple[float | None, asyncio.TimerHandle]] = {}
+        self._waiting: dict[SourceId, _Delayed] = {}
         self._unused_since: dict[SourceId, float] = {}
 
     def changed(self, source: SourceId) -> None:
@@ -68,7 +77,7 @@ class SourceStatuses:
 
     def oldest_unwritten(self) -> float:
         """By the event loop's time, since when a history has been waiting to be written."""
-        asked = [time for time, _ in self._waiting.values() if time is not None]
+        asked = [each.asked for each in self._waiting.values() if each.asked is not None]
         return min([*asked, self.writer.controller.queue.oldest()])
 
     def sweep(self, named: Iterable[SourceId]) -> None:
@@ -103,11 +112,14 @@ class SourceStatuses:
 
     def _write_in(self, source: SourceId, seconds: float, asked: float | None) -> None:
         loop = asyncio.get_running_loop()
+        due = loop.time() + max(seconds, 0)
         if waiting := self._waiting.get(source):
-            asked = waiting[0] or asked
-            seconds = min(seconds, waiting[1].when() - loop.time())
-            waiting[1].cancel()
-        self._waiting[source] = asked, loop.call_later(max(seconds, 0), self._enqueue, source)
+            if waiting.due <= due:
+                self._waiting[source] = waiting._replace(asked=waiting.asked or asked)
+                return
+            asked = waiting.asked or asked
+            waiting.timer.cancel()
+        self._waiting[source] = _Delayed(due, asked, loop.call_at(due, self._enqueue, source))
 
     def _enqueue(self, source: SourceId) -> None:
         del self._waiting[source]

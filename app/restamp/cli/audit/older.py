@@ -26,6 +26,9 @@ class Finding(NamedTuple):
     is_older: bool
     has: Has
     evidence: str
+    # The container is not in its workload's template, and whether it reads the source only once.
+    is_injected: bool = False
+    is_static: bool = False
 
 
 class KnownSources(NamedTuple):
@@ -67,4 +70,6 @@ def findings_in(
             command = f"restamp status {source.kind.lower()}/{source.name}"
             evidence = f"it uses a snapshot's copy, which takes values to compare; run {command}"
         where = (pod.namespace, reader.consumer, source, pod.name, reader.container)
-        yield Finding(*where, is_older, has, evidence)
+        is_injected = workload is not None and reader.container not in workload.containers
+        is_static = all(r.static for c, r in uses[source] if c.name == reader.container)
+        yield Finding(*where, is_older, has, evidence, is_injected, is_static)

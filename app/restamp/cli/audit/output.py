@@ -80,7 +80,7 @@ def _show_findings(
     for (namespace, consumer, source), alike in groupby(findings, lambda found: found[:3]):
         group, workload = list(alike), audited.get((namespace, consumer))
         pods = dict.fromkeys(found.pod for found in group)
-        is_covered = workload and source not in workload.unprotected
+        is_covered = workload and all(_is_covered(found, workload) for found in group)
         protection = _word(workload.protection if workload and is_covered else Protection.NOTHING)
         shown = ",".join(pods) if is_wide else len(pods)
         name = source.seen_from(namespace)
@@ -90,6 +90,12 @@ def _show_findings(
     header = ("NAMESPACE", "USER", "PODS", "SOURCE", "PROTECTED BY", "EVIDENCE")
     namespaced_table(header, rows, with_namespace, _INDENT)
     say()
+
+
+def _is_covered(found: Finding, workload: Audited) -> bool:
+    if found.is_injected:  # only restamp looks at pods, and it leaves an injector's volumes alone
+        return workload.protection is Protection.RESTAMP and found.is_static
+    return found.source not in workload.unprotected
 
 
 def _show_protection(workloads: Sequence[Audited], with_namespace: bool, is_wide: bool) -> None:

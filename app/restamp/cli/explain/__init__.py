@@ -57,7 +57,7 @@ def command(
         where = "" if session.all_namespaces else session.namespace or ""
         _show(explained, source, where, output, {"assumed": assumed})
     else:
-        (explained, where), mistakes = session.run(lambda s: _live(s, wanted, bool(source))), []
+        (explained, where), mistakes = session.run(lambda s: _live(s, wanted, source)), []
         _show(explained, source, where, output, {})
     for mistake in mistakes:
         note(mistake, "error")
@@ -72,15 +72,18 @@ def _explain_pod(session: Session, name: str, output: Format) -> None:
 
 
 async def _live(
-    reader: "ClusterReader", wanted: "list[Target]", is_source: bool
+    reader: "ClusterReader", wanted: "list[Target]", source: "Target | None"
 ) -> "tuple[Explained, str]":
     from restamp.cli.common.statuses import statuses
     from restamp.cli.common.templates import with_inputs
+    from restamp.cli.explain.pod import note_other_readers
     from restamp.features.templates.graph import TemplateGraph
 
     templates = TemplateGraph(await reader.templates(reader.namespace))
-    rows = await statuses(reader, [] if is_source else wanted, templates)
+    rows = await statuses(reader, [] if source else wanted, templates)
     explained: Explained = [(with_inputs(report, templates), status) for report, status, _ in rows]
+    if source:
+        await note_other_readers(reader, source, [row.report.workload for row in rows])
     return explained, reader.namespace
 
 

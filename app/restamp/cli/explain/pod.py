@@ -11,6 +11,7 @@ from restamp.cli.common.pod_views import advice_on, reader_data
 from restamp.cli.common.pods import ask_consumers, judge_pods, pods_reading
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.revisions import events_of, time_of, with_causes
+from restamp.cli.common.targets import Target
 from restamp.cli.common.views import rollout_data, rollout_line
 from restamp.cli.explain.origin import (
     EvictionEvent,
@@ -19,7 +20,7 @@ from restamp.cli.explain.origin import (
     PodRevision,
     origin_of_pod,
 )
-from restamp.errors import ApiError, UserError
+from restamp.errors import ApiError, SuppressStatus, UserError
 from restamp.evidence.readers import Reader, uses_by_source
 from restamp.kube.resources import PODS, name_of
 from restamp.kube.revisions import revisions_of
@@ -29,6 +30,7 @@ from restamp.model.objects import Json, mapping, number, text
 from restamp.model.owners import Owners
 from restamp.model.pod import Pod, read_pod, reduce_pod
 from restamp.model.source import SourceId
+from restamp.model.text import listing
 from restamp.model.times import parse_timestamp, timestamp
 from restamp.model.workload import Workload
 
@@ -133,6 +135,26 @@ async def _readers(
     others = [other async for other in pods_reading(reader, pod.namespace, sources.__contains__)]
     histories = await histories_of(reader, sources, [pod, *others])
     return await judge_pods(reader, [pod], workloads, reports, histories, {}, now)
+
+
+async def note_other_readers(
+    reader: ClusterReader, source: Target, workloads: Sequence[Workload]
+) -> None:
+    """Names the containers that read a source and are in no workload's template."""
+    owners, others = Owners(workloads), set()
+
+    def is_meant(named: SourceId) -> bool:
+        return (named.kind, named.name) == (source.kind, source.name)
+
+    with SuppressStatus(403):
+        async for pod in pods_reading(reader, reader.namespace, is_meant):
+            own = workload.containers if (workload := owners.of(pod)) else ()
+            uses = (uses for named, uses in uses_by_source(pod).items() if is_meant(named))
+            containers = {container.name for each in uses for container, _ in each}
+            others |= {f"{name} in pod/{pod.name}" for name in containers.difference(own)}
+    if others:
+        command = f"restamp status {str(source.kind).lower()}/{source.name}"
+        reader.note(f"{listing(sorted(others))} reads it too; {command} says what each has")
 
 
 def show_pods(reports: Sequence[PodReport], output: Format) -> None:
