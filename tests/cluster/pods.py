@@ -1,18 +1,28 @@
 """The control plane has no node, so the tests play the kubelet."""
 
+import time
 from datetime import UTC, datetime, timedelta
 
 from restamp.demo.processes import wait_for
+from restamp.evidence.rule import MARGIN
 
 
 def start_pod(ns, pod, ago):
     """A kubelet says that it started the pod so many seconds ago."""
-    time = (datetime.now(UTC) - timedelta(seconds=ago)).strftime("%Y-%m-%dT%H:%M:%SZ")
-    state = {"name": "app", "state": {"running": {"startedAt": time}}, "ready": True}
+    when = (datetime.now(UTC) - timedelta(seconds=ago)).strftime("%Y-%m-%dT%H:%M:%SZ")
+    state = {"name": "app", "state": {"running": {"startedAt": when}}, "ready": True}
     state |= {"image": "app:1", "imageID": "", "restartCount": 0}
-    status = {"phase": "Running", "startTime": time, "containerStatuses": [state]}
+    status = {"phase": "Running", "startTime": when, "containerStatuses": [state]}
     status["conditions"] = [{"type": "Ready", "status": "True"}]
     ns.patch(f"{pod['metadata']['name']}/status", {"status": status}, "Pod")
+
+
+def start_and_outlast_the_margin(ns, pods):
+    """Afterwards, the pods have provably not got any further change."""
+    for pod in pods:
+        start_pod(ns, pod, ago=0)
+    end = time.time() + MARGIN + 1
+    wait_for(lambda: time.time() > end, "the margin to pass")
 
 
 def pending_pods(ns, count):

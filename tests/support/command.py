@@ -8,11 +8,14 @@ import warnings
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from unittest.mock import patch
 
+import yaml
+
 from restamp.cli.common.installation import installation
 from restamp.cli.main import main
 from restamp.demo.processes import wait_for
 from restamp.features.templates import template
 from restamp.model.kinds.table import BUILT_IN_KINDS, CORE_KINDS
+from tools.generate import ROOT
 
 _NO_CLUSTER = {"KUBECONFIG": "/nonexistent"}
 
@@ -81,6 +84,11 @@ def items(done):
     return json.loads(done.stdout)["items"]
 
 
+STATUSES_READER = {
+    "apiGroups": ["restamp.dev"],
+    "resources": ["sourcestatuses", "workloadstatuses"],
+    "verbs": ["get", "list"],
+}
 # A CRD's chart adds this to the default roles. Another test may have installed the CRD without it.
 _CUSTOM_READER = {
     "apiVersion": "rbac.authorization.k8s.io/v1",
@@ -90,8 +98,17 @@ _CUSTOM_READER = {
         {"apiGroups": [kind.group], "resources": [kind.resource], "verbs": ["list"]}
         for kind in (template.KIND, *BUILT_IN_KINDS)
         if kind not in CORE_KINDS
-    ],
+    ]
+    + [STATUSES_READER],
 }
+
+
+def _let_anyone_get_the_lease(ns):
+    """With the chart's own role and binding."""
+    installed = yaml.safe_load_all((ROOT / "manifests/install.yaml").read_text())
+    objects = [obj for obj in installed if obj and obj["metadata"]["name"] == "restamp-lease-view"]
+    assert len(objects) == 2
+    ns.within("restamp-system").kubectl("apply", "-f-", objects=objects)
 
 
 def as_role(ns, role):
@@ -102,6 +119,7 @@ def as_role(ns, role):
     for kind, name in (("Role", "custom"), ("ClusterRole", role)):
         binding = {"kind": "RoleBinding", "metadata": {"name": f"{role}-{name}"}}
         ns.create(binding | {"roleRef": {"kind": kind, "name": name}, "subjects": subjects})
+    _let_anyone_get_the_lease(ns)
     kubeconfig = ns.plane.write_kubeconfig(f"{ns.name}-{role}", ns.token(role))
     account = f"system:serviceaccount:{ns.name}:{role}"
     wait_for(lambda: ns.allows(account, "list", "apps", "deployments"), "the role")

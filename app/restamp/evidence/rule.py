@@ -30,7 +30,6 @@ _FROM_A_VOLUME = ("volume", "projected", "subPath")
 
 # In `History.nodes`: there are too many to name.
 EVERY_NODE = "*"
-_LONGEST_VERSION = 20
 
 
 class Has(StrEnum):
@@ -105,10 +104,7 @@ def stamped_place(stamp: Stamp | None, history: History) -> int:
         return 0
     if stamp.version == ABSENT:
         return _place_of_absence(stamp, history)
-    is_number = stamp.version.isdecimal() and len(stamp.version) <= _LONGEST_VERSION
-    if stamp.version != history.version and (
-        not is_number or is_older(history.version, stamp.version)
-    ):
+    if stamp.version != history.version and not is_older(stamp.version, history.version):
         return 0
     for place, state in reversed(list(enumerate(history.states))):
         had_begun = state.kind is StateKind.CONTENT and state.earliest <= stamp.time + MARGIN

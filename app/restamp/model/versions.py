@@ -3,4 +3,6 @@
 
 def is_older(version: str, other: str) -> bool:
     """Compares two resourceVersions of one resource. Unless both are numbers, neither is older."""
-    return version.isdecimal() and other.isdecimal() and int(version) < int(other)
+    # Without `int`, which raises on a forged version of thousands of digits.
+    are_numbers = version.isdecimal() and other.isdecimal()
+    return are_numbers and (len(version), version) < (len(other), other)

@@ -232,7 +232,8 @@ def _for_new_pods(
         # Restart even if the template changes too: a canary may keep the stable pods for long.
         if takes_change:
             outcome = outcome._replace(restart=kind.restart_patch(inputs.now))
-            record = replace(record, notes=with_proof(record.notes, namespace, diff))
+            # Old pods and new ones carry the same stamp.
+            record = replace(record, notes=with_proof(record.notes, namespace, None))
     elif (
         diff.has_change
         or before.pinned

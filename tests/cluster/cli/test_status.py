@@ -1,5 +1,7 @@
 """`restamp status` and its targets, for someone with the edit or view role in one namespace."""
 
+import re
+
 import pytest
 import yaml
 
@@ -63,13 +65,14 @@ def test_status_tells_every_state_apart(ns, cli):
     assert ns.all("Deployment") == before
 
     view = as_role(ns, "view")
-    assert "you may not patch workloads" in view("status").stderr
-    seen = {name: item["status"] for name, item in states(view).items()}
-    unknown = dict.fromkeys(("current", "stale", "adopted-older"), "unknown")
-    assert seen == {name: name for name in found} | unknown
+    assert {name: item["status"] for name, item in states(view).items()} == {n: n for n in found}
+    assert view("wait", "deploy/current").stdout.endswith("current\n")
     assert "Secret/db" in view("explain", "deploy/held").stdout
-    for command in ("wait", "roll"):
-        assert "edit role" in view(command, "deploy/held", code=1).stderr
+    assert "edit role" in view("roll", "deploy/held", code=1).stderr
+    stored = ns.kubectl("get", "restamp", "--no-headers").stdout
+    assert re.search(r"workloadstatus.restamp.dev/deployment-held +held +Secret/db changed", stored)
+    assert "sourcestatus.restamp.dev/secret-db" in stored
+    ns.kubectl("wait", "--for=condition=Current", "workloadstatus/deployment-current")
 
 
 def test_it_takes_kubectls_spellings(ns, cli, plane):

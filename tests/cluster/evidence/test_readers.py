@@ -3,9 +3,9 @@
 from datetime import UTC, datetime, timedelta
 
 from restamp.demo.processes import wait_for
-from tests.cluster.pods import pending_pods, start_pod
+from tests.cluster.pods import pending_pods, start_and_outlast_the_margin, start_pod
 from tests.support import objects as o
-from tests.support.command import items, restamp_main
+from tests.support.command import STATUSES_READER, items, restamp_main
 
 
 def as_reader(ns):
@@ -21,6 +21,7 @@ def as_reader(ns):
     rules.append(
         {"apiGroups": ["restamp.dev"], "resources": ["configtemplates"], "verbs": ["list"]}
     )
+    rules.append(STATUSES_READER)
     ns.create({"kind": "Role", "metadata": {"name": "reader"}, "rules": rules})
     ns.kubectl("create", "rolebinding", "reader", "--role=reader", "--user=reader")
     can = ("auth", "can-i", "list", "pods", "--as=reader")
@@ -37,8 +38,7 @@ def test_from_a_rotation_to_safe_to_revoke_with_read_access_only(ns):
         o.workload("web", o.env("db", "password")),
         off,
     )
-    for pod in pending_pods(ns, 2):
-        start_pod(ns, pod, ago=60)
+    start_and_outlast_the_margin(ns, pending_pods(ns, 2))
     soon = (datetime.now(UTC) + timedelta(hours=1)).isoformat()
     unchanged = cli("wait", "secret/db", f"--changed-after={soon}", "--timeout=0", code=3)
     assert f"Secret/{ns.name}/db to change" in unchanged.stderr
@@ -56,6 +56,7 @@ def test_from_a_rotation_to_safe_to_revoke_with_read_access_only(ns):
     assert "restart deployment/off" in refused.stdout
     accepted = cli("wait", "secret/db", "--ignore=deploy/off", "--timeout=0").stdout
     assert "Secret/db last changed at 20" in accepted
+    assert "Safe to revoke" not in accepted
     assert accepted.endswith("but for deployment/off, which you ignore.\n")
     assert "hunter" not in done.stdout + refused.stdout + accepted
     assert "has no key" in cli("wait", "secret/db", "--key=pasword", code=1).stderr
@@ -66,6 +67,8 @@ def test_from_a_rotation_to_safe_to_revoke_with_read_access_only(ns):
     everywhere = items(restamp_main("status", "secret/db", "-A", "-ojson", where[0]))
     assert sum(item["namespace"] == ns.name for item in everywhere) == 2
     restamp_main("status", "--exit-code", *where)
+    ns.kubectl("scale", "deployment/off", "--replicas=0")
+    assert "\nSafe to revoke: " in cli("wait", "secret/db", "--timeout=30").stdout
     restamp_main(
         "plan", "-f-", "--exit-code", *where, objects=[o.secret("db", password="x")], code=4
     )

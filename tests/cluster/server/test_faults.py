@@ -59,6 +59,16 @@ def test_a_restart_with_nothing_changed_writes_only_the_lease(start, proxy, app)
     replica, ns = start(kubeconfig=proxy.kubeconfig()), app()
     ns.set_secret("db", a="2")
     ns.wait_event("web", "ConfigChanged")
+
+    def statuses_are_written():
+        web, counts = ns.get("web"), ns.get("secret-db", "SourceStatus")["status"].get("pods", {})
+        about = ns.get("deployment-web", "WorkloadStatus")["status"]["workload"]
+        seen = {about["generation"], web["status"].get("observedGeneration")}
+        return (
+            seen == {web["metadata"]["generation"]} and counts.get("new") == len(ns.all("Pod")) > 0
+        )
+
+    wait_for(statuses_are_written, "the statuses of the rollout")
     assert replica.process.stop(grace=30) == 0
     mark = len(proxy.requests)
     replica.launch()
@@ -69,6 +79,8 @@ def test_a_restart_with_nothing_changed_writes_only_the_lease(start, proxy, app)
         path
         for method, path in proxy.work_since(mark)
         if method != "GET" and "accessreviews" not in path and "zz-barrier" not in path
+        # A create names no object in its path, and those of the barrier are the only new ones.
+        if not (method == "POST" and path.endswith("statuses"))
     ]
     assert set(writes) <= {ns.path("Event")}
 

@@ -102,4 +102,6 @@ def test_readers_that_cannot_be_seen_leave_no_grounds():
 
 
 def test_an_ignored_reader_that_is_not_new_is_named():
-    assert ", but for pod/web-1, which you ignore" in line(CHANGED, readers=(Has.NEW, Has.OLD))
+    said = line(CHANGED, readers=(Has.NEW, Has.OLD))
+    assert said.startswith("Every pod that reads ")
+    assert said.endswith(", but for pod/web-1, which you ignore.")

@@ -98,7 +98,8 @@ async def _up_to_date(
             )
             if is_live and (has_caught_up or key not in unsure):
                 found[key] = _decoded(status, key.namespace)
-                del pending[key]
+                if not _is_passing(found[key]):
+                    del pending[key]
         if not pending or clock.monotonic() >= deadline:
             return found
         await asyncio.sleep(_ASK_EVERY)
@@ -106,6 +107,13 @@ async def _up_to_date(
         for key in list(pending)[:_WORTH_A_LIST]:
             if obj := await reader.client.get(path_of(key)):
                 pending[key] = read_workload(key.kind, key.namespace, obj, reader.install)
+
+
+def _is_passing(stored: StoredStatus) -> bool:
+    """Whether it only lacks proof for now, as just after a namespace was labelled."""
+    return any(
+        c.reason == StatusReason.UNPROVEN and not c.is_stopped for c in stored.conditions[:1]
+    )
 
 
 async def _of_these(

@@ -65,8 +65,9 @@ def verdict_line(findings: Findings, question: Question, changed_after: float | 
     if not pods:
         return f"No pod reads {question}, so this gives no grounds to revoke anything."
     ignored = {found.consumer for found in findings.readers if found.answer.has is not Has.NEW}
-    but = f", but for {listing(sorted(ignored))}, which you ignore" if ignored else ""
-    delivered = f"pod that reads {question} ({len(pods)}) has its live content{but}"
+    delivered = f"pod that reads {question} ({len(pods)}) has its live content"
+    if ignored:
+        return f"Every {delivered}, but for {listing(sorted(ignored))}, which you ignore."
     changes = [
         _replacement(history, keys, changed_after)
         for history in findings.histories

@@ -1,0 +1,46 @@
+"""What restamp makes of writes while it was down, by the real API server's managedFields."""
+
+import pytest
+
+from restamp.demo.processes import wait_for
+from tests.cluster.pods import pending_pods, start_pod
+from tests.support import objects as o
+
+
+def change_and_back(ns, pod):
+    ns.set_secret("db", password="between")
+    start_pod(ns, pod, ago=0)
+    started = ns.get(pod["metadata"]["name"], "Pod")["status"]["startTime"]
+    # managedFields have whole seconds.
+    edits = (ns.set_secret("db", password=f"between {n}") for n in range(9999))
+    wait_for(
+        lambda: next(edits)["metadata"]["managedFields"][-1]["time"] > started, "a later second"
+    )
+    ns.set_secret("db", password="0")
+
+
+def label(ns, pod):
+    start_pod(ns, pod, ago=0)
+    ns.kubectl("label", "secret", "db", "new=label")
+
+
+@pytest.mark.parametrize(("meanwhile", "rollouts"), [(change_and_back, 1), (label, 0)])
+def test_a_container_that_started_while_restamp_was_down(start, space, meanwhile, rollouts):
+    replica = start()
+    space.create(o.secret("db", password="0"), o.workload("web", o.env("db", "password")))
+    (pod,) = pending_pods(space, 1)
+    wait_for(lambda: space.all("SourceStatus") and space.all("WorkloadStatus"), "the statuses")
+    assert replica.process.stop(grace=30) == 0
+    meanwhile(space, pod)
+    replica.launch()
+    replica.wait_until_ready()
+
+    def has_judged_it():
+        stored = space.get("secret-db", "SourceStatus")["status"]
+        is_live = (
+            stored["resourceVersion"] == space.get("db", "Secret")["metadata"]["resourceVersion"]
+        )
+        return is_live and stored.get("pods", {}).get("unknown")
+
+    wait_for(has_judged_it, "the pod to be judged")
+    space.expect(web=rollouts)
