@@ -17,10 +17,8 @@ def start_pod(ns, pod, ago):
     ns.patch(f"{pod['metadata']['name']}/status", {"status": status}, "Pod")
 
 
-def start_and_outlast_the_margin(ns, pods):
-    """Afterwards, the pods have provably not got any further change."""
-    for pod in pods:
-        start_pod(ns, pod, ago=0)
+def outlast_the_margin():
+    """The rule can then tell what has happened so far from what happens next."""
     end = time.time() + MARGIN + 1
     wait_for(lambda: time.time() > end, "the margin to pass")
 

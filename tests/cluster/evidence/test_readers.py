@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from restamp.demo.processes import wait_for
-from tests.cluster.pods import pending_pods, start_and_outlast_the_margin, start_pod
+from tests.cluster.pods import outlast_the_margin, pending_pods, start_pod
 from tests.support import objects as o
 from tests.support.command import STATUSES_READER, items, restamp_main
 
@@ -33,12 +33,12 @@ def as_reader(ns):
 def test_from_a_rotation_to_safe_to_revoke_with_read_access_only(ns):
     cli, where = as_reader(ns)
     off = o.workload("off", o.env("db", "password"), annotations=o.ours(enabled="false"))
-    ns.create(
-        o.secret("db", password="hunter2", host="h"),
-        o.workload("web", o.env("db", "password")),
-        off,
-    )
-    start_and_outlast_the_margin(ns, pending_pods(ns, 2))
+    ns.create(o.secret("db", password="hunter2", host="h"))
+    outlast_the_margin()
+    ns.create(o.workload("web", o.env("db", "password")), off)
+    for pod in pending_pods(ns, 2):
+        start_pod(ns, pod, ago=0)
+    outlast_the_margin()
     soon = (datetime.now(UTC) + timedelta(hours=1)).isoformat()
     unchanged = cli("wait", "secret/db", f"--changed-after={soon}", "--timeout=0", code=3)
     assert f"Secret/{ns.name}/db to change" in unchanged.stderr
