@@ -1,5 +1,6 @@
 """No missed change, and no wrong answer: judged by what each pod read."""
 
+import math
 from collections import Counter, defaultdict
 
 from tests.soak.model.facts import Use
@@ -141,6 +142,7 @@ def _waits_for(past, life):
 
 def _reasons(past, life, stale, waits, is_clear):
     """Those that can be true of it. With the way clear, only another's wait can make it wait."""
+    stale = {*stale, *_changed_back(past, life)}
     reasons = _own_reasons(past, life, stale)
     others = [
         other
@@ -161,6 +163,15 @@ def _reasons(past, life, stale, waits, is_clear):
         }
         reasons |= {reason for reason, does in applies.items() if does}
     return reasons
+
+
+def _changed_back(past, life):
+    """A pod may have started in between, so the settings of these can hold it too."""
+    return {
+        use.source
+        for use in life.written.watched
+        if len(set(past.values(use, life.stamped_at, math.inf))) > 1
+    }
 
 
 def _own_reasons(past, life, stale):
