@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from functools import partial
 
 from restamp.cache.namespaces import NamespaceCache
+from restamp.cache.shared_reads import SharedReads
 from restamp.cache.workloads import WorkloadCache
 from restamp.errors import ApiError
-from restamp.kube.client import Client, backoff
+from restamp.kube.client import METADATA_LIST, Client, backoff
 from restamp.kube.informer import Informer, Seen
 from restamp.kube.resources import PODS, Name, name_of, version_of
 from restamp.log import log
@@ -25,7 +27,7 @@ _UNWATCHED = Condition(Reason.READ_FAILED, "cannot watch its pods, and will try 
 
 
 class _Namespace:
-    __slots__ = ("by_owner", "deleted", "pods")
+    __slots__ = ("by_owner", "confirmed_at", "deleted", "pods")
 
     def __init__(self) -> None:
         self.pods: dict[str, Pod] = {}
@@ -33,6 +35,8 @@ class _Namespace:
         self.by_owner: dict[str, dict[str, Pod]] = {}
         # Until its pods have been listed: the uids that the watch has seen deleted. Then None.
         self.deleted: set[str] | None = set()
+        # When a list last showed nothing that the watch had not brought.
+        self.confirmed_at = 0.0
 
 
 class PodCache:
@@ -53,6 +57,7 @@ class PodCache:
             name: Informer(client, PODS, self, name, stretch=stretch) for name in scope or ("",)
         }
         self._unlisted: asyncio.Queue[tuple[str, _Namespace]] = asyncio.Queue()
+        self._confirmations = SharedReads(self._confirm, client.clock)
         # False without the permission to watch pods. Set at start.
         self.is_enabled = False
         # Each is told what was there and what is there now.
@@ -80,6 +85,19 @@ class PodCache:
         """Whether the cache has all of the namespace's pods."""
         held = self._held.get(namespace)
         return held is not None and held.deleted is None and not self.is_failing(namespace)
+
+    async def has_all_until(self, namespace: str, time: float) -> bool:
+        """Whether the cache has all that the namespace's pods had reported by that time.
+
+        A watch that hangs looks like a quiet one, so after silence this takes a list.
+        """
+        held, informer = self._held.get(namespace), self._informer_of(namespace)
+        if held is None or informer is None:
+            return False
+        if max(informer.heard_at, held.confirmed_at) < time:
+            with suppress(ApiError):
+                await self._confirmations.read(namespace, self._client.clock.monotonic())
+        return max(informer.heard_at, held.confirmed_at) >= time
 
     def is_failing(self, namespace: str) -> bool:
         """Whether the watch that covers the namespace is broken."""
@@ -137,6 +155,15 @@ class PodCache:
     def names(self, namespace: str) -> Iterable[Name]:
         held = [(n, h) for n, h in self._held.items() if namespace in ("", n)]
         return ((where, name) for where, each in held for name in each.pods)
+
+    async def _confirm(self, namespace: str) -> None:
+        began, held = self._client.clock.now(), self._held.get(namespace) or _Namespace()
+        async for page in self._client.pages(PODS.path(namespace), accept=METADATA_LIST):
+            for obj in entries(page, "items"):
+                known = held.pods.get(name_of(obj)[1])
+                if known is None or is_older(known.version, version_of(obj)):
+                    return
+        held.confirmed_at = began
 
     def _informer_of(self, namespace: str) -> Informer | None:
         return self._informers.get(namespace) or self._informers.get("")

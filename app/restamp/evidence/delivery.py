@@ -1,6 +1,7 @@
 """What a workload's pods have of its sources, and whether it must roll for that."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from restamp.evidence.history import History, State, StateKind
@@ -130,6 +131,31 @@ def _differs(use: Use, history: History, place: int) -> bool:
         (use.container.started or 0) < write.time
         and (use.keys is None or not write.keys or not write.keys.isdisjoint(use.keys))
         for write in state.writes
+    )
+
+
+def last_reversal(pods: Sequence[Pod], watches: Sequence[Watch]) -> float:
+    """When other content last went by on which a running container may have started again.
+
+    Until the pods are known up to that time, such a container may look newer than it is.
+    """
+    ends = [0.0]
+    for history, keys, _ in watches:
+        for state, after in pairwise(history.states):
+            if state.equals(history.live, keys) is False and any(
+                _may_restart_on(pod, history.source, state) for pod in pods
+            ):
+                ends.append(after.since)
+    return max(ends)
+
+
+def _may_restart_on(pod: Pod, source: SourceId, state: State) -> bool:
+    if not any(c.started is not None and c.started <= state.since for c in pod.containers):
+        return False
+    references = [reference for _, reference in uses_by_source(pod).get(source, ())]
+    # With none, its program fetches the source by itself.
+    return not references or any(
+        r.source == source and not stops_a_start(r, state) for r in references
     )
 
 

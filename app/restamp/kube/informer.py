@@ -85,6 +85,11 @@ class Informer:
         return self._heard_at if self._client.clock.monotonic() < self._caught_up_at else None
 
     @property
+    def heard_at(self) -> float:
+        """By the wall clock, the time up to which the watch is known to have brought everything."""
+        return self._heard_at or 0
+
+    @property
     def is_watching(self) -> bool:
         """Whether the watch is open, and has been for long enough to bring what it had missed."""
         open_for = self._client.clock.monotonic() - (self._open_since or math.inf)

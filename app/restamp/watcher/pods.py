@@ -5,7 +5,14 @@ from dataclasses import replace
 from restamp.cache.histories import Histories
 from restamp.cache.observe import Observer, unwatched_missing
 from restamp.cache.views import View
-from restamp.evidence.delivery import Watch, condition_of_pods, due_sources, is_spared, not_new
+from restamp.evidence.delivery import (
+    Watch,
+    condition_of_pods,
+    due_sources,
+    is_spared,
+    last_reversal,
+    not_new,
+)
 from restamp.evidence.history import History
 from restamp.evidence.readers import readers_in, uses_by_source
 from restamp.evidence.rule import MARGIN, Has
@@ -16,6 +23,7 @@ from restamp.model.pod import CREDENTIAL, Pod
 from restamp.model.references import by_source, keys_read
 from restamp.model.source import SourceId, WatchedKeys, widest
 from restamp.model.times import parse_timestamp
+from restamp.model.workload import Workload
 from restamp.stamp.compare import Comparison, State, WatchedSource
 from restamp.stamp.observation import Observation, Step, StepKind
 from restamp.stamp.record import Record
@@ -25,6 +33,8 @@ from restamp.watcher.workload_statuses import Watched, WorkloadStatuses
 
 # Pods that no stamp vouches for are provably new only if they are made this long after the change.
 _PROVABLY_AFTER = MARGIN + 2
+
+_ASK_AGAIN_AFTER = 2.0
 
 _NOT_PERMITTED = Condition(
     StatusReason.UNPROVEN,
@@ -63,13 +73,19 @@ class PodCheck:
         ]
         histories = {source: watch.history for source, watch in watches.items()}
         spares = not stale and is_spared(diff, record, pods if is_known else None, histories, now)
+        of_pods = self._unproven(observation, is_known, unread) or condition_of_pods(
+            workload, record, judged
+        )
+        times = [each.answer.until for each in judged]
+        is_all_clear = not diff.changed and (not of_pods or of_pods.reason == StatusReason.ADOPTED)
+        if is_all_clear and await self._may_miss_a_start(workload, pods, list(watches.values())):
+            of_pods, times = _NOT_KNOWN, [now + _ASK_AGAIN_AFTER]
         observation = replace(
             observation,
             steps=[Step(self.action, StepKind.BEFORE_HOLDS)] if spares else (),
-            of_pods=self._unproven(observation, is_known, unread)
-            or condition_of_pods(workload, record, judged),
+            of_pods=of_pods,
             old_unwatched=self._old_unwatched(observation, pods, now),
-            pods_change_at=min(filter(None, (each.answer.until for each in judged)), default=None),
+            pods_change_at=min(filter(None, times), default=None),
             # Its pods may have the change, so do not roll it just before they are known.
             expects_write=self._cluster.pods.is_enabled and not is_known,
         )
@@ -85,6 +101,18 @@ class PodCheck:
         request = Delivered(observation.diff.sources_hash())
         await touch(self._observer, observation.workload, self.action, request)
         return 0
+
+    async def _may_miss_a_start(
+        self, workload: Workload, pods: list[Pod], watches: list[Watch]
+    ) -> bool:
+        """Whether a container may have started, unseen, between a change and its reversal."""
+        if not (reversed_at := last_reversal(pods, watches)):
+            return False
+        cache = self._cluster.pods
+        if not await cache.has_all_until(workload.id.namespace, reversed_at):
+            return True
+        # The watch may have brought that start since these pods were taken from the cache.
+        return pods != [pod for pod in cache.of(workload) if not pod.has_ended]
 
     async def _injected(
         self, observation: Observation, pods: list[Pod], view: View

@@ -84,6 +84,31 @@ def test_so_it_does_while_the_watch_is_broken(sim, fault, pause):
     rolls_once(sim)
 
 
+@pytest.mark.parametrize("is_cut", [False, True])
+def test_a_reversal_is_no_all_clear_while_the_watch_of_pods_hangs_or_has_just_broken(sim, is_cut):
+    sim.start()
+    running(sim)
+    pods = {"kind": "Pod", "user": "replica-1"}
+    with sim.refuse(503, **pods) if is_cut else sim.stall_watches(**pods):
+        sim.api.cut_watches("Pod")
+        sim.pass_time("1s")
+        change_and_back(sim, "100ms")
+        assert word(sim) == "unknown"
+    rolls_once(sim)
+
+
+def test_a_quiet_watch_of_pods_does_not_delay_the_answer_after_a_reversal(sim):
+    sim.start()
+    running(sim)
+    write(sim, "200ms", password="between")
+    write(sim, password="0")
+    assert word(sim) == "current"
+    lists = len(sim.requests(verb="list", kind="Pod", user="replica-1"))
+    sim.annotate("web", {"note": "1"})
+    sim.pass_time("10s")
+    assert len(sim.requests(verb="list", kind="Pod", user="replica-1")) == lists
+
+
 def test_a_follower_knows_what_went_by_when_it_takes_over(sim):
     leader = sim.start()
     sim.start()
