@@ -127,8 +127,9 @@ def _differs(use: Use, history: History, place: int) -> bool:
     if any(side.equals(history.live, use.keys) is False for side in sides):
         return True
     # The content may have changed and changed back. That takes a write after the container's start.
+    # Both times have whole seconds, so a write in the same second may have been later.
     return any(
-        (use.container.started or 0) < write.time
+        (use.container.started or 0) <= write.time
         and (use.keys is None or not write.keys or not write.keys.isdisjoint(use.keys))
         for write in state.writes
     )

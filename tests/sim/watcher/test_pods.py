@@ -201,6 +201,19 @@ def test_a_workload_that_was_created_while_restamp_was_down(sim, data, rollouts)
     assert sim.rollouts("web") == rollouts
 
 
+def test_a_write_in_the_second_of_a_start_may_have_followed_it(sim):
+    replica = sim.start()
+    sim.create(o.secret("db", password="0"))
+    sim.pass_time("10s")
+    replica.kill()
+    sim.pass_time("10s")
+    sim.create(o.workload("web", o.env("db", "password")))
+    replace_pods(sim)
+    write(sim, "10s", password="1")
+    sim.restart(replica)
+    rolls_once(sim)
+
+
 def test_a_record_that_a_replace_dropped_while_restamp_was_down_loses_no_change(sim):
     running(sim)
     replica = sim.start()
