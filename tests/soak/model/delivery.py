@@ -142,7 +142,7 @@ def _waits_for(past, life):
 
 def _reasons(past, life, stale, waits, is_clear):
     """Those that can be true of it. With the way clear, only another's wait can make it wait."""
-    stale = {*stale, *_changed_back(past, life)}
+    stale = {*stale, *_written_since_stamp(past, life)}
     reasons = _own_reasons(past, life, stale)
     others = [
         other
@@ -165,12 +165,12 @@ def _reasons(past, life, stale, waits, is_clear):
     return reasons
 
 
-def _changed_back(past, life):
-    """A pod may have started in between, so the settings of these can hold it too."""
+def _written_since_stamp(past, life):
+    """They may have changed and changed back, so their settings can hold it too."""
     return {
         use.source
         for use in life.written.watched
-        if len(set(past.values(use, life.stamped_at, math.inf))) > 1
+        if len(past.values(use, life.stamped_at, math.inf)) > 1
     }
 
 
