@@ -122,8 +122,8 @@ spec:
                     description: Pods for which there is no proof of either.
               stage:
                 type: string
-                description: How far a staged rollout of the source has come. Absent
-                  if there is none.
+                description: The stage that consumers of the source wait behind, such
+                  as 1/3.
               conditions:
                 type: array
                 description: Delivered says whether the pods have the live content.

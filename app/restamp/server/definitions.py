@@ -114,7 +114,7 @@ DEFINITIONS = {
             old=_integer("Pods that have earlier content."),
             unknown=_integer("Pods for which there is no proof of either."),
         ),
-        stage=_text("How far a staged rollout of the source has come. Absent if there is none."),
+        stage=_text("The stage that consumers of the source wait behind, such as 1/3."),
         conditions=_conditions("Delivered says whether the pods have the live content."),
     ),
     WORKLOAD_STATUSES: _definition(

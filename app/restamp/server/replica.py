@@ -125,6 +125,8 @@ class Replica:
         watcher.others += [OperatorPodReconciler(observer, evictor, watcher, scheduler, settings)]
         classes.wake(watcher)
         cluster.workloads.listeners.append(partial(report_spared, reporter, cluster.metrics))
+        sources = self._publisher.sources
+        scheduler.listeners.append(lambda: sources.show_stages(scheduler.open_stages()))
         stops = StopReporter(cluster, scheduler, events, watcher.may_act)
         self._election.listeners.append(stops.report)
         return watcher

@@ -61,6 +61,7 @@ class SourceStatuses:
         self._written: dict[SourceId, tuple[float, History | None]] = {}
         self._waiting: dict[SourceId, _Delayed] = {}
         self._unused_since: dict[SourceId, float] = {}
+        self._stages: dict[SourceId, str] = {}
 
     def changed(self, source: SourceId) -> None:
         """Its history or its pods have changed."""
@@ -74,6 +75,11 @@ class SourceStatuses:
         if is_count := written == history:
             pause = max(_COUNTS_EVERY, self._histories.pod_count(source) * _SECONDS_A_POD)
         self._write_in(source, last + pause - now, None if is_count else now)
+
+    def show_stages(self, stages: dict[SourceId, str]) -> None:
+        before, self._stages = self._stages, stages
+        for source, _ in before.items() ^ stages.items():
+            self.changed(source)
 
     def oldest_unwritten(self) -> float:
         """By the event loop's time, since when a history has been waiting to be written."""
@@ -152,6 +158,8 @@ class SourceStatuses:
         status = encode_history(history) | {"key": history.key_id}
         if change := history.last_change(None):
             status["changed"] = timestamp(change.time)
+        if stage := self._stages.get(source):
+            status["stage"] = stage
         if not self._cluster.pods.is_known(source.namespace):
             return Desired(status, ("Delivered", None, "PodsUnknown", "its pods are not known"))
         counts = self._count(history)

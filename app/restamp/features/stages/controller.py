@@ -9,7 +9,7 @@ from dataclasses import replace
 from restamp.clock import Clock
 from restamp.features.stages.consumers import consumer_of, unread_consumer, verification_deadline
 from restamp.features.stages.scheduler import schedule
-from restamp.features.stages.waits import SlotWait, Stop, Wait
+from restamp.features.stages.waits import SlotWait, StageWait, Stop, Wait
 from restamp.model.conditions import Condition
 from restamp.model.options import SourceOptions, WorkloadOptions
 from restamp.model.source import SourceId
@@ -114,6 +114,11 @@ class SchedulerLoop:
 
     def wait_of(self, key: WorkloadId) -> Condition | None:
         return wait.condition(key) if (wait := self._waits.get(key)) else None
+
+    def open_stages(self) -> dict[SourceId, str]:
+        """The stage that each source's consumers wait behind, such as 1/3."""
+        waits = (wait for wait in self._waits.values() if isinstance(wait, StageWait))
+        return {wait.source: f"{wait.stage.number}/{wait.stage.of}" for wait in waits}
 
     def is_aborted(self, key: WorkloadId) -> bool:
         return key in self._aborted

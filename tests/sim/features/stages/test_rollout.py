@@ -29,6 +29,7 @@ def test_a_good_value_goes_stage_by_stage_and_each_bakes(sim, services):
     assert sim.events("b", "WaitingForStage") == [
         "Secret/db changed; held behind stage 1 of 3 of Secret/db (not yet good: Deployment/a)"
     ]
+    assert sim.get("secret-db", "SourceStatus")["status"]["stage"] == "1/3"
     (release,) = sim.cli.query(lambda reader, _: find_readers(reader, DB)).staged_rollouts
     assert [(place.stage, place.state) for place in release.consumers] == [
         (1, "baking"),
@@ -41,6 +42,7 @@ def test_a_good_value_goes_stage_by_stage_and_each_bakes(sim, services):
     assert not any(wait.done() for wait in waits), "the last stage is still baking"
     services.run(STAGE)
     assert statuses(sim) == ["current"] * 5
+    assert "stage" not in sim.get("secret-db", "SourceStatus")["status"]
     assert [wait.exception() for wait in waits] == [None, None]
     (a,), (b,), (c,), (d,), (e,) = map(sim.rollout_times, "abcde")
     assert [b - a, c - b, d - c, e - d] == pytest.approx([18, 0, 18, 0], abs=2)
