@@ -1,6 +1,6 @@
 """What a workload's pods have of its sources, and whether it must roll for that."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -73,19 +73,37 @@ def not_new(
     return found
 
 
-def due_sources(
-    workload: Workload, record: Record, judged: Sequence[Judged], now: float
-) -> list[SourceId]:
-    """The sources of which a running pod of the present template may have content that differs."""
+class Run(NamedTuple):
+    """One start of a container, as a reader of some keys of a source."""
+
+    source: SourceId
+    keys: WatchedKeys
+    pod: str
+    container: str
+    started: float | None
+    # The number of the workload's last config rollout.
+    rollout: int
+
+
+def due_runs(
+    workload: Workload, record: Record, judged: Sequence[Judged], earlier: Set[Run], now: float
+) -> set[Run]:
+    """The running containers of the present template that may have content that differs.
+
+    Those that were due `earlier` stay so, since the states that showed it merge as others follow.
+    """
     if workload.id.kind.starts_jobs or record.pinned:
-        return []
-    due = {
-        each.source
-        for each in judged
-        if _is_present(each.pod, workload) and each.has_started
-        if any(_read_other_content(use, each.watch, workload, record, now) for use in each.uses)
-    }
-    return sorted(due)
+        return set()
+    due, rollout = set(), record.rollout.number if record.rollout else 0
+    for each in judged:
+        if _is_present(each.pod, workload) and each.has_started:
+            name, started = each.uses[0].container.name, each.uses[0].container.started
+            run = Run(each.source, each.watch.keys, each.pod.uid, name, started, rollout)
+            if run in earlier or any(
+                _read_other_content(use, each.watch, workload, record, now) for use in each.uses
+            ):
+                due.add(run)
+    return due
 
 
 def _is_present(pod: Pod, workload: Workload) -> bool:

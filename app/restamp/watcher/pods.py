@@ -6,9 +6,10 @@ from restamp.cache.histories import Histories
 from restamp.cache.observe import Observer, unwatched_missing
 from restamp.cache.views import View
 from restamp.evidence.delivery import (
+    Run,
     Watch,
     condition_of_pods,
-    due_sources,
+    due_runs,
     is_spared,
     last_reversal,
     not_new,
@@ -23,7 +24,7 @@ from restamp.model.pod import CREDENTIAL, Pod
 from restamp.model.references import by_source, keys_read
 from restamp.model.source import SourceId, WatchedKeys, widest
 from restamp.model.times import parse_timestamp
-from restamp.model.workload import Workload
+from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.compare import Comparison, State, WatchedSource
 from restamp.stamp.observation import Observation, Step, StepKind
 from restamp.stamp.record import Record
@@ -52,6 +53,7 @@ class PodCheck:
     ) -> None:
         self._observer, self._histories, self._statuses = observer, histories, statuses
         self._cluster, self._clock = observer.cluster, observer.cluster.clock
+        self._due: dict[WorkloadId, set[Run]] = {}
 
     async def complete(self, observation: Observation, view: View) -> Observation:
         workload, record, diff = observation.workload, observation.record, observation.diff
@@ -59,6 +61,7 @@ class PodCheck:
             self._histories.track(source, keys_read(references))
         if diff is None:
             self._statuses.watches(workload, {})
+            self.forget(workload.id)
             return observation
         is_known = self._cluster.pods.is_known(workload.id.namespace)
         pods = [pod for pod in self._cluster.pods.of(workload) if is_known and not pod.has_ended]
@@ -66,9 +69,14 @@ class PodCheck:
         watches, unread = await self._watches(observation, diff, injected)
         now = self._clock.now()
         judged = not_new(workload, record, pods, list(watches.values()), now)
+        earlier = self._due.pop(workload.id, set())
+        due = due_runs(workload, record, judged, earlier, now)
+        # A pod or a history that is not known for now proves nothing.
+        if kept := due | {run for run in earlier if not is_known or run.source in unread}:
+            self._due[workload.id] = kept
         stale = [
             source
-            for source in due_sources(workload, record, judged, now)
+            for source in sorted({run.source for run in due})
             if source not in diff.sources or diff.sources[source].state in (State.SAME, State.NEW)
         ]
         histories = {source: watch.history for source, watch in watches.items()}
@@ -94,6 +102,9 @@ class PodCheck:
         unstamped = [s for s in observation.changed if diff.selection.restarts or s in injected]
         changes = (histories[source].live.since for source in unstamped if source in histories)
         return replace(observation, not_before=max(changes, default=0) + _PROVABLY_AFTER)
+
+    def forget(self, key: WorkloadId) -> None:
+        self._due.pop(key, None)
 
     async def run(self, observation: Observation) -> float:
         """Has the record take the changes that every pod has already."""

@@ -229,6 +229,7 @@ class Reconciler:
         self.index.update(key, ())
         self.reporter.forget(key)
         self.statuses.forget(key)
+        self.pods.forget(key)
         for owner in self.step_owners:
             owner.forget(key)
         self.scheduler.report(key, None)

@@ -138,6 +138,17 @@ def test_holds_apply_also_across_a_restart(sim, where, setting, reason):
     rolls_once(sim)
 
 
+def test_a_held_pod_stays_stale_although_the_history_merges_the_states_that_showed_it(sim):
+    sim.start()
+    running(sim, hold="true")
+    change_and_back(sim)
+    for number in range(1, 20):
+        write(sim, "10s", host=str(number), password="0")
+    assert word(sim) == "held"
+    sim.annotate("web", o.ours(hold=None))
+    rolls_once(sim)
+
+
 def test_roll_passes_the_hold_of_a_workload_that_only_its_pod_shows_stale(sim):
     sim.start()
     running(sim, hold="true")
