@@ -217,6 +217,8 @@ class Step:
         All that had ended by the last stamp has had its rollout, so this allows no loop.
         """
         past, life = self.past, self.life
+        # Under another key, its stamp no longer shows which writes came before it.
+        vouched = 0 if any(lost >= life.stamped_at for lost in past.key_losses) else life.stamped_at
         for run in windows.runs_in_sight(past, life, self.model.earliest):
             for use, values in self.seen.items():
                 if run.is_on_copy_of(use.source):
@@ -225,7 +227,7 @@ class Step:
                 read = windows.may_have_read(past, run, use, since)
                 if any(read - {value} for value in values):
                     return True
-                if windows.started_before_an_unseen_write(past, run, use, since):
+                if windows.started_before_an_unseen_write(past, run, use, vouched):
                     return True
         return False
 
