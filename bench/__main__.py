@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from bench import fan_out, footprint, latency, limits, playing, pods, stages, start
+from bench import fan_out, footprint, latency, limits, playing, pods, scale, stages, start
 from bench.contenders import Peers
 from restamp.demo.binaries import program
 from tools.reference import table
@@ -21,10 +21,11 @@ WORKS = {
     "memory": footprint.memory,
     "small": footprint.small,
     "start": start.first_request,
-    "scale": footprint.scale,
+    "scale": scale.large,
     "pods": pods.commands,
     "idle": footprint.idle,
     "limits": limits.writes,
+    "sources": limits.sources,
     "slots": limits.slots,
     "stages": stages.release,
     "tenants": limits.tenants,

@@ -1,4 +1,4 @@
-"""Memory, time to ready, and what it costs to do nothing."""
+"""Memory, and what it costs to do nothing."""
 
 import asyncio
 import json
@@ -9,12 +9,11 @@ from functools import partial
 from pathlib import Path
 
 from bench import contenders as c
-from bench.rig import MOST_SLOW_REPEATS, each, in_turns, medians, place_pod, rig, user
+from bench.rig import MOST_SLOW_REPEATS, each, in_turns, medians, rig, user
 from restamp.demo.replica import ReplicaProcess
 from tests.support import objects as o
 
-_NAMESPACES = 50
-_PODS_EACH = 5
+NAMESPACES = 50
 _IDLE_SECONDS = 30
 
 
@@ -22,22 +21,22 @@ def source(number, value):
     return (o.secret if number % 2 else o.config_map)(f"s-{number}", a=value)
 
 
-def _uses(n):
+def own_sources(n):
     return o.env_from(f"s-{2 * n + 1}"), o.volume(f"s-{2 * n}", "configMap")
 
 
 async def populate(r, workloads, unused=0):
     """Each workload has a Secret and a ConfigMap of its own."""
-    for number in range(_NAMESPACES):
+    for number in range(NAMESPACES):
         await r.namespace(f"team-{number}")
 
     async def deploy(n):
-        objects = (source(2 * n, "1"), source(2 * n + 1, "1"), user(f"web-{n}", *_uses(n)))
-        await r.create(f"team-{n % _NAMESPACES}", *objects)
+        objects = (source(2 * n, "1"), source(2 * n + 1, "1"), user(f"web-{n}", *own_sources(n)))
+        await r.create(f"team-{n % NAMESPACES}", *objects)
 
     await each(deploy, range(workloads))
     numbers = range(2 * workloads, 2 * workloads + unused)
-    await each(lambda n: r.create(f"team-{n % _NAMESPACES}", source(n, "x" * 23_000)), numbers)
+    await each(lambda n: r.create(f"team-{n % NAMESPACES}", source(n, "x" * 23_000)), numbers)
 
 
 async def memory(peers, repeats, workloads=500, unused=9000):
@@ -61,41 +60,6 @@ async def memory(peers, repeats, workloads=500, unused=9000):
 
 async def small(peers, repeats):
     return await memory(peers, repeats, workloads=50, unused=0)
-
-
-async def scale(peers, repeats):
-    async def restart():
-        began = time.perf_counter()
-        async with c.restamp(r) as process:
-            ready = time.perf_counter() - began
-            await c.at_rest(process)
-            checked = time.perf_counter() - began - 2
-            return {"ready s": ready, "all checked s": checked, "peak MiB": c.peak_mib(process)}
-
-    runs = {}
-    for size in (1000, 10_000):
-        async with rig() as r:
-            async with c.restamp(r, "--rate=0") as process:
-                await populate(r, size)
-                await c.at_rest(process)
-            await _place_pods(r, size)
-            name = f"{size:,} workloads, {2 * size:,} sources, {_PODS_EACH * size:,} pods"
-            trials = {name: restart}
-            runs |= await in_turns(trials, min(repeats, MOST_SLOW_REPEATS))
-    return medians(runs)
-
-
-async def _place_pods(r, workloads):
-    for number in range(_NAMESPACES):
-        await r.create(
-            f"team-{number}", {"kind": "ServiceAccount", "metadata": {"name": "default"}}
-        )
-
-    def place(number):
-        n = number % workloads
-        return place_pod(r, f"team-{n % _NAMESPACES}", f"web-{n}", number, _uses(n))
-
-    await each(place, range(_PODS_EACH * workloads))
 
 
 async def idle(peers, repeats):

@@ -1,6 +1,7 @@
 """What one tenant's input costs, at a large size and at ten times that, and past its limit."""
 
 import asyncio
+import json
 import resource
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import aiohttp
 from bench import contenders as c
 from bench.rig import each, rig, until
 from restamp.demo.replica import ReplicaProcess
-from restamp.kube.client import MERGE_PATCH
+from restamp.kube.client import JSON, MERGE_PATCH
 from tests.support import objects as o
 from tests.support import oversized as big
 
@@ -52,6 +53,49 @@ async def writes(peers, repeats):
             for name, obj in inputs.items():
                 results[name] = await _one_write(r, replica, obj, repeats)
     return results
+
+
+async def sources(peers, repeats):
+    """What a very large source, and a very busy one, make restamp store in their SourceStatus."""
+    cases = {
+        "64,000 keys, written every 3 s": (64_000, 10, 3),
+        "64 keys, written ten times a second": (64, 300, 0.1),
+        "1 key, written ten times a second": (1, 300, 0.1),
+    }
+    results = {}
+    async with rig() as r, c.restamp(r) as process:
+        for number, (name, case) in enumerate(cases.items()):
+            await r.namespace(namespace := f"shop-{number}")
+            results[name] = await _rewritten(r, process, namespace, *case)
+    return results
+
+
+async def _rewritten(r, process, namespace, keys, edits, pause):
+    async def follow():
+        path = f"/apis/restamp.dev/v1alpha1/namespaces/{namespace}/sourcestatuses"
+        async for event in r.client.watch(path, {}, 3000, JSON, list):
+            sizes.append(len(json.dumps(event["object"], separators=(",", ":"))))
+
+    await r.create(namespace, big.many_keys(keys), o.workload("web", o.volume("many")))
+    sizes, following = [], asyncio.create_task(follow())
+    assert await until(lambda: sizes, 60)
+    await c.at_rest(process)
+    sizes.clear()
+    began, cpu = time.perf_counter(), c.cpu_seconds(process)
+    for edit in range(edits):
+        await r.set(namespace, "Secret", "many", k0=str(edit))
+        await asyncio.sleep(began + (edit + 1) * pause - time.perf_counter())
+    seconds = time.perf_counter() - began
+    await c.at_rest(process)
+    following.cancel()
+    return {
+        "edits": edits,
+        "seconds": seconds,
+        "status writes": len(sizes),
+        "largest status, bytes": max(sizes),
+        "CPU s": c.cpu_seconds(process) - cpu,
+        "peak MiB": round(c.peak_mib(process)),
+    }
 
 
 async def slots(peers, repeats):

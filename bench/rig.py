@@ -130,10 +130,11 @@ async def until(condition, seconds):
     return is_met
 
 
-async def report_healthy(r, deployment):
-    """As its controller does, for one replica."""
+async def report_healthy(r, deployment, replicas=1):
+    """As its controller does."""
     metadata = deployment["metadata"]
-    counts = dict.fromkeys(("replicas", "updatedReplicas", "readyReplicas", "availableReplicas"), 1)
+    fields = ("replicas", "updatedReplicas", "readyReplicas", "availableReplicas")
+    counts = dict.fromkeys(fields, replicas)
     status = {"status": counts | {"observedGeneration": metadata["generation"]}}
     await r.patch(metadata["namespace"], "Deployment", f"{metadata['name']}/status", status)
 
