@@ -4,11 +4,11 @@ GROUND_TRUTH_SEED and GROUND_TRUTH_ROUNDS choose another history. `-s` shows the
 """
 
 import itertools
-import json
 import os
 import random
+import re
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -20,11 +20,12 @@ from tests.support import objects as o
 from tests.support.command import items, restamp_cli
 
 HELD, OFF = o.ours(hold="true"), o.ours(enabled="false")
-FILE, SUB_PATH = "$(cat /secret-db/0/a)", "$(cat /secret-db/0)"
+FILE, SUB_PATH = "$(cat /secret-db/0/a 2>/dev/null)", "$(cat /secret-db/0)"
 # How each consumer reads its source, what it prints as it starts, the keys in that, its settings.
 CONSUMERS = {
     "variable": (o.env("db", "a"), "$DB_A", "db", "a", None),
     "other-key": (o.env("db", "b"), "$DB_B", "db", "b", None),
+    "optional": (o.env("db", "b", optional=True), "$DB_B", "db", "b", None),
     "held": (o.env_from("db"), "$a$b", "db", "ab", HELD),
     "sub-path": (o.volume("db", mounts=[{"subPath": "a"}]), SUB_PATH, "db", "a", HELD),
     "volume": (o.volume("db"), FILE + FILE.replace("/a", "/b"), "db", "ab", None),
@@ -43,6 +44,8 @@ CONSUMERS = {
     "copied": (o.env("fixed", "a"), "$FIXED_A", "fixed", "a", None),
     "uncopied": (o.env("fixed", "a"), "$FIXED_A", "fixed", "a", o.ours(snapshot="none")),
 }
+# Every other consumer reads variables.
+FORMS = {"sub-path": "subPath", "volume": "volume", "projected": "volume"}
 SOURCES = ("secret/db", "configmap/conf", "secret/fixed")
 
 
@@ -53,16 +56,14 @@ def restamp(chart):
 
 def consumer(name, number=""):
     fragment, value, _, _, settings = CONSUMERS[name]
-    kind = "Job" if name == "job" else "Deployment"
-    obj = busybox(
-        f"{name}{number}", fragment, script=f"echo {value}", annotations=settings, kind=kind
-    )
+    kind, script = "Job" if name == "job" else "Deployment", f'echo "read:{value}"'
+    obj = busybox(f"{name}{number}", fragment, script=script, annotations=settings, kind=kind)
     template = o.template_of(obj)
     template["metadata"]["labels"]["consumer"] = name
     if name == "init":
         (app,) = template["spec"]["containers"]
         template["spec"]["initContainers"] = [
-            app | {"name": "init", "command": ["sh", "-c", f"echo {value}"]}
+            app | {"name": "init", "command": ["sh", "-c", script]}
         ]
         del app["env"]
     if name == "bare":
@@ -76,7 +77,9 @@ class History:
         self.values = (f"v{number}." for number in itertools.count())
         self.live = {"db": {"a": "a.", "b": "b."}, "conf": {"a": "c."}, "fixed": {"a": "f."}}
         self.where = (f"--kubeconfig={ns.plane.kubeconfig}", "-n", ns.name)
-        self.tally, self.wrong, self.is_down = Counter(), [], False
+        # By form of reference: the answers with their truth, and the causes of `unknown`.
+        self.tally, self.causes = defaultdict(Counter), defaultdict(Counter)
+        self.wrong, self.is_down = [], False
 
     def begin(self):
         ns, live = self.ns, self.live
@@ -88,9 +91,29 @@ class History:
             wait_pods(ns, name)
 
     def edit(self):
-        key = self.random.choice("aab")
-        self.live["db"][key] = next(self.values)
-        self.ns.set_secret("db", **{key: self.live["db"][key]})
+        self._set(self.random.choice("aab"), next(self.values))
+
+    def edit_and_reverse(self):
+        """The Secret ends as it began, and some containers start on the value in between."""
+        before = self.live["db"]["a"]
+        self._set("a", next(self.values))
+        self.random.choice((self.evict, self.restart_containers))()
+        self.start_job_and_pod()
+        self.pause()
+        self._set("a", before)
+
+    def reverse_in_an_outage(self):
+        """No replica sees the value in between."""
+        if was_up := not self.is_down:
+            self.toggle_outage()
+        self.edit_and_reverse()
+        if was_up:
+            self.toggle_outage()
+
+    def remove_key(self):
+        """Until an edit brings it back. A removal leaves no time in managedFields."""
+        self.live["db"]["b"] = ""
+        self.ns.kubectl("patch", "secret/db", "--type=merge", '--patch={"data": {"b": null}}')
 
     def edit_config_map(self):
         self.live["conf"]["a"] = next(self.values)
@@ -128,6 +151,10 @@ class History:
         else:
             self.restamp.wait_ready()
 
+    def pause(self):
+        """Part of the history, not a wait: starts must fall on both sides of the margin."""
+        time.sleep(self.random.uniform(0, 1.5 * MARGIN))
+
     def check(self):
         """Only containers that are the same before and after count."""
 
@@ -144,19 +171,37 @@ class History:
         )
         for item in said:
             key = item["pod"], item["container"]
-            if key in before and before[key] == after.get(key) and read[key]:
+            if key in before and before[key] == after.get(key) and read[key] is not None:
                 name = before[key][0]
                 _, _, source, keys, _ = CONSUMERS[name]
                 truth = "new" if read[key] == "".join(self.live[source][k] for k in keys) else "old"
-                self.tally[f"{item['has']}, truly {truth}"] += 1
-                if item["has"] not in (truth, "unknown"):
+                form = FORMS.get(name, "variable")
+                self.tally[form][item["has"], truth] += 1
+                if item["has"] == "unknown":
+                    cause = re.sub(r",? at \S+Z", "", item["evidence"])
+                    self.causes[form]["restamp is down: " * self.is_down + cause] += 1
+                elif item["has"] != truth:
                     self.wrong.append((name, read[key], item))
+
+    def print_tally(self):
+        for form, tally in sorted(self.tally.items()):
+            unknown = self.causes[form].total()
+            print(f"\n{form}: {tally.total()} answers, {unknown / tally.total():.0%} unknown")
+            for (has, truth), count in sorted(tally.items()):
+                print(f"{count:5} {has}, truly {truth}")
+            for cause, count in self.causes[form].most_common():
+                print(f"{count:5} unknown because {cause}")
+
+    def _set(self, key, value):
+        self.live["db"][key] = value
+        self.ns.set_secret("db", **{key: value})
 
     def _read(self, item):
         log = self.ns.http.get(
             self.ns.path("Pod", f"{item['pod']}/log"), params={"container": item["container"]}
         )
-        return log.text.strip() if log.is_success and log.text.endswith(".\n") else None
+        printed = re.fullmatch(r"read:(.*)\n", log.text)
+        return printed[1] if log.is_success and printed else None
 
     def _containers(self):
         """Those that read a source and have started, with their consumer and which start it is."""
@@ -185,15 +230,15 @@ def test_no_answer_is_wrong_over_a_random_history(ns, restamp):
     steps = [history.edit] * 3 + [history.evict, history.restart_containers] * 2
     steps += [history.edit_config_map, history.recreate_immutable, history.start_job_and_pod]
     steps += [history.roll_consumers, history.toggle_outage, history.toggle_outage]
+    steps += [history.edit_and_reverse, history.reverse_in_an_outage, history.remove_key]
     for _ in range(int(os.environ.get("GROUND_TRUTH_ROUNDS", "1"))):
         for step in history.random.sample(steps, len(steps)):
             step()
-            # Part of the history, not a wait: starts must fall on both sides of the margin.
-            time.sleep(history.random.uniform(0, 1.5 * MARGIN))
+            history.pause()
             history.check()
-    print(json.dumps(history.tally, sort_keys=True))
+    history.print_tally()
     assert history.wrong == []
-    assert all(history.tally[f"{has}, truly {has}"] for has in ("new", "old"))
+    assert all(history.tally["variable"][has, has] for has in ("new", "old"))
 
 
 def test_after_a_plain_rotation_every_new_pod_is_new_and_the_old_value_may_go(ns):
@@ -214,4 +259,4 @@ def test_after_a_plain_rotation_every_new_pod_is_new_and_the_old_value_may_go(ns
     ] * 3
     for name, value in (("variable", "2."), ("other-key", "1."), ("volume", "2.1.")):
         (pod,) = wait_pods(ns, name)
-        assert ns.kubectl("logs", pod["metadata"]["name"]).stdout.strip() == value
+        assert ns.kubectl("logs", pod["metadata"]["name"]).stdout.strip() == f"read:{value}"
