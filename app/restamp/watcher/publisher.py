@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from restamp.cache.cluster import Cluster
 from restamp.cache.histories import Histories, Outage
@@ -15,6 +16,8 @@ from restamp.watcher.workload_statuses import WorkloadStatuses
 
 _SWEEP_EVERY = 120.0
 _CHECK_EVERY = 1.0
+# After a start, statuses wait at most this long for the pods to be listed and judged.
+_LONGEST_START = 600.0
 
 
 class Publisher:
@@ -39,10 +42,11 @@ class Publisher:
     async def run(self, reconciles: WorkQueue[WorkloadId]) -> None:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self.histories.run())
-            for writer in self._writers:
-                tasks.create_task(writer.controller.run())
             tasks.create_task(self._sweep())
             await self._cluster.synced()
+            await self._until_pods_are_judged(reconciles)
+            for writer in self._writers:
+                tasks.create_task(writer.controller.run())
             while self.sources.writer.is_enabled:
                 await asyncio.sleep(_CHECK_EVERY)
                 await self._follow_writes(reconciles)
@@ -52,10 +56,17 @@ class Publisher:
         stages = [self.histories.controller.queue.oldest, self.sources.oldest_unwritten]
         stages += [reconciles.oldest] if reconciles is not None else []
         stages += [writer.controller.queue.oldest for writer in self._writers]
-        for oldest in stages:
-            began = asyncio.get_running_loop().time()
-            while oldest() <= began:
-                await asyncio.sleep(0.1)
+        await _until_done(stages)
+
+    async def _until_pods_are_judged(self, reconciles: WorkQueue[WorkloadId]) -> None:
+        """Otherwise a restart would write every status twice: as unknown, and as it was."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LONGEST_START):
+                for informer in self._cluster.pods.informers:
+                    while not (informer.synced.is_set() or informer.failing_for):
+                        await asyncio.sleep(0.01)
+                await asyncio.sleep(0)  # for the pod cache to queue its namespaces
+                await _until_done([self.histories.controller.queue.oldest, reconciles.oldest])
 
     async def _follow_writes(self, reconciles: WorkQueue[WorkloadId]) -> None:
         began = self._cluster.clock.now()
@@ -83,3 +94,11 @@ class Publisher:
         if self._is_leader():
             self.sources.leadership_changed()
             self.workloads.sweep()
+
+
+async def _until_done(stages: Iterable[Callable[[], float]]) -> None:
+    """Waits for each stage in turn to finish the work that it has. Each gives its oldest's time."""
+    for oldest in stages:
+        began = asyncio.get_running_loop().time()
+        while oldest() <= began:
+            await asyncio.sleep(0.1)
