@@ -18,6 +18,7 @@ _CONDITIONS = (
     "ContainersReady",
     "PodScheduled",
 )
+_STATUSES = "containerStatuses"
 _PROBE = {"httpGet": {"path": "/healthz", "port": 8080}, "periodSeconds": 10}
 _CONTAINER = {
     "image": f"{_IMAGE}:1.42.0",
@@ -65,7 +66,21 @@ def pod_name(deployment, number):
     return f"{o.pod_metadata(deployment)['ownerReferences'][0]['name']}-{number:05}"
 
 
-def conditions(is_ready, now):
+def unready():
+    """The part of a pod's status that changes when its probe fails."""
+    return {"conditions": _conditions(False, timestamp(time.time()))}
+
+
+def restarted():
+    """The part of a pod's status that changes when its container has crashed and is back."""
+    now = timestamp(time.time())
+    (container,) = _status({"name": "app", "volumeMounts": []} | _CONTAINER, 0, now)[_STATUSES]
+    crash = {"terminated": {"exitCode": 1, "reason": "Error", "finishedAt": now}}
+    container |= {"restartCount": 1, "lastState": crash}
+    return {"conditions": _conditions(True, now), _STATUSES: [container]}
+
+
+def _conditions(is_ready, now):
     return [
         {"type": name, "status": str(is_ready or not name.endswith("Ready"))}
         | {"lastProbeTime": None, "lastTransitionTime": now}
@@ -106,8 +121,8 @@ def _status(app, number, now):
         "hostIP": "192.0.2.1",
         "podIP": address,
         "podIPs": [{"ip": address}],
-        "conditions": conditions(True, now),
-        "containerStatuses": [container],
+        "conditions": _conditions(True, now),
+        _STATUSES: [container],
     }
 
 

@@ -12,13 +12,12 @@ from collections import Counter
 from bench import contenders as c
 from bench.footprint import NAMESPACES, own_sources, source
 from bench.rig import each, report_healthy, rig, user
-from bench.running_pods import conditions, pod_name, running_pod, store
+from bench.running_pods import pod_name, restarted, running_pod, store, unready
 from restamp.kube.lease import renewal_of
-from restamp.model.times import timestamp
 
 _PODS_EACH = 5
 _UPDATES_A_SECOND = 50
-_SECONDS = 30
+_SECONDS = 20
 _WRITES = re.compile(
     r'^apiserver_request_total{.*,resource="(\w+)".*verb="(?:POST|PUT|PATCH|APPLY|DELETE)".*} (.+)',
     re.MULTILINE,
@@ -61,8 +60,9 @@ async def _measure(r, size):
         }
         share, writes = await _cost(r, process, asyncio.sleep(_SECONDS))
         yield {"% of a core at rest": share, "writes at rest": writes}
-        share, writes = await _cost(r, process, _update_pods(r, pods))
-        yield {"% of a core under updates": share, "writes under updates": writes}
+        for name, status in (("readiness", unready), ("container restarts", restarted)):
+            share, writes = await _cost(r, process, _update_pods(r, pods, status))
+            yield {f"% of a core for {name}": share, f"writes for {name}": writes}
         yield {"peak MiB": c.peak_mib(process), "current": await _count_current(r)}
 
 
@@ -86,19 +86,17 @@ async def _populate(r, size):
     return pods
 
 
-async def _update_pods(r, pods):
-    """Pods lose and regain their readiness, so restamp can pass over none of the updates."""
-    chosen = random.Random(0).sample(pods, _UPDATES_A_SECOND * _SECONDS // 2)
-    updates = [(pod, is_ready) for is_ready in (False, True) for pod in chosen]
+async def _update_pods(r, pods, status):
+    """Each update is of another pod, and changes something that restamp keeps."""
+    chosen = random.Random(0).sample(pods, _UPDATES_A_SECOND * _SECONDS)
     began = time.perf_counter()
 
     async def update(number):
         await asyncio.sleep(began + number / _UPDATES_A_SECOND - time.perf_counter())
-        (namespace, name), is_ready = updates[number]
-        status = {"conditions": conditions(is_ready, timestamp(time.time()))}
-        await r.patch(namespace, "Pod", f"{name}/status", {"status": status})
+        namespace, name = chosen[number]
+        await r.patch(namespace, "Pod", f"{name}/status", {"status": status()})
 
-    await each(update, range(len(updates)))
+    await each(update, range(len(chosen)))
 
 
 async def _cost(r, process, work):
