@@ -26,7 +26,7 @@ from restamp.evidence.readers import uses_by_source
 from restamp.evidence.rule import MARGIN
 from restamp.kube.queue import Controller
 from restamp.model import limits, names
-from restamp.model.pod import Pod
+from restamp.model.pod import Pod, differ_only_in_readiness
 from restamp.model.source import Source, SourceId, WatchedKeys
 from restamp.model.writes import ManagerEntry
 from restamp.stamp.copies import copy_name
@@ -176,6 +176,8 @@ class Histories:
         self.controller.queue.add(source)
 
     def _pod_changed(self, before: Pod | None, after: Pod | None) -> None:
+        if after and differ_only_in_readiness(before, after) and not self._rereads_files(after):
+            return
         used = uses_by_source(after) if after and not after.has_ended else {}
         for source, uses in used.items():
             self.track(source, *(reference.keys for _, reference in uses))
@@ -189,6 +191,12 @@ class Histories:
                 tracked.pods.discard(before.name)
                 self._leave_node(source, tracked, before.node)
                 self._tell(source)
+
+    def _rereads_files(self, pod: Pod) -> bool:
+        """Only for such a pod does the rule ask whether it is ready."""
+        defaults = self._cluster.namespaces.get(pod.namespace).defaults
+        workloads = self._cluster.pods.workloads_of(pod)
+        return any(workload.options.over(defaults).watch == "static" for workload in workloads)
 
     def _leave_node(self, source: SourceId, tracked: _Tracked, node: str) -> None:
         """A kubelet drops an immutable source's content when no pod of its node names it."""

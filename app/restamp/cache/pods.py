@@ -144,7 +144,7 @@ class PodCache:
             known = held.pods.get(name)
             # A list is always believed: it may follow a restore from backup.
             if known is None or seen is Seen.LISTED or is_older(known.version, version_of(obj)):
-                self._set(held, name, reduce_pod(obj))
+                self._set(held, name, reduce_pod(obj, known))
 
     def remove(self, name: Name, obj: Json | None) -> None:
         if held := self._held.get(name[0]):

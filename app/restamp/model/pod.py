@@ -113,12 +113,19 @@ class Pod(NamedTuple):
         return self.is_terminating or self.has_ended
 
 
+def differ_only_in_readiness(before: Pod | None, after: Pod | None) -> bool:
+    if before is None or after is None:
+        return False
+    return before._replace(version=after.version, ready_since=after.ready_since) == after
+
+
 def read_pod(obj: Json) -> Pod | None:
     """Reads a pod. None if the pod has ended, and so uses no config."""
     return None if has_ended(obj) else reduce_pod(obj)
 
 
-def reduce_pod(obj: Json) -> Pod:
+def reduce_pod(obj: Json, earlier: Pod | None = None) -> Pod:
+    """`earlier` is the last pod of this name. If it is the same pod, its references are reused."""
     metadata, spec, status = (mapping(obj, part) for part in ("metadata", "spec", "status"))
     namespace, own = intern(text(metadata, "namespace")), annotations(obj)
     created = parse_timestamp(text(metadata, "creationTimestamp"), 0)
@@ -128,6 +135,7 @@ def reduce_pod(obj: Json) -> Pod:
     owner, stamp = controller_of(obj), own.get(names.STAMP)
     ready, labels = status_condition(status, "Ready"), strings(metadata, "labels")
     ready_since = parse_timestamp(text(ready, "lastTransitionTime"), created)
+    same = earlier if earlier and earlier.uid and earlier.uid == text(metadata, "uid") else None
     return Pod(
         namespace,
         text(metadata, "name"),
@@ -139,7 +147,7 @@ def reduce_pod(obj: Json) -> Pod:
         started if is_placed else None,
         bool(metadata.get("deletionTimestamp")),
         _projected_together(spec, namespace),
-        tuple(_containers(spec, status, namespace)),
+        tuple(_containers(spec, status, namespace, same)),
         text(metadata, "uid"),
         text(metadata, "resourceVersion"),
         ready_since if ready.get("status") == "True" else None,
@@ -172,23 +180,26 @@ def _restarts(status: Json) -> Iterator[Restart]:
             yield Restart(text(each, "name"), times, reason, number(last, "exitCode"), ended)
 
 
-def _containers(spec: Json, status: Json, namespace: str) -> Iterator[Container]:
+def _containers(spec: Json, status: Json, namespace: str, same: Pod | None) -> Iterator[Container]:
+    # Finding references is most of the work, and no update of a pod can change them.
+    known = {container.name: container.references for container in same.containers} if same else {}
     volumes = {text(volume, "name"): volume for volume in entries(spec, "volumes")}
     for group, statuses in _GROUPS.items():
         states = {text(s, "name"): s for s in entries(status, statuses)}
         for container in entries(spec, group):
-            mounted = {text(mount, "name") for mount in entries(container, "volumeMounts")}
-            alone = {
-                "containers": [container],
-                "volumes": [volumes[n] for n in mounted & volumes.keys()],
-            }
             reported = states.get(name := text(container, "name"), {})
             state, before = mapping(reported, "state"), mapping(reported, "lastState", "terminated")
             last = mapping(state, "running") or mapping(state, "terminated")
             started = parse_timestamp(text(last, "startedAt"), 0) or None
             ended = parse_timestamp(text(before, "finishedAt"), 0) or None
-            references = _shared((*_references(alone, namespace), *credentials(alone, namespace)))
+            references = known[name] if name in known else _read_by(container, volumes, namespace)
             yield Container(intern(name), started, "running" in state, references, ended)
+
+
+def _read_by(container: Json, volumes: dict[str, Json], namespace: str) -> tuple[Reference, ...]:
+    mounted = {text(mount, "name") for mount in entries(container, "volumeMounts")}
+    alone = {"containers": [container], "volumes": [volumes[n] for n in mounted & volumes.keys()]}
+    return _shared((*_references(alone, namespace), *credentials(alone, namespace)))
 
 
 def _shared(value: T) -> T:

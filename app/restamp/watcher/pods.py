@@ -207,10 +207,11 @@ class PodCheck:
     ) -> list[SourceId]:
         """The sources of which a pod has old content in keys that are not watched."""
         workload, options = observation.workload, observation.selection.options
+        whole = {s for s, watched in observation.watched.items() if watched.usage.scope is None}
         # Most sources have never changed, so no pod can be old.
         changed = {
             source: history
-            for source in {s for pod in pods for s in uses_by_source(pod)}
+            for source in {s for pod in pods for s in uses_by_source(pod)} - whole
             if (history := self._histories.get(source)) and history.last_change(None)
         }
         readers = (r for pod in pods for r in readers_in(pod, workload, options, changed, {}, now))

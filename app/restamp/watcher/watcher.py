@@ -9,7 +9,7 @@ from restamp.kube.events import EventWriter
 from restamp.kube.lease import Election
 from restamp.kube.queue import Controller, Pace
 from restamp.model.options import SourceOptions
-from restamp.model.pod import Pod
+from restamp.model.pod import Pod, differ_only_in_readiness
 from restamp.model.source import SourceId
 from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.record import record_of
@@ -125,11 +125,15 @@ class Watcher:
         self._enqueue(key)
 
     def _pod_changed(self, before: Pod | None, after: Pod | None) -> None:
-        pods = self._cluster.pods
+        pods, statuses = self._cluster.pods, self.reconciler.statuses
+        # Readiness matters to a bake or an eviction, and a current workload has neither.
+        is_minor = differ_only_in_readiness(before, after)
         # While the pods are not known, their changes wait: the whole namespace is queued after.
         for pod in filter(None, (before, after)):
             for workload in pods.workloads_of(pod) if pods.is_known(pod.namespace) else ():
-                self.queue.add(workload.id)
+                is_idle = statuses.is_current(workload.id) and not self.queue.is_taken(workload.id)
+                if not (is_minor and is_idle):
+                    self.queue.add(workload.id)
 
     def _enqueue(self, key: WorkloadId) -> None:
         workload = self._cluster.workloads.effective(key)

@@ -81,6 +81,10 @@ class WorkloadStatuses:
         known = self._known.get(_name(workload.id))
         return known is not None and known.uid == workload.uid
 
+    def is_current(self, key: WorkloadId) -> bool:
+        word = self._words.get(_name(key))
+        return word is not None and word.status.word is WorkloadStatus.CURRENT
+
     def watches(
         self, workload: Workload, sources: Mapping[SourceId, Watched]
     ) -> dict[SourceId, float]:
