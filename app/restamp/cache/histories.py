@@ -45,8 +45,8 @@ class _Tracked:
     unread: list[Version] = field(default_factory=list)
     # The sets of keys that something reads.
     key_sets: tuple[WatchedKeys, ...] = ()
-    # The names of the pods that read it.
-    pods: set[str] = field(default_factory=set)
+    # The names of the pods that read it. A set of five takes four times the memory of a dict.
+    pods: dict[str, None] = field(default_factory=dict)
     # Held while its versions are being read.
     lock: asyncio.Lock | None = None
 
@@ -182,13 +182,13 @@ class Histories:
         for source, uses in used.items():
             self.track(source, *(reference.keys for _, reference in uses))
             if after and (tracked := self._tracked.get(source)):
-                tracked.pods.add(after.name)
+                tracked.pods[after.name] = None
                 if any(reference.source != source for _, reference in uses):
                     self.controller.queue.add(source)
                 self._tell(source)
         for source in uses_by_source(before).keys() - used.keys() if before else ():
             if before and (tracked := self._tracked.get(source)):
-                tracked.pods.discard(before.name)
+                tracked.pods.pop(before.name, None)
                 self._leave_node(source, tracked, before.node)
                 self._tell(source)
 

@@ -13,6 +13,8 @@ from restamp.evidence.rule import EVERY_NODE, MARGIN
 from restamp.model.pod import Container, Pod
 
 _MOST_NODES = 1000
+# Shared, since each empty set takes 200 bytes.
+_NO_NODES = frozenset[str]()
 
 
 def with_cached_nodes(before: History, after: History, created: float) -> History:
@@ -41,7 +43,7 @@ def with_nodes(history: History, pods: Collection[Pod]) -> History:
         nodes |= _nodes_of(history, pods, history.pods_before)
     if len(nodes) > _MOST_NODES:  # keeps the stored object small
         nodes = frozenset({EVERY_NODE})
-    return replace(history, nodes=nodes, pods_before=None)
+    return replace(history, nodes=nodes or _NO_NODES, pods_before=None)
 
 
 def _nodes_of(history: History, pods: Collection[Pod], before: float = math.inf) -> frozenset[str]:

@@ -1,5 +1,6 @@
 """The API's addresses, and the names and versions of its objects."""
 
+from sys import intern
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -64,7 +65,8 @@ def source_path(source: SourceId) -> str:
 
 def name_of(obj: Json) -> Name:
     metadata = mapping(obj, "metadata")
-    return text(metadata, "namespace"), text(metadata, "name")
+    # Many caches keep these, and one string will do for all.
+    return intern(text(metadata, "namespace")), intern(text(metadata, "name"))
 
 
 def version_of(obj: Json) -> str:

@@ -153,7 +153,7 @@ def reduce_pod(obj: Json, earlier: Pod | None = None) -> Pod:
         ready_since if ready.get("status") == "True" else None,
         has_ended(obj),
         _shared(tuple(text(secret, "name") for secret in entries(spec, "imagePullSecrets"))),
-        _shared(owner),
+        _shared(Owner(*map(intern, owner))) if owner else None,
         _shared(_made_for(obj, owner)) if owner else (),
         intern(next(filter(None, map(labels.get, _REVISION_LABELS)), "")),
         tuple(_restarts(status)),
@@ -163,7 +163,7 @@ def reduce_pod(obj: Json, earlier: Pod | None = None) -> Pod:
 
 def _made_for(obj: Json, owner: Owner) -> tuple[tuple[str, str], ...]:
     named = tuple(
-        (kind.name, name)
+        (kind.name, intern(name))
         for kind in _INDIRECT_KINDS
         if kind.pod_owner == owner.kind and (name := kind.name_behind(owner.name, obj))
     )
@@ -198,8 +198,10 @@ def _containers(spec: Json, status: Json, namespace: str, same: Pod | None) -> I
 
 def _read_by(container: Json, volumes: dict[str, Json], namespace: str) -> tuple[Reference, ...]:
     mounted = {text(mount, "name") for mount in entries(container, "volumeMounts")}
-    alone = {"containers": [container], "volumes": [volumes[n] for n in mounted & volumes.keys()]}
-    return _shared((*_references(alone, namespace), *credentials(alone, namespace)))
+    used = [volumes[name] for name in sorted(mounted & volumes.keys())]
+    alone = {"containers": [container], "volumes": used}
+    found = (*_references(alone, namespace), *credentials(alone, namespace))
+    return _shared(tuple(map(_shared, found)))
 
 
 def _shared(value: T) -> T:

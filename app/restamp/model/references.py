@@ -120,7 +120,8 @@ def _sites_in(
 def _references(template: Json, namespace: str) -> Iterator[Reference]:
     mounts = _mounts(mapping(template, "spec"))
     for site in sites(template):
-        source, required = SourceId(site.kind, namespace, site.name), _is_required(site.selector)
+        source = SourceId(site.kind, namespace, intern(site.name))
+        required = _is_required(site.selector)
         if site.form == "env":
             keys = (intern(text(site.selector, "key")),)
             yield Reference(source, "env", keys, True, required, keys if required else ())

@@ -1,6 +1,7 @@
 """The names of the status objects, such as `secret-db` and `deployment-api`."""
 
 import hashlib
+from sys import intern
 
 from restamp.model.kinds.table import BUILT_IN_KINDS
 from restamp.model.source import SourceId
@@ -23,7 +24,7 @@ def workload_status_name(key: WorkloadId) -> str:
 
 
 def _fitted(name: str) -> str:
-    return name if len(name) <= _LONGEST else _hashed(name, "")
+    return intern(name if len(name) <= _LONGEST else _hashed(name, ""))
 
 
 def _hashed(name: str, group: str) -> str:

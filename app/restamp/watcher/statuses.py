@@ -170,7 +170,7 @@ def _reduce(obj: Json) -> _Stored:
     return _Stored(
         version_of(obj),
         hashlib.sha256(json.dumps(_plain(status), sort_keys=True).encode()).digest()[:12],
-        (intern(text(condition, "status")), text(condition, "lastTransitionTime")),
+        (intern(text(condition, "status")), intern(text(condition, "lastTransitionTime"))),
         intern(text(status, "key")),
     )
 
