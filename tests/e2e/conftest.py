@@ -62,7 +62,7 @@ def pytest_runtest_makereport(item, call):
     if report.failed and call.when != "teardown" and (chart := fixtures.get("shared_chart")):
         for title, arguments in (
             ("pods", ("pods", "--output=wide")),
-            ("warnings", ("events", "--field-selector=type=Warning")),
+            ("warnings", ("events", "--field-selector=type=Warning,reason!=MissingClusterDNS")),
         ):
             listing = chart.home.kubectl("get", "--all-namespaces", *arguments, check=False)
             report.sections.append((title, listing.stdout))

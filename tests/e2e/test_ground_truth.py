@@ -9,7 +9,6 @@ import random
 import re
 import time
 from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -17,7 +16,7 @@ from restamp.demo.processes import wait_for
 from restamp.evidence.rule import MARGIN
 from tests.e2e.pods import busybox, wait_pods
 from tests.support import objects as o
-from tests.support.command import items, restamp_cli
+from tests.support.command import items, restamp_cli, restamp_main
 
 HELD, OFF = o.ours(hold="true"), o.ours(enabled="false")
 FILE, SUB_PATH = "$(cat /secret-db/0/a 2>/dev/null)", "$(cat /secret-db/0)"
@@ -139,7 +138,11 @@ class History:
 
     def roll_consumers(self):
         if not self.is_down:
-            restamp_cli("roll", "--users-of=secret/db", *self.where)
+            done = restamp_main("roll", "--users-of=secret/db", *self.where, code=None)
+            printed = done.stdout + done.stderr
+            # A workload that needs a removed key is not rolled.
+            is_blocked = "other-key not rolled: blocked" in printed and not self.live["db"]["b"]
+            assert done.returncode == is_blocked, printed
 
     def toggle_outage(self):
         self.is_down = not self.is_down
@@ -159,11 +162,10 @@ class History:
         """Only containers that are the same before and after count."""
 
         def answers(source):
-            return items(restamp_cli("status", source, "-ojson", *self.where))
+            return items(restamp_main("status", source, "-ojson", *self.where))
 
         before = self._containers()
-        with ThreadPoolExecutor() as pool:
-            said = [item for found in pool.map(answers, SOURCES) for item in found]
+        said = [item for source in SOURCES for item in answers(source)]
         read = {(item["pod"], item["container"]): self._read(item) for item in said}
         after = self._containers()
         assert {key for key in before if before[key] == after.get(key)} <= read.keys(), (
