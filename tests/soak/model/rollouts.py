@@ -54,9 +54,9 @@ class Step:
                 self._stamp_moved()
         self._follow_record()
         if version.stamp != before.stamp:
-            life.stamped_at = (
-                version.revision if version.stamp not in life.stamps else life.stamped_at
-            )
+            # One that our write erased or brought back says nothing of what the new pods have.
+            is_void = self.is_ours and version.stamp in (None, *life.stamps)
+            life.stamped_at = 0 if is_void else version.revision
         if life.stamps[-1:] != [version.stamp]:
             life.stamps = [*life.stamps[-30:], version.stamp]
             life.jobs_owed += bool(before.template)
