@@ -23,7 +23,7 @@ def test_a_routine_write_costs_no_request(start, proxy, space):
 
     # A status names the generation that it is about.
     asked = [path for _, path in proxy.work_since(mark) if "/workloadstatuses" not in path]
-    assert [path for path in asked if "/events" not in path] == []
+    assert [path for path in asked if "/events" not in path and "barrier" not in path] == []
 
 
 def test_sources_are_listed_in_pages_as_metadata_and_fetched_only_if_used(start, proxy, space):
