@@ -5,6 +5,7 @@ from pathlib import Path
 
 from restamp.demo.binaries import program
 from restamp.demo.processes import run, wait_for
+from restamp.kube.lease import renewal_of
 from tests.e2e.pods import busybox, wait_pods
 from tests.support import objects as o
 from tests.support.api import unique
@@ -63,6 +64,10 @@ class Chart:
         """The name of the pod that holds the Lease, if any does."""
         holders = [lease["spec"].get("holderIdentity", "") for lease in self.home.all("Lease")]
         return "".join(holders).partition("_")[0]
+
+    def written_until(self):
+        """The time up to which the leader has written the statuses."""
+        return renewal_of(self.home.get("restamp", "Lease"))[1] or 0
 
     def wait_ready(self):
         pods = [pod["metadata"]["name"] for pod in wait_pods(self.home, "restamp")]

@@ -3,11 +3,13 @@
 import base64
 import socket
 import ssl
+import time
 
 import pytest
 from cryptography import x509
 
 from restamp.demo.processes import wait_for
+from restamp.evidence.rule import MARGIN
 from tests.e2e.chart import NAMESPACE, WEBHOOKS
 from tests.e2e.pods import busybox, names_of, read_variable
 from tests.e2e.traffic import Traffic
@@ -42,10 +44,15 @@ def test_with_every_replica_down_writes_work_and_changes_are_caught_up(restamp, 
     ns.create(o.secret("db", password="old", host="db"))
     ns.kubectl("apply", "-f", "-", objects=[web, idle])
     assert read_variable(ns, "web", "DB_PASSWORD") == ["old"]
+    # A container that started as the outage began may have read any version written in it.
+    assert read_variable(ns, "idle", "DB_HOST") == ["db"]
+    clear = time.time() + MARGIN + 1
+    wait_for(lambda: restamp.written_until() > clear, "the pods to be older than the margin")
     restamp.home.kubectl("scale", "deployment/restamp", "--replicas=0")
     wait_for(lambda: not restamp.pods(), "the replicas to go")
 
     ns.set_secret("db", password="new")
+    time.sleep(1)  # a start in the same second as the write may have come before it
     idle["spec"]["replicas"] = 2
     ns.kubectl("apply", "-f", "-", objects=[idle, busybox("late", o.env("db", "password"))])
     assert read_variable(ns, "late", "DB_PASSWORD") == ["new"]
@@ -57,7 +64,9 @@ def test_with_every_replica_down_writes_work_and_changes_are_caught_up(restamp, 
     restamp.wait_ready()
 
     ns.wait_recorded("late")
-    ns.expect(web=1, idle=0, late=0)
+    # Nothing proves which password a pod has that started while versions went by unread.
+    ns.wait_rollouts("late", 1)
+    ns.expect(web=1, idle=0, late=1)
     assert read_variable(ns, "web", "DB_PASSWORD") == ["new"]
 
 
