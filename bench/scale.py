@@ -45,6 +45,12 @@ async def _measure(r, size):
         stored = await r.client.get(r.path(namespace, "Pod", name))
         pod_bytes = len(json.dumps(stored, separators=(",", ":")))
         yield {"bytes a pod": pod_bytes, "peak MiB as it grew": c.peak_mib(process)}
+        share, writes = await _cost(r, process, asyncio.sleep(_SECONDS))
+        yield {"% of a core at rest": share, "writes at rest": writes}
+        for name, status in (("readiness", unready), ("container restarts", restarted)):
+            share, writes = await _cost(r, process, _update_pods(r, pods, status))
+            yield {f"% of a core for {name}": share, f"writes for {name}": writes}
+        yield {"peak MiB": c.peak_mib(process), "current": await _count_current(r)}
 
     began, before = time.perf_counter(), await _writes(r)
     async with c.restamp(r) as process:
@@ -58,12 +64,6 @@ async def _measure(r, size):
             "writes to restart": (await _writes(r) - before).total(),
             "peak MiB after a restart": c.peak_mib(process),
         }
-        share, writes = await _cost(r, process, asyncio.sleep(_SECONDS))
-        yield {"% of a core at rest": share, "writes at rest": writes}
-        for name, status in (("readiness", unready), ("container restarts", restarted)):
-            share, writes = await _cost(r, process, _update_pods(r, pods, status))
-            yield {f"% of a core for {name}": share, f"writes for {name}": writes}
-        yield {"peak MiB": c.peak_mib(process), "current": await _count_current(r)}
 
 
 async def _populate(r, size):
