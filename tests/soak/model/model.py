@@ -21,7 +21,7 @@ from tests.soak.model.facts import (
     version_of,
 )
 from tests.soak.model.limits import Limit
-from tests.soak.model.past import Life, Past, Run
+from tests.soak.model.past import Life, Past, Run, Undone
 from tests.soak.model.rollouts import Step
 from tests.support import objects as o
 
@@ -106,7 +106,14 @@ class Model:
         for uid, reasons in self.past.reasons.items():
             self.allow(Limit.LOST_EVENT, len(reasons - past.reasons.setdefault(uid, set())))
             past.reasons[uid] |= reasons
-        past.blind, self.past = self.past.blind, past
+        past.blind, past.undone = self.past.blind, self.past.undone
+        for source, writes in contents:
+            past.undone.setdefault(source, []).extend(
+                Undone(data, self.past.times[r][0], self.latest, revision)
+                for r, data in writes
+                if r > revision
+            )
+        self.past = past
 
     @contextmanager
     def blinding(self, now):

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from operator import itemgetter
+from typing import NamedTuple
 
 from tests.soak.model.facts import Version, Written
 
@@ -90,6 +91,14 @@ class Run:
         return any(r.is_copy for r in self.references if r.source == source)
 
 
+class Undone(NamedTuple):
+    data: dict | None
+    # It was live at most between these times, and the restore went back to this revision.
+    began: float
+    ended: float
+    revision: int
+
+
 @dataclass
 class Past:
     # By name, which no two workloads share.
@@ -100,6 +109,8 @@ class Past:
     contents: dict[str, list] = field(default_factory=dict)
     # For each of those revisions, between which times it was written.
     times: dict[int, tuple[float, float]] = field(default_factory=dict)
+    # For each source, the contents that a restore took back.
+    undone: dict[str, list[Undone]] = field(default_factory=dict)
     # From when to when a fault may have kept restamp from watching.
     blind: list[list[float]] = field(default_factory=list)
     # The revisions at which restamp's key was lost.

@@ -15,12 +15,18 @@ def may_have_read(past, run, use, since):
     start, end = _widened(past, run.window_start(use.source) - _MARGIN, run.started + _MARGIN)
     writes = past.contents.get(use.source, [(0, None)])
     ends = [*(revision for revision, _ in writes[1:]), math.inf]
-    return {
-        use.of(data)
+    contents = [
+        data
         for (first, data), last in zip(writes, ends, strict=True)
-        if last > since and (data is not None or not use.required)
+        if last > since
         if past.times.get(first, (0, 0))[0] <= end and past.times.get(last, (0, end))[1] >= start
-    }
+    ]
+    contents += [
+        each.data
+        for each in past.undone.get(use.source, ())
+        if each.revision >= since and each.began <= end and each.ended >= start
+    ]
+    return {use.of(data) for data in contents if data is not None or not use.required}
 
 
 def started_before_an_unseen_write(past, run, use, since):
