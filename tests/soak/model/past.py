@@ -87,8 +87,11 @@ class Run:
         is_file = any(r.is_file for r in self.references if r.source == source)
         return self.created if is_file else self.previous_end or self.created
 
-    def is_on_copy_of(self, source):
-        return any(r.is_copy for r in self.references if r.source == source)
+    def has_only_a_copy_of(self, use):
+        """Not if its workload lists more keys than it names: its program may fetch those."""
+        return any(
+            r.is_copy and r.key == use.key for r in self.references if r.source == use.source
+        )
 
 
 class Undone(NamedTuple):

@@ -221,7 +221,7 @@ class Step:
         vouched = 0 if any(lost >= life.stamped_at for lost in past.key_losses) else life.stamped_at
         for run in windows.runs_in_sight(past, life, self.model.earliest):
             for use, values in self.seen.items():
-                if run.is_on_copy_of(use.source):
+                if run.has_only_a_copy_of(use):
                     continue
                 since = max(life.stamped_at, life.watched_since[use.source])
                 read = windows.may_have_read(past, run, use, since)
