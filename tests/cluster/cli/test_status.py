@@ -56,7 +56,7 @@ def test_status_tells_every_state_apart(ns, cli):
 
     found = states(cli)
 
-    assert {name: item["status"] for name, item in found.items()} == {n: n for n in found}
+    assert {name: item["status"] for name, item in found.items()} == {n: n for n in found}, found
     assert len(found) == 9
     assert (found["stale"]["causes"], found["stale"]["since"][:2]) == (["Secret/db"], "20")
     assert found["held"]["until"].endswith("-02-29T00:00:00Z")

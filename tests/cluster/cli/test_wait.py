@@ -52,7 +52,7 @@ def test_for_a_source(ns):
         document = wait(ns, "secret/db", "--timeout=0", *words, code=code)
         (item,) = document["items"]
         assert (item["pod"], item["has"] != "new", item["ignored"]) == ("bare", True, not code)
-        assert ("no grounds to revoke" in document["message"]) == (not code)
+        assert ("but for pod/bare, which you ignore" in document["message"]) == (not code)
     missing = wait(ns, "secret/nope", code=1)
     assert (missing["items"], missing["releases"]) == ([], [])
 

@@ -11,7 +11,7 @@ def test_an_observed_workload_is_reported_and_rolls_once_when_it_leaves(ns):
     web = o.workload("web", o.env_from("db"), annotations=o.ours(observe="true"))
     ns.create(o.secret("db", a="1"), web)
     ns.set_secret("db", a="2")
-    wait_for(lambda: "pending" in o.annotations_of(ns.get("web"))[o.NOTES], "the notes")
+    ns.wait_event("web", "WouldRoll")
     where = (f"--kubeconfig={ns.plane.kubeconfig}", "-n", ns.name)
     (item,) = json.loads(restamp_main("status", "-o", "json", *where).stdout)["items"]
     assert (item["status"], item["observed"]) == ("would-roll", True)
