@@ -4,6 +4,7 @@ A container's *window* is the time in which the kubelet may have read the source
 answer follows from the states that the source had during that window.
 """
 
+import math
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
@@ -57,7 +58,7 @@ class Answer(NamedTuple):
     has: Has
     evidence: str
     unknown_reason: UnknownReason | None = None
-    # It is old, or managedFields show a write of its keys after it started.
+    # It is old, or a write of its keys is known to have come after it started.
     is_older: bool = False
     # When the answer may change by itself.
     until: float | None = None
@@ -187,9 +188,17 @@ def _not_new(use: Use, history: History, states: list[State], equal: set[bool | 
         return Answer(Has.UNKNOWN, "the container is not running, and may yet start on old content")
     if not states:
         return Answer(Has.UNKNOWN, "the history has no state that it can have started on")
+    since = (history.states[place] for place in history.between(started, math.inf))
+    is_older = any(
+        state.equals(history.live, use.keys) is False and not stops_a_start(use.reference, state)
+        for state in since
+    )
     if None in equal:
-        return Answer(Has.UNKNOWN, "the source has changed too often since the container started")
-    return Answer(Has.UNKNOWN, f"the container started too close to {when} to be sure", file)
+        why = "the source has changed too often since the container started"
+        return Answer(Has.UNKNOWN, why, is_older=is_older)
+    return Answer(
+        Has.UNKNOWN, f"the container started too close to {when} to be sure", file, is_older
+    )
 
 
 def _without_history(use: Use, history: History, unseen: State) -> Answer:

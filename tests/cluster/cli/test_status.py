@@ -52,11 +52,13 @@ def test_status_tells_every_state_apart(ns, cli):
     # A busy controller can pass so short a deadline before it has counted the pod, and again after.
     wait_for(lambda: is_stuck(ns.get("failed"), has_failed=True), "its last failure")
     wait_for(lambda: is_stuck(ns.get("rolling"), has_failed=False), "its new pod")
+    judged = ("--for=jsonpath={.status.status}=adopted-older", "--timeout=60s")
+    ns.kubectl("wait", *judged, "workloadstatus/deployment-adopted-older")
     before = ns.all("Deployment")
 
     found = states(cli)
 
-    assert {name: item["status"] for name, item in found.items()} == {n: n for n in found}, found
+    assert {name: item["status"] for name, item in found.items()} == {n: n for n in found}
     assert len(found) == 9
     assert (found["stale"]["causes"], found["stale"]["since"][:2]) == (["Secret/db"], "20")
     assert found["held"]["until"].endswith("-02-29T00:00:00Z")

@@ -394,9 +394,12 @@ def test_wait_gives_no_all_clear_for_kinds_that_it_may_not_list(sim):
     assert sim.cli.wait("deploy/web") == ["current"]
 
 
-def test_opting_in_rolls_nothing_for_an_earlier_change(sim):
+@pytest.mark.parametrize("age", ["2s", "10s"])
+def test_opting_in_rolls_nothing_for_an_earlier_change(sim, age):
     sim.start()
     running(sim, enabled="false")
+    start_containers(sim, "web-0")
+    sim.pass_time(age)
     write(sim, "10s", password="1")
     sim.annotate("web", o.ours(enabled=None))
     sim.pass_time("1m")
