@@ -1,6 +1,7 @@
 """No needless rollout: judges each version of a workload against the one before."""
 
 import math
+from dataclasses import replace
 
 from tests.soak.model import windows
 from tests.soak.model.facts import DEADLINE
@@ -185,7 +186,7 @@ class Step:
         since_rollout = (self.past.values(u, life.rolled_at, self.version.revision) for u in causes)
         if self.is_ours:
             self.violate("a write that left the template alone rolled it")
-        elif model.is_calm:
+        elif model.is_calm and not self._started_just_after_a_change():
             self.violate("it rolled although nothing had happened")
         elif not causes and self._in_doubt():
             model.counts["of those, for a pod that may have read other content"] += 1
@@ -230,6 +231,15 @@ class Step:
                 if windows.started_before_an_unseen_write(past, run, use, vouched):
                     return True
         return False
+
+    def _started_just_after_a_change(self):
+        """An uneventful outage is no ground for doubt, but the margin still is."""
+        past = replace(self.past, blind=[])
+        return any(
+            windows.may_have_read(past, run, use, self.life.stamped_at) - {values[-1]}
+            for run in windows.runs_in_sight(past, self.life, self.model.earliest)
+            for use, values in self.seen.items()
+        )
 
     def _may_have_missed_arrival(self, use):
         """Pods that are blocked on a source start by themselves, but only on its first content."""
