@@ -144,6 +144,9 @@ def _differs(use: Use, history: History, place: int) -> bool:
     sides = [s for s in states[place - 1 : place + 2] if not stops_a_start(use.reference, s)]
     if any(side.equals(history.live, use.keys) is False for side in sides):
         return True
+    # A gap that begins the history overlaps all earlier windows, and those count as adopted.
+    if place == 1 and (use.container.started or 0) + 1 < state.since:
+        return False
     # The content may have changed and changed back. That takes a write after the container's start.
     # Both times have whole seconds, so a write in the same second may have been later.
     return any(

@@ -225,6 +225,16 @@ def test_a_write_in_the_second_of_a_start_may_have_followed_it(sim):
     rolls_once(sim)
 
 
+def test_a_rewrite_during_an_outage_that_loses_the_history_rolls_no_earlier_pod(sim):
+    replica = sim.start()
+    running(sim)
+    replica.kill()
+    write(sim, "10s", password="0")
+    _lost_statuses(sim, replica)
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == 0
+
+
 def test_a_record_that_a_replace_dropped_while_restamp_was_down_loses_no_change(sim):
     running(sim)
     replica = sim.start()
