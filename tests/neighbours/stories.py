@@ -164,5 +164,12 @@ def outcomes(ns):
     ns.barrier()
     with Kubelet(ns):
         wait_for(lambda: all(map(is_complete, ns.all("Deployment"))), "all pods")
-    done = restamp_cli("status", f"--kubeconfig={ns.plane.kubeconfig}", "-n", ns.name, "-o", "json")
-    return {item["name"]: (ns.rollouts(item["name"]), item["status"]) for item in items(done)}
+
+    def judged():
+        where = (f"--kubeconfig={ns.plane.kubeconfig}", "-n", ns.name)
+        found = items(restamp_cli("status", *where, "-o", "json"))
+        return all(item["status"] != "unknown" for item in found) and found
+
+    # A pod without a stamp is not known to be new until the last change is some seconds old.
+    found = wait_for(judged, "a status other than unknown")
+    return {item["name"]: (ns.rollouts(item["name"]), item["status"]) for item in found}

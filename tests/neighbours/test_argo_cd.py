@@ -124,6 +124,9 @@ def test_the_chart_shows_no_drift(restamp, ns, way):
     app, before = Application(restamp.space, compare=compare, manifest=manifest), restamp.bundles()
     shutil.copytree(CHART, app.folder / "manifests/chart")
     app.commit()
+    # Argo CD may apply a definition again before it has seen its own write. None may differ.
+    plurals = ("configtemplates", "sourcestatuses", "workloadstatuses")
+    app.changed_by_last_commit = {f"CustomResourceDefinition/{p}.restamp.dev" for p in plurals}
     wait_for(lambda: app.status()["sync"]["status"] == "Synced", "the chart to be in sync")
     assert (app.drift(), restamp.bundles()) == (set(), before)
     app.abandon()
