@@ -1,11 +1,9 @@
-import gc
 import io
 import json
 import os
 import subprocess
 import sys
-import warnings
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from unittest.mock import patch
 
 import yaml
@@ -43,7 +41,6 @@ def restamp_main(*arguments, objects=(), code=0, variables=None):
     stdin = io.TextIOWrapper(io.BytesIO(_documents(objects)))
     installation.cache_clear()
     with (
-        _closing_sockets(),
         patch.multiple(sys, argv=command, stdin=stdin),
         patch.dict(os.environ, _NO_CLUSTER | (variables or {})),
         redirect_stdout(io.StringIO()) as out,
@@ -61,19 +58,6 @@ def _exit_code():
     except SystemExit as ended:
         return ended.code or 0
     raise AssertionError("the command did not exit")
-
-
-@contextmanager
-def _closing_sockets():
-    """Closes what the end of a process would.
-
-    A command's loop can end before its TLS connections have shut down. If those were collected
-    later, their warnings would fail whichever test ran then.
-    """
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "unclosed (transport|<socket)", ResourceWarning)
-        yield
-        gc.collect()
 
 
 def _documents(objects):

@@ -51,7 +51,8 @@ def test_an_audit_finds_older_pods_and_neither_writes_nor_fetches_a_secret(new_n
     assert "hunter2" not in done.stdout + done.stderr + wide
 
     assert {method for method, *_ in proxy.requests} == {"GET"}
-    of_sources = [r for r in proxy.requests if "/secrets" in r[1] or "/configmaps" in r[1]]
+    # Only a ConfigMap without managedFields is fetched, to see whether it is empty.
+    of_sources = [r for r in proxy.requests if "/secrets" in r[1] or r[1].endswith("/configmaps")]
     assert {accept for *_, accept in of_sources} == {METADATA_LIST}
     assert all("limit" in query for _, path, query, _ in proxy.requests if path.endswith("/pods"))
 

@@ -7,6 +7,7 @@ import yaml
 
 from restamp.demo.processes import wait_for
 from tests.cluster.cli.workloads import uses, wait_healthy
+from tests.cluster.pods import start_pod
 from tests.support import objects as o
 from tests.support.command import as_role, items, restamp_cli
 from tests.support.fleet import Kubelet
@@ -40,7 +41,9 @@ def test_status_tells_every_state_apart(ns, cli):
             uses("unmanaged", annotations=o.ours(enabled="false")),
         )
         wait_healthy(ns)
-    started = max(pod["metadata"]["creationTimestamp"] for pod in ns.all("Pod"))
+    (older,) = ns.all("Pod", labelSelector="app=adopted-older")
+    start_pod(ns, older, ago=0)
+    started = ns.get(older["metadata"]["name"], "Pod")["status"]["startTime"]
     edits = (ns.set_secret("old", a=str(n))["metadata"]["managedFields"] for n in range(2, 9999))
     wait_for(lambda: next(edits)[-1]["time"] > started, "an edit in a later second")
     ns.annotate("adopted-older", o.ours(enabled=None))

@@ -68,7 +68,8 @@ def test_from_a_rotation_to_safe_to_revoke_with_read_access_only(ns):
     assert sum(item["namespace"] == ns.name for item in everywhere) == 2
     restamp_main("status", "--exit-code", *where)
     ns.kubectl("scale", "deployment/off", "--replicas=0")
-    assert "\nSafe to revoke: " in cli("wait", "secret/db", "--timeout=60s").stdout
+    safe = restamp_main("wait", "secret/db", "--timeout=60s", *where).stdout
+    assert "\nSafe to revoke: " in safe
     restamp_main(
         "plan", "-f-", "--exit-code", *where, objects=[o.secret("db", password="x")], code=4
     )

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from datetime import datetime
 from unittest.mock import patch
 
+import fastapi.dependencies.models
 from structlog.testing import capture_logs
 
 from restamp.clock import Clock
@@ -87,6 +88,10 @@ class Simulation(SimSpace):
         with self._stack:
             if error_type is None:
                 self._stop_and_check()
+        # FastAPI remembers each endpoint, and with it the whole simulation.
+        for cached in vars(fastapi.dependencies.models).values():
+            if hasattr(cached, "cache_clear"):
+                cached.cache_clear()
 
     def client_of(self, user):
         return Client(self.network.transport(user), self.clock)
