@@ -5,6 +5,7 @@ status in the end. All stories share one app and its commits, so each also sees 
 """
 
 from restamp.demo.processes import wait_for
+from tests.cluster.pods import outlast_the_margin
 from tests.support import objects as o
 from tests.support.command import items, restamp_cli
 from tests.support.fleet import Kubelet, is_complete
@@ -114,6 +115,7 @@ def an_observed_workload_is_only_reported(app):
     yield
     for name in names:
         app.ns.wait_event(name, "WouldRoll")
+    outlast_the_margin()  # no stamp will vouch for the new pod
     app.declare(consumer_of("observed", name="delivered", observe="true", image="app:2"))
     yield
     assert [app.ns.stamp(name) for name in names] == [None, None]
@@ -164,12 +166,5 @@ def outcomes(ns):
     ns.barrier()
     with Kubelet(ns):
         wait_for(lambda: all(map(is_complete, ns.all("Deployment"))), "all pods")
-
-    def judged():
-        where = (f"--kubeconfig={ns.plane.kubeconfig}", "-n", ns.name)
-        found = items(restamp_cli("status", *where, "-o", "json"))
-        return all(item["status"] != "unknown" for item in found) and found
-
-    # A pod without a stamp is not known to be new until the last change is some seconds old.
-    found = wait_for(judged, "a status other than unknown")
-    return {item["name"]: (ns.rollouts(item["name"]), item["status"]) for item in found}
+    done = restamp_cli("status", f"--kubeconfig={ns.plane.kubeconfig}", "-n", ns.name, "-o", "json")
+    return {item["name"]: (ns.rollouts(item["name"]), item["status"]) for item in items(done)}
