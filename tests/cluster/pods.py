@@ -23,6 +23,12 @@ def outlast_the_margin():
     wait_for(lambda: time.time() > end, "the margin to pass")
 
 
+def outlast_the_second():
+    """A pod's status and managedFields have whole seconds."""
+    second = int(time.time())
+    wait_for(lambda: int(time.time()) > second, "the next second")
+
+
 def pending_pods(ns, count):
     def found():
         pods = ns.all("Pod", fieldSelector="status.phase=Pending")

@@ -3,7 +3,7 @@
 import pytest
 
 from restamp.cli.main import COMMANDS
-from tests.cluster.pods import start_pod
+from tests.cluster.pods import outlast_the_second, start_pod
 from tests.support import objects as o
 from tests.support.api import unique
 from tests.support.command import restamp_main
@@ -50,7 +50,8 @@ def give_something_to_report(space, name):
     space.wait_event(name, "ConfigChanged")
     space.annotate(name, o.ours(hold="true"))
     space.create(pod := {"kind": "Pod", "metadata": {"name": name}, "spec": o.pod_spec(*uses)})
-    start_pod(space, pod, ago=600)
+    start_pod(space, pod, ago=0)
+    outlast_the_second()
     space.set_secret(name, a="3")
     space.wait_event(name, "Held")
     paused = {

@@ -3,19 +3,14 @@
 import pytest
 
 from restamp.demo.processes import wait_for
-from tests.cluster.pods import pending_pods, start_pod
+from tests.cluster.pods import outlast_the_second, pending_pods, start_pod
 from tests.support import objects as o
 
 
 def change_and_back(ns, pod):
     ns.set_secret("db", password="between")
     start_pod(ns, pod, ago=0)
-    started = ns.get(pod["metadata"]["name"], "Pod")["status"]["startTime"]
-    # managedFields have whole seconds.
-    edits = (ns.set_secret("db", password=f"between {n}") for n in range(9999))
-    wait_for(
-        lambda: next(edits)["metadata"]["managedFields"][-1]["time"] > started, "a later second"
-    )
+    outlast_the_second()
     ns.set_secret("db", password="0")
 
 
@@ -31,6 +26,7 @@ def test_a_container_that_started_while_restamp_was_down(start, space, meanwhile
     (pod,) = pending_pods(space, 1)
     wait_for(lambda: space.all("SourceStatus") and space.all("WorkloadStatus"), "the statuses")
     assert replica.process.stop(grace=30) == 0
+    outlast_the_second()
     meanwhile(space, pod)
     replica.launch()
     replica.wait_until_ready()
