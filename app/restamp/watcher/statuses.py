@@ -142,9 +142,9 @@ class StatusWriter:
             self._deferred_since = None
             return
         self._deferred_since = self._deferred_since or now()
-        while now() < min(
-            client.last_touch + _QUIET_AFTER_TOUCH, self._deferred_since + _MOST_DEFERRED
-        ):
+        # Another worker may reset that time while this one sleeps.
+        latest = self._deferred_since + _MOST_DEFERRED
+        while now() < min(client.last_touch + _QUIET_AFTER_TOUCH, latest):
             await asyncio.sleep(_QUIET_AFTER_TOUCH)
 
     def _object(self, name: ObjectName, desired: Desired, stored: _Stored | None) -> Json:
