@@ -245,10 +245,7 @@ class Histories:
             state = state._replace(earliest=version.earliest, since=version.since)
             history = tracked.history or self._beginning(source, state, found)
             managers = found.meta.managers if found else ()
-            if version.is_listed:
-                history = after_outage(history, version.earliest, managers)
-            elif version.follows_unread:
-                history = history.then(State(StateKind.GAP, version.earliest, version.earliest))
+            history = _with_gap(history, version, managers, self._cluster.clock.now())
             state = with_writers(_if_late(state, history, managers), history, managers)
             longer = replace(history.then(state), managers=managers)
             tracked.history = with_cached_nodes(history, longer, found.meta.created if found else 0)
@@ -322,6 +319,18 @@ class Histories:
     def _tell(self, source: SourceId) -> None:
         for listener in self.listeners:
             listener(source)
+
+
+def _with_gap(
+    history: History, version: Version, managers: Sequence[ManagerEntry], now: float
+) -> History:
+    """Adds what went by unread before a version. Being unable to read is an outage too."""
+    if history.live.kind is StateKind.GAP:
+        return after_outage(history, history.live.earliest, managers)
+    if version.is_listed or (version.follows_unread and now > version.since + MARGIN):
+        return after_outage(history, version.earliest, managers)
+    gap = State(StateKind.GAP, version.earliest, version.earliest)
+    return history.then(gap) if version.follows_unread else history
 
 
 def _if_late(state: State, history: History, managers: Sequence[ManagerEntry]) -> State:

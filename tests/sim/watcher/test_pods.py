@@ -63,6 +63,21 @@ def test_so_it_does_before_the_watcher_has_seen_a_new_workload(sim):
     assert sim.rollouts("late") == 1
 
 
+@pytest.mark.parametrize("rewrites", [0, 12])
+def test_so_it_does_if_the_version_in_between_can_no_longer_be_read(sim, rewrites):
+    sim.start()
+    running(sim)
+    with sim.refuse(401, kind="Secret"):
+        write(sim, "1s", password="0", host="1")
+        change_and_back(sim, "1s")
+        for number in range(rewrites):
+            sim.annotate("db", {"note": str(number)}, "Secret")
+        sim.pass_time("10s")
+        if not rewrites:
+            sim.api.store.compact()
+    rolls_once(sim)
+
+
 def test_so_it_does_while_restamp_is_down(sim):
     replica = sim.start()
     running(sim)

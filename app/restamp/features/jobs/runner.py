@@ -9,7 +9,9 @@ from restamp.features.jobs.rules import NO_JOBS, RUN, job_steps
 from restamp.kube.client import MERGE_PATCH
 from restamp.kube.resources import JOBS, path_of
 from restamp.model.conditions import Condition, Reason
-from restamp.model.workload import WorkloadId
+from restamp.model.names import RECORD
+from restamp.model.objects import annotations
+from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.observation import Observation
 from restamp.stamp.request import JobStarted
 from restamp.watcher.report import Reporter
@@ -43,7 +45,7 @@ class JobRunner:
         with retried(Reason.JOB_NOT_STARTED, "start its Job"):
             if is_owed and self._started.get(workload.id) != stamp:
                 warn = partial(self._reporter.warning, workload)
-                if not await start_job(self._cluster, workload.id, stamp, warn):
+                if not await start_job(self._cluster, workload, stamp, warn):
                     return _POLL_FOR_ACTIVE_JOBS_EVERY
                 self._started[workload.id] = stamp
             after, _ = await send(self._cluster, workload, JobStarted(stamp))
@@ -56,11 +58,15 @@ class JobRunner:
 
 
 async def start_job(
-    cluster: Cluster, key: WorkloadId, stamp: str, warn: Callable[[str], None]
+    cluster: Cluster, workload: Workload, stamp: str, warn: Callable[[str], None]
 ) -> bool:
-    """False while it has to wait for another Job. While the Job exists, a repeat starts none."""
-    client = cluster.client
-    job = key.kind.next_job((await client.request("GET", path_of(key))).body, stamp)
+    """False while it has to wait. While the Job exists, a repeat starts none."""
+    client, key = cluster.client, workload.id
+    obj = (await client.request("GET", path_of(key))).body
+    # The cache may show a rollout that a restore of etcd has taken back.
+    if annotations(obj).get(RECORD) != workload.record:
+        return False
+    job = key.kind.next_job(obj, stamp)
     if job is None or job.must_wait:
         return job is None
     if not cluster.install.creates_jobs:

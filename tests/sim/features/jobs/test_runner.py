@@ -94,3 +94,18 @@ def test_with_jobs_switched_off_dropping_the_annotation_ends_the_debt(sim):
     sim.pass_time("40s")
     assert "run" not in sim.record("sync", "CronJob")
     assert sim.reasons("sync")[-1] == "Resolved"
+
+
+def test_a_change_that_a_restore_takes_back_starts_no_job(sim):
+    sim.start()
+    schedule(sim)
+    sim.pass_time("5s")
+    backup = sim.backup()
+    with sim.refuse(500, kind="Job"):
+        rotate(sim, 1, then="5s")
+        unlisted = sim.refuse(500, kind="CronJob", verb="list")
+        sim.restore(backup)
+    with unlisted:
+        sim.pass_time("14s")
+    sim.pass_time("30s")
+    assert sim.all("Job") == []
