@@ -50,7 +50,6 @@ def annotations():
         ("`restamp.dev/snapshots`", "pod template", "The copies that its pods use."),
         ("`restamp.dev/copy-of`", "copy", "Its source. It also has the label `restamp.dev/copy`."),
         ("`restamp.dev/sources`", "workload", "The record. Changing it rolls nothing."),
-        ("`state.restamp.dev/notes`", "workload", "The notes. Losing them rolls nothing."),
         ("`kubernetes.io/change-cause`", "workload", "A rollout's cause, unless you set your own."),
     ]
     return page(

@@ -56,7 +56,7 @@ class Metrics:
         )
         self.touches = counter(
             "touches_total",
-            "Touches, by type (roll, record, note, rollback, confirm, bake) and result (ok, "
+            "Touches, by type (roll, record, rollback, confirm) and result (ok, "
             "needless, unanswered, failed, skipped).",
             ["type", "result"],
         )

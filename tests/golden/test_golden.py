@@ -174,7 +174,9 @@ def pending(up):
 
 @check
 def held(up):
-    assert (up.status("web"), len(up.ns.events("web", "Held"))) == ("held", 1)
+    # A record that has been written anew gets its own Event.
+    is_rewritten = "namespace" in up.ns.record("web")
+    assert (up.status("web"), len(up.ns.events("web", "Held"))) == ("held", 1 + is_rewritten)
     up.ns.annotate("web", o.ours(hold=None))
     up.expect(web=1)
     up.rotate()

@@ -61,15 +61,13 @@ def observation_of(annotations=None, kind="Deployment", progress=DONE, record=No
 class Secrets:
     """What the observer reads, from a map of names to data."""
 
-    since = None
-
     def __init__(self, secrets):
         self._sources = {
             secret_id(name): Source(SourceMeta("1"), secret_content(data))
             for name, data in secrets.items()
         }
 
-    async def bucket(self, bucket):
+    async def bucket(self, bucket, patterns):
         return {key.name: found.meta for key, found in self._sources.items() if key[:2] == bucket}
 
     async def metas(self, ids):
@@ -102,7 +100,7 @@ def observed(workload, secrets, install=INSTALL, namespace=LABELLED):
 
 def admit(old, new, secrets, manager="", reads_fail=False, now=NOW, kind=DEPLOYMENT):
     """`secrets` maps names to data."""
-    write = Write(kind, "shop", old, new, INSTALL, manager)
+    write = Write(kind, "shop", old, new, INSTALL, KEY, manager)
     if reads_fail or not needs_inputs(write):
         return decide(write, None)
     observer, view = _observer(INSTALL), Secrets(secrets)
@@ -111,9 +109,7 @@ def admit(old, new, secrets, manager="", reads_fail=False, now=NOW, kind=DEPLOYM
     if found.unmanaged:
         return decide(write, Unmanaged(found.unmanaged.message))
     progress = found.workload.progress
-    return decide(
-        write, AdmissionInputs(found.selection, found.diff, found.unwatched, progress, now)
-    )
+    return decide(write, AdmissionInputs(found.selection, found.diff, progress, now))
 
 
 def reduced_pod(name, **fields):

@@ -82,6 +82,13 @@ class Space:
     def record(self, name, kind="Deployment"):
         return json.loads(o.record_of(self.get(name, kind)) or "null")
 
+    def stored(self, name, kind="Deployment"):
+        """The `status` of its WorkloadStatus."""
+        return self.get(f"{kind.lower()}-{name}", "WorkloadStatus")["status"]
+
+    def state(self, name, kind="Deployment"):
+        return self.stored(name, kind).get("state", {})
+
     def events(self, name, reason):
         """Their messages, oldest first."""
         return [event["message"] for event in self._events(name) if event["reason"] == reason]

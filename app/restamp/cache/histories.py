@@ -202,6 +202,8 @@ class Histories:
         """A kubelet drops an immutable source's content when no pod of its node names it."""
         if (history := tracked.history) and node in history.nodes:
             tracked.history = with_nodes(history, self.pods_reading(source))
+            for listener in self.evidence_listeners if not tracked.history.nodes else ():
+                listener(source)
 
     def _pods_listed(self, namespace: str) -> None:
         for source in self._tracked:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from restamp.cache.cluster import Cluster
 from restamp.cache.views import LiveView, View
 from restamp.errors import SuppressStatus
-from restamp.evidence.history import History, state_of
+from restamp.evidence.history import History
+from restamp.evidence.nodes import is_recreated
 from restamp.kube.resources import Resource
 from restamp.model import limits
 from restamp.model.conditions import NEWER_RECORD, Condition, StatusReason
@@ -21,20 +22,25 @@ from restamp.selection.rules import Unmanaged
 from restamp.selection.select import select
 from restamp.selection.sources import (
     Candidates,
+    SourceChoice,
     buckets_to_list,
     past_limit,
     watched,
     with_listed_keys,
 )
 from restamp.stamp.compare import Comparison, State, WatchedSource, compare
-from restamp.stamp.copies import is_pinned, pin_message
+from restamp.stamp.copies import decode_copies, pin_message
 from restamp.stamp.digest import Key
-from restamp.stamp.observation import Observation, Unwatched, reach_of_stamp
-from restamp.stamp.record import Entry, Record, record_of
-from restamp.stamp.request import Refresh, TouchRequest, last_rollout_id
-from restamp.stamp.write import Write
+from restamp.stamp.observation import Observation, reach_of_stamp
+from restamp.stamp.record import Record
+from restamp.stamp.request import Refresh, TouchRequest
+from restamp.stamp.state import NO_STATE, WorkloadState
+from restamp.stamp.stored import record_of
+from restamp.stamp.write import Write, WriteKind
 
-# Adds the watched sources of a kind that is neither a Secret nor a ConfigMap.
+_NOT_COVERED = SourceChoice(None, "the flags of this installation leave it out")
+
+# For the watcher: adds the watched sources of a kind that is neither a Secret nor a ConfigMap.
 SourceKind = Callable[[Observation, View], Awaitable[Observation]]
 # Corrects a comparison by what the pods were given in place of the live sources. It gets the
 # record, and the pod template's annotation that lists those.
@@ -52,31 +58,39 @@ class Observer:
     source_kinds: Sequence[SourceKind] = ()
     corrections: Sequence[Correction] = ()
 
-    async def observe_write(self, write: Write, view: LiveView, copies: str | None) -> Observation:
-        """For admission, which trusts no cache. Raises LimitError.
-
-        `copies` is the list that the running pods use, or None if they are being replaced.
-        """
-        record = write.record or Record()
-        observation = await self._read_live(write.workload, record, view)
+    async def observe_write(self, write: Write, view: LiveView) -> Observation:
+        """For admission, which trusts no cache. Raises LimitError."""
+        observation = await self._read_live(write.workload, write.record or Record(), view)
+        # A source may be on a copy because it was recreated.
+        copied = tuple(
+            s.seen_from(s.namespace)
+            for s in decode_copies(write.old_copies, write.workload.id.namespace)
+        )
+        is_touch, asked = write.kind in (WriteKind.ROLL, WriteKind.RECORD), write.asked
         return await self._compare(
-            observation,
+            observation.with_state(recreated=copied),
             view,
-            copies,
+            write.old_copies if is_touch else None,
             may_roll=write.request is TouchRequest.ROLL,
-            refresh=_refresh_in(write, record),
+            refresh=asked if isinstance(asked, Refresh) and write.is_about_stored(asked) else None,
         )
 
     async def observe(
-        self, workload: Workload, namespace: NamespaceOptions, view: View
+        self,
+        workload: Workload,
+        namespace: NamespaceOptions,
+        view: View,
+        state: WorkloadState = NO_STATE,
     ) -> Observation:
         """For the watcher: what the webhook would find if the stored workload were touched."""
-        if (record := record_of(workload)) is None:
-            return _unread(workload, Record(), namespace, NEWER_RECORD)
+        if (record := record_of(workload, self.key())) is None:
+            return _unread(workload, Record(), namespace, NEWER_RECORD, state)
         try:
-            observation = await self.read(workload, record, namespace, view)
+            observation = await self.read(workload, record, namespace, view, state)
+            for add_sources in () if observation.unmanaged else self.source_kinds:
+                observation = await add_sources(observation, view)
         except LimitError as error:
-            return _unread(workload, record, namespace, past_limit(error))
+            return _unread(workload, record, namespace, past_limit(error), state)
         return await self._compare(observation, view, workload.copies)
 
     def warnings(self, observation: Observation) -> list[str]:
@@ -86,17 +100,23 @@ class Observer:
         return self.about_sources(observation, self.cluster.install)
 
     async def read(
-        self, workload: Workload, record: Record, namespace: NamespaceOptions, view: View
+        self,
+        workload: Workload,
+        record: Record,
+        namespace: NamespaceOptions,
+        view: View,
+        state: WorkloadState = NO_STATE,
     ) -> Observation:
         """Selects the sources and reads them. Raises LimitError, for too many before any read."""
         install, here = self.cluster.install, workload.id.namespace
         selection = select(workload, namespace, install)
         if isinstance(selection, Unmanaged):
             why = Condition(StatusReason.UNMANAGED, selection.reason)
-            return _unread(workload, record, namespace, why)
-        buckets = {b: await view.bucket(b) for b in buckets_to_list(selection, here, install)}
-        noted = (SourceId.parse(name, here) for name in record.notes.sources)
-        known = dict.fromkeys((*record.entries, *noted))
+            return _unread(workload, record, namespace, why, state)
+        searched = buckets_to_list(selection, here, install)
+        buckets = {bucket: await view.bucket(bucket, searched[bucket]) for bucket in searched}
+        lapsed = (SourceId.parse(name, here) for name in state.lapses or ())
+        known = dict.fromkeys((*record.entries, *lapsed))
         candidates = Candidates(workload, selection, known, buckets, install)
         metas = await view.metas(candidates.to_read)
         choices = candidates.judge(metas)
@@ -106,23 +126,21 @@ class Observer:
         choices |= {
             s: choices[s]._replace(usage=u) for s, u in usages.items() if u.key_list is not None
         }
-        unwatched = [source for source, choice in choices.items() if choice.is_unwatched]
-        unwatched += [source for source in known if not _is_covered(source, install)]
-        observation = Observation(
+        # A replica with other flags may watch these.
+        for source in (source for source in known if not _is_covered(source, install)):
+            choices[source] = choices.get(source, _NOT_COVERED)._replace(is_unwatched=True)
+        return Observation(
             workload,
             record,
             reach_of_stamp(workload, record),
             pin_message(workload, record),
             selection=selection,
+            state=state,
             namespace=namespace,
             choices=choices,
             metas=metas,
             watched={s: WatchedSource(usage, sources[s]) for s, usage in usages.items()},
-            unwatched=Unwatched(unwatched),
         )
-        for add_sources in self.source_kinds:
-            observation = await add_sources(observation, view)
-        return observation
 
     async def _read_live(self, alone: Workload, record: Record, view: LiveView) -> Observation:
         """The cached namespace is a guess, which lets all the reads start at once."""
@@ -161,62 +179,50 @@ class Observer:
         if copies:
             for correct in self.corrections:
                 diff = await correct(diff, record, copies, view)
-        if refresh and not is_pinned(copies, record):
+        if refresh:
             diff = _refreshed(diff, refresh)
         if may_roll and diff.has_change:
             missing = await unwatched_missing(diff, self.cluster.install.source_kinds, view)
             diff = replace(diff, unwatched_missing=missing)
-        if diff.changed:
-            diff = replace(diff, changed_keys=self._changed_keys(diff))
+        if recreated := self._recreated(diff, observation.state):
+            diff = replace(diff, recreated=recreated)
         return replace(
             observation,
-            unwatched=await _with_unmarked(observation, key, view),
             diff=diff,
             changed={source: diff.options_of(source) for source in diff.changed},
             missing=diff.missing,
-            listed_keys=diff.listed_keys,
+            keys={source: usage.scope for source, (usage, _) in diff.watched.items()},
             rejected=diff.rejected,
         )
 
-    def _changed_keys(self, diff: Comparison) -> dict[SourceId, dict[str, str]]:
-        found = {}
-        for source in diff.changed:
-            history, live = self.history(source), diff.watched[source].source
-            if not (history and live and (recorded := diff.sources[source].recorded)):
-                continue
-            is_read = history.version == live.meta.version
-            state = history.live if is_read else state_of(source, live, diff.key, ())
-            # A key that the same key list matches now, and that the record lacks, has been added.
-            usage, listed = diff.watched[source].usage, diff.sources[source].note.key_list
-            is_same_list = listed is not None and listed == usage.key_list
-            added = {*(usage.scope or ())} - {*(recorded.scope or ())} if is_same_list else ()
-            if (keys := history.changed_keys(recorded, added, state)) is not None:
-                found[source] = keys
-        return found
-
-
-def _refresh_in(write: Write, record: Record) -> Refresh | None:
-    """None also if the pods have been rolled since the sender looked at them."""
-    asked = write.asked
-    is_due = isinstance(asked, Refresh) and asked.replaces == last_rollout_id(
-        write.old_stamp, record
-    )
-    return asked if isinstance(asked, Refresh) and is_due else None
+    def _recreated(self, diff: Comparison, state: WorkloadState) -> tuple[SourceId, ...]:
+        found = [
+            source
+            for source, (_, live) in diff.watched.items()
+            for was in [source.seen_from(diff.workload.id.namespace) in state.recreated]
+            if live and is_recreated(diff.sources[source], live.meta, self.history(source), was)
+        ]
+        read = {reference.source for reference in diff.workload.references} if found else ()
+        return tuple(source for source in sorted(found) if source in read)
 
 
 def _refreshed(diff: Comparison, refresh: Refresh) -> Comparison:
     named = [source for source in diff.sources if refresh.is_for(source)]
     if not named:
-        return replace(diff, injected=refresh.name or None)
+        return replace(diff, unrecorded=refresh.name or None)
     unchanged = (s for s in named if diff.sources[s].state in (State.SAME, State.NEW))
     return diff.override(State.CHANGED, unchanged)
 
 
 def _unread(
-    workload: Workload, record: Record, namespace: NamespaceOptions, why: Condition
+    workload: Workload,
+    record: Record,
+    namespace: NamespaceOptions,
+    why: Condition,
+    state: WorkloadState,
 ) -> Observation:
     progress, pinned = reach_of_stamp(workload, record), pin_message(workload, record)
-    return Observation(workload, record, progress, pinned, unmanaged=why, namespace=namespace)
+    return Observation(workload, record, progress, pinned, why, state=state, namespace=namespace)
 
 
 def _is_covered(source: SourceId, install: InstallSettings) -> bool:
@@ -234,23 +240,6 @@ async def _live_referrers(cluster: Cluster, key: WorkloadId) -> list[Workload]:
                         await asyncio.sleep(0)  # a page of slow objects would outlast a probe
         return found
     return []
-
-
-async def _with_unmarked(observation: Observation, key: Key, view: View) -> Unwatched:
-    """Adds the digests of the sources that would be watched if they had a mark."""
-    usages = {s: choice.if_marked for s, choice in observation.choices.items() if choice.if_marked}
-    sources = await view.sources(usages) if usages else {}
-    try:
-        usages = with_listed_keys(usages, sources)
-    except LimitError:  # they are not watched, so they block nothing
-        usages = {s: usage for s, usage in usages.items() if usage.key_list is None}
-    unmarked = {
-        source: Entry(key.digest(source, found.content, usages[source].scope), usages[source].scope)
-        for source, found in sources.items()
-        if found and source in usages
-    }
-    key_lists = {source: usage.key_list for source, usage in usages.items()}
-    return observation.unwatched._replace(unmarked=unmarked, key_lists=key_lists)
 
 
 async def unwatched_missing(

@@ -1,21 +1,21 @@
 """Two ways to read a workload's sources: live, and from the cache."""
 
 import asyncio
-from collections.abc import Collection, Mapping
-from typing import Protocol
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple, Protocol
 
 from restamp.cache.cluster import Cluster
+from restamp.model.patterns import Pattern
 from restamp.model.source import Source, SourceId, SourceMeta
 from restamp.model.workload import WorkloadId
 from restamp.selection.sources import SourceBucket
 
 
 class View(Protocol):
-    @property
-    def since(self) -> float | None:
-        """By the monotonic clock, the time after which it reads. None reads from the caches."""
-
-    async def bucket(self, bucket: SourceBucket) -> Mapping[str, SourceMeta]: ...
+    async def bucket(
+        self, bucket: SourceBucket, patterns: Sequence[Pattern]
+    ) -> Mapping[str, SourceMeta]:
+        """All its sources, of which the caller cares for those that match a pattern."""
 
     async def metas(self, ids: Collection[SourceId]) -> Mapping[SourceId, SourceMeta | None]: ...
 
@@ -30,7 +30,9 @@ class LiveView:
         self._cache = cluster.sources
         self._read: dict[SourceId, Source | None] = {}
 
-    async def bucket(self, bucket: SourceBucket) -> Mapping[str, SourceMeta]:
+    async def bucket(
+        self, bucket: SourceBucket, patterns: Sequence[Pattern]
+    ) -> Mapping[str, SourceMeta]:
         return await self._cache.live_bucket(bucket, self.since)
 
     async def metas(self, ids: Collection[SourceId]) -> Mapping[SourceId, SourceMeta | None]:
@@ -51,18 +53,31 @@ class LiveView:
         return {source: self._read[source] for source in ids}
 
 
-# A bucket stands for every source in it, present and future.
-Interest = SourceId | SourceBucket
+class Search(NamedTuple):
+    """Stands for every source that a pattern matches, present and future."""
+
+    bucket: SourceBucket
+    pattern: Pattern
+
+
+Interest = SourceId | Search
 
 
 class ReverseIndex:
     def __init__(self) -> None:
-        self._consumers: dict[Interest, set[WorkloadId]] = {}
+        self._consumers: dict[Interest, dict[WorkloadId, None]] = {}
+        self._searches: dict[SourceBucket, set[Search]] = {}
         self._interests: dict[WorkloadId, tuple[Interest, ...]] = {}
 
     def consumers(self, source: SourceId) -> set[WorkloadId]:
-        bucket = (source.kind, source.namespace)
-        return {*self._consumers.get(source, ()), *self._consumers.get(bucket, ())}
+        searches = (
+            search
+            for search in self._searches.get((source.kind, source.namespace), ())
+            if source.name.startswith(search.pattern.start)
+            if search.pattern.matcher()(source.name)
+        )
+        interests: list[Interest] = [source, *searches]
+        return {key for each in interests for key in self._consumers.get(each, ())}
 
     def is_used(self, source: SourceId) -> bool:
         return source in self._consumers
@@ -71,13 +86,22 @@ class ReverseIndex:
         if interests == self._interests.get(workload, ()):
             return
         for interest in self._interests.pop(workload, ()):
-            self._consumers[interest].remove(workload)
+            del self._consumers[interest][workload]
             if not self._consumers[interest]:
-                del self._consumers[interest]
+                self._drop(interest)
         if interests:
             self._interests[workload] = interests
         for interest in interests:
-            self._consumers.setdefault(interest, set()).add(workload)
+            self._consumers.setdefault(interest, {})[workload] = None
+            if isinstance(interest, Search):
+                self._searches.setdefault(interest.bucket, set()).add(interest)
+
+    def _drop(self, interest: Interest) -> None:
+        del self._consumers[interest]
+        if isinstance(interest, Search):
+            self._searches[interest.bucket].remove(interest)
+            if not self._searches[interest.bucket]:
+                del self._searches[interest.bucket]
 
 
 class CachedView:
@@ -85,16 +109,16 @@ class CachedView:
 
     def __init__(self, cluster: Cluster, index: ReverseIndex, workload: WorkloadId) -> None:
         self._cache, self._index, self._workload = cluster.sources, index, workload
-        self.since: float | None = None
-        self.buckets: list[SourceBucket] = []
-        self._asked: dict[SourceId, None] = {}
+        self._asked: dict[Interest, None] = {}
 
     @property
     def interests(self) -> tuple[Interest, ...]:
-        return (*self.buckets, *self._asked)
+        return tuple(self._asked)
 
-    async def bucket(self, bucket: SourceBucket) -> Mapping[str, SourceMeta]:
-        self.buckets.append(bucket)
+    async def bucket(
+        self, bucket: SourceBucket, patterns: Sequence[Pattern]
+    ) -> Mapping[str, SourceMeta]:
+        self._asked |= dict.fromkeys(Search(bucket, pattern) for pattern in patterns)
         return self._cache.bucket(bucket)
 
     async def metas(self, ids: Collection[SourceId]) -> Mapping[SourceId, SourceMeta | None]:

@@ -18,7 +18,6 @@ class WorkloadCache:
         self._install = install
         self._by_namespace: dict[str, dict[WorkloadId, Workload]] = {}
         self._referrers: dict[WorkloadId, set[WorkloadId]] = {}
-        self._count = 0
         self._kinds: dict[WorkloadKind, None] = {}
         # Each is told the id, what was there and what is there now.
         self.listeners: list[Listener] = []
@@ -47,9 +46,6 @@ class WorkloadCache:
     def all(self) -> Iterable[Workload]:
         return (workload for held in self._by_namespace.values() for workload in held.values())
 
-    def count(self) -> int:
-        return self._count
-
     def read(self, kind: WorkloadKind, obj: Json) -> Workload:
         return read_workload(kind, name_of(obj)[0], obj, self._install)
 
@@ -77,7 +73,6 @@ class WorkloadCache:
         self._changed(key, before, None)
 
     def _changed(self, key: WorkloadId, before: Workload | None, after: Workload | None) -> None:
-        self._count += bool(after) - bool(before)
         if before == after:
             return
         holders = [w.template_holder if w else None for w in (before, after)]

@@ -31,7 +31,7 @@ def command(
 
     With secret/NAME or configmap/NAME: what each pod that reads it has.
     """
-    wanted = targets_of(targets, sources=True)
+    wanted = targets_of(targets, session, sources=True)
     if question := question_of(session, wanted, keys):
         is_well = _of_source(session, question, output)
     else:
@@ -82,7 +82,7 @@ def _of_workloads(session: Session, wanted: "list[Target]", output: Format) -> b
         not_managed = [n for n in report.explanation.notices if n.startswith(NOT_MANAGED)]
         for warning in (*not_managed, *about_misplaced(report.workload)):
             note(f"{where}{report.name}: {warning}", "warning")
-    return not (refused or any(needs_action(row.verdict) for row in rows))
+    return not (refused or any(needs_action(row.conditions) for row in rows))
 
 
 def _show(rows: "list[tuple[WorkloadReport, Status]]", session: Session, output: Format) -> None:

@@ -100,7 +100,7 @@ def due_runs(
             name, started = each.uses[0].container.name, each.uses[0].container.started
             run = Run(each.source, each.watch.keys, each.pod.uid, name, started, rollout)
             if run in earlier or any(
-                _read_other_content(use, each.watch, workload, record, now) for use in each.uses
+                _read_other_content(use, each.watch, record, now) for use in each.uses
             ):
                 due.add(run)
     return due
@@ -111,16 +111,12 @@ def _is_present(pod: Pod, workload: Workload) -> bool:
     return pod.stamp == workload.stamp and not (pod.is_terminating or is_job)
 
 
-def _read_other_content(
-    use: Use, watch: Watch, workload: Workload, record: Record, now: float
-) -> bool:
+def _read_other_content(use: Use, watch: Watch, record: Record, now: float) -> bool:
     history = watch.history
     if use.reference.source != history.source:
         return False  # a copy never changes, and the record answers for it
     # The pods were replaced for all that had ended by then, so each state rolls them once at most.
-    note = record.notes.sources.get(history.source.seen_from(workload.id.namespace))
-    rolled = record.rollout.time + 1 if record.rollout else 0
-    replaced = note.seen if note and note.seen and note.seen > rolled - 1 else rolled
+    replaced = record.replaced or (record.rollout.time + 1 if record.rollout else 0)
     stamped = stamped_place(use.stamp, history)
     # A stamp that was made on the source shows that it was watched before the watcher saw that.
     since = min(watch.since, use.stamp.time) if use.stamp and stamped else watch.since
@@ -186,9 +182,13 @@ def is_spared(
     record: Record,
     pods: Sequence[Pod] | None,
     histories: Mapping[SourceId, History],
+    is_unproven: bool,
     now: float,
 ) -> bool:
-    """Whether the pods have the pending changes already. `pods` is None if they are not known."""
+    """Whether the pods have the pending changes already. `pods` is None if they are not known.
+
+    A rollout that `is_unproven` has failed or is being verified, and needs the next one to end it.
+    """
     workload = diff.workload
     if not (diff.may_be_spared and histories.keys() >= {*diff.changed}) or record.pinned:
         return False
@@ -200,23 +200,21 @@ def is_spared(
             Watch(histories[source], widest(scope, recorded.scope if recorded else ()), 0)
         )
     staying = [pod for pod in pods or () if not pod.is_terminating]
-    if all(_has_arrived(diff, histories[source], now) for source in diff.changed):
+    if all(_has_arrived(diff, record, histories[source], now) for source in diff.changed):
         blocked = [pod for pod in staying if pod.stamp == workload.stamp]
         return not any(
             each.has_started for each in not_new(workload, record, blocked, watches, now)
         )
-    # A rollout that has failed, or is being verified, needs the next one to end it.
-    is_open = record.verification and record.verification.is_unproven
-    if not staying or workload.id.kind.starts_jobs or (is_open and not diff.selection.observes):
+    if not staying or workload.id.kind.starts_jobs or is_unproven:
         return False
     has_started = all(c.started is not None for pod in staying for c in pod.containers)
     return has_started and not not_new(workload, record, staying, watches, now)
 
 
-def _has_arrived(diff: Comparison, history: History, now: float) -> bool:
+def _has_arrived(diff: Comparison, record: Record, history: History, now: float) -> bool:
     """Whether the source was missing when the pods were made, and has had one content since."""
     compared, usage = diff.sources[history.source], diff.watched[history.source].usage
-    since = compared.note.awaited
+    since = record.replaced if record.versions.get(history.source) == AWAITED else None
     if since is None and compared.recorded and compared.recorded.digest == AWAITED:
         since = parse_timestamp(diff.workload.created, 0)
     if since is None:
@@ -283,12 +281,11 @@ def _reason_for(each: Judged, workload: Workload, record: Record) -> StatusReaso
 def _was_stamped_on_first(each: Judged, workload: Workload, record: Record) -> bool:
     """Whether the pod's stamp was made on the content with which the history begins."""
     source, entry = each.source, record.entries.get(each.source)
-    note = record.notes.sources.get(source.seen_from(workload.id.namespace))
     if not (entry and each.pod.stamp and each.pod.stamp == workload.stamp):
         return False
     first = next(_contents(each.watch.history), None)
-    # Release 0.1 noted nothing, and a source that was adopted under a stamp has no version.
-    was_adopted = note is not None and note.seen is not None and not note.stamped
+    # Release 0.1 stored no time or version, and a source that was adopted under a stamp has none.
+    was_adopted = record.replaced is not None and source not in record.versions
     is_first = first is not None and first.digest(entry.scope) == entry.digest
     return is_first and not was_adopted and not each.watch.history.last_change(entry.scope)
 

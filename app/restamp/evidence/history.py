@@ -241,31 +241,35 @@ class History:
         began = self.states[1].since if len(self.states) > 1 else time
         return time <= (last_written(self.managers, keys) or 0) <= began
 
-    def changed_keys(
-        self, recorded: Entry, added: Collection[str], live: State
-    ) -> dict[str, str] | None:
-        """Who wrote each key that differs between `live` and the content that a record has.
+    def changed_keys(self, old: Entry, new: Entry, added: Collection[str]) -> dict[str, str] | None:
+        """Who wrote each key that differs between the contents that two records have.
 
-        `added` are keys that this content is known to have lacked.
+        `added` are keys that the old content is known to have lacked.
         """
-        places = (
-            place
-            for place, state in enumerate(self.states)
-            if state.digest(recorded.scope) == recorded.digest and all(map(state.lacks, added))
-        )
-        if (place := max(places, default=None)) is None:
+        last = self._last_place_of(new, ())
+        first = self._last_place_of(old, added, before=last or 0)
+        if first is None or last is None:
             return None
-        earlier = self.states[place]
-        if not (earlier.has_every_key and live.has_every_key):
+        earlier, later = self.states[first], self.states[last]
+        if not (earlier.has_every_key and later.has_every_key):
             return None
-        # The last writer that is known may not be the last, if a version has come since.
-        later = self.states[place + 1 :] if self.live.equals(live, None) else ()
-        writers = {key: name for state in later for key, name in state.writers.items()}
+        between = self.states[first + 1 : last + 1]
+        writers = {key: name for state in between for key, name in state.writers.items()}
         return {
             key: writers.get(key, "")
-            for key in {*earlier.key_names(), *live.key_names()}
-            if not earlier.equals(live, (key,))
+            for key in {*earlier.key_names(), *later.key_names()}
+            if not earlier.equals(later, (key,))
         }
+
+    def _last_place_of(
+        self, entry: Entry, lacking: Collection[str], before: int | None = None
+    ) -> int | None:
+        places = (
+            place
+            for place, state in enumerate(self.states[:before])
+            if state.digest(entry.scope) == entry.digest and all(map(state.lacks, lacking))
+        )
+        return max(places, default=None)
 
 
 def after_outage(history: History, since: float, managers: Sequence[ManagerEntry]) -> History:

@@ -11,6 +11,9 @@ from dataclasses import replace
 from restamp.evidence.history import History, StateKind
 from restamp.evidence.rule import EVERY_NODE, MARGIN
 from restamp.model.pod import Container, Pod
+from restamp.model.source import SourceMeta
+from restamp.stamp.compare import Compared
+from restamp.stamp.record import ABSENT, AWAITED
 
 _MOST_NODES = 1000
 # Shared, since each empty set takes 200 bytes.
@@ -64,3 +67,23 @@ def _first_fetch(pod: Pod, container: Container, was_immutable: bool) -> float:
         return pod.created
     # The pod may only have waited for its source to be created.
     return container.started or math.inf
+
+
+def is_recreated(compared: Compared, live: SourceMeta, history: History | None, was: bool) -> bool:
+    """Whether a node may give new pods an earlier, immutable source with other content.
+
+    `was` says that this has been so, which a history that has merged or begun again cannot show.
+    """
+    states, recorded = history.states if history else (), compared.recorded
+    earlier = [state for state in states if state.is_immutable and state.uid != live.uid]
+    if compared.differs and recorded:
+        is_known = any(state.digest(recorded.scope) == recorded.digest for state in states)
+        # Without the recorded state, a source that is immutable now is taken to have been so.
+        was_there = recorded.digest not in (ABSENT, AWAITED)
+        if earlier or (live.immutable and was_there and not is_known):
+            return True
+    if history is None:
+        return was
+    if not history.nodes and history.pods_before is None:
+        return False
+    return was or any(not state.equals(history.live, compared.live.scope) for state in earlier)

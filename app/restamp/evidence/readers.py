@@ -11,7 +11,8 @@ from restamp.model.references import Reference, keys_read
 from restamp.model.source import SourceId, WatchedKeys, covers
 from restamp.model.workload import Workload
 from restamp.stamp.copies import decode_copies, origin_of
-from restamp.stamp.record import Record, record_or_empty
+from restamp.stamp.record import Record
+from restamp.stamp.stored import record_or_empty
 
 
 class Reader(NamedTuple):
@@ -28,6 +29,8 @@ class Reader(NamedTuple):
     asked_keys: tuple[str, ...] = ()
     # A freeze holds that workload, so `restamp roll` would refuse.
     is_frozen: bool = False
+    # restamp only observes that workload.
+    is_observed: bool = False
     # Its stamp was made since the source was last written, so another would give it nothing.
     is_fresh: bool = False
 

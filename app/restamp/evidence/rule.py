@@ -69,7 +69,7 @@ class Stamp(NamedTuple):
 
     stamp: str
     entry: Entry
-    # The source's resourceVersion then, or ABSENT.
+    # The source's resourceVersion then, or ABSENT or AWAITED.
     version: str
     time: float
 
@@ -87,12 +87,11 @@ class Use(NamedTuple):
 
 
 def stamp_of(workload: Workload, record: Record, source: SourceId) -> Stamp | None:
-    note = record.notes.sources.get(source.seen_from(workload.id.namespace))
+    entry, version = record.entries.get(source), record.versions.get(source)
     # An update in place gives a running pod the new stamp.
-    if not (note and note.stamped and workload.stamp) or workload.stamp_blocker:
+    if not (entry and version and workload.stamp) or workload.stamp_blocker:
         return None
-    entry = record.entries.get(source)
-    return entry and Stamp(workload.stamp, entry, note.stamped, note.seen or 0)
+    return Stamp(workload.stamp, entry, version, record.replaced or 0)
 
 
 def stamped_place(stamp: Stamp | None, history: History) -> int:
@@ -103,7 +102,7 @@ def stamped_place(stamp: Stamp | None, history: History) -> int:
     """
     if stamp is None:
         return 0
-    if stamp.version == ABSENT:
+    if stamp.version in (ABSENT, AWAITED):
         return _place_of_absence(stamp, history)
     if stamp.version != history.version and not is_older(stamp.version, history.version):
         return 0

@@ -113,17 +113,10 @@ class Client:
         with SuppressStatus(404, 409):
             await self.request("POST", f"{pod_path}/eviction", body)
 
-    async def touch(
-        self,
-        path: str,
-        request: AnyTouchRequest,
-        *,
-        dry_run: bool = False,
-        patch: Json | None = None,
-    ) -> Reply:
+    async def touch(self, path: str, request: AnyTouchRequest, *, dry_run: bool = False) -> Reply:
         self.last_touch = self.clock.monotonic()
         params = {"fieldManager": request.value} | ({"dryRun": "All"} if dry_run else {})
-        return await self.request("PATCH", path, patch or {}, params, content_type=MERGE_PATCH)
+        return await self.request("PATCH", path, {}, params, content_type=MERGE_PATCH)
 
     async def pages(
         self, path: str, params: Params | None = None, *, accept: str = JSON

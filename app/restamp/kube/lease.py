@@ -15,6 +15,7 @@ from restamp.model.times import parse_timestamp
 NAME = "restamp"
 _VERSION = "restamp.dev/holder-version"
 _NOTE = "restamp.dev/notified"
+SETTINGS = "restamp.dev/settings"
 _WRITTEN_UNTIL = "restamp.dev/written-until"
 # client-go's defaults: a holder gives up well before anyone else may take over.
 _DURATION = 15
@@ -36,6 +37,8 @@ class Election:
         self._last_seen = ("", 0.0)
         # Text for the next leader, stored in an annotation of the Lease with each renewal.
         self.note = ""
+        # The holder's settings, for the commands.
+        self.settings = "{}"
         # The time up to which the holder has written the status objects.
         self.written_until: float | None = None
         self.listeners: list[Callable[[], None]] = []
@@ -96,7 +99,7 @@ class Election:
 
     def _renewed(self, lease: Json) -> Json:
         spec, self.leader_version = self._spec(mapping(lease, "spec")), self._version
-        told = annotations(lease) | {_VERSION: self._version}
+        told = annotations(lease) | {_VERSION: self._version, SETTINGS: self.settings}
         return lease | {"metadata": lease["metadata"] | {"annotations": told}, "spec": spec}
 
     def _with_note(self, lease: Json) -> Json:

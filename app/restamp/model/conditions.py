@@ -223,7 +223,6 @@ class StatusReason(StrEnum):
     NO_PODS = "NoPods"
     TEMPLATE_FAILING = "TemplateFailing"
     TEMPLATE_PENDING = "TemplatePending"
-    UNVERIFIED = "Unverified"
     OLDER_PODS = "OlderPods"
     ADOPTED = "Adopted"
     # A pod that is on its way out, or a Job's, has old content.

@@ -48,6 +48,7 @@ class InstallSettings:
     source_selector: Selector = ()
     source_kinds: tuple[str, ...] = SOURCE_KINDS
     allow_cross_namespace: bool = False
+    hold: bool = False
     observe: bool = False
     follows_csi: bool = False
     patch_pods: bool = False

@@ -146,6 +146,8 @@ class WorkloadKind(Kind):
     runs_restamp: ClassVar = False
     # The fields, besides the pod template, that can alter the webhook's patch or warnings.
     read_paths: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    # The fields of its spec that the API server lets no update change.
+    immutable: ClassVar[tuple[str, ...]] = ()
     normalizer: ClassVar = Normalizer()
 
     @property
@@ -179,6 +181,11 @@ class WorkloadKind(Kind):
     def keep_valid(self, old: Json, new: Json) -> list[Json]:
         """Extra patch operations, without which restamp's patch would get the write denied."""
         return []
+
+    def refuses_update(self, old: Json, new: Json) -> bool:
+        """Whether an update changes a field of the spec that the API server keeps immutable."""
+        before, after = mapping(old, "spec"), mapping(new, "spec")
+        return any(name in after and before.get(name) != after[name] for name in self.immutable)
 
     def copied_from(self, obj: Json) -> str | None:
         """A message, if a controller copied the object from another workload."""

@@ -26,7 +26,7 @@ class Limit(NamedTuple):
 
 # Each source costs a read during admission and an entry in the record.
 SOURCES = Limit(1000, "sources")
-# Each class costs a read during admission, and the reads are sequential.
+# Each class costs a look at the workload's pods in every reconcile.
 PROVIDER_CLASSES = Limit(50, "SecretProviderClasses")
 # Ten references for each source.
 REFERENCES = Limit(10_000, "references to sources and their keys")
@@ -45,7 +45,7 @@ SETTINGS_TEXT = Limit(64 * 1024, "characters of settings")
 WARNINGS = Limit(20, "warnings")
 LIST_ENTRIES = Limit(SOURCES.most, "entries")
 LIST_PATTERNS = Limit(250, "patterns")
-# The record and the notes each name every key that a list selects.
+# The record names every key that a list selects.
 KEY_NAMES = Limit(64 * 1024, "characters in key lists and the keys that they select")
 # Each namespace costs a list request during admission.
 SEARCHED_NAMESPACES = Limit(50, "namespaces to search with wildcards")

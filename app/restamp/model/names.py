@@ -3,7 +3,7 @@
 SECRET = "Secret"
 CONFIG_MAP = "ConfigMap"
 SOURCE_KINDS = (SECRET, CONFIG_MAP)
-# Also a source, but never stored in the record, whose format is frozen.
+# Also a source, but never stored in the record: only the watcher follows it.
 PROVIDER_CLASS = "SecretProviderClass"
 
 PREFIX = "restamp.dev/"
@@ -12,6 +12,7 @@ API_VERSION = PREFIX + "v1alpha1"
 
 RECORD = PREFIX + "sources"
 STAMP = PREFIX + "config-hash"
+# Release 0.2 wrote this beside the record.
 NOTES = "state.restamp.dev/notes"
 # On a pod template, and so on its pods: the copies that they are to use.
 COPIES = PREFIX + "snapshots"
@@ -19,8 +20,8 @@ WRITTEN_BY_US = (RECORD, STAMP, COPIES)
 # On a copy.
 COPY_LABEL = PREFIX + "copy"
 COPY_OF = PREFIX + "copy-of"
-# Only ever in the reply to a dry run.
-EXPLANATION = PREFIX + "explanation"
+# Only ever in the reply to the dry run of `doctor`.
+HEALTH = PREFIX + "health"
 CHANGE_CAUSE = "kubernetes.io/change-cause"
 CAUSE_PREFIX = "restamp: "
 

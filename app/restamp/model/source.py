@@ -42,8 +42,6 @@ class Rotation(NamedTuple):
 
     # The Secrets that the class syncs to.
     synced: tuple[SourceId, ...]
-    # The class rotates about as often as a driver polls.
-    is_quick: bool
 
 
 class SourceMeta(NamedTuple):

@@ -12,6 +12,7 @@ from restamp.model.kind import LAGGING, OutdatedPods, Phase, Progress, WorkloadK
 from restamp.model.limits import LimitError
 from restamp.model.objects import Json, Owner, annotations, controller_of, mapping, strings, text
 from restamp.model.options import WorkloadOptions
+from restamp.model.peer_marks import peer_marks
 from restamp.model.references import (
     Reference,
     StoreVolumes,
@@ -53,6 +54,7 @@ class Workload:
     stamp: str | None
     copies: str | None
     record: str | None
+    # Only beside a record that release 0.2 wrote.
     notes: str | None
     generation: str
     progress: Progress
@@ -68,6 +70,9 @@ class Workload:
     controller: Owner | None = None
     # The names of the template's containers. Any other in a pod was injected.
     containers: tuple[str, ...] = ()
+    peer_marks: tuple[str, str] | None = None
+    # Its own annotations, if `options` has those of others by `workloadRef` too.
+    own_options: WorkloadOptions | None = None
 
     @property
     def kubectl_name(self) -> str:
@@ -121,6 +126,7 @@ def read_workload(
         store_volumes=store_volumes(template),
         controller=controller_of(obj),
         containers=container_names(template),
+        peer_marks=peer_marks(template),
     )
 
 
@@ -165,6 +171,7 @@ def resolve_workload_ref(workload: Workload, others: Iterable[Workload]) -> Work
         workload = replace(
             workload,
             options=workload.options.over(other.options),
+            own_options=workload.own_options or workload.options,
             progress=progress,
             keeps_old_pods=workload.keeps_old_pods or other.keeps_old_pods,
         )

@@ -8,6 +8,7 @@ from restamp.model.conditions import Condition, Reason
 from restamp.model.installation import InstallSettings
 from restamp.model.limits import LimitError
 from restamp.model.options import SourceOptions
+from restamp.model.patterns import Pattern
 from restamp.model.references import Reference, by_source, keys_read
 from restamp.model.source import KeyList, Source, SourceId, SourceMeta, WatchedKeys
 from restamp.model.workload import Workload
@@ -54,19 +55,39 @@ class SourceChoice(NamedTuple):
     refused: bool = False
     # The workload selects the source, but the source's own annotations or labels rule that out.
     is_unwatched: bool = False
-    # How the source would be watched, if all that it lacks is a mark such as `restamp.dev/trigger`.
-    if_marked: SourceUsage | None = None
+    # All that it lacks is a mark such as `restamp.dev/trigger`.
+    lacks_mark: bool = False
 
 
 def buckets_to_list(
     selection: Selection, namespace: str, install: InstallSettings
-) -> set[SourceBucket]:
-    buckets = {
-        (rule.kind, rule.pattern.namespace or namespace)
-        for rule in selection.rules
-        if rule.pattern and not rule.pattern.literal
+) -> dict[SourceBucket, list[Pattern]]:
+    """Where its wildcards and regular expressions search."""
+    buckets: dict[SourceBucket, list[Pattern]] = {}
+    for kind, _, pattern, *_ in selection.rules:
+        if pattern and not pattern.literal and install.can_read(pattern.namespace or namespace):
+            buckets.setdefault((kind, pattern.namespace or namespace), []).append(pattern)
+    return buckets
+
+
+def named_by(workload: Workload, selection: Selection) -> set[SourceId]:
+    """The sources whose whole names stand in the workload, or in its namespace's defaults."""
+    here = workload.id.namespace
+    return {reference.source for reference in workload.references} | {
+        SourceId(kind, pattern.namespace or here, pattern.literal or pattern.text)
+        for kind, _, pattern, *_ in selection.rules
+        if pattern
     }
-    return {bucket for bucket in buckets if install.can_read(bucket[1])}
+
+
+def may_watch(
+    namespace: str, source: SourceId, meta: SourceMeta | None, install: InstallSettings
+) -> bool:
+    """Whether a workload in this namespace may. A record grants nothing: anyone can forge one."""
+    if source.namespace == namespace or install.allow_cross_namespace:
+        return True
+    allowed = meta.options.allow_namespaces if meta else None
+    return allowed is not None and allowed.matches(namespace)
 
 
 class Candidates:
@@ -214,19 +235,12 @@ class Candidates:
                 return SourceChoice(None, why_not, is_unwatched=True)
             if not (marked := [rule for rule in rules if is_marked(meta.options, rule.mark)]):
                 why = f"it is not marked {rules[0].mark}"
-                return SourceChoice(
-                    None, why, is_unwatched=True, if_marked=self._usage(source, rules)
-                )
+                return SourceChoice(None, why, is_unwatched=True, lacks_mark=True)
             rules = marked
         return SourceChoice(self._usage(source, rules), f"selected by {rules[0].origin}")
 
     def _may_watch(self, source: SourceId, meta: SourceMeta | None) -> bool:
-        if source.namespace == self._namespace or self._install.allow_cross_namespace:
-            return True
-        if meta is None:  # even if the record lists the source: anyone can forge a record
-            return False
-        allowed = meta.options.allow_namespaces
-        return allowed is not None and allowed.matches(self._namespace)
+        return may_watch(self._namespace, source, meta, self._install)
 
     def _ignored(self, meta: SourceMeta) -> str | None:
         if names.COPY_OF in meta.options.given:

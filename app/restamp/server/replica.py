@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from importlib.metadata import version
@@ -16,20 +17,24 @@ from restamp.errors import ApiError, UserError
 from restamp.features.csi.sources import ProviderClasses
 from restamp.features.eviction.evictor import Evictor
 from restamp.features.eviction.reconcile import OperatorPodReconciler
+from restamp.features.eviction.rules import EVICT
 from restamp.features.eviction.steps import OutdatedPodEvictor
-from restamp.features.jobs.rules import NO_JOBS
+from restamp.features.jobs.rules import NO_JOBS, RUN, owe_job
 from restamp.features.jobs.runner import JobRunner
 from restamp.features.notify.announcer import Announcer
 from restamp.features.notify.notifier import Router
 from restamp.features.notify.sinks import SinkSettings
 from restamp.features.observe.report import report_spared
+from restamp.features.observe.rules import count_spared
 from restamp.features.snapshots.admission import SnapshotAdmitter
 from restamp.features.snapshots.collector import Collector
-from restamp.features.snapshots.steps import CopyCheck, Rollbacks
+from restamp.features.snapshots.rollback import ROLLBACK, track_revisions
+from restamp.features.snapshots.steps import CopyCheck, plan_rollback, roll_back
 from restamp.features.snapshots.store import CopyStore, correct_by_copies
 from restamp.features.stages.baking import Bakes
 from restamp.features.stages.controller import SchedulerLoop
 from restamp.features.stages.stops import StopReporter
+from restamp.features.stages.verification import verify
 from restamp.features.sync_files.syncer import FileSyncer
 from restamp.features.templates.renderer import Renderer
 from restamp.kube.client import Client
@@ -37,10 +42,13 @@ from restamp.kube.events import EventWriter
 from restamp.kube.lease import Election
 from restamp.log import crash_site, log
 from restamp.metrics import Metrics
+from restamp.model.conditions import Condition
 from restamp.model.text import listing
 from restamp.model.times import parse_duration
 from restamp.server import definitions, features, preflight
-from restamp.server.settings import Settings
+from restamp.server.settings import Settings, published
+from restamp.stamp.observation import Observation
+from restamp.watcher.holds import would_hold
 from restamp.watcher.publisher import Publisher
 from restamp.watcher.settings import WatcherSettings
 from restamp.watcher.watcher import Watcher
@@ -48,8 +56,7 @@ from restamp.webhook.admission import Admission
 from restamp.webhook.app import create_app
 from restamp.webhook.certificates.controller import CertificateController, Setup
 from restamp.webhook.certificates.tls import CertificateFiles
-from restamp.webhook.explainer import Explainer
-from restamp.webhook.explanation import ServerHealth
+from restamp.webhook.health import ServerHealth
 from restamp.webhook.registration import webhooks
 
 _DRAIN_WITHIN = 3.0
@@ -91,14 +98,19 @@ class Replica:
             self._announcer = Announcer(events, election, client.clock, self._notifier.send)
         self._certificates.key_listeners += [histories.key_changed, self._watcher.enqueue_all]
         self._publisher.also_named.append(self._renderer.inputs)
-        self._renderer.on_input = histories.track
+        self._renderer.on_input, self._renderer.on_output = (
+            histories.track,
+            self._watcher.source_changed,
+        )
+        self._publisher.earlier_work.append(self._renderer.controller.queue.oldest)
+        election.settings = published(settings)
         election.listeners += [self._renderer.enqueue_all, self._certificates.wake]
         metrics.leader.set_function(self._is_leader)
         metrics.certificate_expiry.set_function(lambda: self.tls.expires)
         metrics.certificate_lifetime.set_function(lambda: self.tls.lifetime)
-        standing, outputs = self._watcher.reconciler.standing, self._renderer.outputs
-        explainer = Explainer(observer, self._copies, standing, self._health, outputs.unknown)
-        admission = Admission(observer, explainer, SnapshotAdmitter(self._copies))
+        admission = Admission(
+            observer, SnapshotAdmitter(self._copies), self._would_hold, self._health
+        )
         self.webhook = create_app(admission, client.clock, metrics)
         self.stopping = asyncio.Event()
         self.crashed: str | None = None
@@ -113,18 +125,26 @@ class Replica:
         scheduler = SchedulerLoop(cluster.clock, self._settings.max_concurrent_rollouts)
         watcher = Watcher(observer, self._election, events, scheduler, self._publisher, settings)
         reporter, evictor = watcher.reporter, Evictor(cluster, events, watcher.may_act)
-        bakes = Bakes(observer)
-        watcher.reconciler.extensions += [CopyCheck(self._copies), classes, self._renderer]
-        # Rollback and eviction go by the verification that `bakes` adds.
-        watcher.reconciler.step_owners += [
-            bakes,
-            Rollbacks(observer),
-            OutdatedPodEvictor(evictor, watcher.queue.__contains__, bakes.evictions_ended),
+        reconciler, bakes, jobs = (
+            watcher.reconciler,
+            Bakes(cluster.pods),
             JobRunner(cluster, reporter),
-        ]
+        )
+        evictions = OutdatedPodEvictor(evictor, watcher.queue.__contains__, bakes.evictions_ended)
+        # The revision to go back to follows from the verification before a rollout.
+        reconciler.state_rules += [track_revisions, verify, owe_job, count_spared]
+        reconciler.extensions += [CopyCheck(self._copies), classes, self._renderer]
+        # Rollback and eviction go by how `bakes` has judged the verification.
+        reconciler.step_rules += [bakes.plan, plan_rollback, evictions.plan, jobs.plan]
+        reconciler.step_rules += [partial(report_spared, reporter, cluster.metrics)]
+        reconciler.actions |= {
+            ROLLBACK: partial(roll_back, observer),
+            EVICT: evictions.run,
+            RUN: jobs.run,
+        }
+        reconciler.on_gone += [bakes.forget, evictions.forget, jobs.forget]
         watcher.others += [OperatorPodReconciler(observer, evictor, watcher, scheduler, settings)]
         classes.wake(watcher)
-        cluster.workloads.listeners.append(partial(report_spared, reporter, cluster.metrics))
         sources = self._publisher.sources
         scheduler.listeners.append(lambda: sources.show_stages(scheduler.open_stages()))
         stops = StopReporter(cluster, scheduler, events, watcher.may_act)
@@ -213,6 +233,10 @@ class Replica:
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
+
+    def _would_hold(self, observation: Observation) -> list[Condition]:
+        held = replace(observation, holds=features.HOLD_RULES, hold_all=self._settings.hold)
+        return would_hold(held, self._client.clock.now())
 
     def _is_leader(self) -> bool:
         return self._election.is_leader

@@ -251,6 +251,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
             source_selector=parse_selector(self.resource_label_selector),
             source_kinds=tuple(kind for kind in SOURCE_KINDS if f"{kind.lower()}s" not in ignored),
             allow_cross_namespace=self.allow_cross_namespace,
+            hold=self.hold,
             observe=self.observe,
             follows_csi=self.enable_csi_integration,
             patch_pods=self.patch_pods,
@@ -260,6 +261,34 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
             source_defaults=parse_defaults(SourceOptions, self.source_default),
             reloader_names={flag: getattr(self, flag) for flag in RELOADER_NAMES},
         )
+
+
+# What decides which workloads roll for what. Nothing here names a namespace.
+_PUBLISHED = {
+    *("hold", "observe", "patch_pods", "evict_pods", "create_jobs", "enable_csi_integration"),
+    *("workload_default", "source_default", "default_mode", "allow_cross_namespace"),
+    *("extra_kinds", "ignored_workload_types", "resource_label_selector", "resources_to_ignore"),
+    *RELOADER_NAMES,
+}
+
+
+def published(settings: Settings) -> str:
+    """The settings that the commands need, as JSON for the Lease, which anyone may read."""
+    # A default for `allow-namespaces`, or one that lists a foreign source, names other namespaces.
+    defaults = {
+        field: tuple(pair for pair in getattr(settings, field) if not _names_a_namespace(pair))
+        for field in ("workload_default", "source_default")
+    }
+    return settings.model_copy(update=defaults).model_dump_json(
+        include=_PUBLISHED, exclude_defaults=True
+    )
+
+
+def _names_a_namespace(pair: str) -> bool:
+    name, _, value = pair.partition("=")
+    return "allow-namespaces" in name or (
+        name.strip().endswith(("secrets", "configmaps")) and "/" in value
+    )
 
 
 def flag_of(field: str) -> str:

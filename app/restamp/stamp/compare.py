@@ -8,15 +8,14 @@ from typing import NamedTuple
 
 from restamp.model.names import SOURCE_KINDS
 from restamp.model.options import SourceOptions
-from restamp.model.source import Content, Source, SourceId, WatchedKeys, covers, widest
+from restamp.model.source import Content, KeyList, Source, SourceId, WatchedKeys, covers, widest
 from restamp.model.text import listing
 from restamp.model.workload import Workload
 from restamp.selection.matching import KeyMatcher
 from restamp.selection.rules import Selection
-from restamp.selection.sources import SourceUsage
+from restamp.selection.sources import SourceUsage, named_by
 from restamp.stamp.copies import decode_copies
 from restamp.stamp.digest import Key
-from restamp.stamp.notes import NO_NOTE, SourceNote
 from restamp.stamp.record import ABSENT, AWAITED, Entry, Record
 
 
@@ -43,10 +42,7 @@ class Compared(NamedTuple):
     state: State
     recorded: Entry | None
     live: Entry
-    note: SourceNote
     missing_keys: tuple[str, ...] = ()
-    # It was immutable and has other content now. A kubelet may go on serving the old.
-    is_recreated: bool = False
     # Its content is not the recorded one, whether or not that calls for a rollout.
     differs: bool = False
 
@@ -66,10 +62,10 @@ class Comparison:
     rejected: frozenset[SourceId] = frozenset()
     # The sources have been reverted to what the pinned pods run on.
     ends_pin: bool = False
-    # A source that only an injected container reads, and that the pods are to be rolled for.
-    injected: str | None = None
-    # For changed sources, where the history tells: the keys that differ, each with its writer.
-    changed_keys: Mapping[SourceId, Mapping[str, str]] = field(default_factory=dict)
+    # A source that the record does not hold, and that the pods are to be rolled for.
+    unrecorded: str | None = None
+    # The recreated immutable sources that the pod reads. A node may hold their old content.
+    recreated: tuple[SourceId, ...] = ()
     # One for the whole comparison, since it bounds the work of matching key lists.
     matcher: KeyMatcher = field(default_factory=KeyMatcher)
 
@@ -89,7 +85,7 @@ class Comparison:
 
     @property
     def has_change(self) -> bool:
-        return bool(self.changed or self.injected)
+        return bool(self.changed or self.unrecorded)
 
     @property
     def may_be_spared(self) -> bool:
@@ -99,27 +95,37 @@ class Comparison:
         is_recorded = all(source.kind in SOURCE_KINDS for source in self.changed)
         return self.can_roll and is_recorded and not (on_copies or self.recreated)
 
-    @property
-    def recreated(self) -> list[SourceId]:
-        """The recreated immutable sources that the pod reads. A node may hold their old content."""
-        found = [s for s, c in self.sources.items() if c.is_recreated or c.note.recreated]
-        read = {reference.source for reference in self.workload.references} if found else ()
-        return [source for source in found if source in read]
-
     def options_of(self, source: SourceId) -> SourceOptions:
         found = self.watched[source].source
         return found.meta.options if found else self.selection.source_defaults
 
-    def cause(self, namespace: str) -> str:
-        return listing(s.seen_from(namespace) for s in self.changed) or self.injected or ""
+    @cached_property
+    def named(self) -> set[SourceId]:
+        """The sources that the workload names itself, and not by a wildcard."""
+        return named_by(self.workload, self.selection)
+
+    def cause(self) -> str:
+        """The changed sources, as anyone who can call the webhook may learn them."""
+        here = self.workload.id.namespace
+        shown = (s.seen_from(here) if s in self.named else f"{s.kind}/*" for s in self.changed)
+        return listing(filter(None, dict.fromkeys((*shown, self.unrecorded))))
 
     def sources_hash(self) -> str:
-        """Differs whenever a watched source does, and is the same in every process."""
-        return self.key.stamp(None, self._digests())
+        """Differs whenever a watched Secret or ConfigMap does, and is the same in every process."""
+        digests = {s: c.live.digest for s, c in self.sources.items() if s.kind in SOURCE_KINDS}
+        return self.key.stamp(None, digests)
 
     def state(self) -> int:
-        """A cheaper `sources_hash`, which holds only within one process."""
-        return hash(tuple(self._digests().items()))
+        """A cheaper hash, which holds only within one process.
+
+        A kind that the record does not hold counts only while changed, since new pods alter it.
+        """
+        counted = (
+            (source, c.live.digest)
+            for source, c in self.sources.items()
+            if source.kind in SOURCE_KINDS or c.state is State.CHANGED
+        )
+        return hash(tuple(counted))
 
     def digest(self, source: SourceId, content: Content | None, scope: WatchedKeys) -> str:
         return ABSENT if content is None else self.key.digest(source, content, scope)
@@ -165,14 +171,6 @@ class Comparison:
                 entries[source] = live
         return entries
 
-    def _digests(self) -> dict[SourceId, str]:
-        """A kind that the record does not hold counts only while changed: new pods alter it."""
-        return {
-            source: c.live.digest
-            for source, c in self.sources.items()
-            if source.kind in SOURCE_KINDS or c.state is State.CHANGED
-        }
-
 
 def compare(
     workload: Workload,
@@ -183,62 +181,43 @@ def compare(
 ) -> Comparison:
     """Compares the watched sources with the record. Digests under another key count as none."""
     diff = Comparison(workload, selection, key, watched, {})
-    entries = record.entries if record.key_id == key.id else {}
-    notes = record.notes.sources if record.notes.key == key.id else {}
-    sources = {}
-    for source in sorted(watched):
-        note = notes.get(source.seen_from(workload.id.namespace), NO_NOTE)
-        sources[source] = _compare_one(diff, source, entries.get(source), note)
-    return replace(diff, sources=sources)
+    record = record if record.key_id == key.id else Record()
+    return replace(diff, sources={s: _compare_one(diff, s, record) for s in sorted(watched)})
 
 
-def _compare_one(
-    diff: Comparison,
-    name: SourceId,
-    recorded: Entry | None,
-    note: SourceNote,
-) -> Compared:
-    usage, source = diff.watched[name]
-    # The notes remember a source that was unwatched for a while. If it is optional and was
-    # deleted meanwhile, that is no change.
-    if recorded is None and note.digest and (source or usage.required):
-        recorded = Entry.parse(note.digest)
+def _compare_one(diff: Comparison, name: SourceId, record: Record) -> Compared:
+    (usage, source), recorded = diff.watched[name], record.entries.get(name)
     absent = Entry(ABSENT, usage.scope)
     if source is None:
-        return Compared(_state_when_absent(usage, recorded), recorded, absent, note)
+        return Compared(_state_when_absent(usage, recorded), recorded, absent)
     if missing := tuple(k for k in usage.required_keys if k not in source.content):
-        return Compared(State.MISSING, recorded, absent, note, missing)
-
+        return Compared(State.MISSING, recorded, absent, missing)
     live = Entry(diff.digest(name, source.content, usage.scope), usage.scope)
     if name.kind not in SOURCE_KINDS:  # the record has no digest of it, so it tells by itself
-        return Compared(State.CHANGED if source.meta.rotation else State.SAME, None, live, note)
+        return Compared(State.CHANGED if source.meta.rotation else State.SAME, None, live)
     if recorded is None:
-        return Compared(State.NEW, recorded, live, note)
+        return Compared(State.NEW, recorded, live)
     if recorded == live or (
         recorded.scope != live.scope
         and recorded.digest == diff.digest(name, source.content, recorded.scope)
-        and not _has_new_key(diff, name, recorded, note)
+        and not _has_new_key(diff, name, recorded, record.key_lists.get(name))
     ):
-        return Compared(State.SAME, recorded, live, note)
-    # With no note, a source that is immutable now is taken to have been so before.
-    was_immutable = source.meta.immutable if note is NO_NOTE else note.immutable
-    if was_immutable and (note.immutable or recorded.digest not in (ABSENT, AWAITED)):
-        return Compared(State.CHANGED, recorded, live, note, is_recreated=True, differs=True)
+        return Compared(State.SAME, recorded, live)
     # The pods were made on this version, by a write for which the webhook could not read it.
     # That write set no restartAt and owed no Job, so those two still need the change.
     needs_more = diff.selection.restarts or diff.selection.options.run_on_change
-    has_it = note.version == source.meta.version and not needs_more
-    return Compared(State.NEW if has_it else State.CHANGED, recorded, live, note, differs=True)
+    has_it = record.unread.get(name) == source.meta.version and not needs_more
+    return Compared(State.NEW if has_it else State.CHANGED, recorded, live, differs=True)
 
 
-def _has_new_key(diff: Comparison, name: SourceId, recorded: Entry, note: SourceNote) -> bool:
+def _has_new_key(diff: Comparison, name: SourceId, recorded: Entry, listed: KeyList | None) -> bool:
     """Whether a key was added that the earlier key list would have selected too."""
     usage, source = diff.watched[name]
-    if note.key_list is None or recorded.scope is None or source is None:
+    if listed is None or recorded.scope is None or source is None:
         return False
     unrecorded = source.content.keys() - set(recorded.scope)
     new = [key for key in unrecorded if covers(usage.scope, (key,))]
-    return diff.matcher.may_match(note.key_list, new)
+    return diff.matcher.may_match(listed, new)
 
 
 def describe_missing(missing: Mapping[SourceId, Sequence[str]], namespace: str) -> list[str]:
@@ -262,3 +241,29 @@ def _state_when_absent(usage: SourceUsage, recorded: Entry | None) -> State:
     if recorded is None:
         return State.NEW
     return State.SAME if recorded.digest in (ABSENT, AWAITED) else State.CHANGED
+
+
+def with_entries(record: Record, diff: Comparison, entries: Mapping[SourceId, Entry]) -> Record:
+    """The record with these entries. One that takes the live digest takes its key list too."""
+    lists = {
+        s: diff.watched[s].usage.key_list
+        if entry == diff.sources[s].live
+        else record.key_lists.get(s)
+        for s, entry in entries.items()
+    }
+    is_same_key = record.key_id == diff.key.id
+    return replace(
+        record,
+        key_id=diff.key.id,
+        entries=entries,
+        key_lists={source: listed for source, listed in lists.items() if listed is not None},
+        changed=tuple(source for source in record.changed if source in entries),
+        # A version proves what the stamp was made on only beside the digest that it had.
+        versions={
+            source: version
+            for source, version in record.versions.items()
+            if is_same_key and source in entries and diff.sources[source].state is not State.NEW
+        },
+        unread={},
+        hidden=frozenset(entries.keys() - diff.named),
+    )

@@ -1,7 +1,12 @@
 """Keyed digests and stamps. Stored objects depend on every byte of these encodings."""
 
+import base64
 import hmac
+import zlib
 from collections.abc import Iterable, Mapping
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
 from restamp.model.source import Content, SourceId, WatchedKeys
 
@@ -43,6 +48,19 @@ class Key:
         for source, digest in sorted(digests.items()):
             parts += (part.encode() for part in (*source, digest))
         return self._mac(parts)[:_DIGEST_BYTES].hex()
+
+    def seal(self, text: str) -> str:
+        """Encrypts. The same text gives the same result, so an unchanged record is no write."""
+        sealed = AESSIV(self._mac([b"seal"])).encrypt(zlib.compress(text.encode()), None)
+        return base64.b64encode(sealed).decode()
+
+    def unseal(self, sealed: str) -> str:
+        """Raises ValueError unless this key has sealed it."""
+        try:
+            packed = AESSIV(self._mac([b"seal"])).decrypt(base64.b64decode(sealed), None)
+        except InvalidTag:
+            raise ValueError("it was not sealed under this key") from None
+        return zlib.decompress(packed).decode()
 
     def _mac(self, parts: Iterable[bytes]) -> bytes:
         message = b"".join(len(part).to_bytes(4) + part for part in parts)

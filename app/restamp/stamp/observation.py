@@ -3,22 +3,23 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from restamp.model.conditions import Condition, StatusReason
 from restamp.model.kind import Phase, Progress
 from restamp.model.options import NamespaceOptions, SourceOptions
-from restamp.model.source import KeyList, SourceId, SourceMeta, WatchedKeys
+from restamp.model.source import SourceId, SourceMeta, WatchedKeys
 from restamp.model.text import listing
 from restamp.model.workload import Workload
 from restamp.selection.rules import Selection
 from restamp.selection.sources import SourceChoice
 from restamp.stamp.compare import Comparison, WatchedSource
-from restamp.stamp.record import Entry, Record
+from restamp.stamp.record import Record
+from restamp.stamp.state import NO_STATE, Replacement, WorkloadState
 
 # The watcher's own actions. A feature names its own. Each has a back-off of its own, and is a
 # label of the metric of touches.
-READ, ROLL, RECORD, NOTE = "read", "roll", "record", "note"
+READ, ROLL, RECORD = "read", "roll", "record"
 
 
 class StepKind(IntEnum):
@@ -30,7 +31,6 @@ class StepKind(IntEnum):
     ROLLOUT = auto()
     REPLACES_PODS = auto()
     # The rest replace no pod, and wait for nothing.
-    BEFORE_RECORDING = auto()
     RECORDING = auto()
     AFTER_RECORDING = auto()
 
@@ -56,16 +56,6 @@ class StandingWarning(NamedTuple):
     occurrence: str
 
 
-class Unwatched(NamedTuple):
-    """Sources that the workload's own settings ask for, and something else keeps it from."""
-
-    # All of them: their own annotations, or restamp's flags, leave them out.
-    sources: Collection[SourceId] = ()
-    # Those that lack only a mark such as `restamp.dev/trigger`, with the entry they would have.
-    unmarked: Mapping[SourceId, Entry] = {}
-    key_lists: Mapping[SourceId, KeyList | None] = {}
-
-
 # Given the time, returns why a config change must wait, or None.
 HoldRule = Callable[["Observation", float], Condition | None]
 
@@ -82,6 +72,7 @@ class Observation:
     # Why restamp does not follow its sources.
     unmanaged: Condition | None = None
     selection: Selection = field(default_factory=Selection)
+    state: WorkloadState = NO_STATE
 
     # What was read. Only the server has these.
     namespace: NamespaceOptions = field(default_factory=NamespaceOptions)
@@ -89,31 +80,30 @@ class Observation:
     choices: Mapping[SourceId, SourceChoice] = field(default_factory=dict)
     metas: Mapping[SourceId, SourceMeta | None] = field(default_factory=dict)
     watched: Mapping[SourceId, WatchedSource] = field(default_factory=dict)
-    unwatched: Unwatched = field(default_factory=Unwatched)
     diff: Comparison | None = None
 
-    # What the comparison found. A command has these from the server's explanation.
+    # What the comparison found. A command has these from the WorkloadStatus.
     changed: Mapping[SourceId, SourceOptions] = field(default_factory=dict)
     # With the keys that each lacks, if the source itself exists.
     missing: Mapping[SourceId, Sequence[str]] = field(default_factory=dict)
-    # The keys that key lists select now. The record lacks those that are new.
-    listed_keys: Mapping[SourceId, WatchedKeys] = field(default_factory=dict)
+    # The keys that count now, of each watched source.
+    keys: Mapping[SourceId, WatchedKeys] = field(default_factory=dict)
     # The sources whose recorded content a rollback took away from the pods.
     rejected: Collection[SourceId] = ()
 
     # What the watcher adds.
     holds: Sequence[HoldRule] = ()
-    # The changed sources that the record does not show: only a pod has old content of them.
-    stale_in_pods: Sequence[SourceId] = ()
+    replacement: Replacement | None = None
+    # The changed sources that the record does not show, since only the watcher knows of them.
+    unrecorded: Sequence[SourceId] = ()
     # What else is wrong with its pods, or cannot be proved of them.
     of_pods: Condition | None = None
     # Sources of which a pod has old content, whether or not they are watched.
     old_unwatched: Sequence[SourceId] = ()
-    # By the wall clock: it must not roll before this, and its pods' answers may change then.
+    # By the wall clock: it must not roll before this, and the verdict may change by itself then.
     not_before: float = 0
-    pods_change_at: float | None = None
+    changes_at: float | None = None
     needs_recording: bool = False
-    notes_due_in: float | None = None
     settles_in: float = 0
     stale_since: float | None = None
     # The field managers that have lately written the changed sources.
@@ -128,6 +118,8 @@ class Observation:
     # What features add.
     steps: Sequence[Step] = ()
     standing_warnings: Sequence[StandingWarning] = ()
+    # Warnings that only `explain` shows.
+    notices: Sequence[str] = ()
     # Reasons why the pods may have old config although the record agrees.
     unknown: Sequence[Condition] = ()
     # The sources with whose live value the last rollout is being verified.
@@ -138,6 +130,11 @@ class Observation:
     least_settle: float = 0
     # The annotations of the objects that the changed sources are made from.
     made_from: Sequence[Mapping[str, str]] = ()
+    # The versions of those objects, for each watched source.
+    inputs: Mapping[SourceId, str] = field(default_factory=dict)
+    # By source, the names of its copies that exist. And whether rollback is armed, in words.
+    copies: Mapping[SourceId, str] = field(default_factory=dict)
+    rollback: str | None = None
     # A watched source is about to be rewritten, or its pods are about to be known.
     expects_write: bool = False
 
@@ -148,17 +145,24 @@ class Observation:
     # Seconds until an unfinished rollout counts as failed.
     deadline_in: float | None = None
 
-    # What a command adds.
-    # False if the webhook could not be asked. Then the last Event is all there is to go by.
-    is_verified: bool = True
-    last_event: Condition | None = None
-    # For each output of a failing ConfigTemplate: which template, and why.
-    unrendered: Mapping[SourceId, str] = field(default_factory=dict)
-
     @property
     def is_opted_out(self) -> bool:
         """By its settings. One that is past a limit, or has a newer record, keeps its record."""
         return self.unmanaged is not None and self.unmanaged.reason == StatusReason.UNMANAGED
+
+    @property
+    def differs_only_in_config(self) -> bool:
+        """Whether only config has changed since the last stable and healthy revision."""
+        rollout = self.record.rollout
+        return self.state.from_stable and rollout is not None and not rollout.superseded
+
+    def with_state(self, **changes: Any) -> "Observation":
+        is_same = all(getattr(self.state, name) == value for name, value in changes.items())
+        return self if is_same else replace(self, state=replace(self.state, **changes))
+
+    def with_timer(self, time: float | None) -> "Observation":
+        soonest = min(filter(None, (time, self.changes_at)), default=None)
+        return self if soonest == self.changes_at else replace(self, changes_at=soonest)
 
     def with_steps(self, steps: Sequence[Step]) -> "Observation":
         return replace(self, steps=(*self.steps, *steps)) if steps else self

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from restamp.model import names
@@ -13,9 +14,9 @@ from restamp.model.objects import (
     patched,
     set_annotations,
 )
-from restamp.stamp.notes import encode_notes, for_a_pod
-from restamp.stamp.record import Record, encode_record
+from restamp.stamp.record import Record
 from restamp.stamp.request import WarningCode
+from restamp.stamp.stored import encode_record
 from restamp.stamp.write import Write, WriteKind
 
 # Controllers add annotations of their own, over 2 KiB for a Deployment, and fail without room.
@@ -31,18 +32,12 @@ class Outcome(NamedTuple):
     """The annotations that the workload should have. None is an absent one."""
 
     stamp: str | None
-    record: str | None = None
-    notes: str | None = None
+    # The text of a record that stays as it is stored, or a new one.
+    record: str | Record | None = None
     cause: str | None = None
     copies: str | None = None
     restart: Sequence[Json] = ()
     warnings: tuple[str, ...] = ()
-
-    def with_record(self, write: Write, record: Record) -> "Outcome":
-        """Encodes the record. Set the stamp before this, since the notes name it."""
-        key, notes = write.workload.id, record.notes.model_copy(update={"stamp": self.stamp})
-        encoded = encode_notes(notes if key.kind.template_path else for_a_pod(notes))
-        return self._replace(record=encode_record(record, key.namespace), notes=encoded)
 
 
 def keep_stored(write: Write) -> Outcome:
@@ -58,7 +53,7 @@ def keep_stored(write: Write) -> Outcome:
     cause = write.old_cause if is_ours and write.kind is not WriteKind.TEMPLATE else None
     # Old copies may lack keys that a new template uses, so its pods get the live sources.
     copies = None if write.kind is WriteKind.TEMPLATE else write.old_copies
-    return Outcome(write.old_stamp, write.old_record, write.old_notes, cause, copies)
+    return Outcome(write.old_stamp, write.old_record, cause, copies)
 
 
 def as_decision(write: Write, outcome: Outcome, warnings: list[str]) -> Decision:
@@ -66,10 +61,13 @@ def as_decision(write: Write, outcome: Outcome, warnings: list[str]) -> Decision
 
     The stamp and the record move together or not at all, or a change would be lost or rolled twice.
     """
-    for attempt in (outcome, outcome._replace(notes=None)):
-        with suppress(AnnotationsTooLargeError):
-            return Decision(_patch(write, attempt), warnings)
-    unmoved = keep_stored(write)._replace(notes=None)
+    with suppress(AnnotationsTooLargeError):
+        return Decision(_patch(write, outcome), warnings)
+    with suppress(AnnotationsTooLargeError):
+        if isinstance(outcome.record, Record):
+            shorter = replace(outcome.record, versions={}, unread={}, changed=())
+            return Decision(_patch(write, outcome._replace(record=shorter)), warnings)
+    unmoved = keep_stored(write)
     for attempt in (unmoved, unmoved._replace(record=None, cause=None)):
         with suppress(AnnotationsTooLargeError):
             return Decision(_patch(write, attempt), [WarningCode.TOO_LARGE])
@@ -77,7 +75,9 @@ def as_decision(write: Write, outcome: Outcome, warnings: list[str]) -> Decision
 
 
 def _patch(write: Write, outcome: Outcome) -> list[Json]:
-    own = {names.RECORD: outcome.record, names.NOTES: outcome.notes}
+    # The notes of release 0.2 go with the record that they were written beside.
+    notes = write.old_notes if isinstance(outcome.record, str) else None
+    own = {names.RECORD: _encoded(write, outcome), names.NOTES: notes}
     present = annotations(write.new)
     if present.get(names.CHANGE_CAUSE, names.CAUSE_PREFIX).startswith(names.CAUSE_PREFIX):
         own[names.CHANGE_CAUSE] = outcome.cause
@@ -95,3 +95,14 @@ def _patch(write: Write, outcome: Outcome) -> list[Json]:
         result = patched(write.new, patch)
         patch += write.workload.id.kind.keep_valid(write.old, result) if write.old else []
     return patch
+
+
+def _encoded(write: Write, outcome: Outcome) -> str | None:
+    if not isinstance(record := outcome.record, Record):
+        return record
+    kind, namespace, _ = write.workload.id
+    if kind.template_path:
+        return encode_record(record, namespace, outcome.stamp, write.key)
+    # An operator's pods that are alike get the same record, so they are judged once.
+    of_a_pod = Record(record.key_id, record.entries, record.key_lists, hidden=record.hidden)
+    return encode_record(of_a_pod, namespace, None, write.key)

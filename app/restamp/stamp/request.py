@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum
 
 from restamp.model.source import SourceId
-from restamp.model.text import one_line
 from restamp.model.workload import Workload
-from restamp.stamp.record import Record, record_or_empty
+from restamp.stamp.record import Record
+from restamp.stamp.stored import record_or_empty
 
 WARNING_PREFIX = "restamp: "
-_JOB_STARTED, _DELIVERED, _STAGED = "restamp-ran-", "restamp-has-", "restamp-stage-"
+_DELIVERED, _STAGED, _ROLL_BACK = "restamp-has-", "restamp-stage-", "restamp-rollback-"
 _REFRESH, _FORCED_REFRESH = "restamp-refresh-", "restamp-force-refresh-"
-_VERIFIED = "restamp-tried-"
 _LONGEST_MANAGER = 128
 
 
@@ -24,26 +23,15 @@ class TouchRequest(Enum):
     # A rolling touch that passes a freeze.
     FORCE = "restamp-force"
     RECORD = "restamp"
-    ROLLBACK = "restamp-rollback"
-    EXPLAIN = "restamp-explain"
+    # In a dry run: show that the webhook is reached.
+    PROBE = "restamp-probe"
     # `kubectl rollout undo` names no field manager.
     UNNAMED = ""
 
 
 @dataclass(frozen=True)
-class JobStarted:
-    """The Job that a workload owed for this stamp exists."""
-
-    stamp: str
-
-    @property
-    def value(self) -> str:
-        return _JOB_STARTED + self.stamp
-
-
-@dataclass(frozen=True)
 class Refresh:
-    """Roll although the record agrees, because a pod has old content of this source."""
+    """Roll although the record agrees, because the pods lack a change of this source."""
 
     # Names the stamp and the rollout that it replaces, so that a repeat rolls nothing.
     replaces: str
@@ -106,27 +94,26 @@ class Staged:
 
 
 @dataclass(frozen=True)
-class VerificationResult:
-    """The verification with this id has ended: with this crash, or with none as good."""
+class RollBack:
+    """Go back to the revision with this stamp."""
 
-    verification: str
-    crash: str = ""
+    # As in `Refresh`.
+    replaces: str
+    stamp: str
 
     @property
     def value(self) -> str:
-        crash = one_line(self.crash).encode("ascii", "replace").decode()
-        return f"{_VERIFIED}{self.verification} {crash}"[:_LONGEST_MANAGER].rstrip()
+        return f"{_ROLL_BACK}{self.replaces}:{self.stamp}"[:_LONGEST_MANAGER]
 
 
-AnyTouchRequest = TouchRequest | JobStarted | Refresh | Delivered | Staged | VerificationResult
+AnyTouchRequest = TouchRequest | Refresh | Delivered | Staged | RollBack
 _REQUESTS = {request.value: request for request in TouchRequest}
 _BY_PREFIX: dict[str, Callable[[str], AnyTouchRequest]] = {
-    _JOB_STARTED: JobStarted,
     _REFRESH: lambda rest: Refresh.parse(rest, is_forced=False),
     _FORCED_REFRESH: lambda rest: Refresh.parse(rest, is_forced=True),
     _DELIVERED: Delivered,
     _STAGED: Staged,
-    _VERIFIED: lambda rest: VerificationResult(*rest.split(" ", 1)),
+    _ROLL_BACK: lambda rest: RollBack(*rest.partition(":")[::2]),
 }
 
 
@@ -142,7 +129,7 @@ def plain(request: AnyTouchRequest | None) -> AnyTouchRequest | None:
     """The basic request of which this one is a variant: ROLL, RECORD, or itself."""
     if request is TouchRequest.FORCE or isinstance(request, Refresh | Staged):
         return TouchRequest.ROLL
-    return TouchRequest.RECORD if isinstance(request, Delivered | VerificationResult) else request
+    return TouchRequest.RECORD if isinstance(request, Delivered) else request
 
 
 def staged_hash(request: AnyTouchRequest | None) -> str:

@@ -6,11 +6,20 @@ from functools import cached_property
 
 from restamp.model import names
 from restamp.model.installation import InstallSettings
-from restamp.model.kind import Progress, WorkloadKind
+from restamp.model.kind import WorkloadKind
 from restamp.model.objects import Json, annotations, count_values, mapping, without_annotations
 from restamp.model.workload import read_workload
-from restamp.stamp.record import Record, load_record
-from restamp.stamp.request import Refresh, TouchRequest, parse_request, plain
+from restamp.stamp.digest import Key
+from restamp.stamp.record import Record
+from restamp.stamp.request import (
+    Refresh,
+    RollBack,
+    TouchRequest,
+    last_rollout_id,
+    parse_request,
+    plain,
+)
+from restamp.stamp.stored import load_record, unsealed
 
 _OURS = (names.STAMP, names.COPIES)
 _LISTS = tuple(names.PREFIX + verb for verb in ("include-", "extra-", "exclude-"))
@@ -38,10 +47,11 @@ class Write:
         old: Json | None,
         new: Json,
         install: InstallSettings,
+        key: Key,
         manager: str = "",
         user: str = "",
     ) -> None:
-        self.old, self.new, self.user = old, new, user
+        self.old, self.new, self.key, self.user = old, new, key, user
         self.asked = parse_request(manager)
         self.request = plain(self.asked)
         self.workload = read_workload(kind, namespace, new, install)
@@ -72,10 +82,14 @@ class Write:
 
     @cached_property
     def record(self) -> Record | None:
-        """The stored record, with its notes. None if its format is newer."""
-        namespace = self.workload.id.namespace
-        record = load_record(namespace, self.old_record, self.old_notes, self.old_stamp)
+        """The stored record. None if its format is newer."""
+        encoded = unsealed(self.old_record, self.key)
+        record = load_record(self.workload.id.namespace, encoded, self.old_notes, self.old_stamp)
         return record or (Record() if self.kind is WriteKind.CREATE else None)
+
+    def is_about_stored(self, request: Refresh | RollBack) -> bool:
+        """False if the pods have been rolled since the sender looked at them."""
+        return request.replaces == last_rollout_id(self.old_stamp, self.record or Record())
 
     @property
     def is_ours(self) -> bool:
@@ -92,22 +106,14 @@ class Write:
     @property
     def may_roll_back(self) -> bool:
         """Whether it may be an undo or a rollback touch. An apply of an old manifest is neither."""
-        if self.request is TouchRequest.ROLLBACK:
-            return self.kind is WriteKind.OTHER
+        if isinstance(self.asked, RollBack):
+            return self.kind is WriteKind.OTHER and self.is_about_stored(self.asked)
         if self.request is not TouchRequest.UNNAMED or not self.workload.copies:
             return False
         is_rewound = (
             self.workload.stamp != self.old_stamp or self.workload.copies != self.old_copies
         )
         return self.kind is WriteKind.TEMPLATE or (is_rewound and self.kind is WriteKind.OTHER)
-
-    @property
-    def last_progress(self) -> Progress:
-        """The progress as the controller last reported it, even if the status lags."""
-        status = mapping(self.new, "status")
-        seen = {**mapping(self.new, "metadata"), "generation": status.get("observedGeneration")}
-        obj = self.new | {"metadata": seen}
-        return self.workload.id.kind.progress(obj, mapping(obj, "spec"), status)
 
 
 def _key_lists(own: Mapping[str, str]) -> set[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""The one verdict on a workload. The watcher, `status`, `plan`, `wait` and `roll` all ask here."""
+"""The one verdict on a workload. The watcher acts on it, and `plan` predicts by it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,7 +8,7 @@ from restamp.model.conditions import HOLDS, REASONS, Condition, Reason, StatusRe
 from restamp.model.kind import Phase
 from restamp.model.text import listing
 from restamp.stamp.compare import describe_missing
-from restamp.stamp.observation import NOTE, RECORD, ROLL, Observation, Step, StepKind
+from restamp.stamp.observation import RECORD, ROLL, Observation, Step, StepKind
 from restamp.watcher.holds import holds_on
 
 # Timers run on the monotonic clock, and holds end by the wall clock.
@@ -52,13 +52,9 @@ def evaluate(observation: Observation, now: float) -> Verdict:
         event = next(filter(None, (_outcome_event(observation, c) for c in outcomes)), None)
 
     timers = [observation.settles_in, observation.deadline_in, *(step.due_in for step in steps)]
-    timers.append(observation.pods_change_at and observation.pods_change_at - now)
+    timers.append(observation.changes_at and observation.changes_at - now)
     if blocks and blocks[0].until and not is_settling:
         timers.append(min(blocks[0].until - now, _LONGEST_WAIT))
-    # The notes are written when there is nothing else to do.
-    if action is None and (due_in := observation.notes_due_in) is not None:
-        action = NOTE if due_in <= 0 else None
-        timers.append(due_in)
     requeue_after = min((timer for timer in timers if timer and timer > 0), default=None)
     return Verdict(conditions, action, requeue_after, event, is_conclusive)
 
@@ -102,12 +98,6 @@ def _outcomes(observation: Observation) -> Iterator[Condition]:
         yield Condition(StatusReason.SOURCE_CHANGED, message, sources=tuple(observation.changed))
     if observation.pinned:
         yield Condition(Reason.PINNED, observation.pinned)
-    if (
-        not observation.is_verified
-        and observation.last_event
-        and observation.last_event.reason != Reason.PINNED
-    ):
-        yield observation.last_event
     phase = observation.progress.phase
     if phase not in (Phase.ROLLING, Phase.FAILED):
         yield from observation.unknown
@@ -116,12 +106,6 @@ def _outcomes(observation: Observation) -> Iterator[Condition]:
     ):
         reason = StatusReason.BAKING if observation.progress.is_baking else _PHASES[phase]
         yield Condition(reason, observation.progress.detail)
-    for output, why in observation.unrendered.items():
-        message = f"{observation.named([output])} waits for {why}"
-        yield Condition(StatusReason.TEMPLATE_FAILING, message, sources=(output,))
-    if not observation.is_verified:
-        message = "restamp could not be asked whether its config is current; run restamp doctor"
-        yield Condition(StatusReason.UNVERIFIED, message)
     if observation.of_pods and not observation.changed:
         yield observation.of_pods
 

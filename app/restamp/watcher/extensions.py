@@ -1,8 +1,10 @@
 """How features join the watcher. `server/replica.py` lists those that do."""
 
+from collections.abc import Awaitable, Callable
 from typing import Protocol
 
 from restamp.cache.views import View
+from restamp.model.source import SourceId
 from restamp.model.workload import WorkloadId
 from restamp.stamp.observation import Observation
 
@@ -12,25 +14,19 @@ class Extension(Protocol):
         """Adds what the feature knows of the workload. It may read, and so raise ApiError."""
 
 
-class StepOwner(Protocol):
-    @property
-    def action(self) -> str:
-        """The action that its steps name."""
-
-    def plan(self, observation: Observation) -> Observation:
-        """Adds the steps that it has for the workload. It sees what earlier owners have added."""
-
-    async def run(self, observation: Observation) -> float | None:
-        """Takes the step. Returns the seconds until the next reconcile, or raises RetryError."""
-
-    def forget(self, key: WorkloadId) -> None:
-        """The workload is gone, or no longer in a labelled namespace."""
+# Brings its part of the workload's state up to date, or adds its steps. It does no I/O.
+Rule = Callable[[Observation, float], Observation]
+# Takes a step. Returns the seconds until the next reconcile, or raises RetryError.
+Action = Callable[[Observation], Awaitable[float | None]]
 
 
 class OtherReconciler(Protocol):
     """Reconciles consumers of sources that are not workloads, from the watcher's queue."""
 
     def consumers(self, namespace: str = "") -> list[WorkloadId]: ...
+
+    def named_by(self, key: WorkloadId) -> set[SourceId]:
+        """The sources that it may watch, as far as that is known with no read."""
 
     def handles(self, key: WorkloadId) -> bool: ...
 

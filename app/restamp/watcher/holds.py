@@ -9,7 +9,7 @@ from restamp.model.options import SOURCE_PACING
 from restamp.model.text import listing, quoted
 from restamp.model.times import format_duration
 from restamp.stamp.observation import Observation
-from restamp.stamp.record import follows_delay, is_only_a_probe, pause_after
+from restamp.watcher.flapping import follows_delay, is_only_a_probe, pause_after
 
 _LONGEST_REASON = 200
 _OWN = [names.PREFIX + n for n in ("hold", "settle", "min-interval", "window", "bake", "order")]
@@ -69,15 +69,15 @@ def held_source(observation: Observation, now: float) -> Condition | None:
 
 def canary(observation: Observation, now: float) -> Condition | None:
     """During a canary, a new stamp would restart its steps and could revive an aborted image."""
-    is_harmless = observation.selection.restarts or observation.record.differs_only_in_config
+    is_harmless = observation.selection.restarts or observation.differs_only_in_config
     if observation.progress.canary and not is_harmless:
         return held(Reason.CANARY, f"because {observation.progress.canary}")
     return None
 
 
 def flapping(observation: Observation, now: float) -> Condition | None:
-    last = observation.record.rollout
-    if not (last and last.flaps and follows_delay(last, observation.stale_since or now, now)):
+    last = observation.state.flaps
+    if not (last and last.count and follows_delay(last, observation.stale_since or now, now)):
         return None
     until = last.time + pause_after(last)
     if is_only_a_probe(last):  # nothing is known to be wrong, so no Event reports it
@@ -91,7 +91,9 @@ def pause_period(observation: Observation, now: float) -> Condition | None:
     if not (period := observation.selection.pause_period):
         return None
     why = f"for Reloader's pause-period of {period.written}"
-    return _until(Reason.PAUSE_PERIOD, why, (observation.stale_since or now) + period.seconds, now)
+    if observation.stale_since is None:  # it would begin with a change
+        return held(Reason.PAUSE_PERIOD, why) if period.seconds else None
+    return _until(Reason.PAUSE_PERIOD, why, observation.stale_since + period.seconds, now)
 
 
 def min_interval(observation: Observation, now: float) -> Condition | None:
@@ -113,3 +115,11 @@ def window(observation: Observation, now: float) -> Condition | None:
 
 def waits_for_turn(observation: Observation, now: float) -> Condition | None:
     return observation.waits_for_turn
+
+
+def would_hold(observation: Observation, now: float) -> list[Condition]:
+    """What would hold a change that was made now, whichever source it came from."""
+    if observation.changed or observation.is_rejected or observation.rejected:
+        unchanged = replace(observation, changed={}, is_rejected=False, rejected=(), diff=None)
+        observation = replace(unchanged, waits_for_turn=None)
+    return holds_on(observation, now)

@@ -6,6 +6,7 @@ from restamp.cache.histories import Histories
 from restamp.cache.observe import Observer, unwatched_missing
 from restamp.cache.views import View
 from restamp.evidence.delivery import (
+    Judged,
     Run,
     Watch,
     condition_of_pods,
@@ -15,6 +16,7 @@ from restamp.evidence.delivery import (
     not_new,
 )
 from restamp.evidence.history import History
+from restamp.evidence.lapses import lapses_end, next_lapses
 from restamp.evidence.readers import readers_in, uses_by_source
 from restamp.evidence.rule import MARGIN, Has
 from restamp.model.conditions import Condition, StatusReason
@@ -29,8 +31,10 @@ from restamp.stamp.compare import Comparison, State, WatchedSource
 from restamp.stamp.observation import Observation, Step, StepKind
 from restamp.stamp.record import Record
 from restamp.stamp.request import Delivered
+from restamp.stamp.state import Lapse
+from restamp.stamp.stored import unsealed
 from restamp.watcher.touch import touch
-from restamp.watcher.workload_statuses import Watched, WorkloadStatuses
+from restamp.watcher.workload_statuses import WorkloadStatuses
 
 # Pods that no stamp vouches for are provably new only if they are made this long after the change.
 _PROVABLY_AFTER = MARGIN + 2
@@ -60,7 +64,7 @@ class PodCheck:
         for source, references in by_source(workload.references).items():
             self._histories.track(source, keys_read(references))
         if diff is None:
-            self._statuses.watches(workload, {})
+            self._statuses.watches(workload, 0, {})
             self.forget(workload.id)
             return observation
         is_known = self._cluster.pods.is_known(workload.id.namespace)
@@ -80,20 +84,29 @@ class PodCheck:
             if source not in diff.sources or diff.sources[source].state in (State.SAME, State.NEW)
         ]
         histories = {source: watch.history for source, watch in watches.items()}
-        spares = not stale and is_spared(diff, record, pods if is_known else None, histories, now)
+        lapses = self._lapses(observation, diff, pods, judged, now)
+        stale = sorted({*stale, *(lapses.keys() & diff.watched.keys() - {*diff.changed})})
+        verification = observation.state.verification
+        is_unproven = verification is not None and verification.is_unproven
+        known = pods if is_known else None
+        spares = not stale and is_spared(diff, record, known, histories, is_unproven, now)
         of_pods = self._unproven(observation, is_known, unread) or condition_of_pods(
             workload, record, judged
         )
-        times = [each.answer.until for each in judged]
+        times = [*(each.answer.until for each in judged), lapses_end(lapses)]
         is_all_clear = not diff.changed and (not of_pods or of_pods.reason == StatusReason.ADOPTED)
         if is_all_clear and await self._may_miss_a_start(workload, pods, list(watches.values())):
             of_pods, times = _NOT_KNOWN, [now + _ASK_AGAIN_AFTER]
+        here = workload.id.namespace
         observation = replace(
-            observation,
+            observation.with_state(
+                lapses={source.seen_from(here): lapse for source, lapse in lapses.items()} or None,
+                recreated=tuple(source.seen_from(here) for source in diff.recreated),
+            ),
             steps=[Step(self.action, StepKind.BEFORE_HOLDS)] if spares else (),
             of_pods=of_pods,
             old_unwatched=self._old_unwatched(observation, pods, now),
-            pods_change_at=min(filter(None, times), default=None),
+            changes_at=min(filter(None, times), default=None),
             # Its pods may have the change, so do not roll it just before they are known.
             expects_write=self._cluster.pods.is_enabled and not is_known,
         )
@@ -112,6 +125,20 @@ class PodCheck:
         request = Delivered(observation.diff.sources_hash())
         await touch(self._observer, observation.workload, self.action, request)
         return 0
+
+    def _lapses(
+        self,
+        observation: Observation,
+        diff: Comparison,
+        pods: list[Pod],
+        judged: list[Judged],
+        now: float,
+    ) -> dict[SourceId, Lapse]:
+        """Without the changes that every pod is known to have."""
+        lapses = next_lapses(observation, diff, self._histories.get, now)
+        has_started = pods and all(c.started is not None for pod in pods for c in pod.containers)
+        lacking = {each.source for each in judged} if has_started else diff.watched.keys()
+        return {s: lapse for s, lapse in lapses.items() if s in lacking or s not in diff.watched}
 
     async def _may_miss_a_start(
         self, workload: Workload, pods: list[Pod], watches: list[Watch]
@@ -173,8 +200,9 @@ class PodCheck:
         created = parse_timestamp(workload.created, 0)
         if self._histories.was_down_for(workload.id.namespace, created):
             began = began if self._statuses.knows(workload) else created
-        wanted = {s: Watched.of(keys[s], began, histories.get(s)) for s in keys}
-        since = self._statuses.watches(workload, wanted)
+        since = self._statuses.watches(
+            workload, began, {s: (keys[s], histories.get(s)) for s in keys}
+        )
         watches = {s: Watch(history, keys[s], since[s]) for s, history in histories.items()}
         return watches, [source for source in keys if source not in histories]
 
@@ -187,7 +215,7 @@ class PodCheck:
         missing = await unwatched_missing(diff, self._cluster.install.source_kinds, view)
         return replace(
             observation,
-            stale_in_pods=stale,
+            unrecorded=(*observation.unrecorded, *stale),
             changed=dict(sorted({**observation.changed, **options}.items())),
             missing={**observation.missing, **missing},
         )
@@ -214,5 +242,8 @@ class PodCheck:
             for source in {s for pod in pods for s in uses_by_source(pod)} - whole
             if (history := self._histories.get(source)) and history.last_change(None)
         }
-        readers = (r for pod in pods for r in readers_in(pod, workload, options, changed, {}, now))
-        return sorted({r.source for r in readers if r.answer.has is Has.OLD}) if changed else []
+        if not changed:
+            return []
+        opened = replace(workload, record=unsealed(workload.record, self._observer.key()))
+        readers = (r for pod in pods for r in readers_in(pod, opened, options, changed, {}, now))
+        return sorted({r.source for r in readers if r.answer.has is Has.OLD})

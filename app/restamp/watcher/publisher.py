@@ -15,7 +15,7 @@ from restamp.watcher.source_statuses import SourceStatuses
 from restamp.watcher.workload_statuses import WorkloadStatuses
 
 _SWEEP_EVERY = 120.0
-_CHECK_EVERY = 1.0
+_CHECK_EVERY = 0.5
 # After a start, statuses wait at most this long for the pods to be listed and judged.
 _LONGEST_START = 600.0
 
@@ -30,6 +30,10 @@ class Publisher:
         self._writers = (self.sources.writer, self.workloads.writer)
         # Each gives sources that are in use although no workload or pod names them.
         self.also_named: list[Callable[[], Iterable[SourceId]]] = []
+        # Gives the consumers that are not workloads.
+        self.others: Callable[[], list[WorkloadId]] = list
+        # Each gives the time of the oldest work that must be done before a reconcile.
+        self.earlier_work: list[Callable[[], float]] = []
         election.listeners.append(self._leadership_changed)
 
     async def start(self, may_write: bool) -> None:
@@ -54,7 +58,7 @@ class Publisher:
     async def flush(self, reconciles: WorkQueue[WorkloadId] | None = None) -> None:
         """Returns once all that has been asked for so far is written."""
         stages = [self.histories.controller.queue.oldest, self.sources.oldest_unwritten]
-        stages += [reconciles.oldest] if reconciles is not None else []
+        stages += [*self.earlier_work, reconciles.oldest] if reconciles is not None else []
         stages += [writer.controller.queue.oldest for writer in self._writers]
         await _until_done(stages)
 
@@ -85,7 +89,7 @@ class Publisher:
             named = [r.source for w in self._cluster.workloads.all() for r in w.references]
             named += self.workloads.watched_sources()
             self.sources.sweep([*named, *(s for more in self.also_named for s in more())])
-            self.workloads.sweep()
+            self.workloads.sweep(self.others())
 
     def _is_leader(self) -> bool:
         return self._election.is_leader
@@ -93,7 +97,7 @@ class Publisher:
     def _leadership_changed(self) -> None:
         if self._is_leader():
             self.sources.leadership_changed()
-            self.workloads.sweep()
+            self.workloads.sweep(self.others())
 
 
 async def _until_done(stages: Iterable[Callable[[], float]]) -> None:

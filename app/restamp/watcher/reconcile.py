@@ -8,32 +8,32 @@ from restamp.cache.views import CachedView, ReverseIndex
 from restamp.errors import ApiError
 from restamp.kube.queue import Pace
 from restamp.model.conditions import HOLDS, Condition, Reason
+from restamp.model.names import PROVIDER_CLASS
 from restamp.model.options import NamespaceOptions
+from restamp.model.source import SourceId
 from restamp.model.workload import Workload, WorkloadId
+from restamp.selection.rules import Selection
 from restamp.selection.select import only_observes
-from restamp.stamp.decision import needs_recording
-from restamp.stamp.observation import NOTE, READ, RECORD, ROLL, Observation
+from restamp.selection.sources import may_watch
+from restamp.selection.warnings import about_opting_in
+from restamp.stamp.causes import described
+from restamp.stamp.copies import pin_message
+from restamp.stamp.observation import READ, RECORD, ROLL, Observation
 from restamp.stamp.request import Refresh, TouchRequest, staged_hash
+from restamp.stamp.state import WorkloadState
+from restamp.stamp.stored import record_or_empty
 from restamp.watcher.evaluate import Verdict, evaluate
-from restamp.watcher.extensions import Extension, StepOwner
-from restamp.watcher.holds import holds_on, written_by
+from restamp.watcher.extensions import Action, Extension, Rule
+from restamp.watcher.holds import written_by
 from restamp.watcher.pods import PodCheck
+from restamp.watcher.replacements import RECENT, as_seen, with_cause, with_replacement
 from restamp.watcher.report import Reporter
 from restamp.watcher.retries import RetryError, cannot
 from restamp.watcher.scheduling import Scheduler
 from restamp.watcher.settings import WatcherSettings
 from restamp.watcher.timing import ReconcileState
-from restamp.watcher.touch import reread, touch
+from restamp.watcher.touch import needs_recording, reread, touch
 from restamp.watcher.workload_statuses import WorkloadStatuses
-
-
-@dataclass
-class Standing:
-    """For the commands: what the watcher is waiting for, and what would hold a change made now."""
-
-    stale_since: float | None = None
-    waiting: Condition | None = None
-    would_hold: list[Condition] = field(default_factory=list)
 
 
 @dataclass
@@ -47,12 +47,18 @@ class Reconciler:
     pods: PodCheck
     statuses: WorkloadStatuses
     is_leader: Callable[[], bool]
+    # What features add, in the order in which a reconcile calls it.
+    state_rules: list[Rule] = field(default_factory=list)
     extensions: list[Extension] = field(default_factory=list)
-    step_owners: list[StepOwner] = field(default_factory=list)
+    step_rules: list[Rule] = field(default_factory=list)
+    actions: dict[str, Action] = field(default_factory=dict)
+    # Each is told a workload that is gone, or no longer in a labelled namespace.
+    on_gone: list[Callable[[WorkloadId], None]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._cluster, self._clock = self.observer.cluster, self.observer.cluster.clock
         self._states: dict[WorkloadId, ReconcileState] = {}
+        self.actions[self.pods.action] = self.pods.run
         metrics = self._cluster.metrics
         metrics.workloads.set_function(lambda: len(self._managed()))
         metrics.observed.set_function(lambda: sum(map(self.reporter.is_observed, self._managed())))
@@ -76,44 +82,47 @@ class Reconciler:
         except ApiError as error:
             return self._read_failed(workload, namespace, state, error)
 
-        self._report_warnings(observation)
+        notices = self._report_warnings(observation)
         observation = self.scheduler.with_turn(self._plan(observation, state))
         verdict = evaluate(observation, self._clock.now())
         self._report(observation, verdict, state)
-        self.statuses.report(observation, verdict)
+        self.statuses.keep(workload, as_seen(observation, self.observer.key()).state)
+        self.statuses.report(observation, verdict, notices)
         delay = await self._act(verdict.action, observation, state)
         return min((w for w in (verdict.requeue_after, delay) if w is not None), default=None)
 
-    def standing(self, observation: Observation) -> Standing:
-        """A follower knows it too, all but the failures of touches."""
-        workload = observation.workload
-        state = self._states.get(workload.id) or ReconcileState()
-        unchanged = Observation(
-            workload,
-            observation.record,
-            workload.progress,
-            selection=observation.selection,
-            holds=self.settings.holds,
-            stale_since=state.stale_since,
-            hold_all=self.settings.hold_all,
-        )
-        waiting = self.scheduler.wait_of(workload.id) or state.hold
-        waiting = waiting or next(iter(state.retries.conditions().values()), None)
-        return Standing(state.stale_since, waiting, holds_on(unchanged, self._clock.now()))
+    def is_current(self, key: WorkloadId) -> bool:
+        return (state := self._states.get(key)) is not None and state.is_current
+
+    def named_by(self, workload: Workload) -> set[SourceId]:
+        """The sources that it may watch, as far as that is known with no read.
+
+        Its record is the tenant's word, so another namespace's source counts only with consent.
+        """
+        cluster, here = self._cluster, workload.id.namespace
+        recorded = record_or_empty(workload, self.observer.key()).entries
+        classes = workload.store_volumes.classes if workload.store_volumes else ()
+        return {SourceId(PROVIDER_CLASS, here, name) for name in classes} | {
+            s for s in recorded if may_watch(here, s, cluster.sources.meta(s), cluster.install)
+        }
 
     async def _observe(self, workload: Workload, state: ReconcileState) -> Observation:
-        key = workload.id
+        key, known = workload.id, self.statuses.state_of(workload)
         view = CachedView(self._cluster, self.index, key)
         namespace = self._cluster.namespaces.get(key.namespace)
-        observation = await self.observer.observe(workload, namespace, view)
+        observation = await self.observer.observe(workload, namespace, view, known)
+        if observation.is_opted_out:
+            observation = replace(observation, state=WorkloadState(rollouts=known.rollouts))
         if state.touch_warnings:
             observation = replace(observation, touch_warnings=state.touch_warnings)
+        for rule in (with_replacement, *self.state_rules):
+            observation = rule(observation, self._clock.now())
         for extension in (self.pods, *self.extensions):
             observation = await extension.complete(observation, view)
         state.is_managed, state.touch_warnings = not observation.unmanaged, ()
         if observation.unmanaged:
             self.index.update(key, view.interests)
-        return observation
+        return with_cause(observation, self.observer.history)
 
     def _plan(self, observation: Observation, state: ReconcileState) -> Observation:
         """Adds what only the watcher knows, and the features' steps."""
@@ -126,9 +135,6 @@ class Reconciler:
             observation,
             holds=settings.holds,
             needs_recording=needs_recording(observation),
-            notes_due_in=state.notes_due_in(
-                observation, settings.settle, cluster.workloads.count(), self._clock
-            ),
             stale_since=state.stale_since,
             writers=tuple(dict.fromkeys(writers)),
             hold_all=settings.hold_all,
@@ -136,27 +142,40 @@ class Reconciler:
             is_aborted=self.scheduler.is_aborted(observation.workload.id),
             settles_in=max(settles_in, observation.not_before - self._clock.now()),
         )
-        for owner in self.step_owners:
-            observation = owner.plan(observation)
+        for rule in self.step_rules:
+            observation = rule(observation, self._clock.now())
         return observation
 
-    def _report_warnings(self, observation: Observation) -> None:
-        found = self.observer.about_workload(observation.workload, self._cluster.install)
+    def _report_warnings(self, observation: Observation) -> list[str]:
+        """Returns all that `explain` should warn of, which is more than gets an Event."""
+        workload, cluster = observation.workload, self._cluster
+        found = self.observer.about_workload(workload, cluster.install)
         # A limit that it is past has an Event of its own.
         said = observation.unmanaged.message if observation.unmanaged else ""
         found = [warning for warning in found if warning not in said]
         found += self.observer.warnings(observation)
-        self.reporter.warnings(observation.workload, found)
-        self.reporter.standing_warnings(observation.workload, observation.standing_warnings)
+        self.reporter.warnings(workload, found)
+        self.reporter.standing_warnings(workload, observation.standing_warnings)
+        more = observation.namespace.problems(cluster.notify_routes)
+        if observation.is_opted_out:
+            more += about_opting_in(workload, observation.namespace, cluster.install)
+        return [*found, *more, *observation.notices]
 
     def _report(self, observation: Observation, verdict: Verdict, state: ReconcileState) -> None:
-        workload, first = observation.workload, next(iter(verdict.conditions), None)
-        state.hold = first if first and first.reason in HOLDS else None
+        workload, found = observation.workload, observation.replacement
+        state.is_current = not verdict.conditions
         was_led, state.was_led = state.was_led, self.is_leader()
+        if last := observation.record.rollout:
+            is_news = found is not None and found.is_rollout and found.before is not None
+            # A new leader makes sure of a recent Event: the last one may have died first.
+            if is_news or (not was_led and last.time > self._clock.now() - RECENT):
+                rollout = described(last, observation.state.rollouts)
+                self.reporter.rollout(workload, rollout, is_repeat=not (is_news and was_led))
         if state.was_led and not was_led and observation.changed and not verdict.find(Reason.HELD):
             self.reporter.end_earlier_hold(workload, verdict.find(*HOLDS, Reason.SOURCE_MISSING))
         if verdict.is_conclusive:
-            self.reporter.report_condition(workload, verdict.event)
+            is_quiet = _stops_staged_rollout(observation, verdict.event)
+            self.reporter.report_condition(workload, verdict.event, is_quiet)
         if verdict.action == ROLL and not state.is_quiet:
             which, by = observation.named(observation.changed), written_by(observation.writers)
             self.reporter.flapping(workload, f"{which} keeps changing{by}")
@@ -189,21 +208,17 @@ class Reconciler:
             takes_a_slot = self.scheduler.is_scheduled(workload.id)
             if (request := self.scheduler.start_rollout(observation)) is None:
                 return 0
-            if observation.stale_in_pods:
-                refresh = Refresh.of(workload, observation.stale_in_pods[0])
+            if observation.unrecorded:
+                refresh = Refresh.of(workload, observation.unrecorded[0])
                 request = replace(refresh, sources_hash=staged_hash(request))
             state.may_have_started = takes_a_slot
             state.touch_warnings = await touch(self.observer, workload, ROLL, request)
             state.may_have_started = False
             state.rolled(self._clock.monotonic())
-        elif action in (RECORD, NOTE):
-            request = TouchRequest.RECORD
-            await touch(self.observer, workload, action, request, is_for_notes=action == NOTE)
-        elif action == self.pods.action:
-            delay = await self.pods.run(observation)
+        elif action == RECORD:
+            await touch(self.observer, workload, action, TouchRequest.RECORD)
         else:
-            (owner,) = (owner for owner in self.step_owners if owner.action == action)
-            delay = await owner.run(observation)
+            delay = await self.actions[action](observation)
         state.retries.keep_only(())
         return delay
 
@@ -215,9 +230,17 @@ class Reconciler:
         error: ApiError,
     ) -> float:
         if not state.may_have_started:
-            self.scheduler.report_unread(workload, namespace.defaults)
+            record, known = record_or_empty(workload), self.statuses.state_of(workload)
+            selection = Selection(
+                options=workload.options.over(namespace.defaults),
+                observes=self.reporter.is_observed(workload.id),
+            )
+            progress, pinned = workload.progress, pin_message(workload, record)
+            unread = Observation(workload, record, progress, pinned, None, selection, known)
+            self.scheduler.report_unread(unread, self.named_by(workload))
         why = cannot(Reason.READ_FAILED, "read its config", error)
         failure = RetryError(why, error.retry_after)
+        state.is_current = False
         self.statuses.report_unread(workload, why)
         wait = state.retries.failed(READ, failure, self._clock.monotonic())
         if condition := state.retries.conditions().get(READ):
@@ -229,10 +252,17 @@ class Reconciler:
         self.index.update(key, ())
         self.reporter.forget(key)
         self.statuses.forget(key)
-        self.pods.forget(key)
-        for owner in self.step_owners:
-            owner.forget(key)
+        for forget in (self.pods.forget, *self.on_gone):
+            forget(key)
         self.scheduler.report(key, None)
 
     def _managed(self) -> list[WorkloadId]:
         return [key for key, state in self._states.items() if state.is_managed]
+
+
+def _stops_staged_rollout(observation: Observation, event: Condition | None) -> bool:
+    found = observation.state.verification
+    is_failure = event is not None and event.reason in (Reason.ROLLOUT_FAILED, Reason.PINNED)
+    return bool(
+        is_failure and found and found.is_staged and found.is_unproven and not found.was_unfit
+    )

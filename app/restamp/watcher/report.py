@@ -13,9 +13,8 @@ from restamp.log import log
 from restamp.metrics import Metrics
 from restamp.model.conditions import HOLDS, INTENDED, Condition, EventReason, Reason, ending
 from restamp.model.workload import Workload, WorkloadId
-from restamp.stamp.causes import ConfigRollout, last_config_rollout
+from restamp.stamp.causes import ConfigRollout
 from restamp.stamp.observation import StandingWarning
-from restamp.stamp.record import record_of, record_or_empty
 
 
 class Stale(NamedTuple):
@@ -49,8 +48,7 @@ def publish(metrics: Metrics, clock: Clock, stale: Callable[[str | None], Iterab
     metrics.namespace_stale_oldest.read = partial(by_namespace, oldest)
 
 
-# A new leader makes sure of the Events of rollouts this recent: the last one may have died first.
-_RECENT = 600
+_FLAPPING_SAID_EVERY = 600
 _MOST_FOUND = 50
 _FROM_STATUS = (Reason.ROLLOUT_FAILED, Reason.STAMPED_NOT_ROLLED)
 
@@ -63,6 +61,8 @@ class _Report:
     # When its latest standing Event was first due.
     said: float = 0.0
     occurrence: str = ""
+    # Another Event tells of the same failure, and is the one to notify of.
+    is_quiet: bool = False
     # The reasons found since the record last moved. One that comes again gets a new Event.
     found: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -91,7 +91,9 @@ class Reporter:
     def is_observed(self, key: WorkloadId) -> bool:
         return key in self._observed
 
-    def report_condition(self, workload: Workload, condition: Condition | None) -> None:
+    def report_condition(
+        self, workload: Workload, condition: Condition | None, is_quiet: bool = False
+    ) -> None:
         """One Event when a reason begins to apply, however often it is found again."""
         if condition is None and workload.id not in self._reports:
             return
@@ -101,7 +103,7 @@ class Reporter:
         is_lagging = workload.progress.is_lagging
         if condition is None and is_lagging and before and before.reason in _FROM_STATUS:
             return
-        report.condition = condition
+        report.condition, report.is_quiet = condition, is_quiet
         if (before and before.reason) == (condition and condition.reason):
             return
         if before is None:
@@ -149,28 +151,14 @@ class Reporter:
 
     def flapping(self, workload: Workload, message: str) -> None:
         """Warns of a rollout whose sources are still changing, once in ten minutes."""
-        period = f"flapping {self._clock.now() // _RECENT}"
+        period = f"flapping {self._clock.now() // _FLAPPING_SAID_EVERY}"
         self.say(Event(workload, Reason.FLAPPING, message, True, period, is_repeat=True))
 
     def forget(self, key: WorkloadId) -> None:
         self._reports.pop(key, None)
         self._observed.discard(key)
 
-    def workload_changed(self, before: Workload, after: Workload) -> None:
-        """Reports rollouts from the watch, so that those which a person asks for count too."""
-        if before.uid != after.uid:
-            self.forget(after.id)
-        elif before.record != after.record:
-            rollout = _last_rollout(after)
-            earlier = _last_rollout(before)
-            if rollout and (earlier is None or rollout.number != earlier.number):
-                self.rollout(after, rollout, is_repeat=False)
-
-    def took_over(self, workloads: Iterable[Workload]) -> None:
-        for workload in workloads:
-            rollout = _last_rollout(workload)
-            if rollout and rollout.time > self._clock.now() - _RECENT:
-                self.rollout(workload, rollout, is_repeat=True)
+    def took_over(self) -> None:
         for report in self._reports.values():
             if report.condition:
                 self.say(_condition_event(report, report.condition)._replace(is_repeat=True))
@@ -227,15 +215,7 @@ def _occurrence(workload: Workload, reason: str, times: int) -> str:
 def _condition_event(report: _Report, condition: Condition) -> Event:
     reason, is_warning = condition.reason, condition.reason not in INTENDED
     event = Event(report.workload, reason, condition.message, is_warning, report.occurrence)
-    verification = record_or_empty(report.workload).verification
-    stops_staged_rollout = bool(
-        verification
-        and verification.is_staged
-        and verification.is_unproven
-        and not verification.was_unfit
-    )
-    is_quiet = stops_staged_rollout and reason in (Reason.ROLLOUT_FAILED, Reason.PINNED)
-    return event._replace(is_standing=True, is_quiet=is_quiet)
+    return event._replace(is_standing=True, is_quiet=report.is_quiet)
 
 
 def _standing_event(workload: Workload, warning: StandingWarning) -> Event:
@@ -245,7 +225,3 @@ def _standing_event(workload: Workload, warning: StandingWarning) -> Event:
 
 def warning_event(workload: Workload, warning: str) -> Event:
     return Event(workload, EventReason.SETTING_IGNORED, warning, True, warning, is_repeat=True)
-
-
-def _last_rollout(workload: Workload) -> ConfigRollout | None:
-    return last_config_rollout(record_of(workload))

@@ -1,6 +1,6 @@
 """What the watcher tells the scheduler of each workload, and what it asks."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from enum import IntEnum, StrEnum
 from typing import NamedTuple, Protocol
 
@@ -8,10 +8,10 @@ from restamp.model.conditions import Condition
 from restamp.model.kind import USUAL_DEADLINE
 from restamp.model.options import SourceOptions, WorkloadOptions
 from restamp.model.source import SourceId, WatchedKeys
-from restamp.model.workload import Workload, WorkloadId
-from restamp.stamp.notes import Verification
+from restamp.model.workload import WorkloadId
 from restamp.stamp.observation import Observation
 from restamp.stamp.request import AnyTouchRequest
+from restamp.stamp.state import Verification
 
 NEVER = float("inf")
 
@@ -133,8 +133,8 @@ class Scheduler(Protocol):
     async def run(self, wake: Callable[[WorkloadId], None]) -> None:
         """Calls `wake` for each workload whose answer changes."""
 
-    def expect(self, workloads: Iterable[WorkloadId]) -> None:
-        """Lets none start until each of these is reported, since any may be rolling already."""
+    def expect(self, key: WorkloadId, sources: Collection[SourceId]) -> None:
+        """Lets no consumer of these start until this one is reported: it may be rolling already."""
 
     def note_order(self, key: WorkloadId, sources: tuple[SourceId, ...]) -> None:
         """`sources` are the workload's if it has an order, and else none."""
@@ -150,8 +150,8 @@ class Scheduler(Protocol):
     def report(self, key: WorkloadId, consumer: Consumer | None) -> None:
         """None is a workload that is gone."""
 
-    def report_unread(self, workload: Workload, defaults: WorkloadOptions) -> None:
-        """Reports a workload whose sources could not be read."""
+    def report_unread(self, observation: Observation, sources: Collection[SourceId]) -> None:
+        """Reports a workload whose sources could not be read. It may watch these."""
 
     def with_turn(self, observation: Observation) -> Observation:
         """Reports the workload, and adds what it has to wait for."""

@@ -4,6 +4,7 @@ import asyncio
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from pydantic_core import from_json, to_json
@@ -20,6 +21,7 @@ from restamp.model.source import SourceId
 from restamp.model.status_names import source_status_name
 from restamp.model.times import timestamp
 from restamp.stamp.digest import Key
+from restamp.stamp.stored import is_sealed, unsealed
 from restamp.watcher.statuses import Desired, ObjectName, StatusWriter
 
 # Between two writes of one object: for news in its history, and for its pods' counts.
@@ -176,6 +178,8 @@ class SourceStatuses:
         defaults, changes = self._cluster.namespaces.get(source.namespace).defaults, []
         for pod in self._histories.pods_reading(source):
             owner = next(iter(self._cluster.pods.workloads_of(pod)), None)
+            if owner and is_sealed(owner.record):
+                owner = replace(owner, record=unsealed(owner.record, self._key()))
             answers = [
                 r.answer for r in readers_in(pod, owner, defaults, {source: history}, {}, now)
             ]

@@ -1,5 +1,6 @@
 """A verdict as the one word and the detail that `status` prints and a WorkloadStatus stores."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -51,7 +52,6 @@ _WORDS: dict[str, WorkloadStatus] = dict.fromkeys(HOLDS, WorkloadStatus.HELD) | 
     Reason.EVICTION_STOPPED: WorkloadStatus.NOT_ROLLED,
     StatusReason.NO_PODS: WorkloadStatus.NOT_ROLLED,
     StatusReason.TEMPLATE_FAILING: WorkloadStatus.BLOCKED,
-    StatusReason.UNVERIFIED: WorkloadStatus.UNKNOWN,
     StatusReason.UNPROVEN: WorkloadStatus.UNKNOWN,
     StatusReason.OUTDATED_PODS: WorkloadStatus.ROLLING,
     StatusReason.ADOPTED: WorkloadStatus.ADOPTED,
@@ -59,18 +59,16 @@ _WORDS: dict[str, WorkloadStatus] = dict.fromkeys(HOLDS, WorkloadStatus.HELD) | 
 }
 
 
-def status_of(
-    verdict: Verdict, observation: Observation, is_observed: bool, since: str | None
-) -> Status:
+def status_of(verdict: Verdict, observation: Observation, since: str | None) -> Status:
     """Turns the verdict's first condition into a status. An unmapped reason gives `stale`.
 
     `since` is when the first of its pending changes was made.
     """
     status = _status(verdict, observation, since)
-    if not is_observed:
+    if not observation.selection.observes:
         return status
     parts = [status.detail, "observed" * (status.word is not WorkloadStatus.WOULD_ROLL)]
-    if spared := observation.record.notes.spared:
+    if spared := observation.state.spared:
         parts.append(f"restamp would have spared it {spared} rollout{'s' * (spared > 1)}")
     return status._replace(detail="; ".join(filter(None, parts)))
 
@@ -86,8 +84,6 @@ def _status(verdict: Verdict, observation: Observation, since: str | None) -> St
     first, last = conditions[0], observation.record.rollout
     word, detail = _WORDS.get(first.reason, WorkloadStatus.STALE), first.message
     cause = f"for {last.cause}" if last and not last.superseded else "a new pod template"
-    if first is observation.last_event and not observation.changed:
-        return Status(word, detail)
     if first.reason == Reason.SOURCE_MISSING:
         detail = f"{observation.named(first.sources)} is missing, or lacks a key"
     elif changed := verdict.find(StatusReason.SOURCE_CHANGED):
@@ -101,16 +97,16 @@ def _status(verdict: Verdict, observation: Observation, since: str | None) -> St
     return Status(word, detail, _short_names(first, observation))
 
 
-def is_delivered(verdict: Verdict) -> bool:
+def is_delivered(conditions: Iterable[Condition]) -> bool:
     """Whether there is nothing left to wait for."""
     harmless = (StatusReason.NO_PODS, StatusReason.ADOPTED)
-    return all(condition.reason in harmless for condition in verdict.conditions)
+    return all(condition.reason in harmless for condition in conditions)
 
 
-def needs_action(verdict: Verdict) -> bool:
+def needs_action(conditions: Iterable[Condition]) -> bool:
     """Whether a managed workload's pods are not known to run on its current config."""
     harmless = (StatusReason.NO_PODS, StatusReason.UNMANAGED, StatusReason.ADOPTED)
-    return any(condition.reason not in harmless for condition in verdict.conditions)
+    return any(condition.reason not in harmless for condition in conditions)
 
 
 def _stale(

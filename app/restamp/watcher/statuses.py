@@ -36,6 +36,10 @@ class Desired(NamedTuple):
     owner: Json | None = None
 
 
+# The stored object is to stay as it is.
+UNCHANGED = Desired({}, ("", None, "", ""))
+
+
 class _Stored(NamedTuple):
     version: str
     checksum: bytes
@@ -108,6 +112,8 @@ class StatusWriter:
             return None
         await self._let_touches_pass()
         desired, stored = self._desired(name), self._stored.get(name)
+        if desired is UNCHANGED:
+            return None
         obj = desired and self._object(name, desired, stored)
         if (obj and _reduce(obj).checksum) == (stored and stored.checksum):
             return None

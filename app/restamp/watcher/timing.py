@@ -1,13 +1,9 @@
 """What the watcher remembers of a workload between reconciles, and the waits that follow."""
 
-import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from restamp.clock import Clock
-from restamp.model.conditions import Condition
 from restamp.stamp.compare import Comparison
-from restamp.stamp.noting import gap_ends, identity_of, notes_to_write
 from restamp.stamp.observation import Observation
 from restamp.watcher.retries import Retries
 from restamp.watcher.settle import Debounce, settle_between_waves
@@ -15,7 +11,6 @@ from restamp.watcher.settle import Debounce, settle_between_waves
 _POLL_FOR_WRITE_EVERY = 0.1
 # A source that is always about to be rewritten must not keep a workload from ever rolling.
 _LONGEST_WAIT_FOR_WRITE = 30.0
-_FIRST_NOTES_A_SECOND = 10
 
 
 @dataclass(slots=True)
@@ -25,14 +20,12 @@ class ReconcileState:
     debounce: Debounce | None = None
     # Its sources have not changed for the settle time.
     is_quiet: bool = True
-    # A hash of the notes that it should have, and when to ask for them.
-    noting: tuple[int, float] | None = None
     stale_since: float | None = None
     awaits_write_since: float | None = None
-    hold: Condition | None = None
     retries: Retries = field(default_factory=Retries)
     touch_warnings: Sequence[str] = ()
     is_managed: bool = False
+    is_current: bool = False
     # Whether this replica was the leader at the last reconcile.
     was_led: bool = False
     # The scheduler let it start, and its touch failed. That may have been stored all the same.
@@ -42,7 +35,7 @@ class ReconcileState:
         self, observation: Observation, diff: Comparison, usual: float, now: float
     ) -> float:
         """Seconds until its sources count as quiet. `now` is by the monotonic clock."""
-        content = hash((diff.state(), *observation.stale_in_pods))
+        content = hash((diff.state(), *observation.unrecorded))
         settle = _settle_time(observation, usual)
         debounce = self.debounce or Debounce(content, now, now)
         if content != debounce.state:
@@ -59,23 +52,6 @@ class ReconcileState:
         if self.awaits_write_since and now - self.awaits_write_since < _LONGEST_WAIT_FOR_WRITE:
             return _POLL_FOR_WRITE_EVERY
         return wait
-
-    def notes_due_in(
-        self, observation: Observation, settle: float, population: int, clock: Clock
-    ) -> float | None:
-        """Seconds until its notes should be written. `population` is the number of workloads."""
-        if (notes := notes_to_write(observation, clock.now())) is None:
-            self.noting = None
-            ends = gap_ends(observation.record.notes)
-            return None if ends is None else ends - clock.now()
-        now, wanted = clock.monotonic(), identity_of(notes)
-        # They follow an unwatched source only once it is quiet, so one that never is costs nothing.
-        if self.noting is None or self.noting[0] != wanted:
-            # After an upgrade every workload lacks them, and rollouts must not queue behind that.
-            is_first = observation.workload.notes is None
-            spread = population / _FIRST_NOTES_A_SECOND if is_first else 0
-            self.noting = (wanted, now + settle + random.uniform(0, spread))
-        return self.noting[1] - now
 
     def rolled(self, now: float) -> None:
         """A change that comes right after a rollout gets the full settle time again."""

@@ -1,5 +1,7 @@
 """Sends touches and checks their replies. A touch is an empty patch, which calls the webhook."""
 
+from dataclasses import replace
+
 from restamp.cache.cluster import Cluster
 from restamp.cache.observe import Observer
 from restamp.cache.views import LiveView
@@ -9,9 +11,8 @@ from restamp.model import names
 from restamp.model.conditions import Condition, Reason
 from restamp.model.objects import annotations
 from restamp.model.workload import Workload
-from restamp.stamp.decision import needs_recording
-from restamp.stamp.observation import NOTE, RECORD
-from restamp.stamp.record import record_of
+from restamp.stamp.decision import for_running_pods
+from restamp.stamp.observation import RECORD, Observation
 from restamp.stamp.request import (
     AnyTouchRequest,
     Refresh,
@@ -20,6 +21,7 @@ from restamp.stamp.request import (
     plain,
     warnings_with,
 )
+from restamp.stamp.stored import record_of
 from restamp.stamp.write import same_template
 from restamp.watcher.retries import RetryError, cannot
 
@@ -44,13 +46,21 @@ _KNOWS_BETTER = (WarningCode.FROZEN, WarningCode.SUPERSEDED)
 _RETRY_SKIPPED_WITHIN = 300
 
 
+def needs_recording(observation: Observation) -> bool:
+    """Whether a recording touch would change the stored workload's record."""
+    workload, record, diff = observation.workload, observation.record, observation.diff
+    if diff is None:
+        return observation.is_opted_out and workload.record is not None
+    wanted = for_running_pods(record, diff, workload.copies)
+    return replace(wanted, unread=record.unread) != record
+
+
 async def touch(
     observer: Observer,
     workload: Workload,
     action: str,
     request: AnyTouchRequest,
     *,
-    is_for_notes: bool = False,
     if_unchanged: Condition | None = None,
 ) -> list[str]:
     """Raises RetryError unless the record has moved. Returns the API server's warnings."""
@@ -58,17 +68,14 @@ async def touch(
     try:
         if plain(request) is TouchRequest.RECORD and await _would_roll(cluster, workload):
             result = "skipped"
-            raise RetryError(None if is_for_notes else _WOULD_ROLL, longest=_RETRY_SKIPPED_WITHIN)
-        after, warnings = await send(cluster, workload, request)
+            raise RetryError(_WOULD_ROLL, longest=_RETRY_SKIPPED_WITHIN)
+        after, warnings = await _send(cluster, workload, request)
         if any(warnings_with(code, warnings) for code in _KNOWS_BETTER):
             result = "needless"
             raise RetryError(None)
-        if after.record != workload.record or (is_for_notes and after.notes != workload.notes):
+        if after.record != workload.record:
             result = "ok"
             return warnings
-        if is_for_notes:
-            result = "skipped"
-            raise RetryError(None)
         if if_unchanged:
             raise RetryError(if_unchanged)
         # Nothing moved. Either the webhook was not reached, or it knew better than our cache.
@@ -87,13 +94,14 @@ async def touch(
         result = "needless"
         raise RetryError(None)
     except ApiError as error:
-        condition = None if action == NOTE else cannot(Reason.TOUCH_FAILED, "patch it", error)
-        raise RetryError(condition, error.retry_after) from None
+        raise RetryError(
+            cannot(Reason.TOUCH_FAILED, "patch it", error), error.retry_after
+        ) from None
     finally:
         cluster.metrics.touches.labels(action, result).inc()
 
 
-async def send(
+async def _send(
     cluster: Cluster, workload: Workload, request: AnyTouchRequest
 ) -> tuple[Workload, list[str]]:
     """Returns the workload as stored afterwards, and the API server's warnings."""
@@ -127,8 +135,8 @@ async def _another_answers(observer: Observer, workload: Workload) -> bool:
     if not record or record.key_id in ("", observer.key().id):
         return False
     client = observer.cluster.client
-    reply = await client.touch(path_of(workload.id), TouchRequest.EXPLAIN, dry_run=True)
-    return names.EXPLANATION in annotations(reply.body).keys() - workload.options.given.keys()
+    reply = await client.touch(path_of(workload.id), TouchRequest.PROBE, dry_run=True)
+    return names.HEALTH in annotations(reply.body).keys() - workload.options.given.keys()
 
 
 async def _live_state(observer: Observer, workload: Workload) -> tuple[bool, bool]:

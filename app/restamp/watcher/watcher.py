@@ -12,7 +12,6 @@ from restamp.model.options import SourceOptions
 from restamp.model.pod import Pod, differ_only_in_readiness
 from restamp.model.source import SourceId
 from restamp.model.workload import Workload, WorkloadId
-from restamp.stamp.record import record_of
 from restamp.watcher.extensions import OtherReconciler
 from restamp.watcher.pods import PodCheck
 from restamp.watcher.publisher import Publisher
@@ -52,7 +51,7 @@ class Watcher:
         self.queue = self.controller.queue
         self.reporter = Reporter(cluster, events, self.may_act)
         pods = PodCheck(observer, publisher.histories, publisher.workloads)
-        publisher.histories.evidence_listeners.append(self._source_changed)
+        publisher.histories.evidence_listeners.append(self.source_changed)
         self.reconciler = Reconciler(
             observer,
             self.index,
@@ -65,20 +64,24 @@ class Watcher:
             self.may_act,
         )
         self.others: list[OtherReconciler] = []
+        publisher.others = lambda: [key for other in self.others for key in other.consumers()]
         cluster.metrics.queue_depth.set_function(lambda: len(self.queue))
 
     async def run(self) -> None:
         cluster = self._cluster
         await cluster.synced()
         cluster.workloads.listeners.append(self._workload_changed)
-        cluster.sources.listeners.append(self._source_changed)
+        cluster.sources.listeners.append(self.source_changed)
         cluster.namespaces.listeners.append(self.enqueue_all)
         cluster.pods.listeners.append(self._pod_changed)
         cluster.pods.listed_listeners.append(self.enqueue_all)
         cluster.pods.lost_listeners.append(self.enqueue_all)
         self._election.listeners.append(self._leadership_changed)
-        self._scheduler.expect(workload.id for workload in cluster.workloads.all())
-        self._scheduler.expect(key for other in self.others for key in other.consumers())
+        for workload in cluster.workloads.all():
+            self._scheduler.expect(workload.id, self.reconciler.named_by(workload))
+        for other in self.others:
+            for key in other.consumers():
+                self._scheduler.expect(key, other.named_by(key))
         self._leadership_changed()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._sweep())
@@ -120,34 +123,35 @@ class Watcher:
     def _workload_changed(
         self, key: WorkloadId, before: Workload | None, after: Workload | None
     ) -> None:
-        if before and after:
-            self.reporter.workload_changed(before, after)
+        if before and after and before.uid != after.uid:
+            self.reporter.forget(key)
         self._enqueue(key)
 
     def _pod_changed(self, before: Pod | None, after: Pod | None) -> None:
-        pods, statuses = self._cluster.pods, self.reconciler.statuses
+        pods, is_current = self._cluster.pods, self.reconciler.is_current
         # Readiness matters to a bake or an eviction, and a current workload has neither.
         is_minor = differ_only_in_readiness(before, after)
         # While the pods are not known, their changes wait: the whole namespace is queued after.
         for pod in filter(None, (before, after)):
             for workload in pods.workloads_of(pod) if pods.is_known(pod.namespace) else ():
-                is_idle = statuses.is_current(workload.id) and not self.queue.is_taken(workload.id)
+                is_idle = is_current(workload.id) and not self.queue.is_taken(workload.id)
                 if not (is_minor and is_idle):
                     self.queue.add(workload.id)
 
     def _enqueue(self, key: WorkloadId) -> None:
         workload = self._cluster.workloads.effective(key)
         defaults = self._cluster.namespaces.get(key.namespace).defaults
-        record = record_of(workload) if workload and workload.options.over(defaults).order else None
-        self._scheduler.note_order(key, record.sources_in(key.namespace) if record else ())
+        is_ordered = workload is not None and workload.options.over(defaults).order
+        sources = self.reconciler.named_by(workload) if workload and is_ordered else ()
+        self._scheduler.note_order(key, tuple(sources))
         self.queue.add(key)
 
-    def _source_changed(self, source: SourceId) -> None:
+    def source_changed(self, source: SourceId) -> None:
         meta = self._cluster.sources.meta(source)
         options = meta.options if meta else self._cluster.install.source_defaults
         self.enqueue_consumers(source, options, self.index.consumers(source))
 
     def _leadership_changed(self) -> None:
         if self._election.is_leader:
-            self.reporter.took_over(self._cluster.workloads.all())
+            self.reporter.took_over()
         self.enqueue_all()

@@ -1,65 +1,59 @@
-"""A WorkloadStatus for each workload in a managed namespace: its word, and what that rests on."""
+"""A WorkloadStatus for each workload in a managed namespace: its answer, and its state."""
 
 import hashlib
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from pydantic_core import from_json
 
 from restamp.cache.cluster import Cluster
 from restamp.evidence.history import History
 from restamp.kube.resources import WORKLOAD_STATUSES
 from restamp.model.conditions import Condition, StatusReason
-from restamp.model.objects import Json, entries, mapping, text
+from restamp.model.objects import Json, mapping
 from restamp.model.source import SourceId, WatchedKeys
 from restamp.model.status_names import workload_status_name
 from restamp.model.times import timestamp
 from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.digest import Key
+from restamp.stamp.legacy import read_legacy
 from restamp.stamp.observation import Observation
+from restamp.stamp.state import NO_STATE, WorkloadState
 from restamp.watcher.evaluate import Verdict
+from restamp.watcher.explanation import Explanation, explain
+from restamp.watcher.holds import would_hold
 from restamp.watcher.status import Status, WorkloadStatus, is_delivered, status_of
-from restamp.watcher.statuses import Desired, ObjectName, StatusWriter
+from restamp.watcher.statuses import UNCHANGED, Desired, ObjectName, StatusWriter
+from restamp.watcher.stored_status import (
+    About,
+    Basis,
+    StoredStatus,
+    decode_status,
+    encode_status,
+    revision_of,
+    settings_of,
+    state_id,
+)
 
 # Replicas see the same event within so many seconds of each other.
 _AT_ONCE = 5.0
-_LONGEST_MESSAGE = 1024
+_UNDER_WAY = (StatusReason.ROLLING, StatusReason.BAKING)
 
 
-class Watched(NamedTuple):
-    """One source that a workload watches."""
+@dataclass(slots=True)
+class _Known:
+    """What this replica knows of one workload."""
 
-    # A short hash of the keys that count, and since when they have.
-    keys: str
-    since: float
-    # The live state of the source's history, by `state_id`. None if that is not known.
-    state: str | None = None
-
-    @classmethod
-    def of(cls, keys: WatchedKeys, since: float, history: History | None) -> "Watched":
-        named = "" if keys is None else hashlib.sha256(repr(keys).encode()).hexdigest()[:6]
-        return cls(named, round(since, 3), state_id(history) if history else None)
-
-
-def state_id(history: History) -> str:
-    """It stays when only the source's labels change, so those cost a workload no write."""
-    return history.live.version or "absent"
-
-
-def revision_of(workload: Workload) -> str:
-    """Differs when a stored word may no longer hold. Not every such write raises the generation."""
-    parts = (workload.generation, workload.record, sorted(workload.options.given.items()))
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:10]
-
-
-class _Known(NamedTuple):
     uid: str
-    sources: Mapping[SourceId, Watched]
-
-
-class _Word(NamedTuple):
-    workload: Workload
-    status: Status
-    conditions: tuple[Condition, ...]
-    is_current: bool
+    sources: tuple[Basis, ...] = ()
+    state: WorkloadState = NO_STATE
+    # A leader has made the state. Until then a follower keeps its own.
+    is_led: bool = False
+    # Set once this process has reconciled the workload.
+    key: WorkloadId | None = None
+    # What the leader wants stored, compressed since it is kept for every workload.
+    wanted: bytes = b""
 
 
 class WorkloadStatuses:
@@ -72,148 +66,181 @@ class WorkloadStatuses:
         )
         self.writer.listeners.append(self._stored_changed)
         self._known: dict[ObjectName, _Known] = {}
-        self._words: dict[ObjectName, _Word] = {}
-        # The workloads that this process has reconciled.
-        self._seen: set[ObjectName] = set()
 
     def knows(self, workload: Workload) -> bool:
         """Whether any replica has seen it before."""
         known = self._known.get(_name(workload.id))
-        return known is not None and known.uid == workload.uid
+        return known is not None and known.uid == workload.uid and known.state.seen is not None
 
-    def is_current(self, key: WorkloadId) -> bool:
-        word = self._words.get(_name(key))
-        return word is not None and word.status.word is WorkloadStatus.CURRENT
+    def state_of(self, workload: Workload) -> WorkloadState:
+        known = self._of(workload)
+        stored = (workload.record, workload.notes, workload.stamp)
+        if not known.is_led and (legacy := read_legacy(workload.id.namespace, *stored)):
+            known.state = legacy.state
+        return known.state
+
+    def keep(self, workload: Workload, state: WorkloadState) -> None:
+        """A follower stays with what a leader has stored, to go on from there if it takes over."""
+        known = self._of(workload)
+        if self._is_leader():
+            known.state, known.is_led = state, True
+        elif not known.is_led:
+            # It would never learn that the leader has started the Job.
+            known.state = replace(state, owed_job=known.state.owed_job)
 
     def watches(
-        self, workload: Workload, sources: Mapping[SourceId, Watched]
+        self,
+        workload: Workload,
+        began: float,
+        sources: Mapping[SourceId, tuple[WatchedKeys, History | None]],
     ) -> dict[SourceId, float]:
         """Takes note of what it watches now. Returns since when it has watched each."""
-        name = _name(workload.id)
-        before = self._known[name].sources if self.knows(workload) else {}
-        now = {
-            s: watched._replace(since=before[s].since)
-            if s in before and before[s].keys == watched.keys
-            else watched
-            for s, watched in sources.items()
-        }
-        self._known[name] = _Known(workload.uid, now)
-        self._seen.add(name)
-        return {source: watched.since for source, watched in now.items()}
+        known = self._of(workload)
+        before = {(each.source, each.keys): each.since for each in known.sources}
+        known.sources = tuple(
+            Basis(
+                source,
+                state_id(history) if history else "",
+                before.get((source, named)) or round(began, 3),
+                named,
+            )
+            for source, (keys, history) in sorted(sources.items())
+            for named in [
+                "" if keys is None else hashlib.sha256(repr(keys).encode()).hexdigest()[:6]
+            ]
+        )
+        return {each.source: each.since or began for each in known.sources}
 
     def watched_sources(self) -> list[SourceId]:
-        return [source for name in self._seen for source in self._known[name].sources]
+        return [
+            each.source for known in self._known.values() if known.key for each in known.sources
+        ]
 
-    def report(self, observation: Observation, verdict: Verdict) -> None:
+    def report(self, observation: Observation, verdict: Verdict, notices: list[str]) -> None:
+        if not self._is_writing(observation.workload):
+            return
         edits = [
             found.meta.edited
             for source, (_, found) in observation.watched.items()
             if found and found.meta.edited and source in observation.changed
         ]
         edits += [timestamp(observation.stale_since)] if observation.stale_since else []
-        since = min(edits, default=None)
-        status = status_of(verdict, observation, observation.selection.observes, since)
-        conditions = tuple(c for c in verdict.conditions if c.reason != StatusReason.SETTLING)
-        is_current = is_delivered(verdict) and status.word is not WorkloadStatus.UNMANAGED
-        self._set(_Word(observation.workload, status, conditions, is_current))
+        status = status_of(verdict, observation, min(edits, default=None))
+        holds = would_hold(observation, self._cluster.clock.now())
+        inputs = [Basis(source, version) for source, version in sorted(observation.inputs.items())]
+        explanation = explain(observation, notices, holds)
+        self._set(observation.workload, status, _reasons(verdict, observation), explanation, inputs)
 
     def report_unread(self, workload: Workload, why: Condition) -> None:
-        self._set(_Word(workload, Status(WorkloadStatus.UNKNOWN, why.message), (why,), False))
+        if self._is_writing(workload):
+            self._set(workload, Status(WorkloadStatus.UNKNOWN, why.message), [why], Explanation())
 
     def forget(self, key: WorkloadId) -> None:
-        name = _name(key)
-        self._known.pop(name, None)
-        self._seen.discard(name)
-        if self._words.pop(name, None):
+        if (known := self._known.pop(name := _name(key), None)) and known.wanted:
             self.writer.enqueue(name)
 
-    def sweep(self) -> None:
-        """Writes all that a new leader knows, and deletes the objects of workloads that went."""
+    def sweep(self, others: Sequence[WorkloadId]) -> None:
+        """Writes what is not stored, and deletes the objects of workloads that went.
+
+        `others` are the present consumers that are not workloads.
+        """
         present = {_name(workload.id) for workload in self._cluster.workloads.all()}
-        for name in (*self._words, *self.writer.stored_names(self._key().id)):
-            is_managed = self._cluster.namespaces.get(name.namespace).is_called
-            if name in self._words or name not in present or not is_managed:
+        present.update(map(_name, others))
+        stored = set(self.writer.stored_names(self._key().id))
+        for name in stored:
+            if name not in present or not self._cluster.namespaces.get(name.namespace).is_called:
+                self._known.pop(name, None)
+                self.writer.enqueue(name)
+        for name, known in self._known.items():
+            if known.wanted and name not in stored:
                 self.writer.enqueue(name)
 
-    def _set(self, word: _Word) -> None:
-        self._words[name := _name(word.workload.id)] = word
-        self.writer.enqueue(name)
+    def _of(self, workload: Workload) -> _Known:
+        known = self._known.get(name := _name(workload.id))
+        if known is None or known.uid != workload.uid:
+            known = self._known[name] = _Known(workload.uid)
+        known.key = workload.id
+        return known
 
-    def _own_phase(self, workload: Workload) -> str:
-        """A change of phase raises no generation. Empty if `workloadRef` gives it another's."""
-        return (
-            "" if self._cluster.workloads.referrers(workload.id) else workload.progress.phase.value
+    def _is_writing(self, workload: Workload) -> bool:
+        if not (is_writing := self.writer.is_enabled and self._is_leader()):
+            self._of(workload).wanted = b""
+        return is_writing
+
+    def _set(
+        self,
+        workload: Workload,
+        status: Status,
+        reasons: Sequence[Condition],
+        explanation: Explanation,
+        inputs: Sequence[Basis] = (),
+    ) -> None:
+        cluster, known = self._cluster, self._of(workload)
+        generation = int(workload.generation) if workload.generation.isdecimal() else 0
+        # A change of phase raises no generation. With `workloadRef`, its phase is another's.
+        is_own_phase = workload.own_options is None
+        stored = StoredStatus(
+            About(workload.kind_name, workload.id.name, workload.uid, generation),
+            status.word,
+            status.detail,
+            revision_of(workload),
+            settings_of(cluster.namespaces.get(workload.id.namespace)),
+            workload.progress.phase.value if is_own_phase else "",
+            self._key().id,
+            cluster.install.own_namespace,
+            (*known.sources, *inputs),
+            status.sources,
+            status.since,
+            status.until,
+            tuple(reasons),
+            explanation,
+            known.state,
         )
+        if (wanted := zlib.compress(encode_status(stored), 1)) != known.wanted:
+            known.wanted = wanted
+            self.writer.enqueue(_name(workload.id))
 
     def _stored_changed(self, name: ObjectName, obj: Json | None) -> None:
-        if obj is None:
+        if (stored := decode_status(mapping(obj, "status"))) is None:
             return
-        status, known = mapping(obj, "status"), self._known.get(name)
-        stored = {}
-        for entry in entries(status, "sources"):
-            if isinstance(since := entry.get("watchedSince"), int | float):
-                source = SourceId(*(text(entry, part) for part in SourceId._fields))
-                stored[source] = Watched(text(entry, "keys"), since)
-        uid = text(mapping(status, "workload"), "uid")
-        if name not in self._seen:
-            self._known[name] = _Known(uid, stored)
-        elif known and known.uid == uid:
+        known, watched = self._known.get(name), tuple(s for s in stored.sources if s.since)
+        if known is None or known.key is None:
+            self._known[name] = _Known(stored.workload.uid, watched, stored.state, is_led=True)
+        elif known.uid == stored.workload.uid and not known.wanted:
             # The leader's times, so that a failover rewrites nothing.
-            sources = {
-                s: own._replace(since=stored[s].since)
-                if s in stored and _is_same_event(stored[s], own)
-                else own
-                for s, own in known.sources.items()
-            }
-            self._known[name] = _Known(uid, sources)
+            times = {(each.source, each.keys): each.since or 0 for each in watched}
+            known.sources = tuple(_same_event(own, times) for own in known.sources)
+            known.state, known.is_led = stored.state, True
 
     def _desired(self, name: ObjectName) -> Desired | None:
-        if (word := self._words.get(name)) is None:
+        if (known := self._known.get(name)) is None:
             return None
-        workload, status, conditions, is_current = word
-        kind, known = workload.id.kind, self._known.get(name)
-        sources = known.sources if known else {}
-        detail = status.detail[:_LONGEST_MESSAGE]
-        about = {"kind": workload.kind_name, "name": workload.id.name, "uid": workload.uid}
-        generation = int(workload.generation) if workload.generation.isdecimal() else 0
-        stored = {
-            "workload": about | {"generation": generation},
-            "revision": revision_of(workload),
-            "phase": self._own_phase(workload),
-            "key": self._key().id,
-            "leaseNamespace": self._cluster.install.own_namespace,
-            "status": status.word.value,
-            "detail": detail,
-            "changed": list(status.sources),
-            "since": status.since,
-            "until": status.until,
-            "reasons": [_reason(condition, workload) for condition in conditions],
-            "sources": [
-                source._asdict() | {"keys": w.keys, "watchedSince": w.since, "state": w.state or ""}
-                for source, w in sorted(sources.items())
-            ],
-        }
-        holds = None if status.word is WorkloadStatus.UNKNOWN else is_current
-        reason = str(conditions[0].reason) if conditions else "Current"
+        if not (known.key and known.wanted):
+            return UNCHANGED
+        status = from_json(zlib.decompress(known.wanted))
+        word, reasons = status["status"], [each["reason"] for each in status.get("reasons", ())]
+        is_current = word != WorkloadStatus.UNMANAGED and is_delivered(map(Condition, reasons))
+        holds = None if word == WorkloadStatus.UNKNOWN else is_current
+        owner = {field: status["workload"][field] for field in ("kind", "name", "uid")}
         return Desired(
-            {field: value for field, value in stored.items() if value is not None},
-            ("Current", holds, reason, detail),
-            about | {"apiVersion": kind.api_version},
+            status,
+            ("Current", holds, next(iter(reasons), "Current"), status["detail"]),
+            owner | {"apiVersion": known.key.kind.api_version},
         )
 
 
-def _is_same_event(first: Watched, second: Watched) -> bool:
-    return first.keys == second.keys and abs(first.since - second.since) < _AT_ONCE
+def _reasons(verdict: Verdict, observation: Observation) -> list[Condition]:
+    """Without what changes at each step of a rollout, and would cost a write each time."""
+    found = [c for c in verdict.conditions if c.reason != StatusReason.SETTLING]
+    if any(condition.reason in _UNDER_WAY for condition in found):
+        found = [condition for condition in found if condition is not observation.of_pods]
+    return [replace(c, message="") if c.reason in _UNDER_WAY else c for c in found]
+
+
+def _same_event(own: Basis, times: Mapping[tuple[SourceId, str], float]) -> Basis:
+    since = times.get((own.source, own.keys), 0)
+    return replace(own, since=since) if abs(since - (own.since or 0)) < _AT_ONCE else own
 
 
 def _name(key: WorkloadId) -> ObjectName:
     return ObjectName(key.namespace, workload_status_name(key))
-
-
-def _reason(condition: Condition, workload: Workload) -> Json:
-    return {
-        "reason": str(condition.reason),
-        "message": condition.message[:_LONGEST_MESSAGE],
-        "sources": [source.seen_from(workload.id.namespace) for source in condition.sources],
-        "isStopped": condition.is_stopped,
-    }

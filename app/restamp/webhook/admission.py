@@ -2,7 +2,9 @@
 
 import asyncio
 import base64
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel, Field, SkipValidation
@@ -15,17 +17,19 @@ from restamp.log import crash_site, log
 from restamp.model.kind import WorkloadKind
 from restamp.model.kinds.table import JOB, POD, is_operators_pod
 from restamp.model.limits import LimitError
-from restamp.model.objects import AnnotationsTooLargeError, Json, mapping, text
+from restamp.model.names import HEALTH
+from restamp.model.objects import AnnotationsTooLargeError, Json, mapping, set_annotations, text
 from restamp.model.text import one_line
 from restamp.selection.rules import Unmanaged
-from restamp.selection.sources import past_limit
+from restamp.selection.sources import named_by, past_limit
 from restamp.selection.warnings import about_job, about_opting_in
 from restamp.stamp.decision import AdmissionInputs, Unread, decide, needs_inputs
+from restamp.stamp.observation import Observation
 from restamp.stamp.patch import Decision
 from restamp.stamp.record import Record
 from restamp.stamp.request import WARNING_PREFIX, TouchRequest, WarningCode
 from restamp.stamp.write import Write, WriteKind
-from restamp.webhook.explainer import Explainer
+from restamp.webhook.health import ServerHealth
 
 # The API server cuts all warnings to this length once they are long in total.
 _WARNING_LENGTH = 256
@@ -98,8 +102,15 @@ class Snapshots(Protocol):
 
 
 class Admission:
-    def __init__(self, observer: Observer, explainer: Explainer, snapshots: Snapshots) -> None:
-        self._observer, self._explainer, self._snapshots = observer, explainer, snapshots
+    def __init__(
+        self,
+        observer: Observer,
+        snapshots: Snapshots,
+        would_hold: Callable[[Observation], object],
+        health: Callable[[], Awaitable[ServerHealth]],
+    ) -> None:
+        self._observer, self._snapshots = observer, snapshots
+        self._would_hold, self._health = would_hold, health
         self._cluster, self.key = observer.cluster, observer.key
         kinds = (*observer.cluster.kinds, JOB, POD)
         self._kinds = {(kind.group, kind.version, kind.resource): kind for kind in kinds}
@@ -119,8 +130,8 @@ class Admission:
             if write.workload.id.kind is JOB:
                 warnings = about_job(write.workload, self._cluster.install)
                 decision, result = Decision([], warnings), "ok"
-            elif is_trusted and dry_run and write.request is TouchRequest.EXPLAIN:
-                decision, result = await self._explain(write, seconds), "explained"
+            elif is_trusted and dry_run and write.request is TouchRequest.PROBE:
+                decision, result = await self._probe(write, seconds), "explained"
             else:
                 decision, result = await self._stamp(write, is_trusted, dry_run, seconds)
             return decision
@@ -135,10 +146,11 @@ class Admission:
         is_new = request.operation == "CREATE" and self._cluster.install.evict_pods
         return is_new and is_operators_pod(mapping(request.new))
 
-    async def _explain(self, write: Write, seconds: float) -> Decision:
+    async def _probe(self, write: Write, seconds: float) -> Decision:
         with suppress(ApiError, TimeoutError, AnnotationsTooLargeError):
             async with asyncio.timeout(seconds):
-                return await self._explainer.answer(write)
+                health = to_json(await self._health()).decode()
+                return Decision(set_annotations(write.new, (), {HEALTH: health}), [])
         return _NOTHING
 
     async def _stamp(
@@ -187,6 +199,7 @@ class Admission:
             request.old if is_update else None,
             request.new,
             self._cluster.install,
+            self.key(),
             text(mapping(request.options), "fieldManager"),
             text(mapping(request.user_info), "username"),
         )
@@ -199,11 +212,9 @@ class Admission:
     async def _read(
         self, write: Write, dry_run: bool, warnings: list[str]
     ) -> AdmissionInputs | Unmanaged | Unread:
-        cluster, is_touch = self._cluster, write.kind in (WriteKind.ROLL, WriteKind.RECORD)
+        cluster = self._cluster
         try:
-            observation = await self._observer.observe_write(
-                write, LiveView(cluster), copies=write.old_copies if is_touch else None
-            )
+            observation = await self._observer.observe_write(write, LiveView(cluster))
         except LimitError as error:
             warnings[:] = [past_limit(error).message, *(w for w in warnings if w != str(error))]
             return self._unread(write)
@@ -212,15 +223,14 @@ class Admission:
             warnings += about_opting_in(write.workload, observation.namespace, cluster.install)
             return Unmanaged(observation.unmanaged.message)
         assert observation.diff
-        warnings += [] if write.is_ours else self._observer.warnings(observation)
+        warnings += [] if write.is_ours else self._observer.warnings(_only_named(observation))
         is_restored = write.kind is WriteKind.CREATE and bool(observation.changed)
         inputs = AdmissionInputs(
             observation.selection,
             observation.diff,
-            observation.unwatched,
             observation.workload.progress,
             cluster.clock.now(),
-            is_held=is_restored and bool(self._explainer.standing(observation).would_hold),
+            is_held=is_restored and bool(self._would_hold(observation)),
         )
         return await self._snapshots.complete(write, observation.record, inputs, dry_run, warnings)
 
@@ -230,7 +240,8 @@ class Admission:
         own = [
             source for source in (write.record or Record()).entries if source.namespace == namespace
         ]
-        return Unread({source: meta.version for source in own if (meta := cache.meta(source))})
+        versions = {source: meta.version for source in own if (meta := cache.meta(source))}
+        return Unread(versions, self._cluster.clock.now())
 
     async def _pod(self, request: AdmissionRequest, seconds: float) -> Decision:
         namespace = request.namespace
@@ -247,6 +258,16 @@ class Admission:
             decision = Decision([], [f"{WarningCode.NO_SNAPSHOT} this pod: {error}"])
         self._cluster.metrics.admissions.labels("pod", "ok").inc()
         return decision
+
+
+def _only_named(observation: Observation) -> Observation:
+    """Without what wildcards have found: a reply names no source that the request did not."""
+    named = named_by(observation.workload, observation.selection)
+    return replace(
+        observation,
+        choices={s: choice for s, choice in observation.choices.items() if s in named},
+        watched={s: watched for s, watched in observation.watched.items() if s in named},
+    )
 
 
 def _keep(write: Write | None) -> Decision:

@@ -19,7 +19,6 @@
 {{- end }}
 {{- $templates := printf "[object, oldObject].map(o, (%s).orValue(dyn({})))" $template }}
 {{- $record := "'restamp.dev/sources'" }}
-{{- $notes := "'state.restamp.dev/notes'" }}
 {{- $cause := "'kubernetes.io/change-cause'" }}
 {{- $stamp := "'restamp.dev/config-hash'" }}
 {{- $copies := "'restamp.dev/snapshots'" -}}
@@ -49,8 +48,7 @@ spec:
   matchConditions:
     - name: drops
       expression: >-
-        [{{ $record }}, {{ $notes }}].exists(key,
-        oldObject.metadata.?annotations[?key].hasValue() && !object.metadata.?annotations[?key].hasValue())
+        oldObject.metadata.?annotations[?{{ $record }}].hasValue() && !object.metadata.?annotations[?{{ $record }}].hasValue()
         || [{{ $templates }}].exists(pair, [{{ $stamp }}, {{ $copies }}].exists(key,
         pair[1].?metadata.?annotations[?key].hasValue() && !pair[0].?metadata.?annotations[?key].hasValue()))
     {{- /* `rollout undo` names no field manager and brings a record. The webhook must see what it drops. */}}
@@ -89,8 +87,7 @@ spec:
         && object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false))
     - name: lostOwn
       expression: >-
-        [{{ $record }}, {{ $notes }}, {{ $cause }}].filter(key, key in variables.own[1] && !(key in variables.own[0])
-        && (key != {{ $notes }} || variables.own[0][?{{ $record }}].or(variables.own[1][?{{ $record }}]) == variables.own[1][?{{ $record }}])
+        [{{ $record }}, {{ $cause }}].filter(key, key in variables.own[1] && !(key in variables.own[0])
         && (key != {{ $cause }} || variables.isSameRevision && variables.own[1][key].startsWith('restamp: ')))
     {{- /* Old copies may lack keys that a new template uses. */}}
     - name: lostPod

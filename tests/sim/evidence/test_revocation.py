@@ -186,7 +186,9 @@ def test_a_failed_rollout_is_no_all_clear_although_its_pod_is_new(sim):
 def test_a_rollback_is_no_all_clear_although_the_last_pod_is_new(sim):
     running(sim, snapshot="all", on_failure="rollback")
     add_revision(sim, "web", 1)
-    rotated(sim, "bad")
+    write(sim, "3s", password="bad")
+    sim.delete("web-0", "Pod")
+    run(sim, "web-1", "web")
     report_deadline_exceeded(sim, "web")
     sim.pass_time_until(lambda: sim.rollouts("web") == 2)
     assert has(sim) == {"web-1": "new"}

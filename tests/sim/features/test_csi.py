@@ -1,7 +1,5 @@
 """Secrets Store CSI rotation: who reports it when, and what restamp makes of that."""
 
-import json
-
 import pytest
 
 from restamp.errors import UserError
@@ -124,14 +122,14 @@ def test_pods_that_a_new_image_replaces_do_not_count_unless_it_is_undone(sim, is
     assert (sim.rollouts("web"), sim.record("web")["rollout"]["cause"]) == (3, CAUSE)
 
 
-def test_opting_in_and_losing_the_notes_adopt_what_has_rotated(sim):
+def test_opting_in_and_losing_the_status_adopt_what_has_rotated(sim):
     driver = begin(sim, csi="false")
     rotate(sim, driver, "v2", "ab")
     sim.annotate("web", o.ours(csi="true"))
     sim.pass_time("10s")
-    sim.block_webhook()
-    sim.annotate("web", {o.NOTES: None})
-    sim.heal()
+    (replica := sim.leader).kill()
+    sim.delete("deployment-web", "WorkloadStatus")
+    sim.restart(replica)
     sim.pass_time("10s")
     assert sim.rollouts("web") == 0
     rotate(sim, driver, "v3", "a")
@@ -209,12 +207,12 @@ def test_a_neighbour_with_the_same_labels_is_not_mistaken_for_it(sim):
     assert (sim.rollouts("web"), pod_requests(sim)) == (0, [])
 
 
-def test_a_replica_that_does_not_follow_keeps_the_notes_and_the_rotation(sim):
+def test_a_replica_that_does_not_follow_keeps_the_state_and_the_rotation(sim):
     driver = begin(sim)
     replica = sim.restart(sim.replicas[0], enable_csi_integration=False)
     rotate(sim, driver, "v2", "a", then="10s")
     assert "enableCSIIntegration" in sim.events("web", "SettingIgnored")[0]
-    assert list(json.loads(o.annotations_of(sim.get("web"))[o.NOTES])["classes"]) == ["vault"]
+    assert list(sim.state("web")["classes"]) == ["vault"]
     sim.restart(replica, enable_csi_integration=True)
     sim.pass_time("5s")
     assert sim.rollouts("web") == 1

@@ -1,7 +1,5 @@
 """Observe mode. A peer's write is as its source makes it: a variable, or an annotation."""
 
-import json
-
 import pytest
 
 from restamp.cli.common.consumers import Question
@@ -41,10 +39,6 @@ def run_pod(sim, name):
 
 def status(sim):
     return sim.cli.status()["web"]["status"]
-
-
-def notes(sim):
-    return json.loads(o.annotations_of(sim.get("web"))[o.NOTES])
 
 
 @pytest.mark.parametrize("how", ["workload", "namespace", "flag", "unreadable"])
@@ -117,7 +111,8 @@ def test_a_peer_delivers_a_change_and_its_needless_rollouts_are_counted(sim, mar
     sim.pass_time("10s")
     report_healthy(sim, "web")
     assert (sim.rollouts("web"), status(sim)) == (4, "current")
-    assert not notes(sim).keys() & {"observed", "spared"}
+    assert not sim.cli.status()["web"].keys() & {"observed", "sparedRollouts"}
+    assert "spared" not in sim.state("web")
 
 
 @pytest.mark.parametrize("by_flag", [True, False])
@@ -180,7 +175,7 @@ def test_replaced_pods_end_would_roll(sim):
     sim.pass_time("1s")
     report_healthy(sim, "web")
     assert (sim.rollouts("web"), status(sim), pod_requests(sim)) == (0, "current", [])
-    assert notes(sim)["owes_stamp"]
+    assert sim.record("web")["owesStamp"]
 
 
 def test_it_gets_no_rollback_no_copy_and_no_alert(sim):
@@ -216,13 +211,3 @@ def test_a_cron_job_gets_no_job(sim):
     sim.set_image("sync", "app:2", "CronJob")
     sim.pass_time("5s")
     assert (sim.stamp("sync", "CronJob"), sim.all("Job")) == (None, [])
-
-
-def test_a_workload_without_notes_gets_them(sim):
-    replica = sim.start()
-    deploy(sim, "web")
-    replica.stop()
-    sim.annotate("web", {o.NOTES: None})
-    sim.restart(replica, observe=True)
-    sim.pass_time("10s")
-    assert notes(sim)["observed"]

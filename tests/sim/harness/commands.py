@@ -1,7 +1,7 @@
 """The command line's queries, run against the simulation. Targets are words, as in `deploy/web`."""
 
 from restamp.cli.common import views
-from restamp.cli.common.installation import installation
+from restamp.cli.common.installation import published_installation
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.statuses import statuses
 from restamp.cli.common.targets import parse_targets
@@ -25,10 +25,14 @@ class Commands:
 
     def begin(self, work, *words):
         """Its task, which runs on as the test goes on."""
-        install, kinds = installation()
-        reader = ClusterReader(self._client, install, kinds, self._namespace, self._namespace)
-        self.notes = reader.notes
-        return self._loop.create_task(work(reader, parse_targets(words, kinds, False)))
+
+        async def run():
+            install, kinds = await published_installation(self._client, self._namespace)
+            reader = ClusterReader(self._client, install, kinds, self._namespace, self._namespace)
+            self.notes = reader.notes
+            return await work(reader, parse_targets(words, kinds, False))
+
+        return self._loop.create_task(run())
 
     def status(self, *words):
         """The items of `status -o json`, by name."""

@@ -59,7 +59,7 @@ class SimCluster(Cluster):
 
 def _as_patch(manifest, stored):
     """As a client-side apply sends it: what the manifest has dropped is removed."""
-    kept = (o.RECORD, o.NOTES, o.CAUSE)
+    kept = (o.RECORD, o.CAUSE)
     dropped = dict.fromkeys(key for key in o.annotations_of(stored) if key not in kept)
     manifest["metadata"]["annotations"] = dropped | o.annotations_of(manifest)
     o.template_of(manifest)["spec"].setdefault("volumes", None)

@@ -66,10 +66,10 @@ def test_an_event_that_cannot_be_written_is_counted_and_delays_no_rollout(sim):
 
 
 @pytest.mark.no_cover
-def test_in_a_mass_rollout_events_wait_five_seconds_for_the_touches(sim):
+def test_in_a_mass_rollout_events_wait_for_the_touches(sim):
     sim.start(rate=12)
     deploy(sim, *(f"web-{number}" for number in range(66)))
     rotate(sim, 1, then="10s")
     touches, events = sim.requests(verb="patch"), sim.requests(kind="Event", verb="create")
-    assert 5 <= events[0].time - touches[0].time < 5.2
+    assert touches[-1].time < events[0].time < touches[-1].time + 0.5
     assert len(events) == 66

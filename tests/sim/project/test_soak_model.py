@@ -243,7 +243,7 @@ def _two_jobs():
 
 def _rollback_of_every_rollout():
     return patch.object(
-        rollback, "rollback_due", lambda f: 0 if f.record.last_good_revision else None
+        rollback, "rollback_due", lambda f: 0 if f.state.last_good_revision else None
     )
 
 

@@ -88,15 +88,6 @@ def test_a_list_counts_from_the_write_that_adds_it(sim):
     assert write(sim, {"x.p12": "1"}) == 0
 
 
-def test_losing_the_notes_rolls_nothing(sim):
-    begin(sim, **NO_STORES)
-    write(sim, {"x.p12": "1"})
-    sim.block_webhook()
-    sim.annotate("web", {o.NOTES: None})
-    assert write(sim, {"x.p12": "2"}) == 0
-    sim.heal()
-    sim.pass_time("40s")
-    assert (write(sim, {"x.p12": "3"}), write(sim, {"c.crt": "1"})) == (0, 1)
 
 
 def test_a_write_that_marks_a_source_and_adds_a_match_rolls(sim):

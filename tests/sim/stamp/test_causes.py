@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from restamp.cli.common.revisions import history, rolled_within, with_causes
+from restamp.cli.common.revisions import caused_revisions, rolled_within
 from restamp.cli.explain.pod import explain_pods, pod_data
 from tests.sim.features.snapshots.stories import pin_for_a_bad_config_map
 from tests.sim.harness.members import Members, run
@@ -154,7 +154,7 @@ def test_history_tells_config_rollouts_from_the_users_revisions(sim):
     sim.set_secret("db", b="1")
     sim.set_image("web", "app:3")
     add_revision(sim, "web", 4)
-    revisions = with_causes(*sim.cli.query(history, "deploy/web"))
+    revisions = sim.cli.query(caused_revisions, "deploy/web")
     assert [(r.cause, r.rollout and r.rollout.details) for r in revisions] == [
         ("release 7", None),
         ("restamp: Secret/db changed", "key a"),
@@ -169,7 +169,7 @@ def test_a_paused_workloads_revision_shows_its_image_too(sim):
     sim.set_secret("db", b="1")
     sim.set_image("web", "app:2")
     add_revision(sim, "web", 2)
-    last = with_causes(*sim.cli.query(history, "deploy/web"))[-1]
+    last = sim.cli.query(caused_revisions, "deploy/web")[-1]
     assert last.cause == "image app:1 to app:2, restamp: Secret/db changed"
 
 
@@ -186,7 +186,10 @@ def test_since_lists_each_rollout_once_and_outlasts_the_events(sim):
     assert (rolled(sim, 3600, "deploy/web"), sim.cli.notes) == (web, {})
     assert (rolled(sim, 150), rolled(sim, 30)) == (web[1:], [])
     sim.delete("web-2", "ReplicaSet")
-    assert rolled(sim, 3600, "deploy/web") == [web[0], web[2]]
+    assert rolled(sim, 3600, "deploy/web") == web
+    sim.leader.kill()
+    sim.delete("deployment-web", "WorkloadStatus")
+    assert rolled(sim, 3600, "deploy/web") == [("web", "Secret/db changed")] * 2
     assert "earlier rollouts of deployment/web are no longer on record" in str(sim.cli.notes)
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from restamp.errors import TimedOutError
+from tests.sim.evidence.pods import run
 from tests.sim.harness.playing import report_healthy, report_rolling, start_pod
 from tests.sim.stories import deploy, rotate
 from tests.support import objects as o
@@ -153,6 +154,8 @@ def test_a_missing_source_blocks_a_rollout_also_if_it_is_not_watched(sim, settin
 def recreate_immutable(sim, settings, is_immutable=True):
     web = o.workload("web", o.env("db", "password"), annotations=settings)
     sim.create(o.secret("db", password="old") | {"immutable": True}, web)
+    run(sim, "other", spec=o.pod_spec(o.env("db", "password")))
+    sim.pass_time("1s")
     sim.delete("db", "Secret")
     sim.create(o.secret("db", password="new") | {"immutable": is_immutable})
     sim.pass_time("5s")
@@ -183,10 +186,8 @@ def test_without_a_copy_a_recreated_immutable_source_is_never_current(
     assert "use a new name" in sim.events("web", "SourceRecreated")[0]
     with pytest.raises(TimedOutError):
         sim.cli.wait(timeout="1s")
-    for enabled in ("false", None):
-        sim.annotate("web", o.ours(enabled=enabled))
-        sim.pass_time("1s")
-    report_healthy(sim, "web")
+    sim.delete("other", "Pod")
+    sim.pass_time("1s")
     assert (sim.rollouts("web"), sim.cli.status()["web"]["status"]) == (1, "current")
 
 
@@ -236,12 +237,12 @@ def test_a_source_of_another_namespace_rolls_when_it_returns_changed_however_lat
     shared.delete("ca", "Secret")
     sim.pass_time("6m", stride="7s")
     shared.create(o.secret("ca", consent, crt="2"))
-    sim.pass_time("5s")
+    sim.pass_time("1m")
     assert sim.rollouts("web") == 1
 
 
 def test_wait_does_not_pass_over_a_workload_whose_record_is_of_a_later_release(sim):
-    sim.create(o.workload("later", annotations={o.RECORD: '{"v":2}'}))
+    sim.create(o.workload("later", annotations={o.RECORD: '{"v":3}'}))
     sim.start()
     deploy(sim, "web")
     assert sim.cli.status()["later"]["status"] == "unknown"

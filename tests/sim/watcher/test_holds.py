@@ -170,9 +170,8 @@ def test_min_interval_says_when_it_ends_and_a_shorter_one_counts_at_once(sim):
     assert sim.rollouts("web") == 1
     sim.annotate("web", o.ours(min_interval="10s"))
     sim.pass_time("30s")
-    rollout = sim.record("web")["rollout"]
-    assert sim.rollouts("web") == 2
-    assert rollout["time"] - rollout["earlier"][0] >= 10
+    first, second = sim.rollout_times("web")
+    assert second - first >= 10
 
 
 def test_a_shorter_pause_period_counts_at_once(sim):

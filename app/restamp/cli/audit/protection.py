@@ -20,7 +20,7 @@ from restamp.selection import reloader, wave
 from restamp.selection.rules import Unmanaged
 from restamp.selection.select import only_observes, select
 from restamp.selection.sources import watched
-from restamp.stamp.record import record_or_empty
+from restamp.stamp.stored import record_or_empty
 
 # Kustomize's alphabet, kapp's versions, and hexadecimal that is neither a date nor a word.
 _HASHED = re.compile(r"-([2456789bcdfghkmt]{10}|ver-\d+|(?=.*\d)(?=.*[a-f])[0-9a-f]{8,64})$")
@@ -86,8 +86,7 @@ def coverage_of(
 ) -> Coverage:
     read = {reference.source for reference in workload.references}
     record = record_or_empty(workload)
-    # Only the notes show a server that was started with --observe.
-    observes = record.notes.observed or only_observes(workload, namespace, install)
+    observes = only_observes(workload, namespace, install)
     try:
         selection = reloader.read(workload, install.reloader_names)
         reloaded = watched(around.choices(workload, selection, install))

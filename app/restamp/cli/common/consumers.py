@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from restamp.cli.common.histories import histories_of, read_source
-from restamp.cli.common.pods import ask_consumers, judge_pods, pods_reading
-from restamp.cli.common.reader import READ_ONLY, ClusterReader
+from restamp.cli.common.pods import consumers_of, judge_pods, pods_reading
+from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.stages import StagedRolloutReport, staged_rollout_reports
+from restamp.cli.common.statuses import Row
 from restamp.cli.common.templates import downstream, through_template
 from restamp.errors import ApiError, UserError
 from restamp.evidence.history import History
@@ -16,12 +17,14 @@ from restamp.features.templates.graph import TemplateGraph
 from restamp.features.templates.syntax import TemplateError
 from restamp.features.templates.template import render
 from restamp.kube.resources import Resource
+from restamp.model.conditions import HOLDS
 from restamp.model.names import SECRET
+from restamp.model.objects import Json
 from restamp.model.pod import Pod
 from restamp.model.source import SourceId, fingerprints
 from restamp.model.text import listing, quoted
 from restamp.model.workload import Workload
-from restamp.stamp.record import record_or_empty
+from restamp.stamp.stored import record_or_empty
 
 
 class Question(NamedTuple):
@@ -51,13 +54,15 @@ class Findings(NamedTuple):
     # The staged or ordered rollouts of the source and of the outputs made from it.
     staged_rollouts: list[StagedRolloutReport]
     # The workloads whose records have the source or one of those outputs.
-    consumers: list[Workload]
+    consumers: list[Row]
     # Of the source and of those outputs.
     all_histories: Mapping[SourceId, History]
     # Some workloads could not be listed, and may name the source in a list.
     lacks_workloads: bool
     # Workloads of other namespaces may watch the source, and were not looked at.
     is_shared: bool
+    # The user may not get the source, so only restamp's word says which version is live.
+    is_unchecked: bool = False
 
     @property
     def unread(self) -> list[str]:
@@ -78,8 +83,10 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
     def is_wanted(source: SourceId) -> bool:
         return question.is_about(source) or source in outputs
 
-    workloads = await _workloads(reader)
-    by_list = [workload for workload in workloads if any(map(is_wanted, _only_listed(workload)))]
+    found_workloads = await _workloads(reader)
+    rows = await consumers_of(replace(reader, selector=""), found_workloads, is_wanted)
+    workloads, reports = [workload for workload, _ in found_workloads], [row.report for row in rows]
+    by_list = [r.workload for r in reports if any(map(is_wanted, _only_listed(r.workload)))]
     pods = [pod async for pod in pods_reading(reader, reader.namespace, is_wanted, by_list)]
     if pulling := [f"pod/{pod.name}" for pod in pods if _pulls_with(pod, question)]:
         reader.note(f"not waited for: {listing(pulling)} pulls its images with {question}")
@@ -89,8 +96,6 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
     # Check the outputs before reading their histories: in between, they can only get newer.
     stale = {o for o in outputs if not await _is_rendered(reader, graph, o)}
     sources = {*asked, *outputs}
-    reports = await ask_consumers(reader, workloads, sources)
-    reader.notes.pop(READ_ONLY, None)  # the answer does not rest on the webhook
     histories = await histories_of(reader, [*asked, *outputs], pods)
     for source in asked:
         _refuse_unknown_keys(histories[source], question.keys)
@@ -107,7 +112,10 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
         for found in readers
     ]
     readers.sort(key=lambda found: (found.pod.namespace, found.pod.name))
-    rollouts = staged_rollout_reports(((report, report.observation()) for report in reports), now)
+    observed = (
+        (r.report, r.report.observation(c for c in r.conditions if c.reason in HOLDS)) for r in rows
+    )
+    rollouts = staged_rollout_reports(observed, now)
     waiting = {p.workload for r in rollouts.values() for p in r.consumers if p.state == "waiting"}
     readers = [
         r._replace(awaits_turn=True) if r.workload and r.workload.id in waiting else r
@@ -118,10 +126,11 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
         readers,
         sorted(stale),
         [rollouts[source] for source in sorted(sources & rollouts.keys())],
-        [report.workload for report in reports],
+        rows,
         {source: histories[source] for source in sources},
         bool(reader.refused_workloads),
         bool(reader.namespace) and any(histories[source].is_shared for source in asked),
+        not reader.refused_sources.isdisjoint(sources),
     )
 
 
@@ -137,9 +146,9 @@ def _refuse_unknown_keys(history: History, keys: Collection[str]) -> None:
         )
 
 
-async def _workloads(reader: ClusterReader) -> list[Workload]:
+async def _workloads(reader: ClusterReader) -> list[tuple[Workload, Json]]:
     try:
-        return [workload for workload, _ in await replace(reader, selector="").find()]
+        return await replace(reader, selector="").find()
     except ApiError as error:
         if error.status != 403:
             raise

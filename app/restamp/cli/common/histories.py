@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from restamp.cli.common.leader import has_caught_up
 from restamp.cli.common.reader import ClusterReader
 from restamp.errors import ApiError, SuppressStatus
 from restamp.evidence.history import History, State, StateKind, state_of
@@ -25,7 +26,8 @@ _AT_ONCE = 16
 # The leader writes a new version's history within a second.
 _PATIENCE, _ASK_EVERY = 2.0, 0.1
 
-DOES_NOT_EXIST = "does not exist"
+# The ends of two reasons that may pass.
+DOES_NOT_EXIST, LATELY = "does not exist", "lately"
 _NO_ACCESS = (
     "you may not get sourcestatuses.restamp.dev, so only containers that start from now on can be "
     "proved new; the view role has that permission"
@@ -65,11 +67,28 @@ async def _history(reader: ClusterReader, source: SourceId, pods: Sequence[Pod])
     except ApiError as error:
         if error.status != 403:
             raise
-        return History(source, unknown_because=f"you may not get {name}")
+        reader.refused_sources.add(source)
+        return await _by_the_leader(reader, source)
     # The earliest that this command has read this very version.
     now = reader.client.clock.now()
     since = reader.first_reads.setdefault((source, version_of(obj)), now)
     return with_nodes(from_one_read(source, obj, since, history), pods)
+
+
+async def _by_the_leader(reader: ClusterReader, source: SourceId) -> History:
+    """For a source that the caller may not read, once the leader has caught up with the caller."""
+    name = source.seen_from(source.namespace)
+    path = SOURCE_STATUSES.path(source.namespace, source_status_name(source))
+    with SuppressStatus(403):
+        if await reader.client.get(path, accept=METADATA):
+            if not await has_caught_up(reader, reader.install.own_namespace):
+                return History(source, unknown_because=f"restamp has not judged {name} {LATELY}")
+            history = decode_history(source, mapping(await reader.client.get(path), "status"))
+            if history and history.is_absent:
+                return History(source, unknown_because=f"{name} {DOES_NOT_EXIST}")
+            if history:
+                return history
+    return History(source, unknown_because=f"you may not get {name}")
 
 
 def from_one_read(

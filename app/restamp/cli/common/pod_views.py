@@ -11,7 +11,7 @@ from restamp.model.kinds.table import JOB
 from restamp.model.objects import Json
 from restamp.model.times import timestamp
 from restamp.model.writes import last_written
-from restamp.stamp.record import record_or_empty
+from restamp.stamp.stored import record_or_empty
 
 
 def reader_data(found: Reader) -> Json:
@@ -75,7 +75,7 @@ def advice_on(reader: Reader) -> str:
     record = record_or_empty(workload)
     if reader.source not in record.entries:
         return f"restart {reader.consumer}, for which restamp does not watch it{rereads}"
-    if record.notes.observed:
+    if reader.is_observed:
         return f"restart {reader.consumer}, which restamp only observes{rereads}"
     status = f"restamp status -n {pod.namespace} {reader.consumer}"
     if reader.awaits_turn:

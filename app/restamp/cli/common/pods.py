@@ -1,6 +1,5 @@
 """Finds out which content of some sources each pod has. Needs only read access."""
 
-import asyncio
 from collections.abc import (
     AsyncIterator,
     Callable,
@@ -15,6 +14,7 @@ from dataclasses import replace
 from restamp.cli.common.histories import histories_of
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.report import WorkloadReport
+from restamp.cli.common.statuses import Row, rows_of
 from restamp.errors import ApiError
 from restamp.evidence.history import History
 from restamp.evidence.readers import Reader, readers_in, uses_by_source
@@ -28,10 +28,7 @@ from restamp.model.references import sites
 from restamp.model.source import SourceId
 from restamp.model.workload import Workload
 from restamp.stamp.copies import decode_copies, origin_of
-from restamp.stamp.record import record_or_empty
-from restamp.webhook.explanation import Explanation
-
-_AT_ONCE = 16
+from restamp.stamp.stored import is_sealed, record_or_empty
 
 
 async def pods_reading(
@@ -64,25 +61,26 @@ def _named_by(pod: Json) -> Iterator[SourceId]:
         yield SourceId(names.SECRET, namespace, text(secret, "name"))
 
 
-async def ask_consumers(
-    reader: ClusterReader, workloads: Iterable[Workload], sources: Collection[SourceId]
-) -> list[WorkloadReport]:
-    """Asks the webhook about the sources' managed consumers. No answer gives an empty one."""
-    slots = asyncio.Semaphore(_AT_ONCE)
+async def consumers_of(
+    reader: ClusterReader,
+    workloads: Iterable[tuple[Workload, Json]],
+    is_wanted: Callable[[SourceId], bool],
+) -> list[Row]:
+    """The statuses of the workloads whose records have one of the sources, or may hide it."""
 
-    async def ask(workload: Workload) -> WorkloadReport:
-        async with slots:
-            return WorkloadReport(workload, {}, await reader.ask(workload) or Explanation())
+    def may_watch(workload: Workload) -> bool:
+        return is_sealed(workload.record) or any(map(is_wanted, record_or_empty(workload).entries))
 
-    consumers = [w for w in workloads if any(s in sources for s in record_or_empty(w).entries)]
-    return await asyncio.gather(*map(ask, consumers))
+    # A status that counts has the record unsealed.
+    rows = await rows_of(reader, [(w, obj) for w, obj in workloads if may_watch(w)])
+    return [row for row in rows if may_watch(row.report.workload)]
 
 
 async def judge_pods(
     reader: ClusterReader,
     pods: Sequence[Pod],
     workloads: Iterable[Workload],
-    reports: Iterable[WorkloadReport],
+    reports: Sequence[WorkloadReport],
     histories: Mapping[SourceId, History],
     keys: Mapping[SourceId, Collection[str]],
     now: float,
@@ -91,12 +89,18 @@ async def judge_pods(
 
     Take `now` before listing the pods: a container that had not started by then starts later.
     """
-    owners, defaults = Owners(workloads), {}
-    for name in {pod.namespace for pod in pods}:
-        defaults[name] = (await reader.read_namespace(name) or NamespaceOptions()).defaults
+    # A report's workload has the record unsealed.
+    owners = Owners({w.id: w for w in (*workloads, *(r.workload for r in reports))}.values())
+    namespaces = await reader.read_namespaces({pod.namespace for pod in pods})
+    defaults = {name: (found or NamespaceOptions()).defaults for name, found in namespaces.items()}
     frozen = {report.workload.id for report in reports if report.freeze}
+    observed = {report.workload.id for report in reports if report.explanation.is_observed}
     return [
-        found._replace(is_frozen=True) if found.workload and found.workload.id in frozen else found
+        found._replace(
+            is_frozen=found.workload.id in frozen, is_observed=found.workload.id in observed
+        )
+        if found.workload
+        else found
         for pod in pods
         for found in readers_in(pod, owners.of(pod), defaults[pod.namespace], histories, keys, now)
     ]

@@ -1,16 +1,14 @@
-"""A workload with the webhook's explanation, and the `Observation` that follows from them."""
+"""A workload with its explanation: the stored one, or what the command can tell by itself."""
 
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.features.eviction.rules import EVICT
-from restamp.features.jobs.rules import RUN
 from restamp.features.snapshots.rollback import brings_back_rejected
 from restamp.features.stages.verification import progress_of_stamp
 from restamp.features.sync_files.rules import without_effect
-from restamp.model.conditions import HOLDS, Condition, Reason, StatusReason
+from restamp.model.conditions import Condition, Reason, StatusReason
 from restamp.model.installation import InstallSettings
-from restamp.model.kind import Phase, Progress
 from restamp.model.limits import LimitError
 from restamp.model.objects import Json
 from restamp.model.options import NamespaceOptions, WorkloadOptions
@@ -21,92 +19,59 @@ from restamp.selection.select import select
 from restamp.selection.sources import Candidates, SourceBucket, SourceChoice, past_limit, watched
 from restamp.selection.warnings import about_opting_in
 from restamp.server.features import HOLD_RULES, about_selection, about_workload
+from restamp.stamp.causes import ConfigRollout, described
 from restamp.stamp.compare import State
 from restamp.stamp.copies import pin_message
-from restamp.stamp.observation import RECORD, ROLL, HoldRule, Observation, Step, StepKind
-from restamp.stamp.record import Rollout, record_or_empty
-from restamp.watcher.holds import held_source, holds_on, unreadable
-from restamp.webhook.explanation import Explanation, report_sources
-
-# The webhook's answer shows whether these reasons apply, so Events about them are ignored.
-_EVIDENT = HOLDS | {Reason.SOURCE_MISSING, Reason.STAMPED_NOT_ROLLED, Reason.ROLLOUT_FAILED}
-_OF_EVICTIONS = (Reason.EVICTION_BLOCKED, Reason.EVICTION_STOPPED, Reason.HELD, Reason.FROZEN)
+from restamp.stamp.observation import HoldRule, Observation
+from restamp.stamp.state import NO_STATE, WorkloadState
+from restamp.stamp.stored import record_or_empty
+from restamp.watcher.explanation import Explanation, explain
+from restamp.watcher.holds import held_source, unreadable, would_hold
 
 
 class WorkloadReport(NamedTuple):
     workload: Workload
     obj: Json
     explanation: Explanation
+    state: WorkloadState = NO_STATE
+    # The explanation is the leader's, and about what is live. If not, no source's state is known.
+    is_verified: bool = False
 
     @property
     def name(self) -> str:
         return self.workload.kubectl_name
 
     @property
-    def last_rollout(self) -> Rollout | None:
-        return record_or_empty(self.workload).rollout
-
-    @property
-    def spared(self) -> int:
-        return record_or_empty(self.workload).notes.spared
+    def last_rollout(self) -> ConfigRollout | None:
+        last = record_or_empty(self.workload).rollout
+        return described(last, self.state.rollouts) if last else None
 
     @property
     def freeze(self) -> Condition | None:
-        holds = self.explanation.standing.would_hold
-        return next((hold for hold in holds if hold.reason == Reason.FROZEN), None)
+        return next((h for h in self.explanation.would_hold if h.reason == Reason.FROZEN), None)
 
-    def observation(self, last_event: Condition | None = None) -> Observation:
-        explanation, standing = self.explanation, self.explanation.standing
-        waiting, why_not = standing.waiting, explanation.unmanaged
-        is_hold = waiting and waiting.reason in HOLDS
-        # Only the leader knows why its touches fail. If a follower answered, use the Event.
-        event = last_event if last_event and last_event.reason not in _EVIDENT else None
-        failure = event if is_hold else waiting or event
-        is_of_job = failure and failure.reason == Reason.JOB_NOT_STARTED
-        failed = (ROLL, RECORD, *[RUN] * bool(is_of_job))
-        changed = explanation.in_state(State.CHANGED)
-        is_unfinished = explanation.phase is not Phase.DONE and not changed
-        is_evicting = last_event and last_event.reason in _OF_EVICTIONS and is_unfinished
-        known_holds = [*standing.would_hold, *([waiting] if waiting and is_hold else [])]
-        record, steps = record_or_empty(self.workload), []
-        if is_evicting and explanation.evicts:
-            steps.append(Step(EVICT, StepKind.REPLACES_PODS, None, trouble=last_event))
-        if record.run and not why_not:
-            steps.append(Step(RUN, StepKind.AFTER_RECORDING))
-        options = WorkloadOptions(
-            order=explanation.order, progress_deadline=explanation.progress_deadline
-        )
+    def observation(self, holds: Iterable[Condition] = ()) -> Observation:
+        """As much of the watcher's as `plan` and a staged rollout's report need."""
+        told, record = self.explanation, record_or_empty(self.workload)
+        options = WorkloadOptions(order=told.order, progress_deadline=told.progress_deadline)
+        progress = progress_of_stamp(self.workload, record, self.state)
         return Observation(
             self.workload,
             record,
-            self._progress(),
-            explanation.pinned,
-            Condition(StatusReason.UNMANAGED, why_not) if why_not else None,
-            Selection(options=options, evicts=explanation.evicts),
-            changed={s.id: s.options for s in changed},
-            verifying={s.id: s.options for s in explanation.sources if s.is_tried},
-            listed_keys={
-                s.id: tuple(s.keys)
-                for s in explanation.sources
-                if s.key_list and s.keys is not None
+            progress._replace(phase=told.phase, is_baking=told.is_baking, canary=""),
+            pin_message(self.workload, record),
+            Condition(StatusReason.UNMANAGED, told.unmanaged) if told.unmanaged else None,
+            Selection(options=options, evicts=told.evicts),
+            self.state,
+            changed={s.id: s.options for s in told.in_state(State.CHANGED)},
+            verifying={s.id: s.options for s in told.sources if s.is_verifying},
+            keys={
+                s.id: None if s.keys is None else tuple(s.keys) for s in told.sources if s.watched
             },
-            missing={s.id: () for s in explanation.in_state(State.MISSING)},
-            rejected=[source.id for source in explanation.sources if source.is_rejected],
-            is_rejected=explanation.is_rejected,
-            unknown=explanation.doubts,
-            # No change to a source is noticed until it is recorded.
-            needs_recording=bool(failure and explanation.in_state(State.NEW)),
-            holds=hold_rules(known_holds),
-            steps=steps,
-            failures=dict.fromkeys(failed, failure) if failure else {},
-            is_verified=explanation.is_verified,
-            last_event=last_event,
-        )
-
-    def _progress(self) -> Progress:
-        told = self.explanation
-        return self.workload.progress._replace(
-            phase=told.phase, detail=told.phase_detail, canary="", is_baking=told.is_baking
+            missing={s.id: () for s in told.in_state(State.MISSING)},
+            rejected=[source.id for source in told.sources if source.is_rejected],
+            is_rejected=told.is_rejected,
+            holds=hold_rules([*told.would_hold, *holds]),
         )
 
 
@@ -122,11 +87,18 @@ def hold_rules(told: Iterable[Condition]) -> list[HoldRule]:
 class Surroundings:
     """The sources and workloads that a command can see, indexed once for all explanations."""
 
-    def __init__(self, metas: Mapping[SourceId, SourceMeta], workloads: Iterable[Workload]) -> None:
+    def __init__(
+        self,
+        metas: Mapping[SourceId, SourceMeta],
+        workloads: Iterable[Workload],
+        created: Collection[SourceId] = (),
+    ) -> None:
+        """No pattern finds the sources in `created`, since a new match is only adopted."""
         self.metas = metas
         self._buckets: dict[SourceBucket, dict[str, SourceMeta]] = {}
         for source, meta in metas.items():
-            self._buckets.setdefault((source.kind, source.namespace), {})[source.name] = meta
+            if source not in created:
+                self._buckets.setdefault((source.kind, source.namespace), {})[source.name] = meta
         self._referrers: dict[WorkloadId, list[Workload]] = {}
         for workload in workloads:
             if holder := workload.template_holder:
@@ -147,34 +119,37 @@ class Surroundings:
         return candidates.judge({source: self.metas.get(source) for source in candidates.to_read})
 
 
-def explain_unverified(
+def explain_locally(
     workload: Workload,
     namespace: NamespaceOptions,
     around: Surroundings,
     install: InstallSettings,
     now: float,
+    state: WorkloadState = NO_STATE,
 ) -> Explanation:
-    """Explains a workload without the webhook. A source not in `around` counts as absent."""
-    workload, metas = around.resolve(workload), around.metas
-    record = record_or_empty(workload)
-    progress = progress_of_stamp(workload, record)
-    explanation = Explanation(
-        notices=about_workload(workload, install), pinned=pin_message(workload, record)
-    ).with_progress(progress)
+    """Runs the server's selection. A source that is not in `around` counts as absent."""
+    workload = around.resolve(workload)
+    record, notices = record_or_empty(workload), about_workload(workload, install)
+    observation = Observation(
+        workload, record, progress_of_stamp(workload, record, state), state=state
+    )
     selection = select(workload, namespace, install)
     if isinstance(selection, Unmanaged):
-        explanation.unmanaged = selection.reason
-        explanation.notices += about_opting_in(workload, namespace, install)
-        return explanation
-    explanation.is_observed = selection.observes
-    explanation.notices += about_selection(workload, selection, install)
+        notices += about_opting_in(workload, namespace, install)
+        return Explanation(selection.reason, notices=notices)
+    notices += about_selection(workload, selection, install)
     try:
         choices = around.choices(workload, selection, install, record.entries)
     except LimitError as error:
-        return explanation.stopped_by(past_limit(error))
-    explanation.notices += without_effect(workload, selection, watched(choices), install)
-    explanation.standing.would_hold = holds_on(
-        Observation(workload, record, progress, selection=selection, holds=HOLD_RULES), now
+        notices = [notice for notice in notices if notice != str(error)]
+        return explain(replace(observation, unmanaged=past_limit(error)), notices, [])
+    notices += without_effect(workload, selection, watched(choices), install)
+    observation = replace(
+        observation,
+        selection=selection,
+        choices=choices,
+        metas=around.metas,
+        holds=HOLD_RULES,
+        hold_all=install.hold,
     )
-    explanation.sources = report_sources(workload, choices, metas, None)
-    return explanation
+    return explain(observation, notices, would_hold(observation, now))

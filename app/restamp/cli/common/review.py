@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.cli.common.report import Surroundings, WorkloadReport, explain_unverified
+from restamp.cli.common.report import Surroundings, WorkloadReport, explain_locally
 from restamp.cli.manifests.loading import Manifest, misspelt
 from restamp.clock import Clock
 from restamp.model import names
@@ -79,7 +79,7 @@ def review(
     reports = []
     for workload, obj in workloads:
         namespace = namespaces[workload.id.namespace]
-        explanation = explain_unverified(workload, namespace, around, install, now)
+        explanation = explain_locally(workload, namespace, around, install, now)
         reports.append(WorkloadReport(workload, obj, explanation))
     assumed = _assumptions({name: namespaces[name] for name in used}, absent, bool(default_mode))
     return Review(reports, mistakes, warnings, assumed)

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from restamp.cli.common.reader import ClusterReader
+from restamp.cli.common.statuses import NO_ACCESS
+from restamp.cli.common.stored import stored_of
 from restamp.cli.common.targets import Target
-from restamp.errors import UsageError
+from restamp.errors import SuppressStatus, UsageError
 from restamp.features.eviction.rules import MARGIN
 from restamp.kube.client import METADATA_LIST
 from restamp.kube.events import Event, event_name
@@ -19,9 +21,12 @@ from restamp.model.names import CAUSE_PREFIX
 from restamp.model.objects import Json, annotations, controller_of, entries, mapping, text
 from restamp.model.text import listing
 from restamp.model.times import parse_timestamp
-from restamp.model.workload import Workload
-from restamp.stamp.causes import ConfigRollout, last_config_rollout, rolled_back, rolled_for
-from restamp.stamp.record import BY_FAILURE, Record, load_record, record_or_empty
+from restamp.model.workload import Workload, WorkloadId
+from restamp.stamp.causes import ConfigRollout, described, rolled_back, rolled_for
+from restamp.stamp.legacy import read_legacy
+from restamp.stamp.record import BY_FAILURE, Record, Rollout
+from restamp.stamp.state import NO_STATE, WorkloadState
+from restamp.stamp.stored import load_record, record_or_empty
 from restamp.stamp.write import same_template
 
 # A controller makes the revision within so many seconds of the write.
@@ -51,11 +56,40 @@ async def history(
     return workload, await revisions_of(reader.client, workload, obj)
 
 
-def with_causes(workload: Workload, revisions: Sequence[Revision]) -> list[CausedRevision]:
+async def caused_revisions(
+    reader: ClusterReader, targets: Sequence[Target]
+) -> list[CausedRevision]:
+    workload, revisions = await history(reader, targets)
+    return with_causes(workload, revisions, (await states_of(reader, [workload]))[workload.id])
+
+
+async def states_of(
+    reader: ClusterReader, workloads: Sequence[Workload]
+) -> dict[WorkloadId, WorkloadState]:
+    """What the watcher has kept of their rollouts. It is the past, so it need not be up to date."""
+    states = {w.id: _legacy_state(w, w.record, w.notes) for w in workloads}
+    with SuppressStatus(403, 404):
+        return states | {
+            k: found.state for k, found in (await stored_of(reader, workloads)).items()
+        }
+    reader.note(f"changed keys are left out: {NO_ACCESS}")
+    return states
+
+
+def _legacy_state(workload: Workload, record: str | None, notes: str | None) -> WorkloadState:
+    legacy = read_legacy(workload.id.namespace, record, notes, None)
+    return legacy.state if legacy else NO_STATE
+
+
+def with_causes(
+    workload: Workload, revisions: Sequence[Revision], state: WorkloadState
+) -> list[CausedRevision]:
     found = []
     for earlier, revision in zip([None, *revisions], revisions, strict=False):
-        rollout = _config_rollout(workload, earlier, revision)
-        cause = rolled_for(rollout.cause) if rollout else _cause(earlier, revision)
+        last = _config_rollout(workload, earlier, revision)
+        noted = _legacy_state(workload, revision.record, revision.notes).rollouts
+        rollout = described(last, (*state.rollouts, *noted)) if last else None
+        cause = rolled_for(rollout.cause) if rollout else _cause(workload, earlier, revision)
         if rollout and earlier and revision.cause != cause:
             # A paused workload takes a new template and changed config in one revision.
             cause = ", ".join([*template_changes(earlier, revision), cause])
@@ -68,14 +102,13 @@ def with_causes(workload: Workload, revisions: Sequence[Revision]) -> list[Cause
 
 def _config_rollout(
     workload: Workload, earlier: Revision | None, revision: Revision
-) -> ConfigRollout | None:
+) -> Rollout | None:
     """The config rollout that created this revision, if any.
 
     Later revisions inherit the record, and it is not marked `superseded` if the webhook was not
     called, so only the first revision that carries a rollout counts.
     """
-    record = _record(workload, revision)
-    last = record.rollout
+    last = _record(workload, revision).rollout
     if last is None or last.superseded or last.time < parse_timestamp(workload.created, 0) - MARGIN:
         return None
     if earlier is None:
@@ -85,7 +118,7 @@ def _config_rollout(
         before = _record(workload, earlier).rollout
         is_later = before is None or (last.time, last.number) > (before.time, before.number)
         is_first = is_later and earlier.stamp != revision.stamp
-    return last_config_rollout(record) if is_first else None
+    return last if is_first else None
 
 
 def _record(workload: Workload, revision: Revision) -> Record:
@@ -93,11 +126,15 @@ def _record(workload: Workload, revision: Revision) -> Record:
     return load_record(workload.id.namespace, *stored) or Record()
 
 
-def _cause(earlier: Revision | None, revision: Revision) -> str:
+def _cause(workload: Workload, earlier: Revision | None, revision: Revision) -> str:
     if revision.cause or earlier is None:
         return revision.cause or ("created" if revision.number == 1 else "-")
     changes = template_changes(earlier, revision)
-    return ", ".join(changes + ["config changed"] * (earlier.stamp not in (None, revision.stamp)))
+    # An adopted workload's first stamp is no sign of a change, but its record names one.
+    has_change = earlier.stamp is not None or bool(_record(workload, revision).changed)
+    return ", ".join(
+        changes + ["config changed"] * (has_change and earlier.stamp != revision.stamp)
+    )
 
 
 def template_changes(old: Revision, new: Revision) -> list[str]:
@@ -132,10 +169,12 @@ async def rolled_within(
     events = {name_of(e): e for e in await events_of(reader, EventReason.CONFIG_CHANGED)}
     workloads = [workload for workload, _ in await reader.find(targets)]
     recent = [w for w in workloads if _latest(record_or_empty(w)) >= since]
-    earlier, found, incomplete = await _revisions_records(reader, recent), [], []
+    earlier, found, incomplete = await _of_revisions(reader, recent), [], []
+    states = await states_of(reader, recent)
     for workload in recent:
-        records = [*earlier.get(workload.uid, ()), record_or_empty(workload)]
-        rollouts = _rollouts(records)
+        stored = [*earlier[workload.uid], (workload.record, workload.notes)]
+        known = [states[workload.id], *(_legacy_state(workload, *each) for each in stored)]
+        rollouts = _rollouts(workload, [record for record, _ in stored], known)
         for rollout in rollouts:
             event = Event(workload, EventReason.CONFIG_CHANGED, "", False, rollout.occurrence)
             events.pop((workload.id.namespace, event_name(event)), None)
@@ -145,8 +184,8 @@ async def rolled_within(
         where = (workload.kind_name, workload.id.namespace, workload.id.name)
         found += [Rolled(rollout.time, *where, rollout.message, rollout) for rollout in rollouts]
         message = rolled_back(BY_FAILURE).removeprefix(names.CAUSE_PREFIX)
-        rollbacks = {record.notes.rolled_back for record in records}
-        found += [Rolled(time, *where, message) for time in rollbacks if time and time >= begins]
+        rollbacks = {time for state in known for time in state.rollbacks}
+        found += [Rolled(time, *where, message) for time in rollbacks if time >= begins]
         if any(rollout.number > 1 and rollout.number - 1 not in numbers for rollout in rollouts):
             incomplete.append(workload.kubectl_name)
     if incomplete:
@@ -171,24 +210,28 @@ def time_of(event: Json) -> float:
 
 
 def _latest(record: Record) -> float:
-    return max(record.rollout.time, record.notes.rolled_back or 0) if record.rollout else -math.inf
+    return max(record.rollout.time, record.replaced or 0) if record.rollout else -math.inf
 
 
-def _rollouts(records: Sequence[Record]) -> list[ConfigRollout]:
-    """The distinct rollouts in these records, preferring a record that names the changed keys."""
-    found = sorted(filter(None, map(last_config_rollout, records)), key=lambda r: bool(r.keys))
+def _rollouts(
+    workload: Workload, records: Sequence[str | None], states: Sequence[WorkloadState]
+) -> list[ConfigRollout]:
+    """The distinct rollouts in these records and states. A state also has the changed keys."""
+    loaded = (load_record(workload.id.namespace, record, None, None) for record in records)
+    bare = [described(record.rollout, ()) for record in loaded if record and record.rollout]
+    found = sorted((*bare, *(r for s in states for r in s.rollouts)), key=lambda r: bool(r.keys))
     return sorted({r.occurrence: r for r in found}.values(), key=lambda rollout: rollout.number)
 
 
-async def _revisions_records(
+async def _of_revisions(
     reader: ClusterReader, workloads: Sequence[Workload]
-) -> dict[str, list[Record]]:
-    """The records on each workload's revisions, by workload uid. Lists only metadata."""
-    found: dict[str, list[Record]] = {workload.uid: [] for workload in workloads}
+) -> dict[str, list[tuple[str | None, str | None]]]:
+    """The record and the notes of each workload's revisions, by its uid. Lists only metadata."""
+    found: dict[str, list[tuple[str | None, str | None]]] = {w.uid: [] for w in workloads}
     places = {(w.id.kind.revisions, w.id.namespace) for w in workloads if w.id.kind.revisions}
     for kind, namespace in sorted(places):
         for item in await reader.listed(Resource.of(kind), namespace, METADATA_LIST):
             if (owner := controller_of(item)) and owner.uid in found:
-                encoded, notes = map(annotations(item).get, (names.RECORD, names.NOTES))
-                found[owner.uid].append(load_record(namespace, encoded, notes, None) or Record())
+                own = annotations(item)
+                found[owner.uid].append((own.get(names.RECORD), own.get(names.NOTES)))
     return found

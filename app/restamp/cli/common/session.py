@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from restamp.cli.common.consumers import Question
     from restamp.cli.common.reader import ClusterReader
     from restamp.cli.common.targets import Target
+    from restamp.model.kind import WorkloadKind
 
 T = TypeVar("T")
 Command = Callable[..., None]
@@ -44,7 +45,7 @@ class Session:
     def run(self, work: Callable[["ClusterReader"], Awaitable[T]], is_quiet: bool = False) -> T:
         import asyncio
 
-        from restamp.cli.common.installation import installation
+        from restamp.cli.common.installation import published_installation
         from restamp.cli.common.reader import ClusterReader
         from restamp.kube.client import connect
         from restamp.kube.login import Credentials
@@ -59,7 +60,8 @@ class Session:
 
         async def connected() -> None:
             async with connect(credentials) as client:
-                reader = ClusterReader(client, *installation(), namespace, default, self.selector)
+                install, kinds = await published_installation(client, namespace)
+                reader = ClusterReader(client, install, kinds, namespace, default, self.selector)
                 try:
                     results.append(await work(reader))
                 finally:
@@ -88,11 +90,23 @@ def with_session(*without: str) -> Callable[[Command], Command]:
     return decorate
 
 
-def targets_of(words: Sequence[str] | None, sources: bool = False) -> "list[Target]":
+def targets_of(
+    words: Sequence[str] | None, session: Session | None, sources: bool = False
+) -> "list[Target]":
+    """A word that is no built-in kind may be one of the server's extra kinds."""
     from restamp.cli.common.installation import installation
     from restamp.cli.common.targets import parse_targets
 
-    return parse_targets(words or (), installation()[1], sources)
+    async def kinds(reader: "ClusterReader") -> "Sequence[WorkloadKind]":
+        return reader.kinds
+
+    try:
+        return parse_targets(words or (), installation()[1], sources)
+    except UsageError:
+        with suppress(UserError):
+            if session:
+                return parse_targets(words or (), session.run(kinds, is_quiet=True), sources)
+        raise
 
 
 def question_of(
@@ -113,6 +127,7 @@ def question_of(
 
 def _complete_target(context: typer.Context, incomplete: str) -> list[str]:
     from restamp.cli.common.installation import installation
+    from restamp.cli.common.targets import parse_targets
 
     kind, slash, start = incomplete.partition("/")
     if not slash:
@@ -120,7 +135,9 @@ def _complete_target(context: typer.Context, incomplete: str) -> list[str]:
         return [word for word in kinds if word.startswith(kind)]
     with suppress(UserError):
         session = Session(**{k: v for k, v in context.params.items() if v and hasattr(Session, k)})
-        found = session.run(lambda reader: reader.find(targets_of([kind])), is_quiet=True)
+        found = session.run(
+            lambda reader: reader.find(parse_targets([kind], reader.kinds, False)), is_quiet=True
+        )
         return [f"{kind}/{w.id.name}" for w, _ in found if w.id.name.startswith(start)]
     return []
 

@@ -12,7 +12,7 @@ from restamp.features.templates.template import PENDING, Template, input_sites, 
 from restamp.model.conditions import Condition
 from restamp.model.objects import text
 from restamp.model.source import SourceId
-from restamp.webhook.explanation import SourceReport
+from restamp.watcher.explanation import SourceReport
 
 
 def with_inputs(report: WorkloadReport, graph: TemplateGraph) -> WorkloadReport:
@@ -23,15 +23,6 @@ def with_inputs(report: WorkloadReport, graph: TemplateGraph) -> WorkloadReport:
         added += [SourceReport(*i, own[output].watched, why, ["template"]) for i in template.inputs]
     sources = [*report.explanation.sources, *added]
     return report._replace(explanation=replace(report.explanation, sources=sources))
-
-
-def unrendered(report: WorkloadReport, graph: TemplateGraph) -> dict[SourceId, str]:
-    """The watched outputs that a failing template keeps at their last good content, and why."""
-    found: dict[SourceId, str] = {}
-    for output, template in graph.upstream_of(report.explanation.watched):
-        if template.is_failing and template.last_output:
-            found.setdefault(output, f"{template}: {text(template.condition, 'message')}")
-    return found
 
 
 def unobserved(report: WorkloadReport, graph: TemplateGraph) -> list[Condition]:
@@ -47,18 +38,9 @@ def downstream(
     graph: TemplateGraph, is_input: Callable[[SourceId], bool], keys: Collection[str]
 ) -> set[SourceId]:
     """The outputs that follow from these keys of some sources, through any number of templates."""
-    found: set[SourceId] = set()
-    pending = [t for t in graph.templates.values() if _reads(t, is_input, keys)]
-    while pending:
-        template = pending.pop()
-        for output in {template.output, template.last_output or template.output} - found:
-            found.add(output)
-            pending += [
-                graph.templates[key]
-                for key in graph.concerned_with(output)
-                if output in graph.templates[key].inputs
-            ]
-    return {output for output in found if not is_input(output)}
+    readers = (t for t in graph.templates.values() if _reads(t, is_input, keys))
+    first = {output for t in readers for output in (t.output, t.last_output or t.output)}
+    return {output for output in first | graph.downstream_of(first) if not is_input(output)}
 
 
 def _reads(template: Template, is_input: Callable[[SourceId], bool], keys: Collection[str]) -> bool:

@@ -9,10 +9,9 @@ from restamp.model.objects import Json, entries, mapping, number, text
 from restamp.model.source import SourceId
 from restamp.model.times import timestamp
 from restamp.model.workload import Workload
-from restamp.stamp.causes import ConfigRollout, last_config_rollout
-from restamp.stamp.record import record_of
+from restamp.stamp.causes import ConfigRollout
+from restamp.watcher.explanation import SourceReport
 from restamp.watcher.status import Status
-from restamp.webhook.explanation import SourceReport
 
 
 def identity(report: WorkloadReport) -> Json:
@@ -36,8 +35,8 @@ def summary(report: WorkloadReport, status: Status | None) -> Json:
             "until": until,
         }
     if report.explanation.is_observed:
-        data |= {"observed": True, "sparedRollouts": report.spared}
-    rollout = rollout_data(last_config_rollout(record_of(report.workload)))
+        data |= {"observed": True, "sparedRollouts": report.state.spared}
+    rollout = rollout_data(report.last_rollout)
     return data | {"stamp": report.workload.stamp, "lastRollout": rollout}
 
 
@@ -60,8 +59,7 @@ def source_data(source: SourceReport, with_name: bool) -> Json:
 
 
 def last_rollout(report: WorkloadReport) -> str:
-    last = last_config_rollout(record_of(report.workload))
-    return rollout_line(last) if last else "-"
+    return rollout_line(report.last_rollout) if report.last_rollout else "-"
 
 
 def rollout_line(rollout: ConfigRollout) -> str:

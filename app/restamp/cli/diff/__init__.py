@@ -31,7 +31,7 @@ def command(
     from restamp.cli.diff.query import differences
 
     async def work(reader: "ClusterReader") -> "list[RevisionDifference]":
-        workload, revisions = await history(reader, targets_of([target]))
+        workload, revisions = await history(reader, targets_of([target], None))
         known = {revision.number: revision for revision in revisions}
         chosen = [*numbers, *list(known)[-1:]][:2] if numbers else list(known)[-2:]
         if len(chosen) < 2 or not set(chosen) <= set(known):

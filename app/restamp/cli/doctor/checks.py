@@ -21,7 +21,7 @@ from restamp.model.workload import Workload
 from restamp.selection.rules import Unmanaged
 from restamp.selection.select import opted_out, select
 from restamp.stamp.copies import decode_copies
-from restamp.webhook.explanation import ServerHealth
+from restamp.webhook.health import ServerHealth
 
 
 class CheckResult(StrEnum):

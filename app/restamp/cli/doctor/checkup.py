@@ -2,8 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 
-from restamp.cli.common.reader import ClusterReader, explanation_in
+from pydantic import TypeAdapter, ValidationError
+
+from restamp.cli.common.reader import ClusterReader
 from restamp.cli.doctor.checks import (
     Check,
     CheckResult,
@@ -28,14 +31,14 @@ from restamp.kube.client import METADATA_LIST
 from restamp.kube.resources import NAMESPACES, PODS, WEBHOOK_CONFIGURATIONS, Resource, name_of
 from restamp.model import names
 from restamp.model.kinds.deployment import DEPLOYMENT
-from restamp.model.objects import Json, entries, mapping, strings, text
+from restamp.model.objects import Json, annotations, entries, mapping, strings, text
 from restamp.model.options import Mode, NamespaceOptions
 from restamp.model.text import listing
 from restamp.model.workload import Workload
 from restamp.selection.rules import Unmanaged
 from restamp.selection.select import select
 from restamp.stamp.request import TouchRequest
-from restamp.webhook.explanation import ServerHealth
+from restamp.webhook.health import ServerHealth
 
 _LABEL = f"kubectl label namespace {{}} {names.NAMESPACE_LABEL}={{}}"
 # For what is off that a chart value alone does not bring back.
@@ -216,10 +219,12 @@ def _health(health: ServerHealth, now: float) -> Iterator[Check]:
 
 
 async def _probe(reader: ClusterReader, namespace: str) -> ServerHealth | None:
-    params = {"dryRun": "All", "fieldManager": TouchRequest.EXPLAIN.value}
+    params = {"dryRun": "All", "fieldManager": TouchRequest.PROBE.value}
     path = Resource.of(DEPLOYMENT).path(namespace)
-    explanation = explanation_in((await reader.client.request("POST", path, _PROBE, params)).body)
-    return explanation.health if explanation else None
+    told = annotations((await reader.client.request("POST", path, _PROBE, params)).body)
+    with suppress(ValidationError):
+        return TypeAdapter(ServerHealth).validate_json(told.get(names.HEALTH, ""))
+    return None
 
 
 async def _probe_ok(reader: ClusterReader, namespace: str) -> bool:

@@ -10,7 +10,7 @@ from restamp.model.labels import Requirement, Selector, selects
 from restamp.model.objects import Json, entries, mapping, strings, text
 from restamp.model.pod import has_ended
 from restamp.model.text import listing
-from restamp.webhook.explanation import ServerHealth
+from restamp.webhook.health import ServerHealth
 
 OURS = f"{names.APP_LABEL}=restamp"
 

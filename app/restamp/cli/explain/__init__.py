@@ -44,7 +44,7 @@ def command(
             raise UsageError("-f, -l and --default-mode do not go with a pod")
         _explain_pod(session, pod, output)
         return
-    wanted = targets_of(targets, sources=True)
+    wanted = targets_of(targets, None if files else session, sources=True)
     source = source_among(wanted)
     if not (wanted or files or session.selector):
         raise UsageError("name what to explain, such as deploy/web or secret/db, or give -f FILE")

@@ -11,8 +11,10 @@ from restamp.model.kind import USUAL_DEADLINE
 from restamp.model.pod import Pod
 from restamp.model.times import format_duration, timestamp
 from restamp.model.workload import Workload
-from restamp.stamp.causes import ConfigRollout, last_config_rollout
-from restamp.stamp.record import BY_FAILURE, Record, record_or_empty
+from restamp.stamp.causes import ConfigRollout, described
+from restamp.stamp.record import BY_FAILURE, Record
+from restamp.stamp.state import NO_STATE, WorkloadState
+from restamp.stamp.stored import record_or_empty
 
 # An Event may wait 5 s to be written, and a controller needs a moment once the old pod is gone.
 _EVENT_LAG, _REPLACED_WITHIN = 10, 60
@@ -52,6 +54,7 @@ class PodRevision(NamedTuple):
 class PodObservation:
     pod: Pod
     workload: Workload | None = None
+    state: WorkloadState = NO_STATE
     revision: PodRevision | None = None
     # When the current template's rollout ended: infinity if not yet, None if unknown.
     rollout_ended: float | None = None
@@ -76,7 +79,7 @@ def origin_of_pod(observation: PodObservation) -> Origin:
         workload and workload.outdated_pods and not workload.outdated_pods.only_broken
     )
     if workload is None or is_on_delete:
-        return _without_rollouts(observation, record)._replace(rollout=rollout)
+        return _without_rollouts(observation)._replace(rollout=rollout)
     if workload.id.kind.starts_jobs:
         return _of_job(pod, workload)._replace(rollout=rollout)
     if time := _rolled_back_to_it(observation, record):
@@ -92,7 +95,7 @@ def _present_rollout(observation: PodObservation, record: Record) -> ConfigRollo
     pod, last = observation.pod, record.rollout
     is_present = observation.workload and pod.stamp == observation.workload.stamp
     if is_present and last and not last.superseded and pod.created >= last.time - MARGIN:
-        return last_config_rollout(record)
+        return described(last, observation.state.rollouts)
     return None
 
 
@@ -111,9 +114,9 @@ def _eviction(observation: PodObservation) -> EvictionEvent | None:
     )
 
 
-def _without_rollouts(observation: PodObservation, record: Record) -> Origin:
+def _without_rollouts(observation: PodObservation) -> Origin:
     """The origin of a pod that no stamp is known to replace: OnDelete, or no known workload."""
-    pod, verification = observation.pod, record.verification
+    pod, verification = observation.pod, observation.state.verification
     if observation.asks_for_eviction or (verification and verification.evicts):
         detail = "restamp may evict such pods, and no Event tells of that; Events last an hour"
         return Origin(MadeBy.UNKNOWN, detail)
@@ -134,7 +137,7 @@ def _of_job(pod: Pod, workload: Workload) -> Origin:
 
 def _rolled_back_to_it(observation: PodObservation, record: Record) -> int | None:
     """When restamp went back to the pod's template, if that was before the pod was made."""
-    pod, time = observation.pod, record.notes.rolled_back
+    pod, time = observation.pod, max(observation.state.rollbacks, default=None)
     if time is None or pod.created < time - MARGIN:
         return None
     workload = observation.workload

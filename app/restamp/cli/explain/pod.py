@@ -8,9 +8,9 @@ from typing import NamedTuple
 from restamp.cli.common.histories import histories_of
 from restamp.cli.common.output import Format, print_data, say, table
 from restamp.cli.common.pod_views import advice_on, reader_data
-from restamp.cli.common.pods import ask_consumers, judge_pods, pods_reading
+from restamp.cli.common.pods import consumers_of, judge_pods, pods_reading
 from restamp.cli.common.reader import ClusterReader
-from restamp.cli.common.revisions import events_of, time_of, with_causes
+from restamp.cli.common.revisions import events_of, states_of, time_of, with_causes
 from restamp.cli.common.targets import Target
 from restamp.cli.common.views import rollout_data, rollout_line
 from restamp.cli.explain.origin import (
@@ -73,8 +73,11 @@ async def _explain(reader: ClusterReader, obj: Json) -> PodReport:
         grace_period=number(mapping(obj, "spec"), "terminationGracePeriodSeconds", 30),
     )
     if workload:
+        observation = replace(observation, state=(await states_of(reader, [workload]))[workload.id])
         observation = await _with_revision(reader, observation, obj, *workloads[workload.id])
-    readers = await _readers(reader, pod, everyone, now) if (pod := read_pod(obj)) else None
+    readers = (
+        await _readers(reader, pod, [*workloads.values()], now) if (pod := read_pod(obj)) else None
+    )
     return PodReport(reader.namespace, health, workload, origin_of_pod(observation), readers)
 
 
@@ -91,7 +94,9 @@ async def _with_revision(
     label = text(mapping(pod, "metadata", "labels"), _REVISION_LABEL)
     owner = observation.pod.controller
     named = {owner and owner.name, label, f"{workload.id.name}-{label}"}
-    for place, (revision, cause, rollout) in enumerate(with_causes(workload, revisions)):
+    for place, (revision, cause, rollout) in enumerate(
+        with_causes(workload, revisions, observation.state)
+    ):
         if revision.name in named:
             newer = [r.created for r in revisions[:place] if r.created > revision.created]
             left = parse_timestamp(min(newer), 0) if newer else None
@@ -125,16 +130,16 @@ def _last_message(events: Sequence[Json], time: float) -> str:
 
 
 async def _readers(
-    reader: ClusterReader, pod: Pod, workloads: Sequence[Workload], now: float
+    reader: ClusterReader, pod: Pod, workloads: Sequence[tuple[Workload, Json]], now: float
 ) -> list[Reader]:
     sources = uses_by_source(pod).keys() - {
         SourceId(names.CONFIG_MAP, pod.namespace, names.ROOT_CA)
     }
-    reports = await ask_consumers(reader, workloads, sources)
+    reports = [row.report for row in await consumers_of(reader, workloads, sources.__contains__)]
     # Other pods show whether this pod's node still serves a recreated source's old content.
     others = [other async for other in pods_reading(reader, pod.namespace, sources.__contains__)]
     histories = await histories_of(reader, sources, [pod, *others])
-    return await judge_pods(reader, [pod], workloads, reports, histories, {}, now)
+    return await judge_pods(reader, [pod], [w for w, _ in workloads], reports, histories, {}, now)
 
 
 async def note_other_readers(

@@ -22,10 +22,10 @@ def command(
     output: o.Output = Format.TABLE,
 ) -> None:
     """List a workload's revisions with their causes, or with --since what restamp rolled."""
-    from restamp.cli.common.revisions import history, rolled_within, with_causes
+    from restamp.cli.common.revisions import caused_revisions, rolled_within
     from restamp.cli.history.output import show_revisions, show_rolled
 
-    wanted = targets_of(targets)
+    wanted = targets_of(targets, session)
     if since is not None:
         try:
             seconds = parse_duration(since)
@@ -38,5 +38,5 @@ def command(
             "name one workload, such as deploy/web, or give --since 6h; -A and -l go with --since"
         )
     else:
-        revisions = with_causes(*session.run(lambda reader: history(reader, wanted)))
+        revisions = session.run(lambda reader: caused_revisions(reader, wanted))
         show_revisions(revisions, output)

@@ -84,15 +84,6 @@ def merge_manifest(live: Json, manifest: Json, is_built_in: bool) -> Json:
     return merge.objects(live, wanted | {"metadata": metadata}, owned)
 
 
-def merge_patch(before: Json, after: Json) -> Json:
-    patch: Json = dict.fromkeys(before.keys() - after.keys())
-    for key, value in after.items():
-        if (old := before.get(key)) != value:
-            is_nested = isinstance(old, dict) and isinstance(value, dict)
-            patch[key] = merge_patch(before[key], value) if is_nested else value
-    return patch
-
-
 class _Merge:
     def __init__(self, is_built_in: bool, is_client_side: bool) -> None:
         self._list_keys = _LIST_KEYS if is_built_in else {}

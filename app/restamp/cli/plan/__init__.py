@@ -50,7 +50,7 @@ def command(
     from restamp.cli.plan.output import markdown, show
     from restamp.cli.plan.query import plan, plan_rotation
 
-    target = source_among(targets_of(source, sources=True))
+    target = source_among(targets_of(source, None, sources=True))
     if bool(files) == bool(source) or (source and not target):
         raise UsageError(_USAGE)
     if keys and not target:

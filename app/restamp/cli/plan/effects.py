@@ -9,7 +9,6 @@ from restamp.cli.common.report import WorkloadReport, hold_rules
 from restamp.cli.common.stages import staged_rollout_reports, turns
 from restamp.cli.plan.sources import Edit, keys_that_count
 from restamp.features.stages.verification import has_pods, is_evicted, stamp_replaces_pods
-from restamp.model import names
 from restamp.model.conditions import Reason, StatusReason
 from restamp.model.kind import Phase, update_strategy
 from restamp.model.objects import mapping
@@ -17,7 +16,6 @@ from restamp.model.options import SourceOptions
 from restamp.model.source import SourceId
 from restamp.model.workload import WorkloadId
 from restamp.stamp.compare import State
-from restamp.stamp.notes import NO_NOTE
 from restamp.stamp.observation import ROLL, Observation
 from restamp.stamp.write import WriteKind
 from restamp.watcher.evaluate import evaluate
@@ -110,7 +108,6 @@ class _Planner:
         earlier = rewrite.before.explanation.sources if rewrite.before else ()
         self._was_watched = {source.id: source for source in earlier if source.watched}
         observation = report.observation()
-        self._notes = observation.record.notes.sources
         self._key_changes = {
             s: change for s in self._watched if s in edits and (change := self._key_change(s))
         }
@@ -123,8 +120,7 @@ class _Planner:
             verifying={},
             is_rejected=False,
             missing=dict.fromkeys(self._missing(), ()),
-            holds=hold_rules(report.explanation.standing.would_hold),
-            failures={},
+            holds=hold_rules(report.explanation.would_hold),
         )
 
     @property
@@ -153,8 +149,9 @@ class _Planner:
         keys = then = keys_that_count(source, edit)
         if not self._has_new_pods:
             # A change counts by the recorded keys, and a source with no record is adopted.
-            note = self._notes.get(name.seen_from(self._report.workload.id.namespace), NO_NOTE)
-            recorded = self._was_watched.get(name, source if note.digest else None)
+            lapses = self._report.state.lapses or {}
+            is_remembered = name.seen_from(self._report.workload.id.namespace) in lapses
+            recorded = self._was_watched.get(name, source if is_remembered else None)
             keys = keys_that_count(recorded, edit) if recorded else None
             # The watcher may record the new settings before a late edit, or after it.
             then = then if self._is_late(name) else keys
@@ -168,14 +165,19 @@ class _Planner:
 
     def _options(self, source: SourceId) -> SourceOptions:
         live, edit = self._watched[source].options, self._edits.get(source)
-        defaults = SourceOptions.parse(self._report.explanation.source_defaults)
-        return edit.options.over(live if edit.is_unreadable else defaults) if edit else live
+        return (
+            live
+            if edit is None
+            else edit.options.over(live)
+            if edit.is_unreadable
+            else edit.options
+        )
 
     def _missing(self) -> list[SourceId]:
         missing = {*self._rewrite.lacking} | {
             source.id
             for source in self._report.explanation.sources
-            if (source.state is State.MISSING or source.is_lacking) and source.id not in self._edits
+            if source.state is State.MISSING and source.id not in self._edits
         }
         needs = [(r.source, r.required_keys) for r in self._report.workload.references]
         needs += [(name, tuple(source.required_keys)) for name, source in self._watched.items()]
@@ -193,7 +195,7 @@ class _Planner:
         if self._rewrite.kind is WriteKind.CREATE:
             return Effect.CREATED, ""
         observation, why = self.observation, "its pod template changes"
-        if not (observation.changed or observation.record.is_unbaked):
+        if not (observation.changed or observation.state.is_unbaked(observation.record)):
             observation = replace(
                 observation, selection=observation.selection._replace(evicts=False)
             )
@@ -223,10 +225,7 @@ class _Planner:
             return effect, how
         if not (self._pending or any(change.is_sure for change in self._key_changes.values())):
             effect = Effect.MAY_ROLL
-        limits = (
-            o.max_concurrent or self._watched[s].max_concurrent
-            for s, o in observation.changed.items()
-        )
+        limits = (options.max_concurrent for options in observation.changed.values())
         most = min(filter(None, limits), default=None)
         return effect, _joined(f"{most} at a time" if most else "", how)
 
@@ -239,7 +238,7 @@ class _Planner:
             return resumed
         if bool(was.unmanaged) != bool(now.unmanaged):
             return self._of_opting()
-        if not (self._pending or (self._watched and not now.is_verified)):
+        if not (self._pending or (self._watched and not self._report.is_verified)):
             return None
         earlier = _Planner(before, {}, Rewrite(before), self._now)
         if self._pending:
@@ -284,9 +283,6 @@ class _Planner:
         workload, progress = observation.workload, observation.progress
         if is_evicted(workload, observation.selection) and has_pods(workload, progress):
             return Effect.ROLL, "by eviction"
-        is_asking = workload.options.strategy == names.EVICT and not observation.is_verified
-        if is_asking and observation.changed and workload.outdated_pods and workload.keeps_old_pods:
-            return Effect.MAY_ROLL, "by eviction, if the installation allows that"
         verdict = evaluate(observation, self._now)
         if unreached := verdict.find(Reason.STAMPED_NOT_ROLLED, StatusReason.NO_PODS):
             return Effect.STAMPED, unreached.message

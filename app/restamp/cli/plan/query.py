@@ -1,13 +1,13 @@
 """Compares the objects in files with the live ones. It stores nothing."""
 
-import asyncio
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.cli.common.reader import READ_ONLY, ClusterReader, left_out
+from restamp.cli.common.reader import ClusterReader, left_out
 from restamp.cli.common.report import WorkloadReport
+from restamp.cli.common.statuses import rows_of
 from restamp.cli.manifests.hidden import PRODUCERS
 from restamp.cli.manifests.loading import Manifest
 from restamp.cli.manifests.rendering import templates_in
@@ -24,13 +24,10 @@ from restamp.model.source import SourceId
 from restamp.model.workload import WorkloadId
 from restamp.stamp.write import WriteKind
 
-# Plan-specific wording for some of `ClusterReader`'s notes.
-_NOTES = {
-    READ_ONLY: "you may not patch workloads, so restamp was not asked: this plan goes by their "
-    "records and annotations, and cannot see a change that is already waiting",
-    left_out(SECRETS): "you may not list secrets, so this plan does not know their own settings, "
-    "or which of them exist",
-}
+_NO_SECRETS = (
+    "you may not list secrets, so this plan does not know their own settings, or which of them "
+    "exist"
+)
 
 
 class Plan(NamedTuple):
@@ -76,8 +73,13 @@ async def _plan(
     gaps = ["this may also bear on other namespaces; -A shows them"] if reaches_others else []
     reader.note(*gaps)
     scoped = [replace(reader, namespace=n) for n in (sorted(touched) if reader.namespace else [""])]
-    reports = [report for within in scoped for report in await within.reports()]
-    reader.is_read_only = any(within.is_read_only for within in scoped)
+    rows = [row for within in scoped for row in await rows_of(within, await within.find())]
+    reports = [row.report for row in rows]
+    for row in rows:
+        if not (row.report.is_verified or row.report.explanation.unmanaged):
+            reader.note(
+                f"this plan cannot see a change that is already waiting: {row.status.detail}"
+            )
     live = {report.workload.id for report in reports}
     # A workload hidden by a refused list or by the selector must not be taken for a new one.
     for key in [key for key in written if key not in live]:
@@ -88,14 +90,15 @@ async def _plan(
     desired = DesiredWorkloads(reader, reports, sources)
     for manifest in namespaces:
         await desired.apply_namespace(manifest)
-    await asyncio.gather(*(desired.apply(key, manifest) for key, manifest in written.items()))
+    for key, manifest in written.items():
+        desired.apply(key, manifest)
     outcomes, places = await desired.outcomes(), _places(manifests)
     rewrites = {
         report.workload.id: rewrite._replace(precedes=_later_sources(report, rewrite.kind, places))
         for report, rewrite in outcomes
     }
-    for note in [note for note in _NOTES if note in reader.notes]:
-        reader.notes[_NOTES[note]] = reader.notes.pop(note)
+    if left_out(SECRETS) in reader.notes:
+        reader.notes[_NO_SECRETS] = reader.notes.pop(left_out(SECRETS))
     now = reader.client.clock.now()
     found = plan_changes([report for report, _ in outcomes], sources.edits, now, rewrites)
     unlisted = (*reader.refused_workloads, *reader.refused & {Resource.of(template.KIND)})

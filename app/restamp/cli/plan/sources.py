@@ -30,7 +30,7 @@ from restamp.model.text import bare_or_quoted, listing
 from restamp.model.writes import differing_keys
 from restamp.selection.matching import EVERY_KEY, KeyMatcher
 from restamp.stamp.compare import State
-from restamp.webhook.explanation import SourceReport
+from restamp.watcher.explanation import SourceReport
 
 
 class Edit(NamedTuple):
@@ -199,10 +199,12 @@ class DesiredSources:
         old, new = (read_meta(obj, self._reader.install) for obj in (live, after))
         if after and (not live or (old.options, old.selected) != (new.options, new.selected)):
             self.old_metas[source], self.new_metas[source] = old if live else None, new
+        # What the file does not set of an unreadable source stays as restamp has reported it.
+        own = SourceOptions.parse(self._reader.install.settings_in(after))
         return Edit(
             fingerprints(source.kind, live) if live else None,
             fingerprints(source.kind, after),
-            new.options,
+            own if source in self._unreadable else new.options,
             is_unreadable=source in self._unreadable,
         )
 

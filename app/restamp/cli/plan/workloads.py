@@ -1,32 +1,34 @@
-"""The workloads and namespaces as they would be after an apply. Writes only dry runs."""
+"""The workloads and namespaces as they would be after an apply, under the server's selection."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.cli.common.reader import ClusterReader, explanation_in
-from restamp.cli.common.report import Surroundings, WorkloadReport
-from restamp.cli.manifests.applying import apply_manifest, merge_manifest, merge_patch
+from restamp.cli.common.reader import ClusterReader
+from restamp.cli.common.report import Surroundings, WorkloadReport, explain_locally
+from restamp.cli.manifests.applying import apply_manifest, merge_manifest
 from restamp.cli.manifests.loading import Manifest
 from restamp.cli.plan.effects import Rewrite
-from restamp.cli.plan.guessing import Situation, adjust_explanation, apply_source_settings
 from restamp.cli.plan.sources import DesiredSources
 from restamp.errors import ApiError
-from restamp.kube.resources import NAMESPACES, path_of
+from restamp.kube.resources import NAMESPACES, SOURCES
 from restamp.model import names
 from restamp.model.objects import Json, mapping, patched
-from restamp.model.options import NamespaceOptions
+from restamp.model.options import Mode, NamespaceOptions, SourceOptions
+from restamp.model.source import SourceId, SourceMeta
 from restamp.model.values import longest
 from restamp.model.workload import Workload, WorkloadId, read_workload
+from restamp.stamp.compare import State
 from restamp.stamp.decision import decide
-from restamp.stamp.request import TouchRequest
+from restamp.stamp.digest import Key
+from restamp.stamp.state import NO_STATE
 from restamp.stamp.write import Write, WriteKind
-from restamp.webhook.explanation import Explanation
+from restamp.watcher.explanation import Explanation, SourceReport
 
 # A field manager that the webhook treats as an ordinary writer: not restamp's, and not empty.
 _APPLIER = "apply"
-_AT_ONCE = 8
+# A decision with no sources read only keeps what is stored, which takes no key.
+_NO_KEY = Key(b"")
 
 
 class DesiredWorkload(NamedTuple):
@@ -35,8 +37,7 @@ class DesiredWorkload(NamedTuple):
     workload: Workload
     obj: Json
     kind: WriteKind = WriteKind.OTHER
-    # The webhook's explanation, based on the live sources and namespace.
-    answer: Explanation | None = None
+    is_invalid: bool = False
 
 
 class DesiredWorkloads:
@@ -46,36 +47,28 @@ class DesiredWorkloads:
         self._reader, self._sources = reader, sources
         self._live = {report.workload.id: report for report in reports}
         self._desired: dict[WorkloadId, DesiredWorkload] = {}
-        self._invalid: set[WorkloadId] = set()
-        self._slots = asyncio.Semaphore(_AT_ONCE)
         self._namespaces: dict[str, Json] = {}
         self._new_namespaces: dict[str, Json] = {}
-        self._around: dict[str, tuple[Surroundings, Surroundings]] = {}
+        self._around: dict[str, Surroundings] = {}
 
     async def apply_namespace(self, manifest: Manifest) -> None:
         live = await self._namespace(manifest.name)
         self._new_namespaces[manifest.name] = apply_manifest(live, manifest.obj)
 
-    async def apply(self, key: WorkloadId, manifest: Manifest) -> None:
+    def apply(self, key: WorkloadId, manifest: Manifest) -> None:
         install = self._reader.install
         if (live := self._live.get(key)) is None:
             workload = read_workload(key.kind, key.namespace, manifest.obj, install)
             self._desired[key] = DesiredWorkload(workload, manifest.obj, WriteKind.CREATE)
-            return
-        after, answer = merge_manifest(live.obj, manifest.obj, key.kind.is_always_served), None
-        if not (patch := merge_patch(live.obj, after)):
-            return
-        async with self._slots:
-            reply = await self._dry_run(key, patch)
-        if reply:
-            # The reply includes the API server's defaults and other webhooks' mutations.
-            after = reply | {"metadata": after["metadata"]}
-            if names.EXPLANATION not in live.workload.options.given:
-                answer = explanation_in(reply)
-        write = Write(key.kind, key.namespace, live.obj, after, install, _APPLIER)
-        after = patched(after, decide(write, None).patch)
-        workload = read_workload(key.kind, key.namespace, after, install)
-        self._desired[key] = DesiredWorkload(workload, after, write.kind, answer)
+        elif (
+            after := merge_manifest(live.obj, manifest.obj, key.kind.is_always_served)
+        ) != live.obj:
+            write = Write(key.kind, key.namespace, live.obj, after, install, _NO_KEY, _APPLIER)
+            after = patched(after, decide(write, None).patch)
+            workload = read_workload(key.kind, key.namespace, after, install)
+            workload = replace(workload, record=workload.record and live.workload.record)
+            is_invalid = key.kind.refuses_update(live.obj, after)
+            self._desired[key] = DesiredWorkload(workload, after, write.kind, is_invalid)
 
     async def outcomes(self) -> list[tuple[WorkloadReport, Rewrite]]:
         keys = sorted({*self._live, *self._desired}, key=lambda k: (k.namespace, k.kind, k.name))
@@ -84,74 +77,58 @@ class DesiredWorkloads:
         return [await self._outcome(key, key in holders) for key in keys]
 
     async def _outcome(self, key: WorkloadId, is_holder: bool) -> tuple[WorkloadReport, Rewrite]:
-        sources, live = self._sources, self._live.get(key)
-        namespaces = {key.namespace, self._reader.install.own_namespace}
-        is_in_new_namespace = not namespaces.isdisjoint(self._new_namespaces)
-        if live and not (key in self._desired or is_holder or is_in_new_namespace):
-            report, rewrite = live, Rewrite(live)
-        else:
-            desired = self._desired.get(key) or DesiredWorkload(*self._live[key][:2])
-            report, rewrite = await self._report(live, desired), Rewrite(live, desired.kind)
-        if rewrite.kind.has_new_template:
-            rewrite = rewrite._replace(lacking=await sources.lacking(report.workload.references))
-        elif sources.new_metas:
-            namespace, metas = (await self._options(key.namespace))[1], sources.new_metas
-            report = apply_source_settings(
-                report, sources.old_metas, metas, namespace, self._reader.install
-            )
-        return report, rewrite._replace(is_invalid=key in self._invalid)
+        live, namespaces = self._live.get(key), {key.namespace, self._reader.install.own_namespace}
+        is_affected = (
+            key in self._desired
+            or is_holder
+            or not namespaces.isdisjoint(self._new_namespaces)
+            or any(s.id in self._sources.new_metas for s in self._live[key].explanation.sources)
+        )
+        desired = self._desired.get(key) or DesiredWorkload(*self._live[key][:2])
+        report = await self._report(live, desired) if is_affected else self._live[key]
+        references, watched = [*report.workload.references], {*report.explanation.watched}
+        if not desired.kind.has_new_template:
+            # The leader reports a missing source that is not watched only once a change waits.
+            may_roll = not watched.isdisjoint(self._sources.edits)
+            references = [r for r in references if may_roll and r.source not in watched]
+        lacking = await self._sources.lacking(references)
+        return report, Rewrite(live, desired.kind, lacking, is_invalid=desired.is_invalid)
 
     async def _report(
         self, live: WorkloadReport | None, desired: DesiredWorkload
     ) -> WorkloadReport:
-        install, now = self._reader.install, self._reader.client.clock.now()
-        namespaces = await self._options(desired.workload.id.namespace)
-        around = await self._surroundings(desired.workload.id.namespace)
-        new = Situation(desired.workload, namespaces[1], around[1])
-        if live is None:
-            return WorkloadReport(desired.workload, desired.obj, new.explain(install, now))
-        old = Situation(
-            desired.workload if desired.answer else live.workload, namespaces[0], around[0]
+        name, state = desired.workload.id.namespace, live.state if live else NO_STATE
+        namespace, around = await self._options(name), await self._surroundings(name)
+        if live and not self._namespaces[name] and name not in self._new_namespaces:
+            mode = Mode.ANNOTATED if live.explanation.unmanaged else Mode.ALL
+            namespace = NamespaceOptions(mode, is_called=True)  # it may not be read
+        now = self._reader.client.clock.now()
+        told = explain_locally(
+            desired.workload, namespace, around, self._reader.install, now, state
         )
-        explanation = adjust_explanation(desired.answer or live.explanation, old, new, install, now)
-        # A dry run has a generation that no controller has seen, so its progress says nothing.
-        was, workload = around[0].resolve(live.workload), around[1].resolve(desired.workload)
-        progress = workload.progress
-        if was.progress == progress:
-            progress = live.observation().progress
-        explanation = replace(explanation.with_progress(progress), doubts=[])
-        return WorkloadReport(workload, desired.obj, explanation)
+        if live:
+            told = _with_live_states(told, live)
+            # The installation's own freeze is on a namespace that few may read.
+            home = self._reader.install.own_namespace
+            if (
+                live.freeze
+                and f"namespace {name}" not in live.freeze.message
+                and home not in self._new_namespaces
+            ):
+                told.would_hold.insert(0, live.freeze)
+        workload = around.resolve(desired.workload)
+        return WorkloadReport(workload, desired.obj, told, state, bool(live and live.is_verified))
 
-    async def _dry_run(self, key: WorkloadId, patch: Json) -> Json | None:
-        if self._reader.is_read_only and not self._live[key].explanation.is_verified:
-            return None
-        try:
-            client = self._reader.client
-            return (
-                await client.touch(path_of(key), TouchRequest.EXPLAIN, dry_run=True, patch=patch)
-            ).body
-        except ApiError as error:
-            if error.status in (0, 401):
-                raise
-            self._invalid |= {key} if error.status in (400, 422) else set()
-            # Leave out the API server's message, which may quote values.
-            note = f"a dry run of the new {key} was refused with HTTP {error.status}"
-            self._reader.note(f"{note}; kubectl apply --dry-run=server says why")
-            return None
-
-    async def _options(self, name: str) -> tuple[NamespaceOptions, NamespaceOptions]:
-        """The namespace's settings before and after the apply."""
+    async def _options(self, name: str) -> NamespaceOptions:
+        """The namespace's settings after the apply."""
         install, live = self._reader.install, await self._namespace(name)
-        named = {"name": name}
-        old, new = (
-            install.read_namespace({"metadata": mapping(obj, "metadata") | named})
-            for obj in (live, self._new_namespaces.get(name, live))
-        )
+        metadata = mapping(self._new_namespaces.get(name, live), "metadata") | {"name": name}
+        options = install.read_namespace({"metadata": metadata})
         if name != (own := install.own_namespace) and own in self._new_namespaces:
-            everywhere = await self._options(own)
-            old = old._replace(freeze=longest(old.freeze, everywhere[0].freeze))
-            new = new._replace(freeze=longest(new.freeze, everywhere[1].freeze))
-        return old, new
+            return options._replace(
+                freeze=longest(options.freeze, (await self._options(own)).freeze)
+            )
+        return options
 
     async def _namespace(self, name: str) -> Json:
         if name not in self._namespaces:
@@ -165,14 +142,54 @@ class DesiredWorkloads:
                 self._reader.note(f"you may not read namespace {name}, so its settings are unknown")
         return self._namespaces[name]
 
-    async def _surroundings(self, name: str) -> tuple[Surroundings, Surroundings]:
-        """The surroundings before and after. Both have the live sources; edits apply later."""
+    async def _surroundings(self, name: str) -> Surroundings:
+        """With the sources' settings after the apply. Their content is compared later."""
         if name not in self._around:
-            metas = await self._reader.source_metas(name)
-            old = {key: report.workload for key, report in self._live.items()}
-            new = old | {key: desired.workload for key, desired in self._desired.items()}
-            self._around[name] = (
-                Surroundings(metas, old.values()),
-                Surroundings(metas, new.values()),
+            listed, sources = await self._reader.source_metas(name), self._sources
+            unseen = {
+                source.id: meta
+                for key, report in self._live.items()
+                for source in (report.explanation.sources if key.namespace == name else ())
+                if source.namespace != name or SOURCES.get(source.kind) in self._reader.refused
+                if (meta := _as_judged(source, name))
+            }
+            workloads = {key: each.workload for key, each in (self._live | self._desired).items()}
+            self._around[name] = Surroundings(
+                unseen | listed | sources.new_metas,
+                workloads.values(),
+                {source for source in sources.new_metas if not sources.old_metas[source]}
+                - unseen.keys(),
             )
         return self._around[name]
+
+
+def _as_judged(source: SourceReport, namespace: str) -> SourceMeta | None:
+    """For a source that the user cannot see: settings that give the leader's choice."""
+    if source.watched:
+        given = {"trigger": "true", "allow-namespaces": namespace}
+    elif source.is_unwatched and source.namespace == namespace:
+        given = {} if source.lacks_mark else {"ignore": "true"}
+    else:
+        return None
+    settings = {names.PREFIX + setting: value for setting, value in given.items()}
+    return SourceMeta("", SourceOptions.parse(settings | source.settings))
+
+
+def _with_live_states(told: Explanation, live: WorkloadReport) -> Explanation:
+    """Adds what only the leader knows: how each source stands against the record."""
+    known: dict[SourceId, SourceReport] = {s.id: s for s in live.explanation.sources}
+    lapses, here = live.state.lapses or {}, live.workload.id.namespace
+    for source in told.sources:
+        if (was := known.pop(source.id, None)) and was.watched == source.watched:
+            source.state, source.awaited, source.is_rejected = (
+                was.state,
+                was.awaited,
+                was.is_rejected,
+            )
+            source.keys = (
+                was.keys if source.key_list and source.key_list == was.key_list else source.keys
+            )
+        elif source.watched and (lapse := lapses.get(source.id.seen_from(here))) and lapse.entry:
+            source.state = State.GONE  # it may have changed while it was not watched
+    classes = [source for source in known.values() if source.kind == names.PROVIDER_CLASS]
+    return replace(told, sources=[] if told.unmanaged else [*told.sources, *classes])

@@ -53,9 +53,9 @@ def command(
             results.append(is_ok)
         return results
 
-    wanted = targets_of(targets)
+    wanted = targets_of(targets, session)
     question = question_of(
-        session, targets_of([users_of] if users_of is not None else [], sources=True), keys
+        session, targets_of([users_of] if users_of is not None else [], None, sources=True), keys
     )
     if users_of is not None and (question is None or wanted or every):
         raise UsageError("--users-of takes one source, such as secret/db, and no workloads")

@@ -10,19 +10,20 @@ from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.report import WorkloadReport
 from restamp.cli.common.statuses import Row, statuses
 from restamp.cli.common.targets import Target, is_named
-from restamp.errors import ApiError
+from restamp.errors import ApiError, UserError
 from restamp.evidence.readers import Reader
 from restamp.evidence.rule import Has, UnknownReason
+from restamp.kube.client import Reply
 from restamp.kube.resources import path_of
 from restamp.model import names
 from restamp.model.conditions import Condition, Reason, StatusReason
-from restamp.model.objects import annotations
+from restamp.model.objects import Json
 from restamp.model.source import SourceId
 from restamp.model.text import listing
 from restamp.model.workload import read_workload
 from restamp.stamp.compare import State
-from restamp.stamp.record import record_of
 from restamp.stamp.request import AnyTouchRequest, Refresh, TouchRequest, WarningCode, warnings_with
+from restamp.stamp.stored import record_or_empty
 from restamp.watcher.status import WorkloadStatus
 
 _OBSERVED = f"{WarningCode.OBSERVED}; use kubectl rollout restart, or end observe mode"
@@ -40,17 +41,17 @@ async def roll(
 ) -> AsyncIterator[RollResult]:
     """Rolls the stale targets. A dry run sends the same touches, and nothing is stored."""
     rows, is_by_name = await statuses(reader, targets), any(target.name for target in targets)
-    reader.require_patching("roll")
     for row in rows:
         status, was_named = row.status, is_named(row.report.workload, targets)
-        is_unrendered = any(
-            c.reason == StatusReason.TEMPLATE_PENDING for c in row.verdict.conditions[:1]
-        )
+        is_unrendered = any(c.reason == StatusReason.TEMPLATE_PENDING for c in row.conditions[:1])
         if is_unrendered:
             yield RollResult(row.report, False, f"not rolled: {status.detail}")
         elif status.word is WorkloadStatus.WOULD_ROLL:
             yield RollResult(row.report, False, _OBSERVED)
         elif status.word in (WorkloadStatus.STALE, WorkloadStatus.HELD) and status.sources:
+            yield await _roll_one(reader, row, is_by_name, force, dry_run)
+        elif not row.report.is_verified and row.conditions[0].is_stopped:
+            # There will be no status, but the webhook rolls it only if a source has changed.
             yield await _roll_one(reader, row, is_by_name, force, dry_run)
         elif status.word is WorkloadStatus.UNMANAGED:
             if was_named:
@@ -58,7 +59,7 @@ async def roll(
         elif status.word is WorkloadStatus.PINNED:
             how = "pinned; to take the live config, edit a source or use kubectl rollout restart"
             yield RollResult(row.report, not was_named, f"not rolled: {how}")
-        elif status.word is WorkloadStatus.BLOCKED or not row.report.explanation.is_verified:
+        elif status.word is WorkloadStatus.BLOCKED or not row.report.is_verified:
             yield RollResult(row.report, False, f"not rolled: {status.word} ({status.detail})")
         elif was_named and status.word in _WITH_CURRENT_CONFIG:
             yield RollResult(row.report, True, "already has its current config")
@@ -70,31 +71,48 @@ async def roll(
 async def _roll_one(
     reader: ClusterReader, row: Row, is_by_name: bool, force: bool, dry_run: bool
 ) -> RollResult:
-    report, canary = row.report, row.verdict.find(Reason.CANARY)
+    report, canary = row.report, row.find(Reason.CANARY)
     if canary and not is_by_name:
         return RollResult(report, True, f"skipped: {canary.message}; name it to roll it anyway")
     if (freeze := report.freeze) and not force:
         return RollResult(report, False, _frozen(freeze))
     try:
-        reply = await reader.client.touch(
-            path_of(report.workload.id), _request(row, force), dry_run=dry_run
-        )
+        reply = await _touch(reader, report, _request(row, force), dry_run)
     except ApiError as error:
         return RollResult(report, False, f"not rolled: {error}")
     if warnings_with(WarningCode.FROZEN, reply.warnings):
         return RollResult(report, False, WarningCode.FROZEN)
-    if annotations(reply.body).get(names.RECORD) == report.workload.record:
-        return RollResult(
-            report, False, "not rolled: the webhook did not answer; run restamp doctor"
-        )
-    return RollResult(report, True, _rolled(listing(row.status.sources), dry_run))
+    if cause := _new_rollout(reader, report, reply.body):
+        return RollResult(report, True, _rolled(listing(row.status.sources) or cause, dry_run))
+    if not report.is_verified:
+        return RollResult(report, False, f"not rolled: unknown ({row.status.detail})")
+    return RollResult(report, False, "not rolled: the webhook did not answer; run restamp doctor")
+
+
+async def _touch(
+    reader: ClusterReader, report: WorkloadReport, request: AnyTouchRequest, dry_run: bool
+) -> Reply:
+    try:
+        return await reader.client.touch(path_of(report.workload.id), request, dry_run=dry_run)
+    except ApiError as error:
+        if error.status == 403 and "cannot patch" in str(error):
+            raise UserError("roll needs permission to patch the workloads: the edit role") from None
+        raise
+
+
+def _new_rollout(reader: ClusterReader, report: WorkloadReport, reply: Json) -> str | None:
+    """The cause of the rollout that a touch has begun."""
+    after = record_or_empty(read_workload(*report.workload.id[:2], reply, reader.install)).rollout
+    before = report.last_rollout
+    return after.cause if after and after.number != (before and before.number) else None
 
 
 def _request(row: Row, force: bool) -> AnyTouchRequest:
     workload = row.report.workload
-    if row.report.explanation.in_state(State.CHANGED):
+    changed = row.report.explanation.in_state(State.CHANGED)
+    if not row.status.sources or any(source.kind in names.SOURCE_KINDS for source in changed):
         return TouchRequest.FORCE if force else TouchRequest.ROLL
-    # Its record agrees, and the leader has found a pod with old content.
+    # Its record agrees, and the leader has found that the pods lack a change.
     return Refresh.of(workload, SourceId.parse(row.status.sources[0], workload.id.namespace), force)
 
 
@@ -111,7 +129,6 @@ async def roll_consumers(
 ) -> AsyncIterator[tuple[str, str, bool, str]]:
     """Rolls each consumer with a pod that is not `new`. Yields (namespace, name, ok, message)."""
     findings = await find_readers(reader, question)
-    reader.require_patching("roll")
     if findings.unread:
         raise findings.unread_error()
     consumers: dict[tuple[str, str], list[Reader]] = {}
@@ -132,7 +149,7 @@ async def roll_consumers(
 async def _refresh(
     reader: ClusterReader, row: Row, readers: Sequence[Reader], force: bool, dry_run: bool
 ) -> tuple[bool, str]:
-    report, status, verdict = row
+    report, status, _ = row
     watched, workload = set(report.explanation.watched), report.workload
     watched |= {r.source for r in readers if r.container not in workload.containers}
     if report.explanation.unmanaged or watched.isdisjoint(found.source for found in readers):
@@ -144,26 +161,21 @@ async def _refresh(
     )
     if report.explanation.is_observed:
         return False, _OBSERVED
-    if canary := verdict.find(Reason.CANARY):
+    if canary := row.find(Reason.CANARY):
         return True, f"skipped: {canary.message}; name it to roll it anyway"
     cannot_roll = status.word in (WorkloadStatus.BLOCKED, WorkloadStatus.PINNED)
-    if not report.explanation.is_verified or cannot_roll:
+    if not report.is_verified or cannot_roll:
         return False, f"not rolled: {status.word} ({status.detail})"
     if (freeze := report.freeze) and not force:
         return False, _frozen(freeze)
     # One rollout refreshes every source, so stop at the first touch that starts one.
     for source in sources:
         try:
-            reply = await reader.client.touch(
-                path_of(report.workload.id),
-                Refresh.of(report.workload, source, force),
-                dry_run=dry_run,
-            )
+            reply = await _touch(reader, report, Refresh.of(workload, source, force), dry_run)
         except ApiError as error:
             return False, f"not rolled: {error}"
         if warnings_with(WarningCode.FROZEN, reply.warnings):
             return False, WarningCode.FROZEN
-        after = record_of(read_workload(*report.workload.id[:2], reply.body, reader.install))
-        if after and after.rollout != report.last_rollout:
+        if _new_rollout(reader, report, reply.body):
             return True, _rolled(source.seen_from(source.namespace), dry_run)
     return True, f"already stamped with it; {advice_on(readers[0])}"

@@ -84,7 +84,7 @@ def command(
         seconds = parse_duration(timeout)
     except ValueError as error:
         raise UsageError(f"--timeout: {error}") from None
-    wanted = targets_of(targets, sources=True)
+    wanted = targets_of(targets, session, sources=True)
     if question := question_of(session, wanted, keys):
         _for_source(session, question, _time(changed_after), ignore or [], seconds, output)
     elif changed_after or ignore:

@@ -1,56 +1,33 @@
 """Waits until workloads' pods, or all that read one source, run on their current config."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from restamp.cli.common.consumers import Findings, Question, find_readers
-from restamp.cli.common.histories import DOES_NOT_EXIST
+from restamp.cli.common.histories import DOES_NOT_EXIST, LATELY
+from restamp.cli.common.leader import has_caught_up
 from restamp.cli.common.pods import readers_around
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.report import WorkloadReport
 from restamp.cli.common.statuses import Row, statuses
 from restamp.cli.common.targets import Target, is_named
 from restamp.cli.wait.revocation import unfinished
-from restamp.errors import ApiError, TimedOutError, UserError
+from restamp.cli.wait.watching import POLL_EVERY, Pending, Watched, until_done
+from restamp.errors import UserError
 from restamp.evidence.readers import is_among
 from restamp.evidence.rule import Has
+from restamp.kube.resources import PODS, SOURCE_STATUSES, SOURCES, WORKLOAD_STATUSES
 from restamp.model.source import SourceId
 from restamp.model.text import listing
 from restamp.model.workload import WorkloadId
 from restamp.watcher.status import WorkloadStatus, is_delivered
 
-_POLL_EVERY = 0.5
 _ENDINGS = {
     "failed": "has failed on the new content",
     "pinned": "was rolled back, and is pinned to older config",
 }
 # Seconds that a stop must last to count: the watcher may not yet have seen a fresh correction.
 _STOP_GRACE_PERIOD = 3.0
-
-
-async def poll(
-    reader: ClusterReader, check: Callable[[], Awaitable[list[str]]], seconds: float
-) -> None:
-    """Calls `check` until it returns nothing to wait for. Raises TimedOutError after `seconds`."""
-    clock, has_answered = reader.client.clock, False
-    deadline = clock.monotonic() + seconds
-    while True:
-        began = clock.monotonic()
-        reader.notes.clear()
-        try:
-            pending, has_answered = await check(), True
-        except ApiError as error:
-            # A pipeline should outlast a hiccup, but not wait for a cluster that never answered.
-            if not has_answered or 400 <= error.status < 429:
-                raise
-            pending = [f"the API server ({error})"]
-        if not pending:
-            return
-        if (now := clock.monotonic()) >= deadline:
-            raise TimedOutError(f"timed out waiting for {listing(pending)}")
-        # With many workloads a check is costly, so sleep at least as long as it took.
-        await asyncio.sleep(min(max(_POLL_EVERY, now - began), deadline - now))
 
 
 async def wait(
@@ -62,14 +39,13 @@ async def wait(
 ) -> None:
     """Waits until the targets run on their current config.
 
-    Each check reads the sources live, so a change that is still settling is not missed.
     `show` gets each new status, and `keep` all the rows of each check.
     """
     last: dict[WorkloadId, Row] = {}
 
     stopped_since: float | None = None
 
-    async def check() -> list[str]:
+    async def check() -> Pending:
         nonlocal stopped_since
         rows, now = await _managed(reader, targets), reader.client.clock.monotonic()
         keep(rows)
@@ -83,13 +59,16 @@ async def wait(
             raise UserError(f"{pinned} was rolled back, and is pinned to older config")
         if older := next((r for r in rows if r.status.word is WorkloadStatus.ADOPTED_OLDER), None):
             raise UserError(f"{older.report.name} is adopted-older: {older.status.detail}")
-        stopped = [r for r in rows if any(c.is_stopped for c in r.verdict.conditions)]
+        stopped = [r for r in rows if any(c.is_stopped for c in r.conditions)]
         stopped_since = (stopped_since or now) if stopped else None
         if stopped_since and now - stopped_since >= _STOP_GRACE_PERIOD:
             raise UserError(f"{stopped[0].report.name} {_why_stopped(stopped[0])}")
-        return [f"{r.name} ({s.word})" for r, s, verdict in rows if not is_delivered(verdict)]
+        what = [f"{r.name} ({s.word})" for r, s, conditions in rows if not is_delivered(conditions)]
+        # A leader that comes back may have nothing new to write.
+        is_unsure = stopped or not all(row.report.is_verified for row in rows)
+        return Pending(what, POLL_EVERY) if is_unsure else Pending(what)
 
-    await poll(reader, check, seconds)
+    await until_done(reader, check, [Watched(WORKLOAD_STATUSES)], seconds)
     await _note_uncovered(reader, [row.report for row in last.values()])
 
 
@@ -118,7 +97,7 @@ def _named(rows: list[Row], word: WorkloadStatus) -> str:
 
 
 async def _managed(reader: ClusterReader, targets: Sequence[Target]) -> list[Row]:
-    rows = await statuses(reader, targets)
+    rows = await statuses(reader, targets, is_for_wait=True)
     if refused := reader.refused_workloads:
         raise UserError(
             f"you may not list {listing(map(str, refused))}; name the workloads to wait for"
@@ -142,14 +121,13 @@ async def wait_for_readers(
     """Returns once the old value may be revoked."""
     found: list[Findings] = []
 
-    async def check() -> list[str]:
+    async def check() -> Pending:
         findings = await find_readers(reader, question)
         if not findings.histories:
             raise UserError(f"no namespace has {question}")
         unread = findings.unread
-        if unread and (
-            changed_after is None or any(not why.endswith(f" {DOES_NOT_EXIST}") for why in unread)
-        ):
+        passing = (LATELY, DOES_NOT_EXIST) if changed_after is not None else LATELY
+        if not all(why.endswith(passing) for why in unread):
             raise findings.unread_error()
         found[:] = [findings]
         show(findings)
@@ -158,9 +136,28 @@ async def wait_for_readers(
         for workload, state in unfinished(findings, ignored):
             if state in _ENDINGS:
                 raise UserError(f"{workload.kubectl_name} {_ENDINGS[state]}; keep the old value")
-        return unread + _pending(findings, question, changed_after, ignored)
+        what = unread + _pending(findings, question, changed_after, ignored)
+        is_by_leader = any(history.key_id for history in findings.histories)
+        if (
+            not what
+            and is_by_leader
+            and (home := reader.install.own_namespace) not in reader.caught_up
+        ):
+            # What was read before the leader had caught up has to be read again.
+            return (
+                await check()
+                if await has_caught_up(reader, home)
+                else Pending(["restamp to answer"], POLL_EVERY)
+            )
+        if unread or not all(row.report.is_verified for row in findings.consumers):
+            return Pending(what, POLL_EVERY)
+        times = [
+            r.answer.until - reader.client.clock.now() for r in findings.readers if r.answer.until
+        ]
+        return Pending(what, min(times)) if times else Pending(what)
 
-    await poll(reader, check, seconds)
+    watched = [*map(Watched, (PODS, SOURCE_STATUSES, WORKLOAD_STATUSES))]
+    await until_done(reader, check, [*watched, Watched(SOURCES[question.kind], False)], seconds)
     return found[0]
 
 

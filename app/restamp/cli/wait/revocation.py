@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from restamp.cli.common.consumers import Findings, Question
+from restamp.cli.common.statuses import Row
 from restamp.evidence.history import Change, History, State, StateKind, each_of
 from restamp.evidence.rule import Has
 from restamp.features.stages.verification import progress_of_stamp
@@ -13,40 +14,47 @@ from restamp.model.text import listing
 from restamp.model.times import timestamp
 from restamp.model.workload import Workload
 from restamp.stamp.copies import decode_copies, is_pinned
-from restamp.stamp.record import Record, record_or_empty
+from restamp.stamp.record import Record
+from restamp.stamp.state import WorkloadState
+from restamp.stamp.stored import record_or_empty
 
 
 def unfinished(findings: Findings, ignored: Collection[str]) -> Iterator[tuple[Workload, str]]:
     """The consumers that may yet go back to the old value, or start on it, each with its state."""
-    for workload in findings.consumers:
-        if workload.kubectl_name not in ignored and (state := _state_of(workload, findings)):
-            yield workload, state
+    for row in findings.consumers:
+        if row.report.name not in ignored and (state := _state_of(row, findings)):
+            yield row.report.workload, state
 
 
-def _state_of(workload: Workload, findings: Findings) -> str | None:
+def _state_of(row: Row, findings: Findings) -> str | None:
+    workload, state = row.report.workload, row.report.state
     record, here = record_or_empty(workload), workload.id.namespace
     sources = record.entries.keys() & findings.all_histories.keys()
     on_copies = sources & decode_copies(workload.copies, here).keys()
-    is_for_it = _was_rolled_for(sources, record, here)
+    is_for_it = _was_rolled_for(sources, record, state, here)
     if is_pinned(workload.copies, record):
         return "pinned" if is_for_it or _was_undone(on_copies, findings) else None
-    progress = progress_of_stamp(workload, record)
+    progress = progress_of_stamp(workload, record, state)
     if is_for_it and progress.phase in (Phase.ROLLING, Phase.FAILED):
         return "baking" if progress.is_baking else progress.phase.value
     # With pods, their answers show this. Without, nothing else does.
     if any(_is_behind(record, findings.all_histories[source]) for source in on_copies):
         return "on an old copy"
-    return None
+    # Its rollout may be baking, or may have failed its bake.
+    return "unknown" if _is_unknown(row) and not row.conditions[0].is_stopped else None
 
 
-def _was_rolled_for(sources: Collection[SourceId], record: Record, here: str) -> bool:
-    verification, rollout = record.verification, record.rollout
-    named = [*verification.sources] if verification and not verification.is_good else []
-    if rollout and (record.pinned or not rollout.superseded):
-        if rollout.cause.endswith(" more"):  # a cause that was cut short may mean any source
-            return True
-        named += rollout.cause.split(", ")
-    return any(source.seen_from(here) in named for source in sources)
+def _is_unknown(row: Row) -> bool:
+    return not (row.report.is_verified or row.report.explanation.unmanaged)
+
+
+def _was_rolled_for(
+    sources: Collection[SourceId], record: Record, state: WorkloadState, here: str
+) -> bool:
+    verification, rollout = state.verification, record.rollout
+    verified = verification.sources if verification and not verification.is_good else ()
+    last = rollout if rollout and (record.pinned or not rollout.superseded) else None
+    return any(s.seen_from(here) in verified or (last and last.was_for(s, here)) for s in sources)
 
 
 def _was_undone(sources: Collection[SourceId], findings: Findings) -> bool:
@@ -104,6 +112,10 @@ def _may_have_value(state: State, keys: WatchedKeys) -> bool:
 def _unseen_readers(findings: Findings) -> str | None:
     if findings.lacks_workloads:
         return "a workload that you may not list may name it"
+    if findings.is_unchecked:
+        return "you may not get it, so this command cannot see that it has not changed again"
+    if unknown := next(filter(_is_unknown, findings.consumers), None):
+        return f"for {unknown.report.name}, {unknown.status.detail}"
     if findings.is_shared:
         return f"other namespaces may watch it by {PREFIX}allow-namespaces; add -A"
     return None

@@ -1,11 +1,8 @@
-"""The cache of SecretProviderClasses and their mounts, and the live reads of both."""
+"""The cache of SecretProviderClasses and their mounts."""
 
 from collections.abc import Callable, Collection, Iterable
-from typing import Protocol
 
 from restamp.cache.cluster import Cluster
-from restamp.cache.shared_reads import SharedReads
-from restamp.errors import SuppressStatus
 from restamp.features.csi.rotation import (
     Mount,
     ProviderClass,
@@ -16,35 +13,23 @@ from restamp.features.csi.rotation import (
 from restamp.kube.informer import Seen
 from restamp.kube.resources import CLASS_MOUNTS, PROVIDER_CLASSES, Name, name_of, version_of
 from restamp.model.names import PROVIDER_CLASS
-from restamp.model.objects import Json, entries
+from restamp.model.objects import Json
 from restamp.model.source import SourceId
 
 
-class StoreView(Protocol):
-    async def provider_class(self, source: SourceId) -> ProviderClass | None: ...
-
-    async def mounts(self, source: SourceId) -> Collection[Mount]: ...
-
-
 class StoreCache:
-    """SecretProviderClasses and their mounts. It is also the `StoreView` of those."""
-
     def __init__(self, cluster: Cluster) -> None:
-        self.client, self.install = cluster.client, cluster.install
+        self.install = cluster.install
         self.classes: dict[Name, ProviderClass] = {}
         self.class_of: dict[Name, SourceId] = {}
         self._mounts: dict[SourceId, dict[str, Mount]] = {}
-        self.lists = SharedReads(self._list, cluster.clock)
         self.listeners: list[Callable[[SourceId], None]] = []
         if cluster.install.follows_csi:
             cluster.watch(PROVIDER_CLASSES, ClassStore(self), is_crd=True)
             cluster.watch(CLASS_MOUNTS, MountStore(self), is_crd=True)
 
-    async def provider_class(self, source: SourceId) -> ProviderClass | None:
-        return self.classes.get(source[1:])
-
-    async def mounts(self, source: SourceId) -> Collection[Mount]:
-        return list(self._mounts.get(source, {}).values())
+    def mounts(self, source: SourceId) -> Collection[Mount]:
+        return self._mounts.get(source, {}).values()
 
     def as_known(self, obj: Json) -> Mount:
         """Reads a mount, and leaves out the writes that changed no version."""
@@ -75,30 +60,6 @@ class StoreCache:
     def changed(self, name: Name) -> None:
         for listener in self.listeners:
             listener(SourceId(PROVIDER_CLASS, *name))
-
-    async def _list(self, namespace: str) -> list[Mount]:
-        """All of them, since no label names the class."""
-        with SuppressStatus(404):
-            pages = self.client.pages(CLASS_MOUNTS.path(namespace))
-            return [self.as_known(obj) async for page in pages for obj in entries(page, "items")]
-        return []
-
-
-class LiveStores:
-    """Reads after the time `since`, by the monotonic clock."""
-
-    def __init__(self, cache: StoreCache, since: float) -> None:
-        self.cache, self._since = cache, since
-        self._listed: dict[str, list[Mount]] = {}
-
-    async def provider_class(self, source: SourceId) -> ProviderClass | None:
-        obj = await self.cache.client.get(PROVIDER_CLASSES.path(*source[1:]))
-        return self.cache.read_class(obj) if obj else None
-
-    async def mounts(self, source: SourceId) -> Collection[Mount]:
-        if (namespace := source.namespace) not in self._listed:
-            self._listed[namespace] = await self.cache.lists.read(namespace, self._since)
-        return [mount for mount in self._listed[namespace] if mount.provider_class == source.name]
 
 
 class ClassStore:

@@ -7,7 +7,7 @@ replaces stop counting.
 """
 
 import math
-from collections.abc import Mapping
+from dataclasses import replace
 from sys import intern
 from typing import NamedTuple
 
@@ -26,12 +26,10 @@ from restamp.model.options import SourceOptions
 from restamp.model.pod import Pod
 from restamp.model.source import Content, SourceId
 from restamp.model.times import parse_timestamp
-from restamp.model.workload import Workload
 from restamp.stamp.compare import Comparison
 from restamp.stamp.digest import Key
-from restamp.stamp.notes import ClassNote
 from restamp.stamp.observation import Observation
-from restamp.stamp.record import Record
+from restamp.stamp.state import ClassState
 
 
 class ProviderClass(NamedTuple):
@@ -103,18 +101,18 @@ FLAPPING_ROLLOUTS, _FLAPPING_INTERVAL = 4, 3600
 _WAIT_FOR_SYNC = 60.0
 
 
-def may_count(mount: Mount, note: ClassNote) -> bool:
+def may_count(mount: Mount, state: ClassState) -> bool:
     """What rotated before the class was followed is adopted."""
-    return mount.rewrites > 0 and mount.written + 1 > note.adopted
+    return mount.rewrites > 0 and mount.written + 1 > state.adopted
 
 
-def has_other_versions(mount: Mount, source: SourceId, note: ClassNote, key: Key) -> bool:
+def has_other_versions(mount: Mount, source: SourceId, state: ClassState, key: Key) -> bool:
     """For a class that a pod mounts twice, where a rewritten mount is no evidence.
 
     Unless this process saw the versions change, they are compared with those that the class had
     when the pods were last replaced.
     """
-    noted = _noted_versions(note, key)
+    noted = _noted_versions(state, key)
     return mount.is_witnessed or noted not in ("", _versions_digest(source, content_of(mount), key))
 
 
@@ -126,9 +124,9 @@ def _versions_digest(source: SourceId, content: Content, key: Key) -> str:
     return key.id + key.value_digest(source, content)
 
 
-def _noted_versions(note: ClassNote, key: Key) -> str:
+def _noted_versions(state: ClassState, key: Key) -> str:
     """Empty if there are none, or they were noted under another key."""
-    noted = note.versions
+    noted = state.versions
     return noted if noted.startswith(key.id) else ""
 
 
@@ -155,9 +153,10 @@ def rotated_pod(mount: Mount, pod: Pod) -> RotatedPod | None:
     return RotatedPod(pod.stamp, pod.created, is_stale)
 
 
-def calls_for_rollout(pod: RotatedPod, workload: Workload, record: Record, note: ClassNote) -> bool:
+def calls_for_rollout(pod: RotatedPod, observation: Observation, state: ClassState) -> bool:
     """Whether one of the workload's own pods calls for a rollout."""
-    verification, volumes = record.verification, workload.store_volumes
+    workload, record = observation.workload, observation.record
+    verification, volumes = observation.state.verification, workload.store_volumes
     # A pod that keeps crashing takes a correction by itself, but the evictions must start again.
     has_failed = verification and verification.evicts and verification.crash
     if not (volumes and (pod.is_stale or has_failed)):
@@ -170,43 +169,44 @@ def calls_for_rollout(pod: RotatedPod, workload: Workload, record: Record, note:
     # An undo brings earlier pods back into favour, so once a rollout is over they all count.
     if workload.progress.phase is Phase.DONE:
         return True
-    return note.template == volumes.checksum and pod.created > (note.replaced or 0) - _MARGIN
+    return state.template == volumes.checksum and pod.created > (state.replaced or 0) - _MARGIN
 
 
-def is_quick(mount: Mount, note: ClassNote) -> bool:
+def is_quick(mount: Mount, state: ClassState) -> bool:
     """Whether it rotates often, by the mean time between rotations, which a hold does not hide."""
-    return (mount.written - (note.replaced or note.adopted)) / mount.rewrites < _FLAPPING_INTERVAL
+    return (mount.written - (state.replaced or state.adopted)) / mount.rewrites < _FLAPPING_INTERVAL
 
 
-def next_class_notes(
-    before: Mapping[str, ClassNote], diff: Comparison, now: float, replaces_pods: bool
-) -> dict[str, ClassNote]:
-    if not (volumes := diff.workload.store_volumes):
-        return {}
-    if not diff.selection.follows_csi:  # another replica may
-        return dict(before)
-    notes = {}
-    for source in (source for source in diff.watched if source.kind == PROVIDER_CLASS):
-        note = before.get(source.name) or ClassNote(adopted=now, template=volumes.checksum)
-        # The checksum tells of a template that was written while no such notes could be.
-        if replaces_pods or note.template != volumes.checksum:
-            streak = note.streak + 1 if source in _quick(diff) and replaces_pods else 0
-            update = {"replaced": now, "template": volumes.checksum, "streak": streak}
-            note = note.model_copy(update=update)
-        live, is_new = diff.watched[source].source, note.replaced == now
-        is_due = source.name in volumes.repeated and (is_new or not _noted_versions(note, diff.key))
-        if is_due and live and live.content:
-            versions = _versions_digest(source, live.content, diff.key)
-            note = note.model_copy(update={"versions": versions})
-        notes[source.name] = note
-    return notes
+def next_state(
+    before: ClassState | None,
+    observation: Observation,
+    source: SourceId,
+    live: Content,
+    key: Key,
+    now: float,
+) -> ClassState:
+    """Takes note of pods that have been replaced. `live` has the last mounted versions."""
+    volumes, replaced = observation.workload.store_volumes, observation.record.replaced
+    assert volumes
+    state = before or ClassState(round(now, 3), template=volumes.checksum)
+    if before and replaced and replaced > (before.replaced or before.adopted):
+        streak = state.streak + 1 if state.is_quick else 0
+        state = ClassState(state.adopted, replaced, volumes.checksum, streak=streak)
+    elif state.template != volumes.checksum:  # by a write that missed the webhook
+        state = ClassState(state.adopted, round(now, 3), volumes.checksum)
+    if live and source.name in volumes.repeated and not _noted_versions(state, key):
+        return replace(state, versions=_versions_digest(source, live, key))
+    return state
 
 
 def keeps_rotating(observation: Observation, now: float) -> Condition | None:
     """Holds a workload whose classes rotate again after each rollout, until a person steps in."""
-    notes, diff = observation.record.notes.classes, observation.diff
     flapping = [
-        s for s in (_quick(diff) if diff else ()) if notes[s.name].streak >= FLAPPING_ROLLOUTS
+        source
+        for source in observation.changed
+        if source.kind == PROVIDER_CLASS
+        and (state := (observation.state.classes or {}).get(source.name))
+        if state.is_quick and state.streak >= FLAPPING_ROLLOUTS
     ]
     if not flapping or len(flapping) < len(observation.changed):
         return None
@@ -227,8 +227,3 @@ def least_settle(diff: Comparison) -> float:
             if synced and synced.isdisjoint(diff.changed):
                 return _WAIT_FOR_SYNC
     return 0
-
-
-def _quick(diff: Comparison) -> list[SourceId]:
-    found = ((source, diff.watched[source].source) for source in diff.changed)
-    return [s for s, live in found if live and live.meta.rotation and live.meta.rotation.is_quick]

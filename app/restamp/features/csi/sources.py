@@ -1,13 +1,13 @@
-"""Makes SecretProviderClasses a kind of source, for admission and the watcher."""
+"""Makes SecretProviderClasses a kind of source, for the watcher. The webhook knows none."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 
 from restamp.cache.cluster import Cluster
 from restamp.cache.views import View
 from restamp.errors import ApiError
-from restamp.features.csi.cache import LiveStores, StoreCache, StoreView
+from restamp.features.csi.cache import StoreCache
 from restamp.features.csi.rotation import (
     Mount,
     ProviderClass,
@@ -17,6 +17,7 @@ from restamp.features.csi.rotation import (
     is_quick,
     least_settle,
     may_count,
+    next_state,
     rotated_pod,
 )
 from restamp.features.csi.selection import choose, rules_by_class
@@ -24,13 +25,11 @@ from restamp.model.names import PROVIDER_CLASS, SECRET
 from restamp.model.options import SourceOptions
 from restamp.model.source import Rotation, Source, SourceId, SourceMeta
 from restamp.model.times import timestamp
-from restamp.model.workload import Workload
 from restamp.selection.sources import SourceChoice
 from restamp.stamp.compare import WatchedSource
 from restamp.stamp.digest import Key
-from restamp.stamp.notes import ClassNote
 from restamp.stamp.observation import Observation
-from restamp.stamp.record import Record
+from restamp.stamp.state import ClassState
 from restamp.watcher.watcher import Watcher
 
 
@@ -41,28 +40,33 @@ class ProviderClasses:
     async def add_sources(self, observation: Observation, view: View) -> Observation:
         workload, install = observation.workload, self._cluster.install
         if not workload.store_volumes:
-            return observation
-        stores = self._cache if view.since is None else LiveStores(self._cache, view.since)
+            return observation.with_state(classes=None)
         choices, metas = {**observation.choices}, {**observation.metas}
-        watched = {**observation.watched}
+        watched, states = {**observation.watched}, {}
         for name, rules in rules_by_class(workload, observation.selection, install).items():
             source = SourceId(PROVIDER_CLASS, workload.id.namespace, name)
             if isinstance(rules, str):
                 choices[source] = SourceChoice(None, rules)
                 continue
-            found = await stores.provider_class(source)
+            found = self._cache.classes.get(source[1:])
             choices[source] = choose(rules, found and found.options, install.reloader_names)
             if usage := choices[source].usage:
-                live = found and await self._source(
-                    workload, source, found, observation.record, stores
-                )
+                live, states[name] = self._source(observation, source, found)
                 watched[source], metas[source] = WatchedSource(usage, live), live and live.meta
+        # A replica with other flags may follow them.
+        observation = (
+            observation.with_state(classes=states or None) if install.follows_csi else observation
+        )
         return replace(observation, choices=choices, metas=metas, watched=watched)
 
     async def complete(self, observation: Observation, view: View) -> Observation:
-        if observation.diff and (seconds := least_settle(observation.diff)):
-            return replace(observation, least_settle=seconds)
-        return observation
+        rotated = [source for source in observation.changed if source.kind == PROVIDER_CLASS]
+        if not (rotated and observation.diff):
+            return observation
+        unrecorded = (*rotated, *observation.unrecorded)
+        return replace(
+            observation, unrecorded=unrecorded, least_settle=least_settle(observation.diff)
+        )
 
     def wake(self, watcher: Watcher) -> None:
         """From now on, a change of a class or a rotation queues the workloads that mount it."""
@@ -80,36 +84,37 @@ class ProviderClasses:
 
         self._cache.listeners.append(class_changed)
 
-    async def _source(
-        self,
-        workload: Workload,
-        source: SourceId,
-        found: ProviderClass,
-        record: Record,
-        view: StoreView,
-    ) -> Source:
+    def _source(
+        self, observation: Observation, source: SourceId, found: ProviderClass | None
+    ) -> tuple[Source | None, ClassState]:
         """A class as a source. Its content is the last mounted versions, which stages go by."""
-        mounts, meta = await view.mounts(source), SourceMeta(found.version, found.options)
+        mounts, before = (
+            self._cache.mounts(source),
+            (observation.state.classes or {}).get(source.name),
+        )
         latest = max(mounts, key=lambda mount: (mount.written, mount.versions), default=None)
-        note = record.notes.classes.get(source.name)
-        if note and (mount := self._first_rotated(workload, source, record, mounts, note)):
+        content, now = content_of(latest) if latest else {}, self._cluster.clock.now()
+        state = next_state(before, observation, source, content, self._key(), now)
+        if found is None:
+            return None, state
+        meta, mount = (
+            SourceMeta(found.version, found.options),
+            self._first_rotated(observation, source, state),
+        )
+        if mount:
             synced = tuple(SourceId(SECRET, source.namespace, name) for name in found.synced)
-            meta = meta._replace(
-                rotation=Rotation(synced, is_quick(mount, note)),
-                edited=timestamp(mount.written) if mount.written < math.inf else "",
-            )
-        return Source(meta, content_of(latest) if latest else {})
+            edited = timestamp(mount.written) if mount.written < math.inf else ""
+            meta = meta._replace(rotation=Rotation(synced), edited=edited)
+        return Source(meta, content), replace(
+            state, is_quick=bool(mount and is_quick(mount, state))
+        )
 
     def _first_rotated(
-        self,
-        workload: Workload,
-        source: SourceId,
-        record: Record,
-        mounts: Collection[Mount],
-        note: ClassNote,
+        self, observation: Observation, source: SourceId, state: ClassState
     ) -> Mount | None:
         """The first mount that calls for a rollout."""
-        if not (rewritten := [mount for mount in mounts if may_count(mount, note)]):
+        workload = observation.workload
+        if not (rewritten := [m for m in self._cache.mounts(source) if may_count(m, state)]):
             return None
         if not self._cluster.pods.is_known(source.namespace):
             raise ApiError(0, "the pods that mount it are not known yet")
@@ -119,7 +124,7 @@ class ProviderClasses:
             mount
             for mount in rewritten
             if mount.pod in pods and (pod := rotated_pod(mount, pods[mount.pod]))
-            if calls_for_rollout(pod, workload, record, note)
-            if not is_repeated or has_other_versions(mount, source, note, self._key())
+            if calls_for_rollout(pod, observation, state)
+            if not is_repeated or has_other_versions(mount, source, state, self._key())
         ]
         return min(rotated, key=lambda m: (-m.rewrites, m.written, m.pod), default=None)

@@ -2,27 +2,30 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from restamp.cache.observe import Observer
 from restamp.cache.views import CachedView, LiveView, View
 from restamp.errors import ApiError
+from restamp.evidence.causes import changed_keys
 from restamp.features.eviction.cache import Member, OperatorPodCache, PodOwner
 from restamp.features.eviction.evictor import Evictions, Evictor
 from restamp.features.eviction.operator_pods import FirstEviction, ManagedPod, OperatorPods
 from restamp.features.eviction.rules import Move, NextMove
 from restamp.kube.resources import PODS
-from restamp.model.conditions import Condition, Reason
+from restamp.model.conditions import Condition, Reason, StatusReason
 from restamp.model.kind import USUAL_DEADLINE
 from restamp.model.pod import crash_detail
+from restamp.model.source import SourceId
 from restamp.model.text import listing
 from restamp.model.workload import Workload, WorkloadId
-from restamp.stamp.causes import ConfigRollout, changed_keys
-from restamp.stamp.notes import encode_notes, for_a_pod
-from restamp.stamp.noting import notes_to_write
+from restamp.stamp.causes import ChangedKeys, ConfigRollout
+from restamp.stamp.compare import Comparison, with_entries
 from restamp.stamp.observation import ROLL, Observation
-from restamp.stamp.record import Record, Rollout, encode_record, next_rollout
+from restamp.stamp.record import Record, Rollout
+from restamp.stamp.state import Flaps, WorkloadState
+from restamp.stamp.stored import encode_record, record_or_empty
 from restamp.watcher.evaluate import Verdict, evaluate
+from restamp.watcher.flapping import after_rollout
 from restamp.watcher.retries import cannot
 from restamp.watcher.scheduling import Scheduler
 from restamp.watcher.settings import WatcherSettings
@@ -33,24 +36,18 @@ _READ_AGAIN_AFTER, _LOOK_FOR_A_REPLACEMENT_EVERY = 10.0, 30.0
 _WAIT_FOR_AN_ONLY_POD = 2 * USUAL_DEADLINE
 
 
-class _Annotations(NamedTuple):
-    """A pod's record and notes, with what it has been adopted on since this process saw it."""
-
-    record: str | None
-    notes: str | None
-
-
 @dataclass(slots=True)
 class _State:
     operator_pods: OperatorPods | None = None
-    # By uid.
-    annotations: dict[str, _Annotations] = field(default_factory=dict)
+    # By uid: each pod's record, with what it has been adopted on since this process saw it.
+    records: dict[str, str] = field(default_factory=dict)
     # The config that `evictions` and `start` are for.
     content: frozenset[object] = frozenset()
     evictions: Evictions = field(default_factory=Evictions)
     start: FirstEviction | None = None
     debounce: Debounce | None = None
     rollout: Rollout | None = None
+    flaps: Flaps | None = None
     stale_since: float | None = None
 
 
@@ -66,6 +63,7 @@ class OperatorPodReconciler:
         self._observer, self._evictor = observer, evictor
         self._cluster, self._clock = observer.cluster, observer.cluster.clock
         self._index, self._reporter = watcher.index, watcher.reporter
+        self._statuses, self._named_by = watcher.reconciler.statuses, watcher.reconciler.named_by
         self._scheduler, self._settings = scheduler, settings
         self._pods = OperatorPodCache(observer.cluster)
         self._pods.listeners.append(watcher.queue.add)
@@ -73,6 +71,10 @@ class OperatorPodReconciler:
 
     def consumers(self, namespace: str = "") -> list[WorkloadId]:
         return self._pods.owners(namespace)
+
+    def named_by(self, key: WorkloadId) -> set[SourceId]:
+        pods = (member.as_workload for member in self._pods.members(key))
+        return {source for pod in pods for source in self._named_by(pod)}
 
     def handles(self, key: WorkloadId) -> bool:
         return isinstance(key.kind, PodOwner)
@@ -100,27 +102,27 @@ class OperatorPodReconciler:
         if not self._cluster.namespaces.get(key.namespace).is_called:
             return None
         view = CachedView(self._cluster, self._index, key)
-        alike: dict[object, tuple[Observation, _Annotations, list[str]]] = {}
-        managed, annotations, warnings = [], {}, []
+        alike: dict[object, tuple[Observation, str, list[str]]] = {}
+        managed, records, warnings = [], {}, []
         for pod, health in members:
-            record, notes = state.annotations.get(health.uid, (pod.record, pod.notes))
-            same = (pod.references, record, notes, *pod.options.given.items())
+            record = state.records.get(health.uid, pod.record)
+            same = (pod.references, record, pod.notes, *pod.options.given.items())
             if same not in alike:
-                found = await self._observe_pod(replace(pod, record=record, notes=notes), view)
+                found = await self._observe_pod(replace(pod, record=record), view)
                 alike[same] = (
                     found,
-                    _adopted(found, self._clock.now()),
+                    _adopted(found),
                     self._observer.warnings(found),
                 )
             found, adopted, about_sources = alike[same]
             if found.diff:
                 managed.append(ManagedPod(health, found.diff, is_recorded=bool(pod.record)))
-                annotations[health.uid] = adopted
+                records[health.uid] = adopted
                 warnings += self._observer.about_workload(pod, self._cluster.install)
                 warnings += about_sources
         if not managed:
             return None
-        state.annotations = annotations
+        state.records = records
         operator_pods = OperatorPods.of(
             _as_owner(key, members), [m.health for m in members], managed
         )
@@ -150,10 +152,13 @@ class OperatorPodReconciler:
         observation = self._observation(operator_pods, state)
         verdict, may_go = self._ask_scheduler(operator_pods, observation, step, state.rollout)
 
+        condition = _failure(step) or verdict.event or evictions.trouble(step)
+        condition = condition or _held_up(operator_pods, step)
         if observation.settles_in <= 0 and (may_go or verdict.event):
-            condition = _failure(step) or verdict.event or evictions.trouble(step)
-            condition = condition or _held_up(operator_pods, step)
             self._reporter.report_condition(operator_pods.owner, condition)
+        self._statuses.report(
+            observation, _with_evictions(verdict, condition, step, operator_pods), []
+        )
         if step.pod and may_go and verdict.action == ROLL and self._evictor.is_leader():
             return await self._evict(operator_pods, operator_pods.old[step.pod.uid], members, state)
         if step.move is Move.DONE:
@@ -188,6 +193,7 @@ class OperatorPodReconciler:
         record = Record(rollout=None if state.start else state.rollout)
         return replace(
             operator_pods.observation(record),
+            state=WorkloadState(flaps=None if state.start else state.flaps),
             settles_in=settles_in,
             stale_since=state.stale_since,
             holds=self._settings.holds,
@@ -243,11 +249,19 @@ class OperatorPodReconciler:
             return
         state.start = FirstEviction(first.time, operator_pods.changed)
         cause = operator_pods.observation(Record()).named(operator_pods.changed) or "its config"
-        state.rollout = next_rollout(state.rollout, int(first.time), cause)
+        number = state.rollout.number + 1 if state.rollout else 1
+        state.rollout = Rollout(number, int(first.time), cause)
+        state.flaps = after_rollout(state.flaps, state.rollout.time)
         evicted = operator_pods.old.get(first.pod.uid)
-        keys = changed_keys(evicted.diff) if evicted else {}
+        keys = self._changed_keys(evicted.diff) if evicted else {}
         told = ConfigRollout(state.rollout.number, state.rollout.time, cause, keys)
         self._reporter.rollout(operator_pods.owner, told, is_repeat=False)
+
+    def _changed_keys(self, diff: Comparison) -> dict[str, ChangedKeys]:
+        before = record_or_empty(diff.workload, diff.key)
+        after = with_entries(before, diff, diff.for_new_pods())
+        namespace = diff.workload.id.namespace
+        return changed_keys(diff.changed, before, after, namespace, self._observer.history)
 
     def _unread(self, key: WorkloadId, members: Collection[Member], error: ApiError) -> None:
         last = self._scheduler.last_seen(key)
@@ -255,11 +269,13 @@ class OperatorPodReconciler:
         if members:
             why = cannot(Reason.READ_FAILED, "read its config", error)
             self._reporter.report_condition(_as_owner(key, members), why)
+            self._statuses.report_unread(_as_owner(key, members), why)
 
     def _forget(self, key: WorkloadId) -> None:
         del self._states[key]
         self._index.update(key, ())
         self._reporter.forget(key)
+        self._statuses.forget(key)
         self._scheduler.note_order(key, ())
         self._scheduler.report(key, None)
 
@@ -268,18 +284,31 @@ def _as_owner(key: WorkloadId, members: Collection[Member]) -> Workload:
     """The pods' controller in the shape of a workload, for Events to be about."""
     pod, health = max(members, key=lambda member: member.health.created)
     uid = health.controller.uid if health.controller else health.uid
-    return replace(pod, id=key, uid=uid, kind_name=key.kind.name, record=None, notes=None)
+    return replace(
+        pod, id=key, uid=uid, kind_name=key.kind.name, record=None, notes=None, generation=""
+    )
 
 
-def _adopted(observation: Observation, now: float) -> _Annotations:
+def _adopted(observation: Observation) -> str:
     """What a recording touch would give it, if a pod were touched."""
     if (diff := observation.diff) is None:
-        return _Annotations(None, None)
-    record = Record(diff.key.id, diff.for_running_pods())
-    return _Annotations(
-        encode_record(record, diff.workload.id.namespace),
-        encode_notes(for_a_pod(notes_to_write(observation, now) or observation.record.notes)),
-    )
+        return ""
+    record = with_entries(observation.record, diff, diff.for_running_pods())
+    return encode_record(record, diff.workload.id.namespace, None, diff.key)
+
+
+def _with_evictions(
+    verdict: Verdict, trouble: Condition | None, step: NextMove, operator_pods: OperatorPods
+) -> Verdict:
+    """The verdict for its status, since no controller reports how its rollout goes."""
+    found = [*verdict.conditions]
+    if trouble and trouble is not verdict.event:
+        found = [trouble]
+    elif operator_pods.start and step.move is not Move.DONE:
+        found = [Condition(StatusReason.OUTDATED_PODS, "its old pods are being evicted")]
+    elif not all(pod.is_recorded for pod in operator_pods.managed):
+        found.append(Condition(StatusReason.ADOPTED, "a pod has no record of what it started on"))
+    return verdict._replace(conditions=tuple(found))
 
 
 def _held_up(operator_pods: OperatorPods, step: NextMove) -> Condition | None:

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from restamp.model import names
-from restamp.model.conditions import Condition
+from restamp.model.conditions import Condition, Reason
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import USUAL_DEADLINE, Phase
 from restamp.model.pod import NOT_READY, Pod, crash_in
@@ -122,7 +122,7 @@ _STALE_CONTROLLER = 10
 def may_have_outdated_pods(observation: Observation) -> bool:
     """Whether to look for pods to evict. Not while a change is pending: it would pass its holds."""
     workload, record = observation.workload, observation.record
-    verification = record.verification
+    verification = observation.state.verification
     if not (observation.selection.evicts and workload.outdated_pods and record.rollout):
         return False
     if (
@@ -156,7 +156,7 @@ def eviction_hold(observation: Observation, now: float) -> Condition | None:
 
 def terms_for(observation: Observation, pods: Sequence[Pod]) -> EvictionTerms:
     workload, record = observation.workload, observation.record
-    verification = record.verification
+    verification = observation.state.verification
     began = record.rollout.time if record.rollout else 0
     old = {
         pod.uid
@@ -173,7 +173,8 @@ def terms_for(observation: Observation, pods: Sequence[Pod]) -> EvictionTerms:
     is_late = any(pod.uid in old and pod.created > since + _STALE_CONTROLLER for pod in pods)
     evicted = since + _STALE_CONTROLLER if is_late else None
     terms = EvictionTerms(old, since, bake, deadline, len(pods) < wanted, only_broken)
-    return terms._replace(is_futile=bool(observation.unknown), evicted=evicted)
+    is_futile = any(each.reason == Reason.SOURCE_RECREATED for each in observation.unknown)
+    return terms._replace(is_futile=is_futile, evicted=evicted)
 
 
 def without_permission(

@@ -43,8 +43,6 @@ class _State:
 
 
 class OutdatedPodEvictor:
-    action = EVICT
-
     def __init__(
         self,
         evictor: Evictor,
@@ -57,8 +55,8 @@ class OutdatedPodEvictor:
         self._pods = evictor.cluster.pods
         self._states: dict[WorkloadId, _State] = {}
 
-    def plan(self, observation: Observation) -> Observation:
-        workload, now = observation.workload, self._clock.now()
+    def plan(self, observation: Observation, now: float) -> Observation:
+        workload = observation.workload
         if not may_have_outdated_pods(observation):
             if not workload.progress.is_lagging:
                 self.forget(workload.id)

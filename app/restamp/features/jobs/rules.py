@@ -10,9 +10,19 @@ RUN = "run"
 NO_JOBS = "restamp.dev/run-on-change starts no Job until the chart's createJobs is true"
 
 
+def owe_job(observation: Observation, now: float) -> Observation:
+    """A CronJob owes a Job for each stamp that brought it a change, unless it was suspended."""
+    workload, found = observation.workload, observation.replacement
+    if not (observation.selection.options.run_on_change and workload.id.kind.starts_jobs):
+        return observation if observation.unmanaged else observation.with_state(owed_job=None)
+    if found and found.before and found.changed and found.before.stamp != workload.stamp:
+        return observation.with_state(owed_job=workload.stamp)
+    return observation
+
+
 def job_steps(observation: Observation, now: float) -> list[Step]:
     """A Job replaces no pod, so of all the holds only a freeze delays it."""
-    if not observation.record.run:
+    if not observation.state.owed_job:
         return []
     freeze = frozen(observation, now)
     may_run = not (observation.unmanaged or observation.selection.observes or freeze)

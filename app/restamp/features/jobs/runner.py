@@ -5,7 +5,7 @@ from functools import partial
 
 from restamp.cache.cluster import Cluster
 from restamp.errors import ApiError
-from restamp.features.jobs.rules import NO_JOBS, RUN, job_steps
+from restamp.features.jobs.rules import NO_JOBS, job_steps
 from restamp.kube.client import MERGE_PATCH
 from restamp.kube.resources import JOBS, path_of
 from restamp.model.conditions import Condition, Reason
@@ -13,10 +13,8 @@ from restamp.model.names import RECORD
 from restamp.model.objects import annotations
 from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.observation import Observation
-from restamp.stamp.request import JobStarted
 from restamp.watcher.report import Reporter
 from restamp.watcher.retries import RetryError, retried
-from restamp.watcher.touch import UNANSWERED, send
 
 _UNTRACKED = (
     "concurrencyPolicy does not count the Job of run-on-change, so another may run beside it; set "
@@ -26,32 +24,26 @@ _POLL_FOR_ACTIVE_JOBS_EVERY = 2.0
 
 
 class JobRunner:
-    """The watcher's step that starts the Job, and then has the record say so."""
-
-    action = RUN
+    """The watcher's step that starts the Job."""
 
     def __init__(self, cluster: Cluster, reporter: Reporter) -> None:
         self._cluster, self._reporter = cluster, reporter
-        # The stamp for which each one's last Job was started. A Job may be deleted as soon as it
-        # ends, so its name alone would not stop a repeat.
+        # The stamp for which each one's Job has just been started.
         self._started: dict[WorkloadId, str] = {}
 
-    def plan(self, observation: Observation) -> Observation:
-        return observation.with_steps(job_steps(observation, self._cluster.clock.now()))
+    def plan(self, observation: Observation, now: float) -> Observation:
+        if self._started.pop(observation.workload.id, "") == observation.state.owed_job:
+            observation = observation.with_state(owed_job=None)
+        return observation.with_steps(job_steps(observation, now))
 
-    async def run(self, observation: Observation) -> float | None:
-        workload, stamp = observation.workload, observation.record.run or ""
-        is_owed = observation.selection.options.run_on_change
+    async def run(self, observation: Observation) -> float:
+        workload, stamp = observation.workload, observation.state.owed_job or ""
         with retried(Reason.JOB_NOT_STARTED, "start its Job"):
-            if is_owed and self._started.get(workload.id) != stamp:
-                warn = partial(self._reporter.warning, workload)
-                if not await start_job(self._cluster, workload, stamp, warn):
-                    return _POLL_FOR_ACTIVE_JOBS_EVERY
-                self._started[workload.id] = stamp
-            after, _ = await send(self._cluster, workload, JobStarted(stamp))
-        if after.record == workload.record:
-            raise RetryError(UNANSWERED)
-        return None
+            warn = partial(self._reporter.warning, workload)
+            if not await start_job(self._cluster, workload, stamp, warn):
+                return _POLL_FOR_ACTIVE_JOBS_EVERY
+        self._started[workload.id] = stamp
+        return 0
 
     def forget(self, key: WorkloadId) -> None:
         self._started.pop(key, None)

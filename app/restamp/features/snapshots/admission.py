@@ -15,8 +15,9 @@ from restamp.stamp.compare import Comparison
 from restamp.stamp.copies import copy_name, decode_copies, encode_copies
 from restamp.stamp.decision import AdmissionInputs, Rollback, refusal, replaces_pods
 from restamp.stamp.patch import Decision
-from restamp.stamp.record import Record, readable_record
-from restamp.stamp.request import TouchRequest, WarningCode
+from restamp.stamp.record import Record
+from restamp.stamp.request import RollBack, WarningCode
+from restamp.stamp.stored import load_record, unsealed
 from restamp.stamp.write import Write, same_template
 
 
@@ -39,7 +40,7 @@ class SnapshotAdmitter:
             or not write.workload.id.kind.revisions
         ):
             return inputs
-        if write.may_roll_back and (rollback := await self._rollback(write, record, inputs)):
+        if write.may_roll_back and (rollback := await self._rollback(write, inputs)):
             return inputs._replace(rollback=rollback)
         options, diff = inputs.selection.options, inputs.diff
         asked = asked_kinds(options)
@@ -96,19 +97,17 @@ class SnapshotAdmitter:
             return None
         return copy_name(source, content, self.store.key())
 
-    async def _rollback(
-        self, write: Write, record: Record, inputs: AdmissionInputs
-    ) -> Rollback | None:
-        workload, is_automatic = write.workload, write.request is TouchRequest.ROLLBACK
-        if not self.store.kinds or (is_automatic and not record.can_roll_back):
+    async def _rollback(self, write: Write, inputs: AdmissionInputs) -> Rollback | None:
+        workload, asked = write.workload, write.asked
+        if not self.store.kinds:
             return None
         template = mapping(write.new, *workload.id.kind.template_path)
         for revision in reversed(
             await revisions_of(self.store.cluster.client, workload, write.new)
         ):
             is_meant = (
-                revision.stamp == record.last_good_revision
-                if is_automatic
+                revision.stamp == asked.stamp
+                if isinstance(asked, RollBack)
                 else (revision.stamp, revision.copies) == (workload.stamp, workload.copies)
             )
             if (
@@ -144,6 +143,8 @@ class SnapshotAdmitter:
 
 def _uncopied_are_same(revision: Revision, namespace: str, diff: Comparison) -> bool:
     """Whether the sources with no copy are as they were then. That revision's pods may survive."""
-    then = (readable_record(revision.record, namespace) or Record()).entries
+    then = (
+        load_record(namespace, unsealed(revision.record, diff.key), None, None) or Record()
+    ).entries
     uncopied = diff.sources.keys() - decode_copies(revision.copies, namespace)
     return all(then.get(source) == diff.sources[source].live for source in uncopied)

@@ -84,7 +84,7 @@ def compare_copies(
 def _compare_pin(diff: Comparison, record: Record, copies: CopyContents) -> Comparison:
     is_back = diff.changed and not diff.missing and copies.keys() >= {*diff.changed}
     # Otherwise surviving pods of that revision may have older content of a source with no copy.
-    is_whole = record.pinned == BY_FAILURE or record.notes.pin_is_whole
+    is_whole = record.pinned == BY_FAILURE or record.pin_is_whole
     if (
         is_back
         and (is_whole or copies.keys() == diff.sources.keys())

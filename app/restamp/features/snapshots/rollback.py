@@ -13,12 +13,50 @@ from restamp.model.workload import Workload
 from restamp.stamp.compare import Comparison
 from restamp.stamp.copies import decode_copies
 from restamp.stamp.observation import RECORD, Observation, Step, StepKind
-from restamp.stamp.record import Record
+from restamp.stamp.record import BY_FAILURE
 from restamp.stamp.request import WarningCode
+from restamp.stamp.state import Replacement, WorkloadState
 from restamp.watcher.holds import frozen, hold_on
 from restamp.watcher.scheduling import deadline_of
 
 ROLLBACK = "rollback"
+_REJECTIONS_KEPT = 5
+
+
+def track_revisions(observation: Observation, now: float) -> Observation:
+    """Notes the revision to go back to if a rollout fails, and what a rollback has rejected."""
+    record, state, found = observation.record, observation.state, observation.replacement
+    if found and found.before:
+        observation = observation.with_state(last_good_revision=_last_good(observation, found))
+    if found and record.pinned == BY_FAILURE and (diff := observation.diff):
+        # A rollback leaves the digests of the failed rollout in the record.
+        failed = diff.key.stamp(None, {s: entry.digest for s, entry in record.entries.items()})
+        rejected = (*(each for each in state.rejected if each != failed), failed)
+        observation = observation.with_state(rejected=rejected[-_REJECTIONS_KEPT:])
+    return observation
+
+
+def _last_good(observation: Observation, found: Replacement) -> str | None:
+    workload, state, before = observation.workload, observation.state, found.before
+    rollout = observation.record.rollout
+    if not (before and found.is_rollout and rollout and workload.copies) or rollout.superseded:
+        return None
+    # Going back would not undo a change to a source that had no copy.
+    if {*found.changed} - decode_copies(before.copies, workload.id.namespace).keys():
+        return None
+    is_good = before.was_complete and not state.is_unbaked(found.earlier)
+    return (
+        before.stamp if is_good or found.earlier.pinned == BY_FAILURE else state.last_good_revision
+    )
+
+
+def without_ended_rollout(observation: Observation) -> Observation:
+    """Once a rollout has ended, a later failure must not roll it back."""
+    state, phase = observation.state, observation.workload.progress.phase
+    is_evicting = state.verification and state.verification.evicts and phase is Phase.WAITING
+    is_baking = state.is_unbaked(observation.record) and (is_evicting or phase is Phase.DONE)
+    is_under_way = is_baking or phase in (Phase.ROLLING, Phase.FAILED)
+    return observation if is_under_way else observation.with_state(last_good_revision=None)
 
 
 def rollback_steps(observation: Observation, now: float) -> list[Step]:
@@ -34,11 +72,13 @@ def rollback_steps(observation: Observation, now: float) -> list[Step]:
 def rollback_due(observation: Observation) -> float | None:
     """The time from which a rollback is due, if things stay as they are."""
     workload, record = observation.workload, observation.record
-    options = observation.selection.options
-    if not (options.on_failure == "rollback" and record.can_roll_back and record.rollout):
+    options, state = observation.selection.options, observation.state
+    if options.on_failure != "rollback" or record.pinned:
         return None
-    verification = record.verification if record.is_unbaked else None
-    is_aborted = observation.is_aborted and record.verification and record.verification.by_stage
+    if not (state.last_good_revision and record.rollout):
+        return None
+    verification = state.verification if state.is_unbaked(record) else None
+    is_aborted = observation.is_aborted and state.verification and state.verification.by_stage
     if (
         workload.progress.phase is Phase.FAILED
         or (verification and verification.crash)
@@ -50,10 +90,10 @@ def rollback_due(observation: Observation) -> float | None:
     return deadline_of(record.rollout.time, options, verification)
 
 
-def refuses_again(record: Record, diff: Comparison, options: WorkloadOptions) -> bool:
+def refuses_again(state: WorkloadState, diff: Comparison, options: WorkloadOptions) -> bool:
     """Whether the sources are as they were in a rollout that was rolled back."""
-    rolls_back = options.on_failure == "rollback" and bool(record.rejected)
-    return rolls_back and diff.sources_hash() in record.rejected
+    rolls_back = options.on_failure == "rollback" and bool(state.rejected)
+    return rolls_back and diff.sources_hash() in state.rejected
 
 
 def rejected_before(observation: Observation, now: float) -> Condition | None:
@@ -134,9 +174,8 @@ def recreated_conditions(
         return []
     which = listing(source.seen_from(workload.id.namespace) for source in held_by_nodes)
     message = (
-        f"{which} was immutable and has been recreated, so a node that still runs a user of it "
-        "gives new pods the old content; use a new name or switch snapshots on. If no node does, "
-        'set restamp.dev/enabled to "false" and back to clear this'
+        f"{which} was immutable and has been recreated, so a node whose pods still name it "
+        "gives new pods the old content; use a new name or switch snapshots on"
     )
     return [Condition(Reason.SOURCE_RECREATED, message, sources=held_by_nodes)]
 

@@ -11,12 +11,12 @@ from restamp.features.snapshots.rollback import (
     rollback_steps,
     snapshot_status,
     true_pin_message,
+    without_ended_rollout,
 )
 from restamp.features.snapshots.store import CopyStore
 from restamp.model.conditions import Condition, EventReason, Reason
-from restamp.model.workload import WorkloadId
 from restamp.stamp.observation import Observation, StandingWarning
-from restamp.stamp.request import TouchRequest, WarningCode, warnings_with
+from restamp.stamp.request import RollBack, WarningCode, last_rollout_id, warnings_with
 from restamp.watcher.touch import touch
 
 _NO_WAY_BACK = Condition(
@@ -37,37 +37,34 @@ class CopyCheck:
             return observation
         workload, options = observation.workload, observation.selection.options
         copies = await self.store.present(diff, view, LiveView(self.store.cluster))
-        gaps = snapshot_status(workload, options, diff, copies).gaps
+        status = snapshot_status(workload, options, diff, copies)
+        gaps, rollback = status.while_observed() if observation.selection.observes else status
         return replace(
             observation,
             pinned=true_pin_message(observation, copies),
             standing_warnings=_about(gaps, observation),
+            copies=copies,
+            rollback=rollback,
+            notices=[*observation.notices, *gaps],
             unknown=recreated_conditions(workload, diff, copies),
-            is_rejected=refuses_again(observation.record, diff, options),
+            is_rejected=refuses_again(observation.state, diff, options),
         )
 
 
-class Rollbacks:
+def plan_rollback(observation: Observation, now: float) -> Observation:
+    observation = without_ended_rollout(observation)
+    return observation.with_steps(rollback_steps(observation, now))
+
+
+async def roll_back(observer: Observer, observation: Observation) -> None:
     """The watcher's step that takes a failed rollout back to the last good revision."""
-
-    action = ROLLBACK
-
-    def __init__(self, observer: Observer) -> None:
-        self._observer, self._clock = observer, observer.cluster.clock
-
-    def plan(self, observation: Observation) -> Observation:
-        return observation.with_steps(rollback_steps(observation, self._clock.now()))
-
-    async def run(self, observation: Observation) -> None:
-        workload, request = observation.workload, TouchRequest.ROLLBACK
-        await touch(self._observer, workload, ROLLBACK, request, if_unchanged=_NO_WAY_BACK)
-
-    def forget(self, key: WorkloadId) -> None:
-        """It remembers nothing."""
+    workload, to = observation.workload, observation.state.last_good_revision or ""
+    request = RollBack(last_rollout_id(workload.stamp, observation.record), to)
+    await touch(observer, workload, ROLLBACK, request, if_unchanged=_NO_WAY_BACK)
 
 
 def _about(gaps: list[str], observation: Observation) -> list[StandingWarning]:
-    if not gaps or observation.selection.observes:
+    if not gaps:
         return []
     # The webhook's reply to the last touch says why a copy was refused.
     refusals = warnings_with(WarningCode.NO_SNAPSHOT, observation.touch_warnings)

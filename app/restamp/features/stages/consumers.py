@@ -1,33 +1,31 @@
 """A workload as the scheduler sees it: what it waits for, and how its last change went."""
 
+from collections.abc import Collection
+from dataclasses import replace
+
 from restamp.features.stages.verification import has_pods, progress_of_stamp, stamp_replaces_pods
 from restamp.model.kind import PAST_DEADLINE, USUAL_DEADLINE, Phase
-from restamp.model.options import SourceOptions, WorkloadOptions
+from restamp.model.options import SourceOptions
 from restamp.model.pod import crash_detail
-from restamp.model.source import SourceId, WatchedKeys
-from restamp.model.workload import Workload
-from restamp.selection.rules import Selection
-from restamp.stamp.copies import pin_message
+from restamp.model.source import SourceId
 from restamp.stamp.observation import ROLL, Observation
-from restamp.stamp.record import BY_FAILURE, record_or_empty
+from restamp.stamp.record import BY_FAILURE
 from restamp.watcher.scheduling import NEVER, Consumer, Health, Result, SlotHolder, deadline_of
 
 
 def consumer_of(observation: Observation, is_held: bool, now: float) -> Consumer:
-    workload, record = observation.workload, observation.record
-    verification = record.verification
+    workload, verification = observation.workload, observation.state.verification
     changed = {} if observation.selection.observes else observation.changed
     verifying, (result, failure) = observation.verifying, _result(observation, now)
     if changed and observation.is_rejected:
         verifying = {**verifying, **changed}
         result, failure = Result.FAILED, "it was rolled back before"
-    keys: dict[SourceId, WatchedKeys] = dict.fromkeys((*changed, *verifying))
-    keys |= {source: entry.scope for source, entry in record.entries.items()}
+    keys = {**dict.fromkeys((*changed, *verifying)), **observation.keys}
     return Consumer(
         workload.id,
         changed,
         verifying,
-        keys={**keys, **observation.listed_keys},
+        keys=keys,
         order=observation.selection.options.order or 0,
         health=_health(observation),
         result=result,
@@ -45,29 +43,26 @@ def consumer_of(observation: Observation, is_held: bool, now: float) -> Consumer
 
 
 def unread_consumer(
-    workload: Workload, defaults: WorkloadOptions, last: Consumer | None, now: float
+    observation: Observation, sources: Collection[SourceId], last: Consumer | None, now: float
 ) -> Consumer:
-    """For a workload whose sources could not be read. Any of them may have changed."""
-    record, here = record_or_empty(workload), workload.id.namespace
-    verification = record.verification
-    names = verification.sources if verification and not verification.is_good else ()
-    verifying = {SourceId.parse(name, here): SourceOptions() for name in names}
-    changed = {s: SourceOptions() for s in record.sources_in(here) if s not in verifying}
-    observation = Observation(
-        workload,
-        record,
-        progress_of_stamp(workload, record),
-        pin_message(workload, record),
-        selection=Selection(options=workload.options.over(defaults)),
-        changed={} if record.notes.observed else {**changed, **(last.changed if last else {})},
+    """For a workload whose sources could not be read. Any of these may have changed."""
+    workload, found = observation.workload, observation.state.verification
+    names = found.sources if found and not found.is_good else ()
+    verifying = {s: SourceOptions() for s in sources if s.seen_from(workload.id.namespace) in names}
+    changed = {source: SourceOptions() for source in sources if source not in verifying}
+    observation = replace(
+        observation,
+        progress=progress_of_stamp(workload, observation.record, observation.state),
+        changed={**changed, **(last.changed if last else {})},
         verifying=verifying,
+        keys=dict.fromkeys(sources),
     )
     return consumer_of(observation, True, now)
 
 
 def verification_deadline(observation: Observation) -> float | None:
     """When a rollout that others wait for has failed, if its controller will never say so."""
-    verification, progress = observation.record.verification, observation.progress
+    verification, progress = observation.state.verification, observation.progress
     if not (verification and verification.is_unproven and progress.phase is Phase.ROLLING):
         return None
     if progress.has_deadline or progress.is_lagging or observation.workload.id.kind.has_deadline:
@@ -87,7 +82,7 @@ def _health(observation: Observation) -> Health:
 
 def _result(observation: Observation, now: float) -> tuple[Result, str]:
     record, progress = observation.record, observation.progress
-    verification = record.verification
+    verification = observation.state.verification
     if verification is None:
         return Result.NONE, ""
     if verification.is_good:
@@ -110,9 +105,9 @@ def _result(observation: Observation, now: float) -> tuple[Result, str]:
 
 def holder_of(observation: Observation) -> SlotHolder | None:
     workload, record = observation.workload, observation.record
-    verification = record.verification
-    progress = progress_of_stamp(workload, record)
-    sources = record.sources_in(workload.id.namespace)
+    verification = observation.state.verification
+    progress = progress_of_stamp(workload, record, observation.state)
+    sources = tuple(observation.keys)
     if record.rollout and record.pinned == BY_FAILURE:
         # It is healthy again, but if that freed the slot, the bad value would reach every consumer
         # in turn.

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -11,9 +11,9 @@ from restamp.features.stages.consumers import consumer_of, unread_consumer, veri
 from restamp.features.stages.scheduler import schedule
 from restamp.features.stages.waits import SlotWait, StageWait, Stop, Wait
 from restamp.model.conditions import Condition
-from restamp.model.options import SourceOptions, WorkloadOptions
+from restamp.model.options import SourceOptions
 from restamp.model.source import SourceId
-from restamp.model.workload import Workload, WorkloadId
+from restamp.model.workload import WorkloadId
 from restamp.stamp.observation import Observation
 from restamp.stamp.request import AnyTouchRequest, Staged, TouchRequest
 from restamp.watcher.holds import holds_on
@@ -40,9 +40,9 @@ class SchedulerLoop:
         self._aborted: set[WorkloadId] = set()
         self._ordered: dict[WorkloadId, tuple[SourceId, ...]] = {}
         self._orders: Counter[SourceId] = Counter()
-        # The workloads that have not reported since the process began, and since a source was
-        # written.
+        # The workloads that have not reported since the process began. Any may hold a slot.
         self._unseen: set[WorkloadId] = set()
+        # For each workload, the sources about which its last report may be out of date.
         self._outdated: dict[WorkloadId, set[SourceId]] = {}
         self._in_reconcile: dict[WorkloadId, set[SourceId]] = {}
         self._is_due = asyncio.Event()
@@ -57,11 +57,12 @@ class SchedulerLoop:
                     await self._is_due.wait()
             self._is_due.clear()
             began = self._clock.monotonic()
-            until = None if self._unseen else self._pass(wake)
+            until = self._pass(wake)
             await asyncio.sleep(max(_LEAST_REST, (self._clock.monotonic() - began) * _REST_TIMES))
 
-    def expect(self, workloads: Iterable[WorkloadId]) -> None:
-        self._unseen.update(workloads)
+    def expect(self, key: WorkloadId, sources: Collection[SourceId]) -> None:
+        self._unseen.add(key)
+        self._outdated.setdefault(key, set()).update(sources)
 
     def note_order(self, key: WorkloadId, sources: tuple[SourceId, ...]) -> None:
         for source in self._ordered.pop(key, ()):
@@ -92,9 +93,9 @@ class SchedulerLoop:
         if self._set(key, consumer) or was_awaited:
             self._is_due.set()
 
-    def report_unread(self, workload: Workload, defaults: WorkloadOptions) -> None:
-        last, now = self.last_seen(workload.id), self._clock.now()
-        self.report(workload.id, unread_consumer(workload, defaults, last, now))
+    def report_unread(self, observation: Observation, sources: Collection[SourceId]) -> None:
+        key, now = observation.workload.id, self._clock.now()
+        self.report(key, unread_consumer(observation, sources, self.last_seen(key), now))
 
     def with_turn(self, observation: Observation) -> Observation:
         key, now = observation.workload.id, self._clock.now()
@@ -107,7 +108,7 @@ class SchedulerLoop:
         if wait := self.wait_of(key):
             return replace(observation, waits_for_turn=wait)
         # The next pass will answer and wake it. Until then there is nothing to report.
-        return replace(observation, settles_in=_ASK_AGAIN_AFTER, notes_due_in=None)
+        return replace(observation, settles_in=_ASK_AGAIN_AFTER)
 
     def last_seen(self, key: WorkloadId) -> Consumer | None:
         return self._consumers.get(key)
@@ -164,9 +165,10 @@ class SchedulerLoop:
 
     def _pass(self, wake: Callable[[WorkloadId], None]) -> float | None:
         """Returns when the answers will change by themselves."""
-        unsure = {
-            s for table in (self._outdated, self._in_reconcile) for of in table.values() for s in of
-        }
+        if self._cluster_limit and self._unseen:
+            return None
+        tables = (self._outdated, self._in_reconcile) if self._pressing else ()
+        unsure = {source for table in tables for sources in table.values() for source in sources}
         consumers = list(self._consumers.values()) if self._pressing else []
         starting, waits, stops, aborted = schedule(
             consumers, self._cluster_limit, self._clock.now(), unsure

@@ -1,6 +1,7 @@
 """Whether the last rollout that took a config change is good."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 from restamp.model import names
 from restamp.model.kind import Phase, Progress
@@ -10,14 +11,12 @@ from restamp.model.times import format_duration
 from restamp.model.workload import Workload
 from restamp.selection.rules import Selection
 from restamp.stamp.compare import Comparison
-from restamp.stamp.notes import Verification
-from restamp.stamp.observation import reach_of_stamp
+from restamp.stamp.observation import Observation, reach_of_stamp
 from restamp.stamp.record import Record, Rollout
-from restamp.stamp.request import VerificationResult
+from restamp.stamp.state import Replacement, Verification, WorkloadState
 
-# A rollout with no verification that is older than this is over, and later restarts are not its
-# fault.
-_RECENT = 600
+# In place of a value's digest.
+_EARLIER = "earlier"
 # For the API server's clock, which dates the pods.
 _MARGIN = 2.0
 _EVICTING = Progress(Phase.ROLLING, "its old pods are being evicted", has_deadline=True)
@@ -60,10 +59,8 @@ def sources_of(verification: Verification, diff: Comparison) -> dict[SourceId, s
     return {source: value for source, value in named if source in diff.watched}
 
 
-def sources_in_verification(record: Record, diff: Comparison) -> list[SourceId]:
-    """The sources whose live value the record's verification is about."""
-    if (verification := record.verification) is None:
-        return []
+def sources_in_verification(verification: Verification, diff: Comparison) -> list[SourceId]:
+    """The sources whose live value the verification is about."""
     return [
         source
         for source, value in sources_of(verification, diff).items()
@@ -74,91 +71,65 @@ def sources_in_verification(record: Record, diff: Comparison) -> list[SourceId]:
     ]
 
 
-def for_new_pods(
-    before: Record, rollout: Rollout | None, diff: Comparison, progress: Progress, now: float
-) -> Verification | None:
-    """The verification for a write that replaces the pods. `progress` is from before it.
+def verify(observation: Observation, now: float) -> Observation:
+    """Begins a verification when pods take a change, and keeps it in line with the settings."""
+    diff, found, last = observation.diff, observation.replacement, observation.state.verification
+    if diff is None:
+        return observation
+    if diff.selection.observes or diff.ends_pin:
+        return observation.with_state(verification=None)
+    last = last and _under_present_settings(last, diff)
+    # A rollback leaves the failure as it is.
+    if found and not (observation.record.pinned and found.before):
+        last = _for_new_pods(last, found, observation.record, diff)
+    return observation.with_state(verification=last)
 
-    The sources of a verification that has not ended well are verified again.
-    """
-    last = for_running_pods(before, diff, now)
-    is_open = last and (last.is_unproven or not (last.is_good or progress.was_complete))
-    if last and not is_open and not diff.changed:
+
+def _for_new_pods(
+    last: Verification | None, found: Replacement, record: Record, diff: Comparison
+) -> Verification | None:
+    """The sources of a verification that has not ended well are verified again."""
+    workload, before = diff.workload, found.before
+    was_complete = before is not None and before.was_complete
+    again = last if last and (last.is_unproven or not (last.is_good or was_complete)) else None
+    sources = diff.watched.keys() & {*found.changed, *(sources_of(again, diff) if again else ())}
+    if not (sources or again):
         return last
-    sources = {*diff.changed, *(sources_of(last, diff) if last and is_open else ())}
-    if not (sources or last):
-        return None
-    was_healthy = progress.phase is Phase.DONE or bool(last and is_open and not last.was_unfit)
-    was_healthy = was_healthy and stamp_replaces_pods(diff.workload, diff.selection, progress)
-    return _new_verification(
-        round(now, 3), rollout, sorted(sources), diff, progress, not was_healthy
+    progress = workload.progress._replace(phase=before.phase) if before else workload.progress
+    was_healthy = progress.phase is Phase.DONE or bool(again and not again.was_unfit)
+    was_healthy = was_healthy and stamp_replaces_pods(workload, diff.selection, progress)
+    can_verify, rollout = has_pods(workload, workload.progress), record.rollout
+    return Verification(
+        found.time,
+        {
+            s.seen_from(workload.id.namespace): _value(s, record, diff) * can_verify
+            for s in sorted(sources)
+        },
+        _bake(sources, diff) if can_verify else 0,
+        # With nothing known, a failure counts.
+        was_unfit=before is not None and not was_healthy,
+        by_stage=found.is_rollout and rollout is not None and rollout.staged,
+        evicts=can_verify and bool(sources) and is_evicted(workload, diff.selection),
     )
 
 
-def for_running_pods(record: Record, diff: Comparison, now: float) -> Verification | None:
-    """The stored verification under today's settings, or one for a rollout that has none."""
-    workload, verification, rollout = diff.workload, record.verification, record.rollout
-    if diff.selection.observes:
-        return None
-    if diff.ends_pin:  # an empty one, or the next reconcile would infer one
-        return verification and Verification(
-            began=verification.began, rollout=rollout.number if rollout else 0
-        )
-    evicts = is_evicted(workload, diff.selection)
-    if rollout and (verification is None or verification.rollout != rollout.number):
-        is_unnoted = bool(record.notes.namespace) and record.notes.stamp != workload.stamp
-        is_left = evicts and workload.progress.phase is Phase.WAITING and not rollout.superseded
-        if not (is_unnoted or is_left or now < rollout.time + _RECENT):
-            return None
-        return _new_verification(
-            rollout.time, rollout, _causes(rollout, diff), diff, workload.progress
-        )
-    is_open = verification and verification.sources and not verification.is_good
-    if verification and is_open and verification.evicts != evicts:
-        verification = verification.model_copy(update={"evicts": evicts})
-    if verification is None or not verification.bake or verification.is_good:
+def _value(source: SourceId, record: Record, diff: Comparison) -> str:
+    """The value that the new pods got. If the source has been written since, it is not known."""
+    live, found = value_digest(source, diff), diff.watched[source].source
+    version = record.versions.get(source) if source in record.changed else None
+    is_live = version is None or found is None or version == found.meta.version
+    return live if is_live or not live else _EARLIER
+
+
+def _under_present_settings(verification: Verification, diff: Comparison) -> Verification:
+    if verification.is_good or not verification.sources:
         return verification
+    verification = replace(verification, evicts=is_evicted(diff.workload, diff.selection))
     sources = sources_of(verification, diff)
     bake = _bake(sources, diff)
-    if bake == verification.bake or (
-        bake < verification.bake and not _is_bake_known(sources, diff)
-    ):
+    if not verification.bake or (bake < verification.bake and not _is_bake_known(sources, diff)):
         return verification
-    return verification.model_copy(
-        update={"bake": bake, "crash": verification.crash if bake else None}
-    )
-
-
-def ended(
-    verification: Verification | None, result: VerificationResult | None
-) -> Verification | None:
-    """The verification with its result, if that is about it and it is still open."""
-    if not (verification and result and verification.id == result.verification):
-        return verification
-    if verification.crash or not verification.is_unproven:
-        return verification
-    return verification.model_copy(
-        update={"crash": result.crash or None, "is_good": not result.crash}
-    )
-
-
-def _new_verification(
-    began: float,
-    rollout: Rollout | None,
-    sources: list[SourceId],
-    diff: Comparison,
-    progress: Progress,
-    was_unhealthy: bool = False,
-) -> Verification:
-    namespace, can_verify = diff.workload.id.namespace, has_pods(diff.workload, progress)
-    return Verification(
-        began=began,
-        rollout=rollout.number if rollout else 0,
-        sources={s.seen_from(namespace): value_digest(s, diff) * can_verify for s in sources},
-        bake=_bake(sources, diff) if can_verify else 0,
-        was_unfit=was_unhealthy,
-        evicts=can_verify and bool(sources) and is_evicted(diff.workload, diff.selection),
-    )
+    return replace(verification, bake=bake, crash=verification.crash if bake else None)
 
 
 def _bake(sources: Iterable[SourceId], diff: Comparison) -> float:
@@ -173,25 +144,14 @@ def _is_bake_known(sources: Collection[SourceId], diff: Comparison) -> bool:
     return is_readable and all(diff.watched[source].source for source in sources)
 
 
-def _causes(rollout: Rollout, diff: Comparison) -> list[SourceId]:
-    """The sources that a rollout was for. A cause that was cut short may mean any source."""
-    named, namespace = rollout.cause.split(", "), diff.workload.id.namespace
-    return [
-        source
-        for source in diff.sources
-        if source.seen_from(namespace) in named or rollout.cause.endswith(" more")
-        if source not in diff.changed
-    ]
-
-
-def progress_of_stamp(workload: Workload, record: Record) -> Progress:
+def progress_of_stamp(workload: Workload, record: Record, state: WorkloadState) -> Progress:
     """The progress of the last stamp. A rollout is not done until it has baked."""
     progress = reach_of_stamp(workload, record)
-    verification = record.verification
+    verification = state.verification
     is_waiting = progress.phase is Phase.WAITING and not record.pinned
     if verification and verification.evicts and is_waiting:
         progress = workload.progress if verification.is_good else _EVICTING
-    if not (record.is_unbaked and verification) or progress.phase is Phase.EMPTY:
+    if not (state.is_unbaked(record) and verification) or progress.phase is Phase.EMPTY:
         return progress
     if verification.crash:
         return progress._replace(phase=Phase.FAILED, detail=crash_detail(verification.crash))

@@ -59,6 +59,19 @@ class TemplateGraph:
                     pending += maker.inputs
                 seen.add(step)
 
+    def downstream_of(self, sources: Iterable[SourceId]) -> set[SourceId]:
+        """The outputs that are made from these sources, through any number of templates."""
+        found: set[SourceId] = set()
+        pending = list(sources)
+        while pending:
+            source = pending.pop()
+            for template in map(self.templates.__getitem__, self.concerned_with(source)):
+                if source in template.inputs:
+                    outputs = {template.output, template.last_output or template.output} - found
+                    found |= outputs
+                    pending += outputs
+        return found
+
     def upstream(self, template: Template) -> list[Template]:
         """The templates that feed this one, up to one past the limit. A cycle includes itself."""
         return [feeder for _, feeder in islice(self.upstream_of(template.inputs), MOST_FEEDERS + 1)]

@@ -7,21 +7,22 @@ from restamp.cache.cluster import Cluster
 from restamp.cache.views import View
 from restamp.errors import ApiError
 from restamp.features.templates.cache import TemplateCache
-from restamp.features.templates.freshness import OutputCheck
 from restamp.features.templates.graph import DependencyError
 from restamp.features.templates.output import LiveReader, remove_former_output, write_output
 from restamp.features.templates.syntax import TemplateError
-from restamp.features.templates.template import Template, TemplateId
+from restamp.features.templates.template import FOREIGN, PENDING, Template, TemplateId, waits_for
 from restamp.kube.client import MERGE_PATCH
 from restamp.kube.events import Event, EventWriter, Subject
 from restamp.kube.queue import Controller
 from restamp.kube.resources import path_of, version_of
+from restamp.model.conditions import Condition, StatusReason
 from restamp.model.objects import Json, text
 from restamp.model.source import SourceId
 from restamp.model.text import one_line
 from restamp.model.times import timestamp
 from restamp.model.versions import is_older
 from restamp.stamp.observation import Observation
+from restamp.stamp.record import ABSENT
 
 _WORKERS = 4
 # How long a rollout waits for the watch to show an output, which may have been deleted again.
@@ -44,12 +45,13 @@ class Renderer:
         self._cluster, self._events, self._is_leader = cluster, events, is_leader
         self._templates = TemplateCache(cluster)
         self._graph, self._reader = self._templates.graph, LiveReader(cluster, is_enabled)
-        self.outputs = OutputCheck(cluster, self._templates, self._reader)
         # No more than the workers at once: each render may hold 8 MiB of values.
         self.controller = Controller("template", self._attempt, _WORKERS, _WORKERS, cluster.clock)
         self._queue = self.controller.queue
         # Told each input of a template that is rendered.
         self.on_input: Callable[[SourceId], None] = lambda _: None
+        # Told each output whose consumers may have another status now.
+        self.on_output: Callable[[SourceId], None] = lambda _: None
         self._attempts: dict[TemplateId, _Attempt] = {}
         # By namespace, those that failed with DependencyError. Retried when another changes.
         self._tangled: dict[str, set[TemplateId]] = {}
@@ -74,21 +76,29 @@ class Renderer:
         return [source for t in self._templates.all() if self._is_ours(t) for source in t.inputs]
 
     async def complete(self, observation: Observation, view: View) -> Observation:
-        """Adds what templates know to an observation of a workload.
+        """Adds what is known of the templates behind a workload's sources.
 
         The watcher then waits for an output that is about to change, so that the workload rolls
         once.
         """
-        if not (observation.changed and self._graph.templates):
+        feeders = (
+            list(self._graph.upstream_of(observation.watched)) if self._graph.templates else ()
+        )
+        if not feeders:
             return observation
-        made_from = []
+        here, made_from = observation.workload.id.namespace, []
         for _, template in self._graph.upstream_of(observation.changed):
             metas = map(self._cluster.sources.meta, template.inputs)
             made_from += [template.wave, *(meta.options.given for meta in metas if meta)]
-        feeders = self._graph.upstream_of(observation.watched)
-        is_behind = any(self._is_pending(template) for _, template in feeders)
+        # Another namespace's inputs are not this workload's to know.
+        inputs = await view.metas({s for _, t in feeders for s in t.inputs if s.namespace == here})
+        behind = ((output, t, why) for output, t in feeders if (why := self._why_behind(t)))
         return replace(
-            observation, made_from=made_from, expects_write=observation.expects_write or is_behind
+            observation,
+            made_from=made_from,
+            inputs={source: meta.version if meta else ABSENT for source, meta in inputs.items()},
+            unknown=[*observation.unknown, *[waits_for(*each, here) for each in behind][:1]],
+            expects_write=observation.expects_write or any(self._is_pending(t) for _, t in feeders),
         )
 
     def _is_pending(self, template: Template) -> bool:
@@ -105,6 +115,21 @@ class Renderer:
         meta = self._cluster.sources.meta(template.output)
         is_unseen = is_older(meta.version if meta else "0", attempt.output_version)
         return is_unseen and self._cluster.clock.monotonic() - attempt.ended < _WATCH_LAG
+
+    def _why_behind(self, template: Template) -> Condition | None:
+        if template.is_failing and not template.deleting:
+            why = text(template.condition, "message")
+            is_foreign = FOREIGN in why and not template.last_output
+            return None if is_foreign else Condition(StatusReason.TEMPLATE_FAILING, why)
+        # An attempt that failed shows in the template's status a moment later.
+        attempt = self._attempts.get(template.id)
+        is_unwritten = attempt and not attempt.output_version
+        return PENDING if is_unwritten or self._is_pending(template) else None
+
+    def _tell_consumers(self, template: Template) -> None:
+        outputs = {template.output, template.last_output or template.output}
+        for output in sorted(outputs | self._graph.downstream_of(outputs)):
+            self.on_output(output)
 
     def _is_ours(self, template: Template) -> bool:
         is_excluded = self._cluster.namespaces.get(template.id.namespace).is_excluded
@@ -128,6 +153,7 @@ class Renderer:
         finally:
             attempt.ended = self._cluster.clock.monotonic()
             self._attempts[key] = attempt
+            self._tell_consumers(template)
 
     async def _reconcile(self, template: Template) -> str:
         """Renders and writes the output. Returns its version, or "" if nothing was rendered.
@@ -198,6 +224,8 @@ class Renderer:
 
     def _template_changed(self, key: TemplateId, before: Template | None) -> None:
         changed, attempt = self._templates.get(key), self._attempts.get(key)
+        for template in filter(None, (before, changed)):
+            self._tell_consumers(template)
         # Writing a failure to the status changes the template, which must not end the back-off.
         is_failing = key in self.controller.failures
         if not (changed and attempt and is_failing and attempt.basis == self._basis(changed)):

@@ -237,8 +237,8 @@ def _values(source: SourceId, obj: Json) -> dict[str, str]:
     return data
 
 
-class ForeignOutputError(TemplateError):
-    """Someone else's object has the output's name, so no consumer waits for the template."""
+# Someone else's object has the output's name, so no consumer waits for the template.
+FOREIGN = "is not this template's"
 
 
 def owns(template: Template, live: Json) -> bool:
@@ -263,7 +263,7 @@ def refuse_foreign(template: Template, live: Json | None) -> None:
     if _is_orphan(live):
         fix = f"to let this one take it over, annotate it {RENDERED_BY}={template.id.name}"
         raise TemplateError("OutputExists", f"{name} was left by an earlier template; {fix}")
-    raise ForeignOutputError("OutputExists", f"{name} is not this template's; set spec.output.name")
+    raise TemplateError("OutputExists", f"{name} {FOREIGN}; set spec.output.name")
 
 
 def wanted_output(template: Template, data: Json, live: Json) -> Json:

@@ -20,6 +20,7 @@ from restamp.model.pod_template import Normalizer
 
 class DaemonSet(WorkloadKind):
     short_name, is_always_served, revisions = "ds", True, CONTROLLER_REVISION
+    immutable = ("selector",)
     normalizer = Normalizer(compares_notation=True)
 
     def copied_from(self, obj: Json) -> str | None:

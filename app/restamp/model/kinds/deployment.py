@@ -24,7 +24,7 @@ _TIMED = Progress(Phase.ROLLING, has_deadline=True)
 
 
 class Deployment(WorkloadKind):
-    short_name = "deploy"
+    short_name, immutable = "deploy", ("selector",)
     pod_owner, revision_label = "ReplicaSet", "pod-template-hash"
     is_always_served = has_deadline = runs_restamp = True
     revisions = Kind("ReplicaSet", "apps", "v1", "replicasets")

@@ -18,6 +18,7 @@ from restamp.model.pod_template import Normalizer
 
 class StatefulSet(WorkloadKind):
     short_name, is_always_served, revisions = "sts", True, CONTROLLER_REVISION
+    immutable = ("selector", "serviceName", "podManagementPolicy")
     normalizer = Normalizer(compares_notation=True)
 
     def progress(self, obj: Json, spec: Json, status: Json) -> Progress:

@@ -42,7 +42,7 @@ def test_a_job_is_made_active_after_a_restart_in_between(sim):
     sim.pass_time("5s")
     (job,) = sim.all("Job")
     assert active(sim) == [job["metadata"]["uid"]]
-    assert "run" not in sim.record("sync", "CronJob")
+    assert "owed_job" not in sim.state("sync", "CronJob")
 
 
 def test_without_the_permission_the_job_starts_and_an_event_says_what_is_lost(sim):
@@ -50,5 +50,5 @@ def test_without_the_permission_the_job_starts_and_an_event_says_what_is_lost(si
     with sim.refuse(403, **STATUS_PATCH):
         rotate(sim, 1)
     assert len(sim.all("Job")) == 1
-    assert "run" not in sim.record("sync", "CronJob")
+    assert "owed_job" not in sim.state("sync", "CronJob")
     assert "trackJobs" in sim.events("sync", "SettingIgnored")[0]

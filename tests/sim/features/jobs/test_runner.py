@@ -67,7 +67,7 @@ def test_a_job_that_is_collected_before_it_is_noted_does_not_run_again(sim):
         sim.pass_time("5s")
     sim.pass_time("30s")
     assert sim.all("Job") == []
-    assert "run" not in sim.record("sync", "CronJob")
+    assert "owed_job" not in sim.state("sync", "CronJob")
 
 
 def test_with_jobs_switched_off_the_cron_job_names_the_value_and_still_owes_one(sim):
@@ -92,7 +92,7 @@ def test_with_jobs_switched_off_dropping_the_annotation_ends_the_debt(sim):
     rotate(sim, 1, then="20s")
     sim.patch("sync", {"metadata": {"annotations": o.ours(run_on_change="false")}}, "CronJob")
     sim.pass_time("40s")
-    assert "run" not in sim.record("sync", "CronJob")
+    assert "owed_job" not in sim.state("sync", "CronJob")
     assert sim.reasons("sync")[-1] == "Resolved"
 
 

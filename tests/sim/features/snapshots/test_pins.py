@@ -1,9 +1,9 @@
 """What the pods' copies have, against what the record says."""
 
-import json
-
 import pytest
 
+from restamp.cli.common import views
+from restamp.cli.common.statuses import statuses
 from tests.sim.features.snapshots.stories import GUARDED, pin_for_a_bad_config_map
 from tests.sim.harness.playing import (
     add_revision,
@@ -21,8 +21,8 @@ GUARDS = {
 
 
 def explained(sim, name="web"):
-    answer = sim.patch(name, {}, fieldManager="restamp-explain", dryRun="All")
-    return json.loads(o.annotations_of(answer)["restamp.dev/explanation"])
+    (row,) = sim.cli.query(statuses, f"deploy/{name}")
+    return views.details(row.report, row.status)
 
 
 @pytest.mark.parametrize("snapshot", ["all", "configmaps"])
@@ -145,7 +145,7 @@ def test_a_hold_that_is_lifted_before_the_controller_has_caught_up_leaves_a_way_
     lagging = {"metadata": {"annotations": o.ours(hold=None)}, "spec": {"minReadySeconds": 1}}
     sim.patch("web", lagging)
     sim.pass_time("1s")
-    assert sim.record("web")["fallback"] == healthy
+    assert sim.state("web")["last_good_revision"] == healthy
 
 
 def test_a_source_that_came_after_its_workload_is_said_to_have_no_copy(sim):

@@ -1,7 +1,5 @@
 """A staged rollout, with pods that crash after they were ready."""
 
-import json
-
 import pytest
 
 from restamp.cli.common.consumers import find_readers
@@ -258,16 +256,19 @@ def test_a_stateful_set_that_never_gets_ready_stops_the_stages_at_its_deadline(
     assert stop_by_the_commands() == event
 
 
-def test_a_rollout_that_release_0_1_stamped_is_baked_all_the_same(sim, services):
+@pytest.mark.parametrize("lost_after", [4, STAGE])
+def test_a_bad_value_stays_in_its_stage_when_the_statuses_are_lost(sim, services, lost_after):
     begin(sim, services, "ab")
-    notes = o.annotations_of(sim.get("a"))[o.NOTES]
-    services.rotate("bad", then=4)
-    outage = sim.block_webhook()
-    sim.annotate("a", {o.NOTES: notes})
-    outage.times = 0
+    services.rotate("bad", then=lost_after)
+    replica = sim.leader
+    replica.kill()
+    for kind in ("WorkloadStatus", "SourceStatus"):
+        for name in sim.names(kind):
+            sim.delete(name, kind)
+    sim.restart(replica)
     services.run(2 * STAGE)
     assert (services.had("bad"), statuses(sim)) == ("a", ["failed", "held"])
-    assert json.loads(o.annotations_of(sim.get("a"))[o.NOTES])["trial"]["crash"]
+    assert sim.state("a")["verification"]["crash"]
 
 
 def test_the_installations_defaults_guard_a_fleet_and_plan_shows_the_stages(sim, services):

@@ -64,11 +64,9 @@ def status(sim):
     return sim.cli.status()["web"]["status"]
 
 
-def without_a_leader(sim):
-    """Returns the fault. The replica still answers."""
-    fault = sim.refuse(500, kind="Lease")
-    sim.pass_time_until(lambda: not sim.leader)
-    return fault
+def without_rendering(sim):
+    """Returns the fault. The leader goes on, and cannot read a template."""
+    return sim.delay("1h", kind="ConfigTemplate", verb="get", user="replica-1")
 
 
 @pytest.mark.parametrize(
@@ -79,13 +77,13 @@ def without_a_leader(sim):
         ("conf", {"spec": {"files": {"conf": "other"}}}, "ConfigTemplate"),
     ],
 )
-def test_wait_waits_for_a_chain_to_be_rendered_even_with_no_leader(sim, name, change, kind):
+def test_wait_waits_for_a_chain_to_be_rendered(sim, name, change, kind):
     sim.start()
     sim.create(o.config_template("conf", {"conf": "$(url)"}, o.env_from("url")))
     render(sim)
     sim.create(o.workload("web", o.volume("conf"), replicas=0))
     report_healthy(sim, "web")
-    with without_a_leader(sim):
+    with without_rendering(sim):
         assert status(sim) == "current"
         sim.patch(name, change, kind)
         with pytest.raises(TimedOutError, match="stale"):
@@ -97,29 +95,28 @@ def test_wait_waits_for_a_chain_to_be_rendered_even_with_no_leader(sim, name, ch
     sim.cli.wait(timeout="0")
 
 
-def test_a_change_that_the_output_does_not_show_needs_no_leader_and_is_rendered_once(sim):
+def test_a_change_that_the_output_does_not_show_leaves_it_current(sim):
     sim.start()
     deploy(sim)
-    with without_a_leader(sim):
-        sim.set_secret("db", unused="1")
-        assert status(sim) == "current"
-        reads = sim.requests(kind="ConfigTemplate", user="replica-1")
-        assert status(sim) == "current"
-        assert sim.requests(kind="ConfigTemplate", user="replica-1") == reads
+    sim.set_secret("db", unused="1")
+    sim.cli.wait(timeout="5s")
+    assert (status(sim), sim.rollouts("web")) == ("current", 0)
 
 
-def test_a_lost_input_blocks_before_any_leader_has_said_so(sim):
+def test_a_lost_input_is_no_all_clear_before_the_leader_has_seen_it(sim):
     sim.start()
     deploy(sim)
-    with without_a_leader(sim):
+    assert status(sim) == "current"
+    with sim.stall_watches(kind="Secret"):
         sim.delete("db", "Secret")
-        assert status(sim) == "blocked"
+        assert status(sim) == "unknown"
 
 
 def test_it_is_blocked_also_for_someone_who_may_not_list_templates(sim):
     sim.start()
     deploy(sim)
     sim.delete("db", "Secret")
+    sim.pass_time("1s")
     sim.refuse(403, kind="ConfigTemplate", user="cli")
     assert status(sim) == "blocked"
 

@@ -1,9 +1,9 @@
-"""Everything that restamp makes of one workload, in a form that can travel in a dry run."""
+"""What restamp makes of one workload. A WorkloadStatus stores it, and the commands show it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from restamp.model.conditions import Condition
+from restamp.model.conditions import Condition, StatusReason
 from restamp.model.kind import Phase, Progress
 from restamp.model.names import PROVIDER_CLASS
 from restamp.model.options import SourceOptions
@@ -11,9 +11,9 @@ from restamp.model.references import Reference
 from restamp.model.source import KeyList, SourceId, SourceMeta
 from restamp.model.workload import Workload
 from restamp.selection.sources import SourceChoice
-from restamp.stamp.compare import Comparison, State
+from restamp.stamp.compare import State
+from restamp.stamp.observation import Observation
 from restamp.stamp.record import AWAITED
-from restamp.watcher.reconcile import Standing
 
 
 @dataclass
@@ -34,18 +34,17 @@ class SourceReport:
     awaited: bool = False
     # None where it cannot be known: that takes the key.
     state: State | None = None
-    edited: str = ""
-    max_concurrent: int | None = None
     # The name of its copy, if that exists. Empty is an optional source that is kept absent.
     copy: str | None = None
     # A rollback took its recorded content away from the pods.
     is_rejected: bool = False
-    # Not watched, but new pods need it or a key of it, and that is absent.
-    is_lacking: bool = False
+    # Its own annotations or labels keep it from being watched, or it only lacks a mark.
+    is_unwatched: bool = False
+    lacks_mark: bool = False
     # Its annotations that bear on when its consumers roll, over the installation's defaults.
     settings: dict[str, str] = field(default_factory=dict)
     # The workload's verification is about this source's live value.
-    is_tried: bool = False
+    is_verifying: bool = False
 
     @property
     def options(self) -> SourceOptions:
@@ -57,51 +56,27 @@ class SourceReport:
 
 
 @dataclass
-class ServerHealth:
-    version: str
-    certificate_expires: float
-    has_leader: bool
-    problems: list[str]
-    leader_version: str
-    certificate_lifetime: float
-    # What is off for want of an optional permission, by the chart value that grants it.
-    switched_off: dict[str, str] = field(default_factory=dict)
-    evicts_pods: bool = False
-    notify_problems: list[str] = field(default_factory=list)
-
-
-@dataclass
 class Explanation:
     unmanaged: str | None = None
     sources: list[SourceReport] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    phase: Phase = Phase.DONE
-    phase_detail: str = ""
-    pinned: str | None = None
-    doubts: list[Condition] = field(default_factory=list)
     # Whether automatic rollback is armed, in words. None if it asks for none.
     rollback: str | None = None
-    standing: Standing = field(default_factory=Standing)
-    # Whether it comes from the webhook. If not, no source's state is known.
-    is_verified: bool = False
-    health: ServerHealth | None = None
+    # What would hold a change that was made now.
+    would_hold: list[Condition] = field(default_factory=list)
     is_observed: bool = False
-    is_baking: bool = False
-    order: int = 0
-    progress_deadline: float | None = None
     # It refuses its sources' present content, which was rolled back before.
     is_rejected: bool = False
+    # The rest is what its turn in a staged rollout follows from.
     evicts: bool = False
-    source_defaults: dict[str, str] = field(default_factory=dict)
+    order: int = 0
+    progress_deadline: float | None = None
+    # Of its last stamp, by `workloadRef`, bake and eviction too.
+    phase: Phase = Phase.DONE
+    is_baking: bool = False
 
     def with_progress(self, progress: Progress) -> "Explanation":
-        phase, detail = progress[:2]
-        return replace(self, phase=phase, phase_detail=detail, is_baking=progress.is_baking)
-
-    def stopped_by(self, limit: Condition) -> "Explanation":
-        """Not `unmanaged`, which `wait` passes over."""
-        warnings = [warning for warning in self.notices if warning not in limit.message]
-        return replace(self, notices=[limit.message, *warnings], doubts=[limit])
+        return replace(self, phase=progress.phase, is_baking=progress.is_baking)
 
     @property
     def watched(self) -> list[SourceId]:
@@ -111,11 +86,47 @@ class Explanation:
         return [source for source in self.sources if source.state is state]
 
 
+def explain(observation: Observation, notices: list[str], holds: list[Condition]) -> Explanation:
+    """The watcher's explanation, or with no comparison what the selection alone tells."""
+    if why := observation.unmanaged:
+        # One that is past a limit is not `unmanaged`, which `wait` passes over.
+        if why.reason == StatusReason.UNMANAGED:
+            return Explanation(why.message, notices=notices)
+        return Explanation(notices=[why.message, *notices])
+    selection, diff = observation.selection, observation.diff
+    reports = report_sources(observation.workload, observation.choices, observation.metas)
+    for report in reports:
+        source = report.id
+        report.copy, report.is_verifying = (
+            observation.copies.get(source),
+            source in observation.verifying,
+        )
+        if diff and report.watched:
+            report.state, recorded = diff.sources[source][:2]
+            report.is_rejected = source in diff.rejected
+            report.settings = diff.options_of(source).pacing
+            is_absent = report.state is State.MISSING and diff.watched[source].source is None
+            report.awaited = is_absent and recorded is not None and recorded.digest == AWAITED
+        elif source in observation.missing:
+            report.state = State.MISSING
+    return Explanation(
+        None,
+        reports,
+        notices,
+        observation.rollback,
+        holds,
+        selection.observes,
+        observation.is_rejected,
+        selection.evicts,
+        selection.options.order or 0,
+        selection.options.progress_deadline,
+    ).with_progress(observation.progress)
+
+
 def report_sources(
     workload: Workload,
     choices: Mapping[SourceId, SourceChoice],
     metas: Mapping[SourceId, SourceMeta | None],
-    diff: Comparison | None,
 ) -> list[SourceReport]:
     references: dict[SourceId, list[str]] = {}
     for reference in workload.references:
@@ -123,24 +134,14 @@ def report_sources(
     for name in workload.store_volumes.classes if workload.store_volumes else ():
         references[SourceId(PROVIDER_CLASS, workload.id.namespace, name)] = ["csi"]
     reports = []
-    for source, (usage, why, *_) in sorted(choices.items()):
+    for source, (usage, why, _, is_unwatched, lacks_mark) in sorted(choices.items()):
         report = SourceReport(*source, usage is not None, why, references.get(source, []))
+        report.is_unwatched, report.lacks_mark = is_unwatched, lacks_mark
         if usage:
             report.keys = None if usage.scope is None else list(usage.scope)
             report.key_list = usage.key_list
             report.required, report.required_keys = usage.required, list(usage.required_keys)
-            if diff:
-                report.state, recorded = diff.sources[source][:2]
-                report.is_rejected = source in diff.rejected
-                is_absent = report.state is State.MISSING and source not in metas
-                report.awaited = is_absent and recorded is not None and recorded.digest == AWAITED
-                report.settings = diff.options_of(source).pacing
-            if meta := metas.get(source):
-                report.edited = meta.edited
-                report.max_concurrent, report.settings = (
-                    meta.options.max_concurrent,
-                    meta.options.pacing,
-                )
+            report.settings = meta.options.pacing if (meta := metas.get(source)) else {}
         reports.append(report)
     return reports
 

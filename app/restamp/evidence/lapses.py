@@ -1,0 +1,99 @@
+"""Changes that the record misses, because their source was not watched at that moment.
+
+A tool may write a source without its mark and then with it, or bring mark and content at once.
+"""
+
+from collections.abc import Callable, Mapping
+
+from restamp.evidence.history import History
+from restamp.model.source import SourceId
+from restamp.selection.sources import is_marked
+from restamp.stamp.compare import Comparison, State, compare
+from restamp.stamp.observation import Observation
+from restamp.stamp.record import Entry, Record
+from restamp.stamp.state import Lapse
+
+# Long enough for such a tool, or for the replicas of an upgrade to be replaced. After that, what
+# changed meanwhile is adopted.
+SHORT_GAP = 300.0
+# In place of a digest: any content differs from it.
+_OTHER = "other"
+
+
+def next_lapses(
+    observation: Observation,
+    diff: Comparison,
+    history: Callable[[SourceId], History | None],
+    now: float,
+) -> dict[SourceId, Lapse]:
+    """The unwatched sources to remember, and the watched ones that changed while they were not."""
+    here, record = observation.workload.id.namespace, observation.record
+    known = {
+        SourceId.parse(k, here): lapse for k, lapse in (observation.state.lapses or {}).items()
+    }
+    if observation.replacement:  # the new pods have the live content
+        known = {
+            source: lapse
+            for source, lapse in known.items()
+            if source.namespace != here and source not in diff.watched
+        }
+    found = {}
+    for source, choice in observation.choices.items():
+        lapse = known.get(source)
+        if source in diff.watched and lapse:
+            lapse = _missed(source, lapse, diff, history(source))
+        elif choice.is_unwatched:
+            lapse = _remembered(source, lapse, observation, record, now)
+            lapse = lapse or (Lapse() if choice.lacks_mark else None)
+        else:
+            continue
+        if lapse:
+            found[source] = lapse
+    return found
+
+
+def lapses_end(lapses: Mapping[SourceId, Lapse]) -> float | None:
+    return min((each.since + SHORT_GAP for each in lapses.values() if each.since), default=None)
+
+
+def _remembered(
+    source: SourceId, lapse: Lapse | None, observation: Observation, record: Record, now: float
+) -> Lapse | None:
+    # A source of another namespace looks the same deleted as refused, and may come back late.
+    is_near = source.namespace == observation.workload.id.namespace
+    if lapse and lapse.entry:
+        since = (lapse.since or round(now, 3)) if is_near else None
+        is_over = since is not None and now >= since + SHORT_GAP
+        return None if is_over else Lapse(lapse.entry, lapse.key_list, since)
+    if (
+        (entry := record.entries.get(source))
+        and observation.diff
+        and record.key_id == observation.diff.key.id
+    ):
+        return Lapse(entry.stored, record.key_lists.get(source), round(now, 3) if is_near else None)
+    return None
+
+
+def _missed(
+    source: SourceId, lapse: Lapse, diff: Comparison, history: History | None
+) -> Lapse | None:
+    """For a source that is watched again: what the pods have, if that is not the live content."""
+    if lapse.entry is None:
+        return Lapse(_OTHER) if history and _came_with_mark(diff, history) else None
+    lists = {} if lapse.key_list is None else {source: lapse.key_list}
+    then = Record(diff.key.id, {source: Entry.parse(lapse.entry)}, lists)
+    only = {source: diff.watched[source]}
+    state = compare(diff.workload, then, diff.selection, only, diff.key).sources[source].state
+    is_there = only[source].source is not None
+    return Lapse(lapse.entry, lapse.key_list) if state is State.CHANGED and is_there else None
+
+
+def _came_with_mark(diff: Comparison, history: History) -> bool:
+    """Whether the last write of a source that has just got its mark also changed its content."""
+    usage, found = diff.watched[history.source]
+    marks = (rule.mark for rule in diff.selection.rules if rule.mark)
+    if not (found and any(is_marked(found.meta.options, mark) for mark in marks)):
+        return False
+    known = [state for state in history.states[:-1] if state.is_known]
+    is_by_last_write = history.live.version == found.meta.version
+    return is_by_last_write and bool(known) and known[-1].equals(history.live, usage.scope) is False
