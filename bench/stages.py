@@ -20,7 +20,8 @@ async def _release(count):
         await r.namespace("shop")
         await r.create("shop", o.secret("db", _GUARDS, a="0"))
         good = set()
-        controller = asyncio.create_task(_play_controller(r, good))
+        controller = asyncio.create_task(_play_controller(r))
+        results = asyncio.create_task(_count_good(r, good))
         await each(lambda n: r.create("shop", o.workload(f"w{n}", o.env_from("db"))), range(count))
         await c.at_rest(server)
         began, before = time.perf_counter(), c.cpu_seconds(server)
@@ -29,6 +30,7 @@ async def _release(count):
             while len(good) < count and not controller.done():
                 await asyncio.sleep(0.2)
         assert controller.cancel(), controller.exception()
+        results.cancel()
         spent = c.cpu_seconds(server) - before
         return {
             "seconds": time.perf_counter() - began,
@@ -37,11 +39,15 @@ async def _release(count):
         }
 
 
-async def _play_controller(r, good):
+async def _play_controller(r):
     """Every rollout is done at once."""
     async for event in r.client.watch(r.path("shop", "Deployment"), {}, 3000, JSON, list):
         obj, metadata = event["object"], event["object"]["metadata"]
         if obj["status"].get("observedGeneration") != metadata["generation"]:
             await report_healthy(r, obj)
-        if '"is_good":true' in o.annotations_of(obj).get(o.NOTES, ""):
-            good.add(metadata["name"])
+
+
+async def _count_good(r, good):
+    async for event in r.client.watch(r.path("shop", "WorkloadStatus"), {}, 3000, JSON, list):
+        if event["object"]["status"]["state"].get("verification", {}).get("is_good"):
+            good.add(event["object"]["metadata"]["name"])

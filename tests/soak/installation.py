@@ -17,8 +17,8 @@ from tests.soak.leaks import leaks
 from tests.support.command import restamp_main
 
 NAMESPACE = "restamp-system"
-_KINDS = {"RESTAMP_EXTRA_KINDS": EXTRA_KINDS}
-_SETTINGS = _KINDS | {
+_SETTINGS = {
+    "RESTAMP_EXTRA_KINDS": EXTRA_KINDS,
     "RESTAMP_EVICT_PODS": "true",
     "RESTAMP_PATCH_PODS": "true",
     "RESTAMP_SNAPSHOT_GRACE": "20s",
@@ -157,7 +157,7 @@ class Installation:
 
     def _run(self, *words):
         kubeconfig = f"--kubeconfig={self._cluster.plane.kubeconfig}"
-        done = restamp_main(*words, kubeconfig, "-o", "json", code=None, variables=_KINDS)
+        done = restamp_main(*words, kubeconfig, "-o", "json", code=None)
         self._violations += leaks("a command's output", done.stdout + done.stderr)
         return done
 

@@ -155,6 +155,13 @@ class Api:
     def record(self, name, kind="Deployment"):
         return json.loads(o.record_of(self.get(name, kind)) or "null")
 
+    def state(self, name, kind="Deployment"):
+        """What the watcher has stored of it. None until it has a WorkloadStatus."""
+        name = f"{kind.lower()}-{name}"
+        if not self.exists(name, "WorkloadStatus"):
+            return None
+        return self.get(name, "WorkloadStatus")["status"]["state"]
+
     def watched(self, name, kind="Deployment"):
         return set((self.record(name, kind) or {}).get("sources", ()))
 

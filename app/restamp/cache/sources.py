@@ -228,15 +228,17 @@ class SourceCache:
             obj = await self._client.get(path, timeout=_READ_TIMEOUT)
         if obj is None:
             return None
-        meta = self._full_meta(obj)
-        last = [entry.manager for entry in meta.managers[-1:] if entry.time < math.inf]
-        writers = (*last, *self.writers(source)[:3])
+        writers = self.writers(source)[:3]
         self._forget(source)
         keys = len(mapping(obj, "data")) + len(mapping(obj, "binaryData"))
         keys += self._keys[source.namespace]
         if excess := limits.NAMESPACE_KEYS.excess(keys, f"namespace {source.namespace}"):
+            del obj  # the error keeps this frame, and many such reads may fail together
             raise TooManyKeysError(excess)
-        fetched = self._fetched[source] = _Fetched(meta, fingerprints(source.kind, obj), writers)
+        meta = self._full_meta(obj)
+        last = [entry.manager for entry in meta.managers[-1:] if entry.time < math.inf]
+        fetched = _Fetched(meta, fingerprints(source.kind, obj), (*last, *writers))
+        self._fetched[source] = fetched
         self._keys[source.namespace] += len(fetched.content)
         watched = self.meta(source)
         if meta.options.stages and watched and is_older(watched.version, meta.version):

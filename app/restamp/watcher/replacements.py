@@ -123,8 +123,8 @@ def as_seen(observation: Observation, key: Key) -> Observation:
     health = progress.phase, progress.was_complete, is_stable
     # Any edit, such as lifting a hold, makes the status lag until the controller has seen it.
     if progress.is_lagging:
-        is_same_pods = before is not None and not observation.replacement
-        last = before if before and is_same_pods else Seen()
+        just_begun = Seen(is_stable=observation.state.from_stable)
+        last = before if before and not observation.replacement else just_begun
         health = last.phase, last.was_complete, last.is_stable
     seen = Seen(
         unsealed(workload.record, key),

@@ -22,10 +22,11 @@ from restamp.model.status_names import source_status_name
 from restamp.model.times import timestamp
 from restamp.stamp.digest import Key
 from restamp.stamp.stored import is_sealed, unsealed
-from restamp.watcher.statuses import Desired, ObjectName, StatusWriter
+from restamp.watcher.statuses import UNCHANGED, Desired, ObjectName, StatusWriter
 
-# Between two writes of one object: for news in its history, and for its pods' counts.
-_HISTORY_EVERY, _COUNTS_EVERY = 0.5, 5.0
+# Between two writes of one object: for news in its history, for its pods' counts, and for counts
+# that leave its condition as it is.
+_HISTORY_EVERY, _COUNTS_EVERY, _PROGRESS_EVERY = 0.5, 5.0, 30.0
 # Counting costs in proportion to the pods, so a source of many is counted less often.
 _SECONDS_A_POD = 0.005
 _KEPT_UNUSED = 3600.0
@@ -38,6 +39,17 @@ class _Delayed(NamedTuple):
     # None if only the pods' counts have changed.
     asked: float | None
     timer: asyncio.Handle
+
+
+class _Written(NamedTuple):
+    """The times are the event loop's."""
+
+    # When its status was last made, and when it was last stored.
+    looked: float = -math.inf
+    stored: float = -math.inf
+    history: History | None = None
+    reason: str = ""
+    stage: str | None = None
 
 
 class SourceStatuses:
@@ -59,8 +71,7 @@ class SourceStatuses:
         self._sources: dict[ObjectName, SourceId] = {}
         # What earlier leaders stored of the sources that this process has no history of, as JSON.
         self._stored: dict[SourceId, bytes] = {}
-        # When each was last written, and with which history.
-        self._written: dict[SourceId, tuple[float, History | None]] = {}
+        self._written: dict[SourceId, _Written] = {}
         self._waiting: dict[SourceId, _Delayed] = {}
         self._unused_since: dict[SourceId, float] = {}
         self._stages: dict[SourceId, str] = {}
@@ -72,7 +83,7 @@ class SourceStatuses:
             return
         if not self._cluster.namespaces.get(source.namespace).is_called:
             return
-        last, written = self._written.get(source, (-math.inf, None))
+        last, _, written, *_ = self._written.get(source, _Written())
         pause, now = _HISTORY_EVERY, asyncio.get_running_loop().time()
         if is_count := written == history:
             pause = max(_COUNTS_EVERY, self._histories.pod_count(source) * _SECONDS_A_POD)
@@ -138,6 +149,8 @@ class SourceStatuses:
         status = mapping(obj, "status")
         named = mapping(status, "source")
         source = SourceId(text(named, "kind"), name.namespace, text(named, "name"))
+        if known := self._sources.get(name):
+            self._written.pop(known, None)
         if obj is None or _name(source) != name:
             return
         if self._histories.get(source) is None:
@@ -156,7 +169,19 @@ class SourceStatuses:
         if not (source and history and self._cluster.namespaces.get(name.namespace).is_called):
             self._sources.pop(name, None)
             return None
-        self._written[source] = asyncio.get_running_loop().time(), history
+        desired, now = self._status(history), asyncio.get_running_loop().time()
+        last = self._written.get(source, _Written())
+        written = _Written(now, now, history, desired.condition[2], self._stages.get(source))
+        is_retry = name in self.writer.controller.failures
+        if last[2:] == written[2:] and not is_retry and (wait := last.stored + _PROGRESS_EVERY - now) > 0:
+            self._written[source] = last._replace(looked=now)
+            self._write_in(source, wait, None)
+            return UNCHANGED
+        self._written[source] = written
+        return desired
+
+    def _status(self, history: History) -> Desired:
+        source = history.source
         status = encode_history(history) | {"key": history.key_id}
         if change := history.last_change(None):
             status["changed"] = timestamp(change.time)

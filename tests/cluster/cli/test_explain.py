@@ -33,8 +33,8 @@ def test_explain_says_which_rule_decided_and_who_uses_a_source(ns, cli):
     ]
 
 
-def test_an_explanation_is_never_stored(ns):
+def test_the_reply_to_a_probe_is_never_stored(ns):
     ns.create(o.secret("db", a="1"), uses("web"))
-    assert "explanation" not in json.dumps(
-        ns.patch("web", {}, fieldManager="restamp-explain")["metadata"]["annotations"]
+    assert "health" not in json.dumps(
+        ns.patch("web", {}, fieldManager="restamp-probe")["metadata"]["annotations"]
     )

@@ -32,7 +32,6 @@ def test_a_rotation_outlives_an_outage_and_rolls_once(crds, start, space):
     replica, driver = start(FLAG), Driver(space, space.name, time.time, is_simulated=False)
     web = o.workload("web", volume("vault"), annotations=o.ours(csi="true"), replicas=2)
     space.create(provider_class("vault"), web)
-    notes = o.annotations_of(space.get("web"))[o.NOTES]
     wait_for(lambda: len(space.all("Pod")) == 2, "the pods")
     first, second = (pod["metadata"]["name"] for pod in space.all("Pod"))
     driver.run(first, second)
@@ -47,7 +46,7 @@ def test_a_rotation_outlives_an_outage_and_rolls_once(crds, start, space):
     driver.version = "v2"
     driver.poll(first)
     assert [m["metadata"]["generation"] for m in space.all(MOUNT)] == [2, 1]
-    assert (space.stamp("web"), o.annotations_of(space.get("web"))[o.NOTES]) == (None, notes)
+    assert (space.stamp("web"), list(space.state("web")["classes"])) == (None, ["vault"])
     space.annotate("web", o.ours(hold="true"))
 
     start(FLAG)

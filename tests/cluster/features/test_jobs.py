@@ -14,8 +14,8 @@ def jobs(ns):
 
 
 def paid(ns, name):
-    record = ns.record(name, "CronJob")
-    return "rollout" in record and "run" not in record
+    state = ns.state(name, "CronJob") or {}
+    return "rollouts" in state and "owed_job" not in state
 
 
 def test_a_cron_job_runs_once_for_a_change_and_never_while_suspended(ns):

@@ -186,7 +186,7 @@ def test_a_failed_rollout_goes_back_by_itself_and_the_bad_value_stops_there(ns):
         kubelet.set_healthy(True)
         ns.set_config_map("conf", a="fixed")
         wait_for(lambda: sum(rolled(ns).values()) == 3, "the fix to reach both")
-        wait_for(lambda: "fallback" not in ns.record(first), "success to be noted")
+        wait_for(lambda: "last_good_revision" not in ns.state(first), "success to be noted")
         ns.set_config_map("conf", a="bad")
         ns.wait_event(first, "RejectedContent")
         assert seen_by_new_pods(ns, first) == "fixed"

@@ -17,7 +17,7 @@ from tools.manifests import render
 pytestmark = pytest.mark.skipif(not serves_mutating_policies(), reason="it is beta from 1.34 on")
 
 COPIES = "restamp.dev/snapshots"
-OWN = {o.RECORD: "record", o.NOTES: "notes", o.CAUSE: "restamp: Secret/db changed"}
+OWN = {o.RECORD: "record", o.CAUSE: "restamp: Secret/db changed"}
 EVERY = {*OWN, o.STAMP, COPIES}
 WIDGETS = {"group": "example.com", "version": "v1", "resource": "widgets"}
 OWNER = {"apiVersion": "v1", "kind": "Node", "name": "a", "uid": "1", "controller": True}
@@ -79,7 +79,7 @@ def test_a_template_with_odd_metadata_loses_nothing(space, metadata):
     """A chart's bare `annotations:` is null, and a CloneSet's schema keeps that."""
     obj = o.workload(unique("web"), kind="Rollout")
     before = copy.deepcopy(obj)
-    before["metadata"]["annotations"] = {o.RECORD: "record", o.NOTES: "notes"}
+    before["metadata"]["annotations"] = {o.RECORD: "record"}
     before = space.create(stamped(before))
     obj["spec"]["template"] = {"spec": o.template_of(obj)["spec"]} | metadata
     assert ours_on(replaced(space, obj)) == ours_on(before)
@@ -113,15 +113,15 @@ def annotated(**annotations):
 @pytest.mark.parametrize(
     ("edit", "manager", "kept"),
     [
-        (new_image, "kubectl-replace", {o.RECORD, o.NOTES, o.STAMP}),
-        (lambda obj: stamped(obj, **{o.STAMP: "earlier"}), "helm", {o.RECORD, o.NOTES}),
+        (new_image, "kubectl-replace", {o.RECORD, o.STAMP}),
+        (lambda obj: stamped(obj, **{o.STAMP: "earlier"}), "helm", {o.RECORD}),
         (annotated(**{o.RECORD: "earlier"}), "helm", {o.CAUSE, o.STAMP, COPIES}),
         (annotated(**{o.CAUSE: "mine"}), "helm", EVERY - {o.CAUSE}),
         (annotated(**{o.RECORD: "record"}), "", {o.RECORD}),
         (annotated(), "", EVERY),
         (annotated(large="é" * 131_050), "helm", set()),
-        (lambda obj: obj["spec"].pop("template"), "helm", {o.RECORD, o.NOTES}),
-        (lambda obj: obj["spec"].update(template=None), "helm", {o.RECORD, o.NOTES}),
+        (lambda obj: obj["spec"].pop("template"), "helm", {o.RECORD}),
+        (lambda obj: obj["spec"].update(template=None), "helm", {o.RECORD}),
     ],
     ids=["image", "stamp", "record", "cause", "undo", "operator", "no room", "no template", "null"],
 )

@@ -116,7 +116,7 @@ def test_replicas_that_start_together_agree_on_key_and_certificate(start):
     assert sorted(written) == ["restamp-key", "restamp-tls"]
 
 
-@pytest.mark.parametrize("record", ["{", '{"v":1,"sources":7}', '{"v":2,"future":true}'])
+@pytest.mark.parametrize("record", ["{", '{"v":1,"sources":7}', '{"v":3,"future":true}'])
 def test_a_forged_record_is_replaced_and_a_newer_one_left_alone(restamp, new_namespace, record):
     ns = new_namespace(None)
     ns.create(o.secret("db", a="1"))
@@ -133,7 +133,7 @@ def test_a_forged_record_is_replaced_and_a_newer_one_left_alone(restamp, new_nam
 
 def test_a_client_cannot_overwrite_the_record(ns, app):
     before = o.record_of(app().get("web"))
-    assert o.record_of(ns.annotate("web", {o.RECORD: '{"v":2}'})) == before
+    assert o.record_of(ns.annotate("web", {o.RECORD: '{"v":3}'})) == before
 
 
 def test_an_unreachable_webhook_is_reported_and_the_change_is_not_lost(start, space):

@@ -33,14 +33,14 @@ COPIES = "restamp.dev/snapshots"
 READ = [
     *settings_of(WorkloadOptions),
     *RELOADER_NAMES.values(),
-    *(o.RECORD, o.NOTES, o.CAUSE, "my.co/auto", "app.kubernetes.io/name", "restamp.io/hold"),
+    *(o.RECORD, o.CAUSE, "my.co/auto", "app.kubernetes.io/name", "restamp.io/hold"),
     "reloader.stakater.com/rollout-strategy",
     "secrets.exclude.reloader.stakater.com/reload",
     "secretproviderclass.reloader.stakater.com/auto",
     *(f"wave.pusher.com/{name}" for name in ("update-on-config-change", "extra-secrets")),
 ]
 # The rest of READ only ever gives a warning.
-DECISIVE = [o.RECORD, o.NOTES, o.CAUSE, "restamp.dev/enabled", "restamp.dev/exclude-secrets"]
+DECISIVE = [o.RECORD, o.CAUSE, "restamp.dev/enabled", "restamp.dev/exclude-secrets"]
 UNREAD = ["team", "argocd.argoproj.io/sync-wave", "kustomize.toolkit.fluxcd.io/name"]
 VALUES = ["true", "false", "restamp", "restart", "db", "evict"]
 MANAGERS = [None, "kubectl-replace", "kustomize-controller"] * 4 + ["restamp", "restamp-roll"]
@@ -74,7 +74,7 @@ def edit(obj, dice):
 
 def stored(kind, number, dice):
     """As the webhook may have left it."""
-    own = {o.RECORD: RECORD, o.NOTES: "{}", o.CAUSE: "restamp: Secret/db changed"}
+    own = {o.RECORD: RECORD, o.CAUSE: "restamp: Secret/db changed"}
     obj = o.workload(f"web-{number}", o.env_from("db"), kind=kind, annotations=own)
     o.template_of(obj)["metadata"]["annotations"] = {o.STAMP: "1" * 20, COPIES: "{}"}
     for _ in range(number):

@@ -27,7 +27,7 @@ def test_after_a_rotation_only_the_new_pod_is_new_however_soon_it_starts(sim, ma
     rotate(sim, 1)
     run_pod(sim, "after", "web")
     if not may_patch:
-        sim.refuse(403, message="cannot patch", verb="patch", manager="restamp-explain")
+        sim.refuse(403, message="cannot patch", verb="patch", user="cli")
     assert has(sim) == {"before": "old", "bare": "old", "after": "new"}
     sim.delete("before", "Pod")
     report_healthy(sim, "web")
@@ -42,7 +42,7 @@ def test_a_write_of_another_key_leaves_a_pod_new_for_anyone_who_asks(sim):
     run_pod(sim, "pod", "web")
     sim.set_secret("db", host="other")
     assert has(sim) == {"pod": "new"}
-    sim.refuse(403, message="cannot patch", verb="patch", manager="restamp-explain")
+    sim.refuse(403, message="cannot patch", verb="patch", user="cli")
     assert (has(sim), sim.cli.notes) == ({"pod": "new"}, {})
 
 

@@ -6,6 +6,8 @@ from restamp.cli.common.consumers import Question
 from restamp.cli.roll.query import roll_consumers
 from restamp.errors import TimedOutError
 from restamp.model.times import timestamp
+from restamp.stamp.request import RollBack, last_rollout_id
+from restamp.stamp.stored import load_record
 from tests.sim.harness.playing import (
     add_revision,
     report_deadline_exceeded,
@@ -52,7 +54,7 @@ def test_a_change_is_reported_and_nothing_rolls_it(sim, how):
     assert sim.cli.plan(o.secret("db", password="1")) == {"web": "would-roll"}
     rotate(sim, 1, then="10s")
     before = sim.record("web")
-    for manager in ("restamp-roll", "restamp-rollback", "restamp-refresh-0", "restamp-has-0"):
+    for manager in ("restamp-roll", "restamp-refresh-0", "restamp-has-0"):
         sim.patch("web", {}, fieldManager=manager)
     assert (sim.stamp("web"), sim.rollouts("web"), sim.record("web")) == (None, 0, before)
     assert status(sim) == "would-roll"
@@ -188,7 +190,9 @@ def test_it_gets_no_rollback_no_copy_and_no_alert(sim):
     sim.pass_time("3s")
     report_deadline_exceeded(sim, "web")
     sim.pass_time("5s")
-    sim.patch("web", {}, fieldManager="restamp-rollback")
+    replaces = last_rollout_id(stamp, load_record("shop", o.record_of(sim.get("web")), None, stamp))
+    (healthy,) = sim.all("ReplicaSet")
+    sim.patch("web", {}, fieldManager=RollBack(replaces, o.stamp_of(healthy)).value)
     assert (sim.stamp("web"), status(sim), replica.metric("stale_workloads")) == (
         stamp,
         "failed",

@@ -1,19 +1,16 @@
 """One seeded history."""
 
-import os
 from contextlib import contextmanager
 from functools import partial
 from random import Random
-from unittest.mock import patch
 
-from restamp.cli.common.installation import installation
 from tests.sim.harness.api import RefusedError
 from tests.sim.harness.network import TEST
 from tests.sim.harness.simulation import Simulation
 from tests.sim.histories.cluster import SimCluster
 from tests.sim.histories.faults import KINDS_OF_FAULT, SimFaults
 from tests.sim.histories.installation import SimInstallation
-from tests.soak.cluster import EXTRA_KINDS, KINDS, NAMESPACES
+from tests.soak.cluster import KINDS, NAMESPACES
 from tests.soak.controllers import Controllers
 from tests.soak.history import History, Pace, Scale
 from tests.soak.manifests import DENIED
@@ -49,23 +46,13 @@ def play(seed, look=lambda sim: None):
 def simulated_history(seed, scale):
     """Yields the simulation, and a history in which nothing has happened."""
     model, pace = Model(), Pace(partial(Random(f"pace {seed}").choice, _PAUSES))
-    with Simulation(seed) as sim, _commands_know_widgets():
+    with Simulation(seed) as sim:
         _add_denying_policy(sim.api)
         cluster, restamp = SimCluster(sim, model), SimInstallation(sim, model)
         with_pods = [kind for kind in KINDS if kind != "CronJob"]
         controllers = Controllers(cluster, with_pods, collects_garbage=True)
         yield sim, History(cluster, model, restamp, controllers, seed, scale, pace)
         restamp.check_output()
-
-
-@contextmanager
-def _commands_know_widgets():
-    with patch.dict(os.environ, RESTAMP_EXTRA_KINDS=EXTRA_KINDS):
-        installation.cache_clear()
-        try:
-            yield
-        finally:
-            installation.cache_clear()
 
 
 def _add_denying_policy(api):

@@ -275,12 +275,13 @@ def _no_events():
 
 
 def _touching_with(body):
-    touch = Client.touch
+    request = Client.request
 
-    def touch_with_more(client, path, request, **options):
-        return touch(client, path, request, **options | {"patch": body})
+    def with_more(client, method, path, sent=None, *more, **options):
+        is_touch = method == "PATCH" and sent == {}
+        return request(client, method, path, body if is_touch else sent, *more, **options)
 
-    return lambda: patch.object(Client, "touch", touch_with_more)
+    return lambda: patch.object(Client, "request", with_more)
 
 
 def _marking_sources():

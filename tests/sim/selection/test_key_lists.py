@@ -88,8 +88,6 @@ def test_a_list_counts_from_the_write_that_adds_it(sim):
     assert write(sim, {"x.p12": "1"}) == 0
 
 
-
-
 def test_a_write_that_marks_a_source_and_adds_a_match_rolls(sim):
     begin(sim, enabled="only-annotated", **NO_STORES)
     sim.patch("db", o.secret("db", o.ours(trigger="true"), **{"c.crt": "1"}), "Secret")

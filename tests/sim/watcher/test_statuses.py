@@ -1,12 +1,21 @@
 """The status objects: what they hold, how seldom they are written, and when they count."""
 
 import json
+from collections import Counter
 
 import pytest
 
 from restamp.errors import TimedOutError, UserError
-from tests.sim.evidence.pods import replace_pods, run, running, word, write
-from tests.sim.harness.playing import report_healthy
+from tests.sim.evidence.pods import (
+    make_pod,
+    replace_pods,
+    run,
+    running,
+    start_containers,
+    word,
+    write,
+)
+from tests.sim.harness.playing import report_healthy, report_rolling
 from tests.support import objects as o
 
 KINDS = ("SourceStatus", "WorkloadStatus")
@@ -208,3 +217,26 @@ def test_without_the_definitions_it_rolls_and_gives_no_all_clear(sim):
         "current",
         ["secret-db"],
     )
+
+
+def test_a_plain_change_costs_one_touch_one_event_and_few_status_writes(sim):
+    sim.start()
+    running(sim)
+    before = len(sim.requests())
+    write(sim, "3s", password="1")
+    report_rolling(sim, "web")
+    make_pod(sim, "web-1", "web")
+    sim.pass_time("6s")
+    start_containers(sim, "web-1")
+    sim.pass_time("6s")
+    sim.delete("web-0", "Pod")
+    report_healthy(sim, "web")
+    sim.pass_time("1m")
+    writes = [r for r in sim.requests()[before:] if r.verb in ("create", "update", "patch")]
+    assert Counter(r.kind for r in writes if r.kind != "Lease") == {
+        "Deployment": 1,
+        "Event": 1,
+        "WorkloadStatus": 3,
+        "SourceStatus": 2,
+    }
+    assert word(sim) == "current"

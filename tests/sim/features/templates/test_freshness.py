@@ -66,7 +66,7 @@ def status(sim):
 
 def without_rendering(sim):
     """Returns the fault. The leader goes on, and cannot read a template."""
-    return sim.delay("1h", kind="ConfigTemplate", verb="get", user="replica-1")
+    return sim.delay("1h", kind="ConfigTemplate", user="replica-1")
 
 
 @pytest.mark.parametrize(
@@ -174,6 +174,6 @@ def test_an_output_that_someones_webhook_rewrites_is_not_waited_for_without_end(
     sim.create({"kind": "MutatingWebhookConfiguration"} | policy)
     deploy(sim)
     assert (sim.secret("url")["added"], status(sim)) == ("1", "current")
-    with without_a_leader(sim):
+    with without_rendering(sim):
         sim.set_secret("db", password="1")
         assert status(sim) == "stale"
