@@ -5,7 +5,8 @@ import base64
 import copy
 import json
 from collections import defaultdict
-from unittest.mock import AsyncMock, Mock
+from dataclasses import replace
+from unittest.mock import AsyncMock
 
 import jsonpatch
 from prometheus_client import CollectorRegistry
@@ -22,12 +23,13 @@ from restamp.model.installation import RELOADER_NAMES
 from restamp.model.kinds.table import BUILT_IN_KINDS
 from restamp.model.objects import MAX_ANNOTATION_BYTES
 from restamp.model.options import WorkloadOptions, settings_of
-from restamp.server.features import about_sources, about_workload
-from restamp.stamp.patch import Decision
+from restamp.server.features import HOLD_RULES, about_sources, about_workload
+from restamp.watcher.holds import would_hold
 from restamp.webhook.admission import Admission
 from restamp.webhook.app import create_app
+from restamp.webhook.health import ServerHealth
 from tests.support import objects as o
-from tests.support.pure import INSTALL, KEY, admit
+from tests.support.pure import INSTALL, KEY, NOW, admit
 
 _VALUE = "a-value-that-no-reply-may-show"
 _ENCODED = base64.b64encode(_VALUE.encode()).decode()
@@ -85,8 +87,13 @@ _OBSERVER = Observer(
     _CLUSTER, lambda: KEY, about_workload, about_sources, corrections=[correct_by_copies]
 )
 _SNAPSHOTS = SnapshotAdmitter(CopyStore(_CLUSTER, lambda: KEY))
-_EXPLAINER = Mock(answer=AsyncMock(return_value=Decision([], [])))
-_APP = create_app(Admission(_OBSERVER, _EXPLAINER, _SNAPSHOTS), Clock(), _CLUSTER.metrics)
+_ADMISSION = Admission(
+    _OBSERVER,
+    _SNAPSHOTS,
+    lambda observation: would_hold(replace(observation, holds=HOLD_RULES), NOW),
+    AsyncMock(return_value=ServerHealth("2", NOW, True, [], "2", 60)),
+)
+_APP = create_app(_ADMISSION, Clock(), _CLUSTER.metrics)
 # What the API server takes in one request.
 LARGEST_OBJECT = 3 * 1024 * 1024
 _SETTINGS = [
@@ -94,6 +101,7 @@ _SETTINGS = [
     ("secrets.exclude.reloader.stakater.com/reload", "%s"),
     ("wave.pusher.com/extra-secrets", "%s"),
     (names.RECORD, '{"v":1,"key":"' + KEY.id + '","sources":{%s}}'),
+    (names.RECORD, '{"v":2,"key":"' + KEY.id + '","namespace":"shop","sources":{%s}}'),
     (names.NOTES, '{"namespace":"shop","key":"' + KEY.id + '","sources":{%s}}'),
 ]
 _FRAGMENTS = [
@@ -168,6 +176,8 @@ def large(data):
 
     if place < len(_SETTINGS):
         key, form = _SETTINGS[place]
+        if key == names.NOTES:  # they are read only beside a record of format 1
+            o.annotations_of(new)[names.RECORD] = '{"v":1,"key":"' + KEY.id + '","sources":{}}'
         o.annotations_of(new)[key] = form % ",".join(texts(MAX_ANNOTATION_BYTES, 0))
     elif place == len(_SETTINGS):
         keys = (f"restamp.dev/{text}" for text in texts(MAX_ANNOTATION_BYTES, 12))

@@ -10,26 +10,13 @@ from restamp.features.csi.rotation import read_mount
 from restamp.kube.login import Credentials
 from restamp.model.pod import reduce_pod
 from restamp.model.references import store_volumes
-from restamp.model.times import timestamp
 from restamp.model.writes import manager_entries
-from restamp.stamp.notes import decode_notes, encode_notes
 from tests.fuzz.admission import reshaped
-from tests.fuzz.parsers import as_text
 from tests.support import objects as o
 from tests.support.secrets_store import volume
 
 _TOKEN = "a-token-that-no-error-may-show"
 _TIME = "2030-01-07T12:00:00Z"
-NOTES = {
-    "namespace": "shop",
-    "key": "1368d39a",
-    "stamp": "76eb",
-    "sources": {"Secret/db": {"digest": ["a8ce", "a"], "key_list": ["*"], "changed": {"a": 1.5}}},
-    "trial": {"began": 1700000000, "sources": {"Secret/db": "0a"}, "bake": 60, "crash": "Error"},
-    "classes": {"vault": {"adopted": 1, "streak": 2}},
-    "cause": {"rollout": 1, "time": 2, "sources": {"Secret/db": {"keys": [["a", "helm"]]}}},
-    "later": [1],
-}
 KUBECONFIG = """current-context: a
 contexts: [{name: a, context: {cluster: a, user: a, namespace: shop}}]
 clusters: [{name: a, cluster: {server: "https://127.0.0.1:1", insecure-skip-tls-verify: true}}]
@@ -57,15 +44,6 @@ _OBJECT = json.dumps(
         },
     }
 )
-
-
-def notes(data):
-    found = decode_notes(as_text(data), "76eb")
-    if encoded := encode_notes(found):
-        assert encode_notes(decode_notes(encoded, "76eb")) == encoded
-    for note in found.sources.values():
-        for time in filter(None, (note.seen, note.lapsed)):
-            timestamp(time)
 
 
 def readers(data):

@@ -17,11 +17,10 @@ from restamp.features.templates.syntax import MAX_BYTES, TemplateError, expand_p
 from restamp.model.labels import parse_selector, selects
 from restamp.model.limits import LimitError
 from restamp.model.patterns import name_list, regex_list
-from restamp.model.times import format_duration, parse_duration, timestamp
+from restamp.model.times import format_duration, parse_duration
 from restamp.model.values import parse_window
 from restamp.selection.matching import KeyMatcher, Matcher, key_list
 from restamp.stamp.copies import decode_copies, encode_copies
-from restamp.stamp.record import encode_record, next_rollout, pause_after, readable_record
 from tests.support.reloader_values import assert_fits_the_chart
 
 # Not in any seed, and too long to be hit upon.
@@ -91,15 +90,6 @@ def windows(data):
     for now in _TIMES:
         start = window.opens(now)
         assert start is None or start + window.length > now
-
-
-def record(data):
-    if (found := readable_record(as_text(data), "shop")) is None:
-        return
-    assert readable_record(encode_record(found, "shop"), "shop") == found
-    if found.rollout:
-        timestamp(found.rollout.time + pause_after(found.rollout))
-        next_rollout(found.rollout, _TIMES[0], "Secret/db")
 
 
 def copies(data):

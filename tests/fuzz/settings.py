@@ -9,7 +9,7 @@ from restamp.model.pod_template import parse_quantity
 from restamp.model.times import timestamp
 from restamp.model.values import BadValueError, parse_end, parse_stages
 from restamp.server.values import parse_defaults
-from restamp.stamp.request import VerificationResult, parse_request
+from restamp.stamp.request import Refresh, RollBack, parse_request
 from tests.fuzz.parsers import as_text
 
 _OPTIONS = (WorkloadOptions, SourceOptions, NamespaceOnlyOptions)
@@ -57,12 +57,16 @@ def quantities(data):
 
 
 def intents(data):
-    """Each becomes a field manager, which has at most 128 printable characters."""
-    if (request := parse_request(as_text(data))) and not isinstance(request, VerificationResult):
-        assert request.value == as_text(data)
-    manager = VerificationResult("1", as_text(data)).value
-    assert (len(manager) <= 128, manager.isprintable()) == (True, True)
-    assert parse_request(manager).verification == "1"
+    """Each becomes a field manager, which has at most 128 characters."""
+    text = as_text(data)
+    if request := parse_request(text):
+        # These two have parts, and a part that is left out is an empty one.
+        has_parts = isinstance(request, Refresh | RollBack)
+        assert request.value == text or has_parts
+        assert len(text) > 125 or parse_request(request.value) == request
+    for made in (Refresh("0a", "1b", "2c", text, is_forced=True), RollBack("0a", text)):
+        read = parse_request(made.value)
+        assert (len(made.value) <= 128, read.replaces, read.value) == (True, "0a", made.value)
 
 
 def markdown(data):

@@ -4,20 +4,11 @@ import json
 
 import yaml
 
-from tests.fuzz import admission, objects, parsers, settings
+from tests.fuzz import admission, objects, parsers, settings, stored
 from tests.support import objects as o
 from tests.support.reloader_values import EVERYWHERE, HELM_RELEASE, UMBRELLA
+from tests.unit.stamp.goldens import RECORD_1, RECORD_2, SEALED, STATUS, UNSEALED
 
-_RECORD = {
-    "v": 1,
-    "key": "1368d39a",
-    "sources": {"ConfigMap/app": "4be1", "Secret/db": ["a8ce", "a"], "Secret/shared/ca": "absent"},
-    "rollout": {"number": 1, "time": 1700000000, "cause": "Secret/db", "earlier": [1], "flaps": 2},
-    "run": "ab",
-    "fallback": "cd",
-    "pinned": "undo",
-    "rejected": ["ef"],
-}
 _OBJECTS = [o.secret("db", a="grüße"), o.config_map("app", a="1"), o.workload("web")]
 _RESHAPINGS = ["", "\x05\x01CREATE", "a\x01\nb\x02gone"]
 _FILTERS = "$(A|json) $(B|yaml|indent:4) $(C|base64) $(B|shell) $(A|xml|url|toml)"
@@ -25,6 +16,7 @@ _FILTERS = "$(A|json) $(B|yaml|indent:4) $(C|base64) $(B|shell) $(A|xml|url|toml
 # An annotation may have 256 KiB, unless a target has its own size here.
 LONGEST = {"admission-body": 2 * admission.LARGEST_OBJECT, "admission-large": 300}
 LONGEST |= dict.fromkeys(("admission-fields", "templates", "manifests"), admission.LARGEST_OBJECT)
+LONGEST |= dict.fromkeys(("status", "status-fields"), admission.LARGEST_OBJECT)
 
 TARGETS = {
     "admission-body": (admission.body, [admission.REVIEW]),
@@ -41,8 +33,11 @@ TARGETS = {
         parsers.windows,
         ["0 2 * * 1-5 for 2h Europe/Berlin", "*/5 1,2 L JAN-OCT 5#2 for 90m", "0 0 LW * 5L for 1s"],
     ),
-    "record": (parsers.record, [json.dumps(_RECORD)]),
-    "notes": (objects.notes, [json.dumps(objects.NOTES)]),
+    "record": (stored.record, [RECORD_1, SEALED, UNSEALED, RECORD_2]),
+    "sealed": (stored.sealed, [json.loads(SEALED)["sealed"], UNSEALED]),
+    "legacy": (stored.legacy, stored.LEGACY_SEEDS),
+    "status": (stored.status, [STATUS]),
+    "status-fields": (stored.status_fields, _RESHAPINGS),
     "readers": (objects.readers, _RESHAPINGS),
     "applying": (objects.applying, _RESHAPINGS),
     "kubeconfigs": (objects.kubeconfigs, [objects.KUBECONFIG]),
@@ -50,7 +45,7 @@ TARGETS = {
     "stages": (settings.stages, ["1, 10%, 100%"]),
     "freezes": (settings.freezes, ["true", "2030-01-31T02:00:00.5+01:00"]),
     "quantities": (settings.quantities, ["1.5Gi", "-1e3", "100m"]),
-    "intents": (settings.intents, ["restamp-force-refresh-0a", "restamp-tried-1 Error"]),
+    "intents": (settings.intents, ["restamp-force-refresh-0a", "restamp-rollback-0a:1b"]),
     "markdown": (settings.markdown, ["@all `a` | [b](c)\n<d>"]),
     "copies": (parsers.copies, ['{"Secret/db":"db-restamp-0a","ConfigMap/app":""}']),
     "selectors": (parsers.selectors, ["a=b,c!=d,!e,f in (g, h),i notin (j),k:*"]),

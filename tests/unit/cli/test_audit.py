@@ -27,8 +27,8 @@ from tests.unit.evidence.examples import CHANGED, COPY, DB, pod, state
 AUTO = {"reloader.stakater.com/auto": "true"}
 SEARCH = {"reloader.stakater.com/search": "true"}
 WAVE = {"wave.pusher.com/update-on-config-change": "true"}
-RECORDED = {o.RECORD: '{"v":1,"key":"00","sources":{"Secret/db":"0011"}}'}
-OBSERVED = {o.NOTES: '{"namespace":"shop","key":"00","observed":true}'}
+RECORDED = {o.RECORD: '{"v":2,"key":"00","namespace":"shop","sources":{"Secret/db":"0011"}}'}
+OBSERVING = replace(INSTALL, observe=True)
 ALL, ONE_KEY, TLS = o.env_from("db"), o.env("db", "a"), o.volume("tls")
 TOKEN = {
     "volumes": [
@@ -81,13 +81,21 @@ def test_which_pods_are_older(obj, known, found):
         assert found[1] in one.evidence
 
 
-def audited(annotations, *fragments, on_template=None, on_db=None, kind="Deployment", **spec):
+def audited(
+    annotations,
+    *fragments,
+    on_template=None,
+    on_db=None,
+    kind="Deployment",
+    install=INSTALL,
+    **spec,
+):
     obj = o.workload("web", *fragments, annotations=annotations, kind=kind, **spec)
     o.template_of(obj)["metadata"]["annotations"] = on_template
     workload = read_workload(kind_named(kind), "shop", obj, INSTALL)
     around = Surroundings({secret_id("db"): read_meta(o.secret("db", on_db), INSTALL)}, [workload])
     marks = read_marks(workload, obj)
-    return audit_workload(workload, marks, NamespaceOptions(), around, INSTALL)
+    return audit_workload(workload, marks, NamespaceOptions(), around, install)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +111,7 @@ def audited(annotations, *fragments, on_template=None, on_db=None, kind="Deploym
         (audited(o.ours(enabled="false"), ALL), "nothing", "db", "unmanaged"),
         (audited(RECORDED, ALL, TLS), "restamp", "tls", ""),
         (audited(RECORDED | o.ours(observe="true"), ALL), "nothing", "db", "would-roll"),
-        (audited(RECORDED | OBSERVED | AUTO, ALL), "reloader", "", "catches-up"),
+        (audited(RECORDED | AUTO, ALL, install=OBSERVING), "reloader", "", "catches-up"),
         (audited(AUTO, ALL), "reloader", "", "catches-up"),
         (audited({}, ALL, on_template=AUTO), "reloader", "", "catches-up"),
         (audited(AUTO, ONE_KEY), "reloader", "", "catches-up used-keys-only"),

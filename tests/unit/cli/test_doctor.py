@@ -9,7 +9,7 @@ from restamp.model.kinds.deployment import DEPLOYMENT
 from restamp.model.labels import parse_selector
 from restamp.model.times import parse_timestamp
 from restamp.model.workload import read_workload
-from restamp.webhook.explanation import ServerHealth
+from restamp.webhook.health import ServerHealth
 from restamp.webhook.registration import webhooks
 from tests.support import objects as o
 

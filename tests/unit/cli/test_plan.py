@@ -13,7 +13,7 @@ from restamp.cli.manifests.loading import Manifest, load_manifests
 from restamp.cli.plan.effects import Effect, PlannedChange
 from restamp.cli.plan.output import markdown
 from restamp.cli.plan.query import Plan
-from restamp.webhook.explanation import Explanation
+from restamp.watcher.explanation import Explanation
 from tests.support import objects as o
 from tests.support.command import restamp_main
 from tests.support.pure import observation_of

@@ -1,136 +1,147 @@
 """How `status`, `wait` and `plan` present the verdict."""
 
+import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
-from pydantic import TypeAdapter
 
-from restamp.cli.common.report import WorkloadReport
+from restamp.cli.common.report import Surroundings, WorkloadReport
+from restamp.cli.common.statuses import _row, _unknown
 from restamp.cli.plan.effects import plan_changes
 from restamp.cli.plan.sources import Edit
+from restamp.features.templates.template import read_template, waits_for
 from restamp.model.conditions import Condition, StatusReason
-from restamp.model.kind import Phase
+from restamp.model.kind import DONE, Phase, Progress
 from restamp.model.options import SourceOptions
 from restamp.model.times import timestamp
 from restamp.stamp.compare import State
-from restamp.stamp.record import Record, Rollout, encode_record
+from restamp.stamp.observation import RECORD, ROLL
+from restamp.stamp.record import BY_UNDO, Record, Rollout
+from restamp.stamp.stored import encode_record
 from restamp.watcher.evaluate import evaluate
-from restamp.watcher.reconcile import Standing
+from restamp.watcher.explanation import Explanation, SourceReport
 from restamp.watcher.status import is_delivered, status_of
-from restamp.webhook.explanation import Explanation, SourceReport
+from restamp.watcher.stored_status import About, StoredStatus, decode_status, encode_status
 from tests.support import objects as o
-from tests.support.pure import NOW, observation_of, secret_id
+from tests.support.pure import INSTALL, KEY, LABELLED, NOW, observation_of, secret_id
 
 DB = secret_id("db")
 HELD = Condition("Held", "held by restamp.dev/hold")
 WINDOW = Condition("OutsideWindow", "held by the window", NOW + 60)
-NOT_ASKED = "restamp could not be asked whether its config is current; run restamp doctor"
 REFUSED = Condition("TouchFailed", "cannot touch it")
 ROLLED = Rollout(1, NOW, "Secret/db")
 
 
-def report(state="same", last=None, is_verified=True, use=None, **more):
-    source = SourceReport(*DB, True, "", state=State(state) if is_verified else None, **use or {})
-    workload = replace(
-        observation_of().workload, record=encode_record(Record(rollout=last), "shop")
-    )
-    return WorkloadReport(
-        workload, {}, Explanation(sources=[source], is_verified=is_verified, **more)
+def look(last=None, hold=None, failure=None, **more):
+    """What the watcher has observed."""
+    observation = observation_of(record=Record(rollout=last))
+    return replace(
+        observation,
+        holds=[lambda *_: hold],
+        failures=dict.fromkeys((ROLL, RECORD), failure) if failure else {},
+        **more,
     )
 
 
-UNRENDERED = {"unrendered": {DB: "ConfigTemplate/db: no input"}}
+def as_stored(observation):
+    """What a command reads of the leader's answer."""
+    verdict, since = evaluate(observation, NOW), observation.stale_since
+    word, detail, *rest = status_of(verdict, observation, since and timestamp(since))
+    about = About("Deployment", "web", "", 1)
+    stored = StoredStatus(about, word, detail, "", "", "", "", "", (), *rest, verdict.conditions)
+    return decode_status(json.loads(encode_status(stored)))
+
+
+TEMPLATE = read_template(o.config_template("db", {"f": ""}), "shop")
+NO_INPUT = Condition(StatusReason.TEMPLATE_FAILING, "no input")
+UNRENDERED = {"unknown": [waits_for(DB, TEMPLATE, NO_INPUT, "shop")]}
 EDITED = "Secret/db was edited after its pods started"
 OLDER = {"of_pods": Condition(StatusReason.OLDER_PODS, EDITED)}
-STUCK = {"phase": Phase.WAITING, "phase_detail": "it is paused"}
-FAILED = {"phase": Phase.FAILED, "phase_detail": "too slow"}
-EMPTY = {"phase": Phase.EMPTY, "phase_detail": "no replicas"}
-UNASKED = {"is_verified": False}
+CHANGED = {"changed": {DB: SourceOptions()}}
+ROLLING = {"progress": Progress(Phase.ROLLING)}
+STUCK = {"progress": Progress(Phase.WAITING, "it is paused")}
+FAILED = {"progress": Progress(Phase.FAILED, "too slow")}
+EMPTY = {"progress": Progress(Phase.EMPTY, "no replicas")}
+OFF = Condition(StatusReason.UNMANAGED, "it is off")
+
+STATUS_CASES = [
+    (look(), "current", ""),
+    (look(failure=REFUSED), "current", ""),
+    (look(hold=HELD, needs_recording=True), "current", ""),
+    (look(failure=REFUSED, needs_recording=True), "stale", "cannot touch it"),
+    (look(unmanaged=OFF, **FAILED), "unmanaged", "it is off"),
+    (look(missing={DB: ()}), "blocked", "Secret/db is missing, or lacks a key"),
+    (look(**CHANGED), "stale", "Secret/db changed"),
+    (look(pinned="x", **CHANGED, **FAILED), "stale", "Secret/db changed"),
+    (look(failure=REFUSED, **CHANGED), "stale", "Secret/db changed; cannot touch it"),
+    (
+        look(failure=REFUSED, stale_since=NOW, **CHANGED),
+        "stale",
+        "Secret/db changed at 2023-11-14T22:13:20Z; cannot touch it",
+    ),
+    (look(hold=HELD, **CHANGED), "held", f"Secret/db changed; {HELD.message}"),
+    (look(pinned="rolled back", **FAILED), "pinned", "rolled back"),
+    (look(ROLLED, **ROLLING, **UNRENDERED), "rolling", "for Secret/db"),
+    (look(**ROLLING), "rolling", "a new pod template"),
+    (look(ROLLED, **FAILED), "failed", "for Secret/db: too slow"),
+    (look(**STUCK), "stamped-not-rolled", "it is paused"),
+    (look(ROLLED, **EMPTY), "stamped-not-rolled", "no replicas"),
+    (look(**EMPTY), "current", ""),
+    (look(**UNRENDERED, **OLDER), "blocked", "Secret/db waits for ConfigTemplate/db: no input"),
+    (look(**OLDER), "adopted-older", EDITED),
+    *(
+        (look(of_pods=Condition(reason, "as said")), word, "as said")
+        for reason, word in [
+            (StatusReason.ADOPTED, "adopted"),
+            (StatusReason.OUTDATED_PODS, "rolling"),
+            (StatusReason.UNPROVEN, "unknown"),
+        ]
+    ),
+    (
+        look(old_unwatched=[DB]),
+        "current",
+        "its pods have old content of Secret/db, which is not watched",
+    ),
+]
 
 
-@pytest.mark.parametrize(
-    ("found", "event", "more", "word", "detail"),
-    [
-        (report(), None, {}, "current", ""),
-        (report(), REFUSED, {}, "current", ""),
-        (report("new", standing=Standing(would_hold=[HELD])), None, {}, "current", ""),
-        (report("new"), REFUSED, {}, "stale", "cannot touch it"),
-        (report("changed", unmanaged="it is off"), None, {}, "unmanaged", "it is off"),
-        (report("missing"), None, {}, "blocked", "Secret/db is missing, or lacks a key"),
-        (report("changed"), HELD, {}, "stale", "Secret/db changed"),
-        (report("changed", pinned="x", **FAILED), None, {}, "stale", "Secret/db changed"),
-        (report("changed"), REFUSED, {}, "stale", "Secret/db changed; cannot touch it"),
-        (
-            report("changed", standing=Standing(NOW, REFUSED)),
-            None,
-            {},
-            "stale",
-            "Secret/db changed at 2023-11-14T22:13:20Z; cannot touch it",
-        ),
-        (
-            report("changed", standing=Standing(None, HELD)),
-            None,
-            {},
-            "held",
-            f"Secret/db changed; {HELD.message}",
-        ),
-        (report(pinned="rolled back", **FAILED), None, {}, "pinned", "rolled back"),
-        (report(last=ROLLED, phase=Phase.ROLLING), None, UNRENDERED, "rolling", "for Secret/db"),
-        (report(phase=Phase.ROLLING), None, {}, "rolling", "a new pod template"),
-        (report(last=ROLLED, **FAILED), None, {}, "failed", "for Secret/db: too slow"),
-        (report(**STUCK), None, {}, "stamped-not-rolled", "it is paused"),
-        (report(last=ROLLED, **EMPTY), None, {}, "stamped-not-rolled", "no replicas"),
-        (report(**EMPTY), None, {}, "current", ""),
-        (
-            report(),
-            None,
-            UNRENDERED | OLDER,
-            "blocked",
-            "Secret/db waits for ConfigTemplate/db: no input",
-        ),
-        (report(), None, OLDER, "adopted-older", EDITED),
-        *(
-            (report(), None, {"of_pods": Condition(reason, "as said")}, word, "as said")
-            for reason, word in [
-                (StatusReason.ADOPTED, "adopted"),
-                (StatusReason.OUTDATED_PODS, "rolling"),
-                (StatusReason.UNPROVEN, "unknown"),
-            ]
-        ),
-        (
-            report(),
-            None,
-            {"old_unwatched": [DB]},
-            "current",
-            "its pods have old content of Secret/db, which is not watched",
-        ),
-        (report(**UNASKED), None, OLDER, "unknown", NOT_ASKED),
-        (report(**UNASKED), Condition("Pinned", "once"), {}, "unknown", NOT_ASKED),
-        (report(**UNASKED), HELD, {}, "held", HELD.message),
-        (report(**UNASKED, **FAILED), REFUSED, {}, "stale", REFUSED.message),
-        (report(**UNASKED), Condition("RolloutFailed", "as said"), {}, "failed", "as said"),
-        (report(**UNASKED), Condition("SourceMissing", "as said"), {}, "blocked", "as said"),
-    ],
-)
-def test_status(found, event, more, word, detail):
-    observation = replace(found.observation(event), **more)
-    verdict = evaluate(observation, NOW)
-    since = found.explanation.standing.stale_since
-    assert status_of(verdict, observation, False, since and timestamp(since))[:2] == (word, detail)
+@pytest.mark.parametrize(("observation", "word", "detail"), STATUS_CASES)
+def test_status(observation, word, detail):
+    row = _row(observation.workload, {}, as_stored(observation))
+    assert row.status[:2] == (word, detail)
     is_done = word in ("current", "adopted") or detail == "no replicas"
-    assert is_delivered(verdict) == is_done
+    assert is_delivered(row.conditions) == is_done
+
+
+@pytest.mark.parametrize("observation", [case[0] for case in STATUS_CASES])
+def test_an_answer_that_does_not_count_is_unknown_whatever_it_says(observation):
+    reader = SimpleNamespace(
+        install=INSTALL, client=SimpleNamespace(clock=SimpleNamespace(now=lambda: NOW))
+    )
+    why = Condition(StatusReason.UNPROVEN, "restamp does not answer")
+    stored, around = as_stored(observation), Surroundings({}, [])
+    row = _unknown(reader, observation.workload, {}, stored, {"shop": LABELLED}, around, why)
+    assert row.status[:2] == ("unknown", why.message)
+    assert (is_delivered(row.conditions), row.report.is_verified) == (False, False)
 
 
 def test_a_hold_that_the_server_reports_is_shown_with_its_end():
-    hold = '{"reason":"OutsideWindow","message":"held by the window","until":1700000060}'
-    wire = f'{{"would_hold":[{hold}]}}'
-    found = report("changed", standing=TypeAdapter(Standing).validate_json(wire))
-    status = status_of(evaluate(found.observation(), NOW), found.observation(), False, None)
+    status = as_stored(look(hold=WINDOW, **CHANGED)).word
     assert (status.word, status.sources, status.until) == (
         "held",
         ("Secret/db",),
         "2023-11-14T22:14:20Z",
     )
+
+
+def report(state="same", use=None, progress=DONE, is_pinned=False, **more):
+    source = SourceReport(*DB, True, "", state=State(state), **use or {})
+    record = encode_record(Record(pinned=BY_UNDO if is_pinned else None), "shop", None, KEY)
+    copies = '{"Secret/db":"db-restamp-absent"}' if is_pinned else None
+    workload = replace(observation_of(progress=progress).workload, record=record, copies=copies)
+    told = Explanation(sources=[source], **more).with_progress(progress)
+    return WorkloadReport(workload, {}, told, is_verified=True)
 
 
 def edit(before="a1 b1", after="a2 b1", is_unreadable=False, **settings):
@@ -139,6 +150,7 @@ def edit(before="a1 b1", after="a2 b1", is_unreadable=False, **settings):
 
 
 BY_A = {"keys": ["a"], "required_keys": ["a"]}
+BY_THREES = {"settings": o.ours(max_concurrent="3")}
 
 
 @pytest.mark.parametrize(
@@ -154,23 +166,26 @@ BY_A = {"keys": ["a"], "required_keys": ["a"]}
         (report(use=BY_A), edit(after="b1"), "blocked", "Secret/db would be missing or lack a key"),
         (report("missing", use={"awaited": True}), edit(before=None), "starts", "by themselves"),
         (
-            report(standing=Standing(would_hold=[HELD, WINDOW]), **STUCK),
+            report(would_hold=[HELD, WINDOW], **STUCK),
             edit(),
             "held",
             HELD.message,
         ),
         (
-            report("changed", standing=Standing(None, Condition("RejectedContent"))),
+            report("changed", is_rejected=True),
             edit(),
             "may-roll",
             "",
         ),
         (report(), edit(max_concurrent="few"), "held", "not a whole number above zero"),
-        (report(use={"max_concurrent": 3}), edit(), "roll", "3 at a time"),
-        (report(use={"max_concurrent": 3}), edit(max_concurrent="2"), "roll", "2 at a time"),
+        (report(use=BY_THREES), edit(max_concurrent="3"), "roll", "3 at a time"),
+        (report(use=BY_THREES), edit(before=None, is_unreadable=True), "may-roll", "3 at a time"),
+        # An edit has the source's settings as they will be, so this one removes the limit.
+        (report(use=BY_THREES), edit(), "roll", ""),
+        (report(use=BY_THREES), edit(max_concurrent="2"), "roll", "2 at a time"),
         (report(**STUCK), edit(), "stamped-not-rolled", "it is paused"),
         (report(**EMPTY), edit(), "stamped-not-rolled", "no replicas"),
-        (report(pinned="x", **FAILED), edit(), "roll", ""),
+        (report(is_pinned=True, **FAILED), edit(), "roll", ""),
     ],
 )
 def test_planned_change(found, change, effect, detail):

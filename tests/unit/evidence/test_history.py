@@ -222,22 +222,25 @@ WRITTEN = written(("a1 b1 c1", "x"), ("a2 b1 c1", "helm"), ("a2 b2", "flux"))
 
 
 @pytest.mark.parametrize(
-    ("found", "recorded", "scope", "added", "live", "changed"),
+    ("found", "recorded", "scope", "added", "rolled", "changed"),
     [
         (WRITTEN, "a1 b1 c1", None, "", "a2 b2", {"a": "helm", "b": "flux", "c": ""}),
         (WRITTEN, "a2 b1 c1", None, "", "a2 b2", {"b": "flux", "c": ""}),
         (WRITTEN, "a1", A, "", "a2 b2", {"a": "helm", "b": "flux", "c": ""}),
         (WRITTEN, "a9", None, "", "a2 b2", None),
-        # The history has yet to see the live version, so it names no writer.
-        (WRITTEN, "a2 b1 c1", None, "", "a2 b3 c1", {"b": ""}),
+        # The history has yet to see the new version, and a record's digest tells of no key.
+        (WRITTEN, "a2 b1 c1", None, "", "a2 b3 c1", None),
+        # What was written after the rollout is not its cause.
+        (WRITTEN, "a1 b1 c1", None, "", "a2 b1 c1", {"a": "helm"}),
         (written(("a1", "x"), ("a2", "y"), ("a1 b1", "z")), "a1", None, "", "a1 b1", {"b": "z"}),
         (written(("a1", "x"), ("a1 b1", "y")), "a1", A, "b", "a1 b1", {"b": "y"}),
         (written(("a1 many", "x"), ("a2 many", "y")), "a1 many", None, "", "a2 many", None),
     ],
 )
-def test_changed_keys(found, recorded, scope, added, live, changed):
-    entry = Entry(KEY.digest(DB, content(recorded), scope), scope)
-    assert found.changed_keys(entry, list(added), state(live)) == changed
+def test_changed_keys(found, recorded, scope, added, rolled, changed):
+    old = Entry(KEY.digest(DB, content(recorded), scope), scope)
+    new = Entry(KEY.digest(DB, content(rolled), None))
+    assert found.changed_keys(old, new, list(added)) == changed
 
 
 def stored_size(contents, key_sets):

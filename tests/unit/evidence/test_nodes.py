@@ -4,12 +4,25 @@ from dataclasses import replace
 
 import pytest
 
-from restamp.evidence.nodes import with_cached_nodes, with_nodes
+from restamp.evidence.nodes import is_recreated, with_cached_nodes, with_nodes
 from restamp.evidence.rule import EVERY_NODE
 from restamp.model.pod import read_pod
+from restamp.model.source import SourceMeta
+from restamp.stamp.compare import Compared, State
+from restamp.stamp.record import AWAITED, Entry
 from tests.support import objects as o
-from tests.support.pure import NOW
-from tests.unit.evidence.examples import ABSENT, COPY, GAP, history, pod, state, unscheduled
+from tests.support.pure import KEY, NOW
+from tests.unit.evidence.examples import (
+    ABSENT,
+    COPY,
+    DB,
+    GAP,
+    content,
+    history,
+    pod,
+    state,
+    unscheduled,
+)
 
 A = o.env("db", "a")
 FROZEN = {-900: "a1 immutable"}
@@ -73,3 +86,46 @@ def test_past_a_thousand_nodes_all_are_in_doubt_until_they_can_be_named():
     known = with_nodes(replace(history(FROZEN), pods_before=NOW), pods)
     assert known.nodes == with_nodes(known, pods).nodes == {EVERY_NODE}
     assert with_nodes(known, [new._replace(node="7")]).nodes == {"7"}
+
+
+def compared(recorded, live="a2 b1", keys=None):
+    old, new = (
+        Entry(words if words in (ABSENT, AWAITED) else KEY.digest(DB, content(words), keys), keys)
+        for words in (recorded, live)
+    )
+    return Compared(State.SAME if old == new else State.CHANGED, old, new, differs=old != new)
+
+
+PENDING, TAKEN = compared("a1 b1"), compared("a2 b1")
+RECREATED = history({-900: "a1 b1 immutable", -9: ABSENT, 0: "a2 b1"})
+ON_A_NODE = replace(RECREATED, nodes=frozenset({"node"}))
+BEGUN_AGAIN = history({0: "a2 b1"}, nodes=frozenset({"node"}))
+
+
+@pytest.mark.parametrize(
+    ("found", "is_immutable", "known", "was", "is_so"),
+    [
+        (PENDING, False, RECREATED, False, True),
+        (PENDING, False, history({-900: "a1 b1", -9: ABSENT, 0: "a2 b1"}), False, False),
+        # It was edited, and only then made immutable.
+        (PENDING, True, history({-900: "a1 b1", 0: "a2 b1 immutable"}), False, False),
+        # Nothing shows what it was when it was recorded.
+        (PENDING, True, history({0: "a2 b1 immutable"}), False, True),
+        (PENDING, True, None, False, True),
+        (PENDING, False, None, False, False),
+        (compared(ABSENT), True, None, False, False),
+        (compared(AWAITED), True, None, False, False),
+        # Once the record has the new content, it lasts while a node may hold the old.
+        (TAKEN, False, ON_A_NODE, False, True),
+        (TAKEN, False, replace(RECREATED, pods_before=NOW), False, True),
+        (TAKEN, False, RECREATED, True, False),
+        (compared("a1 b1", keys=("b",)), False, ON_A_NODE, False, False),
+        (TAKEN, False, BEGUN_AGAIN, True, True),
+        (TAKEN, False, BEGUN_AGAIN, False, False),
+        (TAKEN, False, None, True, True),
+        (TAKEN, True, None, False, False),
+    ],
+)
+def test_whether_new_pods_may_get_an_earlier_source(found, is_immutable, known, was, is_so):
+    live = SourceMeta("3", uid=known.live.uid if known else "u", immutable=is_immutable)
+    assert is_recreated(found, live, known, was) == is_so

@@ -10,8 +10,8 @@ from restamp.evidence.readers import is_among, readers_in, uses_by_source, uses_
 from restamp.model.options import WorkloadOptions
 from restamp.model.pod import read_pod
 from restamp.model.workload import read_workload
-from restamp.stamp.notes import Notes, SourceNote, encode_notes
-from restamp.stamp.record import Record, encode_record
+from restamp.stamp.record import Record
+from restamp.stamp.stored import encode_record
 from tests.support import objects as o
 from tests.support.pure import INSTALL, KEY, NOW, kind_named
 from tests.unit.evidence.examples import (
@@ -36,10 +36,9 @@ RECREATED = history({-900: "a1 immutable", -9: ABSENT, 0: "a2"}, nodes=frozenset
 
 def workload(fragment=ALL, keys=None, stamped="2", **settings):
     """Its stamp `s1` was made on version 2, just after the change."""
-    record = Record(KEY.id, {DB: stamp("a2 b1", 2, 1, keys).entry})
-    note = SourceNote(seen=NOW + 1, stamped=stamped)
-    notes = Notes(namespace="shop", key=KEY.id, stamp="s1", sources={"Secret/db": note})
-    stored = {o.RECORD: encode_record(record, "shop"), o.NOTES: encode_notes(notes)}
+    entries, versions = {DB: stamp("a2 b1", 2, 1, keys).entry}, {DB: stamped} if stamped else {}
+    record = Record(KEY.id, entries, replaced=NOW + 1, versions=versions)
+    stored = {o.RECORD: encode_record(record, "shop", "s1", KEY)}
     obj = o.workload("web", fragment, annotations=stored | o.ours(**settings))
     o.template_of(obj)["metadata"]["annotations"] = {o.STAMP: "s1"}
     return read_workload(kind_named("Deployment"), "shop", obj, INSTALL)

@@ -15,7 +15,8 @@ from restamp.model.workload import read_workload
 from restamp.selection.rules import Unmanaged
 from restamp.selection.select import select
 from restamp.server.features import about_selection, about_workload
-from restamp.stamp.notes import ClassNote, decode_notes, encode_notes
+from restamp.stamp.legacy import read_legacy
+from restamp.stamp.state import ClassState, Verification
 from tests.support import objects as o
 from tests.support.pure import kind_named
 from tests.support.secrets_store import volume
@@ -137,6 +138,6 @@ def test_golden_notes_of_a_class_hold_under_any_stamp():
         '"trial":{"began":2.0,"sources":{"SecretProviderClass/a":""}},'
         '"classes":{"a":{"adopted":1.0,"replaced":2.0,"template":"0b","streak":3}}}'
     )
-    notes = decode_notes(stored, "another")
-    assert notes.classes == {"a": ClassNote(adopted=1, replaced=2, template="0b", streak=3)}
-    assert encode_notes(notes) == stored
+    state = read_legacy("shop", '{"v":1,"key":"00","sources":{}}', stored, "another").state
+    assert state.classes == {"a": ClassState(adopted=1, replaced=2, template="0b", streak=3)}
+    assert state.verification == Verification(2, {"SecretProviderClass/a": ""})

@@ -9,15 +9,19 @@ from restamp.evidence.delivery import is_spared
 from restamp.model.pod import read_pod
 from restamp.model.workload import read_workload
 from restamp.stamp.compare import compare
-from restamp.stamp.record import record_of
+from restamp.stamp.record import Record
+from restamp.stamp.request import RollBack, last_rollout_id
+from restamp.stamp.stored import record_of
 from tests.support import objects as o
 from tests.support.pure import INSTALL, KEY, NOW, admit, kind_named, observed
 from tests.unit.evidence.examples import CHANGED, COPY, DB, history, pod, unscheduled
 
+ROLL_BACK = "restamp-rollback-"
+
 
 @pytest.mark.parametrize("kind", ["Deployment", "Rollout"])
 @pytest.mark.parametrize("had_stamp", [True, False])
-@pytest.mark.parametrize("manager", ["", "helm", "restamp", "restamp-roll", "restamp-rollback"])
+@pytest.mark.parametrize("manager", ["", "helm", "restamp", "restamp-roll", ROLL_BACK])
 @pytest.mark.parametrize("write", ["touch", "image", "restore"])
 def test_no_write_changes_the_spec_of_an_observed_workload(kind, had_stamp, manager, write):
     restarts = {"reloader.stakater.com/rollout-strategy": "restart"}
@@ -30,6 +34,8 @@ def test_no_write_changes_the_spec_of_an_observed_workload(kind, had_stamp, mana
     new = jsonpatch.apply_patch(old, [])
     if write == "image":
         o.template_of(new)["spec"]["containers"][0]["image"] = "app:2"
+    if manager == ROLL_BACK:
+        manager = RollBack(last_rollout_id(o.stamp_of(old), Record()), "0a").value
     stored = None if write == "restore" else old
     decision = admit(stored, new, {"db": {"a": "2"}}, manager, kind=kind_named(kind))
     after = jsonpatch.apply_patch(new, decision.patch)
@@ -67,4 +73,5 @@ def test_pods_settle_a_change_only_by_proof(pods, known, have_it):
     workload = read_workload(kind_named("Deployment"), "shop", web, INSTALL)
     record, (found, _) = record_of(workload), observed(workload, {"db": {"a": "2", "b": "1"}})
     diff = compare(workload, record, found.selection, found.watched, KEY)
-    assert is_spared(diff, record, list(map(read_pod, pods)), {DB: known}, NOW + 200) == have_it
+    pods = list(map(read_pod, pods))
+    assert is_spared(diff, record, pods, {DB: known}, False, NOW + 200) == have_it

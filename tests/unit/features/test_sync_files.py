@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from restamp.cli.common.report import Surroundings, explain_unverified
+from restamp.cli.common.report import Surroundings, explain_locally
 from restamp.features.sync_files.rules import Followed, out_of_reach, synced_keys
 from restamp.model.kinds.deployment import DEPLOYMENT
 from restamp.model.options import WorkloadOptions
@@ -66,13 +66,13 @@ def test_a_default_warns_only_of_the_permission_and_only_where_it_matters(settin
 
 def test_offline_says_what_has_no_effect_and_nothing_of_the_permission():
     workload = web(SUB_PATH, sync_files="true", **EXCLUDED)
-    (notice,) = explain_unverified(workload, LABELLED, Surroundings({}, []), INSTALL, NOW).notices
+    (notice,) = explain_locally(workload, LABELLED, Surroundings({}, []), INSTALL, NOW).notices
     assert "subPath" in notice
 
 
 def test_offline_does_not_guess_what_a_key_list_leaves_out():
     workload = web(o.volume("db"), sync_files="true", exclude_secrets="db[b*]")
-    assert not explain_unverified(workload, LABELLED, Surroundings({}, []), INSTALL, NOW).notices
+    assert not explain_locally(workload, LABELLED, Surroundings({}, []), INSTALL, NOW).notices
 
 
 def test_pods_that_still_run_on_a_copy():

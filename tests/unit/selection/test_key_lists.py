@@ -1,7 +1,6 @@
 """Key lists: their syntax, the keys that they select, and what is a change under them."""
 
-import json
-
+import jsonpatch
 import pytest
 
 from restamp.model.kinds.deployment import DEPLOYMENT
@@ -9,9 +8,10 @@ from restamp.model.limits import LimitError
 from restamp.model.options import SourceOptions, WorkloadOptions
 from restamp.model.workload import read_workload
 from restamp.server.settings import Settings
-from restamp.stamp.notes import decode_notes
+from restamp.stamp.legacy import read_legacy
+from restamp.stamp.stored import unsealed
 from tests.support import objects as o
-from tests.support.pure import INSTALL, admit, observed, secret_id
+from tests.support.pure import INSTALL, KEY, admit, observed, secret_id
 
 TLS = {"ca.crt": "0", "tls.crt": "0", "store.p12": "0"}
 WHOLE, ONE_KEY, UNUSED = o.volume("tls"), o.env("tls", "ca.crt"), o.env_from("other")
@@ -103,15 +103,20 @@ def test_limits(keys, listed, words):
         observe(WHOLE, {f"key-{n}": "" for n in range(keys)}, exclude_secrets=f"tls[{listed}]")
 
 
-def test_golden_record_and_notes():
+def test_golden_record():
     web = o.workload("web", WHOLE, annotations=o.ours(exclude_secrets="tls[*.p12]"))
-    written = json.dumps(admit(None, web, {"tls": TLS}).patch).replace("\\", "")
+    written = o.record_of(jsonpatch.apply_patch(web, admit(None, web, {"tls": TLS}).patch))
+    listed = '"keyLists":{"Secret/tls":["*","!*.p12"]}'
     entry = '["c8c15cf3d65d977328f6","ca.crt","tls.crt"]'
-    assert f'"sources":{{"Secret/tls":{entry}}}' in written
-    assert f'"Secret/tls":{{"digest":{entry},"key_list":["*","!*.p12"],' in written
+    assert f'"sources":{{"Secret/tls":{entry}}},{listed}' in unsealed(written, KEY)
+    assert f'"sources":{{"Secret/tls":"c8c15cf3d65d977328f6"}},{listed}' in written
 
 
 def test_a_noted_list_holds_for_one_stamp():
-    notes = '{"stamp":"0a","sources":{"Secret/tls":{"digest":["ab","a"],"key_list":["a*"]}}}'
-    lists = [decode_notes(notes, stamp).sources["Secret/tls"].key_list for stamp in ("0a", "0b")]
-    assert lists == [("a*",), None]
+    record = '{"v":1,"key":"00","sources":{"Secret/tls":["ab","a"]}}'
+    notes = (
+        '{"namespace":"shop","key":"00","stamp":"0a",'
+        '"sources":{"Secret/tls":{"digest":["ab","a"],"key_list":["a*"]}}}'
+    )
+    lists = [read_legacy("shop", record, notes, stamp).record.key_lists for stamp in ("0a", "0b")]
+    assert lists == [{secret_id("tls"): ("a*",)}, {}]

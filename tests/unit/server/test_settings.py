@@ -1,9 +1,11 @@
 """The server's flags and variables."""
 
+import json
+
 import pytest
 
 from restamp.errors import UserError
-from restamp.server.settings import load_settings
+from restamp.server.settings import load_settings, published
 
 
 def test_a_flag_beats_a_variable_and_a_service_link_is_no_port(monkeypatch):
@@ -40,3 +42,32 @@ def test_the_installations_defaults_lie_beneath_a_namespaces_and_a_sources_own()
 def test_a_wrong_default_is_refused_at_start(flags, words):
     with pytest.raises(UserError, match=words):
         load_settings(flags)
+
+
+@pytest.mark.parametrize(
+    ("flags", "told"),
+    [
+        ({}, {}),
+        ({"namespaces": "acme", "observe": True}, {"observe": True}),
+        ({"namespaces_to_ignore": "acme"}, {}),
+        ({"namespace_selector": "kubernetes.io/metadata.name=acme"}, {}),
+        ({"source_default": "allow-namespaces=acme,bake=5m"}, {"source_default": ["bake=5m"]}),
+        ({"source_default": "restamp.dev/allow-namespaces=shop, acme"}, {}),
+        ({"workload_default": "bake=5m,extra-secrets=acme/ca"}, {"workload_default": ["bake=5m"]}),
+        ({"workload_default": "restamp.dev/extra-configmaps=app, acme/*"}, {}),
+        ({"workload_default": "exclude-secrets =acme/ca[a]"}, {}),
+        # A slash alone names none.
+        *(
+            ({"workload_default": pair}, {"workload_default": [pair]})
+            for pair in ("restamp.dev/extra-secrets=ca", "window=0 2 * * * for 1h Europe/Berlin")
+        ),
+    ],
+)
+def test_what_is_published_names_no_other_namespace(flags, told):
+    assert json.loads(published(load_settings(flags))) == told
+
+
+def test_the_commands_get_the_installation_from_what_is_published():
+    flags = {"hold": True, "default_mode": "true", "auto_annotation": "example.com/auto"}
+    settings = load_settings(flags | {"source_default": "stages=1, 10%"})
+    assert load_settings(json.loads(published(settings))).install() == settings.install()

@@ -1,5 +1,6 @@
 """Who wrote a key, how a cause is stored and worded, and why a pod was made."""
 
+import json
 import math
 from dataclasses import replace
 
@@ -9,12 +10,13 @@ from restamp.cli.explain.origin import EvictionEvent, PodObservation, PodRevisio
 from restamp.model.objects import Owner
 from restamp.model.workload import read_workload
 from restamp.model.writes import ManagerEntry, writer_of
-from restamp.stamp.causes import ConfigRollout, last_config_rollout
-from restamp.stamp.notes import ChangedKeys, decode_notes, encode_notes
-from restamp.stamp.record import Record, Rollout, encode_record
+from restamp.stamp.causes import ChangedKeys, ConfigRollout, described
+from restamp.stamp.legacy import read_legacy
+from restamp.stamp.record import Record, Rollout
+from restamp.stamp.stored import encode_record
 from tests.support import objects as o
 from tests.support.command import restamp_main
-from tests.support.pure import INSTALL, NOW, kind_named, reduced_pod
+from tests.support.pure import INSTALL, KEY, NOW, kind_named, reduced_pod
 
 
 @pytest.mark.parametrize(
@@ -54,10 +56,19 @@ NOTES = (
     [(3, NOW, " (keys b, c by helm, key a, and 2 more)"), (4, NOW, ""), (3, NOW + 1, "")],
 )
 def test_the_golden_cause_holds_for_its_own_rollout_alone(number, time, details):
-    notes = decode_notes(NOTES, None)
-    assert (encode_notes(notes), notes.rolled_back) == (NOTES, NOW + 9)
-    record = Record(rollout=Rollout(number, time, "Secret/db"), notes=notes)
-    assert last_config_rollout(record).message == f"Secret/db changed{details}"
+    rollout = {"number": number, "time": time, "cause": "Secret/db"}
+    stored = json.dumps({"v": 1, "key": "00", "sources": {}, "rollout": rollout})
+    record, state = read_legacy("shop", stored, NOTES, None)
+    assert state.rollbacks == (NOW + 9,)
+    assert described(record.rollout, state.rollouts).message == f"Secret/db changed{details}"
+
+
+@pytest.mark.parametrize(
+    ("number", "time", "details"), [(3, NOW, "key a"), (4, NOW, ""), (3, NOW + 1, "")]
+)
+def test_the_keys_that_the_watcher_found_hold_for_their_own_rollout_alone(number, time, details):
+    known = [ConfigRollout(3, NOW, "Secret/db", {"Secret/db": ChangedKeys((("a", ""),))})]
+    assert described(Rollout(number, time, "Secret/db"), known).details == details
 
 
 def test_a_managers_name_cannot_pass_for_restamps_words():
@@ -74,7 +85,7 @@ ON_DELETE = {"kind": "StatefulSet", "updateStrategy": {"type": "OnDelete"}}
 
 def facts(age=5, owner="ReplicaSet/web-1", stamp=STAMP, last=LAST, spec=None, **more):
     """The pod was made `age` seconds after the last config rollout."""
-    record = {o.RECORD: encode_record(Record("00", rollout=last), "shop")}
+    record = {o.RECORD: encode_record(Record("00", rollout=last), "shop", STAMP, KEY)}
     obj = o.workload("web", annotations=record, **(spec or {}))
     o.template_of(obj)["metadata"]["annotations"] = {o.STAMP: STAMP}
     workload = read_workload(kind_named(obj["kind"]), "shop", obj, INSTALL)
@@ -98,9 +109,9 @@ def facts(age=5, owner="ReplicaSet/web-1", stamp=STAMP, last=LAST, spec=None, **
         # Its kind keeps no revisions.
         (facts(), "config-rollout"),
         (facts(last=None), "not-restamp"),
-        (facts(last=LAST._replace(superseded=True)), "unknown"),
+        (facts(last=replace(LAST, superseded=True)), "unknown"),
         (facts(-60, stamp="earlier"), "unknown"),
-        (facts(-60, stamp=None, last=LAST._replace(number=1)), "not-restamp"),
+        (facts(-60, stamp=None, last=replace(LAST, number=1)), "not-restamp"),
         (facts(owner=None), "not-restamp"),
         (facts(workload=None), "unknown"),
         (facts(workload=None, stamp=None), "not-restamp"),

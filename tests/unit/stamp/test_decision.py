@@ -2,24 +2,28 @@
 
 import copy
 import json
+from dataclasses import replace
 
 import jsonpatch
 import pytest
 
 from restamp.model.kind import Phase, Progress
 from restamp.model.options import SourceOptions
-from restamp.stamp.record import load_record
+from restamp.model.workload import read_workload
+from restamp.stamp.state import NO_STATE
+from restamp.stamp.stored import record_of, unsealed
 from restamp.watcher.evaluate import evaluate
+from restamp.watcher.replacements import as_seen, with_replacement
 from tests.support import objects as o
-from tests.support.pure import NOW, admit, kind_named, observation_of, secret_id
+from tests.support.pure import INSTALL, KEY, NOW, admit, kind_named, observation_of, secret_id
 
 FIRST, SECOND = {"db": {"a": "1"}}, {"db": {"a": "2"}}
 HEALTHY = {"observedGeneration": "1", "phase": "Healthy", "stableRS": "a", "currentPodHash": "a"}
 
 
-def stored(old, new, secrets, manager="apply"):
+def stored(old, new, secrets, manager="apply", now=NOW):
     return jsonpatch.apply_patch(
-        new, admit(old, new, secrets, manager, kind=kind_named(new["kind"])).patch
+        new, admit(old, new, secrets, manager, now=now, kind=kind_named(new["kind"])).patch
     )
 
 
@@ -75,13 +79,14 @@ def test_the_canary_guard_lets_a_fix_through_if_only_config_differs(status, then
     old = stored(None, web("Rollout"), FIRST) | {"status": status}
     rolled = stored(old, old, SECOND, "restamp-roll")
     last = stored(rolled, with_image(rolled, then_image), SECOND)
-    record = load_record(
-        "shop", o.record_of(last), o.annotations_of(last)[o.NOTES], o.stamp_of(last)
-    )
+    state = NO_STATE
+    for obj in (old, rolled, last):
+        workload = read_workload(kind_named("Rollout"), "shop", obj, INSTALL)
+        look = observation_of(kind="Rollout", record=record_of(workload), state=state)
+        look = as_seen(with_replacement(replace(look, workload=workload), NOW), KEY)
+        state = look.state
     aborted, changed = Progress(Phase.FAILED, canary="aborted"), {secret_id("db"): SourceOptions()}
-    verdict = evaluate(
-        observation_of(kind="Rollout", progress=aborted, record=record, changed=changed), NOW
-    )
+    verdict = evaluate(replace(look, progress=aborted, changed=changed), NOW)
     assert bool(verdict.find("CanaryInProgress")) == is_held
 
 
@@ -94,6 +99,33 @@ def test_a_saved_workload_is_created_with_another_stamp_only_if_config_changed(
     created = stored(None, saved, secrets)
     assert (o.stamp_of(created) != o.stamp_of(saved)) == rolls
     assert stored(created, created, secrets, "restamp-roll") == created
+
+
+@pytest.mark.parametrize("secrets", [FIRST, SECOND])
+def test_a_second_call_for_a_saved_workload_loses_nothing_of_the_first(secrets):
+    saved = stored(None, web(), FIRST)
+    first = stored(None, saved, secrets, now=NOW + 60)
+    assert stored(None, first, secrets, now=NOW + 61) == stored(None, saved, secrets, now=NOW + 61)
+
+
+@pytest.mark.parametrize(
+    ("settings", "name", "key"),
+    [
+        (o.ours(extra_secrets="tenant-*"), "tenant-of-acme", "a"),
+        (o.ours(extra_secrets="tls[*.crt]"), "tls", "of-acme.crt"),
+        (o.ours(exclude_secrets="db[*.p12]"), "db", "of-acme"),
+        ({"secret.reloader.stakater.com/reload": "t.*"}, "tenant-of-acme", "a"),
+    ],
+)
+def test_a_reply_names_nothing_that_only_a_wildcard_has_found(settings, name, key):
+    first, second = (FIRST | {name: {key: value}} for value in "12")
+    created = stored(None, web(annotations=settings), first)
+    rolled = stored(created, created, second, "restamp-roll")
+    assert o.stamp_of(rolled) != o.stamp_of(created)
+    assert stored(rolled, rolled, second, "restamp-roll") == rolled
+    for obj in (created, rolled):
+        assert "of-acme" not in json.dumps(obj)
+        assert "of-acme" in unsealed(o.record_of(obj), KEY)
 
 
 def test_a_forged_record_shows_nothing_of_another_namespace():
@@ -110,7 +142,8 @@ def test_a_forged_record_shows_nothing_of_another_namespace():
 
 
 @pytest.mark.parametrize(
-    ("room", "kept"), [(200, set()), (4096 + 90, {o.RECORD}), (5000, {o.RECORD, o.NOTES})]
+    ("room", "kept"),
+    [(200, set()), (4096 + 90, set()), (5000, {o.RECORD})],
 )
 def test_controllers_are_left_room_for_their_annotations(room, kept):
     full = {"a": "x" * (256 * 1024 - room - 1)}
@@ -119,3 +152,10 @@ def test_controllers_are_left_room_for_their_annotations(room, kept):
     grown["metadata"]["annotations"] |= full
     assert o.annotations_of(after := stored(old, grown, FIRST)).keys() == {"a", *kept}
     assert o.stamp_of(after) == o.stamp_of(old)
+
+
+@pytest.mark.parametrize(("room", "has_versions"), [(4096 + 180, False), (5000, True)])
+def test_with_little_room_the_record_does_without_its_versions(room, has_versions):
+    created = stored(None, web(annotations={"a": "x" * (256 * 1024 - room - 1)}), FIRST)
+    assert ("versions" in json.loads(o.record_of(created))) == has_versions
+    assert o.stamp_of(created) == o.stamp_of(stored(None, web(), FIRST))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from tests.support import objects as o
-from tests.support.pure import admit
+from tests.support.pure import NOW, admit
 
 NAMES = st.sampled_from("xy")
 DATA = st.dictionaries(st.sampled_from("ab"), st.sampled_from(["", "1", "2"]))
@@ -111,7 +111,13 @@ class History(RuleBasedStateMachine):
         decision = admit(self.stored, incoming, self.secrets, manager, reads_fail)
         assert incoming == untouched
         result = jsonpatch.apply_patch(incoming, decision.patch)
-        assert admit(self.stored, result, self.secrets, manager, reads_fail).patch == []
+
+        def later(obj):
+            patch = admit(self.stored, obj, self.secrets, manager, reads_fail, NOW + 1).patch
+            return jsonpatch.apply_patch(obj, patch)
+
+        # The API server may call again with the first answer. Only the time of the call may show.
+        assert later(result) == later(incoming)
 
         def revision(obj):
             return obj and (o.template_of(obj)["spec"], o.stamp_of(obj))

@@ -3,8 +3,10 @@
 import pytest
 
 from restamp.stamp.request import (
-    JobStarted,
+    Delivered,
     Refresh,
+    RollBack,
+    Staged,
     TouchRequest,
     WarningCode,
     parse_request,
@@ -17,9 +19,10 @@ from restamp.stamp.request import (
     [
         ("restamp", TouchRequest.RECORD),
         ("restamp-roll", TouchRequest.ROLL),
-        ("restamp-rollback", TouchRequest.ROLLBACK),
-        ("restamp-explain", TouchRequest.EXPLAIN),
-        ("restamp-ran-0a1b", JobStarted("0a1b")),
+        ("restamp-rollback-0a:1b", RollBack("0a", "1b")),
+        ("restamp-probe", TouchRequest.PROBE),
+        ("restamp-has-0a1b", Delivered("0a1b")),
+        ("restamp-stage-0a1b", Staged("0a1b")),
         ("restamp-refresh-0a:1b::Secret/db", Refresh("0a", "1b", "", "Secret/db")),
         ("restamp-force-refresh-0a:1b:2c:Secret/db", Refresh("0a", "1b", "2c", "Secret/db", True)),
         ("", TouchRequest.UNNAMED),

@@ -13,6 +13,7 @@ from restamp.model.options import SourceOptions
 from restamp.model.values import Freeze
 from restamp.stamp.observation import ROLL
 from restamp.stamp.record import Record, Rollout
+from restamp.stamp.state import Flaps, WorkloadState
 from restamp.watcher.evaluate import evaluate
 from tests.support import objects as o
 from tests.support.pure import NOW, observation_of, secret_id
@@ -21,6 +22,7 @@ DB = secret_id("db")
 PAUSE = "deployment.reloader.stakater.com/pause-period"
 LAST = Rollout(1, NOW - 10, "Secret/db")
 ROLLED = Record(rollout=LAST)
+FLAPPING = WorkloadState(flaps=Flaps(LAST.time, count=2))
 REFUSED = Condition(Reason.TOUCH_FAILED, "cannot touch it")
 FAILED = Progress(Phase.FAILED, "too slow")
 
@@ -45,7 +47,7 @@ HOLD_CASES = [
     (stale(source=o.ours(max_concurrent="0")), "UnreadableHold", "whole number", None),
     (stale(progress=Progress(Phase.DONE, canary="x")), "CanaryInProgress", "because x", None),
     (stale(is_rejected=True), "RejectedContent", "before", None),
-    (stale(record=Record(rollout=LAST._replace(flaps=2)), writers=("a",)), "Flapping", "by a", 10),
+    (stale(record=ROLLED, state=FLAPPING, writers=("a",)), "Flapping", "by a", 10),
     (stale({PAUSE: "1m"}, stale_since=NOW - 20), "PausePeriod", "of 1m", 40),
     (stale(o.ours(min_interval="1m"), record=ROLLED), "MinInterval", "of 1m", 51),
     (stale(o.ours(window="0 23 * * * for 1h")), "OutsideWindow", "T23:00:00Z", 2800),
@@ -112,11 +114,11 @@ def test_every_condition_is_given_and_the_most_pressing_first():
     )
 
 
-OWES = Record(run="ab")
-ARMED = Record(rollout=LAST, last_good_revision="ab")
+OWES = WorkloadState(owed_job="ab")
+ARMED = {"record": ROLLED, "state": WorkloadState(last_good_revision="ab")}
 BACK = o.ours(on_failure="rollback")
 OFF = Condition("Unmanaged", "off")
-THEIRS = Record(rollout=LAST._replace(superseded=True))
+THEIRS = Record(rollout=replace(LAST, superseded=True))
 STANDS = "the last Event stands"
 
 
@@ -133,8 +135,8 @@ STANDS = "the last Event stands"
         (stale(failures={"roll": REFUSED}), "roll", None, "TouchFailed"),
         (stale(failures={"roll": REFUSED}, settles_in=2), None, 2, "TouchFailed"),
         (observation_of(failures={"roll": REFUSED}), None, None, None),
-        (observation_of(record=OWES), "run", None, STANDS),
-        (observation_of(record=OWES, unmanaged=OFF), None, None, None),
+        (observation_of(state=OWES), "run", None, STANDS),
+        (observation_of(state=OWES, unmanaged=OFF), None, None, None),
         (observation_of(unmanaged=OFF, needs_recording=True), "record", None, STANDS),
         (observation_of(unmanaged=Condition(Reason.NEWER_RECORD)), None, None, "NewerRecord"),
         (observation_of(record=ROLLED, progress=FAILED), None, None, "RolloutFailed"),
@@ -146,15 +148,15 @@ STANDS = "the last Event stands"
             "StampedNotRolled",
         ),
         (observation_of(record=ROLLED, progress=FAILED, pinned="x"), None, None, "Pinned"),
-        (observation_of(BACK, record=ARMED, progress=FAILED), "rollback", None, STANDS),
-        (observation_of(BACK, record=ARMED, progress=Progress(Phase.ROLLING)), None, None, None),
+        (observation_of(BACK, **ARMED, progress=FAILED), "rollback", None, STANDS),
+        (observation_of(BACK, **ARMED, progress=Progress(Phase.ROLLING)), None, None, None),
         (
-            observation_of(BACK, "StatefulSet", record=ARMED, progress=Progress(Phase.ROLLING)),
+            observation_of(BACK, "StatefulSet", **ARMED, progress=Progress(Phase.ROLLING)),
             None,
             590,
             None,
         ),
-        (stale(BACK, record=ARMED, progress=FAILED), "roll", None, STANDS),
+        (stale(BACK, **ARMED, progress=FAILED), "roll", None, STANDS),
     ],
 )
 def test_the_action_and_the_event(observation, action, requeue_after, event):

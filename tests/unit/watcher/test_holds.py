@@ -7,7 +7,7 @@ import pytest
 from restamp.model.kinds.table import BUILT_IN_KINDS
 from restamp.model.times import timestamp
 from restamp.model.values import parse_window
-from restamp.stamp.record import next_rollout, pause_after
+from restamp.watcher.flapping import after_rollout, pause_after
 
 NIGHTLY = "0 2 * * * for 2h Europe/Berlin"
 SHORT = "30 2 * * * for 15m Europe/Berlin"
@@ -57,7 +57,7 @@ def pauses(gaps):
     rollout, now, found = None, 0, []
     for gap in gaps:
         now += max(gap, pause_after(rollout) if rollout else 0)
-        rollout = next_rollout(rollout, now, "Secret/db")
+        rollout = after_rollout(rollout, now)
         found.append(pause_after(rollout))
     return found
 

@@ -5,9 +5,8 @@ import pytest
 from restamp.features.stages.verification import healthy_since, new_pods
 from restamp.model.kind import DONE, ROLLING
 from restamp.model.pod import Restart, crash_in
-from restamp.stamp.notes import Verification
 from restamp.stamp.record import Rollout
-from restamp.stamp.request import VerificationResult, parse_request
+from restamp.stamp.state import Verification
 from tests.support.pure import reduced_pod
 
 
@@ -59,13 +58,6 @@ def test_which_restarts_count(found, counts):
 )
 def test_since_when_they_have_been_healthy(pods, since):
     assert healthy_since(pods, first_done=110) == since
-
-
-@pytest.mark.parametrize("crash", ["", "Error, exit code 1", "é\n" * 200])
-def test_a_crash_fits_a_field_manager(crash):
-    manager = VerificationResult("1700000000000", crash).value
-    assert (len(manager.encode()) <= 128, manager.isprintable()) == (True, True)
-    assert bool(parse_request(manager).crash) == bool(crash)
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import pytest
 from restamp.features.templates.graph import MOST_FEEDERS, TemplateGraph
 from restamp.features.templates.syntax import TemplateError, render_file
 from restamp.features.templates.template import (
+    FOREIGN,
     RENDERED_BY,
-    ForeignOutputError,
     read_template,
     refuse_foreign,
     render,
@@ -138,5 +138,5 @@ def test_whose_an_existing_output_is(metadata, outcome):
         refuse_foreign(template("db", {"f": ""}), {"metadata": {"uid": "1"} | metadata})
         found = "owned"
     except TemplateError as error:
-        found = "foreign" if isinstance(error, ForeignOutputError) else "orphan"
+        found = "foreign" if FOREIGN in str(error) else "orphan"
     assert found == outcome
