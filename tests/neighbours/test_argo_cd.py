@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from restamp.demo.processes import run, wait_for
+from restamp.watcher.status import WorkloadStatus
 from tests.neighbours.argo_cd import HEALTH_CHECK, Application, argo_cd
 from tests.neighbours.installation import VALUES, environment_for, new_namespace
 from tests.neighbours.programs import packaged
@@ -61,12 +62,26 @@ def test_the_health_check_goes_by_the_present_spec(cluster, tmp_path, seen, read
     template |= (
         {"status": {"conditions": [condition | {"observedGeneration": seen}]}} if seen else {}
     )
+    assert f"STATUS: {health}" in health_of(template, cluster, tmp_path)
+
+
+def test_the_health_check_knows_every_status(cluster, tmp_path):
+    head = {"apiVersion": "restamp.dev/v1alpha1", "kind": "WorkloadStatus"}
+    found = {
+        word: health_of(head | {"status": {"status": word}}, cluster, tmp_path).split()[1]
+        for word in WorkloadStatus
+    }
+    assert [word for word in found if found[word] == "Unknown"] == ["unknown"]
+    assert {w for w in found if found[w] == "Healthy"} == {"current", "adopted", "unmanaged"}
+
+
+def health_of(judged, cluster, tmp_path):
     settings = o.config_map("argocd-cm") | yaml.safe_load(HEALTH_CHECK.read_text())
-    for name, obj in {"template": template, "settings": settings}.items():
+    for name, obj in {"judged": judged, "settings": settings}.items():
         (tmp_path / name).write_text(json.dumps(obj))
     command = [packaged("argocd"), "admin", "settings", "resource-overrides", "health"]
-    command += [tmp_path / "template", f"--argocd-cm-path={tmp_path / 'settings'}"]
-    assert f"STATUS: {health}" in run(command, environment=environment_for(cluster.plane))
+    command += [tmp_path / "judged", f"--argocd-cm-path={tmp_path / 'settings'}"]
+    return run(command, environment=environment_for(cluster.plane))
 
 
 def test_a_diff_that_includes_webhooks_comes_to_rest(ns):

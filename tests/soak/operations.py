@@ -139,7 +139,7 @@ class Operations:
             self.remove_pod(namespace, name)
 
     def save(self):
-        """As `kubectl get -o yaml` gives it, with the stamp, the record and the notes."""
+        """As `kubectl get -o yaml` gives it, with the stamp and the record."""
         self._cluster.catch_up()
         workload = self._random.choice(self.desired.workloads)
         obj = self._cluster.objects[workload.kind][workload.namespace, workload.name]

@@ -1,5 +1,6 @@
 """The real API server, as the tests see it."""
 
+import base64
 import itertools
 import json
 import re
@@ -11,6 +12,8 @@ import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
 from restamp.demo.processes import wait_for
+from restamp.stamp.digest import Key
+from restamp.stamp.stored import is_sealed, unsealed
 from tests.support import objects as o
 
 GROUPS = (
@@ -163,7 +166,16 @@ class Api:
         return self.get(name, "WorkloadStatus")["status"]["state"]
 
     def watched(self, name, kind="Deployment"):
-        return set((self.record(name, kind) or {}).get("sources", ()))
+        record = o.record_of(self.get(name, kind))
+        return set(
+            json.loads(unsealed(record, self.key()) if is_sealed(record) else record or "{}").get(
+                "sources", ()
+            )
+        )
+
+    def key(self):
+        secret = self.within("restamp-system").get("restamp-key", "Secret")
+        return Key(base64.b64decode(secret["data"]["key"]))
 
     def wait_recorded(self, name, kind="Deployment"):
         return wait_for(lambda: self.record(name, kind), f"the record of {name}")

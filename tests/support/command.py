@@ -74,16 +74,24 @@ STATUSES_READER = {
     "verbs": ["get", "list"],
 }
 # A CRD's chart adds this to the default roles. Another test may have installed the CRD without it.
+LISTS_OTHER_KINDS = [
+    {"apiGroups": [kind.group], "resources": [kind.resource], "verbs": ["list"]}
+    for kind in BUILT_IN_KINDS
+    if kind not in CORE_KINDS
+] + [{"apiGroups": ["example.com"], "resources": ["*"], "verbs": ["list"]}]
 _CUSTOM_READER = {
     "apiVersion": "rbac.authorization.k8s.io/v1",
     "kind": "Role",
     "metadata": {"name": "custom"},
     "rules": [
-        {"apiGroups": [kind.group], "resources": [kind.resource], "verbs": ["list"]}
-        for kind in (template.KIND, *BUILT_IN_KINDS)
-        if kind not in CORE_KINDS
-    ]
-    + [STATUSES_READER],
+        {
+            "apiGroups": [template.KIND.group],
+            "resources": [template.KIND.resource],
+            "verbs": ["list"],
+        },
+        STATUSES_READER,
+        *LISTS_OTHER_KINDS,
+    ],
 }
 
 

@@ -146,8 +146,8 @@ def _needed(settings: Settings) -> Iterator[Permission]:
             yield Permission("create", PODS._replace(plural="pods/eviction"), where)
         yield from (Permission(verb, EVENTS, where) for verb in ("get", "create"))
         if install.follows_csi:
-            yield from (Permission(verb, PROVIDER_CLASSES, where) for verb in _READ)
-            yield from (Permission(verb, CLASS_MOUNTS, where) for verb in ("list", "watch"))
+            for resource in (PROVIDER_CLASSES, CLASS_MOUNTS):
+                yield from (Permission(verb, resource, where) for verb in ("list", "watch"))
     for name in (KEY_SECRET,) if settings.tls_cert_file else (KEY_SECRET, TLS_SECRET):
         yield from (Permission(verb, SECRETS, own, name) for verb in (*_READ, "update"))
     yield from (Permission(verb, LEASES, own, lease.NAME) for verb in ("get", "update"))

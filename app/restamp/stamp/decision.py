@@ -102,7 +102,8 @@ def needs_inputs(write: Write) -> bool:
 
 def refusal(write: Write, inputs: AdmissionInputs) -> WarningCode | None:
     """Why a touch must not replace pods. The webhook checks, since the sender's cache may lag."""
-    if write.kind is not WriteKind.ROLL and not isinstance(write.asked, RollBack):
+    is_rollback = isinstance(write.asked, RollBack) and write.kind is WriteKind.OTHER
+    if write.kind is not WriteKind.ROLL and not is_rollback:
         return None
     if inputs.selection.observes:
         return WarningCode.OBSERVED
@@ -180,6 +181,8 @@ def _delivered(write: Write, stored: Outcome, before: Record, inputs: AdmissionI
     """The pods are replaced. The record takes the live sources, and a change moves the stamp."""
     diff, outcome = inputs.diff, stored._replace(copies=inputs.copies)
     record = _for_new_pods(before, inputs, inputs.copies, _last_rollout(write, before, inputs))
+    if write.kind is WriteKind.CREATE:  # a second call for it could not tell what has changed
+        record = replace(record, changed=())
     is_owed = before.pinned or for_running_pods(before, diff, None).owes_stamp
     if inputs.selection.observes:
         return outcome._replace(record=replace(record, owes_stamp=bool(is_owed or diff.changed)))

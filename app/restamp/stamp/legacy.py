@@ -5,7 +5,7 @@ This stays for good, since ReplicaSets and saved manifests keep both.
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -36,7 +36,7 @@ class _Rollout(BaseModel, strict=True):
 
 
 class _Record(BaseModel, strict=True):
-    v: Literal[1]
+    v: int = Field(ge=1, le=1)
     key: str
     sources: dict[ShortName, StoredEntry]
     rollout: _Rollout | None = None

@@ -18,6 +18,8 @@ BY_UNDO, BY_FAILURE = "undo", "failure"
 
 # The types of what is stored.
 ShortName = Annotated[str, Field(pattern=f"^({'|'.join(SOURCE_KINDS)})(/{SOURCE_NAME}){{1,2}}$")]
+# Also a SecretProviderClass, which no record holds.
+AnyShortName = Annotated[str, Field(pattern=f"^[A-Za-z]+(/{SOURCE_NAME}){{1,2}}$")]
 # A digest, or a digest and the only keys that count.
 StoredEntry = str | Annotated[tuple[str, ...], Field(min_length=1)]
 # A later time overflows a date.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from restamp.model.kind import Phase
 from restamp.model.source import KeyList, SourceId
 from restamp.stamp.causes import ConfigRollout
-from restamp.stamp.record import Record, ShortName, StoredEntry, Time, Whole
+from restamp.stamp.record import AnyShortName, Record, ShortName, StoredEntry, Time, Whole
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ class Seen:
     was_complete: bool = False
     is_stable: bool = False
     # The sources with a change that it lacked.
-    pending: tuple[str, ...] = ()
+    pending: tuple[AnyShortName, ...] = ()
     peer_marks: tuple[str, str] | None = None
 
 
@@ -50,7 +50,7 @@ class Verification:
 
     began: Time
     # The changed sources. A source with stages has the digest of all its keys here.
-    sources: Mapping[str, str] = field(default_factory=dict)
+    sources: Mapping[AnyShortName, str] = field(default_factory=dict)
     bake: Time = 0
     # It was not running and healthy before, so a failure says nothing about the change.
     was_unfit: bool = False

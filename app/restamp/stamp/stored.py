@@ -50,9 +50,9 @@ def encode_record(record: Record, namespace: str, stamp: str | None, key: Key) -
     whole = _encode(record, namespace, stamp)
     # The keys that a wildcard has found. Without them an entry still shows that it is watched.
     bare = {
-        s: Entry(record.entries[s].digest)
-        for s, found in record.key_lists.items()
-        if is_open(found)
+        source: Entry(entry.digest)
+        for source, entry in record.entries.items()
+        if source in record.key_lists and is_open(record.key_lists[source])
     }
     if not (record.hidden or bare):
         return whole

@@ -173,7 +173,11 @@ class SourceStatuses:
         last = self._written.get(source, _Written())
         written = _Written(now, now, history, desired.condition[2], self._stages.get(source))
         is_retry = name in self.writer.controller.failures
-        if last[2:] == written[2:] and not is_retry and (wait := last.stored + _PROGRESS_EVERY - now) > 0:
+        if (
+            last[2:] == written[2:]
+            and not is_retry
+            and (wait := last.stored + _PROGRESS_EVERY - now) > 0
+        ):
             self._written[source] = last._replace(looked=now)
             self._write_in(source, wait, None)
             return UNCHANGED

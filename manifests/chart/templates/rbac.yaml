@@ -61,10 +61,7 @@
 {{- end }}
 {{- if .Values.enableCSIIntegration }}
 - apiGroups: [secrets-store.csi.x-k8s.io]
-  resources: [secretproviderclasses]
-  verbs: [get, list, watch]
-- apiGroups: [secrets-store.csi.x-k8s.io]
-  resources: [secretproviderclasspodstatuses]
+  resources: [secretproviderclasses, secretproviderclasspodstatuses]
   verbs: [list, watch]
 {{- end }}
 {{- /* An upgrade with --reuse-values may have neither switch. */}}

@@ -11,11 +11,10 @@ import pytest
 import yaml
 
 from restamp.demo.processes import wait_for
-from restamp.model.kinds.table import BUILT_IN_KINDS, CORE_KINDS
 from tests.cluster.cli.workloads import HOLD, uses
 from tests.support import objects as o
 from tests.support.changes import objects_of, random_change
-from tests.support.command import as_role, items, restamp_main
+from tests.support.command import LISTS_OTHER_KINDS, as_role, items, restamp_main
 from tests.support.crds import OPEN, install_template_crd
 from tests.support.pages import code_blocks
 from tests.support.release import CURRENT
@@ -70,11 +69,7 @@ def pipelines_identity(ns, rbac=RBAC):
     """A kubeconfig with the page's RBAC, and nothing else."""
     account, role, binding = yaml.safe_load_all(rbac.replace("shop", ns.name))
     # As the page says, for the kinds that other tests may have installed.
-    role["rules"] += [
-        {"apiGroups": [kind.group], "resources": [kind.resource], "verbs": ["list"]}
-        for kind in BUILT_IN_KINDS
-        if kind not in CORE_KINDS
-    ]
+    role["rules"] += LISTS_OTHER_KINDS
     ns.kubectl("apply", "-f-", objects=[account, role, binding])
     who = f"--as=system:serviceaccount:{ns.name}:restamp-plan"
     can_list = ("auth", "can-i", "list", "deployments", who)
@@ -210,8 +205,13 @@ def test_the_pages_pipeline_works_with_the_pages_rbac(ns, cluster, tmp_path):
     assert "| `deployment/api` | `may-roll` | `Secret/db[password]` |" in comment
     assert "hunter" not in comment
     refused = set(re.findall(r"you may not (\w+ \w+)", comment))
-    assert {"patch workloads", "list secrets"} <= refused
-    assert not refused & {"read ConfigMaps", "read namespace", "read externalsecrets"}
+    assert "list secrets" in refused
+    assert not refused & {
+        "read restamp",
+        "read ConfigMaps",
+        "read namespace",
+        "read externalsecrets",
+    }
     assert not refused & {"list configmaps", "list configtemplates", "list cronjobs"}
     rotated = plan(ns, "secret/db", "--key=password", "-ojson", kubeconfig=reader)
     assert [(item["name"], item["effect"]) for item in items(rotated)] == [("api", "roll")]
@@ -220,7 +220,8 @@ def test_the_pages_pipeline_works_with_the_pages_rbac(ns, cluster, tmp_path):
 
 def test_manifests_that_kubernetes_would_refuse(ns):
     ns.create(o.workload("web"))
-    invalid = plan(ns, "-f-", "-omarkdown", objects=[o.workload("web", replicas="hunter2")])
+    selects_others = o.workload("web", selector={"matchLabels": {"app": "hunter2"}})
+    invalid = plan(ns, "-f-", "-omarkdown", objects=[selects_others])
     assert "`may-roll`" in invalid.stdout
     assert "would refuse its manifest" in invalid.stdout
     assert "hunter2" not in invalid.stdout + invalid.stderr

@@ -113,9 +113,10 @@ def test_with_the_webhook_down_nothing_is_called_current(start, space, cli, labe
         space.create(o.secret("db", a="1"), uses("web"))
         wait_healthy(space)
     space.wait_recorded("web")
-    replica.process.stop()
+    replica.process.stop(grace=30)
     done = cli("status", "-ojson")
-    assert (items(done)[0]["status"], "run restamp doctor" in done.stderr) == ("unknown", True)
+    (item,) = items(done)
+    assert (item["status"], "run restamp doctor" in item["detail"]) == ("unknown", True)
     cli("wait", "--timeout=0", code=3)
     cli("roll", "deploy/web", code=1)
     assert "firewall" in cli("doctor", code=1).stdout or not label

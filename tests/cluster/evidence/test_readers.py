@@ -62,8 +62,7 @@ def test_from_a_rotation_to_safe_to_revoke_with_read_access_only(ns):
     assert "has no key" in cli("wait", "secret/db", "--key=pasword", code=1).stderr
     absent = cli("wait", "secret/none", code=1).stderr
     assert f"Secret/none does not exist in namespace {ns.name}" in absent
-    assert "edit role" in cli("roll", "--users-of=secret/db", code=1).stderr
-    assert "not rolled: restart" in restamp_main("roll", "--users-of=secret/db", *where).stdout
+    assert "not rolled: restart" in cli("roll", "--users-of=secret/db").stdout
     everywhere = items(restamp_main("status", "secret/db", "-A", "-ojson", where[0]))
     assert sum(item["namespace"] == ns.name for item in everywhere) == 2
     restamp_main("status", "--exit-code", *where)

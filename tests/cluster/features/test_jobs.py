@@ -37,13 +37,14 @@ def test_a_cron_job_runs_once_for_a_change_and_never_while_suspended(ns):
 @pytest.mark.parametrize("dies", ["before the Job", "after the Job"])
 def test_a_cron_job_runs_once_across_a_restart(start, proxy, space, dies):
     async def block(request):
-        is_receipt = request.query.get("fieldManager", "").startswith("restamp-ran")
+        is_receipt = request.method == "PUT" and "/workloadstatuses/" in request.path and started
+        started.extend([request.path] * request.path.endswith("/jobs"))
         if request.path.endswith("/jobs") if dies == "before the Job" else is_receipt:
             blocked.append(request.path)
             return refusal(500)
         return None
 
-    blocked, proxy.fault = [], block
+    started, blocked, proxy.fault = [], [], block
     replica = start(kubeconfig=proxy.kubeconfig())
     web = o.workload("web", o.env_from("db"), kind="CronJob", annotations=RUNS)
     space.create(o.secret("db", a="1"), web)

@@ -6,6 +6,7 @@ import pytest
 
 from restamp.demo.processes import wait_for
 from tests.support import objects as o
+from tests.support.command import restamp_main
 from tests.support.crds import OPEN, install_crd, set_status
 
 
@@ -36,6 +37,11 @@ def test_a_schema_that_drops_the_stamp_is_reported(ns, cluster):
     ns.create(o.secret("db", a="1"), o.workload("web", o.env_from("db"), kind="Gadget"))
     ns.set_secret("db", a="2")
     assert "its schema drops" in ns.wait_event("web", "StampedNotRolled")[0]
+    # The commands learn of the kind from the server.
+    shown = restamp_main(
+        "status", "gadgets/web", f"--kubeconfig={ns.plane.kubeconfig}", "-n", ns.name
+    )
+    assert "its schema drops" in shown.stdout
 
 
 def test_argos_restart_strategy_leaves_the_template_alone(ns, cluster):

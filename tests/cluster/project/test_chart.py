@@ -309,8 +309,7 @@ def test_csi_integration_grants_what_the_server_checks_at_start(install, space):
     assert may("watch", "pods", f"--namespace={space.name}")
     assert not may("get", "pods", f"--namespace={space.name}")
     space.create(o.workload("web", volume("vault"), annotations=o.ours(csi="true")))
-    (warning,) = space.warnings
-    assert "SecretProviderClass/vault is missing" in warning
+    assert "SecretProviderClass/vault is missing" in space.wait_event("web", "SourceMissing")[0]
 
 
 def test_two_scoped_installations_need_only_roles_and_leave_each_other_alone(

@@ -37,7 +37,7 @@ def test_exactly_the_selected_sources_roll(restamp, new_namespace, settings, wat
     every = [f"{obj['kind']}/{obj['metadata']['name']}" for obj in made(ns)]
     for source in sorted(every, key=lambda source: source in watched.split()):
         ns.patch(source.split("/")[1], {"data": {"a": "bmV3"}}, source.split("/")[0])
-    cause = wait_for(lambda: (ns.record("web").get("rollout") or {}).get("cause"), "a rollout")
+    cause = wait_for(lambda: (ns.state("web") or {}).get("rollouts"), "a rollout")[0]["cause"]
     assert {*cause.split(", ")} <= set(watched.split())
 
 

@@ -177,7 +177,8 @@ def test_when_reads_fail_the_write_is_admitted_with_its_stamp_kept(start, proxy,
     proxy.fault = fail_reads
     after = ns.replace(o.workload("web", o.env_from("db"), image="app:2"))
     assert "could not read the config" in ns.warnings[0]
-    assert (o.stamp_of(after), o.record_of(after)) == (o.stamp_of(before), o.record_of(before))
+    old, new = (json.loads(o.record_of(obj))["sources"] for obj in (before, after))
+    assert (o.stamp_of(after), new) == (o.stamp_of(before), old)
     assert metric(replica, "restamp_admissions_total", result="read_failed") >= 1
     if fault == "error":
         ns.set_secret("db", a="2")

@@ -107,6 +107,6 @@ def test_the_view_role_is_enough_for_a_stateful_sets_pod(ns):
     shown = cli("explain", "pod/web-0").stdout
     assert "Made by:         config-rollout" in shown
     assert "for Secret/db (key a by vault)" in shown
-    assert "you may not get Secret/db" in shown
+    assert "new   its template was stamped with the live content" in shown
     assert "kube-root-ca" not in shown
     assert "(key a by vault)" in cli("history", "--since=1h").stdout

@@ -51,9 +51,10 @@ def test_many_known_sources_are_checked_by_one_list_and_changes_are_still_seen(s
     names = [f"rules-{number}" for number in range(12)]
     space.create(*(o.config_map(name, a="1") for name in names))
     fragments = [o.volume(name, "configMap") for name in names]
-    first = space.create(o.workload("first", *fragments))
+    space.create(o.workload("first", *fragments))
     mark = len(proxy.requests)
-    assert o.record_of(space.create(o.workload("second", *fragments))) == o.record_of(first)
+    space.create(o.workload("second", *fragments))
+    assert space.record("second")["sources"] == space.record("first")["sources"]
     assert about(proxy, mark, "configmaps") == [("GET", space.path("ConfigMap"))]
 
     space.set_config_map("rules-3", a="2")

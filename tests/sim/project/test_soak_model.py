@@ -24,7 +24,7 @@ from restamp.features.stages.scheduler import Slots
 from restamp.features.sync_files import syncer
 from restamp.features.sync_files.syncer import FileSyncer
 from restamp.features.templates import renderer
-from restamp.kube.client import Client
+from restamp.kube.client import MERGE_PATCH, Client
 from restamp.kube.events import EventWriter
 from restamp.kube.resources import SOURCES
 from restamp.selection.rules import Selection
@@ -291,7 +291,8 @@ def _marking_sources():
         for resource in SOURCES.values():
             with suppress(ApiError):
                 mark = {"metadata": {"labels": {"seen": "true"}}}
-                await touch(client, resource.path("soak-0", "config-0"), request, patch=mark)
+                source = resource.path("soak-0", "config-0")
+                await client.request("PATCH", source, mark, content_type=MERGE_PATCH)
         return await touch(client, path, request, **options)
 
     return patch.object(Client, "touch", mark_and_touch)

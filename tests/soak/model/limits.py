@@ -15,5 +15,4 @@ class Limit(StrEnum):
     LEFT_ON_COPIES = "rolled on watching again, because its copies had other content"
     SAME_REVISION = "after a restore, a source was written at a revision that it had had before"
     LOST_EVENT = "a restore took back an Event, which comes again only when it is renewed"
-    FORGOTTEN = "a write that missed the webhook took away the notes of a staged or capped rollout"
     POLICY_NOT_READY = "a replace got 503 from an API server that had just started"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from tests.soak.model import windows
 from tests.soak.model.facts import DEADLINE
 from tests.soak.model.limits import Limit
-from tests.soak.model.stages import check_first_stage, forget
+from tests.soak.model.stages import check_first_stage
 
 
 class Step:
@@ -38,8 +38,6 @@ class Step:
             self._brought()
         elif self.is_ours and written.may_erase and not written.was_answered:
             self.model.allow(Limit.ERASED, bool(before.stamp or before.entries))
-            if not version.entries:
-                forget(self.model, version.name)
             if is_restamped or version.template != before.template:
                 self._replaces_pods()
         else:
@@ -113,8 +111,6 @@ class Step:
     def _brought(self):
         before, version = self.before, self.version
         self.model.allow(Limit.BROUGHT)
-        if version.record != before.record:
-            forget(self.model, version.name)
         if self.written.saved and version.record == self.written.saved.last.record:
             self._take_saved_beliefs()
         elif version.copies and version.copies != before.copies:

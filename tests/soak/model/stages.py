@@ -1,7 +1,6 @@
 """No bad value passes its first stage, or its cap. Both are one workload here."""
 
 from tests.soak.model.facts import BAD
-from tests.soak.model.limits import Limit
 
 _GUARDS = {"restamp.dev/stages": "first stage", "restamp.dev/max-concurrent": "cap"}
 
@@ -40,13 +39,6 @@ def give_up_places(past, name):
     for source, names in past.tried_by.items():
         if name in names and not (life and _can_prove(life, source)):
             names.discard(name)
-
-
-def forget(model, name):
-    """Only its own notes said how its rollout went."""
-    for names in model.past.tried_by.values():
-        model.allow(Limit.FORGOTTEN, name in names)
-        names.discard(name)
 
 
 def _can_prove(life, source):

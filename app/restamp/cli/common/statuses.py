@@ -13,7 +13,7 @@ from restamp.cli.common.templates import unobserved
 from restamp.errors import SuppressStatus
 from restamp.features.templates.graph import TemplateGraph
 from restamp.kube.discovery import Discovery
-from restamp.kube.resources import WORKLOAD_STATUSES, path_of
+from restamp.kube.resources import WORKLOAD_STATUSES, Resource
 from restamp.model.conditions import Condition, StatusReason
 from restamp.model.objects import Json
 from restamp.model.options import Mode, NamespaceOptions
@@ -132,14 +132,17 @@ async def _judged(
 
 
 async def _again(reader: ClusterReader, pending: Found) -> Found:
+    """By lists, since a role that may list workloads need not be allowed to get one."""
     if len(pending) >= WORTH_A_LIST:
-        kinds = [Target(kind) for kind in {key.kind for key in pending}]
-        return {w.id: (w, obj) for w, obj in await reader.find(kinds) if w.id in pending}
-    found = {key: await reader.client.get(path_of(key)) for key in pending}
+        found = await reader.find([Target(kind) for kind in {key.kind for key in pending}])
+        return {w.id: (w, obj) for w, obj in found if w.id in pending}
     return {
         key: (read_workload(key.kind, key.namespace, obj, reader.install), obj)
-        for key, obj in found.items()
-        if obj
+        for key in pending
+        for obj in await reader.client.list_all(
+            Resource.of(key.kind).path(key.namespace),
+            {"fieldSelector": f"metadata.name={key.name}"},
+        )
     }
 
 

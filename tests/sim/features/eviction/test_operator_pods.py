@@ -24,6 +24,18 @@ def test_an_eviction_whose_answer_is_lost_counts(sim):
     assert (pg.started, sim.events("pg", "ConfigChanged")) == (["1"] * 3, ["Secret/db changed"])
 
 
+def test_the_pods_of_one_controller_have_one_status(sim):
+    def words():
+        return [obj["status"]["status"] for obj in sim.all("WorkloadStatus")]
+
+    _, pg = begin(sim, True)
+    with sim.refuse(429, **EVICTIONS):
+        rotate(sim, "1", 5, pg)
+        assert words() == ["stamped-not-rolled"]
+    run(sim, 60, pg)
+    assert (pg.passwords, words()) == (["1"] * 3, ["current"])
+
+
 def test_a_pod_that_its_operator_takes_down_after_a_refusal_is_waited_for(sim):
     _, pg = begin(sim, True)
     pg.is_working = False
