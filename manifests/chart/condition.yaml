@@ -2,6 +2,7 @@
 condition: |-
   oldObject == null
   || request.options.?fieldManager.orValue('').startsWith('restamp')
+  || request.options.?fieldManager.orValue('') in ['helm', 'helm-controller'] && !request.dryRun
   || object.?spec.?template != oldObject.?spec.?template
   || object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences
   %s|| ['annotations', 'labels'].exists(field,

@@ -721,6 +721,7 @@ webhooks:
     expression: |-
       oldObject == null
       || request.options.?fieldManager.orValue('').startsWith('restamp')
+      || request.options.?fieldManager.orValue('') in ['helm', 'helm-controller'] && !request.dryRun
       || object.?spec.?template != oldObject.?spec.?template
       || object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences
       || request.resource.group == 'batch' && request.resource.resource == 'cronjobs'

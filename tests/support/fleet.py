@@ -66,7 +66,8 @@ def rolled(ns, prefix="web-"):
 class Kubelet:
     """The control plane has no node, so this marks pods ready while `is_healthy` says so."""
 
-    def __init__(self, ns):
+    def __init__(self, ns, starts=lambda _pod: True):
+        self._starts = starts
         self._ns, self._stop, self.is_healthy = ns.within(ns.name), threading.Event(), True
         self._thread = threading.Thread(target=self._run)
         self._round = threading.Lock()
@@ -89,6 +90,6 @@ class Kubelet:
         while not self._stop.wait(0.03):
             with self._round:
                 pending = self._ns.all("Pod", fieldSelector="status.phase=Pending")
-                for pod in pending if self.is_healthy else ():
+                for pod in filter(self._starts, pending) if self.is_healthy else ():
                     path = self._ns.path("Pod", f"{pod['metadata']['name']}/status")
                     self._ns.http.patch(path, json={"status": ready}, headers=merge)

@@ -66,12 +66,13 @@ class Observer:
             s.seen_from(s.namespace)
             for s in decode_copies(write.old_copies, write.workload.id.namespace)
         )
-        is_touch, asked = write.kind in (WriteKind.ROLL, WriteKind.RECORD), write.asked
+        is_helms, asked = write.kind is WriteKind.HELM, write.asked
+        is_touch = is_helms or write.kind in (WriteKind.ROLL, WriteKind.RECORD)
         return await self._compare(
             observation.with_state(recreated=copied),
             view,
             write.old_copies if is_touch else None,
-            may_roll=write.request is TouchRequest.ROLL,
+            may_roll=is_helms or write.request is TouchRequest.ROLL,
             refresh=asked if isinstance(asked, Refresh) and write.is_about_stored(asked) else None,
         )
 

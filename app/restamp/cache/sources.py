@@ -59,11 +59,13 @@ class Version(NamedTuple):
 
 
 def read_meta(obj: Json, install: InstallSettings) -> SourceMeta:
-    selected = selects(install.source_selector, strings(obj, "metadata", "labels"))
+    labels = strings(obj, "metadata", "labels")
+    selected = selects(install.source_selector, labels)
+    is_pending = labels.get("owner") == "helm" and labels.get("status", "").startswith("pending-")
     # A ConfigTemplate's output is always selected, since its author cannot label it.
     owners = entries(mapping(obj, "metadata"), "ownerReferences")
     selected = selected or any(owner.get("apiVersion") == API_VERSION for owner in owners)
-    return SourceMeta(version_of(obj), install.read_source(obj), selected)
+    return SourceMeta(version_of(obj), install.read_source(obj), selected, is_pending)
 
 
 class SourceCache:

@@ -25,6 +25,8 @@ class Reader(NamedTuple):
     workload: Workload | None
     # That workload waits for its stage or its order.
     awaits_turn: bool = False
+    # The source's staged rollout has stopped at a failure.
+    is_stopped: bool = False
     # The only keys that were asked about, if any.
     asked_keys: tuple[str, ...] = ()
     # A freeze holds that workload, so `restamp roll` would refuse.

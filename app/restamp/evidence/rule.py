@@ -221,7 +221,7 @@ def _without_history(use: Use, history: History, unseen: State) -> Answer:
 
 def _window(use: Use, history: History, now: float) -> tuple[float, float]:
     pod, container = use.pod, use.container
-    if pod.started is None:
+    if pod.started is None and container.started is None:
         return now, now
     if use.rereads_files and not use.reference.static:
         # It has what the kubelet last gave it. A refresh that fails leaves the earlier files.

@@ -34,7 +34,7 @@ RELOADER_NAMES = {
     "pause_deployment_annotation": "deployment.reloader.stakater.com/pause-period",
 }
 
-SYNC_ANNOTATIONS = (SYNC_WAVE, SYNC_HOOK)
+SYNC_ANNOTATIONS = (SYNC_WAVE, SYNC_HOOK, names.HELM_HOOK)
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class InstallSettings:
         return not self.namespaces or namespace in self.namespaces
 
     def settings_in(self, obj: Json) -> dict[str, str]:
-        """The annotations that restamp reads: its own, Reloader's, Wave's and Argo CD's order."""
+        """The annotations that restamp reads: its own, Reloader's, Wave's, and those of hooks."""
         given = annotations(obj).items()
         return {intern(k): v for k, v in given if self.is_setting(k) or k in SYNC_ANNOTATIONS}
 

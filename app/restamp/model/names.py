@@ -34,4 +34,9 @@ ROOT_CA = "kube-root-ca.crt"
 APP_LABEL = "app.kubernetes.io/name"
 
 RELOADER_STRATEGY = "reloader.stakater.com/rollout-strategy"
+HELM_HOOK, HELM_RELEASE = "helm.sh/hook", "meta.helm.sh/release-name"
+# Helm keeps each revision of a release in a Secret, whose name goes on with `NAME.vNUMBER`.
+HELM_RECORD_PREFIX = "sh.helm.release.v1."
+# The field managers of Helm's command, and of Flux's controller.
+HELM_MANAGERS = ("helm", "helm-controller")
 SYNC_WAVE, SYNC_HOOK = "argocd.argoproj.io/sync-wave", "argocd.argoproj.io/hook"

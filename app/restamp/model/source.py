@@ -49,6 +49,8 @@ class SourceMeta(NamedTuple):
     options: SourceOptions = SourceOptions()
     # False if `--resource-label-selector` leaves the source out.
     selected: bool = True
+    # It is Helm's record of an install, upgrade or rollback that is under way.
+    is_pending_release: bool = False
     # From the watch: the time by which this version had begun.
     since: float = 0
     # Set only if the watch saw this version created: since when the name had been free.

@@ -7,6 +7,7 @@ from sys import intern
 from typing import NamedTuple
 
 from restamp.model import names
+from restamp.model.checksums import checksums_in
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import LAGGING, OutdatedPods, Phase, Progress, WorkloadKind, WorkloadRef
 from restamp.model.limits import LimitError
@@ -71,6 +72,9 @@ class Workload:
     # The names of the template's containers. Any other in a pod was injected.
     containers: tuple[str, ...] = ()
     peer_marks: tuple[str, str] | None = None
+    # The first annotation by which its chart rolls it, and the name of its Helm release.
+    checksum: str = ""
+    helm_release: str = ""
     # Its own annotations, if `options` has those of others by `workloadRef` too.
     own_options: WorkloadOptions | None = None
 
@@ -127,6 +131,8 @@ def read_workload(
         controller=controller_of(obj),
         containers=container_names(template),
         peer_marks=peer_marks(template),
+        checksum=intern(min(checksums_in(template), default="")),
+        helm_release=intern(own.get(names.HELM_RELEASE, "")),
     )
 
 

@@ -7,6 +7,7 @@ from restamp.model import limits, names
 from restamp.model.conditions import Condition, Reason
 from restamp.model.installation import InstallSettings
 from restamp.model.limits import LimitError
+from restamp.model.names import HELM_RECORD_PREFIX
 from restamp.model.options import SourceOptions
 from restamp.model.patterns import Pattern
 from restamp.model.references import Reference, by_source, keys_read
@@ -17,8 +18,6 @@ from restamp.selection.rules import Exclusion, Rule, Selection
 
 # Deleted matches of a pattern stay in the record until the next rollout; this bounds them.
 _MAX_GONE = 100
-# Helm's release Secrets change on every upgrade, and nobody who writes `*` means them.
-_HELM_RELEASE = "sh.helm.release.v1."
 
 # The sources of one kind in one namespace.
 SourceBucket = tuple[str, str]
@@ -168,7 +167,8 @@ class Candidates:
         known = {
             name
             for name, meta in self._buckets.get(bucket, {}).items()
-            if not name.startswith(_HELM_RELEASE)
+            # Helm's release Secrets change on every upgrade, and nobody who writes `*` means them.
+            if not name.startswith(HELM_RECORD_PREFIX)
             and names.COPY_OF not in meta.options.given
             and self._may_watch(SourceId(*bucket, name), meta)
         }

@@ -5,6 +5,7 @@ from restamp.features.csi import selection as csi
 from restamp.features.eviction import rules as eviction
 from restamp.features.jobs import rules as jobs
 from restamp.features.snapshots import rollback
+from restamp.features.stages import warnings as stages
 from restamp.features.sync_files import rules as sync_files
 from restamp.model import limits
 from restamp.model.installation import InstallSettings
@@ -60,6 +61,7 @@ def about_sources(observation: Observation, install: InstallSettings) -> list[st
         *eviction.without_permission(workload, selection, install),
         *warnings.about_key_lists(usages, sources, here),
         *warnings.about_sources(observation.choices, observation.metas, here, install),
+        *stages.past_the_stages(workload, sources),
         *sync_files.without_permission(workload, selection, usages, install),
         *sync_files.without_effect(workload, selection, usages, install),
     ]

@@ -48,7 +48,8 @@ from restamp.model.times import parse_duration
 from restamp.server import definitions, features, preflight
 from restamp.server.settings import Settings, published
 from restamp.stamp.observation import Observation
-from restamp.watcher.holds import would_hold
+from restamp.watcher.helm_hooks import HelmHooks
+from restamp.watcher.holds import could_delay, holds_on, would_hold
 from restamp.watcher.publisher import Publisher
 from restamp.watcher.settings import WatcherSettings
 from restamp.watcher.watcher import Watcher
@@ -90,6 +91,9 @@ class Replica:
         pacing = watcher_settings(settings)
         renders = settings.config_templates == "on"
         self._renderer = Renderer(cluster, events, self._is_leader, renders)
+        self._scheduler = SchedulerLoop(
+            client.clock, settings.max_concurrent_rollouts, self._publisher.sources.rejections
+        )
         self._watcher = self._new_watcher(observer, pacing, classes)
         self._syncer = FileSyncer(observer, events, self._is_leader, pacing)
         election.listeners.append(self._syncer.leadership_changed)
@@ -108,8 +112,13 @@ class Replica:
         metrics.leader.set_function(self._is_leader)
         metrics.certificate_expiry.set_function(lambda: self.tls.expires)
         metrics.certificate_lifetime.set_function(lambda: self.tls.lifetime)
+        last_good = self._publisher.workloads.stored_state
         admission = Admission(
-            observer, SnapshotAdmitter(self._copies), self._would_hold, self._health
+            observer,
+            SnapshotAdmitter(self._copies, last_good),
+            self._would_hold,
+            self._could_delay,
+            self._health,
         )
         self.webhook = create_app(admission, client.clock, metrics)
         self.stopping = asyncio.Event()
@@ -121,8 +130,7 @@ class Replica:
         self, observer: Observer, settings: WatcherSettings, classes: ProviderClasses
     ) -> Watcher:
         """The watcher, with the features that join it."""
-        cluster, events = self._cluster, self._events
-        scheduler = SchedulerLoop(cluster.clock, self._settings.max_concurrent_rollouts)
+        cluster, events, scheduler = self._cluster, self._events, self._scheduler
         watcher = Watcher(observer, self._election, events, scheduler, self._publisher, settings)
         reporter, evictor = watcher.reporter, Evictor(cluster, events, watcher.may_act)
         reconciler, bakes, jobs = (
@@ -133,7 +141,12 @@ class Replica:
         evictions = OutdatedPodEvictor(evictor, watcher.queue.__contains__, bakes.evictions_ended)
         # The revision to go back to follows from the verification before a rollout.
         reconciler.state_rules += [track_revisions, verify, owe_job, count_spared]
-        reconciler.extensions += [CopyCheck(self._copies), classes, self._renderer]
+        reconciler.extensions += [
+            CopyCheck(self._copies),
+            classes,
+            self._renderer,
+            HelmHooks(cluster.sources, cluster.clock),
+        ]
         # Rollback and eviction go by how `bakes` has judged the verification.
         reconciler.step_rules += [bakes.plan, plan_rollback, evictions.plan, jobs.plan]
         reconciler.step_rules += [partial(report_spared, reporter, cluster.metrics)]
@@ -146,6 +159,7 @@ class Replica:
         watcher.others += [OperatorPodReconciler(observer, evictor, watcher, scheduler, settings)]
         classes.wake(watcher)
         sources = self._publisher.sources
+        sources.rejections.listeners.append(watcher.source_changed)
         scheduler.listeners.append(lambda: sources.show_stages(scheduler.open_stages()))
         stops = StopReporter(cluster, scheduler, events, watcher.may_act)
         self._election.listeners.append(stops.report)
@@ -179,7 +193,8 @@ class Replica:
             self.spawn("announcer", self._announcer.run)
         if self._copies.kinds:
             grace = parse_duration(self._settings.snapshot_grace)
-            self.spawn("collector", Collector(self._copies, grace, self._is_leader).run)
+            kept = self._publisher.workloads.known_state
+            self.spawn("collector", Collector(self._copies, grace, self._is_leader, kept).run)
         self.spawn("renderer", self._renderer.run)
         self.spawn("watcher", self._watcher.run)
         self.spawn("statuses", partial(self._publisher.run, self._watcher.queue))
@@ -237,6 +252,17 @@ class Replica:
     def _would_hold(self, observation: Observation) -> list[Condition]:
         held = replace(observation, holds=features.HOLD_RULES, hold_all=self._settings.hold)
         return would_hold(held, self._client.clock.now())
+
+    def _could_delay(self, observation: Observation) -> bool:
+        """By settings alone, since admission must not wait for the scheduler's answer."""
+        held = replace(observation, holds=features.HOLD_RULES, hold_all=self._settings.hold)
+        return bool(
+            could_delay(observation)
+            or holds_on(held, self._client.clock.now())
+            or self._scheduler.is_limited(observation.changed)
+            # An output is rendered a moment later, and would roll the workload again.
+            or self._renderer.feeds(observation.watched)
+        )
 
     def _is_leader(self) -> bool:
         return self._election.is_leader

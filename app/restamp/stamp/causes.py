@@ -23,6 +23,7 @@ class ConfigRollout:
     cause: str
     # By source, where the changed keys are known.
     keys: Mapping[str, ChangedKeys] = field(default_factory=dict)
+    forced_by: str = ""
 
     @property
     def occurrence(self) -> str:
@@ -43,7 +44,9 @@ class ConfigRollout:
         return self.detailed(f"{self.cause} changed")
 
     def detailed(self, words: str) -> str:
-        return f"{words} ({self.details})" if self.keys else words
+        words = f"{words} ({self.details})" if self.keys else words
+        by = bare_or_quoted(self.forced_by)
+        return f"{words}, forced past a freeze by {by}" if self.forced_by else words
 
 
 def rolled_for(cause: str) -> str:
@@ -58,7 +61,9 @@ def rolled_back(by: str) -> str:
 def described(rollout: Rollout, known: Iterable[ConfigRollout]) -> ConfigRollout:
     """A record's rollout, with what the watcher has found out about it."""
     same = (each for each in known if (each.number, each.time) == (rollout.number, rollout.time))
-    return next(same, ConfigRollout(rollout.number, rollout.time, rollout.cause))
+    return next(
+        same, ConfigRollout(rollout.number, rollout.time, rollout.cause, {}, rollout.forced)
+    )
 
 
 def _describe(changed: ChangedKeys) -> str:

@@ -17,6 +17,7 @@ from restamp.stamp.record import ABSENT, AWAITED, BY_FAILURE, BY_UNDO, Record, R
 from restamp.stamp.request import Delivered, RollBack, TouchRequest, WarningCode, staged_hash
 from restamp.stamp.write import Write, WriteKind
 
+_LONGEST_USER = 128
 UNDO_WARNING = (
     "rollout undo does not bring config back: pods keep using the current Secrets and ConfigMaps. "
     "Revert those instead, and the pods will roll"
@@ -41,7 +42,7 @@ class AdmissionInputs(NamedTuple):
     # With `workloadRef` resolved.
     progress: Progress
     now: float
-    # Only for a create: a hold would delay a config change.
+    # Only for a create or Helm's write: something would delay a config change.
     is_held: bool = False
     # The list of copies, should the write replace the pods.
     copies: str | None = None
@@ -129,12 +130,15 @@ def replaces_pods(write: Write, record: Record, inputs: AdmissionInputs) -> bool
         # Unless it lists copies: a manifest that was saved long ago would bring back a revoked
         # Secret.
         return bool(write.old_copies) or not (inputs.is_held or inputs.selection.restarts)
-    return write.kind.has_new_template or _rolls(write, inputs.diff)
+    return write.kind.has_new_template or _rolls(write, inputs)
 
 
-def _rolls(write: Write, diff: Comparison) -> bool:
+def _rolls(write: Write, inputs: AdmissionInputs) -> bool:
     # Go by the field manager, since another webhook may have changed the template in this touch.
-    return write.request is TouchRequest.ROLL and diff.can_roll
+    is_asked = write.request is TouchRequest.ROLL
+    # Helm then waits for the rollout, and fails with it.
+    is_taken_along = write.kind is WriteKind.HELM and not inputs.is_held
+    return (is_asked or is_taken_along) and inputs.diff.can_roll
 
 
 def _released(write: Write, stored: Outcome) -> Outcome:
@@ -193,7 +197,7 @@ def _delivered(write: Write, stored: Outcome, before: Record, inputs: AdmissionI
             record = replace(record, versions={})  # old pods and new ones carry the same stamp
     elif diff.has_change or is_owed or _gets_first_stamp(write, before, record, inputs.progress):
         digests = {source: entry.digest for source, entry in record.entries.items()}
-        cause = rolled_for(diff.cause()) if _rolls(write, diff) else stored.cause
+        cause = rolled_for(diff.cause()) if _rolls(write, inputs) else stored.cause
         outcome = outcome._replace(stamp=diff.key.stamp(stored.stamp, digests), cause=cause)
         record = replace(record, versions={s: _version(s, diff) for s in record.entries})
     return outcome._replace(record=record)
@@ -256,17 +260,20 @@ def _gets_first_stamp(write: Write, before: Record, record: Record, progress: Pr
 def _last_rollout(write: Write, record: Record, inputs: AdmissionInputs) -> Rollout | None:
     """The record's last config rollout after a write that replaces the pods.
 
-    A template change is its author's rollout and is not counted, unless it leaves old pods that
-    still lack a config change.
+    A template change is its author's rollout and is not counted, unless it only moves a checksum
+    of the config, or leaves old pods that still lack a config change.
     """
     diff, last = inputs.diff, record.rollout
     leaves_pods = write.kind is WriteKind.TEMPLATE and write.workload.keeps_old_pods
     if inputs.selection.observes:
         return last and replace(last, superseded=True)
-    if _rolls(write, diff) or (leaves_pods and diff.changed):
+    if _rolls(write, inputs) or (diff.changed and (leaves_pods or write.changes_only_checksums)):
         number, is_staged = last.number + 1 if last else 1, bool(staged_hash(write.asked))
-        return Rollout(number, int(inputs.now), diff.cause(), staged=is_staged)
-    if leaves_pods and write.workload.progress.phase is not Phase.DONE:
+        is_forced = write.is_forced and inputs.selection.is_frozen(inputs.now)
+        forced_by = write.user[:_LONGEST_USER] if is_forced else ""
+        return Rollout(number, int(inputs.now), diff.cause(), False, is_staged, forced_by)
+    is_unfinished = leaves_pods and write.workload.progress.phase is not Phase.DONE
+    if is_unfinished or write.changes_only_checksums:
         return last
     return last and replace(last, superseded=True)
 

@@ -15,6 +15,7 @@ from restamp.selection.rules import Selection
 from restamp.selection.sources import SourceChoice
 from restamp.stamp.compare import Comparison, WatchedSource
 from restamp.stamp.record import Record
+from restamp.stamp.rejections import Rejection
 from restamp.stamp.state import NO_STATE, Replacement, WorkloadState
 
 # The watcher's own actions. A feature names its own. Each has a back-off of its own, and is a
@@ -140,6 +141,8 @@ class Observation:
 
     # What the scheduler adds.
     waits_for_turn: Condition | None = None
+    # The known failures on the live values of its changed sources.
+    rejections: Mapping[SourceId, Sequence[Rejection]] = field(default_factory=dict)
     # Another workload that took the same change has failed.
     is_aborted: bool = False
     # Seconds until an unfinished rollout counts as failed.

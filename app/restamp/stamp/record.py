@@ -51,6 +51,8 @@ class Rollout:
     superseded: bool = False
     # The watcher started it as part of a stage.
     staged: bool = False
+    # The user who forced it past a freeze.
+    forced: str = ""
 
     def was_for(self, source: SourceId, namespace: str) -> bool:
         """A cause that was cut short, or that hides a name, may mean any source."""

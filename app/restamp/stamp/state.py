@@ -125,6 +125,8 @@ class WorkloadState:
     verification: Verification | None = None
     # With snapshots: the stamp of the last healthy revision, while only config has changed since.
     last_good_revision: str | None = None
+    # Its list of copies, since a controller may keep no revision, or one with another checksum.
+    last_good_copies: str | None = None
     # The `sources_hash` of each of the last few rollouts that were rolled back.
     rejected: tuple[str, ...] = ()
     # The stamp for which a CronJob still owes a Job.

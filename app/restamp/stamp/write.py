@@ -5,6 +5,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from restamp.model import names
+from restamp.model.checksums import checksums_in
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import WorkloadKind
 from restamp.model.objects import Json, annotations, count_values, mapping, without_annotations
@@ -32,6 +33,8 @@ class WriteKind(StrEnum):
     TEMPLATE = "template"
     ROLL = "roll"
     RECORD = "record"
+    # Helm applies an unchanged workload. That rolls it or records it, as a touch would.
+    HELM = "helm"
     OTHER = "other"
 
     @property
@@ -50,6 +53,7 @@ class Write:
         key: Key,
         manager: str = "",
         user: str = "",
+        is_dry_run: bool = False,
     ) -> None:
         self.old, self.new, self.key, self.user = old, new, key, user
         self.asked = parse_request(manager)
@@ -73,6 +77,8 @@ class Write:
             self.kind = WriteKind.ROLL
         elif self.request is TouchRequest.RECORD:
             self.kind = WriteKind.RECORD
+        elif manager in names.HELM_MANAGERS and not is_dry_run:  # a diff must show no drift
+            self.kind = WriteKind.HELM
         else:
             self.kind = WriteKind.OTHER
             # Record a new key list at once: a key that it leaves out may change before the watcher
@@ -86,6 +92,15 @@ class Write:
         encoded = unsealed(self.old_record, self.key)
         record = load_record(self.workload.id.namespace, encoded, self.old_notes, self.old_stamp)
         return record or (Record() if self.kind is WriteKind.CREATE else None)
+
+    @cached_property
+    def changes_only_checksums(self) -> bool:
+        """Whether a chart is rolling the workload for its config, and changes nothing else."""
+        if self.kind is not WriteKind.TEMPLATE or not self.workload.checksum:
+            return False
+        kind = self.workload.id.kind
+        both = [mapping(obj, *kind.template_path) for obj in (self.old, self.new)]
+        return same_template(kind, *(without_annotations(t, checksums_in(t)) for t in both))
 
     def is_about_stored(self, request: Refresh | RollBack) -> bool:
         """False if the pods have been rolled since the sender looked at them."""

@@ -14,6 +14,7 @@ from restamp.selection.sources import SourceChoice
 from restamp.stamp.compare import State
 from restamp.stamp.observation import Observation
 from restamp.stamp.record import AWAITED
+from restamp.stamp.rejections import Rejection
 
 
 @dataclass
@@ -45,10 +46,17 @@ class SourceReport:
     settings: dict[str, str] = field(default_factory=dict)
     # The workload's verification is about this source's live value.
     is_verifying: bool = False
+    # The known failures on that value, if the workload lacks it.
+    rejections: tuple[Rejection, ...] = ()
 
     @property
     def options(self) -> SourceOptions:
         return SourceOptions.parse(self.settings)
+
+    @property
+    def failures(self) -> list[Rejection]:
+        """Those that speak against the value."""
+        return [each for each in self.rejections if not each.was_unhealthy]
 
     @property
     def id(self) -> SourceId:
@@ -104,6 +112,10 @@ def explain(observation: Observation, notices: list[str], holds: list[Condition]
         if diff and report.watched:
             report.state, recorded = diff.sources[source][:2]
             report.is_rejected = source in diff.rejected
+            report.rejections = tuple(
+                _seen_from(each, observation.workload.id.namespace, source)
+                for each in observation.rejections.get(source, ())
+            )
             report.settings = diff.options_of(source).pacing
             is_absent = report.state is State.MISSING and diff.watched[source].source is None
             report.awaited = is_absent and recorded is not None and recorded.digest == AWAITED
@@ -144,6 +156,11 @@ def report_sources(
             report.settings = meta.options.pacing if (meta := metas.get(source)) else {}
         reports.append(report)
     return reports
+
+
+def _seen_from(rejection: Rejection, namespace: str, source: SourceId) -> Rejection:
+    """The keys that another consumer reads are not for another namespace to know."""
+    return replace(rejection, keys=None, digest="") if source.namespace != namespace else rejection
 
 
 def _describe(reference: Reference) -> str:

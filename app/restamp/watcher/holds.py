@@ -123,3 +123,11 @@ def would_hold(observation: Observation, now: float) -> list[Condition]:
         unchanged = replace(observation, changed={}, is_rejected=False, rejected=(), diff=None)
         observation = replace(unchanged, waits_for_turn=None)
     return holds_on(observation, now)
+
+
+def could_delay(observation: Observation) -> bool:
+    """Whether it, or a changed source, has a setting by which a change may have to wait."""
+    selection, options = observation.selection, observation.selection.options
+    own = (options.settle, options.min_interval, options.window, options.order)
+    of_sources = (o.stages or o.max_concurrent for o in observation.changed.values())
+    return bool(any(own) or any(of_sources) or selection.pause_period)

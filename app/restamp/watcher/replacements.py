@@ -107,7 +107,7 @@ def with_cause(
         here = observation.workload.id.namespace
         cause = listing(source.seen_from(here) for source in found.changed) or last.cause
         keys = changed_keys(found.changed, found.earlier, record, here, history)
-        known = (*known, ConfigRollout(last.number, last.time, cause, keys))[-_KEPT:]
+        known = (*known, ConfigRollout(last.number, last.time, cause, keys, last.forced))[-_KEPT:]
         observation = observation.with_state(rollouts=known)
     if (cause := described(last, known).cause) == last.cause:
         return observation

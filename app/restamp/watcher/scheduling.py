@@ -1,6 +1,6 @@
 """What the watcher tells the scheduler of each workload, and what it asks."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from enum import IntEnum, StrEnum
 from typing import NamedTuple, Protocol
 
@@ -9,7 +9,9 @@ from restamp.model.kind import USUAL_DEADLINE
 from restamp.model.options import SourceOptions, WorkloadOptions
 from restamp.model.source import SourceId, WatchedKeys
 from restamp.model.workload import WorkloadId
+from restamp.stamp.compare import Comparison
 from restamp.stamp.observation import Observation
+from restamp.stamp.rejections import Rejection
 from restamp.stamp.request import AnyTouchRequest
 from restamp.stamp.state import Verification
 
@@ -69,6 +71,10 @@ class Consumer(NamedTuple):
     stale_since: float = 0
     by_stage: bool = False
     has_crashed: bool = False
+    # The known failures on the live values of the sources that it lacks.
+    rejections: Mapping[SourceId, Sequence[Rejection]] = {}
+    # It only stands for such a failure.
+    is_gone: bool = False
 
     @property
     def can_verify(self) -> bool:
@@ -109,6 +115,7 @@ class Consumer(NamedTuple):
         verifying = {**self.verifying, **self.changed} if self.is_unproven else self.changed
         return self._replace(
             changed={},
+            rejections={},
             verifying=verifying,
             result=Result.OPEN,
             began=NEVER,
@@ -149,6 +156,9 @@ class Scheduler(Protocol):
 
     def report(self, key: WorkloadId, consumer: Consumer | None) -> None:
         """None is a workload that is gone."""
+
+    def with_rejections(self, consumer: Consumer, diffs: Iterable[Comparison]) -> Consumer:
+        """Remembers its failure, and adds those of others. `diffs` are what it has read."""
 
     def report_unread(self, observation: Observation, sources: Collection[SourceId]) -> None:
         """Reports a workload whose sources could not be read. It may watch these."""

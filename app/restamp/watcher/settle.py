@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from restamp.model.names import SYNC_HOOK, SYNC_WAVE
+from restamp.model.names import HELM_HOOK, SYNC_HOOK, SYNC_WAVE
 
 # A workload waits at most so many settle times for a source that never goes quiet.
 PATIENCE = 15
@@ -47,4 +47,10 @@ def _order(given: Mapping[str, str]) -> tuple[bool, int]:
     """What sorts lower is applied earlier. With no annotation, an object is in wave 0."""
     wave = given.get(SYNC_WAVE, "")
     is_number = re.fullmatch(r"[+-]?[0-9]{1,18}", wave)
-    return "PreSync" not in given.get(SYNC_HOOK, ""), int(wave) if is_number else 0
+    is_early = "PreSync" in given.get(SYNC_HOOK, "") or is_early_helm_hook(given)
+    return not is_early, int(wave) if is_number else 0
+
+
+def is_early_helm_hook(given: Mapping[str, str]) -> bool:
+    """Whether Helm writes it before the rest of its release, as for `pre-upgrade`."""
+    return "pre-" in given.get(HELM_HOOK, "")

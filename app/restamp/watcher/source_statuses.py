@@ -4,9 +4,11 @@ import asyncio
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json, to_json
 
 from restamp.cache.cluster import Cluster
@@ -21,6 +23,7 @@ from restamp.model.source import SourceId
 from restamp.model.status_names import source_status_name
 from restamp.model.times import timestamp
 from restamp.stamp.digest import Key
+from restamp.stamp.rejections import Rejection, Rejections
 from restamp.stamp.stored import is_sealed, unsealed
 from restamp.watcher.statuses import UNCHANGED, Desired, ObjectName, StatusWriter
 
@@ -30,6 +33,7 @@ _HISTORY_EVERY, _COUNTS_EVERY, _PROGRESS_EVERY = 0.5, 5.0, 30.0
 # Counting costs in proportion to the pods, so a source of many is counted less often.
 _SECONDS_A_POD = 0.005
 _KEPT_UNUSED = 3600.0
+_REJECTIONS = TypeAdapter(tuple[Rejection, ...])
 
 
 class _Delayed(NamedTuple):
@@ -50,6 +54,7 @@ class _Written(NamedTuple):
     history: History | None = None
     reason: str = ""
     stage: str | None = None
+    rejections: tuple[Rejection, ...] = ()
 
 
 class SourceStatuses:
@@ -75,6 +80,8 @@ class SourceStatuses:
         self._waiting: dict[SourceId, _Delayed] = {}
         self._unused_since: dict[SourceId, float] = {}
         self._stages: dict[SourceId, str] = {}
+        self.rejections = Rejections()
+        self.rejections.listeners.append(self.changed)
 
     def changed(self, source: SourceId) -> None:
         """Its history or its pods have changed."""
@@ -83,9 +90,9 @@ class SourceStatuses:
             return
         if not self._cluster.namespaces.get(source.namespace).is_called:
             return
-        last, _, written, *_ = self._written.get(source, _Written())
+        last, _, written, *_, rejections = self._written.get(source, _Written())
         pause, now = _HISTORY_EVERY, asyncio.get_running_loop().time()
-        if is_count := written == history:
+        if is_count := written == history and rejections == self.rejections.of(source):
             pause = max(_COUNTS_EVERY, self._histories.pod_count(source) * _SECONDS_A_POD)
         self._write_in(source, last + pause - now, None if is_count else now)
 
@@ -108,6 +115,7 @@ class SourceStatuses:
         for source, since in self._unused_since.items():
             if now - since >= _KEPT_UNUSED:
                 self._histories.forget(source)
+                self.rejections.set(source, ())
                 self._stored.pop(source, None)
                 self._written.pop(source, None)
         self.write_all()
@@ -153,6 +161,9 @@ class SourceStatuses:
             self._written.pop(known, None)
         if obj is None or _name(source) != name:
             return
+        if not self._is_leader():
+            with suppress(ValidationError):
+                self.rejections.set(source, _REJECTIONS.validate_python(status.get("rejected", ())))
         if self._histories.get(source) is None:
             fields = ("source", "resourceVersion", "history")
             self._stored[source] = to_json({field: status.get(field) for field in fields})
@@ -171,7 +182,8 @@ class SourceStatuses:
             return None
         desired, now = self._status(history), asyncio.get_running_loop().time()
         last = self._written.get(source, _Written())
-        written = _Written(now, now, history, desired.condition[2], self._stages.get(source))
+        stage, rejections = self._stages.get(source), self.rejections.of(source)
+        written = _Written(now, now, history, desired.condition[2], stage, rejections)
         is_retry = name in self.writer.controller.failures
         if (
             last[2:] == written[2:]
@@ -191,6 +203,8 @@ class SourceStatuses:
             status["changed"] = timestamp(change.time)
         if stage := self._stages.get(source):
             status["stage"] = stage
+        if rejections := self.rejections.of(source):
+            status["rejected"] = _REJECTIONS.dump_python(rejections, mode="json")
         if not self._cluster.pods.is_known(source.namespace):
             return Desired(status, ("Delivered", None, "PodsUnknown", "its pods are not known"))
         counts = self._count(history)

@@ -69,8 +69,7 @@ class WorkloadStatuses:
 
     def knows(self, workload: Workload) -> bool:
         """Whether any replica has seen it before."""
-        known = self._known.get(_name(workload.id))
-        return known is not None and known.uid == workload.uid and known.state.seen is not None
+        return self.known_state(workload).seen is not None
 
     def state_of(self, workload: Workload) -> WorkloadState:
         known = self._of(workload)
@@ -78,6 +77,18 @@ class WorkloadStatuses:
         if not known.is_led and (legacy := read_legacy(workload.id.namespace, *stored)):
             known.state = legacy.state
         return known.state
+
+    def known_state(self, workload: Workload) -> WorkloadState:
+        known = self._known.get(_name(workload.id))
+        return known.state if known and known.uid == workload.uid else NO_STATE
+
+    async def stored_state(self, workload: Workload) -> WorkloadState:
+        """For the webhook, which may answer in another replica than the leader."""
+        if self._is_leader() or not self.writer.is_enabled:
+            return self.known_state(workload)
+        obj = await self._cluster.client.get(WORKLOAD_STATUSES.path(*_name(workload.id)))
+        stored = decode_status(mapping(obj, "status"))
+        return stored.state if stored and stored.workload.uid == workload.uid else NO_STATE
 
     def keep(self, workload: Workload, state: WorkloadState) -> None:
         """A follower stays with what a leader has stored, to go on from there if it takes over."""

@@ -107,10 +107,13 @@ class Admission:
         observer: Observer,
         snapshots: Snapshots,
         would_hold: Callable[[Observation], object],
+        could_delay: Callable[[Observation], object],
         health: Callable[[], Awaitable[ServerHealth]],
     ) -> None:
         self._observer, self._snapshots = observer, snapshots
-        self._would_hold, self._health = would_hold, health
+        self._health = health
+        # What keeps a change pending in a write that could take it along.
+        self._holds = {WriteKind.CREATE: would_hold, WriteKind.HELM: could_delay}
         self._cluster, self.key = observer.cluster, observer.key
         kinds = (*observer.cluster.kinds, JOB, POD)
         self._kinds = {(kind.group, kind.version, kind.resource): kind for kind in kinds}
@@ -202,6 +205,7 @@ class Admission:
             self.key(),
             text(mapping(request.options), "fieldManager"),
             text(mapping(request.user_info), "username"),
+            bool(request.dry_run),
         )
 
     def _kind(self, request: AdmissionRequest) -> WorkloadKind | None:
@@ -224,13 +228,13 @@ class Admission:
             return Unmanaged(observation.unmanaged.message)
         assert observation.diff
         warnings += [] if write.is_ours else self._observer.warnings(_only_named(observation))
-        is_restored = write.kind is WriteKind.CREATE and bool(observation.changed)
+        hold = self._holds.get(write.kind) if observation.changed else None
         inputs = AdmissionInputs(
             observation.selection,
             observation.diff,
             observation.workload.progress,
             cluster.clock.now(),
-            is_held=is_restored and bool(self._would_hold(observation)),
+            is_held=bool(hold and hold(observation)),
         )
         return await self._snapshots.complete(write, observation.record, inputs, dry_run, warnings)
 

@@ -20,6 +20,7 @@ _OUR_KEYS = r"^restamp[./]|reloader[.]stakater[.]com/|^wave[.]pusher[.]com/"
 CONDITION = f"""\
 oldObject == null
 || request.options.?fieldManager.orValue('').startsWith('restamp')
+|| request.options.?fieldManager.orValue('') in {list(names.HELM_MANAGERS)} && !request.dryRun
 || object.?spec.?template != oldObject.?spec.?template
 || object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences
 {{fields}}|| ['annotations', 'labels'].exists(field,

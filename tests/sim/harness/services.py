@@ -43,8 +43,7 @@ class Services:
         pod = self._pods[name]
         pod["restarts"] += 1
         last = {"terminated": {"reason": reason, "exitCode": exit_code}}
-        container = {"name": "app", "restartCount": pod["restarts"], "lastState": last}
-        self._set_ready(name, containerStatuses=[container])
+        self._set_ready(name, restartCount=pod["restarts"], lastState=last)
 
     def _step(self, name, obj):
         sim, pod, template = self._sim, self._pods.get(name), o.template_of(obj)
@@ -77,7 +76,10 @@ class Services:
         report_rolling(sim, name)
         self._seen[name] = None
 
-    def _set_ready(self, name, **status):
-        ready = {"type": "Ready", "status": "True"}
-        ready["lastTransitionTime"] = timestamp(self._sim.clock.now())
-        self._sim.set_status(self._pods[name]["name"], "Pod", conditions=[ready], **status)
+    def _set_ready(self, name, **restarted):
+        now = timestamp(self._sim.clock.now())
+        ready = {"type": "Ready", "status": "True", "lastTransitionTime": now}
+        container = {"name": "app", "state": {"running": {"startedAt": now}}} | restarted
+        status = {"conditions": [ready], "containerStatuses": [container]}
+        status |= {} if restarted else {"startTime": now}
+        self._sim.set_status(self._pods[name]["name"], "Pod", **status)

@@ -4,6 +4,7 @@ import pytest
 
 from restamp.cli.common.consumers import find_readers
 from restamp.cli.common.pod_views import advice_on
+from restamp.cli.common.revisions import rolled_within
 from restamp.model.times import timestamp
 from tests.sim.harness.services import Services
 from tests.sim.readers import DB, run_pod
@@ -112,3 +113,17 @@ def test_a_held_source_keeps_its_change_from_the_pods(sim):
     sim.annotate("db", o.ours(hold="false"), "Secret")
     sim.pass_time("1s")
     assert sim.rollouts("web") == 2
+
+
+def test_the_event_and_the_history_name_who_forced_it(sim):
+    sim.start()
+    deploy(sim, "web")
+    rotate(sim, 1, then=0)
+    sim.cli.roll("deploy/web", force=True)
+    sim.annotate("shop", o.ours(freeze="true"), "Namespace")
+    rotate(sim, 2)
+    sim.cli.roll("deploy/web", force=True)
+    sim.pass_time("1s")
+    history = sim.cli.query(lambda reader, targets: rolled_within(reader, targets, 600))
+    for messages in (sim.events("web", "ConfigChanged"), [found.message for found in history]):
+        assert [m.endswith(", forced past a freeze by cli") for m in messages] == [False, True]

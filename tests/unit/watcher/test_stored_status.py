@@ -19,7 +19,9 @@ from tests.unit.stamp.goldens import STATUS
 DB = secret_id("db")
 STATE = WorkloadState(
     Seen("{}", "0a", "{}", NOW + 2.5, Phase.DONE, True, True, ("Secret/tls",), ("1a", "1b")),
-    rollouts=(ConfigRollout(3, NOW, "Secret/db", {"Secret/db": ChangedKeys((("a", "helm"),), 2)}),),
+    rollouts=(
+        ConfigRollout(3, NOW, "Secret/db", {"Secret/db": ChangedKeys((("a", "helm"),), 2)}, "jane"),
+    ),
     rollbacks=(NOW - 1000,),
     flaps=Flaps(NOW, (NOW - 10,), 2),
     from_stable=True,
@@ -29,6 +31,7 @@ STATE = WorkloadState(
         NOW + 2.5, {"Secret/db": "0a1b"}, 300.0, True, True, True, True, "Error"
     ),
     last_good_revision="09",
+    last_good_copies="0e",
     rejected=("0b",),
     owed_job="0a",
     spared=2,

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from restamp.cli.common.report import Surroundings
 from restamp.features.csi.selection import not_honoured
-from restamp.model import names
+from restamp.model.checksums import checksums_in
 from restamp.model.installation import InstallSettings
 from restamp.model.limits import LimitError
-from restamp.model.objects import Json, annotations, entries, mapping
+from restamp.model.objects import Json, entries, mapping
 from restamp.model.options import Mode, NamespaceOptions
 from restamp.model.references import sites
 from restamp.model.source import SourceId
@@ -24,7 +24,6 @@ from restamp.stamp.stored import record_or_empty
 
 # Kustomize's alphabet, kapp's versions, and hexadecimal that is neither a date nor a word.
 _HASHED = re.compile(r"-([2456789bcdfghkmt]{10}|ver-\d+|(?=.*\d)(?=.*[a-f])[0-9a-f]{8,64})$")
-_CONFIG, _HASH = re.compile("config|secret"), re.compile("hash|digest|sha(?![a-z])")
 _RELOAD_ALL = ("--auto-reload-all", "--auto-reload-all=true")
 
 
@@ -59,7 +58,7 @@ def read_marks(workload: Workload, obj: Json) -> WorkloadMarks:
         workload.options.given.get(wave.UPDATE) == "true" and workload.id.kind.group == "apps"
     )
     return WorkloadMarks(
-        any(value and _is_checksum(key) for key, value in annotations(template).items()),
+        bool(checksums_in(template)),
         workload.id.kind.keeps_old_pods(mapping(obj, "spec")),
         frozenset(
             SourceId(site.kind, workload.id.namespace, site.name)
@@ -101,13 +100,6 @@ def coverage_of(
         Protection.HASHED_NAMES: [source for source in read if _HASHED.search(source.name)],
     }
     return {protection: frozenset(sources) for protection, sources in found.items() if sources}
-
-
-def _is_checksum(key: str) -> bool:
-    if key.startswith((names.PREFIX, wave.PREFIX)):
-        return False
-    key = key.lower()
-    return "checksum" in key or bool(_CONFIG.search(key) and _HASH.search(key))
 
 
 class Change(StrEnum):

@@ -121,6 +121,9 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
         r._replace(awaits_turn=True) if r.workload and r.workload.id in waiting else r
         for r in readers
     ]
+    stopped = {source for source, rollout in rollouts.items() if rollout.stop}
+    stopped |= {s.id for r in reports for s in r.explanation.sources if s.failures}
+    readers = [r._replace(is_stopped=True) if r.source in stopped else r for r in readers]
     return Findings(
         [histories[source] for source in asked],
         readers,

@@ -73,6 +73,10 @@ def advice_on(reader: Reader) -> str:
         answer.unknown_reason is UnknownReason.FILE
     )
     record = record_or_empty(workload)
+    if reader.is_stopped:
+        return "correct the value: its release has stopped"
+    if record.pinned:
+        return f"correct the value: {reader.consumer} was rolled back"
     if reader.source not in record.entries:
         return f"restart {reader.consumer}, for which restamp does not watch it{rereads}"
     if reader.is_observed:

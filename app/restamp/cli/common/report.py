@@ -71,6 +71,7 @@ class WorkloadReport(NamedTuple):
             missing={s.id: () for s in told.in_state(State.MISSING)},
             rejected=[source.id for source in told.sources if source.is_rejected],
             is_rejected=told.is_rejected,
+            rejections={s.id: s.rejections for s in told.sources if s.rejections},
             holds=hold_rules([*told.would_hold, *holds]),
         )
 

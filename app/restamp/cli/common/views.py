@@ -75,7 +75,8 @@ def rollout_data(rollout: ConfigRollout | None) -> Json | None:
         for key, manager in changed.keys
     ]
     more = sum(changed.more for changed in rollout.keys.values())
-    return {"time": timestamp(rollout.time), "cause": rollout.cause, "keys": keys, "moreKeys": more}
+    data = {"time": timestamp(rollout.time), "cause": rollout.cause, "keys": keys, "moreKeys": more}
+    return data | ({"forcedBy": rollout.forced_by} if rollout.forced_by else {})
 
 
 def describe(report: WorkloadReport, status: Status | None) -> None:

@@ -8,7 +8,7 @@ from restamp.cli.manifests.loading import Manifest, refuse_misspelt
 from restamp.errors import UserError
 from restamp.features.templates.graph import TemplateGraph
 from restamp.features.templates.syntax import TemplateError
-from restamp.features.templates.template import KIND, Template, read_template, render
+from restamp.features.templates.template import KIND, Template, inheriting, read_template, render
 from restamp.model.objects import Json
 from restamp.model.source import SourceId
 
@@ -33,7 +33,8 @@ def render_manifests(manifests: Sequence[Manifest]) -> list[Json]:
     for template in graph.in_order():
         try:
             graph.check_dependencies(template)
-            data = render(template, {source: sources.get(source) for source in template.inputs})
+            given = {source: sources.get(source) for source in template.inputs}
+            template, data = inheriting(template, given), render(template, given)
         except TemplateError as error:
             raise UserError(f"{template}: {error}") from None
         kind, namespace, name = template.output

@@ -119,6 +119,7 @@ class _Planner:
             changed={source: self._options(source) for source in (*changed, *pending)},
             verifying={},
             is_rejected=False,
+            rejections={s: r for s, r in observation.rejections.items() if s not in edits},
             missing=dict.fromkeys(self._missing(), ()),
             holds=hold_rules(report.explanation.would_hold),
         )
@@ -205,6 +206,8 @@ class _Planner:
         is_restamps = not self._report.explanation.is_observed
         if observation.changed and is_restamps and evaluate(observation, self._now).action != ROLL:
             why += ", which takes the config past its hold"
+        if is_restamps and any(options.stages for options in observation.changed.values()):
+            why += ", which stages cannot delay"
         if is_restamps and (late := [s for s in self._key_changes if self._is_late(s)]):
             why += f"; it may roll twice, since {observation.named(late)} is written after it"
         return effect, _joined(why, how)

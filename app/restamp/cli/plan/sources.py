@@ -15,6 +15,7 @@ from restamp.features.templates.graph import TemplateGraph
 from restamp.features.templates.syntax import TemplateError
 from restamp.features.templates.template import (
     Template,
+    inheriting,
     input_sites,
     refuse_foreign,
     render,
@@ -180,10 +181,13 @@ class DesiredSources:
         edits = {source: self.edits[source] for source in template.inputs if source in self.edits}
         is_hidden = not self._unreadable.isdisjoint(template.inputs)
         if not (is_hidden or any(edit.hidden_keys for edit in edits.values())):
-            edit = self._edit(output, wanted_output(template, render(template, inputs), live))
+            data = render(template, inputs)
+            edit = self._edit(output, wanted_output(inheriting(template, inputs), data, live))
         elif is_new or _reads_change(template, edits):
             files = mapping(template.spec, "files")
-            edit = self._edit(output, wanted_output(template, dict.fromkeys(files, ""), live))
+            edit = self._edit(
+                output, wanted_output(inheriting(template, inputs), dict.fromkeys(files, ""), live)
+            )
             edit = edit._replace(hidden_keys=frozenset(files))
         else:
             return

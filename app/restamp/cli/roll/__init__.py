@@ -28,7 +28,9 @@ def command(
         ),
     ] = None,
     keys: o.Keys = None,
-    force: Annotated[bool, typer.Option("--force", help="Also during a freeze.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Also past a freeze or a stopped release.")
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Say what would roll, and change nothing.")
     ] = False,

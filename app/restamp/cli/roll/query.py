@@ -16,7 +16,7 @@ from restamp.evidence.rule import Has, UnknownReason
 from restamp.kube.client import Reply
 from restamp.kube.resources import path_of
 from restamp.model import names
-from restamp.model.conditions import Condition, Reason, StatusReason
+from restamp.model.conditions import HOLDS, Condition, Reason, StatusReason
 from restamp.model.objects import Json
 from restamp.model.source import SourceId
 from restamp.model.text import listing
@@ -57,7 +57,7 @@ async def roll(
             if was_named:
                 yield RollResult(row.report, False, f"not managed: {status.detail}")
         elif status.word is WorkloadStatus.PINNED:
-            how = "pinned; to take the live config, edit a source or use kubectl rollout restart"
+            how = "pinned; correct the source, or try its value again by kubectl rollout restart"
             yield RollResult(row.report, not was_named, f"not rolled: {how}")
         elif status.word is WorkloadStatus.BLOCKED or not row.report.is_verified:
             yield RollResult(row.report, False, f"not rolled: {status.word} ({status.detail})")
@@ -75,7 +75,9 @@ async def _roll_one(
     if canary and not is_by_name:
         return RollResult(report, True, f"skipped: {canary.message}; name it to roll it anyway")
     if (freeze := report.freeze) and not force:
-        return RollResult(report, False, _frozen(freeze))
+        return RollResult(report, False, _unless_forced(freeze))
+    if (stop := _stop(row)) and not (force or is_by_name):
+        return RollResult(report, False, _unless_forced(stop))
     try:
         reply = await _touch(reader, report, _request(row, force), dry_run)
     except ApiError as error:
@@ -120,8 +122,21 @@ def _rolled(cause: str, dry_run: bool) -> str:
     return f"{'would roll' if dry_run else 'rolled'} for {cause}"
 
 
-def _frozen(freeze: Condition) -> str:
-    return f"not rolled: {freeze.message}; --force passes that"
+def _unless_forced(hold: Condition) -> str:
+    return f"not rolled: {hold.message}; --force passes that"
+
+
+def _stop(row: Row) -> Condition | None:
+    """Why a rollout would give it a value that has failed, whatever else holds it too."""
+    for source in row.report.explanation.sources:
+        for failed in source.failures:
+            name = source.id.seen_from(row.report.workload.id.namespace)
+            why = (
+                f"this value of {name} has failed in {failed.kind}/{failed.name}: {failed.failure}"
+            )
+            return Condition(Reason.REJECTED, why)
+    stops = (c for c in row.conditions if c.reason in HOLDS and c.is_stopped)
+    return next(stops, None) or row.find(Reason.REJECTED)
 
 
 async def roll_consumers(
@@ -166,8 +181,8 @@ async def _refresh(
     cannot_roll = status.word in (WorkloadStatus.BLOCKED, WorkloadStatus.PINNED)
     if not report.is_verified or cannot_roll:
         return False, f"not rolled: {status.word} ({status.detail})"
-    if (freeze := report.freeze) and not force:
-        return False, _frozen(freeze)
+    if (hold := report.freeze or _stop(row)) and not force:
+        return False, _unless_forced(hold)
     # One rollout refreshes every source, so stop at the first touch that starts one.
     for source in sources:
         try:

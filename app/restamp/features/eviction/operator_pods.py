@@ -75,7 +75,7 @@ class OperatorPods:
     @cached_property
     def watched(self) -> dict[SourceId, Watched]:
         watched: dict[SourceId, Watched] = {}
-        for diff in self._comparisons:
+        for diff in self.comparisons:
             for source, (usage, live) in diff.watched.items():
                 keys = (
                     widest(watched[source].keys, usage.scope) if source in watched else usage.scope
@@ -86,7 +86,7 @@ class OperatorPods:
 
     @cached_property
     def changed(self) -> dict[SourceId, SourceOptions]:
-        changed = {source for diff in self._comparisons for source in diff.changed}
+        changed = {source for diff in self.comparisons for source in diff.changed}
         return {source: self.watched[source].options for source in sorted(changed)}
 
     @property
@@ -94,7 +94,7 @@ class OperatorPods:
         """The live digests. It shrinks while a pod with a source of its own is being replaced."""
         return frozenset(
             (source, compared.live.digest)
-            for diff in self._comparisons
+            for diff in self.comparisons
             for source, compared in diff.sources.items()
         )
 
@@ -112,7 +112,7 @@ class OperatorPods:
         return [warning] if unproven else []
 
     def observation(self, record: Record) -> Observation:
-        missing = {s: keys for each in self._comparisons for s, keys in each.missing.items()}
+        missing = {s: keys for each in self.comparisons for s, keys in each.missing.items()}
         return Observation(
             self.owner,
             record,
@@ -137,7 +137,7 @@ class OperatorPods:
             deadline=self.deadline if is_replacing else math.inf,
             is_short=is_short,
             heeds_restarts=is_replacing,
-            is_futile=any(diff.recreated for diff in self._comparisons),
+            is_futile=any(diff.recreated for diff in self.comparisons),
         )
 
     def consumer(
@@ -221,7 +221,7 @@ class OperatorPods:
         return all(pod.ready_since for pod in self.pods)
 
     @cached_property
-    def _comparisons(self) -> list[Comparison]:
+    def comparisons(self) -> list[Comparison]:
         """Pods that are alike share one."""
         return list(dict.fromkeys(pod.diff for pod in self.managed))
 

@@ -150,7 +150,7 @@ class OperatorPodReconciler:
         is_short = evictions.is_short(operator_pods.pods, operator_pods.deadline, now)
         step = evictions.step(operator_pods.pods, operator_pods.terms(is_short), now)
         observation = self._observation(operator_pods, state)
-        verdict, may_go = self._ask_scheduler(operator_pods, observation, step, state.rollout)
+        verdict, may_go = self._ask_scheduler(operator_pods, observation, step, state)
 
         condition = _failure(step) or verdict.event or evictions.trouble(step)
         condition = condition or _held_up(operator_pods, step)
@@ -205,7 +205,7 @@ class OperatorPodReconciler:
         operator_pods: OperatorPods,
         observation: Observation,
         step: NextMove,
-        rollout: Rollout | None,
+        state: _State,
     ) -> tuple[Verdict, bool]:
         """The verdict with the scheduler's answer in it, and whether a pod may be evicted."""
         key, scheduler, now = operator_pods.owner.id, self._scheduler, self._clock.now()
@@ -214,7 +214,13 @@ class OperatorPodReconciler:
         scheduler.note_order(
             key, tuple(operator_pods.watched) if observation.selection.options.order else ()
         )
-        scheduler.report(key, operator_pods.consumer(observation, step, rollout, is_held))
+        consumer = operator_pods.consumer(observation, step, state.rollout, is_held)
+        if state.evictions.refused:  # a budget may refuse for ever, so others must get their turn
+            holder = consumer.holder and consumer.holder._replace(
+                deadline=consumer.began + operator_pods.deadline
+            )
+            consumer = consumer._replace(is_refused=True, holder=holder)
+        scheduler.report(key, scheduler.with_rejections(consumer, operator_pods.comparisons))
         may_go = scheduler.may_start(key) and not scheduler.is_aborted(key)
         if not may_go and (wait := scheduler.wait_of(key)):
             verdict = evaluate(replace(observation, waits_for_turn=wait), now)

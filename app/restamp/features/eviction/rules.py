@@ -21,6 +21,8 @@ EVICT = "evict"
 # For the API server's clock, which dates the pods to the second.
 MARGIN = 2.0
 _LONGEST_WAIT = 600
+# An old pod may only be starting, or be unready for a moment.
+_TIME_TO_RECOVER = 30
 
 
 class EvictionTerms(NamedTuple):
@@ -143,6 +145,29 @@ def may_have_outdated_pods(observation: Observation) -> bool:
         and not (verification.is_good or verification.crash or observation.is_aborted)
     )
     return bool(is_open) and workload.progress.phase is not Phase.EMPTY
+
+
+def stuck_pod(observation: Observation, pods: Sequence[Pod]) -> Condition | None:
+    """Says how to free an ordered StatefulSet that waits for a pod which can never get ready."""
+    workload = observation.workload
+    broken = (p for p in pods if p.stamp != workload.stamp and not (p.ready_since or p.is_leaving))
+    if not (pod := min(broken, key=_ordinal, default=None)):
+        return None
+    message = (
+        f"pod/{pod.name} is broken on earlier config, and Kubernetes waits for it; run kubectl -n "
+        f"{pod.namespace} delete pod {pod.name}"
+    )
+    return Condition(Reason.STAMPED_NOT_ROLLED, message, is_stopped=True)
+
+
+def stuck_from(observation: Observation) -> float | None:
+    """From when a pod with an earlier stamp that is not ready counts as stuck."""
+    workload, replaced = observation.workload, observation.record.replaced
+    is_ordered = workload.outdated_pods and workload.outdated_pods.only_broken
+    is_waiting = workload.progress.phase is Phase.ROLLING and not workload.progress.is_lagging
+    if not (is_ordered and is_waiting and replaced) or observation.changed or observation.missing:
+        return None
+    return replaced + _TIME_TO_RECOVER
 
 
 def eviction_hold(observation: Observation, now: float) -> Condition | None:

@@ -10,6 +10,8 @@ from restamp.features.eviction.rules import (
     NextMove,
     eviction_hold,
     may_have_outdated_pods,
+    stuck_from,
+    stuck_pod,
     terms_for,
 )
 from restamp.model.pod import Pod
@@ -60,7 +62,7 @@ class OutdatedPodEvictor:
         if not may_have_outdated_pods(observation):
             if not workload.progress.is_lagging:
                 self.forget(workload.id)
-            return observation
+            return self._with_advice(observation, now)
         state = self._states.get(workload.id)
         if state is None or state.stamp != workload.stamp:
             state = self._states[workload.id] = _State(workload.stamp, now)
@@ -70,6 +72,16 @@ class OutdatedPodEvictor:
         trouble = self._pods.trouble(workload.id.namespace) or state.evictions.trouble(step)
         hold, due_in = eviction_hold(observation, now), state.due_in(step, now)
         return observation.with_steps([Step(EVICT, StepKind.REPLACES_PODS, due_in, hold, trouble)])
+
+    def _with_advice(self, observation: Observation, now: float) -> Observation:
+        """For a pod that restamp may not evict."""
+        if (since := stuck_from(observation)) is None:
+            return observation
+        if now < since:
+            return observation.with_timer(since)
+        trouble = stuck_pod(observation, self._pods.of(observation.workload))
+        steps = [Step(EVICT, StepKind.AFTER_RECORDING, None, trouble=trouble)] if trouble else []
+        return observation.with_steps(steps)
 
     async def run(self, observation: Observation) -> float:
         workload, state = observation.workload, self._states[observation.workload.id]

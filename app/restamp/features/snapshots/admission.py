@@ -1,6 +1,7 @@
 """The reads and writes that snapshots add to admission."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from restamp.features.snapshots.copies import asked_kinds, redirections, suits, to_copy
@@ -11,12 +12,14 @@ from restamp.model.objects import Json, annotations, mapping, patched
 from restamp.model.references import by_source, find_references
 from restamp.model.source import Content, SourceId
 from restamp.model.text import listing
+from restamp.model.workload import Workload
 from restamp.stamp.compare import Comparison
 from restamp.stamp.copies import copy_name, decode_copies, encode_copies
 from restamp.stamp.decision import AdmissionInputs, Rollback, refusal, replaces_pods
 from restamp.stamp.patch import Decision
 from restamp.stamp.record import Record
 from restamp.stamp.request import RollBack, WarningCode
+from restamp.stamp.state import WorkloadState
 from restamp.stamp.stored import load_record, unsealed
 from restamp.stamp.write import Write, same_template
 
@@ -24,6 +27,8 @@ from restamp.stamp.write import Write, same_template
 @dataclass(frozen=True)
 class SnapshotAdmitter:
     store: CopyStore
+    # Reads what the leader has stored of a workload.
+    stored_state: Callable[[Workload], Awaitable[WorkloadState]]
 
     async def complete(
         self,
@@ -101,6 +106,12 @@ class SnapshotAdmitter:
         workload, asked = write.workload, write.asked
         if not self.store.kinds:
             return None
+        if isinstance(asked, RollBack):
+            state = await self.stored_state(workload)
+            if state.last_good_revision == asked.stamp and (copies := state.last_good_copies):
+                # The leader names a revision only while every change since has had a copy.
+                differs = await self._differs(copies, workload.id.namespace, inputs.diff)
+                return None if differs is None else Rollback(asked.stamp, copies, differs, True)
         template = mapping(write.new, *workload.id.kind.template_path)
         for revision in reversed(
             await revisions_of(self.store.cluster.client, workload, write.new)

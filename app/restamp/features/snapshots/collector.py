@@ -12,14 +12,22 @@ from restamp.log import log
 from restamp.model import names
 from restamp.model.objects import annotations, entries
 from restamp.model.source import SourceId
+from restamp.model.workload import Workload
+from restamp.stamp.state import WorkloadState
 
 
 class Collector:
     """A copy goes when two sweeps, a grace period apart, find it unused."""
 
-    def __init__(self, store: CopyStore, grace: float, is_leader: Callable[[], bool]) -> None:
+    def __init__(
+        self,
+        store: CopyStore,
+        grace: float,
+        is_leader: Callable[[], bool],
+        state_of: Callable[[Workload], WorkloadState],
+    ) -> None:
         self._store, self._cluster = store, store.cluster
-        self._grace, self._is_leader = grace, is_leader
+        self._grace, self._is_leader, self._state_of = grace, is_leader, state_of
         self._unused: set[SourceId] = set()
 
     async def run(self) -> None:
@@ -58,7 +66,8 @@ class Collector:
     def _named_by_workloads(self, namespace: str) -> set[SourceId]:
         named: set[SourceId] = set()
         for workload in self._cluster.workloads.within(namespace):
-            named |= named_by({}, workload.copies, namespace)
+            for copies in (workload.copies, self._state_of(workload).last_good_copies):
+                named |= named_by({}, copies, namespace)
             named.update(reference.source for reference in workload.references)
         return named
 

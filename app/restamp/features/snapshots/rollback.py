@@ -13,7 +13,7 @@ from restamp.model.workload import Workload
 from restamp.stamp.compare import Comparison
 from restamp.stamp.copies import decode_copies
 from restamp.stamp.observation import RECORD, Observation, Step, StepKind
-from restamp.stamp.record import BY_FAILURE
+from restamp.stamp.record import BY_FAILURE, Record
 from restamp.stamp.request import WarningCode
 from restamp.stamp.state import Replacement, WorkloadState
 from restamp.watcher.holds import frozen, hold_on
@@ -27,7 +27,10 @@ def track_revisions(observation: Observation, now: float) -> Observation:
     """Notes the revision to go back to if a rollout fails, and what a rollback has rejected."""
     record, state, found = observation.record, observation.state, observation.replacement
     if found and found.before:
-        observation = observation.with_state(last_good_revision=_last_good(observation, found))
+        stamp, copies = _last_good(observation, found)
+        # Listed copies are not collected, so they are listed only where a rollback may need them.
+        copies = copies if observation.selection.options.on_failure == "rollback" else None
+        observation = observation.with_state(last_good_revision=stamp, last_good_copies=copies)
     if found and record.pinned == BY_FAILURE and (diff := observation.diff):
         # A rollback leaves the digests of the failed rollout in the record.
         failed = diff.key.stamp(None, {s: entry.digest for s, entry in record.entries.items()})
@@ -36,18 +39,22 @@ def track_revisions(observation: Observation, now: float) -> Observation:
     return observation
 
 
-def _last_good(observation: Observation, found: Replacement) -> str | None:
+def _last_good(observation: Observation, found: Replacement) -> tuple[str | None, str | None]:
+    """The stamp and the list of copies to go back to, after a write that has replaced the pods."""
     workload, state, before = observation.workload, observation.state, found.before
     rollout = observation.record.rollout
-    if not (before and found.is_rollout and rollout and workload.copies) or rollout.superseded:
-        return None
+    if not (before and rollout and workload.copies) or rollout.superseded:
+        return None, None
     # Going back would not undo a change to a source that had no copy.
     if {*found.changed} - decode_copies(before.copies, workload.id.namespace).keys():
-        return None
-    is_good = before.was_complete and not state.is_unbaked(found.earlier)
-    return (
-        before.stamp if is_good or found.earlier.pinned == BY_FAILURE else state.last_good_revision
-    )
+        return None, None
+    if found.is_rollout and _is_good(before.was_complete, state, found.earlier):
+        return before.stamp, before.copies
+    return state.last_good_revision, state.last_good_copies
+
+
+def _is_good(was_complete: bool, state: WorkloadState, record: Record) -> bool:
+    return (was_complete and not state.is_unbaked(record)) or record.pinned == BY_FAILURE
 
 
 def without_ended_rollout(observation: Observation) -> Observation:
@@ -56,7 +63,9 @@ def without_ended_rollout(observation: Observation) -> Observation:
     is_evicting = state.verification and state.verification.evicts and phase is Phase.WAITING
     is_baking = state.is_unbaked(observation.record) and (is_evicting or phase is Phase.DONE)
     is_under_way = is_baking or phase in (Phase.ROLLING, Phase.FAILED)
-    return observation if is_under_way else observation.with_state(last_good_revision=None)
+    if is_under_way:
+        return observation
+    return observation.with_state(last_good_revision=None, last_good_copies=None)
 
 
 def rollback_steps(observation: Observation, now: float) -> list[Step]:
@@ -110,7 +119,7 @@ def brings_back_rejected(observation: Observation, now: float) -> Condition | No
         return None
     which = observation.named(sorted(observation.rejected))
     why = f"because a rollout would bring back {which}, which was"
-    return held(Reason.REJECTED, f"{why} rolled back; correct that, or run restamp roll")
+    return held(Reason.REJECTED, f"{why} rolled back; correct that")
 
 
 class SnapshotStatus(NamedTuple):
@@ -125,9 +134,10 @@ class SnapshotStatus(NamedTuple):
 
 
 def snapshot_status(
-    workload: Workload, options: WorkloadOptions, diff: Comparison, copies: Mapping[SourceId, str]
+    observation: Observation, diff: Comparison, copies: Mapping[SourceId, str]
 ) -> SnapshotStatus:
     """What its snapshots lack, and whether it can roll back. `copies` are those that exist."""
+    workload, options = observation.workload, observation.selection.options
     if not workload.id.kind.revisions or not (options.snapshot or options.on_failure):
         return SnapshotStatus([], None)
     namespace, asked = workload.id.namespace, asked_kinds(options)
@@ -162,9 +172,28 @@ def snapshot_status(
     if not asked:
         gaps.append("rollback is not armed: restamp.dev/on-failure needs restamp.dev/snapshot")
     uncovered = listing(s.seen_from(namespace) for s in diff.sources if s not in copies)
-    if not copies:
-        return SnapshotStatus(gaps, "not armed: no source has a copy")
+    if obstacle := _why_not_armed(observation) if copies else "no source has a copy":
+        return SnapshotStatus(gaps, f"not armed: {obstacle}")
     return SnapshotStatus(gaps, f"armed, but not for {uncovered}" if uncovered else "armed")
+
+
+def _why_not_armed(observation: Observation) -> str | None:
+    """What would keep a failed config rollout from ending on healthy pods, besides its copies."""
+    workload, record, state = observation.workload, observation.record, observation.state
+    if not observation.selection.evicts:
+        if workload.keeps_old_pods:
+            return "it is paused, partitioned or OnDelete, so going back would replace no pod"
+        if workload.outdated_pods:
+            return (
+                "its template would go back, but Kubernetes replaces no broken pod of an ordered "
+                "StatefulSet; set restamp.dev/strategy: evict"
+            )
+    progress = workload.progress
+    was_complete = (
+        state.seen.was_complete if progress.is_lagging and state.seen else progress.was_complete
+    )
+    has_way_back = state.last_good_revision or _is_good(was_complete, state, record)
+    return None if has_way_back else "it has no revision that has been healthy to go back to"
 
 
 def recreated_conditions(

@@ -37,7 +37,7 @@ class CopyCheck:
             return observation
         workload, options = observation.workload, observation.selection.options
         copies = await self.store.present(diff, view, LiveView(self.store.cluster))
-        status = snapshot_status(workload, options, diff, copies)
+        status = snapshot_status(observation, diff, copies)
         gaps, rollback = status.while_observed() if observation.selection.observes else status
         return replace(
             observation,

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from restamp.features.stages.verification import has_pods, progress_of_stamp, stamp_replaces_pods
+from restamp.model.conditions import Reason
 from restamp.model.kind import PAST_DEADLINE, USUAL_DEADLINE, Phase
 from restamp.model.options import SourceOptions
 from restamp.model.pod import crash_detail
@@ -11,6 +12,8 @@ from restamp.model.source import SourceId
 from restamp.stamp.observation import ROLL, Observation
 from restamp.stamp.record import BY_FAILURE
 from restamp.watcher.scheduling import NEVER, Consumer, Health, Result, SlotHolder, deadline_of
+
+_BLOCKED = {Reason.EVICTION_BLOCKED, Reason.EVICTION_STOPPED}
 
 
 def consumer_of(observation: Observation, is_held: bool, now: float) -> Consumer:
@@ -39,6 +42,7 @@ def consumer_of(observation: Observation, is_held: bool, now: float) -> Consumer
         stale_since=observation.stale_since or 0,
         by_stage=bool(verification and verification.by_stage),
         has_crashed=bool(verification and verification.crash),
+        rejections=observation.rejections if changed else {},
     )
 
 
@@ -56,6 +60,7 @@ def unread_consumer(
         changed={**changed, **(last.changed if last else {})},
         verifying=verifying,
         keys=dict.fromkeys(sources),
+        rejections=last.rejections if last else {},
     )
     return consumer_of(observation, True, now)
 
@@ -113,7 +118,10 @@ def holder_of(observation: Observation) -> SlotHolder | None:
         # in turn.
         return SlotHolder(record.rollout.time, workload.id, sources, deadline=0)
     if record.rollout and progress.phase in (Phase.ROLLING, Phase.FAILED):
-        deadline = NEVER if progress.has_deadline else record.rollout.time + USUAL_DEADLINE
+        # Evictions that a budget refuses can wait for ever, and no deadline of their own ends that.
+        troubles = [step.trouble.reason for step in observation.steps if step.trouble]
+        is_timed = progress.has_deadline and _BLOCKED.isdisjoint(troubles)
+        deadline = NEVER if is_timed else record.rollout.time + USUAL_DEADLINE
         deadline = 0 if progress.phase is Phase.FAILED else deadline
         return SlotHolder(record.rollout.time, workload.id, sources, deadline, progress.is_lagging)
     if observation.pinned and verification and not verification.is_good and observation.verifying:

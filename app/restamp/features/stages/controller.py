@@ -8,13 +8,17 @@ from dataclasses import replace
 
 from restamp.clock import Clock
 from restamp.features.stages.consumers import consumer_of, unread_consumer, verification_deadline
+from restamp.features.stages.rejections import after_report
 from restamp.features.stages.scheduler import schedule
 from restamp.features.stages.waits import SlotWait, StageWait, Stop, Wait
 from restamp.model.conditions import Condition
+from restamp.model.names import SOURCE_KINDS
 from restamp.model.options import SourceOptions
 from restamp.model.source import SourceId
 from restamp.model.workload import WorkloadId
+from restamp.stamp.compare import Comparison
 from restamp.stamp.observation import Observation
+from restamp.stamp.rejections import Rejections
 from restamp.stamp.request import AnyTouchRequest, Staged, TouchRequest
 from restamp.watcher.holds import holds_on
 from restamp.watcher.scheduling import Consumer, Result
@@ -28,8 +32,8 @@ _ASK_AGAIN_AFTER = 30.0
 class SchedulerLoop:
     """The watcher's `Scheduler`."""
 
-    def __init__(self, clock: Clock, cluster_limit: int) -> None:
-        self._clock, self._cluster_limit = clock, cluster_limit
+    def __init__(self, clock: Clock, cluster_limit: int, rejections: Rejections) -> None:
+        self._clock, self._cluster_limit, self._rejections = clock, cluster_limit, rejections
         # Only those that wait, hold a slot, or count in a staged rollout.
         self._consumers: dict[WorkloadId, Consumer] = {}
         # Those of them that wait for their turn or have failed. With none, no pass is needed.
@@ -93,6 +97,24 @@ class SchedulerLoop:
         if self._set(key, consumer) or was_awaited:
             self._is_due.set()
 
+    def with_rejections(self, consumer: Consumer, diffs: Iterable[Comparison]) -> Consumer:
+        for source, diff in {s: each for each in diffs for s in each.watched}.items():
+            known = self._rejections.of(source)
+            options = diff.options_of(source)
+            is_guarded = options.stages or options.max_concurrent or source in self._orders
+            if known or (
+                is_guarded and consumer.result is Result.FAILED and source.kind in SOURCE_KINDS
+            ):
+                self._rejections.set(source, after_report(known, source, consumer, diff))
+        found = {s: known for s in consumer.changed if (known := self._rejections.of(s))}
+        return consumer._replace(rejections=found) if found else consumer
+
+    def is_limited(self, sources: Iterable[SourceId]) -> bool:
+        """Whether the cluster's cap, or another workload, may delay a change of these."""
+        return bool(self._cluster_limit) or any(
+            source in self._orders or self._rejections.of(source) for source in sources
+        )
+
     def report_unread(self, observation: Observation, sources: Collection[SourceId]) -> None:
         key, now = observation.workload.id, self._clock.now()
         self.report(key, unread_consumer(observation, sources, self.last_seen(key), now))
@@ -100,7 +122,11 @@ class SchedulerLoop:
     def with_turn(self, observation: Observation) -> Observation:
         key, now = observation.workload.id, self._clock.now()
         is_held = bool(observation.changed and (observation.missing or holds_on(observation, now)))
-        self.report(key, consumer_of(observation, is_held, now))
+        consumer = consumer_of(observation, is_held, now)
+        consumer = self.with_rejections(consumer, filter(None, [observation.diff]))
+        self.report(key, consumer)
+        if consumer.rejections:
+            observation = replace(observation, rejections=consumer.rejections)
         if deadline := verification_deadline(observation):
             observation = replace(observation, deadline_in=deadline - now)
         if is_held or observation.settles_in > 0 or self.may_start(key):
@@ -152,13 +178,13 @@ class SchedulerLoop:
         if not is_asking:
             self._waits.pop(key, None)
             self._permits.pop(key, None)
-        is_pressing = is_asking or bool(consumer and consumer.is_stuck)
+        is_pressing = is_asking or bool(consumer and (consumer.is_stuck or consumer.rejections))
         is_news = consumer != before or is_pressing != (key in self._pressing)
         (self._pressing.add if is_pressing else self._pressing.discard)(key)
         return is_news
 
     def _is_scheduled(self, consumer: Consumer) -> bool:
-        return any(
+        return bool(consumer.rejections) or any(
             self._cluster_limit or options.stages or options.max_concurrent or s in self._orders
             for s, options in consumer.changed.items()
         )
@@ -182,8 +208,8 @@ class SchedulerLoop:
         }
         news = [key for key, consumer in self._permits.items() if permitted.get(key) != consumer]
         # Wake a workload only for a new reason. The names in its message change with every rollout.
-        reasons = {key: wait.reason for key, wait in waited.items()}
-        news += [key for key, wait in self._waits.items() if wait.reason != reasons.get(key)]
+        reasons = {key: _news_in(wait) for key, wait in waited.items()}
+        news += [key for key, wait in self._waits.items() if _news_in(wait) != reasons.get(key)]
         news += aborted - self._aborted
         self._aborted = aborted
         for key in sorted(news, key=lambda key: self._consumers[key].rank):
@@ -193,6 +219,10 @@ class SchedulerLoop:
             listener()
         ends = (wait.until for wait in waits.values() if isinstance(wait, SlotWait))
         return min(filter(None, ends), default=None)
+
+
+def _news_in(wait: Wait) -> tuple[str, bool]:
+    return wait.reason, wait.is_stopped
 
 
 def _counts(consumer: Consumer) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from restamp.features.stages.rejections import as_consumer, is_of
 from restamp.model.source import SourceId, WatchedKeys
 from restamp.model.values import Stages
 from restamp.watcher.scheduling import NEVER, Consumer, Health, Result
@@ -32,6 +33,7 @@ class StagedRollout:
         self.source, self.stages = source, stages
         self.waiting = [consumer for consumer in consumers if source in consumer.changed]
         verifying = [consumer for consumer in consumers if source in consumer.verifying]
+        verifying += _remembered(source, self.waiting, verifying)
         self._verifying = verifying
         self.good = [consumer for consumer in verifying if consumer.result is Result.GOOD]
         # Each unproven consumer takes a place in the open stage.
@@ -42,6 +44,13 @@ class StagedRollout:
         self.sizes = (stages.sizes(verifiers) if stages else []) or [verifiers]
         passed = min(bisect_right(self.sizes, len(self.good)), len(self.sizes) - 1)
         self.stage = Stage(passed + 1, len(self.sizes))
+        # Consumers that were unhealthy before prove nothing against the value. But once they have
+        # failed, and fill the stage, the rollout cannot go on.
+        is_full = len(self.good) + len(self.unproven) >= self.sizes[passed]
+        is_hopeless = all(c.result is Result.FAILED for c in self.unproven)
+        is_awaited = any(source not in c.verifying for c in self.waiting)
+        if stages and is_full and is_hopeless and is_awaited:
+            self.failed = sorted(self.unproven, key=_failure_rank)
         self._unproven_keys = _UnprovenKeys([consumer.keys.get(source) for consumer in self.good])
         attempts = (c.began for c in verifying if c.by_stage or c.is_stuck or c.began == NEVER)
         self.attempted = max(attempts, default=0)
@@ -119,12 +128,28 @@ class StagedRollout:
         self._unproven_keys.add(consumer.keys.get(self.source))
 
 
+def _remembered(
+    source: SourceId, waiting: Sequence[Consumer], verifying: Sequence[Consumer]
+) -> list[Consumer]:
+    """The consumers that have failed on this value, and neither show that nor are trying again."""
+    if not (told := next((c for c in waiting if source in c.rejections), None)):
+        return []
+    present = [c.id for c in verifying if _has_place(c)]
+    gone = (r for r in told.rejections[source] if not any(is_of(r, key) for key in present))
+    return [as_consumer(rejection, source, told) for rejection in gone]
+
+
 def _awaits_correction(consumer: Consumer) -> bool:
     return bool(consumer.changed) and not consumer.is_held
 
 
-def _failure_rank(consumer: Consumer) -> tuple[bool, bool, float]:
-    return _awaits_correction(consumer), not consumer.has_crashed, consumer.began
+def _failure_rank(consumer: Consumer) -> tuple[bool, bool, bool, float]:
+    return (
+        _awaits_correction(consumer),
+        consumer.was_unhealthy,
+        not consumer.has_crashed,
+        consumer.began,
+    )
 
 
 def _has_place(consumer: Consumer) -> bool:

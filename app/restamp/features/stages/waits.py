@@ -90,14 +90,20 @@ class Stop(NamedTuple):
     @property
     def message(self) -> str:
         first, namespace = self.failed[0], self.failed[0].id.namespace
+        where = _name(first.id, self.source.namespace)
+        where += ", which was unhealthy before" * first.was_unhealthy
+        message = (
+            f"the release has stopped at {self.stage or f'order {first.order}'}: in {where}, "
+            f"{first.failure}. Users that have not got the value: {self.waiting}. Correct the value"
+        )
+        if any(consumer.is_gone for consumer in self.failed):
+            return message
         near = [consumer.id for consumer in self.failed if consumer.id.namespace == namespace]
         targets = " ".join(f"{w.kind.name.lower()}/{w.name}" for w in near[:_MOST_NAMED])
         is_all = len(near[:_MOST_NAMED]) == len(self.failed)
         return (
-            f"the release has stopped at {self.stage or f'order {first.order}'}: in "
-            f"{_name(first.id, self.source.namespace)}, {first.failure}. Users that have not got "
-            f"the value: {self.waiting}. Correct the value, and it goes there first; or, to try "
-            f"the same value again, run kubectl -n {namespace} rollout restart {targets}"
+            f"{message}, and it goes there first; or, to try the same value again, run kubectl -n "
+            f"{namespace} rollout restart {targets}"
         ) + ("" if is_all else ", and so for all that have failed")
 
 

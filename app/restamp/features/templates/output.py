@@ -13,6 +13,7 @@ from restamp.features.templates.template import (
     Inputs,
     Template,
     TemplateId,
+    inheriting,
     owns,
     read_template,
     refuse_foreign,
@@ -23,6 +24,7 @@ from restamp.features.templates.template import (
 from restamp.kube.client import Client
 from restamp.kube.resources import SOURCES, Resource, source_path, version_of
 from restamp.model.objects import Json, annotations, entries, mapping, strings
+from restamp.model.options import SOURCE_PACING
 from restamp.model.source import SourceId
 
 # After a render of more than this many seconds, rendering pauses for as long as the render took, so
@@ -52,18 +54,18 @@ class LiveReader:
         if (kind := template.output.kind) not in self._cluster.install.source_kinds:
             raise TemplateError("BadOutput", f"resourcesToIgnore keeps restamp from any {kind}")
 
-    async def data(self, template: Template, versions: dict[SourceId, str]) -> Json:
-        """Renders the output's data. `versions` gains each input's version, or "" if absent."""
-        inputs, clock = await self._inputs(template, versions), self._cluster.clock
+    async def rendered(self, template: Template) -> tuple[Template, Json]:
+        """The template with the settings that it inherits, and its output's data."""
+        inputs, clock = await self._inputs(template), self._cluster.clock
         async with self._turn:
             began = clock.monotonic()
             try:
-                return render(template, inputs)
+                return inheriting(template, inputs), render(template, inputs)
             finally:
                 if (took := clock.monotonic() - began) > _COSTLY:
                     await asyncio.sleep(took)
 
-    async def _inputs(self, template: Template, versions: dict[SourceId, str]) -> Inputs:
+    async def _inputs(self, template: Template) -> Inputs:
         inputs, size, keys = {}, 0, 0
         for source in template.inputs:
             if source.kind not in self._cluster.install.source_kinds:
@@ -71,8 +73,9 @@ class LiveReader:
                     "InputMissing", f"resourcesToIgnore keeps restamp from any {source.kind}"
                 )
             obj = await self.source(source)
-            data, versions[source] = strings(obj or {}, "data"), version_of(obj or {})
-            inputs[source] = obj and {"data": data}
+            data = strings(obj or {}, "data")
+            own = {k: v for k, v in annotations(obj or {}).items() if k in SOURCE_PACING}
+            inputs[source] = obj and {"data": data, "metadata": {"annotations": own}}
             if (size := size + sum(map(len, data.values()))) > MOST_IN_VALUES:
                 raise TemplateError("TooLarge", "its inputs are over 8 MiB together")
             if (keys := keys + len(data)) > MOST_KEYS:
@@ -101,22 +104,6 @@ async def write_output(client: Client, template: Template, data: Json) -> Json:
     if stored is None:
         raise ApiError(409, "the output was being edited")
     return stored
-
-
-async def is_up_to_date(client: Client, template: Template, data: Json, live: Json) -> bool:
-    """Whether writing `data` would leave the output's data as it is.
-
-    Falls back on a dry run, because another webhook may rewrite the data on every write.
-    """
-    if _has_data(live, data):
-        return True
-    path = source_path(template.output)
-    try:
-        wanted = wanted_output(template, data, live)
-        dry_run = await client.request("PUT", path, wanted, {"dryRun": "All"})
-    except ApiError:
-        return False
-    return all(dry_run.body.get(field) == live.get(field) for field in ("data", "binaryData"))
 
 
 def _has_data(live: Json, data: Json) -> bool:

@@ -101,6 +101,9 @@ class Renderer:
             expects_write=observation.expects_write or any(self._is_pending(t) for _, t in feeders),
         )
 
+    def feeds(self, sources: Iterable[SourceId]) -> bool:
+        return any(map(self._graph.maker, sources))
+
     def _is_pending(self, template: Template) -> bool:
         """Whether a render is due, or the cache has yet to show the last render's output."""
         if not self._is_ours(template):
@@ -167,8 +170,8 @@ class Renderer:
             live = await self._reader.template(template.id)
             if live is None or live.deleting or live.spec_version != template.spec_version:
                 return ""  # the watch is about to bring that change
-            template = live
-            stored = await write_output(client, template, await self._reader.data(template, {}))
+            template, data = await self._reader.rendered(live)
+            stored = await write_output(client, template, data)
             await remove_former_output(client, template)
         except TemplateError as error:
             if isinstance(error, DependencyError):

@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from restamp.features.templates.filters import to_bytes, to_text
@@ -20,7 +20,7 @@ from restamp.model.installation import SYNC_ANNOTATIONS
 from restamp.model.kind import Kind
 from restamp.model.names import CONFIG_MAP, SECRET
 from restamp.model.objects import Json, annotations, entries, mapping, number, strings, text
-from restamp.model.options import SOURCE_PACING
+from restamp.model.options import SOURCE_PACING, SourceOptions
 from restamp.model.patterns import is_source_name
 from restamp.model.references import Site, sites
 from restamp.model.source import SourceId
@@ -43,6 +43,7 @@ Inputs = Mapping[SourceId, Json | None]
 # On an output: its template's name, which outlives `--cascade=orphan` and a restore from backup.
 RENDERED_BY = "templates.restamp.dev/name"
 _FIELD_MANAGER = "restamp"
+_HOLD = names.PREFIX + "hold"
 
 PENDING = Condition(
     StatusReason.TEMPLATE_PENDING,
@@ -264,6 +265,15 @@ def refuse_foreign(template: Template, live: Json | None) -> None:
         fix = f"to let this one take it over, annotate it {RENDERED_BY}={template.id.name}"
         raise TemplateError("OutputExists", f"{name} was left by an earlier template; {fix}")
     raise TemplateError("OutputExists", f"{name} {FOREIGN}; set spec.output.name")
+
+
+def inheriting(template: Template, inputs: Inputs) -> Template:
+    """With its inputs' stages, bake, cap and hold. Its own win, and then the first input's."""
+    own = [annotations(inputs.get(source) or {}) for source in reversed(template.inputs)]
+    # One held input is enough, since a rollout for the output delivers them all.
+    own.sort(key=lambda given: _HOLD in given and SourceOptions.parse(given).hold is not False)
+    inherited = {key: given[key] for given in own for key in SOURCE_PACING if key in given}
+    return replace(template, settings=inherited | dict(template.settings))
 
 
 def wanted_output(template: Template, data: Json, live: Json) -> Json:

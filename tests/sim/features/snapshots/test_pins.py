@@ -157,6 +157,8 @@ def test_a_source_that_came_after_its_workload_is_said_to_have_no_copy(sim):
     assert "Secret/db: this revision has no copy" in message
     assert explained(sim)["rollback"].startswith("not armed")
     rotate(sim, 1)
+    assert explained(sim)["rollback"].startswith("not armed: it has no revision that has been")
+    report_healthy(sim, "web")
     answer = explained(sim)
     assert (answer["rollback"], len(sim.events("web", "NoSnapshot"))) == ("armed", 1)
 
@@ -203,6 +205,7 @@ def test_a_source_can_refuse_copies(sim, value):
     sim.start()
     web = o.workload("web", o.env_from("admin"), o.volume("conf", "configMap"), annotations=GUARDED)
     sim.create(o.secret("admin", o.ours(snapshot=value), a="1"), o.config_map("conf", a="1"), web)
+    report_healthy(sim, "web")
     sim.pass_time("1s")
     assert (sim.names("Secret"), sim.events("web", "NoSnapshot")) == (["admin"], [])
     assert explained(sim)["rollback"] == "armed, but not for Secret/admin"

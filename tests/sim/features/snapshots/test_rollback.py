@@ -99,15 +99,53 @@ def test_a_rollout_that_was_healthy_is_not_rolled_back_by_a_later_failure(sim):
     assert sim.rollouts("web") == 1
 
 
-def test_without_the_healthy_revision_the_failure_is_reported(sim):
+@pytest.mark.parametrize("replicas", [1, 2])
+def test_it_goes_back_although_its_controller_keeps_no_revision(sim, replicas):
+    for _ in range(replicas):
+        sim.start(snapshot_grace="10s")
+    deploy(sim, "web", **GUARDED)
+    rotate(sim, "bad")
+    report_rolling(sim, "web")
+    sim.pass_time("40s")
+    report_deadline_exceeded(sim, "web")
+    sim.pass_time("3s")
+    assert password_of(sim, start_pod(sim, "web", "after")) == "0"
+
+
+def test_without_the_healthy_copy_the_failure_is_reported(sim):
     sim.start()
     deploy(sim, "web", **GUARDED)
+    (healthy,) = sim.names("Secret", labelSelector="restamp.dev/copy=true")
     roll_out_a_bad_value(sim)
-    sim.delete("web-1", "ReplicaSet")
+    sim.delete(healthy, "Secret")
     report_deadline_exceeded(sim, "web")
     sim.pass_time("10s")
     assert sim.rollouts("web") == 1
     assert "cannot be rolled back" in sim.events("web", "RolloutFailed")[0]
+
+
+@pytest.mark.parametrize(
+    ("kind", "spec", "settings", "armed"),
+    [
+        ("Deployment", {"revisionHistoryLimit": 0}, {}, "armed"),
+        ("Deployment", {"paused": True}, {}, "not armed: it is paused"),
+        ("StatefulSet", {"podManagementPolicy": "Parallel"}, {}, "armed"),
+        ("StatefulSet", {}, {}, "not armed: its template would go back"),
+        ("StatefulSet", {}, {"strategy": "evict"}, "armed"),
+        ("StatefulSet", {"updateStrategy": {"type": "OnDelete"}}, {}, "not armed: it is paused"),
+    ],
+)
+def test_rollback_is_armed_only_where_it_brings_healthy_pods(sim, kind, spec, settings, armed):
+    sim.start(evict_pods=True)
+    annotations = o.ours(**GUARDED, **settings)
+    web = o.workload("web", o.env("db", "password"), kind=kind, annotations=annotations, **spec)
+    sim.create(o.secret("db", password="0"), web)
+    if kind == "Deployment":
+        report_healthy(sim, "web")
+    else:
+        report_stateful_set(sim, "web", is_ready=True)
+    sim.pass_time("2s")
+    assert sim.stored("web", kind)["explanation"]["rollback"].startswith(armed)
 
 
 def test_a_refused_copy_leaves_the_source_live_and_says_so(sim):

@@ -58,7 +58,7 @@ def test_a_bad_value_is_rolled_back_in_the_first_stage_and_the_fix_starts_there(
     assert back - rolled < 16, "it does not wait for a deadline"
     assert sim.events("db", "ReleaseStopped") == [
         "the release has stopped at stage 1 of 3: in Deployment/a, a container restarted while it "
-        "baked (Error, exit code 1, in app of pod/a-6-x). Users that have "
+        "baked (Error, exit code 1, in app of pod/a-6-x), so it was rolled back. Users that have "
         "not got the value: 4. Correct the value, and it goes there first; or, to try the same "
         "value again, run kubectl -n shop rollout restart deployment/a"
     ]

@@ -117,3 +117,42 @@ def test_a_crd_that_is_installed_later_is_found_within_seconds(sim):
     sim.api.served.add("ConfigTemplate")
     sim.create(o.secret("db", password="0"), URL)
     assert sim.pass_time_until(lambda: sim.get("url", "Secret")) < 4.2
+
+
+@pytest.mark.parametrize(
+    ("of_db", "of_other", "own", "inherited"),
+    [
+        ({"stages": "1", "bake": "1m"}, {"stages": "2"}, {}, {"stages": "1", "bake": "1m"}),
+        ({"stages": "1", "ignore": "true"}, {}, {"stages": "3"}, {"stages": "3"}),
+        ({"hold": "false"}, {"hold": "true"}, {}, {"hold": "true"}),
+    ],
+)
+def test_an_output_inherits_how_its_inputs_are_paced(sim, of_db, of_other, own, inherited):
+    def settings():
+        found = o.annotations_of(sim.get("url", "Secret"))
+        return {key: value for key, value in found.items() if key.startswith("restamp.dev/")}
+
+    sim.start()
+    template = o.config_template("url", {"url": "$(a)"}, o.env_from("db"), o.env_from("other"))
+    template["metadata"]["annotations"] = o.ours(**own)
+    sim.create(o.secret("db", o.ours(**of_db), a="0"), o.secret("other", o.ours(**of_other)))
+    sim.create(template)
+    sim.pass_time("1s")
+    assert settings() == o.ours(**inherited)
+    sim.annotate("db", dict.fromkeys(o.ours(**of_db)), "Secret")
+    sim.annotate("other", dict.fromkeys(o.ours(**of_other)), "Secret")
+    sim.pass_time("1s")
+    assert settings() == o.ours(**own)
+
+
+def test_an_inputs_hold_keeps_the_outputs_users_from_rolling(sim):
+    sim.start()
+    render(sim)
+    sim.create(o.workload("app", o.env_from("url")))
+    sim.annotate("db", o.ours(hold="true"), "Secret")
+    assert sim.cli.plan(o.secret("db", o.ours(hold="true"), password="1"))["app"] == "held"
+    rotate(sim, 1, then="10s")
+    assert (sim.secret("url"), sim.rollouts("app")) == ({"url": "db://1@host"}, 0)
+    sim.annotate("db", o.ours(hold=None), "Secret")
+    sim.pass_time("3s")
+    assert sim.rollouts("app") == 1

@@ -47,8 +47,9 @@ def tracked(found, last=LAST, copies=COPIES, pinned=None, **state):
             "previous",
         ),
         (tracked(ROLLED._replace(before=UNFINISHED, earlier=Record(pinned=BY_UNDO))), "earlier"),
+        # A chart has moved its checksum after restamp's rollout.
+        (tracked(ROLLED._replace(is_rollout=False)), "earlier"),
         # More than config has changed.
-        (tracked(ROLLED._replace(is_rollout=False)), None),
         (tracked(ROLLED, replace(LAST, superseded=True)), None),
         # No copy would undo the change.
         (tracked(ROLLED._replace(changed=(DB, TLS))), None),
