@@ -739,7 +739,7 @@ webhooks:
           pair[0] != pair[1] && pair.exists(side, size(side) > 200
             || side.map(key, size(key) + size(bytes(side[key]))).sum() > 250000
             || side.exists(key, pair[0][?key] != pair[1][?key]
-              && (key in ['kubernetes.io/change-cause', 'app.kubernetes.io/name'] || key.matches('^restamp[./]|reloader[.]stakater[.]com/|^wave[.]pusher[.]com/'))))))
+              && (key in ['kubernetes.io/change-cause', 'app.kubernetes.io/name'] || key.matches('(?i)^restamp[./]|reloader[.]stakater[.]|^wave[.]pusher[.]com/'))))))
   rules:
   - apiGroups:
     - apps

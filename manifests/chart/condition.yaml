@@ -10,7 +10,7 @@ condition: |-
       pair[0] != pair[1] && pair.exists(side, size(side) > 200
         || side.map(key, size(key) + size(bytes(side[key]))).sum() > 250000
         || side.exists(key, pair[0][?key] != pair[1][?key]
-          && (key in [%s] || key.matches('^restamp[./]|reloader[.]stakater[.]com/|^wave[.]pusher[.]com/'))))))
+          && (key in [%s] || key.matches('(?i)^restamp[./]|reloader[.]stakater[.]|^wave[.]pusher[.]com/'))))))
 field: |
   || request.resource.group == '%[1]s' && request.resource.resource == '%[2]s'
     && object%[3]s != oldObject%[3]s

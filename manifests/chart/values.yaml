@@ -49,7 +49,8 @@ allowCrossNamespace: false
 extraKinds: []
 
 # Other names for Reloader's annotations. Keys: auto, configmap, secret, configmapAuto,
-# secretAuto, autoSearch, searchMatch, ignore, pauseDeployment.
+# secretAuto, autoSearch, searchMatch, ignore, pauseDeployment, configmapExclude, secretExclude,
+# secretproviderclass, secretproviderclassAuto, secretproviderclassExclude.
 annotationNames: {}
 
 # Watch only these namespaces. Roles in them are then enough.

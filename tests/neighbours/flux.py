@@ -166,10 +166,13 @@ class HelmRelease(App):
         self._flux, self._name = flux, self._manifest["metadata"]["name"]
 
     def deliver(self, manifests):
+        self.write(manifests)
+        self.publish()
+
+    def write(self, manifests):
         (self.folder / "app/templates").mkdir(parents=True, exist_ok=True)
         (self.folder / "app/Chart.yaml").write_text("{apiVersion: v2, name: app, version: 1.0.0}")
         (self.folder / "app/templates/app.yaml").write_text(manifests)
-        self.publish()
 
     def publish(self):
         ns, source = self.ns, self._manifest["spec"]["chartRef"]

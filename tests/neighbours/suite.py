@@ -46,7 +46,8 @@ class Suite:
         with restamp.stopped():
             before = restamp.failed_calls()
             side_by_side(scale, apps)
-            assert restamp.failed_calls() == before
+            # Helm's writes call it, so that they can take a pending change along.
+            assert (restamp.failed_calls() == before) == ("helm" not in apps)
             side_by_side(change_image, apps)
             assert restamp.failed_calls() >= before + len(apps)
 

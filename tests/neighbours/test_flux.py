@@ -4,9 +4,11 @@ import json
 import shutil
 
 import pytest
+import yaml
 
 from restamp.demo.binaries import kubernetes_version
 from restamp.demo.control_plane import serves_mutating_policies
+from restamp.demo.processes import wait_for
 from tests.neighbours import flux
 from tests.neighbours.installation import VALUES, new_namespace
 from tests.neighbours.programs import given
@@ -98,3 +100,26 @@ class TestHelmController(Suite):
         with Kubelet(restamp.space):
             app.publish()
         assert (app.drift(), restamp.bundles()) == (set(), before)
+
+    def test_a_bad_value_fails_the_release_and_the_good_one_comes_back(self, controller, cluster):
+
+        def starts(_pod):
+            return ns.get("db", "Secret")["data"]["password"] == "Z29vZA=="
+
+        def deliver(password):
+            objects = [o.secret("db", password=password), o.workload("web", o.env_from("db"))]
+            app.write(yaml.safe_dump_all(objects))
+
+        ns, source = new_namespace(cluster, "gate"), {"kind": "OCIRepository", "name": "app"}
+        upgrade = {"timeout": "10s", "remediation": {"remediateLastFailure": True}}
+        spec = {"interval": "1h", "chartRef": source, "upgrade": upgrade}
+        app = flux.HelmRelease(ns, controller, flux.flux_object("HelmRelease", "app", **spec))
+        with Kubelet(ns, starts):
+            deliver("good")
+            app.publish()
+            deliver("bad")
+            controller.publish(ns, "OCIRepository", "app", app.folder)
+            wait_for(
+                lambda: "RollbackSucceeded" in str(ns.get("app", "HelmRelease")), "its rollback"
+            )
+        assert ns.get("db", "Secret")["data"] == {"password": "Z29vZA=="}

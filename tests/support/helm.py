@@ -4,9 +4,13 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
+import yaml
+
 from restamp.demo.binaries import program
+from restamp.demo.processes import run
 
 CHART = Path(__file__).parent / "chart"
 
@@ -39,3 +43,13 @@ class Release:
         variables["KUBECONFIG"] = str(self._space.plane.kubeconfig)
         command = ["bash", "-ec", script.replace("shop", self._space.name)]
         return subprocess.Popen(command, cwd=self._home, env=variables)
+
+
+def release_of(space, helm, objects):
+    """Installs or upgrades a chart that has just these objects."""
+    with tempfile.TemporaryDirectory() as home:
+        (templates := Path(home, "app/templates")).mkdir(parents=True)
+        (templates.parent / "Chart.yaml").write_text("{apiVersion: v2, name: app, version: 1.0.0}")
+        (templates / "all.yaml").write_text(yaml.safe_dump_all(objects))
+        command = [program(helm), "upgrade", "--install", "app", templates.parent, "-n", space.name]
+        run([*command, f"--kubeconfig={space.plane.kubeconfig}"], "", {"HOME": home})

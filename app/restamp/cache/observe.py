@@ -28,6 +28,7 @@ from restamp.selection.sources import (
     watched,
     with_listed_keys,
 )
+from restamp.selection.unmatched import about_unmatched
 from restamp.stamp.compare import Comparison, State, WatchedSource, compare
 from restamp.stamp.copies import decode_copies, pin_message
 from restamp.stamp.digest import Key
@@ -141,6 +142,7 @@ class Observer:
             choices=choices,
             metas=metas,
             watched={s: WatchedSource(usage, sources[s]) for s, usage in usages.items()},
+            unmatched=about_unmatched(workload, candidates.unmatched(metas), usages),
         )
 
     async def _read_live(self, alone: Workload, record: Record, view: LiveView) -> Observation:

@@ -69,7 +69,7 @@ def _of_source(session: Session, question: "Question", output: Format) -> bool:
 
 def _of_workloads(session: Session, wanted: "list[Target]", output: Format) -> bool:
     from restamp.cli.common.statuses import statuses
-    from restamp.selection.warnings import NOT_MANAGED, about_misplaced
+    from restamp.model.text import listing
     from restamp.watcher.status import needs_action
 
     async def work(reader: "ClusterReader") -> "tuple[list[Row], list[Resource]]":
@@ -77,11 +77,13 @@ def _of_workloads(session: Session, wanted: "list[Target]", output: Format) -> b
 
     rows, refused = session.run(work)
     _show([row[:2] for row in rows], session, output)
+    warned: dict[tuple[str, str], list[str]] = {}
     for report, *_ in rows:
         where = f"{report.workload.id.namespace} " if session.all_namespaces else ""
-        not_managed = [n for n in report.explanation.notices if n.startswith(NOT_MANAGED)]
-        for warning in (*not_managed, *about_misplaced(report.workload)):
-            note(f"{where}{report.name}: {warning}", "warning")
+        for warning in dict.fromkeys(report.explanation.notices):
+            warned.setdefault((where, warning), []).append(report.name)
+    for (where, warning), names in warned.items():
+        note(f"{where}{listing(names, 3)}: {warning}", "warning")
     return not (refused or any(needs_action(row.conditions) for row in rows))
 
 

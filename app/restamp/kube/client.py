@@ -58,6 +58,8 @@ class Client:
     clock: Clock
     # Called with each request's method and status code, which is 0 if no reply came.
     count: Callable[[str, int], None] = lambda method, status: None
+    # How often a refusal with Retry-After is tried again. The server leaves that to its queues.
+    retries: int = 0
     last_touch: float = field(default=-math.inf, init=False)
 
     def __post_init__(self) -> None:
@@ -184,24 +186,30 @@ class Client:
 
     @asynccontextmanager
     async def _exchange(self, call: Call) -> AsyncIterator[Response]:
-        status = 0
-        try:
-            async with self.transport(call) as response:
-                self.count(call.method, status := response.status)
-                if status >= 300:
-                    raise await _refusal(response, bool(call.body) and "/secrets" in call.path)
-                self.last_contact = self.clock.monotonic()
-                yield response
-        except ApiError:
-            if not status:
-                self.count(call.method, 0)
-            raise
+        for retries_left in range(self.retries, -1, -1):
+            status = 0
+            try:
+                async with self.transport(call) as response:
+                    self.count(call.method, status := response.status)
+                    if status < 300:
+                        self.last_contact = self.clock.monotonic()
+                        yield response
+                        return
+                    refusal = await _refusal(response, bool(call.body) and "/secrets" in call.path)
+            except ApiError:
+                if not status:
+                    self.count(call.method, 0)
+                raise
+            is_busy = (status == 429 or status >= 500) and response.retry_after.isdecimal()
+            if not (is_busy and retries_left):
+                raise refusal
+            await asyncio.sleep(refusal.retry_after)
 
 
 @asynccontextmanager
-async def connect(credentials: Credentials) -> AsyncIterator[Client]:
+async def connect(credentials: Credentials, retries: int = 0) -> AsyncIterator[Client]:
     async with HttpTransport(credentials, clock := Clock()) as transport:
-        yield Client(transport, clock)
+        yield Client(transport, clock, retries=retries)
 
 
 async def _refusal(response: Response, sent_secret: bool) -> ApiError:

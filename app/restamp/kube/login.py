@@ -8,6 +8,7 @@ import base64
 import json
 import math
 import os
+import re
 import ssl
 import subprocess
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+import yaml
 from kubernetes.client import Configuration
 from kubernetes.config import ConfigException
 from kubernetes.config.exec_provider import ExecProvider
@@ -127,10 +129,15 @@ class _Kubeconfigs(KubeConfigMerger):
             super().load_config(path)  # type: ignore[no-untyped-call]
         except IsADirectoryError:
             self.paths.remove(path)
+        except yaml.MarkedYAMLError as error:
+            # The rest of its message would quote the file's tokens.
+            problem = re.sub(r" (?!':'$)['\"].*", "", error.problem or "it is not YAML")
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise ConfigException(f"line {line} of {path}: {problem}") from None
         except ConfigException as error:
             # kubectl skips an empty file. The package's other messages quote a whole user.
             if not str(error).endswith("file is empty"):
-                raise ValueError from None
+                raise ConfigException(f"a cluster, user or context in {path} has no name") from None
 
     def current_context(self) -> str:
         """The first file's current-context, as in kubectl. The package takes the last file's."""
@@ -309,6 +316,8 @@ class _TlsInputs(NamedTuple):
                 tls.load_cert_chain(path)
         # Many clusters' own CAs lack the extensions that Python 3.13 began to ask for.
         tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        # As in Go, the given CA is trusted even if it is an intermediate one.
+        tls.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
         if not self.verifies:
             tls.check_hostname = False
             tls.verify_mode = ssl.CERT_NONE

@@ -32,6 +32,13 @@ RELOADER_NAMES = {
     "search_match_annotation": "reloader.stakater.com/match",
     "ignore_annotation": "reloader.stakater.com/ignore",
     "pause_deployment_annotation": "deployment.reloader.stakater.com/pause-period",
+    "configmap_exclude_annotation": "configmaps.exclude.reloader.stakater.com/reload",
+    "secret_exclude_annotation": "secrets.exclude.reloader.stakater.com/reload",
+    "secretproviderclass_annotation": "secretproviderclass.reloader.stakater.com/reload",
+    "secretproviderclass_auto_annotation": "secretproviderclass.reloader.stakater.com/auto",
+    "secretproviderclass_exclude_annotation": (
+        "secretproviderclasses.exclude.reloader.stakater.com/reload"
+    ),
 }
 
 SYNC_ANNOTATIONS = (SYNC_WAVE, SYNC_HOOK, names.HELM_HOOK)
@@ -70,7 +77,7 @@ class InstallSettings:
     def is_setting(self, key: str) -> bool:
         return (
             looks_like_ours(key)
-            or "reloader.stakater.com/" in key
+            or "reloader.stakater." in key.lower()
             or key.startswith("wave.pusher.com/")
             or key in self._renamed
         )
@@ -81,7 +88,9 @@ class InstallSettings:
         ours = {k: v for k, v in annotations(obj).items() if looks_like_ours(k)}
         only_here = settings_of(NamespaceOnlyOptions)
         own = NamespaceOnlyOptions.parse({k: v for k, v in ours.items() if k in only_here})
-        freeze = Freeze(own.freeze, name, own.freeze_reason or "") if own.freeze else None
+        # Nobody who is held by restamp's own namespace would see a warning about it.
+        reason = own.problems.get(names.PREFIX + "freeze") or own.freeze_reason or ""
+        freeze = Freeze(own.freeze, name, reason) if own.freeze else None
         if (
             not self.can_read(name)
             or name in self.ignored_namespaces

@@ -267,11 +267,7 @@ class NamespaceOptions(NamedTuple):
     as_labels: tuple[str, ...] = ()
 
     def problems(self, notify_routes: Collection[str]) -> list[str]:
-        found = [*self.mistakes, *(f"on the namespace: {problem}" for problem in self.as_labels)]
-        if self.unread:
-            found.append(
-                f"on the namespace: {self.unread} has no effect here; it belongs on a workload"
-            )
+        found = self.mistakes
         if self.own.notify and self.own.notify not in notify_routes:
             found.append(
                 f"on the namespace: restamp.dev/notify: restamp has no URL named "
@@ -281,7 +277,9 @@ class NamespaceOptions(NamedTuple):
 
     @property
     def mistakes(self) -> list[str]:
-        found = (*self.defaults.problems.values(), *self.own.problems.values())
+        found = [*self.defaults.problems.values(), *self.own.problems.values(), *self.as_labels]
+        if self.unread:
+            found.append(f"{self.unread} has no effect here; it belongs on a workload")
         problems = [f"on the namespace: {problem}" for problem in found]
         try:
             one_of(*Mode)(Mode.NONE if self.label is None else self.label)
@@ -303,7 +301,7 @@ _HOMES |= dict.fromkeys(settings_of(NamespaceOnlyOptions), "namespace")
 
 def looks_like_ours(key: str) -> bool:
     """Whether an annotation is meant as a restamp setting, even under `restamp.io/`."""
-    return key.startswith(("restamp.", "restamp/")) and key not in names.WRITTEN_BY_US
+    return key.lower().startswith(("restamp.", "restamp/")) and key not in names.WRITTEN_BY_US
 
 
 def _excess(given: Mapping[str, str]) -> str | None:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
 
@@ -200,6 +200,11 @@ def _reaches_sunday(start: str, step: str) -> bool:
     return (len(_WEEKDAYS) - first) % int(step) == 0
 
 
+@cache
+def _zones() -> dict[str, str]:
+    return {zone.lower(): zone for zone in available_timezones()}
+
+
 @lru_cache(maxsize=256)
 def parse_window(value: str) -> Window:
     words = value.split()
@@ -210,7 +215,7 @@ def parse_window(value: str) -> Window:
     if not 0 < length <= _LONGEST:
         raise ValueError(f"a window cannot last {words[6]}")
     try:
-        zone = ZoneInfo(words[7]) if words[7:] else UTC
+        zone = ZoneInfo(_zones().get(words[7].lower(), words[7])) if words[7:] else UTC
     except (LookupError, ValueError, OSError):
         raise ValueError(f"{quoted(words[7])} is not a time zone, such as Europe/Berlin") from None
     try:

@@ -11,7 +11,16 @@ from restamp.model.checksums import checksums_in
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import LAGGING, OutdatedPods, Phase, Progress, WorkloadKind, WorkloadRef
 from restamp.model.limits import LimitError
-from restamp.model.objects import Json, Owner, annotations, controller_of, mapping, strings, text
+from restamp.model.objects import (
+    Json,
+    Owner,
+    annotations,
+    controller_of,
+    entries,
+    mapping,
+    strings,
+    text,
+)
 from restamp.model.options import WorkloadOptions
 from restamp.model.peer_marks import peer_marks
 from restamp.model.references import (
@@ -23,6 +32,7 @@ from restamp.model.references import (
 )
 
 _MOST_MISPLACED = 3
+_RELOADERS = ("reload", "k8s-sidecar")
 
 
 class WorkloadId(NamedTuple):
@@ -75,6 +85,8 @@ class Workload:
     # The first annotation by which its chart rolls it, and the name of its Helm release.
     checksum: str = ""
     helm_release: str = ""
+    # The name of a container that seems to make the program read its files again.
+    reload_sidecar: str = ""
     # Its own annotations, if `options` has those of others by `workloadRef` too.
     own_options: WorkloadOptions | None = None
 
@@ -132,8 +144,17 @@ def read_workload(
         containers=container_names(template),
         peer_marks=peer_marks(template),
         checksum=intern(min(checksums_in(template), default="")),
+        reload_sidecar=_reload_sidecar(mapping(template, "spec")),
         helm_release=intern(own.get(names.HELM_RELEASE, "")),
     )
+
+
+def _reload_sidecar(pod: Json) -> str:
+    containers = entries(pod, "containers") + entries(pod, "initContainers")
+    for container in containers if len(containers) > 1 else ():
+        if any(word in text(container, "name") + text(container, "image") for word in _RELOADERS):
+            return intern(text(container, "name"))
+    return ""
 
 
 def _by_label(template: Json) -> dict[str, str]:

@@ -13,15 +13,6 @@ from restamp.model.times import parse_duration
 from restamp.model.workload import Workload
 from restamp.selection.rules import Exclusion, PausePeriod, Rule, Selection
 
-EXCLUDE = {kind: f"{kind.lower()}s.exclude.reloader.stakater.com/reload" for kind in SOURCE_KINDS}
-EXCLUDE[PROVIDER_CLASS] = "secretproviderclasses.exclude.reloader.stakater.com/reload"
-# Reloader has no flags that rename these.
-_CLASS_NAMES = {
-    "secretproviderclass_annotation": "secretproviderclass.reloader.stakater.com/reload",
-    "secretproviderclass_auto_annotation": "secretproviderclass.reloader.stakater.com/auto",
-}
-CLASS_KEYS = tuple(_CLASS_NAMES.values())
-
 # What Go's strconv.ParseBool takes for true.
 _TRUE = frozenset(("1", "t", "T", "true", "TRUE", "True"))
 
@@ -89,8 +80,16 @@ def not_honoured(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:
 def selecting_keys(kind: str, names: Mapping[str, str]) -> list[str]:
     """The annotations that select sources. On a pod template they count only as a fallback."""
     flags = (kind.lower(), "auto_search", "auto", f"{kind.lower()}_auto")
-    known = {**names, **_CLASS_NAMES}
-    return [known[f"{flag}_annotation"] for flag in flags]
+    return [names[f"{flag}_annotation"] for flag in flags]
+
+
+def class_keys(names: Mapping[str, str]) -> tuple[str, str]:
+    """The annotations that select only SecretProviderClasses: a list, and a switch."""
+    return names["secretproviderclass_annotation"], names["secretproviderclass_auto_annotation"]
+
+
+def exclusion_key(kind: str, names: Mapping[str, str]) -> str:
+    return names[f"{kind.lower()}_exclude_annotation"]
 
 
 class _ReloadList(NamedTuple):
@@ -126,13 +125,15 @@ def _read_kind(
     rules += [Rule(kind, key) for key in autos if found.get(key) in _TRUE]
     if found.get(search) == "true":
         rules.append(Rule(kind, search, mark=names["search_match_annotation"]))
+    exclude = exclusion_key(kind, names)
     try:
-        excluded = literal_list(own.get(EXCLUDE[kind], ""))
+        # Reloader 2 reads it from the pod template too.
+        excluded = literal_list(own.get(exclude, on_template.get(exclude, "")))
     except LimitError as error:
-        return Selection(excess=f"{EXCLUDE[kind]}: {error}")
+        return Selection(excess=f"{exclude}: {error}")
     return Selection(
         tuple(rules),
-        tuple(Exclusion(kind, EXCLUDE[kind], pattern) for pattern in excluded),
+        tuple(Exclusion(kind, exclude, pattern) for pattern in excluded),
         frozenset([kind] if any(found.get(key) for key in autos) else []),
         excess=listed.excess,
     )

@@ -111,6 +111,8 @@ class Candidates:
         self._references = by_source(workload.references)
         self._rules: dict[SourceId, list[Rule]] = {}
         self._decided: dict[SourceId, SourceChoice] = {}
+        # The sources that each entry of a list matches by name, whether or not they exist.
+        self._matches: dict[Rule | Exclusion, Iterable[str]] = {}
         named = self._named()
         excluded = self._excluded({source for sources in named.values() for source in sources})
         for rule, sources in named.items():
@@ -134,6 +136,19 @@ class Candidates:
             choices[source] = self._judge(source, rules, metas[source])
         return choices
 
+    def unmatched(self, metas: Mapping[SourceId, SourceMeta | None]) -> list[Rule | Exclusion]:
+        """The entries for its own namespace that match nothing that exists or the pod reads."""
+
+        def is_there(source: SourceId) -> bool:
+            return source in self._references or source in self._decided or bool(metas.get(source))
+
+        return [
+            entry
+            for entry, found in self._matches.items()
+            if entry.pattern and self._bucket_of(entry)[1] == self._namespace
+            if not any(is_there(SourceId(entry.kind, self._namespace, name)) for name in found)
+        ]
+
     def _named(self) -> dict[Rule, list[SourceId]]:
         """The sources that each rule matches.
 
@@ -144,6 +159,7 @@ class Candidates:
             form = rule.pattern and (rule.pattern.namespace, not rule.pattern.literal)
             keys, matches = _keys_of(rule), dict.fromkeys(self._names_for(rule))
             self._key_matcher.count(keys, len(matches))
+            self._matches[rule] = matches
             _, matched = alike.setdefault((rule._replace(pattern=None), form, keys), (rule, {}))
             matched.update(matches)
         return {
@@ -185,6 +201,7 @@ class Candidates:
         for exclusion in self._selection.exclusions:
             bucket = self._bucket_of(exclusion)
             found = self._matcher.among(exclusion.pattern, present.get(bucket, ()))
+            self._matches[exclusion] = found
             if not (keys := exclusion.pattern.keys):
                 matched.setdefault((exclusion.origin, bucket), set()).update(found)
                 continue

@@ -16,9 +16,6 @@ from restamp.selection.rules import Selection, Unmanaged
 from restamp.selection.select import opted_out, select
 from restamp.selection.sources import SourceChoice, SourceUsage
 
-# The start of the warning about an unmanaged workload. The command line matches on it.
-NOT_MANAGED = "not managed, so nothing heeds"
-
 # Reloader writes these annotations itself.
 _HARMLESS = {
     "reloader.stakater.com/last-reloaded-from",
@@ -35,7 +32,7 @@ def about_workload(workload: Workload, install: InstallSettings) -> list[str]:
     blocker = None if is_evicted else workload.stamp_blocker
     warnings = [blocker] if blocker and workload.options.enabled != "false" else []
     if workload.options.given or workload.template_options.given or workload.misplaced:
-        warnings += mistakes_in(workload, install) + _without_effect(workload, install)
+        warnings += mistakes_in(workload, install)
         warnings += reloader.not_honoured(workload, install.reloader_names)
     return warnings
 
@@ -58,7 +55,11 @@ def about_opting_in(
     if isinstance(select(workload, opened, install), Unmanaged):
         steps.append(f'give it the annotation {names.PREFIX}enabled: "true"')
     named = listing((key[:40] for key in ours), 2)
-    return [f"{NOT_MANAGED} {named}; to opt in, {' and '.join(steps)}"] if steps else []
+    return (
+        [f"not managed, so nothing heeds {named}; to opt in, {' and '.join(steps)}"]
+        if steps
+        else []
+    )
 
 
 def about_misplaced(workload: Workload) -> list[str]:
@@ -80,11 +81,10 @@ def mistakes_in(workload: Workload, install: InstallSettings) -> list[str]:
     if options.snapshot not in (None, "none") and not kind.revisions:
         warnings.append(f"restamp.dev/snapshot works only on a {KINDS_WITH_REVISIONS}")
     warnings += reloader.problems(workload, install.reloader_names)
-    return [*warnings, *wave.problems(workload)]
+    return [*warnings, *wave.problems(workload), *_without_effect(workload, install)]
 
 
 def _without_effect(workload: Workload, install: InstallSettings) -> list[str]:
-    """Warns of settings with no effect. Unlike mistakes, these do not fail `explain -f`."""
     options, kind = workload.options, workload.id.kind
     warnings = about_misplaced(workload)
     warnings += [
@@ -101,6 +101,23 @@ def _without_effect(workload: Workload, install: InstallSettings) -> list[str]:
             "own, in spec.progressDeadlineSeconds"
         )
     return [*warnings, *on_workload(workload, install.reloader_names)]
+
+
+def about_reloading(workload: Workload, selection: Selection, changed: Iterable[SourceId]) -> str:
+    """Advises `watch: static`, if a sidecar may have delivered these changes with no rollout."""
+    if not workload.reload_sidecar or selection.static or not (sources := set(changed)):
+        return ""
+    mounted = {r.source for r in workload.references if not r.static}
+    if not sources <= mounted - {r.source for r in workload.references if r.static}:
+        return ""
+    return sidecar_advice(workload)
+
+
+def sidecar_advice(workload: Workload) -> str:
+    return (
+        f"container {workload.reload_sidecar} looks like a reload sidecar; if the app reloads its "
+        "own files, set restamp.dev/watch: static"
+    )
 
 
 def about_window(selection: Selection) -> list[str]:
@@ -167,14 +184,17 @@ def on_workload(workload: Workload, names: Mapping[str, str]) -> Iterator[str]:
     yield from _warn_of(marks & found.keys(), "has no effect on a workload; it belongs on a source")
     kinds = (*SOURCE_KINDS, PROVIDER_CLASS) if workload.store_volumes else SOURCE_KINDS
     read = {key for kind in kinds for key in _read_from_template(own, kind, names)}
-    read |= set() if workload.store_volumes else {*reloader.CLASS_KEYS}
+    read |= set() if workload.store_volumes else {*reloader.class_keys(names)}
+    read |= {
+        reloader.exclusion_key(kind, names) for kind in (*SOURCE_KINDS, PROVIDER_CLASS)
+    } - own.keys()
     lost = [k for k in known - read if k in on_template and own.get(k) != on_template[k]]
     yield from _warn_of(lost, "is not read from this pod template; move it to the workload's own")
     if wave.UPDATE not in found:
         yield from _warn_of(own.keys() & wave.LISTS, f"has no effect without {wave.UPDATE}")
 
     autos = [names[f"{which}auto_annotation"] for which in ("", "secret_", "configmap_")]
-    for auto in (*autos, reloader.CLASS_KEYS[1]):
+    for auto in (*autos, reloader.class_keys(names)[1]):
         if found.get(auto, "") not in ("", *_GO_BOOLEANS):
             yield _not_boolean(auto, found[auto])
     yield from _inexact(found, [names["auto_search_annotation"]])
@@ -219,8 +239,7 @@ def _marks(names: Mapping[str, str]) -> set[str]:
 
 
 def _settings(names: Mapping[str, str]) -> set[str]:
-    others = {*reloader.EXCLUDE.values(), RELOADER_STRATEGY, wave.UPDATE, *wave.LISTS}
-    return {*names.values(), *others, *reloader.CLASS_KEYS} - _marks(names)
+    return {*names.values(), RELOADER_STRATEGY, wave.UPDATE, *wave.LISTS} - _marks(names)
 
 
 def _read_from_template(own: Mapping[str, str], kind: str, names: Mapping[str, str]) -> list[str]:
@@ -229,4 +248,4 @@ def _read_from_template(own: Mapping[str, str], kind: str, names: Mapping[str, s
 
 
 def _is_reloaders(key: str) -> bool:
-    return "reloader.stakater.com/" in key
+    return "reloader.stakater." in key.lower()

@@ -57,6 +57,7 @@ def about_sources(observation: Observation, install: InstallSettings) -> list[st
     usages = {source: usage for source, (usage, _) in observation.watched.items()}
     sources = {source: found for source, (_, found) in observation.watched.items()}
     return [
+        *(each.message for each in observation.unmatched if each.is_evident),
         *about_selection(workload, selection, install),
         *eviction.without_permission(workload, selection, install),
         *warnings.about_key_lists(usages, sources, here),

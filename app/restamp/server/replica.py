@@ -141,6 +141,7 @@ class Replica:
         evictions = OutdatedPodEvictor(evictor, watcher.queue.__contains__, bakes.evictions_ended)
         # The revision to go back to follows from the verification before a rollout.
         reconciler.state_rules += [track_revisions, verify, owe_job, count_spared]
+        reconciler.state_rules += [evictions.note_stuck_time]
         reconciler.extensions += [
             CopyCheck(self._copies),
             classes,

@@ -205,6 +205,15 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     search_match_annotation: AnnotationKey = _renames("search_match_annotation")
     ignore_annotation: AnnotationKey = _renames("ignore_annotation")
     pause_deployment_annotation: AnnotationKey = _renames("pause_deployment_annotation")
+    configmap_exclude_annotation: AnnotationKey = _renames("configmap_exclude_annotation")
+    secret_exclude_annotation: AnnotationKey = _renames("secret_exclude_annotation")
+    secretproviderclass_annotation: AnnotationKey = _renames("secretproviderclass_annotation")
+    secretproviderclass_auto_annotation: AnnotationKey = _renames(
+        "secretproviderclass_auto_annotation"
+    )
+    secretproviderclass_exclude_annotation: AnnotationKey = _renames(
+        "secretproviderclass_exclude_annotation"
+    )
 
     @field_validator("port", mode="before")
     @classmethod

@@ -13,6 +13,7 @@ from restamp.model.text import listing
 from restamp.model.workload import Workload
 from restamp.selection.rules import Selection
 from restamp.selection.sources import SourceChoice
+from restamp.selection.unmatched import Unmatched
 from restamp.stamp.compare import Comparison, WatchedSource
 from restamp.stamp.record import Record
 from restamp.stamp.rejections import Rejection
@@ -81,6 +82,7 @@ class Observation:
     choices: Mapping[SourceId, SourceChoice] = field(default_factory=dict)
     metas: Mapping[SourceId, SourceMeta | None] = field(default_factory=dict)
     watched: Mapping[SourceId, WatchedSource] = field(default_factory=dict)
+    unmatched: Sequence[Unmatched] = ()
     diff: Comparison | None = None
 
     # What the comparison found. A command has these from the WorkloadStatus.

@@ -12,6 +12,8 @@ from restamp.model.source import KeyList, SourceId
 from restamp.stamp.causes import ConfigRollout
 from restamp.stamp.record import AnyShortName, Record, ShortName, StoredEntry, Time, Whole
 
+STILL_STUCK = 2**34
+
 
 @dataclass(frozen=True, slots=True)
 class Seen:
@@ -123,6 +125,9 @@ class WorkloadState:
     recreated: tuple[ShortName, ...] = ()
 
     verification: Verification | None = None
+    # An ordered StatefulSet waited for a broken pod until then, or with STILL_STUCK it still does.
+    # A deadline counts from that time, since no pod could try the new config before.
+    stuck_until: Time = 0
     # With snapshots: the stamp of the last healthy revision, while only config has changed since.
     last_good_revision: str | None = None
     # Its list of copies, since a controller may keep no revision, or one with another checksum.

@@ -35,6 +35,7 @@ class SourceReport:
     awaited: bool = False
     # None where it cannot be known: that takes the key.
     state: State | None = None
+    is_absent: bool = False
     # The name of its copy, if that exists. Empty is an optional source that is kept absent.
     copy: str | None = None
     # A rollback took its recorded content away from the pods.
@@ -117,8 +118,9 @@ def explain(observation: Observation, notices: list[str], holds: list[Condition]
                 for each in observation.rejections.get(source, ())
             )
             report.settings = diff.options_of(source).pacing
-            is_absent = report.state is State.MISSING and diff.watched[source].source is None
-            report.awaited = is_absent and recorded is not None and recorded.digest == AWAITED
+            report.is_absent = diff.watched[source].source is None
+            is_missed = report.is_absent and report.state is State.MISSING
+            report.awaited = is_missed and recorded is not None and recorded.digest == AWAITED
         elif source in observation.missing:
             report.state = State.MISSING
     return Explanation(

@@ -12,7 +12,15 @@ from restamp.stamp.observation import Observation
 from restamp.watcher.flapping import follows_delay, is_only_a_probe, pause_after
 
 _LONGEST_REASON = 200
-_OWN = [names.PREFIX + n for n in ("hold", "settle", "min-interval", "window", "bake", "order")]
+# The settings by which a workload, or a source, may forbid a rollout or ask for care.
+_OWN = [
+    names.PREFIX + name
+    for name in (
+        *("enabled", "watch", "exclude-secrets", "exclude-configmaps"),
+        *("hold", "settle", "min-interval", "window", "bake", "order"),
+    )
+]
+_OF_SOURCES = [*SOURCE_PACING, names.PREFIX + "ignore"]
 
 
 def holds_on(observation: Observation, now: float) -> list[Condition]:
@@ -44,9 +52,9 @@ def frozen(observation: Observation, now: float) -> Condition | None:
 
 
 def unreadable(observation: Observation, now: float) -> Condition | None:
-    """Holds if a setting that paces rollouts cannot be read, since its author wanted a limit."""
+    """What cannot be read is no consent to a rollout."""
     problems = [observation.selection.options.problems.get(key) for key in _OWN]
-    problems += [o.problems.get(key) for o in observation.changed.values() for key in SOURCE_PACING]
+    problems += [o.problems.get(key) for o in observation.changed.values() for key in _OF_SOURCES]
     if (period := observation.selection.pause_period) and period.problem:
         problems.append(f"pause-period: {period.problem}")
     problem = next(filter(None, problems), None)

@@ -15,7 +15,7 @@ from restamp.model.workload import Workload, WorkloadId
 from restamp.selection.rules import Selection
 from restamp.selection.select import only_observes
 from restamp.selection.sources import may_watch
-from restamp.selection.warnings import about_opting_in
+from restamp.selection.warnings import about_opting_in, about_reloading
 from restamp.stamp.causes import described
 from restamp.stamp.copies import pin_message
 from restamp.stamp.observation import READ, RECORD, ROLL, Observation
@@ -82,7 +82,10 @@ class Reconciler:
         except ApiError as error:
             return self._read_failed(workload, namespace, state, error)
 
-        notices = self._report_warnings(observation)
+        doubts = [each.message for each in observation.unmatched if not each.is_evident]
+        if (wait := state.doubts_count_in(doubts, self._clock.monotonic())) > 0:
+            observation, doubts = observation.with_timer(self._clock.now() + wait), []
+        notices = self._report_warnings(observation, doubts)
         observation = self.scheduler.with_turn(self._plan(observation, state))
         verdict = evaluate(observation, self._clock.now())
         self._report(observation, verdict, state)
@@ -146,14 +149,14 @@ class Reconciler:
             observation = rule(observation, self._clock.now())
         return observation
 
-    def _report_warnings(self, observation: Observation) -> list[str]:
+    def _report_warnings(self, observation: Observation, doubts: list[str]) -> list[str]:
         """Returns all that `explain` should warn of, which is more than gets an Event."""
         workload, cluster = observation.workload, self._cluster
         found = self.observer.about_workload(workload, cluster.install)
         # A limit that it is past has an Event of its own.
         said = observation.unmanaged.message if observation.unmanaged else ""
         found = [warning for warning in found if warning not in said]
-        found += self.observer.warnings(observation)
+        found += [*self.observer.warnings(observation), *doubts]
         self.reporter.warnings(workload, found)
         self.reporter.standing_warnings(workload, observation.standing_warnings)
         more = observation.namespace.problems(cluster.notify_routes)
@@ -170,7 +173,10 @@ class Reconciler:
             # A new leader makes sure of a recent Event: the last one may have died first.
             if is_news or (not was_led and last.time > self._clock.now() - RECENT):
                 rollout = described(last, observation.state.rollouts)
-                self.reporter.rollout(workload, rollout, is_repeat=not (is_news and was_led))
+                advice = about_reloading(
+                    workload, observation.selection, found.changed if found else ()
+                )
+                self.reporter.rollout(workload, rollout, not (is_news and was_led), advice)
         if state.was_led and not was_led and observation.changed and not verdict.find(Reason.HELD):
             self.reporter.end_earlier_hold(workload, verdict.find(*HOLDS, Reason.SOURCE_MISSING))
         if verdict.is_conclusive:

@@ -174,12 +174,14 @@ class Reporter:
         report.workload = workload
         return report
 
-    def rollout(self, workload: Workload, rollout: ConfigRollout, is_repeat: bool) -> None:
+    def rollout(
+        self, workload: Workload, rollout: ConfigRollout, is_repeat: bool, advice: str = ""
+    ) -> None:
         if self.is_leader() and not is_repeat:
             self._metrics.rollouts.labels(workload.id.kind.name).inc()
             label = self._metrics.label_for(workload.id.namespace)
             self._metrics.namespace_rollouts.labels(label).inc()
-        message, occurrence = rollout.message, rollout.occurrence
+        message, occurrence = rollout.message + f"; {advice}" * bool(advice), rollout.occurrence
         self.say(Event(workload, EventReason.CONFIG_CHANGED, message, False, occurrence, is_repeat))
 
     def warning(self, workload: Workload, warning: str) -> None:

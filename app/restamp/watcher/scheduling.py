@@ -13,7 +13,7 @@ from restamp.stamp.compare import Comparison
 from restamp.stamp.observation import Observation
 from restamp.stamp.rejections import Rejection
 from restamp.stamp.request import AnyTouchRequest
-from restamp.stamp.state import Verification
+from restamp.stamp.state import WorkloadState
 
 NEVER = float("inf")
 
@@ -125,13 +125,9 @@ class Consumer(NamedTuple):
         )
 
 
-def deadline_of(began: float, options: WorkloadOptions, verification: Verification | None) -> float:
-    """When a rollout has failed, for kinds with no deadline of their own. The bake is added."""
-    return (
-        began
-        + (options.progress_deadline or USUAL_DEADLINE)
-        + (verification.bake if verification else 0)
-    )
+def deadline_of(began: float, options: WorkloadOptions, state: WorkloadState, bake: float) -> float:
+    """When a rollout has failed, for kinds with no deadline of their own."""
+    return max(began, state.stuck_until) + (options.progress_deadline or USUAL_DEADLINE) + bake
 
 
 class Scheduler(Protocol):

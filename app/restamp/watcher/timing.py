@@ -9,6 +9,7 @@ from restamp.watcher.retries import Retries
 from restamp.watcher.settle import Debounce, settle_between_waves
 
 _POLL_FOR_WRITE_EVERY = 0.1
+_TIME_TO_CREATE = 60.0
 # A source that is always about to be rewritten must not keep a workload from ever rolling.
 _LONGEST_WAIT_FOR_WRITE = 30.0
 
@@ -30,6 +31,14 @@ class ReconcileState:
     was_led: bool = False
     # The scheduler let it start, and its touch failed. That may have been stored all the same.
     may_have_started: bool = False
+    # Since when each entry of its lists has selected nothing.
+    doubted_since: dict[str, float] | None = None
+
+    def doubts_count_in(self, doubts: Sequence[str], now: float) -> float:
+        """Seconds until the sources that these warnings miss have had time to be created."""
+        before = self.doubted_since or {}
+        self.doubted_since = {doubt: before.get(doubt, now) for doubt in doubts} or None
+        return max(self.doubted_since.values()) + _TIME_TO_CREATE - now if self.doubted_since else 0
 
     def settles_in(
         self, observation: Observation, diff: Comparison, usual: float, now: float

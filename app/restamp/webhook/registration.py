@@ -15,7 +15,7 @@ from restamp.model.options import Mode
 _NEARLY_FULL = 250_000
 # With more annotations or labels than this, the loops might pass the API server's budget for CEL.
 _MANY = 200
-_OUR_KEYS = r"^restamp[./]|reloader[.]stakater[.]com/|^wave[.]pusher[.]com/"
+_OUR_KEYS = r"(?i)^restamp[./]|reloader[.]stakater[.]|^wave[.]pusher[.]com/"
 
 CONDITION = f"""\
 oldObject == null

@@ -106,3 +106,10 @@ def test_doctor_finds_what_was_left_behind_and_its_fixes_work(ns, new_namespace,
         ns.kubectl(*shlex.split(fix)[1:])
     assert set(results(restamp_main(*doctor)).values()) == {"ok"}
     assert o.template_of(ns.get("unscheduled"))["spec"]["schedulerName"] == "my-scheduler"
+
+
+def test_doctor_says_that_nothing_will_roll_under_observe(start, space):
+    replica = start("--observe")
+    wait_for(lambda: metric(replica, "restamp_leader"), "restamp to lead")
+    said = restamp_main("doctor", f"--kubeconfig={space.plane.kubeconfig}", "-n", space.name).stdout
+    assert "restamp runs with --observe, so nothing will roll" in said

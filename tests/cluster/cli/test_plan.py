@@ -16,6 +16,7 @@ from tests.support import objects as o
 from tests.support.changes import objects_of, random_change
 from tests.support.command import LISTS_OTHER_KINDS, as_role, items, restamp_main
 from tests.support.crds import OPEN, install_template_crd
+from tests.support.helm import release_of
 from tests.support.pages import code_blocks
 from tests.support.release import CURRENT
 from tools.generate import ROOT
@@ -59,7 +60,10 @@ def revisions(ns):
 def apply(ns, objects, mode=MODES[0]):
     """The rollouts that follow, by workload."""
     before = revisions(ns) if any(ns.all(kind) for kind in KINDS) else {}
-    ns.kubectl("apply", mode, "-f-", objects=objects)
+    if mode in MODES:
+        ns.kubectl("apply", mode, "-f-", objects=objects)
+    else:
+        release_of(ns, mode, objects)
     if before:
         ns.barrier()
     return {name: n - before[name] for name, n in revisions(ns).items() if before.get(name, n) != n}
@@ -78,8 +82,16 @@ def pipelines_identity(ns, rbac=RBAC):
     return ns.plane.write_kubeconfig(f"{ns.name}-plan", token)
 
 
+def as_another_manager(ns, objects, names):
+    """It applies a key of its own to these sources, and an annotation to their workloads."""
+    for obj in (obj for obj in objects if obj["metadata"]["name"] in names):
+        metadata = {"name": obj["metadata"]["name"], "annotations": {"example.com/theirs": "1"}}
+        part = {"apiVersion": obj["apiVersion"], "kind": obj["kind"], "metadata": metadata}
+        ns.apply(part | ({"data": {"theirs": "MQ=="}} if "data" in obj else {}))
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", [*MODES, "helm3", "helm4"])
 def test_random_changes(restamp, new_namespace, mode):
     ns = new_namespace(annotations=SETTLE)
     cases = {f"w{n}": random_change(f"{SEED} {mode} {n}") for n in range(30)}
@@ -88,6 +100,9 @@ def test_random_changes(restamp, new_namespace, mode):
         for side in (0, 1)
     )
     apply(ns, old, mode)
+    # Not those whose source is renamed or is read whole, where its key would be a change itself.
+    shared = [name for name, sides in cases.items() if sides[0]["use"] in ("a", "optional b")]
+    as_another_manager(ns, old, shared[::2])
     reader = pipelines_identity(ns)
     assert effects(ns, old) == {}
     predicted, read_only = effects(ns, new), effects(ns, new, kubeconfig=reader)
@@ -99,6 +114,9 @@ def test_random_changes(restamp, new_namespace, mode):
     for name, (before, after) in cases.items():
         effect, count, state = predicted.get(name), rollouts.get(name, 0), states[name]
         told = f"{name}: {effect}, {count} rollouts, {state}\n{before}\n{after}"
+        if effect == "may-roll":
+            assert (mode, after["source"], after["data"]) == ("helm3", "secret", "a1"), told
+            continue
         if effect == "blocked":
             assert after["data"] == "a1", told
             assert state in ("blocked", "unmanaged") or after["settings"] == "only a", told
@@ -185,10 +203,13 @@ def test_the_pages_pipeline_works_with_the_pages_rbac(ns, cluster, tmp_path):
     apply(ns, files(1))
     reader = pipelines_identity(ns)
     assert effects(ns, files(1), "--exit-code", kubeconfig=reader) == {}
-    (overlay := tmp_path / "overlays/prod").mkdir(parents=True)
-    (overlay / "all.yaml").write_text(yaml.safe_dump_all(files(2)))
-    (overlay / "kustomization.yaml").write_text("resources: [all.yaml]")
-    script = yaml.safe_load(WORKFLOW)["jobs"]["plan"]["steps"][1]["run"].replace("shop", ns.name)
+    unchanged = [o.secret("token", a="1"), o.workload("calm", o.env_from("token"))]
+    apply(ns, unchanged)
+    for version, folder in ((1, "base/overlays/prod"), (2, "overlays/prod")):
+        (overlay := tmp_path / folder).mkdir(parents=True)
+        (overlay / "all.yaml").write_text(yaml.safe_dump_all(files(version) + unchanged))
+        (overlay / "kustomization.yaml").write_text("resources: [all.yaml]")
+    script = yaml.safe_load(WORKFLOW)["jobs"]["plan"]["steps"][2]["run"].replace("shop", ns.name)
     programs = (Path(program).parent for program in (sys.executable, ns.plane.kubectl_command()[0]))
     variables = CURRENT.environment | {
         "PATH": os.pathsep.join((*map(str, programs), os.environ["PATH"])),

@@ -110,3 +110,16 @@ def test_the_view_role_is_enough_for_a_stateful_sets_pod(ns):
     assert "new   its template was stamped with the live content" in shown
     assert "kube-root-ca" not in shown
     assert "(key a by vault)" in cli("history", "--since=1h").stdout
+
+
+def test_history_and_diff_name_a_password_that_came_with_an_image(ns):
+    off = o.ours(enabled="false")
+    ns.create(o.secret("db", a="1"), o.workload("web", o.env_from("db"), annotations=off))
+    ns.annotate("web", o.ours(enabled=None, hold="true"))
+    wait_for(lambda: any(map(o.record_of, ns.all("ReplicaSet"))), "its record on the revision")
+    ns.set_secret("db", a="2")
+    ns.set_image("web", "app:2")
+    ns.wait_rollouts("web", 1)
+    cli = as_role(ns, "view")
+    assert "image app:1 to app:2, config changed" in cli("history", "deploy/web").stdout
+    assert cli("diff", "deploy/web").stdout.splitlines()[-1] == "Secret/db: changed"

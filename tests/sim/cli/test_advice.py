@@ -90,11 +90,11 @@ def test_the_restart_arms_a_rollback_that_has_lost_its_copy(sim):
     assert sim.stored("a")["explanation"]["rollback"] == "armed"
 
 
-@pytest.mark.parametrize("settings", [{}, {"on_failure": "rollback", "progress_deadline": "20s"}])
-def test_deleting_the_broken_pod_frees_an_ordered_stateful_set(sim, settings):
+@pytest.mark.parametrize("corrected_after", [0, 60, None])
+def test_deleting_the_broken_pod_frees_an_ordered_stateful_set(sim, corrected_after):
     sim.start()
-    sim.create(o.secret("db", password="0"))
-    pg = Members(sim, "pg", 1, snapshot="all", **settings)
+    sim.create(o.secret("db", o.ours(stages="1"), password="0"))
+    pg = Members(sim, "pg", 1, snapshot="all", on_failure="rollback", progress_deadline="20s")
     ordered = {"updateStrategy": {"type": "RollingUpdate"}}
     sim.patch(
         "pg", {"metadata": {"annotations": o.ours(strategy=None)}, "spec": ordered}, "StatefulSet"
@@ -104,13 +104,14 @@ def test_deleting_the_broken_pod_frees_an_ordered_stateful_set(sim, settings):
     run(sim, 4, pg)
     sim.delete("pg-0", "Pod")  # as its controller does
     run(sim, 5, pg)
-    if not settings:
+    if corrected_after is not None:
+        run(sim, corrected_after, pg)
         sim.set_secret("db", password="fixed")
     run(sim, 55, pg)
     status = sim.cli.status()["pg"]
     assert (pg.passwords, status["status"]) == (["dead"], "stamped-not-rolled")
-    assert sim.events("pg", "StampedNotRolled") == [status["detail"]]
+    assert sim.events("pg", "StampedNotRolled")[-1] == status["detail"]
     follow(sim, status["detail"])
     run(sim, 10, pg)
     found = (pg.passwords, sim.cli.status()["pg"]["status"])
-    assert found == ((["0"], "pinned") if settings else (["fixed"], "current"))
+    assert found == ((["0"], "pinned") if corrected_after is None else (["fixed"], "current"))

@@ -115,8 +115,8 @@ def test_render_passes_over_no_input_in_silence():
         ("reloader.stakater.com/ignore", "false", False),
     ],
 )
-def test_a_switch_of_reloaders_that_only_looks_true_gets_a_warning(key, value, is_wrong):
+def test_a_switch_of_reloaders_that_only_looks_true_is_a_mistake(key, value, is_wrong):
     is_mark = key.endswith(("match", "ignore"))
     obj = (o.secret if is_mark else o.workload)("a", annotations={key: value})
-    done = restamp_main("explain", "-f-", objects=[obj])
+    done = restamp_main("explain", "-f-", objects=[obj], code=int(is_wrong))
     assert (f'{key}: "{value}" counts as "false"' in done.stdout + done.stderr) == is_wrong

@@ -1,11 +1,13 @@
 """Reading lists. The client bounds their pages in bytes, which the API server does not do."""
 
+import asyncio
 import json
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 import pytest
 
 from restamp.clock import Clock
+from restamp.errors import ApiError
 from restamp.kube.client import Client, decode
 from restamp.kube.transport import Response
 from tests.support.pure import at_once
@@ -50,3 +52,23 @@ def test_one_absurdly_nested_object_does_not_hide_the_rest_of_a_list():
     deep = "[" * 5000 + '"]}\\""' + "]" * 5000
     page = decode(f'{{"items":[{{"spec":{deep},"name":"a"}},{{"name":"b"}}]}}'.encode())
     assert [item["name"] for item in page["items"]] == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("status", "retry_after", "refusals", "sent"),
+    [(429, "0", 2, 3), (503, "0", 1, 2), (429, "0", 9, 4), (429, "", 9, 1), (403, "0", 9, 1)],
+)
+def test_a_command_sends_again_where_client_go_does(status, retry_after, refusals, sent):
+    calls = []
+
+    async def read():
+        return b"{}"
+
+    @asynccontextmanager
+    async def transport(call):
+        calls.append(call)
+        yield Response(status if len(calls) <= refusals else 200, "", [], retry_after, read, None)
+
+    with pytest.raises(ApiError) if sent <= refusals else nullcontext():
+        asyncio.run(Client(transport, Clock(), retries=3).get("/things"))
+    assert len(calls) == sent

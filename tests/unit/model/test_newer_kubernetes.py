@@ -1,12 +1,12 @@
 """What Kubernetes 1.35 to 1.37 add, written from their API types. The sandbox cannot run them."""
 
-from types import SimpleNamespace
-
 import pytest
 
 from restamp.cli.common.views import advice_for
+from restamp.model.installation import InstallSettings
 from restamp.model.pod import crash_in, reduce_pod
 from restamp.model.references import find_references
+from restamp.model.workload import read_workload
 from restamp.stamp.write import same_template
 from tests.support import spellings as s
 from tests.support.pure import kind_named
@@ -19,7 +19,7 @@ STATEFUL_SET = kind_named("StatefulSet")
 def test_a_recreating_stateful_set_needs_no_eviction_and_has_an_outage(strategy, recreates):
     spec = {"replicas": 3, "updateStrategy": {"type": strategy}, "template": s.template_with({})}
     assert (STATEFUL_SET.outdated_pods({"spec": spec}, spec) is None) == recreates
-    workload = SimpleNamespace(id=SimpleNamespace(kind=STATEFUL_SET))
+    workload = read_workload(STATEFUL_SET, "shop", {"spec": spec}, InstallSettings())
     assert any("outage" in line for line in advice_for(workload, {"spec": spec})) == recreates
 
 

@@ -86,7 +86,9 @@ def test_the_keys_that_count(reads, settings, keys):
     assert found.watched[secret_id("tls")].usage.scope == (
         None if keys is None else (*keys.split(),)
     )
-    assert ["no key of Secret/tls" in notice for notice in warnings] == [True] * (keys == "")
+    words = "matches no ConfigMap" if "exclude_configmaps" in settings else "no key of Secret/tls"
+    is_wrong = keys == "" or "exclude_configmaps" in settings
+    assert [words in notice for notice in warnings] == [True] * is_wrong
 
 
 @pytest.mark.parametrize(

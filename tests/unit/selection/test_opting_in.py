@@ -103,7 +103,7 @@ def test_a_sources_setting_as_a_label_unless_the_installation_selects_by_it():
     obj["metadata"]["labels"] = o.ours(trigger="true", copy="true")
     problem = "restamp.dev/trigger has no effect as a label; make it an annotation"
     assert list(INSTALL.read_source(obj).problems.values()) == [problem]
-    assert f"Secret/db: {problem}" in restamp_main("explain", "-f-", objects=[obj]).stderr
+    assert f"Secret/db: {problem}" in restamp_main("explain", "-f-", objects=[obj], code=1).stderr
     selecting = replace(INSTALL, source_selector=parse_selector("restamp.dev/trigger"))
     assert not selecting.read_source(obj).problems
 
@@ -113,10 +113,12 @@ def test_a_namespaces_setting_as_a_label():
     obj = {"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}
     problem = "restamp.dev/freeze has no effect as a label; make it an annotation"
     assert INSTALL.read_namespace(obj).problems(()) == [f"on the namespace: {problem}"]
-    assert f"Namespace/shop: {problem}" in restamp_main("explain", "-f-", objects=[obj]).stderr
+    assert problem in restamp_main("explain", "-f-", objects=[obj], code=1).stderr
 
 
 def test_explain_warns_and_does_not_fail():
     flags = ("-f-", "--default-mode=annotated", "-ojson")
     (found,) = items(restamp_main("explain", *flags, objects=[web(HOLD)]))
-    assert found["warnings"] == [f"{warnings.NOT_MANAGED} restamp.dev/hold; to opt in, {ANNOTATE}"]
+    assert found["warnings"] == [
+        f"not managed, so nothing heeds restamp.dev/hold; to opt in, {ANNOTATE}"
+    ]

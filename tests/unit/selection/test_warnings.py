@@ -43,7 +43,7 @@ def observe(obj, install=INSTALL):
         (web({AUTO: "true"}, None, CSI), "enableCSIIntegration"),
         (web(None, None, CSI), "enableCSIIntegration"),
         (web({f"secretproviderclass.{AUTO}": "true"}, None, CSI), "enableCSIIntegration"),
-        (web(None, {EXCLUDE: "db"}), "is not read from this pod template"),
+        (web({EXCLUDE: "a"}, {EXCLUDE: "db"}), "is not read from this pod template"),
         (web(None, {WAVE: "true"}), "is not read from this pod template"),
         (web({AUTO: "false"}, {SEARCH: "true"}), "is not read from this pod template"),
         (web({"reloader.stakater.com/ignore": "true"}), "it belongs on a source"),
@@ -61,7 +61,8 @@ def test_a_warning(obj, words):
     (warning,) = observe(obj)[1]
     assert words in warning
     workload = read_workload(kind_named(obj["kind"]), "shop", obj, INSTALL)
-    assert notices.mistakes_in(workload, INSTALL) == []
+    is_mistake = "enableCSIIntegration" not in words
+    assert notices.mistakes_in(workload, INSTALL) == [warning] * is_mistake
 
 
 @pytest.mark.parametrize(
@@ -92,8 +93,7 @@ def test_a_workloads_annotation_on_a_source_or_a_namespace():
     expected = f"{AUTO} has no effect here; it belongs on a workload"
     assert list(unread.on_source(given, INSTALL.reloader_names)) == [expected]
     namespace = INSTALL.read_namespace({"metadata": {"annotations": {AUTO: "true"}}})
-    assert namespace.problems(()) == [f"on the namespace: {expected}"]
-    assert namespace.mistakes == []
+    assert namespace.problems(()) == namespace.mistakes == [f"on the namespace: {expected}"]
 
 
 @pytest.mark.parametrize("asking", [{AUTO: "true"}, o.ours(enabled="true", hold="maybe")])

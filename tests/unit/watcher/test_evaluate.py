@@ -90,7 +90,7 @@ def test_every_hold_has_a_case():
         stale(o.ours(hold="false")),
         stale(o.ours(min_interval="1m")),
         stale(o.ours(window="0 22 * * * for 1h")),
-        stale(o.ours(watch="nonsense")),
+        stale(o.ours(sync_files="nonsense")),
         stale(o.ours(settle="0") | {PAUSE: "1m"}),
         frozen(NOW),
         stale(source=o.ours(hold="false")),

@@ -30,6 +30,7 @@ STATE = WorkloadState(
     verification=Verification(
         NOW + 2.5, {"Secret/db": "0a1b"}, 300.0, True, True, True, True, "Error"
     ),
+    stuck_until=7.5,
     last_good_revision="09",
     last_good_copies="0e",
     rejected=("0b",),

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from restamp.cli.common.report import Surroundings
 from restamp.features.csi.selection import not_honoured
-from restamp.model.checksums import checksums_in
 from restamp.model.installation import InstallSettings
 from restamp.model.limits import LimitError
 from restamp.model.objects import Json, entries, mapping
@@ -20,6 +19,7 @@ from restamp.selection import reloader, wave
 from restamp.selection.rules import Unmanaged
 from restamp.selection.select import only_observes, select
 from restamp.selection.sources import watched
+from restamp.selection.warnings import about_reloading
 from restamp.stamp.stored import record_or_empty
 
 # Kustomize's alphabet, kapp's versions, and hexadecimal that is neither a date nor a word.
@@ -41,7 +41,6 @@ class Protection(StrEnum):
 class WorkloadMarks(NamedTuple):
     """What the audit needs from a workload's object that `Workload` does not keep."""
 
-    has_checksum: bool
     keeps_old_pods: bool
     # Wave does not look at init containers' variables.
     seen_by_wave: frozenset[SourceId]
@@ -58,7 +57,6 @@ def read_marks(workload: Workload, obj: Json) -> WorkloadMarks:
         workload.options.given.get(wave.UPDATE) == "true" and workload.id.kind.group == "apps"
     )
     return WorkloadMarks(
-        bool(checksums_in(template)),
         workload.id.kind.keeps_old_pods(mapping(obj, "spec")),
         frozenset(
             SourceId(site.kind, workload.id.namespace, site.name)
@@ -96,7 +94,7 @@ def coverage_of(
         Protection.RELOADER: reloaded,
         Protection.WAVE: marks.seen_by_wave,
         # A checksum does not say which sources it covers, so assume all of them.
-        Protection.CHECKSUM: read if marks.has_checksum else (),
+        Protection.CHECKSUM: read if workload.checksum else (),
         Protection.HASHED_NAMES: [source for source in read if _HASHED.search(source.name)],
     }
     return {protection: frozenset(sources) for protection, sources in found.items() if sources}
@@ -110,6 +108,7 @@ class Change(StrEnum):
     NOT_WATCHED = "not-watched"
     NOT_HONOURED = "not-honoured"
     PODS_STAY = "pods-stay"
+    RELOADS_ITSELF = "reloads-itself"
     UNMANAGED = "unmanaged"
 
 
@@ -121,6 +120,7 @@ MEANINGS = {
     Change.NOT_WATCHED: "would not watch a source that an annotation asks for",
     Change.NOT_HONOURED: "would lose something that Reloader does",
     Change.PODS_STAY: "would be stamped, but the pods would not be replaced",
+    Change.RELOADS_ITSELF: "would roll for files that a sidecar may reload; see restamp.dev/watch",
     Change.UNMANAGED: "would be left alone",
 }
 
@@ -205,6 +205,9 @@ def _differences(
     yield about(Change.CATCHES_UP, reloaded & ours.keys())
     yield about(Change.USED_KEYS_ONLY, (s for s in reloaded & ours.keys() if ours[s].scope))
     yield about(Change.NOT_WATCHED, (reloaded | waved | refused) - ours.keys())
+    yield about(
+        Change.RELOADS_ITSELF, (s for s in ours if about_reloading(workload, selection, [s]))
+    )
     ignored = not_honoured(workload, install)
     for message in (*reloader.not_honoured(workload, install.reloader_names), *ignored):
         yield Difference(Change.NOT_HONOURED, message)

@@ -17,6 +17,10 @@ Files = Annotated[
     typer.Option("--filename", "-f", help="A manifest, a folder of them, or - for standard input."),
 ]
 Recursive = Annotated[bool, typer.Option("--recursive", "-R", help="Also read folders' folders.")]
+Kustomize = Annotated[
+    list[str] | None,
+    typer.Option("--kustomize", "-k", help="A folder to build with kubectl kustomize."),
+]
 Keys = Annotated[
     list[str] | None,
     typer.Option("--key", help="With a source: only this key. It may be repeated."),
@@ -25,6 +29,14 @@ ExitCode = Annotated[
     bool, typer.Option("--exit-code", help="Exit with 4 if there is something to act on.")
 ]
 NEEDS_ACTION = 4
+
+
+class Kustomization(str):
+    """Among the files: a folder that kubectl is to build."""
+
+
+def with_kustomized(files: list[str] | None, folders: list[str] | None) -> list[str]:
+    return [*(files or ()), *map(Kustomization, folders or ())]
 
 
 def with_parameters(

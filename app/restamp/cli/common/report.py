@@ -17,6 +17,7 @@ from restamp.model.workload import Workload, WorkloadId, resolve_workload_ref
 from restamp.selection.rules import Selection, Unmanaged
 from restamp.selection.select import select
 from restamp.selection.sources import Candidates, SourceBucket, SourceChoice, past_limit, watched
+from restamp.selection.unmatched import Unmatched, about_unmatched
 from restamp.selection.warnings import about_opting_in
 from restamp.server.features import HOLD_RULES, about_selection, about_workload
 from restamp.stamp.causes import ConfigRollout, described
@@ -107,6 +108,16 @@ class Surroundings:
 
     def resolve(self, workload: Workload) -> Workload:
         return resolve_workload_ref(workload, self._referrers.get(workload.id, ()))
+
+    def unmatched(
+        self, workload: Workload, selection: Selection, install: InstallSettings
+    ) -> list[Unmatched]:
+        """Raises LimitError."""
+        candidates = Candidates(workload, selection, (), self._buckets, install)
+        choices = candidates.judge(
+            {source: self.metas.get(source) for source in candidates.to_read}
+        )
+        return about_unmatched(workload, candidates.unmatched(self.metas), watched(choices))
 
     def choices(
         self,

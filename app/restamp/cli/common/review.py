@@ -1,6 +1,7 @@
 """Explains the workloads in some manifests, and finds the mistakes in their annotations."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,19 +11,30 @@ from restamp.clock import Clock
 from restamp.model import names
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import WorkloadKind
-from restamp.model.objects import Json, mapping
+from restamp.model.kinds.table import is_operators_pod
+from restamp.model.limits import LimitError
+from restamp.model.objects import Json, annotations, controller_of, mapping
 from restamp.model.options import Mode, NamespaceOptions, SourceOptions
 from restamp.model.source import SourceId, SourceMeta
 from restamp.model.text import listing
 from restamp.model.workload import Workload, read_workload
+from restamp.selection.rules import Selection
+from restamp.selection.select import select
 from restamp.selection.warnings import mistakes_in, on_source
+
+_CANNOT_ROLL = {
+    ("", "Pod"),
+    ("", "ReplicationController"),
+    ("apps", "ReplicaSet"),
+    ("batch", "Job"),
+}
 
 
 class Review(NamedTuple):
     reports: list[WorkloadReport]
     # Each begins with its file and line.
     mistakes: list[str]
-    # Settings without effect, which may be harmless. Those of a workload are in its report.
+    # Lists that select nothing in the files, and may select something in the cluster.
     warnings: list[str]
     # What was assumed about namespaces whose label is not in the files.
     assumed: list[str]
@@ -42,6 +54,7 @@ def review(
     workloads: list[tuple[Workload, Json]] = []
     mistakes: list[str] = []
     warnings: list[str] = []
+    located: list[str] = []
     for manifest in manifests:
         obj, found = manifest.obj, []
         what = manifest.located
@@ -51,19 +64,19 @@ def review(
             found = list(meta.options.problems.values())
             ignored = on_source(meta.options.given, install.reloader_names)
             labels = install.labels_on_source(obj).values()
-            warnings += [f"{what}: {warning}" for warning in (*ignored, *labels)]
+            found += [*ignored, *labels]
         elif manifest.is_namespace:
             namespaces[manifest.name] = install.read_namespace(obj)
             found = namespaces[manifest.name].mistakes
-            warnings += [f"{what}: {warning}" for warning in namespaces[manifest.name].as_labels]
         elif kind := next(filter(manifest.is_of, kinds), None):
             workload = read_workload(kind, manifest.namespace, obj, install)
             workloads.append((workload, obj))
+            located.append(what)
             found = mistakes_in(workload, install)
             found += unquoted_settings(mapping(obj, *kind.template_path), install)
         elif mistake := misspelt(manifest, kinds):
             found = [mistake]
-        else:
+        elif not (found := _ignored_on(manifest, install)):
             continue
         mistakes += [f"{what}: {mistake}" for mistake in (*found, *unquoted_settings(obj, install))]
 
@@ -77,12 +90,33 @@ def review(
             else NamespaceOptions(Mode.ALL, is_called=True)
         )
     reports = []
-    for workload, obj in workloads:
+    for what, (workload, obj) in zip(located, workloads, strict=True):
         namespace = namespaces[workload.id.namespace]
+        if isinstance(selection := select(workload, namespace, install), Selection):
+            with suppress(LimitError):  # the explanation reports that
+                for message, is_evident in around.unmatched(workload, selection, install):
+                    where = "" if is_evident else "; none is in the files"
+                    (mistakes if is_evident else warnings).append(f"{what}: {message}{where}")
         explanation = explain_locally(workload, namespace, around, install, now)
         reports.append(WorkloadReport(workload, obj, explanation))
     assumed = _assumptions({name: namespaces[name] for name in used}, absent, bool(default_mode))
     return Review(reports, mistakes, warnings, assumed)
+
+
+def _ignored_on(manifest: Manifest, install: InstallSettings) -> list[str]:
+    """About settings on an object whose pods restamp cannot replace."""
+    if (manifest.group, manifest.kind) not in _CANNOT_ROLL or controller_of(manifest.obj):
+        return []
+    holders = (manifest.obj, mapping(manifest.obj, "spec", "template"))
+    given = {k: v for holder in holders for k, v in annotations(holder).items()}
+    keys = [k for k, v in given.items() if install.is_setting(k) and v != "false"]
+    # An operator's own pod takes settings.
+    if not keys or is_operators_pod(manifest.obj):
+        return []
+    instead = (
+        "a CronJob with restamp.dev/run-on-change" if manifest.kind == "Job" else "a Deployment"
+    )
+    return [f"{listing(keys, 2)} has no effect on a {manifest.kind}; use {instead}"]
 
 
 def _assumptions(

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from restamp.cli.common.targets import Target
     from restamp.model.kind import WorkloadKind
 
+# As many as client-go makes.
+_RETRIES = 10
 T = TypeVar("T")
 Command = Callable[..., None]
 
@@ -59,7 +61,7 @@ class Session:
         results: list[T] = []
 
         async def connected() -> None:
-            async with connect(credentials) as client:
+            async with connect(credentials, _RETRIES) as client:
                 install, kinds = await published_installation(client, namespace)
                 reader = ClusterReader(client, install, kinds, namespace, default, self.selector)
                 try:

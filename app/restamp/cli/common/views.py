@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 from restamp.cli.common.output import say, table
 from restamp.cli.common.report import WorkloadReport
-from restamp.model.objects import Json, entries, mapping, number, text
+from restamp.model.objects import Json, mapping, number, text
 from restamp.model.source import SourceId
 from restamp.model.times import timestamp
 from restamp.model.workload import Workload
+from restamp.selection.warnings import sidecar_advice
 from restamp.stamp.causes import ConfigRollout
+from restamp.stamp.compare import State
 from restamp.watcher.explanation import SourceReport
 from restamp.watcher.status import Status
 
@@ -55,6 +57,7 @@ def details(report: WorkloadReport, status: Status | None) -> Json:
 def source_data(source: SourceReport, with_name: bool) -> Json:
     shown = ("watched", "why", "references", "keys", "state", "copy")
     data = (source.id._asdict() if with_name else {}) | {key: getattr(source, key) for key in shown}
+    data["state"] = _state(source)
     return data if source.key_list is None else data | {"keyList": list(source.key_list)}
 
 
@@ -79,7 +82,7 @@ def rollout_data(rollout: ConfigRollout | None) -> Json | None:
     return data | ({"forcedBy": rollout.forced_by} if rollout.forced_by else {})
 
 
-def describe(report: WorkloadReport, status: Status | None) -> None:
+def describe(report: WorkloadReport, status: Status | None, is_wide: bool) -> None:
     explanation, namespace = report.explanation, report.workload.id.namespace
     say(f"{report.name} in {namespace}")
     if status:
@@ -90,7 +93,7 @@ def describe(report: WorkloadReport, status: Status | None) -> None:
     if explanation.rollback:
         say(f"  Rollback:      {explanation.rollback}")
     if explanation.sources:
-        rows = [(s.id.seen_from(namespace), *_use(s)) for s in explanation.sources]
+        rows = [(s.id.seen_from(namespace), *_use(s, is_wide)) for s in explanation.sources]
         table(("SOURCE", *_USE), rows, indent="  ")
     elif not explanation.unmanaged:
         say("  It has no sources.")
@@ -124,10 +127,10 @@ def use_data(report: WorkloadReport, use: SourceReport) -> Json:
     return identity(report) | {"sourceNamespace": use.namespace} | source_data(use, False)
 
 
-def describe_consumers(source: SourceId, consumers: Sequence[Use]) -> None:
+def describe_consumers(source: SourceId, consumers: Sequence[Use], is_wide: bool) -> None:
     name, rows = f"{source.kind.lower()}/{source.name}", defaultdict(list)
     for report, use in consumers:
-        rows[use.namespace].append((report.workload.id.namespace, report.name, *_use(use)))
+        rows[use.namespace].append((report.workload.id.namespace, report.name, *_use(use, is_wide)))
     for namespace in sorted(rows):
         say(f"{name} in {namespace}")
         table(("NAMESPACE", "WORKLOAD", *_USE), rows[namespace], indent="  ")
@@ -136,21 +139,40 @@ def describe_consumers(source: SourceId, consumers: Sequence[Use]) -> None:
         say(f"  No workload {'here ' * bool(source.namespace)}uses it.")
 
 
+_WIDEST_CELL = 28
 _USE = ("REFERENCES", "WATCHED", "KEYS", "STATE", "COPY", "WHY")
 
 
-def _use(source: SourceReport) -> tuple[str, ...]:
-    keys = "all" if source.keys is None else ",".join(source.keys) or "none"
+def _use(source: SourceReport, is_wide: bool) -> tuple[str, ...]:
+    def cell(words: Sequence[str], separator: str) -> str:
+        """Cut to fit a terminal."""
+        if is_wide or len(whole := separator.join(words)) <= _WIDEST_CELL:
+            return separator.join(words)
+        more = f" +{len(words) - 1}" * (len(words) > 1)
+        first = (
+            words[0]
+            if len(words[0] + more) <= _WIDEST_CELL
+            else whole[: _WIDEST_CELL - len(more) - 3] + "..."
+        )
+        return first + more
+
+    keys = "all" if source.keys is None else cell(source.keys, ",") or "none"
     if source.key_list and any("*" in pattern for pattern in source.key_list):
-        listed = f"[{','.join(source.key_list)}]"
+        listed = f"[{cell(source.key_list, ',')}]"
         keys = listed if source.keys is None else f"{keys} {listed}"
     return (
-        ", ".join(source.references) or "-",
+        cell(source.references, ", ") or "-",
         "yes" if source.watched else "no",
         keys if source.watched else "-",
-        source.state or "-",
+        _state(source) or "-",
         "-" if source.copy is None else "yes",
         source.why,
+    )
+
+
+def _state(source: SourceReport) -> str | None:
+    return (
+        "absent" if source.is_absent and source.state in (State.SAME, State.NEW) else source.state
     )
 
 
@@ -158,23 +180,10 @@ def _advice(report: WorkloadReport) -> list[str]:
     return advice_for(report.workload, report.obj) if report.explanation.watched else []
 
 
-_RELOADERS = ("reload", "k8s-sidecar")
-
-
 def advice_for(workload: Workload, obj: Json) -> list[str]:
-    advice = []
-    spec, pod = mapping(obj, "spec"), mapping(workload.id.kind.template(obj), "spec")
-    containers = entries(pod, "containers") + entries(pod, "initContainers")
-    sidecars = [
-        text(container, "name")
-        for container in containers
-        if any(word in text(container, "name") + text(container, "image") for word in _RELOADERS)
-    ]
-    if sidecars and len(containers) > 1:
-        advice.append(
-            f"container {sidecars[0]} looks like a reload sidecar; if the app reloads its own "
-            "files, set restamp.dev/watch: static"
-        )
+    is_static = workload.options.watch == "static"
+    advice = [sidecar_advice(workload)] if workload.reload_sidecar and not is_static else []
+    spec = mapping(obj, "spec")
     if text(mapping(spec, "strategy"), "type") == "Recreate" and number(spec, "replicas", 1) == 1:
         advice.append(
             "it has one replica and the Recreate strategy, so each rollout is an outage; consider "

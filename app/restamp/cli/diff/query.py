@@ -14,6 +14,8 @@ from restamp.model.objects import Json, mapping, strings
 from restamp.model.source import SourceId, fingerprints
 from restamp.model.writes import differing_keys
 from restamp.stamp.copies import decode_copies
+from restamp.stamp.record import Record
+from restamp.stamp.stored import load_record
 
 
 class RevisionDifference(NamedTuple):
@@ -29,8 +31,11 @@ async def differences(
     found = [RevisionDifference("pod template", change) for change in template_changes(old, new)]
     before, after = (decode_copies(revision.copies, namespace) for revision in (old, new))
     if lacking := [str(revision.number) for revision in (old, new) if not revision.copies]:
-        reader.note(f"revision {lacking[0]} has no snapshot, so its config is not known")
-        return found
+        reader.note(f"revision {lacking[0]} has no snapshot, so its keys and values are not known")
+        return found + [
+            RevisionDifference(s.seen_from(namespace), "changed")
+            for s in _changed(namespace, old, new)
+        ]
     for source in sorted({*before, *after}):
         name = source.seen_from(namespace)
         if source not in before or source not in after:
@@ -43,6 +48,19 @@ async def differences(
             except UserError as error:
                 found.append(RevisionDifference(name, f"changed; {error}"))
     return found
+
+
+def _changed(namespace: str, old: Revision, new: Revision) -> list[SourceId]:
+    """By their records, which have only digests."""
+    before, after = (
+        load_record(namespace, r.record, r.notes, r.stamp) or Record() for r in (old, new)
+    )
+    return [
+        source
+        for source, entry in sorted(after.entries.items())
+        if before.key_id == after.key_id and (then := before.entries.get(source))
+        if then.scope == entry.scope and then.digest != entry.digest
+    ]
 
 
 async def _copy(reader: ClusterReader, source: SourceId, name: str) -> Json:

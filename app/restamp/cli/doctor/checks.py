@@ -61,6 +61,7 @@ def freezes(
         if namespace and namespace.freeze and namespace.freeze.is_in_force(now):
             where = "anywhere" if name in homes else "there"
             found = f"namespace {name} is frozen, so no config rollout starts {where}"
+            found += f" ({reason})" if (reason := namespace.freeze.reason) else ""
             fix = f"when it may end: kubectl annotate namespace {name} restamp.dev/freeze-"
             yield Check("freeze", CheckResult.WARNING, found, fix)
 

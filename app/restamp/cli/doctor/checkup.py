@@ -79,6 +79,10 @@ async def checkup(reader: ClusterReader) -> AsyncIterator[Check]:
             yield Check("namespaces", CheckResult.FAILED, problem, _LABEL.format(name, "annotated"))
         async for check in quotas(reader, name, namespace or NamespaceOptions(), within[name]):
             yield check
+    for flag in ("observe", "hold"):
+        if getattr(reader.install, flag):
+            found = f"restamp runs with --{flag}, so nothing will roll"
+            yield Check("mode", CheckResult.WARNING, found, f"set the chart's {flag} to false")
     for check in owned_workloads(workloads, namespaces, reader.install):
         yield check
     now, homes = reader.client.clock.now(), install_namespaces(configurations or [])

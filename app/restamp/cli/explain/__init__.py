@@ -1,5 +1,6 @@
 """`restamp explain`."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -24,6 +25,7 @@ def command(
     targets: Targets = None,
     files: o.Files = None,
     recursive: o.Recursive = False,
+    kustomize: o.Kustomize = None,
     default_mode: Annotated[
         Literal["false", "annotated", "true"] | None,
         typer.Option(
@@ -39,6 +41,7 @@ def command(
     """
     from restamp.cli.common.targets import pod_among, source_among
 
+    files = o.with_kustomized(files, kustomize)
     if pod := pod_among(targets or ()):
         if files or default_mode or session.selector:
             raise UsageError("-f, -l and --default-mode do not go with a pod")
@@ -88,7 +91,7 @@ async def _live(
 
 
 def _from_files(
-    files: list[str],
+    files: "Sequence[str]",
     recursive: bool,
     namespace: str | None,
     wanted: "list[Target]",
@@ -100,10 +103,11 @@ def _from_files(
     from restamp.cli.common.templates import with_inputs
     from restamp.cli.manifests.loading import load_manifests
     from restamp.cli.manifests.rendering import templates_in
+    from restamp.cli.manifests.unbuilt import unbuilt
     from restamp.features.templates.graph import TemplateGraph
 
-    manifests = load_manifests(files, namespace or "default", recursive)
-    for message in manifests.notes:
+    manifests = load_manifests(files, namespace or "default", recursive, goes_on=True)
+    for message in (*manifests.notes, *unbuilt(manifests.objects)):
         note(message)
     reports, mistakes, warnings, assumed = review(manifests.objects, *installation(), default_mode)
     for assumption in assumed:
@@ -120,7 +124,11 @@ def _from_files(
         if not reports:
             raise UserError("the files hold no such workload")
     templates = TemplateGraph(templates_in(manifests.objects))
-    return [(with_inputs(report, templates), None) for report in reports], mistakes, assumed
+    return (
+        [(with_inputs(report, templates), None) for report in reports],
+        manifests.errors + mistakes,
+        assumed,
+    )
 
 
 def _show(
@@ -138,11 +146,11 @@ def _show(
         name = SourceId(str(source.kind), namespace, source.name)
         consumers = views.consumers_of(name, [report for report, _ in explained])
         if not print_data(output, {"items": [views.use_data(*use) for use in consumers]} | more):
-            views.describe_consumers(name, consumers)
+            views.describe_consumers(name, consumers, output is Format.WIDE)
     elif not print_data(output, {"items": [views.details(*entry) for entry in explained]} | more):
         for number, entry in enumerate(explained):
             if number:
                 say()
-            views.describe(*entry)
+            views.describe(*entry, output is Format.WIDE)
         if not explained:
             note("no workloads found")

@@ -4,8 +4,10 @@ import json
 from contextlib import suppress
 from typing import Any
 
+from restamp.model.names import HELM_MANAGERS
 from restamp.model.objects import Json, annotations, entries, mapping, text
 
+_APPLIERS = ("kubectl", "argocd-controller", "kustomize-controller")
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
@@ -35,13 +37,43 @@ def _applied_keys(live: Json, path: tuple[str, ...]) -> set[str]:
     # Keys from stringData are stored under data, where the apply does not look for them.
     if (manifest := last_applied(live)) is not None:
         return set(mapping(manifest, *path))
+    if (tool := _tool(live)) is None:
+        return set()
+    # A server-side apply leaves a key that another manager has set too.
+    others = (entry for entry in _managers(live) if entry is not tool and tool in appliers(live))
+    return _owned(tool, path).difference(*(_owned(entry, path) for entry in others))
+
+
+def doubtful_keys(live: Json, manifest: Json) -> frozenset[str]:
+    """The keys that the manifest lacks, if managedFields do not tell whether they would stay."""
+    tool, found = _tool(live), set()
+    for field in ("data", "binaryData") if last_applied(live) is None else ():
+        lacking = mapping(live, field).keys() - mapping(manifest, field).keys()
+        if tool is None:
+            found |= {key for entry in appliers(live) for key in lacking & _owned(entry, (field,))}
+        elif tool not in appliers(live):
+            # Helm 3 removes what its last manifest had under `data`, whoever has written it since.
+            is_sure = text(manifest, "kind") != "Secret"
+            found |= lacking - (_owned(tool, (field,)) if is_sure else set())
+    return frozenset(found)
+
+
+def _tool(live: Json) -> Json | None:
+    """The managedFields entry of the tool that will apply it, if that can be told."""
     found = appliers(live)
-    return {
-        key.removeprefix("f:")
-        for entry in found
-        if len(found) == 1 or text(entry, "manager") == "kubectl"
-        for key in mapping(entry, "fieldsV1", *(f"f:{step}" for step in path))
-    }
+    helms = [entry for entry in _managers(live) if text(entry, "manager") in HELM_MANAGERS]
+    known = [entry for entry in found if entry in helms or text(entry, "manager") in _APPLIERS]
+    return next(iter(known or helms or (found if len(found) == 1 else ())), None)
+
+
+def _owned(entry: Json, path: tuple[str, ...]) -> set[str]:
+    fields = mapping(entry, "fieldsV1", *(f"f:{step}" for step in path))
+    return {key.removeprefix("f:") for key in fields}
+
+
+def _managers(live: Json) -> list[Json]:
+    found = entries(mapping(live, "metadata"), "managedFields")
+    return [entry for entry in found if not entry.get("subresource")]
 
 
 def last_applied(live: Json) -> Json | None:
@@ -52,8 +84,7 @@ def last_applied(live: Json) -> Json | None:
 
 def appliers(live: Json) -> list[Json]:
     """The managedFields entries of server-side applies."""
-    managers = entries(mapping(live, "metadata"), "managedFields")
-    return [entry for entry in managers if text(entry, "operation") == "Apply"]
+    return [entry for entry in _managers(live) if text(entry, "operation") == "Apply"]
 
 
 # The lists of a built-in kind that merge item by item. Any other list is replaced.
@@ -132,13 +163,12 @@ def _by_key(items: Any, key: str) -> dict[str, Json] | None:
 
 
 def _managed(live: Json) -> Json:
-    """The fields owned by the applier that owns most, or else by Helm 3.
+    """The fields owned by the tool that applies it, or else by the applier that owns most.
 
     Helm 3 writes with updates, but like an apply it removes the fields that it set before.
     """
-    managers = entries(mapping(live, "metadata"), "managedFields")
-    found = appliers(live) or [entry for entry in managers if text(entry, "manager") == "helm"]
-    owned = (mapping(entry, "fieldsV1") for entry in found if not entry.get("subresource"))
+    found = [tool] if (tool := _tool(live)) else appliers(live)
+    owned = (mapping(entry, "fieldsV1") for entry in found)
     return mapping(_shape(max(owned, key=lambda fields: len(str(fields)), default={})))
 
 

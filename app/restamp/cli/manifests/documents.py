@@ -155,7 +155,7 @@ def read_documents(name: str, raw: bytes) -> list[Document]:
         return list(yaml_documents(text))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        problem = re.sub(r" ['\"].*", "", error.problem or "it is not YAML")
+        problem = re.sub(r" (?!':'$)['\"].*", "", error.problem or "it is not YAML")
         if isinstance(not_json, json.JSONDecodeError) and "\n---" not in text:
             line, problem = not_json.lineno, f"it is not JSON ({not_json.msg})"
         near = "\n".join(text.split("\n")[max(0, line - 2) : line])

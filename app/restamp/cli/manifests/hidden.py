@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from restamp.cli.manifests.applying import merge_manifest
 from restamp.cli.manifests.loading import SOPS_MARK, Manifest
 from restamp.kube.resources import Resource
-from restamp.model.names import SECRET
+from restamp.model.names import CONFIG_MAP, SECRET
 from restamp.model.objects import Json, annotations, mapping, strings, text
 from restamp.model.source import SourceId
 from restamp.selection.matching import EVERY_KEY
@@ -39,7 +39,9 @@ class Producer(NamedTuple):
     def output(self, manifest: Manifest) -> SourceId:
         *path, field = self.name_path or ("",)
         name = text(mapping(manifest.obj, *path), field) or manifest.name
-        return SourceId(SECRET, manifest.namespace, name)
+        # External Secrets can write another kind.
+        kind = text(mapping(manifest.obj, "spec", "target", "manifest"), "kind")
+        return SourceId(CONFIG_MAP if kind == CONFIG_MAP else SECRET, manifest.namespace, name)
 
     def changed_keys(self, live: Json, manifest: Manifest) -> frozenset[str]:
         """The Secret's keys that may change. `live` is empty if there is none, or it is unread."""
@@ -61,6 +63,9 @@ PRODUCERS = {
     ),
     ("bitnami.com", "SealedSecret"): Producer("sealedsecrets", keys_field="encryptedData"),
     ("cert-manager.io", "Certificate"): Producer("certificates", ("spec", "secretName")),
+} | {
+    ("secrets.hashicorp.com", kind): Producer(f"{kind.lower()}s", ("spec", "destination", "name"))
+    for kind in ("VaultStaticSecret", "VaultDynamicSecret", "VaultPKISecret", "HCPVaultSecretsApp")
 }
 
 

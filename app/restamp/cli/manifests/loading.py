@@ -3,6 +3,7 @@
 import base64
 import binascii
 import re
+import subprocess
 import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from restamp.cli.common.options import Kustomization
 from restamp.cli.manifests.documents import MAX_BYTES, read_documents
 from restamp.errors import UserError
 from restamp.features.templates.template import KIND
@@ -70,9 +72,13 @@ class Manifest(NamedTuple):
 class Manifests:
     objects: list[Manifest] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # Only with `goes_on`: what is wrong with each broken file of a folder.
+    errors: list[str] = field(default_factory=list)
 
 
-def load_manifests(paths: Sequence[str], namespace: str, recursive: bool = False) -> Manifests:
+def load_manifests(
+    paths: Sequence[str], namespace: str, recursive: bool = False, goes_on: bool = False
+) -> Manifests:
     """Loads the objects in files, with each Secret's `stringData` folded into `data`.
 
     A key with no value stays None in both, since its fate depends on how it is applied.
@@ -81,16 +87,20 @@ def load_manifests(paths: Sequence[str], namespace: str, recursive: bool = False
     for name, raw in _files(paths, recursive):
         try:
             documents = read_documents(name, raw)
-        except UserError:
-            if name == "stdin" or Path(name) in given or not (why := _foreign(Path(name), raw)):
+        except UserError as error:
+            is_found = name != "stdin" and Path(name) not in given
+            if is_found and (why := _foreign(Path(name), raw)):
+                found.notes.append(f"{name}: skipped, because {why}")
+            elif is_found and goes_on:
+                found.errors.append(str(error))
+            else:
                 raise
-            found.notes.append(f"{name}: skipped, because {why}")
             continue
         for line, value in documents:
             _collect(found, f"{name}:{line}", value, namespace, {})
     found.notes = list(dict.fromkeys(found.notes))
     if not found.objects:
-        why = found.notes[0] if found.notes else f"{', '.join(paths)} is empty"
+        why = next(iter(found.errors + found.notes), f"{', '.join(paths)} is empty")
         raise UserError(f"no Kubernetes object was found: {why}")
     return found
 
@@ -108,6 +118,9 @@ def read_file(given: str) -> tuple[str, bytes]:
 
 def _files(paths: Sequence[str], recursive: bool) -> Iterator[tuple[str, bytes]]:
     for given in paths:
+        if isinstance(given, Kustomization):
+            yield given, _built(given)
+            continue
         if given == "-" or not Path(given).is_dir():
             yield read_file(given)
             continue
@@ -116,12 +129,26 @@ def _files(paths: Sequence[str], recursive: bool) -> Iterator[tuple[str, bytes]]
         yield from map(read_file, map(str, files))
 
 
+def _built(folder: str) -> bytes:
+    """kubectl's own errors go to standard error."""
+    try:
+        return subprocess.check_output(
+            ["kubectl", "kustomize", "--", folder], stdin=subprocess.DEVNULL
+        )
+    except OSError as error:
+        raise UserError(f"-k needs kubectl, which cannot be run: {error.strerror}") from None
+    except subprocess.CalledProcessError:
+        raise UserError(f"kubectl kustomize cannot build {folder}") from None
+
+
 def _foreign(file: Path, raw: bytes) -> str | None:
     """Why an unparsable file in a folder may be skipped. None if it may be a broken manifest."""
     if any(p.name == "templates" and (p.parent / "Chart.yaml").exists() for p in file.parents):
         return "it is a Helm template; render the chart with helm template"
-    # Without its NUL bytes, UTF-16 shows its words too.
-    return None if b"apiVersion" in raw.replace(b"\0", b"") else "it is not a Kubernetes manifest"
+    raw = raw.replace(b"\0", b"")  # without these, UTF-16 shows its words too
+    if b"{{" in raw:
+        return "it is a template; render it first"
+    return None if b"apiVersion" in raw else "it is not a Kubernetes manifest"
 
 
 def _collect(found: Manifests, where: str, value: Any, namespace: str, implied: Json) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from restamp.cli.manifests.documents import MAX_DEPTH, read_documents
 from restamp.cli.migrate.values import KeyPath, dotted
 from restamp.errors import UserError
-from restamp.model.objects import Json, mapping
+from restamp.model.objects import Json, entries, mapping, text
 from restamp.model.text import listing
 
 MAX_BYTES = 1024 * 1024
@@ -57,8 +57,25 @@ def _documents(name: str, raw: bytes) -> list[Json]:
             raise UserError(f"{name}:{line}: Helm values must be a mapping")
         if problem := next(_unwritable(value, MAX_DEPTH), None):
             raise UserError(f"{name}:{line}: it has {problem}")
-        found += [value] if value else []
+        found += [_with_values_read(f"{name}:{line}", value)] if value else []
     return found
+
+
+def _with_values_read(where: str, document: Json) -> Json:
+    """An Argo CD Application may have several sources, and their values as text."""
+    spec = mapping(document, "spec")
+    if document.get("kind") != "Application":
+        return document
+    sources = {"source": mapping(spec, "source")}
+    sources |= {f"sources[{n}]": source for n, source in enumerate(entries(spec, "sources"))}
+    read = {}
+    for name, source in sources.items():
+        helm = mapping(source, "helm")
+        if (values := text(helm, "values")).strip() and not helm.get("valuesObject"):
+            documents = _documents(f"{where}: helm.values", values.encode())
+            source = source | {"helm": helm | {"values": documents[0] if documents else {}}}
+        read[name] = source
+    return document | {"spec": spec | read}
 
 
 def _unwritable(value: Any, depth: int) -> Iterator[str]:

@@ -19,6 +19,11 @@ _ANNOTATION_NAMES = {
     "match": "searchMatch",
     "ignore": "ignore",
     "pausePeriod": "pauseDeployment",
+    "configmap_exclude": "configmapExclude",
+    "secret_exclude": "secretExclude",
+    "secretproviderclass": "secretproviderclass",
+    "secretproviderclass_auto": "secretproviderclassAuto",
+    "secretproviderclass_exclude": "secretproviderclassExclude",
 }
 
 

@@ -34,6 +34,13 @@ def command(
     ] = None,
     files: o.Files = None,
     recursive: o.Recursive = False,
+    kustomize: o.Kustomize = None,
+    base: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="The manifests as they were last applied, for the Secrets that you may not read."
+        ),
+    ] = None,
     keys: o.Keys = None,
     exit_code: o.ExitCode = False,
     output: Annotated[
@@ -46,11 +53,15 @@ def command(
     """
     from restamp.cli.common.targets import source_among
     from restamp.cli.manifests.loading import load_manifests
-    from restamp.cli.plan.files import check, unbuilt
+    from restamp.cli.manifests.unbuilt import unbuilt
+    from restamp.cli.plan.files import check
     from restamp.cli.plan.output import markdown, show
     from restamp.cli.plan.query import plan, plan_rotation
 
     target = source_among(targets_of(source, None, sources=True))
+    files = o.with_kustomized(files, kustomize)
+    if base and not files:
+        raise UsageError("--base goes with -f")
     if bool(files) == bool(source) or (source and not target):
         raise UsageError(_USAGE)
     if keys and not target:
@@ -64,7 +75,10 @@ def command(
             gaps = [*manifests.notes, *unbuilt(manifests.objects)]
             reader.note(*gaps)
             reader.note(*check(manifests.objects, reader.install, reader.kinds))
-            found = await plan(reader, manifests.objects)
+            earlier = (
+                load_manifests(base, reader.default_namespace, recursive).objects if base else []
+            )
+            found = await plan(reader, manifests.objects, earlier)
             found = found._replace(gaps=[*gaps, *found.gaps])
         return found, list(reader.notes)
 

@@ -7,25 +7,13 @@ from restamp.cli.common.review import unquoted_settings
 from restamp.cli.manifests.documents import MAX_DEPTH
 from restamp.cli.manifests.hidden import PRODUCERS
 from restamp.cli.manifests.loading import Manifest, refuse_misspelt
+from restamp.cli.manifests.unbuilt import advice_on
 from restamp.errors import UserError
 from restamp.features.templates import template
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import Kind, WorkloadKind
 from restamp.model.objects import Json
 from restamp.model.text import listing
-
-_BUILD = "pipe in kubectl kustomize"
-_RENDER = "pipe in the manifests that it deploys"
-# Kinds that stand for sources or workloads which are not in the files, and what to do.
-_UNBUILT = {
-    ("kustomize.config.k8s.io", "Kustomization"): _BUILD,
-    ("kustomize.config.k8s.io", "Component"): _BUILD,
-    ("kustomize.toolkit.fluxcd.io", "Kustomization"): _RENDER,
-    ("helm.toolkit.fluxcd.io", "HelmRelease"): "pipe in helm template",
-    ("argoproj.io", "Application"): _RENDER,
-    ("argoproj.io", "ApplicationSet"): _RENDER,
-    ("external-secrets.io", "ClusterExternalSecret"): "try restamp plan secret/NAME -A",
-}
 
 
 def check(
@@ -44,21 +32,12 @@ def check(
     custom = {
         m.kind
         for m in manifests
-        if "." in m.group and not m.group.endswith(".k8s.io") and (m.group, m.kind) not in _UNBUILT
+        if "." in m.group and not m.group.endswith(".k8s.io") and not advice_on(m)
         if not _is_judged(m, (*kinds, template.KIND))
     }
     if custom:
         notes.append(f"what a controller makes of {listing(sorted(custom))} is not in this plan")
     return notes
-
-
-def unbuilt(manifests: Sequence[Manifest]) -> list[str]:
-    """Notes on the objects that stand for other manifests."""
-    return [
-        f"{m.where}: this {m.kind} is not built here; {advice}"
-        for m in manifests
-        if (advice := _UNBUILT.get((m.group, m.kind)))
-    ]
 
 
 def _is_judged(manifest: Manifest, kinds: Sequence[Kind]) -> bool:

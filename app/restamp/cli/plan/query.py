@@ -37,11 +37,16 @@ class Plan(NamedTuple):
     gaps: Sequence[str] = ()
 
 
-async def plan(reader: ClusterReader, manifests: Sequence[Manifest]) -> Plan:
-    """Predicts what applying the manifests would do."""
+async def plan(
+    reader: ClusterReader, manifests: Sequence[Manifest], base: Sequence[Manifest] = ()
+) -> Plan:
+    """Predicts what applying the manifests would do. `base` stands in for unreadable sources."""
     sources = DesiredSources(reader)
+    earlier = {(m.kind, m.namespace, m.name): m.obj for m in base if m.is_source}
     for manifest in (manifest for manifest in manifests if manifest.is_source):
-        await sources.apply(manifest)
+        await sources.apply(
+            manifest, earlier.get((manifest.kind, manifest.namespace, manifest.name))
+        )
     for manifest in manifests:
         if producer := PRODUCERS.get((manifest.group, manifest.kind)):
             await sources.produce(producer, manifest)

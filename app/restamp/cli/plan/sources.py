@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from restamp.cache.sources import read_meta
 from restamp.cli.common.reader import ClusterReader
-from restamp.cli.manifests.applying import apply_manifest
+from restamp.cli.manifests.applying import apply_manifest, doubtful_keys
 from restamp.cli.manifests.hidden import Producer, encrypted_keys
 from restamp.cli.manifests.loading import Manifest
 from restamp.errors import ApiError, UserError
@@ -35,7 +35,7 @@ from restamp.watcher.explanation import SourceReport
 
 
 class Edit(NamedTuple):
-    """One source before and after the apply. `before` is None if it is absent or unreadable."""
+    """One source before and after the apply. `before` is None if it is absent or not known."""
 
     before: Content | None
     after: Content
@@ -101,12 +101,16 @@ class DesiredSources:
         self._after: dict[SourceId, Json] = {}
         self._unreadable: set[SourceId] = set()
 
-    async def apply(self, manifest: Manifest) -> None:
+    async def apply(self, manifest: Manifest, base: Json | None) -> None:
         source = SourceId(manifest.kind, manifest.namespace, manifest.name)
-        live = await self._live(source)
+        live = await self._live(source, is_quiet=base is not None)
         edit = self._edit(source, apply_manifest(live, manifest.obj))
+        if base is not None and edit.is_unreadable:
+            edit = edit._replace(before=fingerprints(source.kind, apply_manifest({}, base)))
         encrypted = encrypted_keys(manifest).intersection(edit.keys)
-        self.edits[source] = edit._replace(hidden_keys=encrypted)
+        self.edits[source] = edit._replace(
+            hidden_keys=encrypted | doubtful_keys(live, manifest.obj)
+        )
         if live.get("immutable") and edit.keys and not encrypted:
             self._reader.note(f"{source.seen_from('')} is immutable, so it must be deleted first")
 

@@ -59,7 +59,11 @@ def not_honoured(workload: Workload, install: InstallSettings) -> Iterator[str]:
     if workload.copied_from or not (workload.options.given or workload.template_options.given):
         return
     rules = _asked(workload, workload.options, install).rules
-    if not (rules := tuple(r for r in rules if r.origin in (SETTING, *reloader.CLASS_KEYS))):
+    if not (
+        rules := tuple(
+            r for r in rules if r.origin in (SETTING, *reloader.class_keys(install.reloader_names))
+        )
+    ):
         return
     mounted = workload.store_volumes.classes if workload.store_volumes else ()
     if why_not := _cannot(workload, install):
@@ -75,7 +79,11 @@ def unwatched(workload: Workload, selection: Selection, install: InstallSettings
     """Warns of a CSI volume that is not followed, if all else that the pod reads is watched."""
     own, options = workload.options, selection.options
     given = {*own.given, *workload.template_options.given}
-    if not workload.store_volumes or SETTING in given or given & {*reloader.CLASS_KEYS}:
+    if (
+        not workload.store_volumes
+        or SETTING in given
+        or given & {*reloader.class_keys(install.reloader_names)}
+    ):
         return []
     if workload.id.kind.starts_jobs:  # each Job mounts afresh
         return []
@@ -101,7 +109,9 @@ def _asked(workload: Workload, options: WorkloadOptions, install: InstallSetting
         return peers._replace(rules=(Rule(PROVIDER_CLASS, SETTING),) * is_on)
     if options.watch == "static":
         return peers._replace(
-            rules=tuple(r for r in peers.rules if r.origin in reloader.CLASS_KEYS)
+            rules=tuple(
+                r for r in peers.rules if r.origin in reloader.class_keys(install.reloader_names)
+            )
         )
     return peers
 

@@ -15,6 +15,7 @@ from restamp.model.times import format_duration
 from restamp.model.workload import Workload
 from restamp.selection.rules import Selection
 from restamp.stamp.observation import Observation
+from restamp.stamp.state import STILL_STUCK
 from restamp.watcher.holds import frozen, held_by_hand, held_source, hold_on
 
 EVICT = "evict"
@@ -150,14 +151,25 @@ def may_have_outdated_pods(observation: Observation) -> bool:
 def stuck_pod(observation: Observation, pods: Sequence[Pod]) -> Condition | None:
     """Says how to free an ordered StatefulSet that waits for a pod which can never get ready."""
     workload = observation.workload
-    broken = (p for p in pods if p.stamp != workload.stamp and not (p.ready_since or p.is_leaving))
-    if not (pod := min(broken, key=_ordinal, default=None)):
+    if not (pod := min(_broken(workload, pods), key=_ordinal, default=None)):
         return None
     message = (
         f"pod/{pod.name} is broken on earlier config, and Kubernetes waits for it; run kubectl -n "
         f"{pod.namespace} delete pod {pod.name}"
     )
     return Condition(Reason.STAMPED_NOT_ROLLED, message, is_stopped=True)
+
+
+def _broken(workload: Workload, pods: Sequence[Pod]) -> list[Pod]:
+    return [p for p in pods if p.stamp != workload.stamp and not (p.ready_since or p.is_leaving)]
+
+
+def with_stuck_time(observation: Observation, pods: Sequence[Pod], now: float) -> Observation:
+    """Keeps a correction from failing at its deadline before any pod has had it."""
+    workload = observation.workload
+    if _broken(workload, pods) and all(pod.stamp != workload.stamp for pod in pods):
+        return observation.with_state(stuck_until=STILL_STUCK)
+    return observation.with_state(stuck_until=min(observation.state.stuck_until, int(now)))
 
 
 def stuck_from(observation: Observation) -> float | None:

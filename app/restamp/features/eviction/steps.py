@@ -13,6 +13,7 @@ from restamp.features.eviction.rules import (
     stuck_from,
     stuck_pod,
     terms_for,
+    with_stuck_time,
 )
 from restamp.model.pod import Pod
 from restamp.model.workload import WorkloadId
@@ -56,6 +57,15 @@ class OutdatedPodEvictor:
         self._is_queued, self._on_end = is_queued, on_end
         self._pods = evictor.cluster.pods
         self._states: dict[WorkloadId, _State] = {}
+
+    def note_stuck_time(self, observation: Observation, now: float) -> Observation:
+        workload = observation.workload
+        is_ordered = workload.outdated_pods and workload.outdated_pods.only_broken
+        if not (is_ordered and observation.diff):
+            return observation.with_state(stuck_until=0)
+        if not self._pods.is_known(workload.id.namespace):
+            return observation
+        return with_stuck_time(observation, self._pods.of(workload), now)
 
     def plan(self, observation: Observation, now: float) -> Observation:
         workload = observation.workload

@@ -96,7 +96,9 @@ def rollback_due(observation: Observation) -> float | None:
         return 0
     if workload.progress != ROLLING or workload.id.kind.has_deadline:
         return None
-    return deadline_of(record.rollout.time, options, verification)
+    return deadline_of(
+        record.rollout.time, options, state, verification.bake if verification else 0
+    )
 
 
 def refuses_again(state: WorkloadState, diff: Comparison, options: WorkloadOptions) -> bool:

@@ -72,7 +72,8 @@ def verification_deadline(observation: Observation) -> float | None:
         return None
     if progress.has_deadline or progress.is_lagging or observation.workload.id.kind.has_deadline:
         return None
-    return deadline_of(verification.began, observation.selection.options, verification)
+    options = observation.selection.options
+    return deadline_of(verification.began, options, observation.state, verification.bake)
 
 
 def _health(observation: Observation) -> Health:
