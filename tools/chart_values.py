@@ -66,6 +66,15 @@ EXPRESSION = closed(
     },
     ("key", "operator"),
 )
+
+
+def _with_selector(schema):
+    return schema | {
+        "properties": {"selector": TEXT} | schema["properties"],
+        "required": ["selector"],
+    }
+
+
 RENAMED = [camel(name.removesuffix("_annotation")) for name in RELOADER_NAMES]
 
 VALUES = {
@@ -92,6 +101,11 @@ VALUES = {
     "maxConcurrentRollouts": flag("max_concurrent_rollouts", whole(0)),
     "defaults.workload": Value(
         {}, defaults(WorkloadOptions), "Settings for every workload, such as bake: 5m."
+    ),
+    "defaults.selected": Value(
+        [],
+        array(_with_selector(defaults(WorkloadOptions))),
+        "Settings for the workloads with some labels: [{selector: app=prometheus, watch: static}].",
     ),
     "defaults.source": Value(
         {}, defaults(SourceOptions), 'Settings for every source, such as stages: "1, 10%, 100%".'

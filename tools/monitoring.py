@@ -76,6 +76,13 @@ ALERTS = [
         "restamp's serving certificate is overdue for renewal. Read its log, or renew yours.",
     ),
     (
+        "RestampPodCertificateExpiring",
+        f"min by ({_TEAM}) (restamp_pod_certificate_expiry_timestamp_seconds) - time() < 604800",
+        "15m",
+        "warning",
+        "Pods lack the renewal of a certificate that expires within a week. Run restamp status.",
+    ),
+    (
         "RestampWatchFailing",
         "max by (namespace, resource) (restamp_watch_failing_seconds) > 300",
         "1m",

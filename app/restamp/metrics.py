@@ -102,6 +102,13 @@ class Metrics:
             [_NAMESPACE],
             registry,
         )
+        self.pod_certificate_expiry = SparseGauge(
+            "pod_certificate_expiry_timestamp_seconds",
+            "The earliest expiry of a tls.crt that a workload's pods have while the Secret has a "
+            "later one, by namespace. There is no series for none.",
+            [_NAMESPACE],
+            registry,
+        )
         self._labelled: set[str] = set()
         self.observed = gauge("observed_workloads", "Managed workloads that are in observe mode.")
         self.would_roll = gauge(

@@ -60,6 +60,14 @@ groups:
     annotations:
       summary: restamp's serving certificate is overdue for renewal. Read its log, or renew yours.
       runbook_url: docs/on-call.md#restampcertificateexpiring
+  - alert: RestampPodCertificateExpiring
+    expr: min by (namespace, workload_namespace) (restamp_pod_certificate_expiry_timestamp_seconds) - time() < 604800
+    for: 15m
+    labels:
+      severity: warning
+    annotations:
+      summary: Pods lack the renewal of a certificate that expires within a week. Run restamp status.
+      runbook_url: docs/on-call.md#restamppodcertificateexpiring
   - alert: RestampWatchFailing
     expr: max by (namespace, resource) (restamp_watch_failing_seconds) > 300
     for: 1m

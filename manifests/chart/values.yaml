@@ -35,6 +35,8 @@ maxConcurrentRollouts: 0
 defaults:
   # Settings for every workload, such as bake: 5m.
   workload: {}
+  # Settings for the workloads with some labels: [{selector: app=prometheus, watch: static}].
+  selected: []
   # Settings for every source, such as stages: "1, 10%, 100%".
   source: {}
 

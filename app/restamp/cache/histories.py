@@ -194,9 +194,9 @@ class Histories:
 
     def _rereads_files(self, pod: Pod) -> bool:
         """Only for such a pod does the rule ask whether it is ready."""
-        defaults = self._cluster.namespaces.get(pod.namespace).defaults
+        namespace = self._cluster.namespaces.get(pod.namespace)
         workloads = self._cluster.pods.workloads_of(pod)
-        return any(workload.options.over(defaults).watch == "static" for workload in workloads)
+        return any(workload.options_in(namespace).watch == "static" for workload in workloads)
 
     def _leave_node(self, source: SourceId, tracked: _Tracked, node: str) -> None:
         """A kubelet drops an immutable source's content when no pod of its node names it."""

@@ -189,9 +189,13 @@ class Observer:
             diff = replace(diff, unwatched_missing=missing)
         if recreated := self._recreated(diff, observation.state):
             diff = replace(diff, recreated=recreated)
+        if observation.selection.freeze:
+            metas = {s: found.meta for s, (_, found) in diff.watched.items() if found}
+            diff = replace(diff, passing=diff.selection.passing(metas, self.cluster.clock.now()))
         return replace(
             observation,
             diff=diff,
+            passing=diff.passing,
             changed={source: diff.options_of(source) for source in diff.changed},
             missing=diff.missing,
             keys={source: usage.scope for source, (usage, _) in diff.watched.items()},

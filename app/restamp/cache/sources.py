@@ -14,6 +14,7 @@ from restamp.kube.client import METADATA, METADATA_LIST, Client
 from restamp.kube.informer import Seen
 from restamp.kube.resources import SOURCES, Name, name_of, source_path, version_of
 from restamp.model import limits
+from restamp.model.certificates import expiry_of
 from restamp.model.installation import InstallSettings
 from restamp.model.labels import selects
 from restamp.model.names import API_VERSION
@@ -58,14 +59,15 @@ class Version(NamedTuple):
     follows_unread: bool = False
 
 
-def read_meta(obj: Json, install: InstallSettings) -> SourceMeta:
+def read_meta(obj: Json, install: InstallSettings, with_labels: bool = False) -> SourceMeta:
     labels = strings(obj, "metadata", "labels")
     selected = selects(install.source_selector, labels)
     is_pending = labels.get("owner") == "helm" and labels.get("status", "").startswith("pending-")
     # A ConfigTemplate's output is always selected, since its author cannot label it.
     owners = entries(mapping(obj, "metadata"), "ownerReferences")
     selected = selected or any(owner.get("apiVersion") == API_VERSION for owner in owners)
-    return SourceMeta(version_of(obj), install.read_source(obj), selected, is_pending)
+    meta = SourceMeta(version_of(obj), install.read_source(obj), selected, is_pending)
+    return meta._replace(labels=labels) if with_labels and labels else meta
 
 
 class SourceCache:
@@ -252,7 +254,8 @@ class SourceCache:
     def _full_meta(self, obj: Json) -> SourceMeta:
         managers, created = manager_entries(obj), text(obj["metadata"], "creationTimestamp")
         is_dated = managers and managers[-1].time < math.inf
-        return read_meta(obj, self._install)._replace(
+        return read_meta(obj, self._install, with_labels=True)._replace(
+            expires=expiry_of(obj),
             uid=text(obj["metadata"], "uid"),
             created=parse_timestamp(created, 0),
             edited=timestamp(managers[-1].time) if is_dated else created,

@@ -22,6 +22,7 @@ COMMANDS = (
     "render",
     "doctor",
     "migrate",
+    "cleanup",
     "serve",
     "demo",
 )

@@ -7,7 +7,6 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from rich.console import Console
@@ -24,7 +23,8 @@ from restamp.model.objects import Json, annotations
 from restamp.model.times import timestamp
 
 APP = Path(__file__).with_name("shop.yaml")
-_ROTATED = APP.with_name("rotated.yaml")
+_ROTATED, _BRANCH = APP.with_name("rotated.yaml"), APP.with_name("branch.yaml")
+_BRANCHES = ("billing", "search")
 
 
 def run_demo(keep: bool) -> None:
@@ -49,7 +49,6 @@ def run_demo(keep: bool) -> None:
 class _Story:
     def __init__(self, plane: ControlPlane, console: Console) -> None:
         self._plane, self._console = plane, console
-        self._shop = partial(plane.kubectl, "-n", "shop")
         self._last_start = 0.0
 
     def audit(self) -> None:
@@ -88,13 +87,28 @@ class _Story:
         self._kubectl("-n shop rollout history deployment/web")
 
     def revoke(self) -> None:
-        self._step("May the old password be revoked? Not yet: reports is on hold.")
-        self._restamp("status -n shop secret/db --key password")
+        self._step(
+            "Two more namespaces use that database. One label marks its Secret in all three."
+        )
+        for namespace in _BRANCHES:
+            self._plane.kubectl("create", "namespace", namespace)
+            self._plane.kubectl("label", "namespace", namespace, f"{names.NAMESPACE_LABEL}=true")
+            self._kubectl(f"-n {namespace} apply -f", _BRANCH)
+        for namespace in ("shop", *_BRANCHES):
+            self._plane.kubectl("-n", namespace, "label", "secret/db", "rotation=db")
+        wait_for(self._play_kubelet, "their pods")
+        self._let_pods_age(1 + MARGIN)
+        for namespace in _BRANCHES:
+            self._kubectl(f"-n {namespace} apply -f", _ROTATED)
+        self._await_rollout("api", 2 * len(_BRANCHES))
 
-        self._step("Lift the hold, and wait until no pod has the old password.")
+        self._step("May the old password be revoked? Not yet: reports is on hold.")
+        self._restamp("status secrets -l rotation=db -A --key password")
+
+        self._step("Lift the hold, and wait until no pod anywhere has the old password.")
         self._kubectl("-n shop annotate deployment/reports restamp.dev/hold-")
         self._await_rollout("reports")
-        self._restamp("wait -n shop secret/db --key password --timeout 1m")
+        self._restamp("wait secrets -l rotation=db -A --key password --timeout 1m")
 
     def keep_playing_kubelet(self) -> None:
         while True:
@@ -116,8 +130,8 @@ class _Story:
         self._console.print("$", name, line, *(file.name for file in files), style="cyan")
         self._console.print(run([*command, *shlex.split(line), *files]).rstrip())
 
-    def _await_rollout(self, app: str) -> None:
-        wait_for(lambda: self._revisions(app) == 2, f"{app} to roll")
+    def _await_rollout(self, app: str, revisions: int = 2) -> None:
+        wait_for(lambda: self._revisions(app) == revisions, f"{app} to roll")
         wait_for(self._play_kubelet, f"the new pod of {app}")
 
     def _let_pods_age(self, seconds: float) -> None:
@@ -129,7 +143,8 @@ class _Story:
         for pod in self._all("pods", "--field-selector=status.phase=Pending"):
             self._last_start = time.time()
             patch = json.dumps({"status": running_status(pod, timestamp(self._last_start))})
-            self._shop("patch", "pod", pod["metadata"]["name"], "--subresource=status", "-p", patch)
+            where = ("-n", pod["metadata"]["namespace"], "pod", pod["metadata"]["name"])
+            self._plane.kubectl("patch", *where, "--subresource=status", "-p", patch)
         deployments = self._all("deployments")
         return all(DEPLOYMENT.progress(d, d["spec"], d["status"]) == DONE for d in deployments)
 
@@ -137,7 +152,7 @@ class _Story:
         return len(self._all("replicasets", f"-lapp={app}"))
 
     def _all(self, *words: str) -> list[Json]:
-        return list(json.loads(self._shop("get", *words, "-ojson"))["items"])
+        return list(json.loads(self._plane.kubectl("get", *words, "-A", "-ojson"))["items"])
 
 
 def running_status(pod: Json, since: str) -> Json:

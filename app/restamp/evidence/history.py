@@ -54,6 +54,8 @@ class State(NamedTuple):
     writers: Mapping[str, str] = {}
     # For a gap in which nobody watched: its writes, by managedFields. No keys means any key.
     writes: tuple[ManagerEntry, ...] = ()
+    # When its `tls.crt` expires, or 0.
+    expires: float = 0
 
     @property
     def is_known(self) -> bool:
@@ -112,6 +114,7 @@ def state_of(source: SourceId, found: Source, key: Key, key_sets: Iterable[Watch
         uid=found.meta.uid,
         has_every_key=has_every_key,
         is_immutable=found.meta.immutable,
+        expires=found.meta.expires,
     )
     return with_key_sets(state, source, content, key, [None, *singles, *key_sets])
 
@@ -320,6 +323,7 @@ def _merged(first: State, second: State) -> State:
         has_every_key,
         is_immutable=first.is_immutable or second.is_immutable,
         was_absent=len(parts) < 2 or first.was_absent,
+        expires=min(one.expires, other.expires),
     )
 
 

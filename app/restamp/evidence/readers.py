@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from restamp.evidence.history import History
 from restamp.evidence.rule import LISTED, Answer, Stamp, UnknownReason, Use, judge, stamp_of
-from restamp.model.options import WorkloadOptions
+from restamp.model.options import NamespaceOptions
 from restamp.model.pod import Container, Pod
 from restamp.model.references import Reference, keys_read
 from restamp.model.source import SourceId, WatchedKeys, covers
@@ -106,7 +106,7 @@ def _among(keys: tuple[str, ...], read: WatchedKeys) -> tuple[str, ...]:
 def readers_in(
     pod: Pod,
     workload: Workload | None,
-    defaults: WorkloadOptions,
+    namespace: NamespaceOptions,
     histories: Mapping[SourceId, History],
     keys: Mapping[SourceId, Collection[str]],
     now: float,
@@ -115,7 +115,7 @@ def readers_in(
 
     A pod also reads the sources that its workload only names in a list.
     """
-    rereads = workload is not None and workload.options.over(defaults).watch == "static"
+    rereads = workload is not None and workload.options_in(namespace).watch == "static"
     record = record_or_empty(workload) if workload else Record()
     named = uses_by_source(pod)
     for source in (s for s in dict.fromkeys((*named, *record.entries)) if s in histories):

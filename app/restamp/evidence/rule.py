@@ -10,9 +10,10 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from restamp.evidence.history import History, State, StateKind
+from restamp.model.names import CERTIFICATE
 from restamp.model.pod import Container, Pod
 from restamp.model.references import Reference
-from restamp.model.source import SourceId, WatchedKeys
+from restamp.model.source import SourceId, WatchedKeys, covers
 from restamp.model.times import timestamp
 from restamp.model.versions import is_older
 from restamp.model.workload import Workload
@@ -62,6 +63,8 @@ class Answer(NamedTuple):
     is_older: bool = False
     # When the answer may change by itself.
     until: float | None = None
+    # The earliest time at which a certificate expires that the container may have from the source.
+    expires: float | None = None
 
 
 class Stamp(NamedTuple):
@@ -128,7 +131,19 @@ def _place_of_absence(stamp: Stamp, history: History) -> int:
 def judge(uses: Sequence[Use], history: History, now: float) -> Answer:
     """The answer for one container, over all the ways in which it reads the source."""
     answers = [_judge(use, history, now) for use in uses]
-    return min(answers, key=lambda answer: (list(Has).index(answer.has), not answer.is_older))
+    worst = min(answers, key=lambda answer: (list(Has).index(answer.has), not answer.is_older))
+    return worst._replace(expires=_expiry(uses, history, now)) if history.live.expires else worst
+
+
+def _expiry(uses: Sequence[Use], history: History, now: float) -> float | None:
+    """None if the container does not read the certificate, or may have one that is not known."""
+    states: list[State | None] = []
+    for use in (use for use in uses if covers(use.keys, (CERTIFICATE,))):
+        if use.reference.source == history.source:
+            states += [history.states[place] for place in states_read(use, history, now)]
+        else:
+            states.append(history.copies.get(use.reference.source.name))
+    return min((state.expires if state else 0 for state in states), default=0) or None
 
 
 def states_read(use: Use, history: History, now: float) -> list[int]:

@@ -30,6 +30,7 @@ class _State(BaseModel):
     was_absent: bool = False
     writers: dict[str, str] = {}
     writes: list[_Write] = []
+    expires: _Time = 0
 
     @classmethod
     def of(cls, state: State) -> "_State":

@@ -1,6 +1,6 @@
 """The settings of an installation that bear on the rules."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from sys import intern
@@ -41,6 +41,7 @@ RELOADER_NAMES = {
     ),
 }
 
+NO_SETTINGS: Mapping[str, str] = {}
 SYNC_ANNOTATIONS = (SYNC_WAVE, SYNC_HOOK, names.HELM_HOOK)
 
 
@@ -63,6 +64,8 @@ class InstallSettings:
     creates_jobs: bool = True
     # The lowest precedence: a namespace's defaults and an object's own annotations override these.
     workload_defaults: WorkloadOptions = field(default_factory=WorkloadOptions)
+    # Above those, for the workloads with these labels. A later entry wins.
+    selected_defaults: Sequence[tuple[Selector, Mapping[str, str]]] = ()
     source_defaults: SourceOptions = field(default_factory=SourceOptions)
     reloader_names: Mapping[str, str] = field(default_factory=RELOADER_NAMES.copy)
 
@@ -73,6 +76,11 @@ class InstallSettings:
         """The annotations that restamp reads: its own, Reloader's, Wave's, and those of hooks."""
         given = annotations(obj).items()
         return {intern(k): v for k, v in given if self.is_setting(k) or k in SYNC_ANNOTATIONS}
+
+    def selected_for(self, obj: Json) -> Mapping[str, str]:
+        labels = strings(obj, "metadata", "labels")
+        found = [given for selector, given in self.selected_defaults if selects(selector, labels)]
+        return {key: value for given in found for key, value in given.items()} or NO_SETTINGS
 
     def is_setting(self, key: str) -> bool:
         return (
@@ -90,7 +98,7 @@ class InstallSettings:
         own = NamespaceOnlyOptions.parse({k: v for k, v in ours.items() if k in only_here})
         # Nobody who is held by restamp's own namespace would see a warning about it.
         reason = own.problems.get(names.PREFIX + "freeze") or own.freeze_reason or ""
-        freeze = Freeze(own.freeze, name, reason) if own.freeze else None
+        freeze = Freeze(own.freeze, name, reason, own.freeze_except) if own.freeze else None
         if (
             not self.can_read(name)
             or name in self.ignored_namespaces
@@ -111,7 +119,7 @@ class InstallSettings:
         ]
         as_labels = tuple(_as_labels(obj, settings, self.namespace_selector).values())
         return NamespaceOptions(
-            mode, is_called, defaults, label, False, unread, own, freeze, as_labels
+            mode, is_called, defaults, label, False, unread, own, freeze, as_labels, frozenset(ours)
         )
 
     def read_source(self, obj: Json) -> SourceOptions:

@@ -34,6 +34,7 @@ ROOT_CA = "kube-root-ca.crt"
 APP_LABEL = "app.kubernetes.io/name"
 
 RELOADER_STRATEGY = "reloader.stakater.com/rollout-strategy"
+CERTIFICATE = "tls.crt"
 HELM_HOOK, HELM_RELEASE = "helm.sh/hook", "meta.helm.sh/release-name"
 # Helm keeps each revision of a release in a Secret, whose name goes on with `NAME.vNUMBER`.
 HELM_RECORD_PREFIX = "sh.helm.release.v1."

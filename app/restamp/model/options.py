@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple, Self, cast
 
 from restamp.model import limits, names, values
+from restamp.model.labels import Selector
 from restamp.model.limits import LimitError
 from restamp.model.memo import memoized
 from restamp.model.names import SOURCE_KINDS
@@ -235,6 +236,11 @@ class NamespaceOnlyOptions(Options):
         "[Start no config rollout](../holds.md#freezing), whatever a workload says. On restamp's "
         "own namespace it stops the whole installation.",
     )
+    freeze_except: Selector | None = _setting(
+        values.label_selector,
+        "label selector",
+        "Changes of the sources with these labels [pass the freeze](../holds.md#freezing).",
+    )
     freeze_reason: str | None = _setting(str, "text", "Shown with the hold `Frozen`.")
     notify: str | None = _setting(
         values.secret_key,
@@ -265,6 +271,15 @@ class NamespaceOptions(NamedTuple):
     freeze: Freeze | None = None
     # A problem for each setting that is written as a label.
     as_labels: tuple[str, ...] = ()
+    # Those of `defaults` that are its own annotations, and not the installation's.
+    annotated: frozenset[str] = frozenset()
+
+    def defaults_for(self, selected: Mapping[str, str]) -> WorkloadOptions:
+        """With a workload's settings by label selector, which yield to any annotation."""
+        if not selected or self.defaults.excess:
+            return self.defaults
+        above = {key: value for key, value in selected.items() if key not in self.annotated}
+        return WorkloadOptions.parse({**self.defaults.given, **above})
 
     def problems(self, notify_routes: Collection[str]) -> list[str]:
         found = self.mistakes

@@ -63,6 +63,9 @@ class SourceMeta(NamedTuple):
     immutable: bool = False
     managers: tuple[ManagerEntry, ...] = ()
     rotation: Rotation | None = None
+    labels: Mapping[str, str] = {}
+    # When the first certificate under `tls.crt` expires, or 0.
+    expires: float = 0
 
 
 class Source(NamedTuple):

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from difflib import get_close_matches
@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
 
+from restamp.model.labels import Selector, parse_selector, selects
 from restamp.model.patterns import NameList, name_list
 from restamp.model.text import listing, quoted
 from restamp.model.times import parse_duration, parse_rfc3339
@@ -21,6 +22,7 @@ _SYNONYMS |= dict.fromkeys(("no", "n", "off", "0", "disabled"), "false")
 _SYNONYMS |= {"true": "true", "false": "false"}
 _INSTEAD = {"true": "all", "false": "none"}
 
+_LONGEST_SELECTOR = 1024
 _MOST_STAGES = 10
 _SIZE = re.compile(r"([1-9][0-9]{0,5})(%?)")
 
@@ -137,9 +139,18 @@ class Freeze(NamedTuple):
     # The namespace that has the freeze annotation.
     namespace: str
     reason: str = ""
+    # The labels of the sources whose changes pass.
+    exception: Selector | None = None
+    # A shorter freeze that applies too.
+    other: "Freeze | None" = None
 
     def is_in_force(self, now: float) -> bool:
         return now < self.until
+
+    def lets_pass(self, labels: Mapping[str, str], now: float) -> bool:
+        is_excepted = self.exception is not None and selects(self.exception, labels)
+        is_free = is_excepted or not self.is_in_force(now)
+        return is_free and (self.other is None or self.other.lets_pass(labels, now))
 
 
 def parse_end(value: str) -> float:
@@ -157,8 +168,18 @@ def parse_end(value: str) -> float:
         ) from None
 
 
-def longest(*freezes: Freeze | None) -> Freeze | None:
-    return max(filter(None, freezes), default=None)
+def longest(first: Freeze | None, second: Freeze | None) -> Freeze | None:
+    if not (first and second) or first == second:
+        return first or second
+    longer, shorter = (first, second) if first[:2] > second[:2] else (second, first)
+    return longer._replace(other=shorter)
+
+
+def label_selector(value: str) -> Selector:
+    # An empty one would select everything.
+    if len(value) > _LONGEST_SELECTOR or not (selector := parse_selector(value)):
+        raise BadValueError(f"{quoted(value)} is no label selector, such as key=value")
+    return selector
 
 
 class Window(NamedTuple):

@@ -1,6 +1,6 @@
 """The little that restamp keeps of a workload."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from sys import intern
@@ -21,7 +21,7 @@ from restamp.model.objects import (
     strings,
     text,
 )
-from restamp.model.options import WorkloadOptions
+from restamp.model.options import NamespaceOptions, WorkloadOptions, looks_like_ours
 from restamp.model.peer_marks import peer_marks
 from restamp.model.references import (
     Reference,
@@ -87,8 +87,15 @@ class Workload:
     helm_release: str = ""
     # The name of a container that seems to make the program read its files again.
     reload_sidecar: str = ""
+    # The settings that `options` has from the pod template, and its defaults by label selector.
+    from_template: tuple[str, ...] = ()
+    selected: Mapping[str, str] = field(default_factory=dict)
     # Its own annotations, if `options` has those of others by `workloadRef` too.
     own_options: WorkloadOptions | None = None
+
+    def options_in(self, namespace: NamespaceOptions) -> WorkloadOptions:
+        """Its settings, with all its defaults."""
+        return self.options.over(namespace.defaults_for(self.selected))
 
     @property
     def kubectl_name(self) -> str:
@@ -108,6 +115,9 @@ def read_workload(
     metadata, spec, template = mapping(obj, "metadata"), mapping(obj, "spec"), kind.template(obj)
     name = text(metadata, "name")
     namespace, own, on_template = intern(namespace), annotations(obj), annotations(template)
+    settings, of_template = install.settings_in(obj), install.settings_in(template)
+    # Many charts let their users annotate only the pods.
+    taken = {k: v for k, v in of_template.items() if looks_like_ours(k) and k not in settings}
     try:
         references, excess = find_references(template, namespace), None
     except LimitError as error:
@@ -123,8 +133,10 @@ def read_workload(
         has_template=bool(template),
         is_restamp=strings(metadata, "labels").get(names.APP_LABEL) == "restamp"
         or (kind.runs_restamp and (namespace, name) == (install.own_namespace, "restamp")),
-        options=WorkloadOptions.parse(_by_label(template) | install.settings_in(obj)),
-        template_options=WorkloadOptions.parse(install.settings_in(template)),
+        options=WorkloadOptions.parse(_by_label(template) | taken | settings),
+        template_options=WorkloadOptions.parse(of_template),
+        from_template=tuple(taken),
+        selected=install.selected_for(obj),
         references=references,
         excess=excess,
         stamp=on_template.get(names.STAMP),

@@ -1,9 +1,11 @@
 """The selection: what a workload watches, by restamp's, Reloader's or Wave's annotations."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from restamp.model.options import SourceOptions, WorkloadOptions
 from restamp.model.patterns import Pattern
+from restamp.model.source import SourceId, SourceMeta
 from restamp.model.values import Freeze
 
 
@@ -61,6 +63,16 @@ class Selection(NamedTuple):
 
     def is_frozen(self, now: float) -> bool:
         return self.freeze is not None and self.freeze.is_in_force(now)
+
+    def passing(
+        self, metas: Mapping[SourceId, SourceMeta | None], now: float
+    ) -> frozenset[SourceId]:
+        """The sources whose changes pass the freeze that is in force."""
+        if not (self.freeze and self.is_frozen(now)):
+            return frozenset()
+        return frozenset(
+            s for s, meta in metas.items() if meta and self.freeze.lets_pass(meta.labels, now)
+        )
 
     def __or__(self, other: "Selection") -> "Selection":
         return Selection(

@@ -28,7 +28,7 @@ def opted_out(workload: Workload) -> Unmanaged | None:
 def only_observes(
     workload: Workload, namespace: NamespaceOptions, install: InstallSettings
 ) -> bool:
-    return install.observe or workload.options.over(namespace.defaults).observes
+    return install.observe or workload.options_in(namespace).observes
 
 
 def select(
@@ -39,6 +39,8 @@ def select(
     if namespace.mode is Mode.NONE:
         return Unmanaged(f"its namespace is not labelled {names.NAMESPACE_LABEL}=true or annotated")
 
+    if workload.selected:
+        namespace = namespace._replace(defaults=namespace.defaults_for(workload.selected))
     peers = reloader.read(workload, install.reloader_names) | wave.read(workload)
     own, enabled = workload.options, workload.options.enabled
     if excess := own.excess or workload.template_options.excess or peers.excess:

@@ -71,11 +71,7 @@ def about_misplaced(workload: Workload) -> list[str]:
 
 def mistakes_in(workload: Workload, install: InstallSettings) -> list[str]:
     options, kind = workload.options, workload.id.kind
-    warnings = [*options.problems.values()] + [
-        f"{key} has no effect on the pod template; move it to the workload's own annotations"
-        for key in workload.template_options.given
-        if looks_like_ours(key) and key not in options.given
-    ]
+    warnings = [*options.problems.values()]
     if options.run_on_change and not kind.starts_jobs:
         warnings.append("restamp.dev/run-on-change has an effect only on a CronJob")
     if options.snapshot not in (None, "none") and not kind.revisions:

@@ -1,5 +1,6 @@
 """The server's settings. Each is a flag of `restamp serve` and a `RESTAMP_*` variable."""
 
+import json
 import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -26,8 +27,10 @@ from restamp.server.values import (
     Name,
     Port,
     SecretUrl,
+    checked_by,
     defaults_for,
     parse_defaults,
+    parse_selected,
 )
 
 _SHORTEST_CERTIFICATE = 6
@@ -102,6 +105,11 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
         (),
         description="A setting for every workload, beneath its own and its namespace's, such "
         "as bake=5m.",
+    )
+    selected_defaults: Annotated[str, checked_by(parse_selected)] = Field(
+        "",
+        description="Settings for the workloads with some labels, above --workload-default, as "
+        'JSON: [{"selector": "app=prometheus", "watch": "static"}].',
     )
     source_default: Annotated[tuple[str, ...], PAIRS, defaults_for(SourceOptions)] = Field(
         (),
@@ -267,6 +275,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
             evict_pods=self.evict_pods,
             creates_jobs=self.create_jobs == "on",
             workload_defaults=parse_defaults(WorkloadOptions, self.workload_default),
+            selected_defaults=parse_selected(self.selected_defaults),
             source_defaults=parse_defaults(SourceOptions, self.source_default),
             reloader_names={flag: getattr(self, flag) for flag in RELOADER_NAMES},
         )
@@ -275,7 +284,13 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
 # What decides which workloads roll for what. Nothing here names a namespace.
 _PUBLISHED = {
     *("hold", "observe", "patch_pods", "evict_pods", "create_jobs", "enable_csi_integration"),
-    *("workload_default", "source_default", "default_mode", "allow_cross_namespace"),
+    *(
+        "workload_default",
+        "selected_defaults",
+        "source_default",
+        "default_mode",
+        "allow_cross_namespace",
+    ),
     *("extra_kinds", "ignored_workload_types", "resource_label_selector", "resources_to_ignore"),
     *RELOADER_NAMES,
 }
@@ -288,9 +303,17 @@ def published(settings: Settings) -> str:
         field: tuple(pair for pair in getattr(settings, field) if not _names_a_namespace(pair))
         for field in ("workload_default", "source_default")
     }
-    return settings.model_copy(update=defaults).model_dump_json(
-        include=_PUBLISHED, exclude_defaults=True
-    )
+    selected = [
+        {
+            name: value
+            for name, value in entry.items()
+            if name == "selector" or not _names_a_namespace(f"{name}={value}")
+        }
+        for entry in json.loads(settings.selected_defaults or "[]")
+    ]
+    return settings.model_copy(
+        update=defaults | {"selected_defaults": json.dumps(selected) * bool(selected)}
+    ).model_dump_json(include=_PUBLISHED, exclude_defaults=True)
 
 
 def _names_a_namespace(pair: str) -> bool:

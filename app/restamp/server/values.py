@@ -1,7 +1,8 @@
 """The types of the settings' values, each with its check."""
 
+import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
@@ -16,9 +17,11 @@ from pydantic import (
 from restamp.features.notify.sinks import parse_url
 from restamp.model import names
 from restamp.model.kinds.table import parse_kind
-from restamp.model.labels import parse_selector
-from restamp.model.options import Options
+from restamp.model.labels import Selector, parse_selector
+from restamp.model.objects import mapping, text
+from restamp.model.options import Options, WorkloadOptions
 from restamp.model.times import parse_duration
+from restamp.model.values import label_selector
 
 _Options = TypeVar("_Options", bound=Options)
 
@@ -58,6 +61,23 @@ def parse_defaults(options: type[_Options], pairs: Sequence[str]) -> _Options:
     if (parsed := options.parse(given)).problems:
         raise ValueError(next(iter(parsed.problems.values())))
     return parsed
+
+
+def parse_selected(written: str) -> list[tuple[Selector, Mapping[str, str]]]:
+    """Each entry has a `selector`, and settings by name."""
+    entries = json.loads(written or "[]")
+    if not (isinstance(entries, list) and all(text(mapping(e), "selector") for e in entries)):
+        raise ValueError(
+            'write a list whose entries each have a selector, such as "app=prometheus"'
+        )
+    found = []
+    for entry in entries:
+        selector = label_selector(entry.pop("selector"))
+        pairs = (
+            f"{name}={v if isinstance(v, str) else json.dumps(v)}" for name, v in entry.items()
+        )
+        found.append((selector, parse_defaults(WorkloadOptions, tuple(pairs)).given))
+    return found
 
 
 def defaults_for(options: type[Options]) -> AfterValidator:

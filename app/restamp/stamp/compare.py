@@ -66,6 +66,8 @@ class Comparison:
     unrecorded: str | None = None
     # The recreated immutable sources that the pod reads. A node may hold their old content.
     recreated: tuple[SourceId, ...] = ()
+    # The sources whose changes pass a freeze.
+    passing: frozenset[SourceId] = frozenset()
     # One for the whole comparison, since it bounds the work of matching key lists.
     matcher: KeyMatcher = field(default_factory=KeyMatcher)
 

@@ -108,7 +108,10 @@ def refusal(write: Write, inputs: AdmissionInputs) -> WarningCode | None:
         return None
     if inputs.selection.observes:
         return WarningCode.OBSERVED
-    if inputs.selection.is_frozen(inputs.now) and not write.is_forced:
+    # A rollback undoes the changes of the last rollout.
+    sources = write.record.changed if is_rollback and write.record else inputs.diff.changed
+    is_frozen = inputs.selection.is_frozen(inputs.now) and inputs.diff.passing.isdisjoint(sources)
+    if is_frozen and not write.is_forced:
         return WarningCode.FROZEN
     if (staged := staged_hash(write.asked)) and staged != inputs.diff.sources_hash():
         return WarningCode.SUPERSEDED

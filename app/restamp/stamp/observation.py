@@ -93,6 +93,8 @@ class Observation:
     keys: Mapping[SourceId, WatchedKeys] = field(default_factory=dict)
     # The sources whose recorded content a rollback took away from the pods.
     rejected: Collection[SourceId] = ()
+    # The sources whose changes pass a freeze.
+    passing: frozenset[SourceId] = frozenset()
 
     # What the watcher adds.
     holds: Sequence[HoldRule] = ()

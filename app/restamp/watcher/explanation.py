@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from restamp.model.conditions import Condition, StatusReason
 from restamp.model.kind import Phase, Progress
 from restamp.model.names import PROVIDER_CLASS
-from restamp.model.options import SourceOptions
+from restamp.model.options import SourceOptions, WorkloadOptions, settings_of
 from restamp.model.references import Reference
 from restamp.model.source import KeyList, SourceId, SourceMeta
 from restamp.model.workload import Workload
@@ -15,6 +15,8 @@ from restamp.stamp.compare import State
 from restamp.stamp.observation import Observation
 from restamp.stamp.record import AWAITED
 from restamp.stamp.rejections import Rejection
+
+_LONGEST_VALUE = 200
 
 
 @dataclass
@@ -36,6 +38,7 @@ class SourceReport:
     # None where it cannot be known: that takes the key.
     state: State | None = None
     is_absent: bool = False
+    passes_freeze: bool = False
     # The name of its copy, if that exists. Empty is an optional source that is kept absent.
     copy: str | None = None
     # A rollback took its recorded content away from the pods.
@@ -83,6 +86,8 @@ class Explanation:
     # Of its last stamp, by `workloadRef`, bake and eviction too.
     phase: Phase = Phase.DONE
     is_baking: bool = False
+    # Each setting that applies: its name, its value, and where it comes from.
+    settings: list[tuple[str, str, str]] = field(default_factory=list)
 
     def with_progress(self, progress: Progress) -> "Explanation":
         return replace(self, phase=progress.phase, is_baking=progress.is_baking)
@@ -110,6 +115,7 @@ def explain(observation: Observation, notices: list[str], holds: list[Condition]
             observation.copies.get(source),
             source in observation.verifying,
         )
+        report.passes_freeze = source in observation.passing
         if diff and report.watched:
             report.state, recorded = diff.sources[source][:2]
             report.is_rejected = source in diff.rejected
@@ -134,7 +140,27 @@ def explain(observation: Observation, notices: list[str], holds: list[Condition]
         selection.evicts,
         selection.options.order or 0,
         selection.options.progress_deadline,
+        settings=_settings(observation),
     ).with_progress(observation.progress)
+
+
+def _settings(observation: Observation) -> list[tuple[str, str, str]]:
+    workload = observation.workload
+    origins = {
+        "its pod template": workload.from_template,
+        "the workload": workload.options.given,
+        "its namespace": observation.namespace.annotated,
+        "defaults.selected": workload.selected,
+    }
+    return [
+        (
+            key,
+            value[:_LONGEST_VALUE],
+            next((where for where, keys in origins.items() if key in keys), "defaults.workload"),
+        )
+        for key, value in sorted(observation.selection.options.given.items())
+        if key in settings_of(WorkloadOptions)
+    ]
 
 
 def report_sources(

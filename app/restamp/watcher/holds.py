@@ -43,8 +43,19 @@ def _until(reason: Reason, why: str, until: float, now: float) -> Condition | No
     return held(reason, why, until) if now < until else None
 
 
+def frozen_after_rollout(observation: Observation, now: float) -> Condition | None:
+    """For what follows a rollout. If that passed the freeze, so do its evictions and rollback."""
+    return (
+        frozen(observation, now)
+        if observation.passing.isdisjoint(observation.record.changed)
+        else None
+    )
+
+
 def frozen(observation: Observation, now: float) -> Condition | None:
     if not ((freeze := observation.selection.freeze) and freeze.is_in_force(now)):
+        return None
+    if not observation.passing.isdisjoint(observation.changed):
         return None
     why = f"by restamp.dev/freeze on namespace {freeze.namespace}"
     why += f" ({quoted(freeze.reason, _LONGEST_REASON)})" if freeze.reason else ""

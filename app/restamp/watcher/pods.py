@@ -58,6 +58,8 @@ class PodCheck:
         self._observer, self._histories, self._statuses = observer, histories, statuses
         self._cluster, self._clock = observer.cluster, observer.cluster.clock
         self._due: dict[WorkloadId, set[Run]] = {}
+        # The earliest expiry among the certificates that its pods have, and that have been renewed.
+        self._expiries: dict[WorkloadId, float] = {}
 
     async def complete(self, observation: Observation, view: View) -> Observation:
         workload, record, diff = observation.workload, observation.record, observation.diff
@@ -73,6 +75,8 @@ class PodCheck:
         watches, unread = await self._watches(observation, diff, injected)
         now = self._clock.now()
         judged = not_new(workload, record, pods, list(watches.values()), now)
+        if is_known:
+            self._note_expiry(workload.id, judged)
         earlier = self._due.pop(workload.id, set())
         due = due_runs(workload, record, judged, earlier, now)
         # A pod or a history that is not known for now proves nothing.
@@ -118,6 +122,21 @@ class PodCheck:
 
     def forget(self, key: WorkloadId) -> None:
         self._due.pop(key, None)
+        self._expiries.pop(key, None)
+
+    def expiries(self) -> dict[tuple[str, ...], float]:
+        """The earliest of each namespace, by the metric's label."""
+        latest_first = sorted(self._expiries.items(), key=lambda entry: -entry[1])
+        return {
+            (self._cluster.metrics.label_for(key.namespace),): time for key, time in latest_first
+        }
+
+    def _note_expiry(self, key: WorkloadId, judged: list[Judged]) -> None:
+        held = ((each.answer.expires, each.watch.history.live.expires) for each in judged)
+        if renewed := [expires for expires, live in held if expires and expires < live]:
+            self._expiries[key] = min(renewed)
+        else:
+            self._expiries.pop(key, None)
 
     async def run(self, observation: Observation) -> float:
         """Has the record take the changes that every pod has already."""
@@ -234,7 +253,7 @@ class PodCheck:
         self, observation: Observation, pods: list[Pod], now: float
     ) -> list[SourceId]:
         """The sources of which a pod has old content in keys that are not watched."""
-        workload, options = observation.workload, observation.selection.options
+        workload = observation.workload
         whole = {s for s, watched in observation.watched.items() if watched.usage.scope is None}
         # Most sources have never changed, so no pod can be old.
         changed = {
@@ -245,5 +264,6 @@ class PodCheck:
         if not changed:
             return []
         opened = replace(workload, record=unsealed(workload.record, self._observer.key()))
-        readers = (r for pod in pods for r in readers_in(pod, opened, options, changed, {}, now))
+        namespace = observation.namespace
+        readers = (r for pod in pods for r in readers_in(pod, opened, namespace, changed, {}, now))
         return sorted({r.source for r in readers if r.answer.has is Has.OLD})

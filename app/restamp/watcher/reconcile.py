@@ -238,7 +238,7 @@ class Reconciler:
         if not state.may_have_started:
             record, known = record_or_empty(workload), self.statuses.state_of(workload)
             selection = Selection(
-                options=workload.options.over(namespace.defaults),
+                options=workload.options_in(namespace),
                 observes=self.reporter.is_observed(workload.id),
             )
             progress, pinned = workload.progress, pin_message(workload, record)

@@ -218,13 +218,13 @@ class SourceStatuses:
 
     def _count(self, history: History) -> Counter[Has]:
         source, now, counts = history.source, self._clock.now(), Counter[Has]()
-        defaults, changes = self._cluster.namespaces.get(source.namespace).defaults, []
+        namespace, changes = self._cluster.namespaces.get(source.namespace), []
         for pod in self._histories.pods_reading(source):
             owner = next(iter(self._cluster.pods.workloads_of(pod)), None)
             if owner and is_sealed(owner.record):
                 owner = replace(owner, record=unsealed(owner.record, self._key()))
             answers = [
-                r.answer for r in readers_in(pod, owner, defaults, {source: history}, {}, now)
+                r.answer for r in readers_in(pod, owner, namespace, {source: history}, {}, now)
             ]
             changes += [answer.until for answer in answers if answer.until]
             counts.update(sorted((answer.has for answer in answers), key=list(Has).index)[:1])

@@ -51,6 +51,9 @@ class Watcher:
         self.queue = self.controller.queue
         self.reporter = Reporter(cluster, events, self.may_act)
         pods = PodCheck(observer, publisher.histories, publisher.workloads)
+        cluster.metrics.pod_certificate_expiry.read = lambda: (
+            pods.expiries() if self.may_act() else {}
+        )
         publisher.histories.evidence_listeners.append(self.source_changed)
         self.reconciler = Reconciler(
             observer,
@@ -140,8 +143,8 @@ class Watcher:
 
     def _enqueue(self, key: WorkloadId) -> None:
         workload = self._cluster.workloads.effective(key)
-        defaults = self._cluster.namespaces.get(key.namespace).defaults
-        is_ordered = workload is not None and workload.options.over(defaults).order
+        namespace = self._cluster.namespaces.get(key.namespace)
+        is_ordered = workload is not None and workload.options_in(namespace).order
         sources = self.reconciler.named_by(workload) if workload and is_ordered else ()
         self._scheduler.note_order(key, tuple(sources))
         self.queue.add(key)

@@ -184,7 +184,10 @@ capabilities:
 {{- end }}
 {{- end }}
 {{- /* An upgrade with --reuse-values may not have the value. */}}
-{{- range $on, $settings := $v.defaults | default dict }}
+{{- with ($v.defaults | default dict).selected }}
+- {{ printf "--selected-defaults=%s" (toJson .) | quote }}
+{{- end }}
+{{- range $on, $settings := omit ($v.defaults | default dict) "selected" }}
 {{- range $name, $value := $settings }}
 - {{ printf "--%s-default=%s=%v" $on $name $value | quote }}
 {{- end }}

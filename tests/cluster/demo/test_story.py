@@ -32,5 +32,5 @@ def test_the_demo_runs_and_cleans_up(tmp_path):
     assert done.returncode == 0, done.stderr
     assert b"Pods older than their config: 1 of 3" in done.stdout
     assert b"restamp: Secret/db changed" in done.stdout
-    assert b"Safe to revoke: every pod that reads Secret/db (2)" in done.stdout
+    assert b"Safe to revoke: every pod that reads a Secret with rotation=db (4)" in done.stdout
     assert list(tmp_path.iterdir()) == []

@@ -110,6 +110,12 @@ def test_each_alert_fires_for_its_trouble_and_not_before(promtool, tmp_path):
         ),
         "RestampFlapping": (of_team("stale_workloads", "Flapping"), 0, 1, team),
         "RestampCertificateExpiring": ("certificate_expiry_timestamp_seconds", 900000, 90000, {}),
+        "RestampPodCertificateExpiring": (
+            'pod_certificate_expiry_timestamp_seconds{workload_namespace="shop"}',
+            900000,
+            90000,
+            team,
+        ),
         "RestampWatchFailing": ('watch_failing_seconds{resource="x"}', 0, 400, {"resource": "x"}),
     }
     tests = []

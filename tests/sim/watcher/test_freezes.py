@@ -6,6 +6,7 @@ from restamp.cli.common.consumers import find_readers
 from restamp.cli.common.pod_views import advice_on
 from restamp.cli.common.revisions import rolled_within
 from restamp.model.times import timestamp
+from tests.sim.harness.playing import report_deadline_exceeded, report_healthy
 from tests.sim.harness.services import Services
 from tests.sim.readers import DB, run_pod
 from tests.sim.stories import deploy, rotate
@@ -127,3 +128,52 @@ def test_the_event_and_the_history_name_who_forced_it(sim):
     history = sim.cli.query(lambda reader, targets: rolled_within(reader, targets, 600))
     for messages in (sim.events("web", "ConfigChanged"), [found.message for found in history]):
         assert [m.endswith(", forced past a freeze by cli") for m in messages] == [False, True]
+
+
+def with_a_certificate(sim, freezes):
+    """`web` reads `tls`, which has the label `renews`, and `db`. `api` reads only `db`."""
+    sim.start()
+    deploy(sim, "api")
+    tls = o.secret("tls", crt="0")
+    tls["metadata"]["labels"] = {"renews": "true"}
+    guarded = o.ours(snapshot="all", on_failure="rollback")
+    sim.create(
+        tls, o.workload("web", o.env("db", "password"), o.volume("tls"), annotations=guarded)
+    )
+    report_healthy(sim, "web")
+    for namespace, exception in freezes.items():
+        sim.annotate(namespace, o.ours(freeze="true", freeze_except=exception), "Namespace")
+    rotate(sim, 1)
+
+
+@pytest.mark.parametrize(
+    ("freezes", "passes"),
+    [
+        ({"shop": "renews"}, True),
+        ({"restamp-system": "renews=true"}, True),
+        ({"shop": "renews", "restamp-system": "renews in (true)"}, True),
+        ({"shop": "renews", "restamp-system": None}, False),
+        ({"shop": None, "restamp-system": "renews"}, False),
+        ({"shop": "renews=false"}, False),
+        ({"shop": ""}, False),
+        ({"shop": "renews=("}, False),
+    ],
+)
+def test_a_change_passes_only_the_freezes_that_except_it(sim, freezes, passes):
+    with_a_certificate(sim, freezes)
+    assert (sim.rollouts("web"), sim.rollouts("api")) == (0, 0)
+    renewed = o.secret("tls", crt="1")
+    detail = sim.cli.plan(renewed, field="detail")["web"]
+    assert (detail == "Secret/tls passes the freeze, and takes Secret/db along") == passes
+    sim.set_secret("tls", crt="1")
+    sim.pass_time("3s")
+    assert (sim.rollouts("web"), sim.rollouts("api")) == (passes, 0)
+
+
+def test_a_rollout_that_passed_the_freeze_is_rolled_back_during_it(sim):
+    with_a_certificate(sim, {"shop": "renews"})
+    sim.set_secret("tls", crt="bad")
+    sim.pass_time("3s")
+    report_deadline_exceeded(sim, "web")
+    sim.pass_time("3s")
+    assert sim.cli.status()["web"]["status"] == "pinned"

@@ -16,7 +16,7 @@ from restamp.cli.audit.protection import (
 from restamp.cli.common.histories import from_one_read
 from restamp.cli.common.output import ListProgress
 from restamp.cli.common.report import Surroundings
-from restamp.model.options import NamespaceOptions, WorkloadOptions
+from restamp.model.options import NamespaceOptions
 from restamp.model.pod import read_pod
 from restamp.model.times import timestamp
 from restamp.model.workload import read_workload
@@ -73,7 +73,7 @@ COPIED = KnownSources({DB: replace(CHANGED, copies={COPY: state("a2 b1")})})
 )
 def test_which_pods_are_older(obj, known, found):
     read = read_pod(without_api_access(obj))
-    findings = list(findings_in(read, None, WorkloadOptions(), known, NOW + 1000))
+    findings = list(findings_in(read, None, NamespaceOptions(), known, NOW + 1000))
     assert len(findings) == bool(found)
     for one in findings:
         word = "older" if one.is_older else "unknown"

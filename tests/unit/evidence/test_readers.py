@@ -7,7 +7,7 @@ import pytest
 from restamp.cli.common.pod_views import advice_on
 from restamp.evidence.history import History
 from restamp.evidence.readers import is_among, readers_in, uses_by_source, uses_of_watched
-from restamp.model.options import WorkloadOptions
+from restamp.model.options import NamespaceOptions
 from restamp.model.pod import read_pod
 from restamp.model.workload import read_workload
 from restamp.stamp.record import Record
@@ -48,7 +48,9 @@ WEB = workload()
 
 
 def readers(obj, known=CHANGED, keys=(), owner=WEB):
-    found = readers_in(read_pod(obj), owner, WorkloadOptions(), {DB: known}, {DB: keys}, NOW + 1000)
+    found = readers_in(
+        read_pod(obj), owner, NamespaceOptions(), {DB: known}, {DB: keys}, NOW + 1000
+    )
     return list(found)
 
 

@@ -143,7 +143,7 @@ def test_why_a_pod_was_made(given, made_by):
     [
         ("history -A", "give --since"),
         ("history deploy/web -A", "go with --since"),
-        ("history --since 1d", "not a duration"),
+        ("history --since 1w", "not a duration"),
         ("history pod/web-0", "use explain pod/NAME"),
         ("explain pod", "one pod at a time"),
         ("explain pod/", "one pod at a time"),

@@ -7,7 +7,7 @@ from restamp.evidence.history import History
 from restamp.evidence.readers import readers_in, uses_by_source
 from restamp.evidence.rule import Has, UnknownReason
 from restamp.model.objects import Json, entries, mapping, text
-from restamp.model.options import WorkloadOptions
+from restamp.model.options import NamespaceOptions
 from restamp.model.pod import Pod
 from restamp.model.source import SourceId
 from restamp.model.workload import Workload
@@ -53,12 +53,16 @@ def without_api_access(pod: Json) -> Json:
 
 
 def findings_in(
-    pod: Pod, workload: Workload | None, defaults: WorkloadOptions, known: KnownSources, now: float
+    pod: Pod,
+    workload: Workload | None,
+    namespace: NamespaceOptions,
+    known: KnownSources,
+    now: float,
 ) -> Iterator[Finding]:
     uses = uses_by_source(pod)
     histories = {source: known.history(source) for source in uses}
-    for reader in readers_in(pod, workload, defaults, histories, {}, now):
-        source, (has, evidence, reason, is_older, _) = reader.source, reader.answer
+    for reader in readers_in(pod, workload, namespace, histories, {}, now):
+        source, (has, evidence, reason, is_older, *_) = reader.source, reader.answer
         is_absent = source not in known.histories and source.kind not in known.refused
         if is_absent and not any(reference.required for _, reference in uses[source]):
             continue

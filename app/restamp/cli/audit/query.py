@@ -68,9 +68,9 @@ class Auditor:
                 audit.workloads.append(audited)
         async for obj in self._objects(PODS, is_needed=True):
             if pod := read_pod(without_api_access(obj)):
-                defaults = namespaces.get(pod.namespace, unlabelled).defaults
+                namespace = namespaces.get(pod.namespace, unlabelled)
                 audit.pods += 1
-                audit.findings += findings_in(pod, owners.of(pod), defaults, known, now)
+                audit.findings += findings_in(pod, owners.of(pod), namespace, known, now)
         audit.findings.sort()
         audit.workloads.sort()
         return audit

@@ -1,6 +1,6 @@
 """Who reads one source, directly or through ConfigTemplates, and what each of them has."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,7 +16,8 @@ from restamp.evidence.readers import Reader, uses_by_source
 from restamp.features.templates.graph import TemplateGraph
 from restamp.features.templates.syntax import TemplateError
 from restamp.features.templates.template import render
-from restamp.kube.resources import Resource
+from restamp.kube.client import METADATA_LIST
+from restamp.kube.resources import SOURCES, Resource, name_of
 from restamp.model.conditions import HOLDS
 from restamp.model.names import SECRET
 from restamp.model.objects import Json
@@ -28,18 +29,34 @@ from restamp.stamp.stored import record_or_empty
 
 
 class Question(NamedTuple):
-    """The source that a command asks about, in any namespace, and optionally some of its keys."""
+    """The sources that a command asks about, in any namespace, and perhaps only some keys."""
 
     kind: str
+    # Empty if `selector` chooses among the sources of that kind.
     name: str
     # Empty means all keys.
     keys: Collection[str] = ()
+    # Further kinds and names.
+    others: tuple[tuple[str, str], ...] = ()
+    selector: str = ""
+    # What the selector has matched so far. A source stays in question if it loses its label.
+    selected: frozenset[SourceId] = frozenset()
+
+    @property
+    def targets(self) -> tuple[tuple[str, str], ...]:
+        return ((self.kind, self.name), *self.others)
+
+    @property
+    def is_of_many(self) -> bool:
+        return bool(self.others or self.selector)
 
     def is_about(self, source: SourceId) -> bool:
-        return (source.kind, source.name) == self[:2]
+        return (source.kind, source.name) in self.targets or source in self.selected
 
     def __str__(self) -> str:
-        return f"{self.kind}/{self.name}"
+        if self.selector:
+            return f"a {' or '.join(kind for kind, _ in self.targets)} with {self.selector}"
+        return " or ".join(map("/".join, self.targets))
 
 
 class Findings(NamedTuple):
@@ -76,7 +93,8 @@ class Findings(NamedTuple):
 
 async def find_readers(reader: ClusterReader, question: Question) -> Findings:
     """Finds every container that reads the source, and judges whether it has the live content."""
-    now = reader.client.clock.now()
+    now, reader = reader.client.clock.now(), replace(reader, selector="")
+    question = await _with_selected(reader, question)
     graph = TemplateGraph(await reader.templates(reader.namespace, is_needed=True))
     outputs = downstream(graph, question.is_about, question.keys)
 
@@ -84,15 +102,13 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
         return question.is_about(source) or source in outputs
 
     found_workloads = await _workloads(reader)
-    rows = await consumers_of(replace(reader, selector=""), found_workloads, is_wanted)
+    rows = await consumers_of(reader, found_workloads, is_wanted)
     workloads, reports = [workload for workload, _ in found_workloads], [row.report for row in rows]
     by_list = [r.workload for r in reports if any(map(is_wanted, _only_listed(r.workload)))]
     pods = [pod async for pod in pods_reading(reader, reader.namespace, is_wanted, by_list)]
     if pulling := [f"pod/{pod.name}" for pod in pods if _pulls_with(pod, question)]:
         reader.note(f"not waited for: {listing(pulling)} pulls its images with {question}")
-    holding = await reader.namespaces_with(question.kind, question.name)
-    places = {*holding, *(s.namespace for pod in pods for s in uses_by_source(pod) if is_wanted(s))}
-    asked = [SourceId(question.kind, namespace, question.name) for namespace in sorted(places)]
+    asked = await _asked(reader, question, pods)
     # Check the outputs before reading their histories: in between, they can only get newer.
     stale = {o for o in outputs if not await _is_rendered(reader, graph, o)}
     sources = {*asked, *outputs}
@@ -102,7 +118,12 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
     readers = await judge_pods(
         reader, pods, workloads, reports, histories, dict.fromkeys(asked, question.keys), now
     )
-    inputs = {source.namespace: histories[source] for source in asked}
+    # An output is as good as the input that has changed last.
+    by_age = sorted(
+        (histories[source] for source in asked),
+        key=lambda h: (bool(h.unknown_because), h.live.since),
+    )
+    inputs = {history.source.namespace: history for history in by_age}
     readers = [
         through_template(
             found, inputs[found.source.namespace], question.keys, found.source in stale
@@ -137,6 +158,31 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
     )
 
 
+async def _with_selected(reader: ClusterReader, question: Question) -> Question:
+    selected = set(question.selected)
+    for kind, _ in question.targets if question.selector else ():
+        path, params = SOURCES[kind].path(reader.namespace), {"labelSelector": question.selector}
+        found = await reader.client.list_all(path, params, accept=METADATA_LIST)
+        selected |= {SourceId(kind, *name_of(obj)) for obj in found}
+    if question.selector and not selected:
+        where = f"namespace {reader.namespace} has no" if reader.namespace else "no namespace has a"
+        raise UserError(f"{where} {str(question).removeprefix('a ')}")
+    return question._replace(selected=frozenset(selected))
+
+
+async def _asked(reader: ClusterReader, question: Question, pods: Sequence[Pod]) -> list[SourceId]:
+    """The sources in question: those that exist, and those that a pod reads."""
+    asked = {
+        *question.selected,
+        *(s for pod in pods for s in uses_by_source(pod) if question.is_about(s)),
+    }
+    for kind, name in () if question.selector else question.targets:
+        asked |= {SourceId(kind, where, name) for where in await reader.namespaces_with(kind, name)}
+        if not any((source.kind, source.name) == (kind, name) for source in asked):
+            raise UserError(f"no namespace has {kind}/{name}")
+    return sorted(asked)
+
+
 def _refuse_unknown_keys(history: History, keys: Collection[str]) -> None:
     """Rejects a key that the source lacks: a typo has no readers, so it would look safe."""
     present = {key for entry in history.managers for key in entry.keys}
@@ -151,7 +197,7 @@ def _refuse_unknown_keys(history: History, keys: Collection[str]) -> None:
 
 async def _workloads(reader: ClusterReader) -> list[tuple[Workload, Json]]:
     try:
-        return await replace(reader, selector="").find()
+        return await reader.find()
     except ApiError as error:
         if error.status != 403:
             raise
@@ -166,7 +212,7 @@ def _only_listed(workload: Workload) -> set[SourceId]:
 
 
 def _pulls_with(pod: Pod, question: Question) -> bool:
-    return question.kind == SECRET and question.name in pod.pull_secrets
+    return any(question.is_about(SourceId(SECRET, pod.namespace, n)) for n in pod.pull_secrets)
 
 
 async def _is_rendered(reader: ClusterReader, graph: TemplateGraph, output: SourceId) -> bool:

@@ -2,18 +2,18 @@
 
 import asyncio
 import secrets
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from restamp.cli.common.leader import has_caught_up
-from restamp.cli.common.reader import ClusterReader
+from restamp.cli.common.reader import WORTH_A_LIST, ClusterReader
 from restamp.errors import ApiError, SuppressStatus
 from restamp.evidence.history import History, State, StateKind, state_of
 from restamp.evidence.nodes import with_cached_nodes, with_nodes
 from restamp.evidence.readers import uses_by_source
 from restamp.evidence.stored import decode_history
 from restamp.kube.client import JSON, METADATA
-from restamp.kube.resources import SOURCE_STATUSES, source_path, version_of
+from restamp.kube.resources import SOURCE_STATUSES, SOURCES, source_path, version_of
 from restamp.model.objects import Json, entries, mapping, text
 from restamp.model.pod import Pod
 from restamp.model.source import Source, SourceId, SourceMeta, fingerprints
@@ -43,11 +43,48 @@ async def histories_of(
         for source in uses_by_source(pod).keys() & reading.keys():
             reading[source].append(pod)
 
+    listed = await _by_lists(reader, reading) if len(reading) >= WORTH_A_LIST else {}
+
     async def read(source: SourceId) -> History:
+        if source in listed:
+            return listed[source]
         async with slots:
             return await _history(reader, source, reading[source])
 
     return dict(zip(sources, await asyncio.gather(*map(read, sources)), strict=True))
+
+
+async def _by_lists(
+    reader: ClusterReader, reading: Mapping[SourceId, Sequence[Pod]]
+) -> dict[SourceId, History]:
+    """Those whose stored history is up to date. The rest are asked for one by one."""
+    found = {}
+    with SuppressStatus(403, 404):
+        live: dict[SourceId, Json] = {}
+        for kind, resource in SOURCES.items():
+            names = {source[1:] for source in reading if source.kind == kind}
+            objects = await reader.objects(resource, names, is_metadata=True)
+            live |= {SourceId(kind, *name): obj for name, obj in objects.items()}
+        sources = {(s.namespace, source_status_name(s)): s for s in live}
+        for name, obj in (await reader.objects(SOURCE_STATUSES, sources)).items():
+            history = decode_history(source := sources[name], mapping(obj, "status"))
+            copies = _copies(source, reading[source])
+            if history and is_about(history, live[source]) and _has_copies(history, copies):
+                found[source] = _with_live(reader, history, live[source])
+    return found
+
+
+def _copies(source: SourceId, pods: Sequence[Pod]) -> set[SourceId]:
+    return {r.source for pod in pods for _, r in uses_by_source(pod)[source]} - {source}
+
+
+def _has_copies(history: History, copies: Collection[SourceId]) -> bool:
+    return all(copy.name in history.copies for copy in copies)
+
+
+def _with_live(reader: ClusterReader, stored: History, obj: Json) -> History:
+    is_shared = bool(reader.install.read_source(obj).allow_namespaces)
+    return replace(stored, managers=manager_entries(obj), is_shared=is_shared)
 
 
 async def read_source(reader: ClusterReader, source: SourceId, accept: str = JSON) -> Json | None:
@@ -56,13 +93,12 @@ async def read_source(reader: ClusterReader, source: SourceId, accept: str = JSO
 
 async def _history(reader: ClusterReader, source: SourceId, pods: Sequence[Pod]) -> History:
     name = source.seen_from(source.namespace)
-    copies = {r.source for pod in pods for _, r in uses_by_source(pod)[source]} - {source}
+    copies = _copies(source, pods)
     try:
         if (obj := await read_source(reader, source, METADATA)) is None:
             return History(source, unknown_because=f"{name} {DOES_NOT_EXIST}")
         if stored := await _stored(reader, source, obj, copies):
-            is_shared = bool(reader.install.read_source(obj).allow_namespaces)
-            return replace(stored, managers=manager_entries(obj), is_shared=is_shared)
+            return _with_live(reader, stored, obj)
         history = await _with_copies(reader, source, copies) if copies else None
     except ApiError as error:
         if error.status != 403:
@@ -119,7 +155,7 @@ async def _stored(
         while obj := await reader.client.get(path):
             history = decode_history(source, mapping(obj, "status"))
             is_live = history and is_about(history, live)
-            has_copies = history and all(copy.name in history.copies for copy in copies)
+            has_copies = history and _has_copies(history, copies)
             if (is_live and has_copies) or clock.monotonic() >= deadline:
                 return history if is_live else None
             await asyncio.sleep(_ASK_EVERY)

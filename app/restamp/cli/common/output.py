@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
+from shutil import get_terminal_size
 from typing import Self
 
 import typer
@@ -91,6 +92,13 @@ class ListProgress:
     def __exit__(self, *_: object) -> None:
         if self._is_terminal:
             typer.echo(_CLEAR, err=True, nl=False)
+
+    def show_line(self, line: str) -> None:
+        """Rewrites one line. Without a terminal, only the end is of interest."""
+        if self._is_terminal:
+            typer.echo(
+                _CLEAR + one_line(line)[: get_terminal_size().columns - 1], err=True, nl=False
+            )
 
     def show(self, what: str, count: int, remaining: int) -> None:
         line = f"read {count:,}{f' of {count + remaining:,}' if remaining else ''} {what}"

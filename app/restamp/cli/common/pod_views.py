@@ -25,7 +25,7 @@ def reader_data(found: Reader) -> Json:
         "user": found.consumer,
         "terminating": found.pod.is_terminating,
         "advice": advice_on(found) or None,
-    }
+    } | ({"certificateExpires": expiry} if (expiry := _expiry(found)) else {})
 
 
 def source_line(history: History, keys: Sequence[str], with_namespace: bool) -> str:
@@ -40,15 +40,27 @@ def source_line(history: History, keys: Sequence[str], with_namespace: bool) -> 
     return f"{name} is not known to have changed"
 
 
-def show_readers(readers: Sequence[Reader], with_namespace: bool) -> None:
-    header = ("NAMESPACE", "POD", "CONTAINER", "HAS", "EVIDENCE", "WHAT TO DO")
-    rows = [
-        (found.pod.namespace, found.pod.name, found.container, *found.answer[:2], advice_on(found))
-        for found in readers
-    ]
-    namespaced_table(header, rows, with_namespace)
-    if not rows:
+def show_readers(
+    readers: Sequence[Reader], with_namespace: bool, with_source: bool = False
+) -> None:
+    columns: dict[str, Sequence[object]] = {
+        "NAMESPACE": [found.pod.namespace for found in readers],
+        "POD": [found.pod.name for found in readers],
+        "CONTAINER": [found.container for found in readers],
+        "SOURCE": [found.source.seen_from(found.pod.namespace) for found in readers] * with_source,
+        "HAS": [found.answer.has for found in readers],
+        "EXPIRES": [_expiry(found) or "-" for found in readers] * any(map(_expiry, readers)),
+        "EVIDENCE": [found.answer.evidence for found in readers],
+        "WHAT TO DO": list(map(advice_on, readers)),
+    }
+    shown = {name: cells for name, cells in columns.items() if cells}
+    namespaced_table(list(shown), list(zip(*shown.values(), strict=True)), with_namespace)
+    if not readers:
         say("No pod reads it.")
+
+
+def _expiry(found: Reader) -> str | None:
+    return timestamp(found.answer.expires) if found.answer.expires else None
 
 
 def advice_on(reader: Reader) -> str:

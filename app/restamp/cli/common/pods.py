@@ -92,8 +92,7 @@ async def judge_pods(
     # A report's workload has the record unsealed.
     owners = Owners({w.id: w for w in (*workloads, *(r.workload for r in reports))}.values())
     namespaces = await reader.read_namespaces({pod.namespace for pod in pods})
-    defaults = {name: (found or NamespaceOptions()).defaults for name, found in namespaces.items()}
-    frozen = {report.workload.id for report in reports if report.freeze}
+    frozen = {report.workload.id for report in reports if report.is_frozen}
     observed = {report.workload.id for report in reports if report.explanation.is_observed}
     return [
         found._replace(
@@ -102,7 +101,14 @@ async def judge_pods(
         if found.workload
         else found
         for pod in pods
-        for found in readers_in(pod, owners.of(pod), defaults[pod.namespace], histories, keys, now)
+        for found in readers_in(
+            pod,
+            owners.of(pod),
+            namespaces[pod.namespace] or NamespaceOptions(),
+            histories,
+            keys,
+            now,
+        )
     ]
 
 

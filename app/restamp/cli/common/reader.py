@@ -9,17 +9,28 @@ from restamp.cli.common.targets import Target
 from restamp.errors import ApiError, SuppressStatus, UserError
 from restamp.features.templates import template
 from restamp.features.templates.template import Template, read_template
-from restamp.kube.client import JSON, METADATA_LIST, Client
+from restamp.kube.client import JSON, METADATA, METADATA_LIST, Client
 from restamp.kube.discovery import Discovery
-from restamp.kube.resources import NAMESPACES, SOURCE_STATUSES, SOURCES, Resource, name_of, path_of
+from restamp.kube.resources import (
+    NAMESPACES,
+    SOURCE_STATUSES,
+    SOURCES,
+    Name,
+    Resource,
+    name_of,
+    path_of,
+)
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import WorkloadKind
 from restamp.model.kinds.table import CORE_KINDS
-from restamp.model.objects import Json
+from restamp.model.objects import Json, entries
 from restamp.model.options import NamespaceOptions
 from restamp.model.source import SourceId, SourceMeta
 from restamp.model.status_names import source_status_name
 from restamp.model.workload import Workload, read_workload
+
+# From so many objects on, one list is cheaper than a read of each.
+WORTH_A_LIST = 10
 
 
 @dataclass
@@ -98,9 +109,28 @@ class ClusterReader:
         self.note(left_out(resource))
         return []
 
+    async def objects(
+        self, resource: Resource, names: Collection[Name], is_metadata: bool = False
+    ) -> dict[Name, Json]:
+        """Those of these objects that exist, by a read of each or by lists."""
+        client, namespaces = self.client, {namespace for namespace, _ in names}
+        if len(names) < WORTH_A_LIST:
+            accept = METADATA if is_metadata else JSON
+            reads = (client.get(resource.path(*name), accept=accept) for name in names)
+            return {name_of(obj): obj for obj in await asyncio.gather(*reads) if obj}
+        is_all = not self.namespace and len(namespaces) > 1
+        accept = METADATA_LIST if is_metadata else JSON
+        return {
+            name_of(obj): obj
+            for namespace in ([""] if is_all else sorted(namespaces))
+            async for page in client.pages(resource.path(namespace), accept=accept)
+            for obj in entries(page, "items")
+            if name_of(obj) in names
+        }
+
     async def source_metas(self, namespace: str) -> dict[SourceId, SourceMeta]:
         return {
-            SourceId(kind, *name_of(obj)): read_meta(obj, self.install)
+            SourceId(kind, *name_of(obj)): read_meta(obj, self.install, with_labels=True)
             for kind, resource in SOURCES.items()
             for obj in await self.listed(resource, namespace, METADATA_LIST)
         }

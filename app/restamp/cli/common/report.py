@@ -51,6 +51,12 @@ class WorkloadReport(NamedTuple):
     def freeze(self) -> Condition | None:
         return next((h for h in self.explanation.would_hold if h.reason == Reason.FROZEN), None)
 
+    @property
+    def is_frozen(self) -> bool:
+        """A pending change that passes the freeze takes the others along."""
+        changed = self.explanation.in_state(State.CHANGED)
+        return bool(self.freeze) and not any(source.passes_freeze for source in changed)
+
     def observation(self, holds: Iterable[Condition] = ()) -> Observation:
         """As much of the watcher's as `plan` and a staged rollout's report need."""
         told, record = self.explanation, record_or_empty(self.workload)
@@ -72,6 +78,7 @@ class WorkloadReport(NamedTuple):
             missing={s.id: () for s in told.in_state(State.MISSING)},
             rejected=[source.id for source in told.sources if source.is_rejected],
             is_rejected=told.is_rejected,
+            passing=frozenset(source.id for source in told.sources if source.passes_freeze),
             rejections={s.id: s.rejections for s in told.sources if s.rejections},
             holds=hold_rules([*told.would_hold, *holds]),
         )
@@ -81,7 +88,11 @@ def hold_rules(told: Iterable[Condition]) -> list[HoldRule]:
     """Rules for the holds that the server reported, plus source rules that it may have missed."""
 
     def always(hold: Condition) -> HoldRule:
-        return lambda _observation, _now: hold
+        def rule(observation: Observation, _now: float) -> Condition | None:
+            passes = not observation.passing.isdisjoint(observation.changed)
+            return None if passes and hold.reason == Reason.FROZEN else hold
+
+        return rule
 
     return [*map(always, told), unreadable, held_source, brings_back_rejected]
 
@@ -161,6 +172,8 @@ def explain_locally(
         selection=selection,
         choices=choices,
         metas=around.metas,
+        namespace=namespace,
+        passing=selection.passing({source: around.metas.get(source) for source in choices}, now),
         holds=HOLD_RULES,
         hold_all=install.hold,
     )

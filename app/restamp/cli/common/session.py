@@ -33,9 +33,7 @@ class Session:
     all_namespaces: Annotated[
         bool, typer.Option("--all-namespaces", "-A", help="Every namespace.")
     ] = False
-    selector: Annotated[
-        str, typer.Option("--selector", "-l", help="A label selector for workloads.")
-    ] = ""
+    selector: Annotated[str, typer.Option("--selector", "-l", help="A label selector.")] = ""
     context: Annotated[str | None, typer.Option(help="The kubeconfig's context.")] = None
     kubeconfig: Annotated[str | None, typer.Option(help="The kubeconfig to use.")] = None
     as_user: Annotated[str | None, typer.Option("--as", help="A user to impersonate.")] = None
@@ -114,17 +112,21 @@ def targets_of(
 def question_of(
     session: Session, wanted: "Sequence[Target]", keys: Sequence[str] | None
 ) -> "Question | None":
-    """The source and keys that the command asks about, or None if it asks about workloads."""
+    """The sources and keys that the command asks about, or None if it asks about workloads."""
     from restamp.cli.common.consumers import Question
-    from restamp.cli.common.targets import source_among
 
-    if (source := source_among(wanted)) is None:
+    sources = list(dict.fromkeys((kind, name) for kind, name in wanted if isinstance(kind, str)))
+    if not sources:
         if keys:
             raise UsageError("--key goes with a source, such as secret/db")
         return None
-    if session.selector:
-        raise UsageError("-l does not go with a source: every pod that reads it counts")
-    return Question(str(source.kind), source.name, keys or ())
+    if not all(isinstance(kind, str) for kind, _ in wanted):
+        raise UsageError("name either sources or workloads")
+    if any(bool(name) == bool(session.selector.strip()) for _, name in sources):
+        raise UsageError(
+            "name the sources, as secret/NAME, or select them, as secrets -l KEY=VALUE"
+        )
+    return Question(*sources[0], keys or (), tuple(sources[1:]), session.selector)
 
 
 def _complete_target(context: typer.Context, incomplete: str) -> list[str]:

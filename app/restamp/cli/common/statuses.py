@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.cli.common.reader import ClusterReader
+from restamp.cli.common.reader import WORTH_A_LIST, ClusterReader
 from restamp.cli.common.report import Surroundings, WorkloadReport, explain_locally
-from restamp.cli.common.stored import WORTH_A_LIST, stored_of, up_to_date
+from restamp.cli.common.stored import stored_of, up_to_date
 from restamp.cli.common.targets import Target
 from restamp.cli.common.templates import unobserved
 from restamp.errors import SuppressStatus

@@ -1,6 +1,5 @@
 """Reads WorkloadStatuses. One counts only if it is about what is live, and its leader is alive."""
 
-import asyncio
 from collections.abc import Collection, Mapping
 
 from restamp.cli.common.histories import is_about
@@ -8,17 +7,13 @@ from restamp.cli.common.leader import has_caught_up, is_alive
 from restamp.cli.common.reader import ClusterReader
 from restamp.errors import SuppressStatus
 from restamp.evidence.stored import decode_history
-from restamp.kube.client import JSON, METADATA, METADATA_LIST
 from restamp.kube.resources import (
     SOURCE_STATUSES,
     SOURCES,
     WORKLOAD_STATUSES,
-    Name,
-    Resource,
-    name_of,
     version_of,
 )
-from restamp.model.objects import Json, entries, mapping
+from restamp.model.objects import Json, mapping
 from restamp.model.options import NamespaceOptions
 from restamp.model.source import SourceId
 from restamp.model.status_names import source_status_name, workload_status_name
@@ -33,9 +28,6 @@ from restamp.watcher.stored_status import (
     state_id,
 )
 
-# From so many objects on, one list is cheaper than a read of each.
-WORTH_A_LIST = 10
-
 
 async def stored_of(
     reader: ClusterReader, workloads: Collection[Workload]
@@ -44,7 +36,7 @@ async def stored_of(
     names = {(w.id.namespace, workload_status_name(w.id)): w for w in workloads}
     return {
         names[name].id: stored
-        for name, obj in (await _objects(reader, WORKLOAD_STATUSES, names)).items()
+        for name, obj in (await reader.objects(WORKLOAD_STATUSES, names)).items()
         if (stored := decode_status(mapping(obj, "status")))
         if stored.workload.uid == names[name].uid
     }
@@ -108,32 +100,13 @@ async def _live_states(
         for namespace in {name[0] for name in wanted} if reader.namespace else [""]:
             some = {name: s for name, s in wanted.items() if namespace in ("", name[0])}
             with SuppressStatus(403):
-                objects = await _objects(reader, resource, some, is_metadata=True)
+                objects = await reader.objects(resource, some, is_metadata=True)
                 live |= {source: objects.get(name) for name, source in some.items()}
     states = {source: {version_of(obj) if obj else ABSENT} for source, obj in live.items()}
     names = {(s.namespace, source_status_name(s)): s for s, obj in live.items() if obj}
     with SuppressStatus(403):
-        for name, obj in (await _objects(reader, SOURCE_STATUSES, names)).items():
+        for name, obj in (await reader.objects(SOURCE_STATUSES, names)).items():
             history = decode_history(names[name], mapping(obj, "status"))
             if history and is_about(history, live[names[name]] or {}):
                 states[names[name]].add(state_id(history))
     return states
-
-
-async def _objects(
-    reader: ClusterReader, resource: Resource, names: Collection[Name], is_metadata: bool = False
-) -> Mapping[Name, Json]:
-    client, namespaces = reader.client, {namespace for namespace, _ in names}
-    if len(names) < WORTH_A_LIST:
-        accept = METADATA if is_metadata else JSON
-        reads = (client.get(resource.path(*name), accept=accept) for name in names)
-        return {name_of(obj): obj for obj in await asyncio.gather(*reads) if obj}
-    is_all = not reader.namespace and len(namespaces) > 1
-    accept = METADATA_LIST if is_metadata else JSON
-    return {
-        name_of(obj): obj
-        for namespace in ([""] if is_all else sorted(namespaces))
-        async for page in client.pages(resource.path(namespace), accept=accept)
-        for obj in entries(page, "items")
-        if name_of(obj) in names
-    }

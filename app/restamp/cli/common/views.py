@@ -49,6 +49,9 @@ def details(report: WorkloadReport, status: Status | None) -> Json:
         "unmanagedBecause": explanation.unmanaged,
         "sources": [source_data(source, True) for source in explanation.sources],
         "rollback": explanation.rollback,
+        "settings": [
+            dict(zip(("name", "value", "from"), each, strict=True)) for each in explanation.settings
+        ],
         "warnings": explanation.notices,
         "advice": _advice(report),
     }
@@ -97,6 +100,8 @@ def describe(report: WorkloadReport, status: Status | None, is_wide: bool) -> No
         table(("SOURCE", *_USE), rows, indent="  ")
     elif not explanation.unmanaged:
         say("  It has no sources.")
+    if explanation.settings:
+        table(("SETTING", "VALUE", "FROM"), explanation.settings, indent="  ")
     for warning in explanation.notices:
         say(f"  Warning: {warning}")
     for advice in _advice(report):

@@ -73,7 +73,7 @@ async def quotas(
     reader: ClusterReader, name: str, namespace: NamespaceOptions, workloads: Sequence[Workload]
 ) -> AsyncIterator[Check]:
     kinds = {source.kind for w in workloads for source in decode_copies(w.copies, name)}
-    kinds.update(k for w in workloads for k in asked_kinds(w.options.over(namespace.defaults)))
+    kinds.update(k for w in workloads for k in asked_kinds(w.options_in(namespace)))
     for quota in await reader.listed(_QUOTAS, name) if kinds else ():
         hard, used = strings(quota, "spec", "hard"), strings(quota, "status", "used")
         for resource in (SOURCES[kind] for kind in sorted(kinds)):

@@ -1,5 +1,6 @@
 """`restamp history`."""
 
+import re
 from typing import Annotated
 
 import typer
@@ -17,7 +18,9 @@ def command(
     targets: Targets = None,
     since: Annotated[
         str | None,
-        typer.Option(metavar="DURATION", help="List what restamp rolled in that time, such as 6h."),
+        typer.Option(
+            metavar="DURATION", help="List what restamp rolled in that time, such as 6h or 2d."
+        ),
     ] = None,
     output: o.Output = Format.TABLE,
 ) -> None:
@@ -28,7 +31,7 @@ def command(
     wanted = targets_of(targets, session)
     if since is not None:
         try:
-            seconds = parse_duration(since)
+            seconds = _with_days(since)
         except ValueError as error:
             raise UsageError(f"--since: {error}") from None
         rolled = session.run(lambda reader: rolled_within(reader, wanted, seconds))
@@ -40,3 +43,9 @@ def command(
     else:
         revisions = session.run(lambda reader: caused_revisions(reader, wanted))
         show_revisions(revisions, output)
+
+
+def _with_days(written: str) -> float:
+    if days := re.fullmatch(r"([0-9]{1,4})d(.*)", written.strip()):
+        return int(days[1]) * 86400 + parse_duration(days[2] or "0")
+    return parse_duration(written)

@@ -230,7 +230,19 @@ class _Planner:
             effect = Effect.MAY_ROLL
         limits = (options.max_concurrent for options in observation.changed.values())
         most = min(filter(None, limits), default=None)
-        return effect, _joined(f"{most} at a time" if most else "", how)
+        return effect, _joined(f"{most} at a time" if most else "", self._past_the_freeze(), how)
+
+    def _past_the_freeze(self) -> str:
+        observation = self.observation
+        if not (
+            self._report.freeze and (passing := observation.passing & observation.changed.keys())
+        ):
+            return ""
+        others = observation.named(s for s in observation.changed if s not in passing)
+        return (
+            f"{observation.named(sorted(passing))} passes the freeze"
+            + f", and takes {others} along" * bool(others)
+        )
 
     def _of_settings(self) -> _Outcome | None:
         """The effect if no watched config changes: new settings may hold or free a rollout."""

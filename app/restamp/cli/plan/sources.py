@@ -204,8 +204,8 @@ class DesiredSources:
 
     def _edit(self, source: SourceId, after: Json) -> Edit:
         live, self._after[source] = self._stored[source], after
-        old, new = (read_meta(obj, self._reader.install) for obj in (live, after))
-        if after and (not live or (old.options, old.selected) != (new.options, new.selected)):
+        old, new = (read_meta(obj, self._reader.install, with_labels=True) for obj in (live, after))
+        if after and (not live or old._replace(version="") != new._replace(version="")):
             self.old_metas[source], self.new_metas[source] = old if live else None, new
         # What the file does not set of an unreadable source stays as restamp has reported it.
         own = SourceOptions.parse(self._reader.install.settings_in(after))

@@ -116,6 +116,8 @@ class DesiredWorkloads:
                 and home not in self._new_namespaces
             ):
                 told.would_hold.insert(0, live.freeze)
+                passing = {source.id for source in live.explanation.sources if source.passes_freeze}
+                told.sources = [replace(s, passes_freeze=s.id in passing) for s in told.sources]
         workload = around.resolve(desired.workload)
         return WorkloadReport(workload, desired.obj, told, state, bool(live and live.is_verified))
 

@@ -21,10 +21,10 @@ def command(
     targets: Targets = None,
     every: Annotated[bool, typer.Option("--all", help="Every stale workload.")] = False,
     users_of: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(
             metavar="secret/NAME",
-            help="Each managed user of this source with a pod that is not new.",
+            help="Each managed user of this source with a pod that is not new. It may be repeated.",
         ),
     ] = None,
     keys: o.Keys = None,
@@ -56,11 +56,10 @@ def command(
         return results
 
     wanted = targets_of(targets, session)
-    question = question_of(
-        session, targets_of([users_of] if users_of is not None else [], None, sources=True), keys
-    )
-    if users_of is not None and (question is None or wanted or every):
-        raise UsageError("--users-of takes one source, such as secret/db, and no workloads")
+    sources = [target for word in users_of or () for target in targets_of([word], None, True)]
+    question = question_of(session, sources, keys)
+    if users_of and (question is None or question.selector or wanted or every):
+        raise UsageError("--users-of takes a source, such as secret/db, and no workloads or -l")
     if not (any(target.name for target in wanted) or session.selector or every or question):
         raise UsageError("name the workloads, such as deploy/web, or give -l or --all")
     results = session.run(partial(work_on_consumers, question=question) if question else work)

@@ -74,7 +74,7 @@ async def _roll_one(
     report, canary = row.report, row.find(Reason.CANARY)
     if canary and not is_by_name:
         return RollResult(report, True, f"skipped: {canary.message}; name it to roll it anyway")
-    if (freeze := report.freeze) and not force:
+    if (freeze := report.freeze) and report.is_frozen and not force:
         return RollResult(report, False, _unless_forced(freeze))
     if (stop := _stop(row)) and not (force or is_by_name):
         return RollResult(report, False, _unless_forced(stop))
@@ -181,7 +181,7 @@ async def _refresh(
     cannot_roll = status.word in (WorkloadStatus.BLOCKED, WorkloadStatus.PINNED)
     if not report.is_verified or cannot_roll:
         return False, f"not rolled: {status.word} ({status.detail})"
-    if (hold := report.freeze or _stop(row)) and not force:
+    if (hold := (report.freeze if report.is_frozen else None) or _stop(row)) and not force:
         return False, _unless_forced(hold)
     # One rollout refreshes every source, so stop at the first touch that starts one.
     for source in sources:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from restamp.cli.common import options as o
-from restamp.cli.common.output import Format, print_data, say
+from restamp.cli.common.output import Format, ListProgress, print_data, say
 from restamp.cli.common.session import Session, Targets, question_of, targets_of, with_session
 from restamp.errors import TimedOutError, UsageError, UserError
 from restamp.model.objects import Json
@@ -77,8 +77,8 @@ def command(
 ) -> None:
     """Wait until the workloads' pods run on their current config.
 
-    With secret/NAME or configmap/NAME: until every pod that reads it has its live content, so
-    that the old value may be revoked. Exits with 1 if a rollout fails, and with 3 on timeout.
+    With secret/NAME..., or secrets -l KEY=VALUE: until every pod that reads them has their live
+    content, so that the old value may be revoked. Exits with 1 if a rollout fails, 3 on timeout.
     """
     try:
         seconds = parse_duration(timeout)
@@ -125,6 +125,7 @@ def _for_source(
     from restamp.cli.common.pod_views import advice_on, reader_data, source_line
     from restamp.cli.common.stages import staged_rollout_data, staged_rollout_line
     from restamp.cli.common.targets import parse_consumers
+    from restamp.cli.wait.fleet import progress_line, stragglers
     from restamp.cli.wait.query import wait_for_readers
     from restamp.cli.wait.revocation import verdict_line
     from restamp.evidence.readers import is_among
@@ -133,6 +134,8 @@ def _for_source(
     accepted, said = parse_consumers(ignore, installation()[1]), set()
     transcript = _Transcript(output, lambda: {"items": [], "releases": []})
 
+    progress, late = ListProgress(), dict[str, list[str]]()
+
     def show(findings: "Findings") -> None:
         transcript.found = lambda: {
             "items": [
@@ -140,6 +143,11 @@ def _for_source(
             ],
             "releases": list(map(staged_rollout_data, findings.staged_rollouts)),
         }
+        if question.is_of_many:
+            late.clear()
+            late.update(stragglers(findings, question, changed_after, accepted))
+            progress.show_line(progress_line(findings, late))
+            return
         lines = [
             source_line(h, list(question.keys), session.all_namespaces) for h in findings.histories
         ]
@@ -159,10 +167,18 @@ def _for_source(
             said.add(line)
             transcript.say(line)
 
-    findings = transcript.run(
-        session,
-        lambda reader: wait_for_readers(reader, question, changed_after, accepted, seconds, show),
-    )
+    try:
+        with progress:
+            findings = transcript.run(
+                session,
+                lambda reader: wait_for_readers(
+                    reader, question, changed_after, accepted, seconds, show
+                ),
+            )
+    except UserError:
+        for namespace, found in late.items():
+            transcript.say(f"{namespace}: {', '.join(found)}")
+        raise
     message = verdict_line(findings, question, changed_after)
     if not transcript.end("done", message):
         say(message)

@@ -122,9 +122,10 @@ async def wait_for_readers(
     found: list[Findings] = []
 
     async def check() -> Pending:
+        nonlocal question
         findings = await find_readers(reader, question)
-        if not findings.histories:
-            raise UserError(f"no namespace has {question}")
+        if question.selector:
+            question = question._replace(selected=frozenset(h.source for h in findings.histories))
         unread = findings.unread
         passing = (LATELY, DOES_NOT_EXIST) if changed_after is not None else LATELY
         if not all(why.endswith(passing) for why in unread):
@@ -157,7 +158,8 @@ async def wait_for_readers(
         return Pending(what, min(times)) if times else Pending(what)
 
     watched = [*map(Watched, (PODS, SOURCE_STATUSES, WORKLOAD_STATUSES))]
-    await until_done(reader, check, [*watched, Watched(SOURCES[question.kind], False)], seconds)
+    watched += [Watched(SOURCES[kind], False) for kind in dict(question.targets)]
+    await until_done(reader, check, watched, seconds)
     return found[0]
 
 

@@ -120,6 +120,7 @@ class OperatorPods:
             selection=self.selection,
             changed=self.changed,
             missing=missing,
+            passing=frozenset(s for diff in self.comparisons for s in diff.passing),
         )
 
     @property

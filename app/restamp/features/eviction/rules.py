@@ -16,7 +16,7 @@ from restamp.model.workload import Workload
 from restamp.selection.rules import Selection
 from restamp.stamp.observation import Observation
 from restamp.stamp.state import STILL_STUCK
-from restamp.watcher.holds import frozen, held_by_hand, held_source, hold_on
+from restamp.watcher.holds import frozen_after_rollout, held_by_hand, held_source, hold_on
 
 EVICT = "evict"
 # For the API server's clock, which dates the pods to the second.
@@ -184,7 +184,7 @@ def stuck_from(observation: Observation) -> float | None:
 
 def eviction_hold(observation: Observation, now: float) -> Condition | None:
     """A freeze stops every eviction. A hold stops all but those that complete a rollback."""
-    hold = frozen(observation, now)
+    hold = frozen_after_rollout(observation, now)
     if not (hold or observation.record.pinned):
         being_delivered = replace(observation, changed=observation.verifying)
         hold = held_by_hand(observation, now) or held_source(being_delivered, now)

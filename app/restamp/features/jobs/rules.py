@@ -4,7 +4,7 @@ from restamp.model.installation import InstallSettings
 from restamp.model.workload import Workload
 from restamp.selection.rules import Selection
 from restamp.stamp.observation import Observation, Step, StepKind
-from restamp.watcher.holds import frozen, hold_on
+from restamp.watcher.holds import frozen_after_rollout, hold_on
 
 RUN = "run"
 NO_JOBS = "restamp.dev/run-on-change starts no Job until the chart's createJobs is true"
@@ -24,7 +24,7 @@ def job_steps(observation: Observation, now: float) -> list[Step]:
     """A Job replaces no pod, so of all the holds only a freeze delays it."""
     if not observation.state.owed_job:
         return []
-    freeze = frozen(observation, now)
+    freeze = frozen_after_rollout(observation, now)
     may_run = not (observation.unmanaged or observation.selection.observes or freeze)
     return [Step(RUN, StepKind.AFTER_RECORDING, 0 if may_run else None, hold_on("its Job", freeze))]
 

@@ -16,7 +16,7 @@ from restamp.stamp.observation import RECORD, Observation, Step, StepKind
 from restamp.stamp.record import BY_FAILURE, Record
 from restamp.stamp.request import WarningCode
 from restamp.stamp.state import Replacement, WorkloadState
-from restamp.watcher.holds import frozen, hold_on
+from restamp.watcher.holds import frozen_after_rollout, hold_on
 from restamp.watcher.scheduling import deadline_of
 
 ROLLBACK = "rollback"
@@ -72,7 +72,7 @@ def rollback_steps(observation: Observation, now: float) -> list[Step]:
     """Only a freeze holds a rollback, since it puts back what ran before."""
     if (due := rollback_due(observation)) is None:
         return []
-    hold = hold_on("its rollback", frozen(observation, now)) if due <= now else None
+    hold = hold_on("its rollback", frozen_after_rollout(observation, now)) if due <= now else None
     # A rollback may never succeed, and until a source is recorded its correction goes unnoticed.
     action = RECORD if observation.needs_recording else ROLLBACK
     return [Step(action, StepKind.REPLACES_PODS, due - now, hold)]

@@ -115,8 +115,8 @@ class FileSyncer:
 
     def _asks(self, key: WorkloadId) -> bool:
         workload = self._cluster.workloads.effective(key)
-        defaults = self._cluster.namespaces.get(key.namespace).defaults
-        return bool(workload and workload.options.over(defaults).sync_files)
+        namespace = self._cluster.namespaces.get(key.namespace)
+        return bool(workload and workload.options_in(namespace).sync_files)
 
     async def _reconcile(self, key: WorkloadId) -> float | None:
         workload = self._cluster.workloads.effective(key)
