@@ -1,5 +1,5 @@
 PYTHON ?= python3
-# The Kubernetes version of the sandbox: 1.29 to 1.34, or a full version.
+# The Kubernetes version of the sandbox: 1.29 to 1.34, 1.37, or a full version. Past 1.34 it needs Go.
 KUBERNETES ?= 1.34
 export RESTAMP_SANDBOX_KUBERNETES := $(KUBERNETES)
 
@@ -12,7 +12,7 @@ RELEASE_READY := .venv/.release-ready
 LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --no-header --no-annotate \
 	--python-version 3.11
 
-.PHONY: bench demo unit test slow e2e neighbours soak histories fuzz lint generate lock release
+.PHONY: servers bench demo unit test slow e2e neighbours soak histories fuzz lint generate lock release
 
 demo: $(READY)
 	$(BIN)/restamp demo $(ARGS)
@@ -28,8 +28,12 @@ unit: $(READY)
 		echo "coverage of $$part: $$($(BIN)/coverage report --format=total --include="*/$$part/*")%"; \
 	done
 
+# Apart from the tests, since a build outlasts a test's timeout.
+servers: $(READY)
+	@$(BIN)/python -c "from restamp.demo.binaries import program; program('kube-apiserver')"
+
 # More workers than cores, since the cluster tests spend half of their time waiting.
-test: lint
+test: lint servers
 	$(BIN)/pytest -q -n 4 --dist loadfile -m "not slow" $(ARGS)
 
 # Upgrades beside the last release, a short soak, and the tests that wait out real minutes.

@@ -8,7 +8,7 @@ from statistics import quantiles
 
 from bench import contenders as c
 from bench.rig import rig, user
-from restamp.demo.control_plane import serves_mutating_policies
+from restamp.demo.control_plane import mutating_policies_version
 from restamp.kube.client import METADATA, METADATA_LIST
 from tests.support import objects as o
 from tests.support.api import Api
@@ -29,7 +29,7 @@ def using(name, sources):
 
 
 async def added(peers, repeats):
-    ours = ["restamp"] + ["with-policy"] * serves_mutating_policies()
+    ours = ["restamp"] + ["with-policy"] * bool(mutating_policies_version())
     names = ["none", "empty", "stamping", *ours] + ["wave"] * bool(peers.wave)
     async with rig() as r, AsyncExitStack() as stack:
         for name in names:

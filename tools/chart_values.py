@@ -196,10 +196,11 @@ VALUES = {
         True, SWITCH, "Keep from restamp the writes that change nothing that it reads."
     ),
     "keepStampPolicy": Value(
-        True,
+        False,
         SWITCH,
         "Where the cluster serves MutatingAdmissionPolicy, install one that keeps the stamp and "
-        "the record while restamp is down.",
+        "the record while restamp is down. An API server that has just started then refuses some "
+        "writes.",
     ),
     "shutdownDelay": flag("shutdown_delay", whole(0), default=5),
     "port": flag("port", PORT),

@@ -5,6 +5,7 @@ from prometheus_client import CollectorRegistry
 from restamp.metrics import MOST_NAMESPACES, OTHER_NAMESPACES, Metrics
 from restamp.model.conditions import Reason
 from restamp.model.options import NamespaceOnlyOptions, SourceOptions, WorkloadOptions, settings_of
+from restamp.server.flag_groups import FLAG_GROUPS
 from restamp.server.settings import Settings, flag_of
 
 NOTE = "<!-- Made by `make generate`. Edit the code, not this page. -->"
@@ -22,15 +23,23 @@ def page(title, *parts):
 
 
 def flags():
-    rows = [
-        (f"`{flag_of(name)}`", f"`{field.default}`" if field.default else "", field.description)
-        for name, field in Settings.model_fields.items()
-    ]
+    def row(name):
+        field = Settings.model_fields[name]
+        return (
+            f"`{flag_of(name)}`",
+            f"`{field.default}`" if field.default else "",
+            field.description,
+        )
+
+    groups = (
+        f"## {title}\n\n{table(('Flag', 'Default', 'Meaning'), map(row, names))}"
+        for title, names in FLAG_GROUPS.items()
+    )
     return page(
         "Flags of `restamp serve`",
         "Each flag is also a variable: `--metrics-port` is `RESTAMP_METRICS_PORT`. The flag wins.\n"
         "Lists take commas, or the flag more than once. Durations are Go's: `200ms`, `1h30m`.",
-        table(("Flag", "Default", "Meaning"), rows),
+        *groups,
     )
 
 

@@ -147,8 +147,8 @@ timeoutSeconds: 5
 skipRoutineWrites: true
 
 # Where the cluster serves MutatingAdmissionPolicy, install one that keeps the stamp and the
-# record while restamp is down.
-keepStampPolicy: true
+# record while restamp is down. An API server that has just started then refuses some writes.
+keepStampPolicy: false
 
 # Seconds to go on serving after SIGTERM, while the Service forgets us.
 shutdownDelay: 5

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from restamp.demo.control_plane import ControlPlane, serves_mutating_policies
+from restamp.demo.control_plane import ControlPlane, mutating_policies_version
 from tests.neighbours.installation import Installation, install_crds, new_namespace
 from tests.support.api import Api
 from tests.support.keep_policy import wait_for_policy
@@ -35,7 +35,7 @@ def restamp(cluster):
     if folder := os.environ.get("ARGO_ROLLOUTS_CRDS"):
         install_crds(cluster, Path(folder))  # first, so that restamp watches the kind at once
     installation = Installation(cluster)
-    if serves_mutating_policies():
+    if mutating_policies_version():
         wait_for_policy(new_namespace(cluster))
     installation.start()
     yield installation

@@ -16,6 +16,7 @@ from tests.support.api import metric, unique
 from tools.manifests import CHART, NAMESPACE
 
 VALUES = {
+    "keepStampPolicy": True,
     "image": {"repository": "restamp"},
     "settle": "500ms",
     "shutdownDelay": 0,

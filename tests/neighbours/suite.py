@@ -2,7 +2,7 @@
 
 import pytest
 
-from restamp.demo.control_plane import serves_mutating_policies
+from restamp.demo.control_plane import mutating_policies_version
 from restamp.demo.processes import wait_for
 from tests.neighbours.apps import side_by_side
 from tests.neighbours.stories import STORIES, consumer_of, outcomes, play
@@ -41,7 +41,7 @@ class Suite:
             app.declare(consumer_of("plain", image="app:2"))
             app.sync()
 
-        if not serves_mutating_policies():
+        if not mutating_policies_version():
             apps = {way: app for way, app in apps.items() if way != "replace"}
         with restamp.stopped():
             before = restamp.failed_calls()
@@ -51,7 +51,7 @@ class Suite:
             side_by_side(change_image, apps)
             assert restamp.failed_calls() >= before + len(apps)
 
-    @pytest.mark.skipif(not serves_mutating_policies(), reason="it is beta from 1.34 on")
+    @pytest.mark.skipif(not mutating_policies_version(), reason="it is beta from 1.34 on")
     def test_an_apply_while_restamp_is_down_rolls_and_loses_nothing(self, restamp, apps, played):
         def apply_over_a_change(app):
             app.ns.set_secret("outside", a="pending")

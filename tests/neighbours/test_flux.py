@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from restamp.demo.binaries import kubernetes_version
-from restamp.demo.control_plane import serves_mutating_policies
+from restamp.demo.control_plane import mutating_policies_version
 from restamp.demo.processes import wait_for
 from tests.neighbours import flux
 from tests.neighbours.installation import VALUES, new_namespace
@@ -74,7 +74,7 @@ class TestKustomizeController(Suite):
 
     def test_the_chart_shows_no_drift(self, controller, restamp):
         app, before = flux.Kustomization(restamp.space, controller), restamp.bundles()
-        apis = [API] if serves_mutating_policies() else []
+        apis = [API] if mutating_policies_version() else []
         app.declare(*render(VALUES, kubernetes=kubernetes_version(), apis=apis))
         app.sync()
         assert (app.drift(), restamp.bundles()) == (set(), before)

@@ -41,8 +41,6 @@ class Cluster:
     A subclass gives `request`, `changes`, `now` and `pause`. No mirrored object is ever edited.
     """
 
-    keeps_stamps = False
-
     def __init__(self, model):
         self._model = model
         # The latest that the model has seen.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tests.soak.kubelet import Kubelet, is_ready
 from tests.soak.model import delivery
+from tests.soak.model.limits import ceilings, past_ceilings
 from tests.soak.operations import Operations
 
 # Faults that share a part wait for each other. All others overlap.
@@ -180,11 +181,13 @@ class History:
         self._controllers.forget()
 
     def report(self):
+        self.model.report(past_ceilings(self.model.allowed, self.done))
         return {
             "operations": self.done,
             "faults": dict(self.injected),
             "seen": dict(sorted(self.model.counts.items())),
             "allowed": dict(self.model.allowed),
+            "ceilings": ceilings(self.done),
             "violations": list(dict.fromkeys(self.model.violations)),
         }
 

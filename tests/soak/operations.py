@@ -12,7 +12,6 @@ from tests.soak.model.limits import Limit
 from tests.support import objects as o
 from tests.support.space import with_data
 
-_NO_SCHEMA = "There can be a delay between when CustomResourceDefinitions are created"
 _ROLES = ("", "stages", "", "output", "", "cap", "")
 
 
@@ -369,7 +368,7 @@ class Operations:
                 watched=workload.watched(),
                 flags=frozenset(workload.flags),
                 since=since,
-                may_erase=verb == "replace" and not self._cluster.keeps_stamps,
+                may_erase=verb == "replace",
                 is_undo=bool(undo),
                 saved=saved and saved[1],
                 was_answered=was_answered,
@@ -386,11 +385,8 @@ class Operations:
                 stored = cluster.send("get", kind, namespace, name).body["metadata"]
                 version = {"resourceVersion": stored["resourceVersion"]}
                 sent = obj | {"metadata": obj["metadata"] | version}
-            reply = cluster.send(*where, sent, tolerates=(409, 503), **params)
-            if reply.status == 503 and _NO_SCHEMA in reply.body["message"]:
-                self._model.allow(Limit.POLICY_NOT_READY)
-                cluster.pause(0.5)
-            elif reply.status != 409 or verb != "replace":
+            reply = cluster.send(*where, sent, tolerates=[409], **params)
+            if reply.status != 409 or verb != "replace":
                 break
         assert reply.status < 300, f"{verb} of {kind} {name}: {reply.body.get('message')}"
         return reply

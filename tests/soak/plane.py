@@ -9,7 +9,6 @@ from contextlib import ExitStack
 import httpx
 
 from restamp.demo.binaries import program
-from restamp.demo.control_plane import serves_mutating_policies
 from restamp.demo.processes import run
 from tests.soak.cluster import FOLLOWED, Change, Cluster, Reply
 from tests.support.api import Api
@@ -39,8 +38,6 @@ _MARKER = "/registry/soak-marker"
 
 class RealCluster(Cluster):
     """One watch of etcd gives the changes of all kinds in order, also while the API is down."""
-
-    keeps_stamps = serves_mutating_policies()
 
     def __init__(self, plane, model):
         super().__init__(model)

@@ -19,17 +19,15 @@ from tests.soak.model.model import Model
 from tests.soak.network import Network
 from tests.soak.plane import API_FLAGS, RealCluster
 from tests.support.crds import install_crd, install_template_crd
-from tests.support.keep_policy import install_keep_policy
 
 _ROUND = 2500
 # Each of these takes seconds of CPU time, or a minute to be noticed.
 _COSTLY = ("hung_watch", "lost_key", "outage", "etcd_restore", "api_restart")
 _KILL_BOTH = ("lost_key", "outage")
-# A rollout costs the control plane as much as 30 routine writes.
-_LONG = Pace(lambda: 0, stand_ins_rest=0.25, questions=0.005, routine=0.93)
+# A command takes a second of CPU time.
+_LONG = Pace(lambda: 0, stand_ins_rest=0.25, questions=0.02)
 _SHORT = Pace(lambda: 0, stand_ins_rest=0.1)
 _MOST_GROWTH = 1.05
-_WIDGETS = {"group": "example.com", "version": "v1", "resource": "widgets"}
 
 
 def soak(seed, operations, faults, say=print):
@@ -125,8 +123,3 @@ def _prepare(cluster):
     cluster.start_controllers()
     for number in range(NODES):
         api.create({"kind": "Node", "metadata": {"name": f"node-{number}"}})
-    if cluster.keeps_stamps:
-        (trial := api.within("kube-public")).label("true")
-        install_keep_policy(
-            trial, {"extraKinds": [_WIDGETS | {"templatePath": "spec.workers.pod"}]}
-        )

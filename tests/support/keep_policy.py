@@ -1,14 +1,16 @@
 """The chart's MutatingAdmissionPolicy, for a restamp that runs outside the cluster."""
 
+from restamp.demo.control_plane import mutating_policies_version
 from restamp.demo.processes import wait_for
 from tests.support import objects as o
 from tools.manifests import render
 
-API = "admissionregistration.k8s.io/v1beta1/MutatingAdmissionPolicy"
+API = f"admissionregistration.k8s.io/{mutating_policies_version()}/MutatingAdmissionPolicy"
 
 
 def install_keep_policy(space, values=None):
     """`space` is a labelled namespace. No restamp may be running yet: it would keep stamps too."""
+    values = (values or {}) | {"keepStampPolicy": True}
     objects = [obj for obj in render(values, apis=[API]) if "AdmissionPolicy" in obj["kind"]]
     space.kubectl("create", "-f-", objects=objects)
     wait_for_policy(space)

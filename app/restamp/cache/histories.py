@@ -22,15 +22,17 @@ from restamp.evidence.history import (
     with_writers,
 )
 from restamp.evidence.nodes import with_cached_nodes, with_nodes
-from restamp.evidence.readers import uses_by_source
-from restamp.evidence.rule import MARGIN
+from restamp.evidence.readers import readers_in, uses_by_source
+from restamp.evidence.rule import MARGIN, Has
 from restamp.kube.queue import Controller
 from restamp.model import limits, names
-from restamp.model.pod import Pod, differ_only_in_readiness
+from restamp.model.pod import Pod, differ_only_in_readiness, differ_only_in_runs
 from restamp.model.source import Source, SourceId, WatchedKeys
 from restamp.model.writes import ManagerEntry
 from restamp.stamp.copies import copy_name
 from restamp.stamp.digest import Key
+from restamp.stamp.record import Record
+from restamp.stamp.stored import is_sealed, record_or_empty
 
 _WORKERS, _MOST_AT_ONCE = 8, 64
 # Of a source that is written faster than it can be read, older versions become a gap.
@@ -63,6 +65,7 @@ class Histories:
         self._cluster, self._sources, self._key = cluster, cluster.sources, key
         self._tracked: dict[SourceId, _Tracked] = {}
         self._counts: Counter[str] = Counter()
+        self._last_judged: tuple[Pod | None, bool] = None, False
         self.controller: Controller[SourceId] = Controller(
             "source", self._reconcile, _WORKERS, _MOST_AT_ONCE, cluster.clock
         )
@@ -178,6 +181,8 @@ class Histories:
     def _pod_changed(self, before: Pod | None, after: Pod | None) -> None:
         if after and differ_only_in_readiness(before, after) and not self._rereads_files(after):
             return
+        if self.stays_new(before, after):
+            return
         used = uses_by_source(after) if after and not after.has_ended else {}
         for source, uses in used.items():
             self.track(source, *(reference.keys for _, reference in uses))
@@ -191,6 +196,28 @@ class Histories:
                 tracked.pods.pop(before.name, None)
                 self._leave_node(source, tracked, before.node)
                 self._tell(source)
+
+    def stays_new(self, before: Pod | None, after: Pod | None) -> bool:
+        """Whether a restart changes no answer. One pod is cheaper to judge than its workload."""
+        if not (before and after and differ_only_in_runs(before, after)):
+            return False
+        if self._last_judged[0] is not after:  # the watcher asks next
+            self._last_judged = after, self._is_new(before) and self._is_new(after)
+        return self._last_judged[1]
+
+    def _is_new(self, pod: Pod) -> bool:
+        owner = next(iter(self._cluster.pods.workloads_of(pod)), None)
+        record, histories = record_or_empty(owner) if owner else Record(), {}
+        for source in (*uses_by_source(pod), *record.entries):
+            tracked = self._tracked.get(source)
+            if tracked and tracked.history and self._is_current(tracked):
+                histories[source] = tracked.history
+            elif tracked or source.name != names.ROOT_CA:
+                return False
+        namespace, now = self._cluster.namespaces.get(pod.namespace), self._cluster.clock.now()
+        readers = readers_in(pod, owner, namespace, histories, {}, now)
+        is_whole = not (owner and is_sealed(owner.record))
+        return is_whole and all(reader.answer.has is Has.NEW for reader in readers)
 
     def _rereads_files(self, pod: Pod) -> bool:
         """Only for such a pod does the rule ask whether it is ready."""

@@ -44,7 +44,8 @@ def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     )
     app.callback()(_restamp)
     for name in names:
-        app.command(name)(import_module(f"restamp.cli.{name}").command)
+        module = import_module(f"restamp.cli.{name}")
+        app.command(name, cls=getattr(module, "Command", None))(module.command)
     return app
 
 

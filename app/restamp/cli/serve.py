@@ -5,9 +5,20 @@ from typing import Annotated, Any
 
 import typer
 from pydantic.fields import FieldInfo
+from typer.core import TyperCommand
 
 from restamp.cli.common.options import with_parameters
+from restamp.server.flag_groups import FLAG_GROUPS
 from restamp.server.settings import Settings, flag_of, load_settings
+
+
+class Command(TyperCommand):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        # Typer groups options only in its boxed style, which cuts long flags short.
+        rows = {option.name: option.get_help_record(ctx) for option in self.params}
+        for title, names in FLAG_GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([rows[name] for name in names])
 
 
 def command(**flags: Any) -> None:

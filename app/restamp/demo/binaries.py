@@ -6,9 +6,10 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from restamp.demo.building import SERVERS, build
 from restamp.errors import UserError
 
 BIN_VARIABLE = "RESTAMP_SANDBOX_BIN"
@@ -17,6 +18,8 @@ CACHE_VARIABLE = "RESTAMP_SANDBOX_CACHE"
 
 _KUBERNETES = "1.34.3"
 _PATCH_RELEASES = {"1.29": 4, "1.30": 3, "1.31": 4, "1.32": 3, "1.33": 4, "1.34": 3}
+# conda-forge ends at 1.34. The other programs then come from there, within Kubernetes' skew policy.
+_BUILT = {"1.37": 2}
 _ETCD = "etcd==3.4.16"
 _HELM = {3: "3.19.0", 4: "4.2.0"}
 _KUSTOMIZE = "kustomize==5.8.1"
@@ -24,7 +27,8 @@ _KUSTOMIZE = "kustomize==5.8.1"
 
 def kubernetes_version() -> str:
     version = os.environ.get(VERSION_VARIABLE) or _KUBERNETES
-    return f"{version}.{_PATCH_RELEASES[version]}" if version in _PATCH_RELEASES else version
+    patch = (_PATCH_RELEASES | _BUILT).get(version)
+    return version if patch is None else f"{version}.{patch}"
 
 
 def program(name: str) -> Path:
@@ -34,6 +38,11 @@ def program(name: str) -> Path:
             raise UserError(f"{BIN_VARIABLE} is {folder}, which has no program named {name}")
         return path
     version = kubernetes_version()
+    if int(version.split(".")[1]) > int(_KUBERNETES.split(".")[1]):
+        if name in SERVERS:
+            built = f"kubernetes-built-{version}"
+            return _cached(built, lambda to: build(version, to / "bin"), ".build") / name
+        version = _KUBERNETES
     if name.startswith("helm"):
         return install([f"kubernetes-helm=={_HELM[int(name[4:])]}"]) / "helm"
     specs = {
@@ -60,15 +69,21 @@ def cache_folder() -> Path:
 
 def install(specs: Sequence[str]) -> Path:
     """Installs the packages unless cached, and returns the folder that holds their programs."""
-    prefix = cache_folder() / re.sub(r"[^\w.]+", "-", specs[0])
+    name = re.sub(r"[^\w.]+", "-", specs[0])
+    return _cached(name, lambda prefix: asyncio.run(_download(specs, prefix)))
+
+
+def _cached(name: str, make: Callable[[Path], None], lock_name: str = ".lock") -> Path:
+    prefix = cache_folder() / name
     complete = prefix / ".complete"
     # Test processes start together, and an interrupted install must not pass for a whole one.
-    with (cache_folder() / ".lock").open("w") as lock:
+    # Downloads share a cache of packages, and so a lock. A build takes long, and has its own.
+    with (cache_folder() / lock_name).open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not complete.exists():
-            print(f"Installing {', '.join(specs)} into {prefix}", file=sys.stderr)
+            print(f"Installing {name} into {prefix}", file=sys.stderr)
             shutil.rmtree(prefix, ignore_errors=True)
-            asyncio.run(_download(specs, prefix))
+            make(prefix)
             complete.touch()
     return prefix / "bin"
 

@@ -25,8 +25,10 @@ _POLICY_FLAGS = (
 )
 
 
-def serves_mutating_policies() -> bool:
-    return int(kubernetes_version().split(".")[1]) >= 34
+def mutating_policies_version() -> str | None:
+    """The version in which the sandbox serves MutatingAdmissionPolicy."""
+    minor = int(kubernetes_version().split(".")[1])
+    return "v1" if minor >= 36 else "v1beta1" if minor >= 34 else None
 
 
 def answers(url: str, tls: ssl.SSLContext | None = None, token: str = "") -> bool:
@@ -124,7 +126,7 @@ class ControlPlane:
             f"--service-cluster-ip-range={_SERVICE_RANGE}",
             "--authorization-mode=RBAC",
             "--endpoint-reconciler-type=none",  # it refuses a loopback address
-            *(_POLICY_FLAGS if serves_mutating_policies() else ()),
+            *(_POLICY_FLAGS if mutating_policies_version() == "v1beta1" else ()),
             *self._api_flags,
         )
         tls = ssl.create_default_context(cafile=self.ca_file)

@@ -130,8 +130,8 @@ class _Kubeconfigs(KubeConfigMerger):
         except IsADirectoryError:
             self.paths.remove(path)
         except yaml.MarkedYAMLError as error:
-            # The rest of its message would quote the file's tokens.
-            problem = re.sub(r" (?!':'$)['\"].*", "", error.problem or "it is not YAML")
+            # What it quotes may be a token, unless it is punctuation or a name like '<scalar>'.
+            problem = re.sub(r" (?!'[,:\]}]'|'<)['\"].*", "", error.problem or "it is not YAML")
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise ConfigException(f"line {line} of {path}: {problem}") from None
         except ConfigException as error:

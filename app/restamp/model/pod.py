@@ -119,6 +119,13 @@ def differ_only_in_readiness(before: Pod | None, after: Pod | None) -> bool:
     return before._replace(version=after.version, ready_since=after.ready_since) == after
 
 
+def differ_only_in_runs(before: Pod, after: Pod) -> bool:
+    """Whether it is the same pod, and at most its containers have stopped or started."""
+    run = before._replace(containers=after.containers, restarts=after.restarts)
+    is_same = len(before.containers) == len(after.containers)
+    return is_same and differ_only_in_readiness(run, after)
+
+
 def read_pod(obj: Json) -> Pod | None:
     """Reads a pod. None if the pod has ended, and so uses no config."""
     return None if has_ended(obj) else reduce_pod(obj)

@@ -44,7 +44,7 @@ _RELOADER_VARIABLES = {
 
 
 def _renames(flag: str) -> Any:
-    return Field(RELOADER_NAMES[flag], description="Another name for this Reloader annotation.")
+    return Field(RELOADER_NAMES[flag], description="Read in place of the default.")
 
 
 class Settings(BaseModel, frozen=True, extra="forbid"):

@@ -39,6 +39,7 @@ class Watcher:
     ) -> None:
         self._cluster = cluster = observer.cluster
         self._election, self._scheduler = election, scheduler
+        self._stays_new = publisher.histories.stays_new
         self.index, pace = ReverseIndex(), Pace(settings.rate, cluster.clock)
         self.controller: Controller[WorkloadId] = Controller(
             "workload",
@@ -132,8 +133,8 @@ class Watcher:
 
     def _pod_changed(self, before: Pod | None, after: Pod | None) -> None:
         pods, is_current = self._cluster.pods, self.reconciler.is_current
-        # Readiness matters to a bake or an eviction, and a current workload has neither.
-        is_minor = differ_only_in_readiness(before, after)
+        # Such a change matters to a bake or an eviction, and a current workload has neither.
+        is_minor = differ_only_in_readiness(before, after) or self._stays_new(before, after)
         # While the pods are not known, their changes wait: the whole namespace is queued after.
         for pod in filter(None, (before, after)):
             for workload in pods.workloads_of(pod) if pods.is_known(pod.namespace) else ():

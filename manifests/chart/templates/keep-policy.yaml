@@ -4,7 +4,7 @@
 {{- $api = . }}
 {{- end }}
 {{- end }}
-{{- if and $api (ne (toString .Values.keepStampPolicy) "false") }}
+{{- if and $api .Values.keepStampPolicy }}
 {{- $kinds := include "restamp.kinds" . | fromYamlArray }}
 
 {{- /* The pod template of the object `o`, and its place. A match condition cannot use variables. */}}

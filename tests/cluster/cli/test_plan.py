@@ -260,7 +260,7 @@ def test_what_a_plan_cannot_judge_is_no_all_clear(ns):
     ns.create(same)
     for other, why in (
         (of("helm.toolkit.fluxcd.io/v2", "HelmRelease"), "pipe in helm template"),
-        (of("kustomize.config.k8s.io/v1beta1", "Kustomization"), "pipe in kubectl kustomize"),
+        (of("kustomize.config.k8s.io/v1beta1", "Kustomization"), "give its folder with -k"),
         (of("argoproj.io/v1alpha1", "Application"), "Application is not built"),
         (of("v1", "Secret", "ENC[AES256_GCM,data:aGk=]"), "SOPS has encrypted"),
         (of("v1", None), "lacks kind"),

@@ -4,17 +4,17 @@ import copy
 
 import pytest
 
-from restamp.demo.control_plane import ControlPlane, serves_mutating_policies
+from restamp.demo.control_plane import ControlPlane, mutating_policies_version
 from restamp.demo.processes import wait_for
 from restamp.demo.replica import ReplicaProcess
 from restamp.stamp.decision import UNDO_WARNING
 from tests.support import objects as o
 from tests.support.api import Api, unique
 from tests.support.crds import install_crd
-from tests.support.keep_policy import API, install_keep_policy, stamped
+from tests.support.keep_policy import install_keep_policy, stamped
 from tools.manifests import render
 
-pytestmark = pytest.mark.skipif(not serves_mutating_policies(), reason="it is beta from 1.34 on")
+pytestmark = pytest.mark.skipif(not mutating_policies_version(), reason="it is beta from 1.34 on")
 
 COPIES = "restamp.dev/snapshots"
 OWN = {o.RECORD: "record", o.CAUSE: "restamp: Secret/db changed"}
@@ -167,14 +167,15 @@ def test_with_restamp_down_a_replace_rolls_nothing_and_loses_no_change(space):
 
 
 @pytest.mark.parametrize(
-    ("values", "apis", "versions"),
+    ("values", "served", "versions"),
     [
-        ({}, [], set()),
-        ({}, [API], {"v1beta1"}),
-        ({}, [API, API.replace("v1beta1", "v1")], {"v1"}),
-        ({"keepStampPolicy": False}, [API], set()),
+        ({"keepStampPolicy": True}, [], set()),
+        ({"keepStampPolicy": True}, ["v1beta1"], {"v1beta1"}),
+        ({"keepStampPolicy": True}, ["v1beta1", "v1"], {"v1"}),
+        ({}, ["v1"], set()),
     ],
 )
-def test_the_chart_installs_it_where_it_is_served(values, apis, versions):
+def test_the_chart_installs_it_if_asked_to_where_it_is_served(values, served, versions):
+    apis = [f"admissionregistration.k8s.io/{version}/MutatingAdmissionPolicy" for version in served]
     policies = (obj for obj in render(values, apis=apis) if "AdmissionPolicy" in obj["kind"])
     assert {obj["apiVersion"].partition("/")[2] for obj in policies} == versions

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from restamp.demo.binaries import program
-from restamp.demo.control_plane import serves_mutating_policies
+from restamp.demo.control_plane import mutating_policies_version
 from restamp.demo.processes import free_port, run, wait_for
 from tests.support import keep_policy
 from tests.support import objects as o
@@ -420,7 +420,7 @@ def test_helm_upgrades_with_reused_values(new_namespace, release, helm, tmp_path
         run_helm("upgrade", "restamp", CURRENT.chart, "--reuse-values")
         # So the other tests, which only render, have what Helm would give.
         upgraded = documents(run_helm("get", "manifest", "restamp"))
-        apis = [keep_policy.API] if serves_mutating_policies() else []
+        apis = [keep_policy.API] if mutating_policies_version() else []
         rendered = CURRENT.render(values, release, home.name, helm, apis)
         # Helm leaves out the CRDs if another test has installed them.
         crds = [obj for obj in rendered if obj["kind"] == "CustomResourceDefinition"]

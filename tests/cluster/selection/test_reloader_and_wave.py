@@ -38,7 +38,7 @@ ROWS = [
     ("annotated", {SEARCH: "True"}, {}, None),
     ("annotated", {AUTO: "true", NO_SECRETS: "db, m.*", NO_MAPS: "conf"}, {}, "marked"),
     ("annotated", {SECRETS: "api-.*", NO_SECRETS: "api-1"}, {}, "api-x"),
-    ("annotated", {}, {AUTO: "true", NO_SECRETS: "db"}, ALL),
+    ("annotated", {}, {AUTO: "true", NO_SECRETS: "db"}, "conf marked"),
     ("annotated", {SECRETS: ""}, {AUTO: "true"}, "conf"),
     ("annotated", {AUTO: ""}, {AUTO: "true"}, None),
     ("true", {AUTO: ""}, {}, ALL),

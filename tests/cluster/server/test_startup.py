@@ -57,7 +57,8 @@ def test_a_port_in_use(refused):
 def test_a_broken_kubeconfig_is_not_quoted(refused, tmp_path):
     (tmp_path / "config").write_text("users: [{token: hunter2\n")
     line = refused(f"--kubeconfig={tmp_path / 'config'}")
-    assert "not a valid kubeconfig" in line
+    assert "line 2 of" in line
+    assert "expected ',' or '}', but got '<stream end>'" in line
     assert "hunter2" not in line
 
 

@@ -6,14 +6,14 @@ import sys
 import pytest
 
 from restamp.demo.binaries import program
-from restamp.demo.control_plane import serves_mutating_policies
+from restamp.demo.control_plane import mutating_policies_version
 from restamp.demo.processes import Process, free_port, run, wait_for
 from tests.support import objects as o
 from tests.support.api import unique
 from tests.support.command import items, restamp_main
 from tools.manifests import CHART, render
 
-pytestmark = pytest.mark.skipif(not serves_mutating_policies(), reason="the stand-in is one")
+pytestmark = pytest.mark.skipif(not mutating_policies_version(), reason="the stand-in is one")
 
 REGISTRATION = "MutatingWebhookConfiguration"
 ADD_THE_TERM = """
@@ -56,8 +56,9 @@ def managed(cluster):
         "MutatingAdmissionPolicy": policy,
         "MutatingAdmissionPolicyBinding": {"policyName": name},
     }
+    version = f"{group}/{mutating_policies_version()}"
     objects = [
-        {"apiVersion": f"{group}/v1beta1", "kind": kind, "metadata": {"name": name}, "spec": spec}
+        {"apiVersion": version, "kind": kind, "metadata": {"name": name}, "spec": spec}
         for kind, spec in specs.items()
     ]
     probe = [obj for obj in render({"name": name}) if obj["kind"] == REGISTRATION]
@@ -81,7 +82,7 @@ def test_helm_upgrades_what_restamp_has_filled_in(
     managed, cluster, new_namespace, tmp_path, binary
 ):
     home, name = new_namespace(mode=None), unique("restamp")
-    values = {"name": name, "namespaces": [home.name], "replicas": 0, "keepStampPolicy": False}
+    values = {"name": name, "namespaces": [home.name], "replicas": 0}
 
     def helm(*arguments):
         where = (f"--kubeconfig={home.plane.kubeconfig}", f"--namespace={home.name}")

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 
 from tests.sim.histories.play import play
+from tests.soak.model.limits import ceilings, past_ceilings
 
 parser = argparse.ArgumentParser("python -m tests.sim.histories", description="Seeded histories.")
 parser.add_argument("--first", type=int, default=0, help="the first seed")
@@ -26,6 +27,9 @@ for seed in range(asked.first, asked.first + asked.count):
     if report["violations"]:
         violations[seed] = report["violations"]
         print(f"seed {seed}: {report['violations'][0]}", file=sys.stderr)
+if too_many := past_ceilings(totals["allowed"], operations):
+    violations["all"] = too_many
+totals["ceilings"] = ceilings(operations)
 summary = {"seconds": round(time.monotonic() - began), "histories": asked.count}
 print(
     json.dumps(summary | {"operations": operations, **totals, "violations": violations}, indent=2)

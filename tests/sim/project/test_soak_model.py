@@ -416,3 +416,12 @@ def test_the_model_reports_the_fault(report, play, fault):
     with fault():
         found = violations_in(play)
     assert any(re.search(report, violation) for violation in found), found
+
+
+@pytest.mark.parametrize(("times", "violations"), [(12, 0), (13, 1)])
+def test_an_allowed_case_has_a_ceiling(times, violations):
+    def play(story):
+        story.history.model.allow(Limit.ADOPTED, times)
+        story.history.report()
+
+    assert len(violations_in(play)) == violations

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from restamp.errors import UserError
-from restamp.server.settings import load_settings, published
+from restamp.server.flag_groups import FLAG_GROUPS
+from restamp.server.settings import Settings, load_settings, published
 
 
 def test_a_flag_beats_a_variable_and_a_service_link_is_no_port(monkeypatch):
@@ -71,3 +72,8 @@ def test_the_commands_get_the_installation_from_what_is_published():
     flags = {"hold": True, "default_mode": "true", "auto_annotation": "example.com/auto"}
     settings = load_settings(flags | {"source_default": "stages=1, 10%"})
     assert load_settings(json.loads(published(settings))).install() == settings.install()
+
+
+def test_each_flag_is_in_one_group_of_the_help():
+    grouped = [name for names in FLAG_GROUPS.values() for name in names]
+    assert sorted(grouped) == sorted(Settings.model_fields)
