@@ -31,14 +31,6 @@ ExitCode = Annotated[
 NEEDS_ACTION = 4
 
 
-class Kustomization(str):
-    """Among the files: a folder that kubectl is to build."""
-
-
-def with_kustomized(files: list[str] | None, folders: list[str] | None) -> list[str]:
-    return [*(files or ()), *map(Kustomization, folders or ())]
-
-
 def with_parameters(
     command: Callable[..., None], parameters: list[Parameter]
 ) -> Callable[..., None]:

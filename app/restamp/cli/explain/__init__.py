@@ -8,6 +8,7 @@ import typer
 from restamp.cli.common import options as o
 from restamp.cli.common.output import Format, note, print_data, say
 from restamp.cli.common.session import Session, Targets, targets_of, with_session
+from restamp.cli.manifests.given import with_kustomized
 from restamp.errors import UsageError, UserError
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def command(
     """
     from restamp.cli.common.targets import pod_among, source_among
 
-    files = o.with_kustomized(files, kustomize)
+    files = with_kustomized(files, kustomize)
     if pod := pod_among(targets or ()):
         if files or default_mode or session.selector:
             raise UsageError("-f, -l and --default-mode do not go with a pod")

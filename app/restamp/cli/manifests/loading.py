@@ -13,8 +13,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from restamp.cli.common.options import Kustomization
 from restamp.cli.manifests.documents import MAX_BYTES, read_documents
+from restamp.cli.manifests.given import Kustomization
 from restamp.errors import UserError
 from restamp.features.templates.template import KIND
 from restamp.model.kind import Kind

@@ -8,6 +8,7 @@ import typer
 from restamp.cli.common import options as o
 from restamp.cli.common.output import Format
 from restamp.cli.common.session import Session, targets_of, with_session
+from restamp.cli.manifests.given import with_kustomized
 from restamp.errors import UsageError
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def command(
     from restamp.cli.plan.query import plan, plan_rotation
 
     target = source_among(targets_of(source, None, sources=True))
-    files = o.with_kustomized(files, kustomize)
+    files = with_kustomized(files, kustomize)
     if base and not files:
         raise UsageError("--base goes with -f")
     if bool(files) == bool(source) or (source and not target):
