@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tools import chart_values, crd, manifests, monitoring, reference
+from tools import chart_values, crd, manifests, monitoring, reference, statuses
 
 ROOT = Path(__file__).parent.parent
 
@@ -27,6 +27,7 @@ GENERATED = {
     "docs/reference/flags.md": reference.flags,
     "docs/reference/annotations.md": reference.annotations,
     "docs/reference/monitoring.md": reference.monitoring,
+    "docs/reference/statuses.md": statuses.statuses,
 }
 
 if __name__ == "__main__":

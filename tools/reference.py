@@ -3,7 +3,6 @@
 from prometheus_client import CollectorRegistry
 
 from restamp.metrics import MOST_NAMESPACES, OTHER_NAMESPACES, Metrics
-from restamp.model.conditions import Reason
 from restamp.model.options import NamespaceOnlyOptions, SourceOptions, WorkloadOptions, settings_of
 from restamp.server.flag_groups import FLAG_GROUPS
 from restamp.server.settings import Settings, flag_of
@@ -128,8 +127,8 @@ def monitoring():
                     "A config rollout. The message names the sources and, where known, "
                     "the keys and who wrote them.",
                 ),
-                ("`HoldEnded`", "One of the holds below no longer applies."),
-                ("`Resolved`", "One of the other reasons below no longer applies."),
+                ("`HoldEnded`", "A hold no longer applies."),
+                ("`Resolved`", "Another [reason](statuses.md) no longer applies."),
                 ("`WouldNotRoll`", "Reloader or Wave rolled an observed workload needlessly."),
                 ("`NoSnapshot`", "The workload asks for a copy or for rollback, and lacks it."),
                 ("`ReleaseStopped`", "On a source: a stage or an order of its release has failed."),
@@ -137,11 +136,8 @@ def monitoring():
                 ("`SettingIgnored`", "An annotation means nothing, or is not honoured."),
             ],
         ),
-        "These say why a workload is not on its current config. Each but `WouldRoll` is also a\n"
-        "value of the "
-        "`reason` label, and leaves an Event when it begins. While it lasts, a new Event repeats\n"
-        "that about every 20 minutes, since the API server keeps one for an hour.\n"
-        "The same goes for "
-        "`SettingIgnored`, `NoSnapshot` and a failing ConfigTemplate. No repeat is notified.",
-        table(("Reason", "Meaning"), [(f"`{r}`", r.meaning) for r in Reason]),
+        "The other Events say [why a workload is not on its current config](statuses.md). While\n"
+        "such a reason lasts, a new Event repeats it about every 20 minutes, since the API server\n"
+        "keeps one for an hour. The same goes for `SettingIgnored`, `NoSnapshot` and a failing\n"
+        "ConfigTemplate. No repeat is notified.",
     )

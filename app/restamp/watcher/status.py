@@ -35,7 +35,7 @@ class Status(NamedTuple):
     until: str | None = None
 
 
-_WORDS: dict[str, WorkloadStatus] = dict.fromkeys(HOLDS, WorkloadStatus.HELD) | {
+WORDS: dict[str, WorkloadStatus] = dict.fromkeys(HOLDS, WorkloadStatus.HELD) | {
     StatusReason.UNMANAGED: WorkloadStatus.UNMANAGED,
     Reason.WOULD_ROLL: WorkloadStatus.WOULD_ROLL,
     Reason.SOURCE_MISSING: WorkloadStatus.BLOCKED,
@@ -82,7 +82,7 @@ def _status(verdict: Verdict, observation: Observation, since: str | None) -> St
             old and f"its pods have old content of {old}, which is not watched",
         )
     first, last = conditions[0], observation.record.rollout
-    word, detail = _WORDS.get(first.reason, WorkloadStatus.STALE), first.message
+    word, detail = WORDS.get(first.reason, WorkloadStatus.STALE), first.message
     cause = f"for {last.cause}" if last and not last.superseded else "a new pod template"
     if first.reason == Reason.SOURCE_MISSING:
         detail = f"{observation.named(first.sources)} is missing, or lacks a key"
@@ -116,7 +116,7 @@ def _stale(
     if first.reason in HOLDS:
         until = timestamp(first.until) if first.until else None
         return Status(
-            _WORDS[first.reason], f"{changed.message}; {first.message}", names, since, until
+            WORDS[first.reason], f"{changed.message}; {first.message}", names, since, until
         )
     detail = changed.message + (f" at {since}" if since else "")
     detail += "" if first is changed else f"; {first.message}"

@@ -232,3 +232,12 @@ def test_a_change_that_restamp_has_not_seen_is_no_all_clear(sim, replica):
     sim.set_secret("db", password="2")
     with pytest.raises(TimedOutError, match=r"pod/web-1 \(unknown\)"):
         wait_line(sim)
+
+
+def test_a_key_that_was_only_added_replaces_no_value(sim):
+    running(sim, o.env("db", "password"))
+    rotated(sim, "1")
+    sim.patch("db", {"data": {"note": "eA=="}}, "Secret")
+    sim.pass_time("10s")
+    assert "no grounds to revoke anything: it has only gained keys since" in wait_line(sim)
+    assert wait_line(sim, "password").startswith(SAFE)

@@ -12,6 +12,7 @@ from tests.unit.evidence.examples import ABSENT, CHANGED, DB, GAP, edits, histor
 
 NO_OTHER, HAD_IT = "it is not known to have had other content", "it has had its live content before"
 NOT_THEN = f"{NO_OTHER} at that time"
+GAINED = "it has only gained keys since; name the one that you mean with --key"
 
 
 def line(*histories, keys="", after=None, readers=(Has.NEW,), **more):
@@ -58,6 +59,11 @@ REVERTED = {0: "a1", 10: "a2", 20: "a1"}
         ({0: "a1", 5: GAP, 10: "a1"}, "", None, no_grounds(NO_OTHER)),
         (REVERTED, "", None, no_grounds(HAD_IT)),
         ({0: "a1", 5: ABSENT, 10: "a1"}, "", None, no_grounds(HAD_IT)),
+        # A new key replaces no value.
+        ({0: "a1", 10: "a1 b1"}, "", None, no_grounds(GAINED)),
+        ({0: "a1", 5: GAP, 10: "a1 b1"}, "", None, no_grounds(GAINED)),
+        ({0: "a1", 10: "a2", 20: "a2 b1"}, "", None, no_grounds(GAINED)),
+        ({0: "a1", 10: "a2", 20: "a2 b1"}, "", 5, safe(20)),
         # Each key in question must have changed.
         (TWO_EDITS, "a", None, safe(10)),
         (TWO_EDITS, "ab", None, safe(20)),

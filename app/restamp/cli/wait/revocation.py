@@ -96,12 +96,20 @@ def _replacement(history: History, keys: WatchedKeys, after: float | None) -> Ch
         # The time has whole seconds, so anything that was live in that second is in question.
         places = history.between(int(after), int(after) + 1)
         earlier = [history.states[place] for place in places if place < len(change.earlier)]
-    equal = [state.equals(history.live, keys) for state in earlier if _may_have_value(state, keys)]
+    earlier = [state for state in earlier if _may_have_value(state, keys)]
+    equal = [state.equals(history.live, keys) for state in earlier]
     if True in equal:
         return "it has had its live content before"
     if change is None or False not in equal or (after is not None and None in equal):
         return "it is not known to have had other content" + " at that time" * (after is not None)
+    if keys is None and _has_only_gained_keys(earlier, history.live):
+        return "it has only gained keys since; name the one that you mean with --key"
     return change
+
+
+def _has_only_gained_keys(earlier: list[State], live: State) -> bool:
+    last = next(state for state in reversed(earlier) if state.is_known)
+    return last.has_every_key and last.equals(live, tuple(last.key_names())) is True
 
 
 def _may_have_value(state: State, keys: WatchedKeys) -> bool:
