@@ -242,6 +242,8 @@ class Step:
         past, life = self.past, self.life
         contents = set(past.values(use, life.rolled_at, self.version.revision)) - {None}
         is_unseen = windows.was_blind(past, life.rolled_time, self.model.latest)
+        # Only a record from the write that made the pods can say that they wait for the source.
+        is_unseen = is_unseen or life.adopted.get(use.source, (0, 0))[1] > life.rolled_at
         return len(contents) > 1 or is_unseen or bool(self.before.copies) or self._in_doubt()
 
     def _check_holds(self, is_rollback=False):
@@ -273,6 +275,8 @@ class Step:
             read_since = min(before.revision, self.written.since if self.is_ours else math.inf)
             life.copied_since = read_since if version.stamp not in life.stamps else 0
         is_same_key = version.key == before.key
+        # An annotation has no time, so an opt-in that missed the webhook counts from its record.
+        is_late_opt_in = not (before.entries or self.written.was_answered or self.written.may_erase)
         life.believed = {s: v for s, v in life.believed.items() if s in version.entries}
         for use, values in self.seen.items():
             source, believed = use.source, life.believed.get(use.source)
@@ -281,6 +285,8 @@ class Step:
             is_rewritten = version.entries[source] != before.entries.get(source)
             if believed is None or not is_same_key:
                 self._believe(use, values)
+                if is_late_opt_in and life.watched_since[source] > life.born:
+                    life.watched_since[source] = version.revision
                 life.adopted[source] = (self._since(use), version.revision)
             elif use.required and None in believed and version.record != before.record:
                 # Pods that are blocked on a source start by themselves on its first content.
