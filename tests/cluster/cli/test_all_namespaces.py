@@ -73,7 +73,9 @@ def test_every_command_with_every_kind_of_target(ns, new_namespace, plane):
             # -A beats -n, as in kubectl.
             where = ("-A", "-n", ns.name, f"--kubeconfig={plane.kubeconfig}")
             done = restamp_main(command, *words, *where, objects=files, code=None)
-            if done.returncode != 2:
+            if (command, target) == ("cleanup", ""):
+                assert (done.returncode, "nothing was removed" in done.stderr) == (1, True)
+            elif done.returncode != 2:
                 answered.add((command, target))
                 if not all(space.name in done.stdout for space in spaces):
                     partial.append((command, target, done.stdout, done.stderr))

@@ -177,12 +177,12 @@ def test_a_typo_is_named_with_its_fix_and_the_config_stays_watched(ns, annotatio
 def test_typos_on_the_namespace_a_source_and_the_template_are_named_too(restamp, new_namespace):
     ns = new_namespace(annotations=o.ours(wach="static"))
     web = o.workload("web", o.env_from("db"))
-    o.template_of(web)["metadata"]["annotations"] = o.ours(enabled="false")
+    o.template_of(web)["metadata"]["annotations"] = o.ours(setle="1s")
     ns.create(o.secret("db", o.ours(ignored="true"), a="1"), web)
-    assert [warning.split(";")[1] for warning in ns.warnings] == [
-        " move it to the workload's own annotations",
-        " did you mean restamp.dev/watch?",
+    assert sorted(warning.split(";")[1] for warning in ns.warnings) == [
         " did you mean restamp.dev/ignore?",
+        " did you mean restamp.dev/settle?",
+        " did you mean restamp.dev/watch?",
     ]
     ns = new_namespace("ture")
     ns.create(o.workload("web"))

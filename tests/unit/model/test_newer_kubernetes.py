@@ -54,7 +54,8 @@ def test_a_restart_of_all_containers_fails_a_bake_and_names_its_cause(last, cras
 @pytest.mark.parametrize("served", [["v1"], ["v1", "v1beta1"]])
 def test_the_chart_prefers_the_stable_policy(served):
     group, kind = "admissionregistration.k8s.io", "MutatingAdmissionPolicy"
-    objects = render(kubernetes="1.36.0", apis=[f"{group}/{version}/{kind}" for version in served])
+    apis = [f"{group}/{version}/{kind}" for version in served]
+    objects = render({"keepStampPolicy": True}, kubernetes="1.36.0", apis=apis)
     assert {obj["kind"]: obj["apiVersion"] for obj in objects if kind in obj["kind"]} == {
         kind: f"{group}/v1",
         f"{kind}Binding": f"{group}/v1",
