@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from bench import fan_out, footprint, latency, limits, playing, pods, scale, stages, start
+from bench import fan_out, footprint, latency, limits, playing, pods, scale, stages
 from bench.contenders import Peers
 from restamp.demo.binaries import program
 from tools.reference import table
@@ -20,13 +20,11 @@ WORKS = {
     "latency": latency.added,
     "memory": footprint.memory,
     "small": footprint.small,
-    "start": start.first_request,
     "scale": scale.large,
     "pods": pods.commands,
     "idle": footprint.idle,
     "limits": limits.writes,
     "sources": limits.sources,
-    "slots": limits.slots,
     "stages": stages.release,
     "tenants": limits.tenants,
     "scenarios": playing.rollouts,

@@ -13,7 +13,7 @@ import aiohttp
 from bench import contenders as c
 from bench.rig import each, rig, until
 from restamp.demo.replica import ReplicaProcess
-from restamp.kube.client import JSON, MERGE_PATCH
+from restamp.kube.client import JSON
 from tests.support import objects as o
 from tests.support import oversized as big
 
@@ -98,11 +98,6 @@ async def _rewritten(r, process, namespace, keys, edits, pause):
     }
 
 
-async def slots(peers, repeats):
-    """CPU seconds for a change of a Secret whose users are all unhealthy, and then recover."""
-    return {f"{count:,} users": await _unhealthy_users(count) for count in (30, 120, 300)}
-
-
 async def tenants(peers, repeats):
     """How one namespace fares while another does the most that the limits allow."""
     async with rig() as r:
@@ -167,43 +162,6 @@ async def _one_write(r, replica, obj, repeats):
         "slowest probe": max(waits),
         "peak MiB": round(c.peak_mib(replica.process)),
     }
-
-
-async def _unhealthy_users(count):
-    async with rig() as r:
-        await r.namespace("shop")
-        await r.create("shop", o.secret("db", a="0"))
-        names = [f"web-{number}" for number in range(count)]
-        with ReplicaProcess(r.plane, "--settle=100ms") as replica:
-            await each(lambda name: r.create("shop", o.workload(name, o.env_from("db"))), names)
-            await c.at_rest(replica.process)  # one whose read timed out is recorded by now
-            async with r.watching("Deployment") as changes:
-                # No controller runs, so each stays unhealthy from this rollout on.
-                await r.set("shop", "Secret", "db", a="1")
-                assert await until(lambda: len(changes.counts) == count, 300)
-                await c.at_rest(replica.process)
-                limit = {"metadata": {"annotations": o.ours(max_concurrent="2")}}
-                await r.patch("shop", "Secret", "db", limit)
-                began = _cpu(replica)
-                await r.set("shop", "Secret", "db", a="2")
-                await c.at_rest(replica.process)
-                held = _cpu(replica)
-                status = await asyncio.to_thread(_command_cpu, r, "status")
-                resumed = _cpu(replica)
-                await each(lambda name: _scale_to_nothing(r, name), names)
-                assert await until(lambda: min(changes.counts.values()) == 2, 300)
-                await c.at_rest(replica.process)
-                return {
-                    "to hold them": held - began,
-                    "to roll them": _cpu(replica) - resumed,
-                    "`status`": status,
-                }
-
-
-async def _scale_to_nothing(r, name):
-    """That frees its slot, as recovering does, and needs no status."""
-    path = r.path("shop", "Deployment", name) + "/scale"
-    await r.client.request("PATCH", path, {"spec": {"replicas": 0}}, content_type=MERGE_PATCH)
 
 
 @asynccontextmanager
