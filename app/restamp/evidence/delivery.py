@@ -122,6 +122,10 @@ def _read_other_content(use: Use, watch: Watch, record: Record, now: float) -> b
     since = min(watch.since, use.stamp.time) if use.stamp and stamped else watch.since
     first = max(history.place_at(max(replaced, since)), stamped)
     states = history.states
+    if use.pod.created + 1 <= replaced and (use.container.started or 0) <= replaced:
+        # A new image leaves the stamp as it is, so this may be a pod that is being replaced. A
+        # state that may have ended by then is no cause to do that again.
+        first = max(first, *(i for i, state in enumerate(states) if state.earliest <= replaced))
     for place in states_read(use, history, now):
         if states[place].kind is StateKind.BEFORE:
             # It is taken to have had the first content that is known, as adoption takes it.

@@ -112,6 +112,24 @@ def test_a_reversal_is_no_all_clear_while_the_watch_of_pods_hangs_or_has_just_br
     rolls_once(sim)
 
 
+@pytest.mark.parametrize("is_expired", [False, True])
+def test_a_new_image_after_an_unseen_reversal_is_the_one_rollout(sim, is_expired):
+    sim.start()
+    running(sim)
+    write(sim, "2m", password="0", host="1")
+    with sim.stall_watches(kind="Secret"):
+        change_and_back(sim, "10s")
+        sim.pass_time("10s")
+        containers = sim.get("web")["spec"]["template"]["spec"]["containers"]
+        spec = {"containers": [containers[0] | {"image": "app:2"}]}
+        sim.patch("web", {"spec": {"template": {"spec": spec}}})
+        sim.pass_time("1s")
+        if is_expired:
+            sim.expire_watches()
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == 1
+
+
 def test_a_quiet_watch_of_pods_does_not_delay_the_answer_after_a_reversal(sim):
     sim.start()
     running(sim)

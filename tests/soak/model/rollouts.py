@@ -189,7 +189,9 @@ class Step:
         elif not causes and self._has_other_copies():
             model.allow(Limit.LEFT_ON_COPIES)
         elif not causes:
-            self.violate("it rolled without a cause")
+            # A soak does not replay, so its report has to carry the evidence.
+            records = f"{self.before.record} to {self.version.record}"
+            self.violate(f"it rolled without a cause, from {records}")
         elif all(use.required and life.believed[use.source] == {None} for use in causes):
             if not any(map(self._may_have_missed_arrival, causes)):
                 self.violate("it rolled when a missing source arrived")
