@@ -7,6 +7,7 @@ from typing import NamedTuple
 from restamp.evidence.history import History, State, StateKind
 from restamp.evidence.readers import uses_by_source, uses_of_watched
 from restamp.evidence.rule import (
+    MARGIN,
     Answer,
     Has,
     UnknownReason,
@@ -18,6 +19,7 @@ from restamp.evidence.rule import (
     stops_a_start,
 )
 from restamp.model.conditions import Condition, StatusReason
+from restamp.model.kind import Phase
 from restamp.model.pod import Pod
 from restamp.model.references import Reference
 from restamp.model.source import SourceId, WatchedKeys, widest
@@ -96,7 +98,7 @@ def due_runs(
         return set()
     due, rollout = set(), record.rollout.number if record.rollout else 0
     for each in judged:
-        if _is_present(each.pod, workload) and each.has_started:
+        if _is_present(each.pod, workload) and _started_since_replaced(each, workload, record):
             name, started = each.uses[0].container.name, each.uses[0].container.started
             run = Run(each.source, each.watch.keys, each.pod.uid, name, started, rollout)
             if run in earlier or any(
@@ -111,6 +113,17 @@ def _is_present(pod: Pod, workload: Workload) -> bool:
     return pod.stamp == workload.stamp and not (pod.is_terminating or is_job)
 
 
+def _started_since_replaced(each: Judged, workload: Workload, record: Record) -> bool:
+    """A new image leaves the stamp as it is, so only their times tell the pods that it replaces.
+
+    A pod's time has whole seconds. Clocks may differ too, so one from just before counts if it
+    outlasts the rollout.
+    """
+    started, replaced = each.uses[0].container.started, record.replaced or 0
+    doubt = 1 if workload.progress.phase is Phase.ROLLING else MARGIN
+    return started is not None and (started > replaced or each.pod.created + doubt > replaced)
+
+
 def _read_other_content(use: Use, watch: Watch, record: Record, now: float) -> bool:
     history = watch.history
     if use.reference.source != history.source:
@@ -122,10 +135,6 @@ def _read_other_content(use: Use, watch: Watch, record: Record, now: float) -> b
     since = min(watch.since, use.stamp.time) if use.stamp and stamped else watch.since
     first = max(history.place_at(max(replaced, since)), stamped)
     states = history.states
-    if use.pod.created + 1 <= replaced and (use.container.started or 0) <= replaced:
-        # A new image leaves the stamp as it is, so this may be a pod that is being replaced. A
-        # state that may have ended by then is no cause to do that again.
-        first = max(first, *(i for i, state in enumerate(states) if state.earliest <= replaced))
     for place in states_read(use, history, now):
         if states[place].kind is StateKind.BEFORE:
             # It is taken to have had the first content that is known, as adoption takes it.

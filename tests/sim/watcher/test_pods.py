@@ -26,6 +26,12 @@ def change_and_back(sim, pause="200ms"):
     write(sim, password="0")
 
 
+def set_image(sim):
+    (container,) = sim.get("web")["spec"]["template"]["spec"]["containers"]
+    spec = {"containers": [container | {"image": "app:2"}]}
+    sim.patch("web", {"spec": {"template": {"spec": spec}}})
+
+
 def rolls_once(sim, **more):
     sim.pass_time("30s")
     assert sim.rollouts("web") == 1
@@ -120,12 +126,24 @@ def test_a_new_image_after_an_unseen_reversal_is_the_one_rollout(sim, is_expired
     with sim.stall_watches(kind="Secret"):
         change_and_back(sim, "10s")
         sim.pass_time("10s")
-        containers = sim.get("web")["spec"]["template"]["spec"]["containers"]
-        spec = {"containers": [containers[0] | {"image": "app:2"}]}
-        sim.patch("web", {"spec": {"template": {"spec": spec}}})
+        set_image(sim)
         sim.pass_time("1s")
         if is_expired:
             sim.expire_watches()
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == 1
+
+
+@pytest.mark.parametrize("lag", ["0s", "50ms"])
+def test_so_is_one_that_comes_with_the_reversal(sim, lag):
+    sim.start()
+    running(sim)
+    write(sim, "1s", password="between")
+    start_containers(sim, "web-0")
+    with sim.stall_watches(kind="Secret"):
+        write(sim, password="0")
+        set_image(sim)
+        sim.pass_time(lag)
     sim.pass_time("1m")
     assert sim.rollouts("web") == 1
 

@@ -43,7 +43,14 @@ def started_before_an_unseen_write(past, run, use, since):
 def runs_in_sight(past, life, now):
     """The containers of the present template that restamp may take to be there."""
     seen_until, _ = _widened(past, now - _CACHE_LAG, now)
-    return [run for run in life.runs if run.make == life.last.make and run.ended >= seen_until]
+    # A new image leaves the stamp, and a pod's time has whole seconds and another clock.
+    recent = life.rolled_time - (_MARGIN if life.is_parked else 1)
+    return [
+        run
+        for run in life.runs
+        if run.make == life.last.make or (run.make[0] == life.last.stamp and run.created > recent)
+        if run.ended >= seen_until
+    ]
 
 
 def was_blind(past, start, end):
