@@ -128,8 +128,10 @@ class Operations:
                 workload.flags -= lifted
                 self.write(workload, "patch")
 
-    def help_out(self, stuck, pods):
-        """What the docs leave to a person: a new try, and deleting pods under `OnDelete`."""
+    def help_out(self, stuck, pods, values):
+        """What the docs leave to a person: a new try or value, and deleting `OnDelete` pods."""
+        for source in [source for source in self.desired.contents if str(source) in values]:
+            self.store(source, self._fresh())
         for workload in self.desired.workloads:
             if workload.name in stuck:
                 workload.image += 1

@@ -210,4 +210,8 @@ def left_to_people(past):
         if (life := past.lives.get(run.app)) and run.make != life.last.make
         if life.is_parked or ("evict" in life.flags and not life.was_rolled_by_restamp)
     ]
-    return stuck, pods
+    # A release stays stopped without the workload that failed, until the value changes.
+    awaited = {source for life in past.lives.values() for source in _waits_for(past, life)[0]}
+    values = past.abandoned & past.stopped & awaited
+    past.stopped -= values
+    return stuck, pods, {past.inputs.get(source, source) for source in values}

@@ -145,6 +145,8 @@ class Model:
             about = obj["involvedObject"].get("uid")
             self.past.reasons.setdefault(about, set()).add(obj["reason"])
             self.past.last_reasons[about] = obj["reason"]
+            if obj["reason"] == "ReleaseStopped":
+                self.past.stopped.add("{kind}/{name}".format_map(obj["involvedObject"]))
         elif kind == "Namespace" and "restamp.dev/freeze" in o.annotations_of(obj):
             self.past.frozen_since.setdefault(change.name, change.revision)
         elif kind == "Namespace":
@@ -153,6 +155,7 @@ class Model:
     def _see_workload(self, change):
         lives = self.past.lives
         if change.obj is None:
+            self.past.abandon(lives[change.name])
             uid = lives.pop(change.name).last.uid
             self.past.reasons.pop(uid, None)
             self.past.last_reasons.pop(uid, None)

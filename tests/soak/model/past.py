@@ -128,6 +128,14 @@ class Past:
     last_reasons: dict[str, str] = field(default_factory=dict)
     # For each guarded source with a bad value, who has it by restamp's doing.
     tried_by: dict[str, set] = field(default_factory=dict)
+    # The sources that have lost a user whose rollout may have failed.
+    abandoned: set[str] = field(default_factory=set)
+    # Those with the Event ReleaseStopped, which is what calls a person.
+    stopped: set[str] = field(default_factory=set)
+
+    def abandon(self, life, kept=()):
+        if life.was_rolled_by_restamp or life.was_pinned or life.has_crashed:
+            self.abandoned |= {use.source for use in life.written.watched} - {*kept}
 
     def between(self, source, first, last):
         """Every content that it had from one revision to the other."""
