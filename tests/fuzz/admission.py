@@ -24,6 +24,7 @@ from restamp.model.kinds.table import BUILT_IN_KINDS
 from restamp.model.objects import MAX_ANNOTATION_BYTES
 from restamp.model.options import WorkloadOptions, settings_of
 from restamp.server.features import HOLD_RULES, about_sources, about_workload
+from restamp.stamp.state import WorkloadState
 from restamp.watcher.holds import would_hold
 from restamp.webhook.admission import Admission
 from restamp.webhook.app import create_app
@@ -86,11 +87,14 @@ _CLUSTER = Cluster(_ApiServer(), Metrics(CollectorRegistry()), INSTALL, BUILT_IN
 _OBSERVER = Observer(
     _CLUSTER, lambda: KEY, about_workload, about_sources, corrections=[correct_by_copies]
 )
-_SNAPSHOTS = SnapshotAdmitter(CopyStore(_CLUSTER, lambda: KEY))
+_SNAPSHOTS = SnapshotAdmitter(
+    CopyStore(_CLUSTER, lambda: KEY), AsyncMock(return_value=WorkloadState())
+)
 _ADMISSION = Admission(
     _OBSERVER,
     _SNAPSHOTS,
     lambda observation: would_hold(replace(observation, holds=HOLD_RULES), NOW),
+    lambda observation: False,
     AsyncMock(return_value=ServerHealth("2", NOW, True, [], "2", 60)),
 )
 _APP = create_app(_ADMISSION, Clock(), _CLUSTER.metrics)
