@@ -24,7 +24,7 @@ def test_the_chart_has_the_version_of_the_package():
 
 
 def test_every_reason_is_explained():
-    page = (ROOT / "docs/reference/monitoring.md").read_text()
+    page = (ROOT / "docs/reference/statuses.md").read_text()
     assert set(Reason) <= set(re.findall(r"^\| `(\w+)` \| \S", page, re.M))
 
 
