@@ -14,6 +14,7 @@ from restamp.kube.informer import Informer, Seen
 from restamp.kube.resources import PODS, Name, name_of, version_of
 from restamp.log import log
 from restamp.model.conditions import Condition, Reason
+from restamp.model.kinds.table import POD, is_operators_pod
 from restamp.model.objects import Json, entries
 from restamp.model.owners import controls, hands_down, owner_names, workloads_of
 from restamp.model.pod import Pod, reduce_pod
@@ -144,7 +145,10 @@ class PodCache:
             known = held.pods.get(name)
             # A list is always believed: it may follow a restore from backup.
             if known is None or seen is Seen.LISTED or is_older(known.version, version_of(obj)):
-                self._set(held, name, reduce_pod(obj, known))
+                pod = reduce_pod(obj, known)
+                if is_operators_pod(obj):
+                    pod = pod._replace(as_workload=self._workloads.read(POD, obj))
+                self._set(held, name, pod)
 
     def remove(self, name: Name, obj: Json | None) -> None:
         if held := self._held.get(name[0]):

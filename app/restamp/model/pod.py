@@ -23,6 +23,7 @@ from restamp.model.objects import (
 from restamp.model.references import Reference, find_references, sites
 from restamp.model.source import SourceId
 from restamp.model.times import parse_timestamp
+from restamp.model.workload import Workload
 
 _NO_SOURCES = frozenset[SourceId]()
 _GROUPS = {
@@ -107,6 +108,8 @@ class Pod(NamedTuple):
     restarts: tuple[Restart, ...] = ()
     # When `sync-files` last had its volumes refreshed.
     refreshed: float | None = None
+    # Only in the cache, for an operator's own pod: it has settings and a record, like a workload.
+    as_workload: Workload | None = None
 
     @property
     def is_leaving(self) -> bool:

@@ -157,7 +157,10 @@ class Replica:
             RUN: jobs.run,
         }
         reconciler.on_gone += [bakes.forget, evictions.forget, jobs.forget]
-        watcher.others += [OperatorPodReconciler(observer, evictor, watcher, scheduler, settings)]
+        if cluster.install.evict_pods:
+            watcher.others += [
+                OperatorPodReconciler(observer, evictor, watcher, scheduler, settings)
+            ]
         classes.wake(watcher)
         sources = self._publisher.sources
         sources.rejections.listeners.append(watcher.source_changed)
@@ -197,11 +200,12 @@ class Replica:
             kept = self._publisher.workloads.known_state
             self.spawn("collector", Collector(self._copies, grace, self._is_leader, kept).run)
         self.spawn("renderer", self._renderer.run)
-        self.spawn("watcher", self._watcher.run)
+        self.spawn("watcher", partial(self._when_warm, self._watcher.run))
         self.spawn("statuses", partial(self._publisher.run, self._watcher.queue))
         if self._settings.patch_pods:
             self.spawn("syncer", self._syncer.run)
-        self.spawn("election", self._stand_for_election)
+        # A leader with cold caches could do nothing, and would keep a warm replica from it.
+        self.spawn("election", partial(self._when_warm, self._election.run))
         self._is_started = True
         log.info("started", version=version("restamp"), port=self._settings.port)
 
@@ -268,10 +272,12 @@ class Replica:
     def _is_leader(self) -> bool:
         return self._election.is_leader
 
-    async def _stand_for_election(self) -> None:
-        # A leader with cold caches could do nothing, and would keep a warm replica from it.
+    async def _when_warm(self, work: Work) -> None:
         await self._cluster.synced()
-        await self._election.run()
+        # An operator's pods may be halfway through a rollout, and the scheduler must count them.
+        for informer in self._cluster.pods.informers if self._settings.evict_pods else ():
+            await informer.synced.wait()
+        await work()
 
     async def _health(self) -> ServerHealth:
         missing = await preflight.missing_permissions(self._client, self._settings)

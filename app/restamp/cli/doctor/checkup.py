@@ -26,7 +26,7 @@ from restamp.cli.doctor.installations import (
     overlaps,
 )
 from restamp.errors import ApiError, SuppressStatus
-from restamp.features.eviction.cache import SELECTOR
+from restamp.features.eviction.rules import SELECTOR
 from restamp.kube.client import METADATA_LIST
 from restamp.kube.resources import NAMESPACES, PODS, WEBHOOK_CONFIGURATIONS, Resource, name_of
 from restamp.model import names

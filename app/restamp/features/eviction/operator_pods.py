@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from restamp.features.eviction.rules import MARGIN, EvictionTerms, Move, NextMove
-from restamp.model.kind import DONE, USUAL_DEADLINE
+from restamp.model.kind import DONE, USUAL_DEADLINE, WorkloadKind
+from restamp.model.kinds.table import POD
 from restamp.model.options import SourceOptions
 from restamp.model.pod import Pod, crash_detail
 from restamp.model.source import SourceId, WatchedKeys, widest
 from restamp.model.text import listing
 from restamp.model.times import parse_timestamp
-from restamp.model.workload import Workload
+from restamp.model.workload import Workload, WorkloadId
 from restamp.selection.rules import Selection
 from restamp.stamp.compare import Comparison
 from restamp.stamp.observation import Observation
@@ -22,6 +23,17 @@ from restamp.watcher.scheduling import NEVER, Consumer, Health, Result, SlotHold
 
 # Sources that are written within so many seconds are taken for one change.
 _TOGETHER = 60
+
+
+class PodOwner(WorkloadKind):
+    """A controller of which restamp knows only the pods."""
+
+
+def owner_of(pod: Pod) -> WorkloadId:
+    """A pod with no controller is its own owner."""
+    api_version, kind, name, _ = pod.controller or ("v1", POD.name, pod.name, "")
+    group, _, version = api_version.rpartition("/")
+    return WorkloadId(PodOwner(kind, group, version, ""), pod.namespace, name)
 
 
 class ManagedPod(NamedTuple):

@@ -2,19 +2,24 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from restamp.cache.observe import Observer
 from restamp.cache.views import CachedView, LiveView, View
 from restamp.errors import ApiError
 from restamp.evidence.causes import changed_keys
-from restamp.features.eviction.cache import Member, OperatorPodCache, PodOwner
 from restamp.features.eviction.evictor import Evictions, Evictor
-from restamp.features.eviction.operator_pods import FirstEviction, ManagedPod, OperatorPods
+from restamp.features.eviction.operator_pods import (
+    FirstEviction,
+    ManagedPod,
+    OperatorPods,
+    PodOwner,
+    owner_of,
+)
 from restamp.features.eviction.rules import Move, NextMove
-from restamp.kube.resources import PODS
 from restamp.model.conditions import Condition, Reason, StatusReason
 from restamp.model.kind import USUAL_DEADLINE
-from restamp.model.pod import crash_detail
+from restamp.model.pod import Pod, crash_detail
 from restamp.model.source import SourceId
 from restamp.model.text import listing
 from restamp.model.workload import Workload, WorkloadId
@@ -34,6 +39,11 @@ from restamp.watcher.watcher import Watcher
 
 _READ_AGAIN_AFTER, _LOOK_FOR_A_REPLACEMENT_EVERY = 10.0, 30.0
 _WAIT_FOR_AN_ONLY_POD = 2 * USUAL_DEADLINE
+
+
+class Member(NamedTuple):
+    as_workload: Workload
+    health: Pod
 
 
 @dataclass(slots=True)
@@ -65,15 +75,17 @@ class OperatorPodReconciler:
         self._index, self._reporter = watcher.index, watcher.reporter
         self._statuses, self._named_by = watcher.reconciler.statuses, watcher.reconciler.named_by
         self._scheduler, self._settings = scheduler, settings
-        self._pods = OperatorPodCache(observer.cluster)
-        self._pods.listeners.append(watcher.queue.add)
+        self._pods, self._queue = observer.cluster.pods, watcher.queue
+        self._pods.listeners.append(self._pod_changed)
+        # By owner, and by the pod's name.
+        self._members: dict[WorkloadId, dict[str, Member]] = {}
         self._states: dict[WorkloadId, _State] = {}
 
     def consumers(self, namespace: str = "") -> list[WorkloadId]:
-        return self._pods.owners(namespace)
+        return [key for key in self._members if namespace in ("", key.namespace)]
 
     def named_by(self, key: WorkloadId) -> set[SourceId]:
-        pods = (member.as_workload for member in self._pods.members(key))
+        pods = (member.as_workload for member in self._members_of(key))
         return {source for pod in pods for source in self._named_by(pod)}
 
     def handles(self, key: WorkloadId) -> bool:
@@ -82,7 +94,11 @@ class OperatorPodReconciler:
     async def reconcile(self, key: WorkloadId) -> float | None:
         """Returns the seconds until the next reconcile, if nothing changes before."""
         self._scheduler.reconcile_begins(key)
-        members, state = self._pods.members(key), self._states.setdefault(key, _State())
+        members, state = self._members_of(key), self._states.setdefault(key, _State())
+        if members and not self._pods.is_known(key.namespace):
+            # The watcher queues the whole namespace once its pods are known.
+            self._unread(key, members, self._pods.trouble(key.namespace))
+            return None
         try:
             state.operator_pods = (
                 await self._read(key, members, state) if members else self._gone(state)
@@ -92,15 +108,27 @@ class OperatorPodReconciler:
                 return None
             return await self._advance(state.operator_pods, members, state)
         except ApiError as error:
-            self._unread(key, members, error)
+            self._unread(key, members, cannot(Reason.READ_FAILED, "read its config", error))
             return _READ_AGAIN_AFTER
+
+    def _pod_changed(self, before: Pod | None, after: Pod | None) -> None:
+        if before and before.as_workload:
+            del self._members[key := owner_of(before)][before.name]
+            if not self._members[key]:
+                del self._members[key]
+            self._queue.add(key)
+        if after and after.as_workload:
+            key = owner_of(after)
+            self._members.setdefault(key, {})[after.name] = Member(after.as_workload, after)
+            self._queue.add(key)
+
+    def _members_of(self, key: WorkloadId) -> list[Member]:
+        return [member for _, member in sorted(self._members.get(key, {}).items())]
 
     async def _read(
         self, key: WorkloadId, members: Collection[Member], state: _State
     ) -> OperatorPods | None:
         """None if none of its pods is managed."""
-        if not self._cluster.namespaces.get(key.namespace).is_called:
-            return None
         view = CachedView(self._cluster, self._index, key)
         alike: dict[object, tuple[Observation, str, list[str]]] = {}
         managed, records, warnings = [], {}, []
@@ -234,15 +262,15 @@ class OperatorPodReconciler:
         state: _State,
     ) -> float:
         owner = operator_pods.owner
-        if PODS in self._cluster.unwatchable():  # another of its pods may be down by now
-            return _READ_AGAIN_AFTER
         if not state.start and await self._evictor.has_evicted_down_to(owner, operator_pods.pods):
             return _LOOK_FOR_A_REPLACEMENT_EVERY
         # Its record was made from a live read, so a cache that lags makes a new pod look old.
         live = (await self._observe_pod(pod.diff.workload, LiveView(self._cluster))).diff
         if live is None or live.state() != pod.diff.state():
             return _READ_AGAIN_AFTER
-        is_unchanged = self._pods.members(owner.id) == members
+        is_unchanged = (
+            self._pods.is_known(owner.id.namespace) and self._members_of(owner.id) == members
+        )
         if is_unchanged and self._scheduler.may_start(owner.id):
             self._scheduler.start(owner.id)
             await self._evictor.evict(owner, pod.health, operator_pods.pods, state.evictions)
@@ -269,11 +297,10 @@ class OperatorPodReconciler:
         namespace = diff.workload.id.namespace
         return changed_keys(diff.changed, before, after, namespace, self._observer.history)
 
-    def _unread(self, key: WorkloadId, members: Collection[Member], error: ApiError) -> None:
+    def _unread(self, key: WorkloadId, members: Collection[Member], why: Condition | None) -> None:
         last = self._scheduler.last_seen(key)
         self._scheduler.report(key, last and last._replace(is_held=True))
-        if members:
-            why = cannot(Reason.READ_FAILED, "read its config", error)
+        if members and why:
             self._reporter.report_condition(_as_owner(key, members), why)
             self._statuses.report_unread(_as_owner(key, members), why)
 

@@ -19,6 +19,8 @@ from restamp.stamp.state import STILL_STUCK
 from restamp.watcher.holds import frozen_after_rollout, held_by_hand, held_source, hold_on
 
 EVICT = "evict"
+# The label by which an operator's own pod asks for eviction.
+SELECTOR = f"{names.STRATEGY}={names.EVICT}"
 # For the API server's clock, which dates the pods to the second.
 MARGIN = 2.0
 _LONGEST_WAIT = 600

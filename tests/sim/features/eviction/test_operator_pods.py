@@ -126,3 +126,24 @@ def test_it_says_what_it_cannot_do_for_them(sim):
     said = " ".join(sim.events("pg", "SettingIgnored"))
     assert "restamp.dev/csi is not honoured: an operator's own pods follow no class" in said
     assert "restamp.dev/sync-files has no effect on an operator's own pods" in said
+
+
+def test_they_need_no_watch_of_their_own(sim):
+    _, pg = begin(sim, True)
+    rotate(sim, "1", 15, pg)
+    reads = [r.verb for r in sim.requests(kind="Pod") if r.verb in ("list", "watch")]
+    assert (pg.started, reads) == (["1"] * 3, ["list", "watch"])
+
+
+def test_nothing_is_evicted_or_current_while_pods_cannot_be_watched(sim):
+    _, pg = begin(sim, True)
+    sim.refuse(403, kind="Pod")
+    sim.expire_watches()
+    sim.pass_time("5s")
+    assert [obj["status"]["status"] for obj in sim.all("WorkloadStatus")] == ["unknown"]
+    rotate(sim, "1", 10, pg)
+    assert pg.started == []
+    assert "cannot watch its pods" in sim.events("pg", "ReadFailed")[0]
+    sim.heal()
+    run(sim, 30, pg)
+    assert (pg.started, pg.fewest_ready) == (["1"] * 3, 2)
