@@ -63,7 +63,7 @@ def annotations():
     return page(
         "Labels and annotations",
         "[Get started](../getting-started.md) has an example, and the\n"
-        "[glossary](../architecture.md#words) explains words such as *source* and *user*.",
+        "[glossary](../architecture.md#words) explains words such as *source* and *stamp*.",
         "A list looks like `db, shared/ca, dashboard-*`. Its entries are `[namespace/]name`,\n"
         "split on commas or line breaks, and `*` in a name is a wildcard.\n"
         "`name[key, key]` selects\n"
@@ -131,7 +131,7 @@ def monitoring():
                 ("`Resolved`", "Another [reason](statuses.md) no longer applies."),
                 ("`WouldNotRoll`", "Reloader or Wave rolled an observed workload needlessly."),
                 ("`NoSnapshot`", "The workload asks for a copy or for rollback, and lacks it."),
-                ("`ReleaseStopped`", "On a source: a stage or an order of its release has failed."),
+                ("`ReleaseStopped`", "On a source: its staged rollout has stopped at a failure."),
                 ("`Evicting`", "restamp has evicted the old pod that the message names."),
                 ("`SettingIgnored`", "An annotation means nothing, or is not honoured."),
             ],
