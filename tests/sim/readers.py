@@ -1,7 +1,7 @@
 """Starts pods that read the Secret `db`, and asks which content they have."""
 
 from restamp.cli.common.consumers import Question, find_readers
-from restamp.cli.roll.query import roll_consumers
+from restamp.cli.roll import roll_consumers
 from restamp.model.times import timestamp
 from tests.support import objects as o
 

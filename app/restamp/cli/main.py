@@ -1,12 +1,12 @@
-"""The entry point. It imports only the command that is asked for, to start quickly."""
+"""The entry point. It builds only the command that is asked for, to start quickly."""
 
 import gc
 import sys
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
+from restamp.cli import commands
 from restamp.errors import UserError
 from restamp.model.text import one_line
 
@@ -44,8 +44,12 @@ def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     )
     app.callback()(_restamp)
     for name in names:
-        module = import_module(f"restamp.cli.{name}")
-        app.command(name, cls=getattr(module, "Command", None))(module.command)
+        if name == "serve":  # its flags come from the settings, which are slow to import
+            from restamp.cli import serve
+
+            app.command(name, cls=serve.Command)(serve.command)
+        else:
+            app.command(name)(getattr(commands, name))
     return app
 
 

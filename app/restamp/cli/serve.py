@@ -7,7 +7,7 @@ import typer
 from pydantic.fields import FieldInfo
 from typer.core import TyperCommand
 
-from restamp.cli.common.options import with_parameters
+from restamp.cli.common.session import with_parameters
 from restamp.server.flag_groups import FLAG_GROUPS
 from restamp.server.settings import Settings, flag_of, load_settings
 

@@ -6,7 +6,7 @@ import pytest
 
 from restamp.cli.common.consumers import Question, find_readers
 from restamp.cli.common.pod_views import advice_on
-from restamp.cli.roll.query import roll_consumers
+from restamp.cli.roll import roll_consumers
 from restamp.model.times import timestamp
 from tests.sim.features.stages.stories import DB, STAGE, begin
 from tests.sim.harness.members import Members, run

@@ -5,7 +5,7 @@ import pytest
 from restamp.cli.audit.output import show_audit
 from restamp.cli.audit.query import Auditor
 from restamp.cli.common.targets import Target
-from restamp.cli.explain.pod import note_other_readers
+from restamp.cli.explain.cluster import note_other_readers
 from tests.sim.evidence.pods import replace_pods, running
 from tests.support import objects as o
 

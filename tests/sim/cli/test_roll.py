@@ -5,14 +5,14 @@ import copy
 import pytest
 
 from restamp.cli.common.consumers import Question
-from restamp.cli.roll.query import roll, roll_consumers
+from restamp.cli.roll import roll, roll_consumers
 from tests.sim.readers import run_pod
 from tests.sim.stories import deploy, rotate
 from tests.support import objects as o
 
 
 async def by_workload(reader, targets, *flags):
-    return [found[1:] async for found in roll(reader, targets, *flags)]
+    return [found[2:] async for found in roll(reader, targets, *flags)]
 
 
 async def by_source(reader, _, *flags):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from restamp.cli.common.revisions import caused_revisions
 from restamp.cli.common.statuses import statuses
+from restamp.cli.history import caused_revisions
 from restamp.errors import TimedOutError, UserError
 from tests.sim.evidence.pods import replace_pods, running, wait_line, word, write
 from tests.sim.harness.playing import add_revision, report_healthy
@@ -161,7 +161,7 @@ def test_status_of_all_namespaces_takes_a_few_lists_and_no_work_of_the_server(si
         assert {request.user for request in sent} == {"cli"}
         assert replica.metric("admissions_total") == admitted
         counts.append(len(sent))
-    assert counts[0] == counts[1] <= 24
+    assert counts[0] == counts[1] <= 15
 
 
 def test_plan_goes_by_the_servers_settings(sim):

@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from restamp.cli.common.consumers import Question, find_readers
 from restamp.cli.common.pod_views import reader_data
-from restamp.cli.wait.fleet import stragglers
+from restamp.cli.wait.output import stragglers
 from restamp.cli.wait.query import wait_for_readers
 from restamp.cli.wait.revocation import verdict_line
 from restamp.errors import TimedOutError, UserError

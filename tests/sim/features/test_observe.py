@@ -3,7 +3,7 @@
 import pytest
 
 from restamp.cli.common.consumers import Question
-from restamp.cli.roll.query import roll_consumers
+from restamp.cli.roll import roll_consumers
 from restamp.errors import TimedOutError
 from restamp.model.times import timestamp
 from restamp.stamp.request import RollBack, last_rollout_id

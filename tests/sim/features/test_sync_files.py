@@ -202,7 +202,7 @@ def test_without_the_permission_the_warning_names_the_value(sim):
 
 def test_doctor_names_the_value_once_a_workload_asks(sim):
     async def names_it(reader, _):
-        return any(["patchPods" in str(check) async for check in checkup(reader)])
+        return any("patchPods" in str(check) for check in await checkup(reader))
 
     sim.start()
     assert not sim.cli.query(names_it)

@@ -7,7 +7,7 @@ from restamp.cli.common.statuses import statuses
 from restamp.cli.common.targets import parse_targets
 from restamp.cli.manifests.loading import Manifest
 from restamp.cli.plan.query import plan
-from restamp.cli.roll.query import roll
+from restamp.cli.roll import roll
 from restamp.cli.wait.query import wait
 from restamp.model.times import parse_duration
 from tests.support.space import with_data
@@ -68,8 +68,8 @@ class Commands:
 
         async def work(reader, targets):
             return {
-                views.identity(report)["name"]: (is_ok, message)
-                async for report, is_ok, message in roll(reader, targets, force)
+                name.partition("/")[2]: (is_ok, message)
+                async for _, name, is_ok, message in roll(reader, targets, force)
             }
 
         return self.query(work, *words)

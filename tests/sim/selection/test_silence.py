@@ -3,8 +3,8 @@
 import pytest
 
 from restamp.cli.common import views
-from restamp.cli.common.review import review
 from restamp.cli.common.statuses import statuses
+from restamp.cli.explain.files import review
 from restamp.cli.manifests.loading import Manifest
 from restamp.model.installation import InstallSettings
 from restamp.model.kinds.table import BUILT_IN_KINDS

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from restamp.cli.common.revisions import caused_revisions, rolled_within
-from restamp.cli.explain.pod import explain_pods, pod_data
+from restamp.cli.explain.cluster import explain_pods, pod_data
+from restamp.cli.history import caused_revisions, rolled_within
 from tests.sim.features.snapshots.stories import pin_for_a_bad_config_map
 from tests.sim.harness.members import Members, run
 from tests.sim.harness.playing import add_revision, report_healthy
@@ -200,6 +200,16 @@ def test_since_has_what_only_an_event_tells(sim):
     assert (rolled(sim, 60), rolled(sim, 60, "deploy")) == (both, [])
     sim.delete("web", "CronJob")
     assert rolled(sim, 60) == both
+
+
+def test_since_has_more_than_the_last_ten_while_their_events_last(sim):
+    begin(sim)
+    write(sim, *({"a": str(number)} for number in range(1, 13)), then="3m")
+    assert rolled(sim, 3600) == [("web", "Secret/db changed (key a)")] * 12
+    for name in sim.names("Event"):
+        sim.delete(name, "Event")
+    assert len(rolled(sim, 3600)) == 10
+    assert "earlier rollouts of deployment/web are no longer on record" in str(sim.cli.notes)
 
 
 def test_a_rollback_is_listed_and_explains_its_pods(sim):

@@ -4,7 +4,7 @@ import pytest
 
 from restamp.cli.common.consumers import find_readers
 from restamp.cli.common.pod_views import advice_on
-from restamp.cli.common.revisions import rolled_within
+from restamp.cli.history import rolled_within
 from restamp.model.times import timestamp
 from tests.sim.harness.playing import report_deadline_exceeded, report_healthy
 from tests.sim.harness.services import Services

@@ -6,9 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from restamp.cli.manifests.hidden import PRODUCERS
+from restamp.cli.manifests.hidden import PRODUCERS, unbuilt
 from restamp.cli.manifests.loading import Manifest
-from restamp.cli.manifests.unbuilt import unbuilt
 from tests.support import objects as o
 from tests.support.command import restamp_main
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from restamp.cli.audit.older import Finding
 from restamp.cli.audit.protection import MEANINGS, Audited, Change, Protection
 from restamp.cli.audit.query import Audit
-from restamp.cli.common.output import namespaced_table, say, table
+from restamp.cli.common.output import say, table
 from restamp.model.objects import Json
 from restamp.model.text import listing
 
@@ -88,7 +88,7 @@ def _show_findings(
             (namespace, consumer, shown, name, protection if workload else "-", group[0].evidence)
         )
     header = ("NAMESPACE", "USER", "PODS", "SOURCE", "PROTECTED BY", "EVIDENCE")
-    namespaced_table(header, rows, with_namespace, _INDENT)
+    table(header, rows, _INDENT, {"NAMESPACE": with_namespace})
     say()
 
 
@@ -101,9 +101,8 @@ def _is_covered(found: Finding, workload: Audited) -> bool:
 def _show_protection(workloads: Sequence[Audited], with_namespace: bool, is_wide: bool) -> None:
     if is_wide:
         each = [(*w[:2], _word(w.protection), ",".join(_unprotected(w)) or "-") for w in workloads]
-        namespaced_table(
-            ("NAMESPACE", "NAME", "PROTECTED BY", "UNPROTECTED"), each, with_namespace, _INDENT
-        )
+        header = ("NAMESPACE", "NAME", "PROTECTED BY", "UNPROTECTED")
+        table(header, each, _INDENT, {"NAMESPACE": with_namespace})
     elif workloads:
         counts = Counter(w.protection for w in workloads)
         partly = Counter(w.protection for w in workloads if w.unprotected)
@@ -121,10 +120,9 @@ def _show_differences(workloads: Sequence[Audited], with_namespace: bool, is_wid
     )
     if is_wide:
         each = [(*w[:2], MEANINGS[change], detail) for w, (change, detail) in found]
-        namespaced_table(
-            ("NAMESPACE", "NAME", "UNDER RESTAMP IT", "DETAIL"), each, with_namespace, _INDENT
-        )
-    elif found:
+        header = ("NAMESPACE", "NAME", "UNDER RESTAMP IT", "DETAIL")
+        table(header, each, _INDENT, {"NAMESPACE": with_namespace})
+    else:
         consumers: dict[Change, dict[str, None]] = {change: {} for change in Change}
         for workload, (change, _) in found:
             consumers[change][f"{workload.namespace}/" * with_namespace + workload.name] = None

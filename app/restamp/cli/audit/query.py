@@ -13,13 +13,13 @@ from restamp.cli.audit.protection import (
     runs_reloader_for_all,
 )
 from restamp.cli.common.histories import from_one_read, is_about, read_source
+from restamp.cli.common.output import ListProgress
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.report import Surroundings
 from restamp.errors import ApiError, SuppressStatus, UserError
 from restamp.evidence.history import History
 from restamp.evidence.stored import decode_history
 from restamp.kube.client import JSON, METADATA_LIST
-from restamp.kube.discovery import Discovery
 from restamp.kube.resources import NAMESPACES, PODS, SOURCE_STATUSES, SOURCES, Resource, name_of
 from restamp.model.names import CONFIG_MAP
 from restamp.model.objects import Json, entries, mapping, number, text
@@ -43,9 +43,10 @@ class Audit:
     # The resources that the user may not list.
     unread: list[str] = field(default_factory=list)
 
-    @property
-    def needs_action(self) -> bool:
-        return bool(self.unread) or bool(self.findings)
+
+async def audit_cluster(reader: ClusterReader) -> Audit:
+    with ListProgress() as progress:
+        return await Auditor(reader, progress.show).run()
 
 
 class Auditor:
@@ -81,19 +82,16 @@ class Auditor:
         if not (name := reader.namespace):
             found = await reader.listed(NAMESPACES, "", METADATA_LIST)
             return {name_of(obj)[1]: reader.install.read_namespace(obj) for obj in found}
-        try:
-            obj = await reader.client.get(NAMESPACES.path(name=name))
-        except ApiError as error:
-            if error.status != 403:
-                raise
-            return {}
-        if obj is None:  # its lists would be empty, which would pass for an all-clear
+        with SuppressStatus(403):
+            if obj := await reader.client.get(NAMESPACES.path(name=name)):
+                return {name: reader.install.read_namespace(obj)}
+            # Its lists would be empty, which would pass for an all-clear.
             raise UserError(f"there is no namespace {name}")
-        return {name: reader.install.read_namespace(obj)}
+        return {}
 
     async def _workloads(self) -> AsyncIterator[tuple[Workload, WorkloadMarks]]:
         reader = self._reader
-        for kind in await reader.served_kinds():
+        for kind in reader.kinds:
             async for obj in self._objects(Resource.of(kind)):
                 workload = read_workload(kind, name_of(obj)[0], obj, reader.install)
                 if runs_reloader_for_all(kind.template(obj)):
@@ -114,26 +112,21 @@ class Auditor:
                 history = histories[source] = from_one_read(source, obj, now)
                 if (kept := stored.pop(source, None)) and is_about(kept, obj):
                     histories[source] = replace(kept, managers=history.managers)
-                if last_written(history.managers, None) is None and await self._has_keys(
-                    source, obj
-                ):
+                is_undated = last_written(history.managers, None) is None
+                if is_undated and await self._has_keys(source, obj):
                     undated.add(source)
-        refused = [
-            kind for kind, resource in SOURCES.items() if str(resource) in self._audit.unread
-        ]
+        refused = [kind for kind in SOURCES if str(SOURCES[kind]) in self._audit.unread]
         return KnownSources(histories, refused, undated), metas
 
     async def _stored_histories(self) -> dict[SourceId, History]:
         """They settle more pods, but an audit needs neither them nor restamp."""
         reader, found = self._reader, {}
-        with SuppressStatus(403):
-            if await Discovery(reader.client).serves(SOURCE_STATUSES):
-                async for page in reader.client.pages(SOURCE_STATUSES.path(reader.namespace)):
-                    for obj in entries(page, "items"):
-                        named = mapping(obj, "status", "source")
-                        source = SourceId(text(named, "kind"), name_of(obj)[0], text(named, "name"))
-                        if history := decode_history(source, mapping(obj, "status")):
-                            found[source] = history
+        with SuppressStatus(403, 404):
+            async for obj in reader.items(SOURCE_STATUSES, reader.namespace):
+                named = mapping(obj, "status", "source")
+                source = SourceId(text(named, "kind"), name_of(obj)[0], text(named, "name"))
+                if history := decode_history(source, mapping(obj, "status")):
+                    found[source] = history
         return found
 
     async def _has_keys(self, source: SourceId, obj: Json) -> bool:
@@ -157,6 +150,8 @@ class Auditor:
                 remaining = number(mapping(page, "metadata"), "remainingItemCount")
                 self._on_page(resource.plural, count, remaining)
         except ApiError as error:
+            if await reader.is_unserved(resource, error):
+                return
             if is_needed or error.status != 403:
                 raise
             self._audit.unread.append(str(resource))

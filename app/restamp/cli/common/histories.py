@@ -5,8 +5,7 @@ import secrets
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from restamp.cli.common.leader import has_caught_up
-from restamp.cli.common.reader import WORTH_A_LIST, ClusterReader
+from restamp.cli.common.reader import WORTH_A_LIST, ClusterReader, has_caught_up
 from restamp.errors import ApiError, SuppressStatus
 from restamp.evidence.history import History, State, StateKind, state_of
 from restamp.evidence.nodes import with_cached_nodes, with_nodes
@@ -43,35 +42,45 @@ async def histories_of(
         for source in uses_by_source(pod).keys() & reading.keys():
             reading[source].append(pod)
 
-    listed = await _by_lists(reader, reading) if len(reading) >= WORTH_A_LIST else {}
+    # Lists settle most of many sources. The rest are asked for one by one.
+    live = await live_metadata(reader, sources) if len(sources) >= WORTH_A_LIST else {}
+    stored = await stored_histories(reader, live)
 
     async def read(source: SourceId) -> History:
-        if source in listed:
-            return listed[source]
+        if source in stored and _has_copies(stored[source], _copies(source, reading[source])):
+            return _with_live(reader, stored[source], live[source])
         async with slots:
             return await _history(reader, source, reading[source])
 
     return dict(zip(sources, await asyncio.gather(*map(read, sources)), strict=True))
 
 
-async def _by_lists(
-    reader: ClusterReader, reading: Mapping[SourceId, Sequence[Pod]]
+async def live_metadata(
+    reader: ClusterReader, sources: Collection[SourceId]
+) -> dict[SourceId, Json]:
+    """Empty for a source that does not exist. Those that the caller may not read are left out."""
+    live: dict[SourceId, Json] = {}
+    for kind, resource in SOURCES.items():
+        wanted = {s[1:]: s for s in sources if s.kind == kind}
+        # Within one namespace, another's sources may be refused while its own are not.
+        for namespace in {name[0] for name in wanted} if reader.namespace else [""]:
+            some = {name: s for name, s in wanted.items() if namespace in ("", name[0])}
+            with SuppressStatus(403):
+                objects = await reader.objects(resource, some, is_metadata=True)
+                live |= {source: objects.get(name, {}) for name, source in some.items()}
+    return live
+
+
+async def stored_histories(
+    reader: ClusterReader, live: Mapping[SourceId, Json]
 ) -> dict[SourceId, History]:
-    """Those whose stored history is up to date. The rest are asked for one by one."""
-    found = {}
+    """The stored histories that are about these versions of the sources."""
+    sources = {(s.namespace, source_status_name(s)): s for s, obj in live.items() if obj}
     with SuppressStatus(403, 404):
-        live: dict[SourceId, Json] = {}
-        for kind, resource in SOURCES.items():
-            names = {source[1:] for source in reading if source.kind == kind}
-            objects = await reader.objects(resource, names, is_metadata=True)
-            live |= {SourceId(kind, *name): obj for name, obj in objects.items()}
-        sources = {(s.namespace, source_status_name(s)): s for s in live}
-        for name, obj in (await reader.objects(SOURCE_STATUSES, sources)).items():
-            history = decode_history(source := sources[name], mapping(obj, "status"))
-            copies = _copies(source, reading[source])
-            if history and is_about(history, live[source]) and _has_copies(history, copies):
-                found[source] = _with_live(reader, history, live[source])
-    return found
+        statuses = await reader.objects(SOURCE_STATUSES, sources)
+        found = (decode_history(sources[n], mapping(obj, "status")) for n, obj in statuses.items())
+        return {h.source: h for h in found if h and is_about(h, live[h.source])}
+    return {}
 
 
 def _copies(source: SourceId, pods: Sequence[Pod]) -> set[SourceId]:

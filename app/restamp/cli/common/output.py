@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from shutil import get_terminal_size
 from typing import Self
@@ -41,26 +41,30 @@ def note(message: str, label: str = "note") -> None:
     typer.echo(f"{label}: {one_line(message)}", err=True)
 
 
-def table(header: Sequence[str], rows: Sequence[Sequence[object]], indent: str = "") -> None:
-    lines = [[one_line(str(cell)) for cell in row] for row in (header, *rows)]
+def table(
+    header: Sequence[str],
+    rows: Sequence[Sequence[object]],
+    indent: str = "",
+    shows: Mapping[str, bool] = {},
+) -> None:
+    """Prints nothing if there are no rows. `shows` says which of the optional columns to print."""
+    lines = [
+        [
+            one_line(str(cell))
+            for name, cell in zip(header, row, strict=True)
+            if shows.get(name, True)
+        ]
+        for row in (header, *rows)
+    ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     is_coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    for line in lines:
+    for line in lines if rows else ():
         cells = (
             (typer.style(cell, _COLOURS[cell]) if is_coloured and cell in _COLOURS else cell)
             + " " * (width - len(cell))
             for cell, width in zip(line, widths, strict=True)
         )
         typer.echo(indent + "   ".join(cells).rstrip())
-
-
-def namespaced_table(
-    header: Sequence[str], rows: Sequence[Sequence[object]], with_namespace: bool, indent: str = ""
-) -> None:
-    """Prints a table whose first column, the namespace, shows only with -A. Silent if empty."""
-    first = 0 if with_namespace else 1
-    if rows:
-        table(header[first:], [row[first:] for row in rows], indent)
 
 
 def print_data(output: Format, data: Json) -> bool:

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
-from restamp.cli.common.output import namespaced_table, say
+from restamp.cli.common.output import say, table
 from restamp.evidence.history import History
 from restamp.evidence.readers import Reader
 from restamp.evidence.rule import Has, UnknownReason
@@ -40,21 +40,23 @@ def source_line(history: History, keys: Sequence[str], with_namespace: bool) -> 
     return f"{name} is not known to have changed"
 
 
-def show_readers(
-    readers: Sequence[Reader], with_namespace: bool, with_source: bool = False
-) -> None:
-    columns: dict[str, Sequence[object]] = {
-        "NAMESPACE": [found.pod.namespace for found in readers],
-        "POD": [found.pod.name for found in readers],
-        "CONTAINER": [found.container for found in readers],
-        "SOURCE": [found.source.seen_from(found.pod.namespace) for found in readers] * with_source,
-        "HAS": [found.answer.has for found in readers],
-        "EXPIRES": [_expiry(found) or "-" for found in readers] * any(map(_expiry, readers)),
-        "EVIDENCE": [found.answer.evidence for found in readers],
-        "WHAT TO DO": list(map(advice_on, readers)),
-    }
-    shown = {name: cells for name, cells in columns.items() if cells}
-    namespaced_table(list(shown), list(zip(*shown.values(), strict=True)), with_namespace)
+def show_readers(readers: Sequence[Reader], with_namespace: bool, with_source: bool) -> None:
+    header = ("NAMESPACE", "POD", "CONTAINER", "SOURCE", "HAS", "EXPIRES", "EVIDENCE", "WHAT TO DO")
+    rows = [
+        (
+            found.pod.namespace,
+            found.pod.name,
+            found.container,
+            found.source.seen_from(found.pod.namespace),
+            found.answer.has,
+            _expiry(found) or "-",
+            found.answer.evidence,
+            advice_on(found),
+        )
+        for found in readers
+    ]
+    shows = {"NAMESPACE": with_namespace, "SOURCE": with_source}
+    table(header, rows, shows=shows | {"EXPIRES": any(map(_expiry, readers))})
     if not readers:
         say("No pod reads it.")
 

@@ -1,7 +1,7 @@
-"""Finds workloads, templates and namespaces for a command."""
+"""A command's access to the cluster: it finds objects, and asks the Lease about the leader."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from dataclasses import dataclass, field
 
 from restamp.cache.sources import read_meta
@@ -9,9 +9,10 @@ from restamp.cli.common.targets import Target
 from restamp.errors import ApiError, SuppressStatus, UserError
 from restamp.features.templates import template
 from restamp.features.templates.template import Template, read_template
+from restamp.kube import lease
 from restamp.kube.client import JSON, METADATA, METADATA_LIST, Client
-from restamp.kube.discovery import Discovery
 from restamp.kube.resources import (
+    LEASES,
     NAMESPACES,
     SOURCE_STATUSES,
     SOURCES,
@@ -22,8 +23,7 @@ from restamp.kube.resources import (
 )
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import WorkloadKind
-from restamp.model.kinds.table import CORE_KINDS
-from restamp.model.objects import Json, entries
+from restamp.model.objects import Json, entries, mapping, text
 from restamp.model.options import NamespaceOptions
 from restamp.model.source import SourceId, SourceMeta
 from restamp.model.status_names import source_status_name
@@ -31,6 +31,8 @@ from restamp.model.workload import Workload, read_workload
 
 # From so many objects on, one list is cheaper than a read of each.
 WORTH_A_LIST = 10
+# The leader renews the Lease every 2 s, and gives it up after 10 s without success.
+_ALIVE_FOR, _PATIENCE, _ASK_EVERY = 10.0, 6.0, 0.2
 
 
 @dataclass
@@ -60,21 +62,52 @@ class ClusterReader:
     def refused_workloads(self) -> list[Resource]:
         return [resource for resource in map(Resource.of, self.kinds) if resource in self.refused]
 
+    def prefix(self, namespace: str) -> str:
+        """What goes before an object's name in a line of output: with -A, its namespace."""
+        return "" if self.namespace else f"{namespace} "
+
     def note(self, *messages: str) -> None:
         self.notes.update(dict.fromkeys(messages))
 
-    async def served_kinds(self) -> list[WorkloadKind]:
-        """The workload kinds that the cluster serves. Asks concurrently, to save round trips."""
-        discovery = Discovery(self.client)
-        optional = [kind for kind in self.kinds if kind not in CORE_KINDS]
-        answers = await asyncio.gather(*(discovery.serves(Resource.of(kind)) for kind in optional))
-        is_served = dict(zip(optional, answers, strict=True))
-        return [kind for kind in self.kinds if is_served.get(kind, True)]
+    async def serves(self, resource: Resource) -> bool:
+        served = entries(await self.client.get(resource.root) or {}, "resources")
+        return any(text(each, "name") == resource.plural for each in served)
+
+    async def is_unserved(self, resource: Resource, error: ApiError) -> bool:
+        """Whether a list has failed because the cluster has no such resource.
+
+        RBAC refuses a request before the path is looked up, so only discovery can tell for a 403.
+        """
+        if not resource.group:
+            return False
+        return error.status == 404 or (error.status == 403 and not await self.serves(resource))
+
+    async def items(
+        self, resource: Resource, namespace: str, accept: str = JSON
+    ) -> AsyncIterator[Json]:
+        """For lists that may be large: only one page is in memory at a time."""
+        async for page in self.client.pages(resource.path(namespace), accept=accept):
+            for obj in entries(page, "items"):
+                yield obj
+
+    async def named(
+        self, resource: Resource, namespace: str, name: str, accept: str = JSON
+    ) -> list[Json]:
+        """The object of this name, in every namespace if none is given. It takes no `get`."""
+        params = {"fieldSelector": f"metadata.name={name}"}
+        return await self.client.list_all(resource.path(namespace), params, accept=accept)
+
+    async def get_or_note(self, path: str, if_refused: str) -> Json:
+        """Empty if the object is absent, or may not be read."""
+        with SuppressStatus(403):
+            return await self.client.get(path) or {}
+        self.note(if_refused)
+        return {}
 
     async def find(self, targets: Sequence[Target] = ()) -> list[tuple[Workload, Json]]:
+        """The workloads that the targets name, or else all, each with its object."""
         wanted = [(t.kind, t.name) for t in targets if isinstance(t.kind, WorkloadKind)]
-        if not wanted:
-            wanted = [(kind, "") for kind in await self.served_kinds()]
+        wanted = wanted or [(kind, "") for kind in self.kinds]
         lists = await asyncio.gather(*(self._objects(*entry, bool(targets)) for entry in wanted))
         found = [
             (read_workload(kind, name_of(obj)[0], obj, self.install), obj)
@@ -89,22 +122,25 @@ class ClusterReader:
         return [unique[key] for key in sorted(unique, key=lambda k: (k.namespace, k.kind, k.name))]
 
     async def templates(self, namespace: str, is_needed: bool = False) -> list[Template]:
-        """Lists ConfigTemplates. A 403 is raised if `is_needed`, and otherwise adds a note."""
-        resource = Resource.of(template.KIND)
-        if not await Discovery(self.client).serves(resource):
-            return []
-        if is_needed:
-            found = await self.client.list_all(resource.path(namespace))
-        else:
-            found = await self.listed(resource, namespace)
+        found = await self.listed(Resource.of(template.KIND), namespace, is_needed=is_needed)
         return [read_template(obj, name_of(obj)[0]) for obj in found]
 
     async def listed(
-        self, resource: Resource, namespace: str, accept: str = JSON, **params: str
+        self,
+        resource: Resource,
+        namespace: str,
+        accept: str = JSON,
+        is_needed: bool = False,
+        **params: str,
     ) -> list[Json]:
-        """Lists a resource. On a 403, adds a note and returns nothing."""
-        with SuppressStatus(403):
+        """Lists a resource, if it is served. A 403 is raised if `is_needed`, and else noted."""
+        try:
             return await self.client.list_all(resource.path(namespace), params, accept=accept)
+        except ApiError as error:
+            if await self.is_unserved(resource, error):
+                return []
+            if is_needed or error.status != 403:
+                raise
         self.refused.add(resource)
         self.note(left_out(resource))
         return []
@@ -123,8 +159,7 @@ class ClusterReader:
         return {
             name_of(obj): obj
             for namespace in ([""] if is_all else sorted(namespaces))
-            async for page in client.pages(resource.path(namespace), accept=accept)
-            for obj in entries(page, "items")
+            async for obj in self.items(resource, namespace, accept)
             if name_of(obj) in names
         }
 
@@ -139,17 +174,10 @@ class ClusterReader:
         """The namespaces to search: with -A those that have this source, else the current one."""
         if self.namespace:
             return [self.namespace]
-        named = {"fieldSelector": f"metadata.name={name}"}
-        try:
-            found = await self.client.list_all(SOURCES[kind].path(), named, accept=METADATA_LIST)
-        except ApiError as error:
-            if error.status != 403:
-                raise
-            named = {
-                "fieldSelector": f"metadata.name={source_status_name(SourceId(kind, '', name))}"
-            }
-            found = await self.client.list_all(SOURCE_STATUSES.path(), named, accept=METADATA_LIST)
-        return [name_of(obj)[0] for obj in found]
+        with SuppressStatus(403):
+            return [name_of(o)[0] for o in await self.named(SOURCES[kind], "", name, METADATA_LIST)]
+        status = source_status_name(SourceId(kind, "", name))
+        return [name_of(o)[0] for o in await self.named(SOURCE_STATUSES, "", status, METADATA_LIST)]
 
     async def read_namespace(self, name: str) -> NamespaceOptions | None:
         """Reads a namespace's settings. None if the user may not read the namespace."""
@@ -172,11 +200,11 @@ class ClusterReader:
             if obj := await self.client.get(resource.path(self.namespace, name)):
                 return [obj]
             raise UserError(f"{kind.name.lower()}/{name} is not in namespace {self.namespace}")
-        params = {"labelSelector": self.selector}
-        params |= {"fieldSelector": f"metadata.name={name}"} if name else {}
         # A 403 for a named kind or for the first, commonest kind is an error. Others add a note.
         if not is_asked_for and kind != self.kinds[0]:
-            return await self.listed(resource, self.namespace, JSON, **params)
+            return await self.listed(resource, self.namespace, labelSelector=self.selector)
+        params = {"labelSelector": self.selector}
+        params |= {"fieldSelector": f"metadata.name={name}"} if name else {}
         found = await self.client.list_all(resource.path(self.namespace), params)
         if name and not found:
             selected = " that -l selects" * bool(self.selector)
@@ -186,3 +214,45 @@ class ClusterReader:
 
 def left_out(resource: Resource) -> str:
     return f"you may not list {resource}, so this answer leaves them out"
+
+
+async def is_alive(reader: ClusterReader, home: str) -> bool:
+    """A Lease that looks old may only be by another clock, so then it must be seen to move."""
+    if (renewal := await _renewal(reader, home)) is None:
+        return False
+    is_fresh = abs(reader.client.clock.now() - renewal[0]) < _ALIVE_FOR
+    return is_fresh or await _catches_up(reader, home)
+
+
+async def has_caught_up(reader: ClusterReader, home: str) -> bool:
+    """Whether the leader has written all that happened before this command began."""
+    return (
+        await is_alive(reader, home)
+        if home in reader.caught_up
+        else await _catches_up(reader, home)
+    )
+
+
+async def _catches_up(reader: ClusterReader, home: str) -> bool:
+    """Clocks differ, so the present is reckoned back from the leader's next renewal."""
+    clock, first, present = reader.client.clock, await _renewal(reader, home), None
+    began = asked = clock.monotonic()
+    while first and clock.monotonic() < began + _PATIENCE:
+        await asyncio.sleep(_ASK_EVERY)
+        last_asked, asked = asked, clock.monotonic()
+        renewed, written_until = await _renewal(reader, home) or first
+        if present is None and renewed != first[0]:
+            present = renewed - (last_asked - began)
+        if present is not None and (written_until or 0) >= present:
+            reader.caught_up.add(home)
+            return True
+    return False
+
+
+async def _renewal(reader: ClusterReader, home: str) -> tuple[float, float | None] | None:
+    with SuppressStatus(403):
+        obj = await reader.client.get(LEASES.path(home, lease.NAME)) or {}
+        renewed, written_until = lease.renewal_of(obj)
+        return (renewed if text(mapping(obj, "spec"), "holderIdentity") else 0), written_until
+    reader.note(f"you may not get the Lease {home}/{lease.NAME}, which says whether restamp runs")
+    return None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from restamp.features.snapshots.rollback import brings_back_rejected
 from restamp.features.stages.verification import progress_of_stamp
 from restamp.features.sync_files.rules import without_effect
+from restamp.features.templates.graph import TemplateGraph
 from restamp.model.conditions import Condition, Reason, StatusReason
 from restamp.model.installation import InstallSettings
 from restamp.model.limits import LimitError
@@ -26,7 +27,7 @@ from restamp.stamp.copies import pin_message
 from restamp.stamp.observation import HoldRule, Observation
 from restamp.stamp.state import NO_STATE, WorkloadState
 from restamp.stamp.stored import record_or_empty
-from restamp.watcher.explanation import Explanation, explain
+from restamp.watcher.explanation import Explanation, SourceReport, explain
 from restamp.watcher.holds import held_source, unreadable, would_hold
 
 
@@ -41,6 +42,10 @@ class WorkloadReport(NamedTuple):
     @property
     def name(self) -> str:
         return self.workload.kubectl_name
+
+    @property
+    def is_unknown(self) -> bool:
+        return not (self.is_verified or self.explanation.unmanaged)
 
     @property
     def last_rollout(self) -> ConfigRollout | None:
@@ -152,21 +157,21 @@ def explain_locally(
 ) -> Explanation:
     """Runs the server's selection. A source that is not in `around` counts as absent."""
     workload = around.resolve(workload)
-    record, notices = record_or_empty(workload), about_workload(workload, install)
+    record, warnings = record_or_empty(workload), about_workload(workload, install)
     observation = Observation(
         workload, record, progress_of_stamp(workload, record, state), state=state
     )
     selection = select(workload, namespace, install)
     if isinstance(selection, Unmanaged):
-        notices += about_opting_in(workload, namespace, install)
-        return Explanation(selection.reason, notices=notices)
-    notices += about_selection(workload, selection, install)
+        warnings += about_opting_in(workload, namespace, install)
+        return Explanation(selection.reason, notices=warnings)
+    warnings += about_selection(workload, selection, install)
     try:
         choices = around.choices(workload, selection, install, record.entries)
     except LimitError as error:
-        notices = [notice for notice in notices if notice != str(error)]
-        return explain(replace(observation, unmanaged=past_limit(error)), notices, [])
-    notices += without_effect(workload, selection, watched(choices), install)
+        warnings = [each for each in warnings if each != str(error)]
+        return explain(replace(observation, unmanaged=past_limit(error)), warnings, [])
+    warnings += without_effect(workload, selection, watched(choices), install)
     observation = replace(
         observation,
         selection=selection,
@@ -177,4 +182,14 @@ def explain_locally(
         holds=HOLD_RULES,
         hold_all=install.hold,
     )
-    return explain(observation, notices, would_hold(observation, now))
+    return explain(observation, warnings, would_hold(observation, now))
+
+
+def with_inputs(report: WorkloadReport, graph: TemplateGraph) -> WorkloadReport:
+    """Adds to a workload's sources the inputs that reach it through ConfigTemplates."""
+    own, added = {source.id: source for source in report.explanation.sources}, []
+    for output, template in graph.upstream_of(sorted(own, key=lambda name: not own[name].watched)):
+        why = f"input of {template}, which feeds {output.kind}/{output.name}"
+        added += [SourceReport(*i, own[output].watched, why, ["template"]) for i in template.inputs]
+    sources = [*report.explanation.sources, *added]
+    return report._replace(explanation=replace(report.explanation, sources=sources))

@@ -3,33 +3,36 @@
 import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import wraps
+from inspect import Parameter, Signature
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from restamp.cli.common import options as o
+from restamp.cli.common.installation import installation, published_installation
 from restamp.cli.common.output import note
+from restamp.cli.common.targets import Question, Target, parse_targets
 from restamp.errors import ApiError, UsageError, UserError
+from restamp.model.kind import WorkloadKind
 
 if TYPE_CHECKING:
-    from restamp.cli.common.consumers import Question
     from restamp.cli.common.reader import ClusterReader
-    from restamp.cli.common.targets import Target
-    from restamp.model.kind import WorkloadKind
 
 # As many as client-go makes.
 _RETRIES = 10
 T = TypeVar("T")
 Command = Callable[..., None]
+Namespace = Annotated[
+    str | None, typer.Option("--namespace", "-n", help="The namespace. Default: the context's.")
+]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Session:
-    """Each field is an option of every command that asks a cluster, under kubectl's name."""
+    """Each parameter is an option of every command that asks a cluster, under kubectl's name."""
 
-    namespace: o.Namespace = None
+    namespace: Namespace = None
     all_namespaces: Annotated[
         bool, typer.Option("--all-namespaces", "-A", help="Every namespace.")
     ] = False
@@ -41,11 +44,12 @@ class Session:
         list[str] | None, typer.Option(help="A group to impersonate. It may be repeated.")
     ] = None
     as_uid: Annotated[str | None, typer.Option(help="A UID to impersonate.")] = None
+    # The reader's notes, for the outputs that repeat them.
+    notes: dict[str, None] = field(default_factory=dict, init=False)
 
     def run(self, work: Callable[["ClusterReader"], Awaitable[T]], is_quiet: bool = False) -> T:
         import asyncio
 
-        from restamp.cli.common.installation import published_installation
         from restamp.cli.common.reader import ClusterReader
         from restamp.kube.client import connect
         from restamp.kube.login import Credentials
@@ -62,6 +66,7 @@ class Session:
             async with connect(credentials, _RETRIES) as client:
                 install, kinds = await published_installation(client, namespace)
                 reader = ClusterReader(client, install, kinds, namespace, default, self.selector)
+                self.notes = reader.notes
                 try:
                     results.append(await work(reader))
                 finally:
@@ -85,19 +90,26 @@ def with_session(*without: str) -> Callable[[Command], Command]:
             command(Session(**{p.name: given.pop(p.name) for p in shared}), **given)
 
         _, *own = inspect.signature(command).parameters.values()
-        return o.with_parameters(run, own + shared)
+        return with_parameters(run, own + shared)
 
     return decorate
 
 
+def with_parameters(
+    command: Callable[..., None], parameters: list[Parameter]
+) -> Callable[..., None]:
+    """Replaces a command's signature, from which Typer builds the command's options."""
+    command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
+
+
 def targets_of(
     words: Sequence[str] | None, session: Session | None, sources: bool = False
-) -> "list[Target]":
+) -> list[Target]:
     """A word that is no built-in kind may be one of the server's extra kinds."""
-    from restamp.cli.common.installation import installation
-    from restamp.cli.common.targets import parse_targets
 
-    async def kinds(reader: "ClusterReader") -> "Sequence[WorkloadKind]":
+    async def kinds(reader: "ClusterReader") -> Sequence[WorkloadKind]:
         return reader.kinds
 
     try:
@@ -110,11 +122,9 @@ def targets_of(
 
 
 def question_of(
-    session: Session, wanted: "Sequence[Target]", keys: Sequence[str] | None
-) -> "Question | None":
+    session: Session, wanted: Sequence[Target], keys: Sequence[str] | None
+) -> Question | None:
     """The sources and keys that the command asks about, or None if it asks about workloads."""
-    from restamp.cli.common.consumers import Question
-
     sources = list(dict.fromkeys((kind, name) for kind, name in wanted if isinstance(kind, str)))
     if not sources:
         if keys:
@@ -127,31 +137,3 @@ def question_of(
             "name the sources, as secret/NAME, or select them, as secrets -l KEY=VALUE"
         )
     return Question(*sources[0], keys or (), tuple(sources[1:]), session.selector)
-
-
-def _complete_target(context: typer.Context, incomplete: str) -> list[str]:
-    from restamp.cli.common.installation import installation
-    from restamp.cli.common.targets import parse_targets
-
-    kind, slash, start = incomplete.partition("/")
-    if not slash:
-        kinds = (f"{known.name.lower()}/" for known in installation()[1])
-        return [word for word in kinds if word.startswith(kind)]
-    with suppress(UserError):
-        session = Session(**{k: v for k, v in context.params.items() if v and hasattr(Session, k)})
-        found = session.run(
-            lambda reader: reader.find(parse_targets([kind], reader.kinds, False)), is_quiet=True
-        )
-        return [f"{kind}/{w.id.name}" for w, _ in found if w.id.name.startswith(start)]
-    return []
-
-
-Targets = Annotated[
-    list[str] | None,
-    typer.Argument(
-        metavar="[KIND/NAME]...",
-        help="Such as deploy/web, or a kind alone.",
-        autocompletion=_complete_target,
-        show_default=False,
-    ),
-]

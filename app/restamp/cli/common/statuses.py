@@ -1,29 +1,36 @@
 """Each workload's status, as its WorkloadStatus has it. It is `unknown` unless that counts."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.cli.common.reader import WORTH_A_LIST, ClusterReader
+from restamp.cli.common.histories import live_metadata, stored_histories
+from restamp.cli.common.reader import WORTH_A_LIST, ClusterReader, has_caught_up, is_alive
 from restamp.cli.common.report import Surroundings, WorkloadReport, explain_locally
-from restamp.cli.common.stored import stored_of, up_to_date
 from restamp.cli.common.targets import Target
-from restamp.cli.common.templates import unobserved
 from restamp.errors import SuppressStatus
 from restamp.features.templates.graph import TemplateGraph
-from restamp.kube.discovery import Discovery
-from restamp.kube.resources import WORKLOAD_STATUSES, Resource
+from restamp.features.templates.template import PENDING, waits_for
+from restamp.kube.resources import WORKLOAD_STATUSES, Resource, version_of
 from restamp.model.conditions import Condition, StatusReason
-from restamp.model.objects import Json
+from restamp.model.objects import Json, mapping
 from restamp.model.options import Mode, NamespaceOptions
 from restamp.model.source import SourceId, SourceMeta
+from restamp.model.status_names import workload_status_name
 from restamp.model.workload import Workload, WorkloadId, read_workload
+from restamp.stamp.record import ABSENT
 from restamp.stamp.state import NO_STATE
 from restamp.stamp.stored import is_sealed, record_or_empty
 from restamp.watcher.explanation import Explanation
 from restamp.watcher.status import Status, WorkloadStatus, is_delivered
-from restamp.watcher.stored_status import StoredStatus
+from restamp.watcher.stored_status import (
+    StoredStatus,
+    decode_status,
+    revision_of,
+    settings_of,
+    state_id,
+)
 
 # The leader writes within a moment of a change.
 _PATIENCE, _ASK_EVERY = 3.0, 0.1
@@ -96,10 +103,13 @@ async def _stored(
     reader: ClusterReader, found: Found
 ) -> tuple[dict[WorkloadId, StoredStatus], Condition | None]:
     """The statuses, or why there will never be any."""
-    if not await Discovery(reader.client).serves(WORKLOAD_STATUSES):
+    stored = None
+    with SuppressStatus(403, 404):
+        stored = await stored_of(reader, [workload for workload, _ in found.values()])
+    if not (stored or await reader.serves(WORKLOAD_STATUSES)):
         return {}, Condition(StatusReason.UNPROVEN, _NO_DEFINITIONS, is_stopped=True)
-    with SuppressStatus(403):
-        return await stored_of(reader, [workload for workload, _ in found.values()]), None
+    if stored is not None:
+        return stored, None
     reader.note(NO_ACCESS)
     return {}, Condition(StatusReason.UNPROVEN, NO_ACCESS, is_stopped=True)
 
@@ -117,13 +127,13 @@ async def _judged(
     while True:
         began, workloads = clock.monotonic(), [workload for workload, _ in pending.values()]
         caught_up = len(reader.caught_up)
-        counted, is_hopeful = await up_to_date(reader, workloads, stored, namespaces, is_for_wait)
+        counted, is_hopeful = await _up_to_date(reader, workloads, stored, namespaces, is_for_wait)
         rows |= {key: _row(*pending[key], stored[key]) for key in counted}
         pending = {k: v for k, v in pending.items() if k not in counted or _is_passing(rows[k])}
         if not (pending and is_hopeful and tries > 0):
             return rows, is_hopeful
         if caught_up == len(reader.caught_up):
-            # With many workloads a look is costly, so sleep at least as long as it took.
+            # With many workloads a check is costly, so sleep at least as long as it took.
             await asyncio.sleep(pause := max(_ASK_EVERY, clock.monotonic() - began))
             tries -= round(2 * pause / _ASK_EVERY) - 1
         # The leader may be ahead of the workload that was read, and would then never match it.
@@ -139,10 +149,7 @@ async def _again(reader: ClusterReader, pending: Found) -> Found:
     return {
         key: (read_workload(key.kind, key.namespace, obj, reader.install), obj)
         for key in pending
-        for obj in await reader.client.list_all(
-            Resource.of(key.kind).path(key.namespace),
-            {"fieldSelector": f"metadata.name={key.name}"},
-        )
+        for obj in await reader.named(Resource.of(key.kind), key.namespace, key.name)
     }
 
 
@@ -191,6 +198,73 @@ def _unknown(
 
 def _with_templates(row: Row, templates: TemplateGraph) -> Row:
     """An edit of a ConfigTemplate counts from the moment that it is stored."""
-    if is_delivered(row.conditions) and (pending := unobserved(row.report, templates)):
-        return Row(row.report, Status(WorkloadStatus.STALE, pending[0].message), tuple(pending))
+    watched = row.report.explanation.watched if is_delivered(row.conditions) else []
+    for output, template in templates.upstream_of(watched):
+        if not (template.is_observed or template.deleting):
+            pending = waits_for(output, template, PENDING, row.report.workload.id.namespace)
+            return Row(row.report, Status(WorkloadStatus.STALE, pending.message), (pending,))
     return row
+
+
+async def stored_of(
+    reader: ClusterReader, workloads: Collection[Workload]
+) -> dict[WorkloadId, StoredStatus]:
+    """The statuses of these workloads, however old. Raises ApiError if they may not be read."""
+    names = {(w.id.namespace, workload_status_name(w.id)): w for w in workloads}
+    return {
+        names[name].id: stored
+        for name, obj in (await reader.objects(WORKLOAD_STATUSES, names)).items()
+        if (stored := decode_status(mapping(obj, "status")))
+        if stored.workload.uid == names[name].uid
+    }
+
+
+async def _up_to_date(
+    reader: ClusterReader,
+    workloads: Collection[Workload],
+    stored: Mapping[WorkloadId, StoredStatus],
+    namespaces: Mapping[str, NamespaceOptions | None],
+    is_for_wait: bool,
+) -> tuple[set[WorkloadId], bool]:
+    """Those whose statuses count, and whether it is worth asking again about the others.
+
+    Where the caller cannot check a source, and for every all-clear of `wait`, the leader must have
+    written all that came before the command.
+    """
+    about = {
+        w.id: found
+        for w in workloads
+        if (found := stored.get(w.id)) and _is_about(found, w, namespaces[w.id.namespace])
+    }
+    metadata = await live_metadata(reader, {b.source for s in about.values() for b in s.sources})
+    # What a status may call each source's live state.
+    live = {source: {version_of(obj) if obj else ABSENT} for source, obj in metadata.items()}
+    for source, history in (await stored_histories(reader, metadata)).items():
+        live[source].add(state_id(history))
+    counted, is_hopeful = set[WorkloadId](), True
+    for home in sorted({found.home for found in stored.values()}):
+        own = {key: s for key, s in about.items() if s.home == home and _rests_on(s, live)}
+        is_unchecked = any(
+            (is_for_wait and is_delivered(found.reasons))
+            or any(s.source not in live for s in found.sources)
+            for found in own.values()
+        )
+        if is_unchecked and home not in reader.caught_up:
+            # What was read before the leader had caught up has to be read again.
+            is_hopeful &= await has_caught_up(reader, home)
+        elif await is_alive(reader, home):
+            counted |= own.keys()
+        else:
+            is_hopeful = False
+    return counted, is_hopeful
+
+
+def _is_about(stored: StoredStatus, workload: Workload, namespace: NamespaceOptions | None) -> bool:
+    is_same_phase = stored.phase in ("", workload.progress.phase.value)
+    is_same_namespace = namespace is None or stored.settings == settings_of(namespace)
+    return stored.revision == revision_of(workload) and is_same_phase and is_same_namespace
+
+
+def _rests_on(stored: StoredStatus, live: Mapping[SourceId, set[str]]) -> bool:
+    """With no state of a source, the answer itself says that it lacks proof."""
+    return all(not s.state or s.state in live.get(s.source, {s.state}) for s in stored.sources)

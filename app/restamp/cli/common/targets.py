@@ -1,7 +1,7 @@
 """Parses a command's KIND/NAME arguments, spelled as kubectl takes them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from restamp.errors import UsageError
 from restamp.model.kind import WorkloadKind
 from restamp.model.names import CONFIG_MAP, SECRET
 from restamp.model.patterns import SOURCE_NAME
+from restamp.model.source import SourceId
 from restamp.model.text import quoted
 from restamp.model.workload import Workload
 
@@ -97,3 +98,34 @@ def source_among(targets: Sequence[Target]) -> Target | None:
 def is_named(workload: Workload, targets: Sequence[Target]) -> bool:
     """Whether a target names this workload. One with a `workloadRef` never counts as named."""
     return Target(workload.id.kind, workload.id.name) in targets and not workload.workload_ref
+
+
+class Question(NamedTuple):
+    """The sources that a command asks about, in any namespace, and perhaps only some keys."""
+
+    kind: str
+    # Empty if `selector` chooses among the sources of that kind.
+    name: str
+    # Empty means all keys.
+    keys: Collection[str] = ()
+    # Further kinds and names.
+    others: tuple[tuple[str, str], ...] = ()
+    selector: str = ""
+    # What the selector has matched so far. A source stays in question if it loses its label.
+    selected: frozenset[SourceId] = frozenset()
+
+    @property
+    def targets(self) -> tuple[tuple[str, str], ...]:
+        return ((self.kind, self.name), *self.others)
+
+    @property
+    def is_of_many(self) -> bool:
+        return bool(self.others or self.selector)
+
+    def is_about(self, source: SourceId) -> bool:
+        return (source.kind, source.name) in self.targets or source in self.selected
+
+    def __str__(self) -> str:
+        if self.selector:
+            return f"a {' or '.join(kind for kind, _ in self.targets)} with {self.selector}"
+        return " or ".join(map("/".join, self.targets))

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from restamp.cli.common.output import say, table
+from restamp.cli.common.output import Format, note, print_data, say, table
 from restamp.cli.common.report import WorkloadReport
+from restamp.cli.common.targets import Target
 from restamp.model.objects import Json, mapping, number, text
 from restamp.model.source import SourceId
 from restamp.model.times import timestamp
@@ -28,14 +29,7 @@ def identity(report: WorkloadReport) -> Json:
 def summary(report: WorkloadReport, status: Status | None) -> Json:
     data = identity(report)
     if status:
-        word, detail, sources, since, until = status
-        data |= {
-            "status": word,
-            "detail": detail,
-            "causes": sources,
-            "since": since,
-            "until": until,
-        }
+        data |= dict(zip(("status", "detail", "causes", "since", "until"), status, strict=True))
     if report.explanation.is_observed:
         data |= {"observed": True, "sparedRollouts": report.state.spared}
     rollout = rollout_data(report.last_rollout)
@@ -64,12 +58,8 @@ def source_data(source: SourceReport, with_name: bool) -> Json:
     return data if source.key_list is None else data | {"keyList": list(source.key_list)}
 
 
-def last_rollout(report: WorkloadReport) -> str:
-    return rollout_line(report.last_rollout) if report.last_rollout else "-"
-
-
-def rollout_line(rollout: ConfigRollout) -> str:
-    return rollout.detailed(f"{timestamp(rollout.time)} for {rollout.cause}")
+def rollout_line(rollout: ConfigRollout | None) -> str:
+    return rollout.detailed(f"{timestamp(rollout.time)} for {rollout.cause}") if rollout else "-"
 
 
 def rollout_data(rollout: ConfigRollout | None) -> Json | None:
@@ -85,12 +75,34 @@ def rollout_data(rollout: ConfigRollout | None) -> Json | None:
     return data | ({"forcedBy": rollout.forced_by} if rollout.forced_by else {})
 
 
+def show_explained(
+    explained: Sequence[tuple[WorkloadReport, Status | None]],
+    source: Target | None,
+    namespace: str,
+    output: Format,
+    **more: list[str],
+) -> None:
+    """Prints the explanations. An empty namespace matches the source's name in any namespace."""
+    if source:
+        name = SourceId(str(source.kind), namespace, source.name)
+        uses = uses_of(name, [report for report, _ in explained])
+        if not print_data(output, {"items": [use_data(*use) for use in uses]} | more):
+            describe_consumers(name, uses, output is Format.WIDE)
+    elif not print_data(output, {"items": [details(*entry) for entry in explained]} | more):
+        for place, entry in enumerate(explained):
+            if place:
+                say()
+            describe(*entry, output is Format.WIDE)
+        if not explained:
+            note("no workloads found")
+
+
 def describe(report: WorkloadReport, status: Status | None, is_wide: bool) -> None:
     explanation, namespace = report.explanation, report.workload.id.namespace
     say(f"{report.name} in {namespace}")
     if status:
         say(f"  Status:        {status.word}{f' ({status.detail})' if status.detail else ''}")
-        say(f"  Last rollout:  {last_rollout(report)}")
+        say(f"  Last rollout:  {rollout_line(report.last_rollout)}")
     elif explanation.unmanaged:
         say(f"  Unmanaged:     {explanation.unmanaged}")
     if explanation.rollback:
@@ -100,8 +112,7 @@ def describe(report: WorkloadReport, status: Status | None, is_wide: bool) -> No
         table(("SOURCE", *_USE), rows, indent="  ")
     elif not explanation.unmanaged:
         say("  It has no sources.")
-    if explanation.settings:
-        table(("SETTING", "VALUE", "FROM"), explanation.settings, indent="  ")
+    table(("SETTING", "VALUE", "FROM"), explanation.settings, indent="  ")
     for warning in explanation.notices:
         say(f"  Warning: {warning}")
     for advice in _advice(report):
@@ -111,7 +122,7 @@ def describe(report: WorkloadReport, status: Status | None, is_wide: bool) -> No
 Use = tuple[WorkloadReport, SourceReport]
 
 
-def consumers_of(source: SourceId, reports: Sequence[WorkloadReport]) -> list[Use]:
+def uses_of(source: SourceId, reports: Sequence[WorkloadReport]) -> list[Use]:
     """The workloads that use a source. An empty namespace in `source` matches every namespace."""
 
     def is_meant(other: SourceId) -> bool:

@@ -2,8 +2,7 @@
 
 import json
 from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
-from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from restamp.cli.audit.protection import runs_reloader_for_all
 from restamp.cli.common.reader import ClusterReader
@@ -24,16 +23,9 @@ from restamp.stamp.copies import decode_copies
 from restamp.webhook.health import ServerHealth
 
 
-class CheckResult(StrEnum):
-    OK = "ok"
-    SKIPPED = "skipped"
-    WARNING = "warning"
-    FAILED = "failed"
-
-
 class Check(NamedTuple):
     check: str
-    result: CheckResult
+    result: Literal["ok", "skipped", "warning", "failed"]
     found: str
     fix: str = ""
 
@@ -48,10 +40,8 @@ def certificate(health: ServerHealth, now: float) -> Check:
     """
     expires = f"it expires at {timestamp(health.certificate_expires)}"
     if health.certificate_expires - now < min(_WEEK, health.certificate_lifetime / 4):
-        return Check(
-            "certificate", CheckResult.WARNING, expires, "find out why it has not been renewed"
-        )
-    return Check("certificate", CheckResult.OK, expires)
+        return Check("certificate", "warning", expires, "find out why it has not been renewed")
+    return Check("certificate", "ok", expires)
 
 
 def freezes(
@@ -63,7 +53,7 @@ def freezes(
             found = f"namespace {name} is frozen, so no config rollout starts {where}"
             found += f" ({reason})" if (reason := namespace.freeze.reason) else ""
             fix = f"when it may end: kubectl annotate namespace {name} restamp.dev/freeze-"
-            yield Check("freeze", CheckResult.WARNING, found, fix)
+            yield Check("freeze", "warning", found, fix)
 
 
 _QUOTAS = Resource("", "v1", "resourcequotas")
@@ -87,7 +77,7 @@ async def quotas(
                     "once it is full, your own are refused"
                 )
                 fix = "allow one more for each source and revision, or lower revisionHistoryLimit"
-                yield Check("quota", CheckResult.WARNING, found, fix)
+                yield Check("quota", "warning", found, fix)
 
 
 def owned_workloads(
@@ -117,9 +107,9 @@ def owned_workloads(
     )
     if reloader:
         fix = 'have each owner give its workload the annotation restamp.dev/enabled: "true"'
-        yield Check("owned", CheckResult.WARNING, f"{found}; {reloader.id} has that flag", fix)
+        yield Check("owned", "warning", f"{found}; {reloader.id} has that flag", fix)
     else:
-        yield Check("owned", CheckResult.OK, found)
+        yield Check("owned", "ok", found)
 
 
 _PAUSED_AT = "deployment.reloader.stakater.com/paused-at"
@@ -138,10 +128,10 @@ def peer_remnants(
     if _PAUSED_AT in workload.options.given and mapping(obj, "spec").get("paused"):
         if now < (ends := _pause_ends(workload, install)) + _RESUMES_WITHIN:
             found = f"Reloader has paused {name} until {timestamp(ends)}; keep it running till then"
-            yield Check("leftovers", CheckResult.OK, found)
+            yield Check("leftovers", "ok", found)
         else:
             fix = f"{kubectl} rollout resume {what}"
-            yield Check("leftovers", CheckResult.FAILED, f"Reloader left {name} paused", fix)
+            yield Check("leftovers", "failed", f"Reloader left {name} paused", fix)
     pod = mapping(obj, *workload.id.kind.template_path, "spec")
     if text(pod, "schedulerName") == _WAVE_SCHEDULER:
         saved = workload.options.given.get(_WAVE_SAVED, "")
@@ -149,7 +139,7 @@ def peer_remnants(
         for step in reversed(workload.id.kind.template_path):
             patch = {step: patch}
         fix = f"{kubectl} patch {what} --type=merge -p '{json.dumps(patch, separators=(',', ':'))}'"
-        yield Check("leftovers", CheckResult.FAILED, f"Wave left {name} unschedulable", fix)
+        yield Check("leftovers", "failed", f"Wave left {name} unschedulable", fix)
 
 
 def _pause_ends(workload: Workload, install: InstallSettings) -> float:

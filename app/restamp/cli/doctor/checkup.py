@@ -1,15 +1,15 @@
 """Runs the checks of `restamp doctor`, first those of the path from the API server to restamp."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import suppress
 
 from pydantic import TypeAdapter, ValidationError
 
+from restamp.cli.common.output import Format, print_data, table
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.doctor.checks import (
     Check,
-    CheckResult,
     certificate,
     freezes,
     owned_workloads,
@@ -20,7 +20,6 @@ from restamp.cli.doctor.installations import (
     OURS,
     coverage,
     install_namespaces,
-    left_out,
     mixed_images,
     other_leader,
     overlaps,
@@ -60,78 +59,70 @@ _PROBE = {
 }
 
 
-async def checkup(reader: ClusterReader) -> AsyncIterator[Check]:
+async def checkup(reader: ClusterReader) -> list[Check]:
     configurations = await _configurations(reader)
-    async for check in _registration(reader, configurations):
-        yield check
+    checks = await _registration(reader, configurations)
     workloads, within = await reader.find(), defaultdict(list)
     for workload, _ in workloads:
         within[workload.id.namespace].append(workload)
-    known = {reader.namespace, *within} - {""}
-    namespaces = {name: await reader.read_namespace(name) for name in sorted(known)}
-    async for check in _path(reader, namespaces, configurations or []):
-        yield check
+    namespaces = await reader.read_namespaces(sorted({reader.namespace, *within} - {""}))
+    checks += [check async for check in _path(reader, namespaces, configurations or [])]
     for name, namespace in namespaces.items():
         asking = [workload for workload in within[name] if _asks(workload, reader)]
         if asking and namespace and not namespace.is_called and not await _probe_ok(reader, name):
             found = listing(f"{w.kind_name}/{w.id.name}" for w in asking)
             problem = f"namespace {name} has no label, so nothing rolls {found}"
-            yield Check("namespaces", CheckResult.FAILED, problem, _LABEL.format(name, "annotated"))
-        async for check in quotas(reader, name, namespace or NamespaceOptions(), within[name]):
-            yield check
+            checks.append(Check("namespaces", "failed", problem, _LABEL.format(name, "annotated")))
+        options = namespace or NamespaceOptions()
+        checks += [check async for check in quotas(reader, name, options, within[name])]
     for flag in ("observe", "hold"):
         if getattr(reader.install, flag):
             found = f"restamp runs with --{flag}, so nothing will roll"
-            yield Check("mode", CheckResult.WARNING, found, f"set the chart's {flag} to false")
-    for check in owned_workloads(workloads, namespaces, reader.install):
-        yield check
+            checks.append(Check("mode", "warning", found, f"set the chart's {flag} to false"))
+    checks += owned_workloads(workloads, namespaces, reader.install)
     now, homes = reader.client.clock.now(), install_namespaces(configurations or [])
-    own = {home: await reader.read_namespace(home) for home in homes}
-    for check in freezes(namespaces | own, homes, now):
-        yield check
+    checks += freezes(namespaces | await reader.read_namespaces(homes), homes, now)
     left = [check for found in workloads for check in peer_remnants(*found, reader.install, now)]
-    if not left:
-        yield Check("leftovers", CheckResult.OK, "nothing is left paused or unschedulable")
-    for check in left:
-        yield check
+    return checks + (left or [Check("leftovers", "ok", "nothing is left paused or unschedulable")])
+
+
+def show_checks(checks: Sequence[Check], output: Format) -> bool:
+    """Returns whether none has failed."""
+    if not print_data(output, {"items": [check._asdict() for check in checks]}):
+        rows: list[tuple[str, ...]] = []
+        for check in checks:
+            rows += [check[:3], ("", "", f"Fix: {check.fix}")] if check.fix else [check[:3]]
+        table(("CHECK", "RESULT", "DETAIL"), rows)
+    return all(check.result != "failed" for check in checks)
 
 
 async def _configurations(reader: ClusterReader) -> list[Json] | None:
     with SuppressStatus(403):
-        params = {"labelSelector": OURS}
-        reply = await reader.client.request("GET", WEBHOOK_CONFIGURATIONS.path(), params=params)
-        return entries(reply.body, "items")
+        return await reader.client.list_all(WEBHOOK_CONFIGURATIONS.path(), {"labelSelector": OURS})
     return None
 
 
-async def _registration(
-    reader: ClusterReader, configurations: list[Json] | None
-) -> AsyncIterator[Check]:
+async def _registration(reader: ClusterReader, configurations: list[Json] | None) -> list[Check]:
     if configurations is None:
-        yield Check("registration", CheckResult.SKIPPED, "you may not list webhook configurations")
-        return
+        return [Check("registration", "skipped", "you may not list webhook configurations")]
     if not configurations:
-        yield Check(
-            "registration", CheckResult.FAILED, "restamp is not registered", "install restamp"
-        )
-    for configuration in configurations:
-        name = name_of(configuration)[1]
-        configs = [webhook["clientConfig"] for webhook in entries(configuration, "webhooks")]
-        paths = [text(c, "url") or text(mapping(c, "service"), "path") for c in configs]
-        if all(c.get("caBundle") for c in configs) and all("/mutate/" in path for path in paths):
-            yield Check("registration", CheckResult.OK, f"{name} has a CA bundle and a path")
-        else:
-            fix = "restamp fills these in; see that its pods run, and that no tool resets them"
-            yield Check(
-                "registration", CheckResult.FAILED, f"{name} lacks its CA bundle or path", fix
-            )
+        return [Check("registration", "failed", "restamp is not registered", "install restamp")]
+    checks = list(map(_bundle_and_path, configurations))
     if len(configurations) > 1:
         only = f"metadata.name={reader.namespace}" if reader.namespace else ""
         namespaces = await reader.listed(NAMESPACES, "", METADATA_LIST, fieldSelector=only)
-        for check in overlaps(configurations, namespaces):
-            yield check
-    async for check in mixed_images(reader, configurations):
-        yield check
+        checks += overlaps(configurations, namespaces)
+    return checks + await mixed_images(reader, configurations)
+
+
+def _bundle_and_path(configuration: Json) -> Check:
+    name = name_of(configuration)[1]
+    configs = [webhook["clientConfig"] for webhook in entries(configuration, "webhooks")]
+    paths = [text(c, "url") or text(mapping(c, "service"), "path") for c in configs]
+    if all(c.get("caBundle") for c in configs) and all("/mutate/" in path for path in paths):
+        return Check("registration", "ok", f"{name} has a CA bundle and a path")
+    fix = "restamp fills these in; see that its pods run, and that no tool resets them"
+    return Check("registration", "failed", f"{name} lacks its CA bundle or path", fix)
 
 
 async def _path(
@@ -150,7 +141,12 @@ async def _path(
     unselected = {name for name, covering in covered.items() if not covering}
     asking = [name_of(obj)[1] for obj in others if str(_label_of(obj)).lower() != "false"]
     if missed := [n for n in asking if n in unselected and reader.namespace in ("", n)]:
-        yield left_out(missed, CheckResult.FAILED if reader.namespace else CheckResult.WARNING)
+        found = f"namespace {listing(missed)} has the label, but no webhook of restamp selects it"
+        fix = (
+            "see the chart's namespaces, namespacesToIgnore and namespaceSelector; GKE Autopilot "
+            "and AKS also keep webhooks out of their own namespaces"
+        )
+        yield Check("namespaces", "failed" if reader.namespace else "warning", found, fix)
     labelled = [
         name for name in (*labelled, *(name_of(obj)[1] for obj in others)) if name not in unselected
     ]
@@ -159,34 +155,26 @@ async def _path(
         health = await _probe(reader, where)
     except ApiError as error:
         fix = "run this with the edit role, in a labelled namespace that lets you make a Deployment"
-        yield Check("webhook", CheckResult.SKIPPED, f"the dry run was refused: {error}", fix)
+        yield Check("webhook", "skipped", f"the dry run was refused: {error}", fix)
         return
     if health is None and not labelled:
         found = f"no namespace {'that restamp covers ' * bool(unselected)}is labelled"
         fix = _LABEL.format(where, "true") + "  # or =annotated, for only the workloads that opt in"
-        yield Check("webhook", CheckResult.FAILED, found, fix)
+        yield Check("webhook", "failed", found, fix)
     elif health is None:
         fix = (
             "see that restamp's pods are ready, and that no firewall or NetworkPolicy keeps the "
             "API server from their webhook port (8443 unless changed)"
         )
-        yield Check(
-            "webhook", CheckResult.FAILED, f"a dry run in {where} did not reach restamp", fix
-        )
+        yield Check("webhook", "failed", f"a dry run in {where} did not reach restamp", fix)
     else:
-        yield Check(
-            "webhook", CheckResult.OK, f"a dry run in {where} reached restamp {health.version}"
-        )
-        for check in _health(health, reader.client.clock.now()):
-            yield check
-        for check in other_leader(health):
+        yield Check("webhook", "ok", f"a dry run in {where} reached restamp {health.version}")
+        for check in (*_health(health, reader.client.clock.now()), *other_leader(health)):
             yield check
         asking = [] if health.evicts_pods else await _pods_that_ask(reader)
         if asking:
             problem = f"nothing evicts {listing(asking)}, which has the label {SELECTOR}"
-            yield Check(
-                "features", CheckResult.WARNING, problem, "set the chart's evictPods to true"
-            )
+            yield Check("features", "warning", problem, "set the chart's evictPods to true")
 
 
 def _label_of(namespace: Json) -> str | None:
@@ -201,25 +189,19 @@ async def _pods_that_ask(reader: ClusterReader) -> list[str]:
 def _health(health: ServerHealth, now: float) -> Iterator[Check]:
     yield certificate(health, now)
     if health.has_leader:
-        yield Check("leader", CheckResult.OK, "a replica holds the Lease")
+        yield Check("leader", "ok", "a replica holds the Lease")
     else:
         fix = "read restamp's log for why it cannot take the Lease"
-        yield Check(
-            "leader", CheckResult.FAILED, "no replica holds the Lease, so nothing rolls", fix
-        )
+        yield Check("leader", "failed", "no replica holds the Lease, so nothing rolls", fix)
     for problem in health.problems:
-        yield Check(
-            "permissions", CheckResult.FAILED, problem, "grant it, as the chart's RBAC does"
-        )
+        yield Check("permissions", "failed", problem, "grant it, as the chart's RBAC does")
     if not health.problems:
-        yield Check("permissions", CheckResult.OK, "restamp has all that it needs")
+        yield Check("permissions", "ok", "restamp has all that it needs")
     for problem in health.notify_problems:
-        yield Check(
-            "notifications", CheckResult.WARNING, problem, "correct notifications.secretName"
-        )
+        yield Check("notifications", "warning", problem, "correct notifications.secretName")
     for value, cost in health.switched_off.items():
         fix = _FIXES.get(value, f"set the chart's {value} to true")
-        yield Check("features", CheckResult.WARNING, cost, fix)
+        yield Check("features", "warning", cost, fix)
 
 
 async def _probe(reader: ClusterReader, namespace: str) -> ServerHealth | None:

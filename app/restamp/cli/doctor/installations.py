@@ -1,9 +1,9 @@
 """Where the installations run, in which versions, and which of them cover a namespace."""
 
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from restamp.cli.common.reader import ClusterReader
-from restamp.cli.doctor.checks import Check, CheckResult
+from restamp.cli.doctor.checks import Check
 from restamp.kube.resources import PODS, name_of
 from restamp.model import names
 from restamp.model.labels import Requirement, Selector, selects
@@ -13,6 +13,7 @@ from restamp.model.text import listing
 from restamp.webhook.health import ServerHealth
 
 OURS = f"{names.APP_LABEL}=restamp"
+_FINISH = "finish the upgrade; till then the older replicas ignore newer settings"
 
 
 def install_namespaces(configurations: Sequence[Json]) -> list[str]:
@@ -38,15 +39,6 @@ def coverage(configurations: Sequence[Json], namespaces: Sequence[Json]) -> dict
     }
 
 
-def left_out(namespaces: Sequence[str], result: CheckResult) -> Check:
-    found = f"namespace {listing(namespaces)} has the label, but no webhook of restamp selects it"
-    fix = (
-        "see the chart's namespaces, namespacesToIgnore and namespaceSelector; GKE Autopilot and "
-        "AKS also keep webhooks out of their own namespaces"
-    )
-    return Check("namespaces", result, found, fix)
-
-
 def overlaps(configurations: Sequence[Json], namespaces: Sequence[Json]) -> Iterator[Check]:
     shared: dict[str, list[str]] = {}
     for namespace, covering in coverage(configurations, namespaces).items():
@@ -58,7 +50,7 @@ def overlaps(configurations: Sequence[Json], namespaces: Sequence[Json]) -> Iter
             "each overwrites the other's records; uninstall one, or part them with the chart's "
             "namespaces, namespacesToIgnore or namespaceSelector"
         )
-        yield Check("overlap", CheckResult.FAILED, found, fix)
+        yield Check("overlap", "failed", found, fix)
 
 
 def _selector(selector: Json) -> Selector:
@@ -74,10 +66,9 @@ def _selector(selector: Json) -> Selector:
     return (*equal, *expressions)
 
 
-async def mixed_images(
-    reader: ClusterReader, configurations: Sequence[Json]
-) -> AsyncIterator[Check]:
+async def mixed_images(reader: ClusterReader, configurations: Sequence[Json]) -> list[Check]:
     """Warns if replicas run different images. Reads pods, as dry runs reach only one replica."""
+    checks = []
     for home in install_namespaces(configurations):
         images = {
             text(container, "image")
@@ -87,16 +78,14 @@ async def mixed_images(
             if text(container, "name") == "restamp"
         }
         if len(images) > 1:
-            yield _mixed(f"the replicas in {home} run {listing(sorted(images))}")
+            found = f"the replicas in {home} run {listing(sorted(images))}"
+            checks.append(Check("versions", "warning", found, _FINISH))
+    return checks
 
 
 def other_leader(health: ServerHealth) -> Iterator[Check]:
     """Warns if the replica that answered and the leader run different versions."""
     answered, leader = health.version, health.leader_version
     if health.has_leader and leader != answered:
-        yield _mixed(f"the replica that answered runs {answered}, and the leader {leader}")
-
-
-def _mixed(found: str) -> Check:
-    fix = "finish the upgrade; till then the older replicas ignore newer settings"
-    return Check("versions", CheckResult.WARNING, found, fix)
+        found = f"the replica that answered runs {answered}, and the leader {leader}"
+        yield Check("versions", "warning", found, _FINISH)

@@ -10,13 +10,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from restamp.cli.manifests.documents import MAX_BYTES, read_documents
-from restamp.cli.manifests.given import Kustomization
 from restamp.errors import UserError
-from restamp.features.templates.template import KIND
+from restamp.features.templates.template import KIND, Template, read_template
+from restamp.model import names
+from restamp.model.installation import InstallSettings
 from restamp.model.kind import Kind
 from restamp.model.names import CONFIG_MAP, SECRET, SOURCE_KINDS
 from restamp.model.objects import Json, mapping, text
@@ -77,14 +79,18 @@ class Manifests:
 
 
 def load_manifests(
-    paths: Sequence[str], namespace: str, recursive: bool = False, goes_on: bool = False
+    paths: Sequence[str],
+    namespace: str,
+    recursive: bool = False,
+    kustomize: Sequence[str] = (),
+    goes_on: bool = False,
 ) -> Manifests:
     """Loads the objects in files, with each Secret's `stringData` folded into `data`.
 
     A key with no value stays None in both, since its fate depends on how it is applied.
     """
-    found, given = Manifests(), set(map(Path, paths))
-    for name, raw in _files(paths, recursive):
+    found, given = Manifests(), set(map(Path, (*paths, *kustomize)))
+    for name, raw in chain(_files(paths, recursive), map(_built, kustomize)):
         try:
             documents = read_documents(name, raw)
         except UserError as error:
@@ -100,7 +106,7 @@ def load_manifests(
             _collect(found, f"{name}:{line}", value, namespace, {})
     found.notes = list(dict.fromkeys(found.notes))
     if not found.objects:
-        why = next(iter(found.errors + found.notes), f"{', '.join(paths)} is empty")
+        why = next(iter(found.errors + found.notes), f"{', '.join((*paths, *kustomize))} is empty")
         raise UserError(f"no Kubernetes object was found: {why}")
     return found
 
@@ -118,9 +124,6 @@ def read_file(given: str) -> tuple[str, bytes]:
 
 def _files(paths: Sequence[str], recursive: bool) -> Iterator[tuple[str, bytes]]:
     for given in paths:
-        if isinstance(given, Kustomization):
-            yield given, _built(given)
-            continue
         if given == "-" or not Path(given).is_dir():
             yield read_file(given)
             continue
@@ -129,12 +132,11 @@ def _files(paths: Sequence[str], recursive: bool) -> Iterator[tuple[str, bytes]]
         yield from map(read_file, map(str, files))
 
 
-def _built(folder: str) -> bytes:
+def _built(folder: str) -> tuple[str, bytes]:
     """kubectl's own errors go to standard error."""
     try:
-        return subprocess.check_output(
-            ["kubectl", "kustomize", "--", folder], stdin=subprocess.DEVNULL
-        )
+        command = ["kubectl", "kustomize", "--", folder]
+        return folder, subprocess.check_output(command, stdin=subprocess.DEVNULL)
     except OSError as error:
         raise UserError(f"-k needs kubectl, which cannot be run: {error.strerror}") from None
     except subprocess.CalledProcessError:
@@ -270,3 +272,16 @@ def refuse_misspelt(manifests: Sequence[Manifest], kinds: Sequence[Kind] = ()) -
 def _nearest(kind: str, known: tuple[str, ...]) -> str | None:
     spelt = unicodedata.normalize("NFKC", kind).strip().lower()
     return next((k for k in known if SequenceMatcher(None, spelt, k.lower()).ratio() > 0.8), None)
+
+
+def templates_in(manifests: Sequence[Manifest]) -> list[Template]:
+    found = (m for m in manifests if (m.group, m.kind) == (KIND.group, KIND.name))
+    return [read_template(manifest.obj, manifest.namespace) for manifest in found]
+
+
+def unquoted_settings(holder: Json, install: InstallSettings) -> Iterator[str]:
+    metadata = mapping(holder, "metadata")
+    label = {k: v for k, v in mapping(metadata, "labels").items() if k == names.NAMESPACE_LABEL}
+    for key, value in (mapping(metadata, "annotations") | label).items():
+        if not isinstance(value, str | None) and install.is_setting(key):
+            yield f"{key}: the value is not text, which Kubernetes refuses; put it in quotes"

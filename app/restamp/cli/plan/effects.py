@@ -166,13 +166,9 @@ class _Planner:
 
     def _options(self, source: SourceId) -> SourceOptions:
         live, edit = self._watched[source].options, self._edits.get(source)
-        return (
-            live
-            if edit is None
-            else edit.options.over(live)
-            if edit.is_unreadable
-            else edit.options
-        )
+        if edit is None:
+            return live
+        return edit.options.over(live) if edit.is_unreadable else edit.options
 
     def _missing(self) -> list[SourceId]:
         missing = {*self._rewrite.lacking} | {

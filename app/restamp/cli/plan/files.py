@@ -3,11 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from restamp.cli.common.review import unquoted_settings
 from restamp.cli.manifests.documents import MAX_DEPTH
-from restamp.cli.manifests.hidden import PRODUCERS
-from restamp.cli.manifests.loading import Manifest, refuse_misspelt
-from restamp.cli.manifests.unbuilt import advice_on
+from restamp.cli.manifests.hidden import PRODUCERS, how_to_build
+from restamp.cli.manifests.loading import Manifest, refuse_misspelt, unquoted_settings
 from restamp.errors import UserError
 from restamp.features.templates import template
 from restamp.model.installation import InstallSettings
@@ -32,7 +30,7 @@ def check(
     custom = {
         m.kind
         for m in manifests
-        if "." in m.group and not m.group.endswith(".k8s.io") and not advice_on(m)
+        if "." in m.group and not m.group.endswith(".k8s.io") and not how_to_build(m)
         if not _is_judged(m, (*kinds, template.KIND))
     }
     if custom:

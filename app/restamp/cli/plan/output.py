@@ -36,8 +36,7 @@ def show(plan: Plan, output: Format) -> None:
     if plan.edits:
         table([name.upper() for name in _SOURCE_COLUMNS], _source_rows(plan))
         say()
-    if plan.changes:
-        table([name.upper() for name in _WORKLOAD_COLUMNS], _workload_rows(plan))
+    table([name.upper() for name in _WORKLOAD_COLUMNS], _workload_rows(plan))
     if plan.gaps:
         say("This plan is incomplete: more may roll for what the notes name.")
     elif not plan.changes:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from restamp.cli.common.reader import ClusterReader, left_out
 from restamp.cli.common.report import WorkloadReport
 from restamp.cli.common.statuses import rows_of
-from restamp.cli.manifests.hidden import PRODUCERS
-from restamp.cli.manifests.loading import Manifest
-from restamp.cli.manifests.rendering import templates_in
+from restamp.cli.manifests.hidden import PRODUCERS, unbuilt
+from restamp.cli.manifests.loading import Manifest, load_manifests, templates_in
 from restamp.cli.plan.effects import PlannedChange, plan_changes
+from restamp.cli.plan.files import check
 from restamp.cli.plan.sources import DesiredSources, Edit
 from restamp.cli.plan.workloads import DesiredWorkloads
 from restamp.errors import SuppressStatus, UserError
@@ -19,7 +19,7 @@ from restamp.features.templates import template
 from restamp.kube.client import METADATA_LIST
 from restamp.kube.resources import SECRETS, Resource
 from restamp.model.labels import parse_selector, selects
-from restamp.model.objects import entries, strings
+from restamp.model.objects import strings
 from restamp.model.source import SourceId
 from restamp.model.workload import WorkloadId
 from restamp.stamp.write import WriteKind
@@ -35,6 +35,22 @@ class Plan(NamedTuple):
     changes: list[tuple[WorkloadReport, PlannedChange]]
     # Notes on what the plan could not judge, and which may roll more workloads.
     gaps: Sequence[str] = ()
+
+
+async def plan_files(
+    reader: ClusterReader,
+    files: Sequence[str],
+    kustomize: Sequence[str],
+    base: Sequence[str],
+    recursive: bool,
+) -> Plan:
+    manifests = load_manifests(files, reader.default_namespace, recursive, kustomize)
+    gaps = [*manifests.notes, *unbuilt(manifests.objects)]
+    reader.note(*gaps)
+    reader.note(*check(manifests.objects, reader.install, reader.kinds))
+    earlier = load_manifests(base, reader.default_namespace, recursive).objects if base else []
+    found = await plan(reader, manifests.objects, earlier)
+    return found._replace(gaps=[*gaps, *found.gaps])
 
 
 async def plan(
@@ -80,11 +96,8 @@ async def _plan(
     scoped = [replace(reader, namespace=n) for n in (sorted(touched) if reader.namespace else [""])]
     rows = [row for within in scoped for row in await rows_of(within, await within.find())]
     reports = [row.report for row in rows]
-    for row in rows:
-        if not (row.report.is_verified or row.report.explanation.unmanaged):
-            reader.note(
-                f"this plan cannot see a change that is already waiting: {row.status.detail}"
-            )
+    for detail in (row.status.detail for row in rows if row.report.is_unknown):
+        reader.note(f"this plan cannot see a change that is already waiting: {detail}")
     live = {report.workload.id for report in reports}
     # A workload hidden by a refused list or by the selector must not be taken for a new one.
     for key in [key for key in written if key not in live]:
@@ -112,11 +125,9 @@ async def _plan(
 
 async def _exists(reader: ClusterReader, key: WorkloadId) -> bool:
     """Whether a workload exists. Uses a list, so that the role needs no `get`. Raises on 403."""
-    named = {"fieldSelector": f"metadata.name={key.name}"}
-    path = Resource.of(key.kind).path(key.namespace)
     with SuppressStatus(404):  # its CRD may be among the files
-        listed = await reader.client.request("GET", path, params=named, accept=METADATA_LIST)
-        return bool(entries(listed.body, "items"))
+        resource = Resource.of(key.kind)
+        return bool(await reader.named(resource, key.namespace, key.name, METADATA_LIST))
     return False
 
 

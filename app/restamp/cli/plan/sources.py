@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from restamp.cache.sources import read_meta
+from restamp.cli.common.histories import read_source
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.manifests.applying import apply_manifest, doubtful_keys
 from restamp.cli.manifests.hidden import Producer, encrypted_keys
 from restamp.cli.manifests.loading import Manifest
-from restamp.errors import ApiError, UserError
+from restamp.errors import SuppressStatus, UserError
 from restamp.features.templates.graph import TemplateGraph
 from restamp.features.templates.syntax import TemplateError
 from restamp.features.templates.template import (
@@ -21,7 +22,6 @@ from restamp.features.templates.template import (
     render,
     wanted_output,
 )
-from restamp.kube.resources import source_path
 from restamp.model.limits import LimitError
 from restamp.model.objects import Json, mapping, text
 from restamp.model.options import SourceOptions
@@ -94,12 +94,15 @@ class DesiredSources:
     def __init__(self, reader: ClusterReader) -> None:
         self._reader = reader
         self.edits: dict[SourceId, Edit] = {}
-        # The metadata before and after, only for sources whose settings change.
-        self.old_metas: dict[SourceId, SourceMeta | None] = {}
+        # The metadata after the apply, only for sources whose settings change.
         self.new_metas: dict[SourceId, SourceMeta] = {}
         self._stored: dict[SourceId, Json] = {}
         self._after: dict[SourceId, Json] = {}
         self._unreadable: set[SourceId] = set()
+
+    @property
+    def created(self) -> set[SourceId]:
+        return {source for source in self.new_metas if not self._stored[source]}
 
     async def apply(self, manifest: Manifest, base: Json | None) -> None:
         source = SourceId(manifest.kind, manifest.namespace, manifest.name)
@@ -115,14 +118,11 @@ class DesiredSources:
             self._reader.note(f"{source.seen_from('')} is immutable, so it must be deleted first")
 
     async def produce(self, producer: Producer, manifest: Manifest) -> None:
-        resource, live = producer.resource(manifest), None
-        try:
-            live = await self._reader.client.get(resource.path(manifest.namespace, manifest.name))
-        except ApiError as error:
-            if error.status != 403:
-                raise
-            self._reader.note(f"you may not read {resource}, so each counts as changed")
-        if keys := producer.changed_keys(live or {}, manifest):
+        resource = producer.resource(manifest)
+        path = resource.path(manifest.namespace, manifest.name)
+        if_refused = f"you may not read {resource}, so each counts as changed"
+        live = await self._reader.get_or_note(path, if_refused)
+        if keys := producer.changed_keys(live, manifest):
             edit = await self._hidden_edit(producer.output(manifest), keys)
             through = f"{manifest.kind}/{manifest.name}"
             self.edits[producer.output(manifest)] = edit._replace(through=through)
@@ -184,18 +184,14 @@ class DesiredSources:
         refuse_foreign(template, live)
         edits = {source: self.edits[source] for source in template.inputs if source in self.edits}
         is_hidden = not self._unreadable.isdisjoint(template.inputs)
-        if not (is_hidden or any(edit.hidden_keys for edit in edits.values())):
-            data = render(template, inputs)
-            edit = self._edit(output, wanted_output(inheriting(template, inputs), data, live))
-        elif is_new or _reads_change(template, edits):
-            files = mapping(template.spec, "files")
-            edit = self._edit(
-                output, wanted_output(inheriting(template, inputs), dict.fromkeys(files, ""), live)
-            )
-            edit = edit._replace(hidden_keys=frozenset(files))
-        else:
+        is_hidden = is_hidden or any(edit.hidden_keys for edit in edits.values())
+        if is_hidden and not (is_new or _reads_change(template, edits)):
             return
-        self.edits[output] = edit._replace(through=str(template))
+        files = mapping(template.spec, "files")
+        data = dict.fromkeys(files, "") if is_hidden else render(template, inputs)
+        edit = self._edit(output, wanted_output(inheriting(template, inputs), data, live))
+        hidden_keys = frozenset(files if is_hidden else ())
+        self.edits[output] = edit._replace(through=str(template), hidden_keys=hidden_keys)
 
     async def _hidden_edit(self, source: SourceId, keys: Iterable[str]) -> Edit:
         live = await self._live(source, is_quiet=True)
@@ -206,7 +202,7 @@ class DesiredSources:
         live, self._after[source] = self._stored[source], after
         old, new = (read_meta(obj, self._reader.install, with_labels=True) for obj in (live, after))
         if after and (not live or old._replace(version="") != new._replace(version="")):
-            self.old_metas[source], self.new_metas[source] = old if live else None, new
+            self.new_metas[source] = new
         # What the file does not set of an unreadable source stays as restamp has reported it.
         own = SourceOptions.parse(self._reader.install.settings_in(after))
         return Edit(
@@ -219,14 +215,11 @@ class DesiredSources:
     async def _live(self, source: SourceId, is_quiet: bool = False) -> Json:
         """The live source, cached. Empty if it is absent or may not be read."""
         if source not in self._stored:
-            try:
-                found = await self._reader.client.get(source_path(source))
-            except ApiError as error:
-                if error.status != 403:
-                    raise
-                found = None
-                self._unreadable.add(source)
-            self._stored[source] = found or {}
+            self._stored[source] = {}
+            self._unreadable.add(source)
+            with SuppressStatus(403):
+                self._stored[source] = await read_source(self._reader, source) or {}
+                self._unreadable.remove(source)
         if source in self._unreadable and not is_quiet:
             self._reader.note(f"you may not read {source.kind}s, so each key counts as a change")
         return self._stored[source]

@@ -10,7 +10,6 @@ from restamp.cli.manifests.applying import apply_manifest, merge_manifest
 from restamp.cli.manifests.loading import Manifest
 from restamp.cli.plan.effects import Rewrite
 from restamp.cli.plan.sources import DesiredSources
-from restamp.errors import ApiError
 from restamp.kube.resources import NAMESPACES, SOURCES
 from restamp.model import names
 from restamp.model.objects import Json, mapping, patched
@@ -134,14 +133,9 @@ class DesiredWorkloads:
 
     async def _namespace(self, name: str) -> Json:
         if name not in self._namespaces:
-            try:
-                found = await self._reader.client.get(NAMESPACES.path(name=name))
-                self._namespaces[name] = found or {}
-            except ApiError as error:
-                if error.status != 403:
-                    raise
-                self._namespaces[name] = {}
-                self._reader.note(f"you may not read namespace {name}, so its settings are unknown")
+            if_refused = f"you may not read namespace {name}, so its settings are unknown"
+            path = NAMESPACES.path(name=name)
+            self._namespaces[name] = await self._reader.get_or_note(path, if_refused)
         return self._namespaces[name]
 
     async def _surroundings(self, name: str) -> Surroundings:
@@ -156,12 +150,8 @@ class DesiredWorkloads:
                 if (meta := _as_judged(source, name))
             }
             workloads = {key: each.workload for key, each in (self._live | self._desired).items()}
-            self._around[name] = Surroundings(
-                unseen | listed | sources.new_metas,
-                workloads.values(),
-                {source for source in sources.new_metas if not sources.old_metas[source]}
-                - unseen.keys(),
-            )
+            metas, created = unseen | listed | sources.new_metas, sources.created - unseen.keys()
+            self._around[name] = Surroundings(metas, workloads.values(), created)
         return self._around[name]
 
 
@@ -183,14 +173,10 @@ def _with_live_states(told: Explanation, live: WorkloadReport) -> Explanation:
     lapses, here = live.state.lapses or {}, live.workload.id.namespace
     for source in told.sources:
         if (was := known.pop(source.id, None)) and was.watched == source.watched:
-            source.state, source.awaited, source.is_rejected = (
-                was.state,
-                was.awaited,
-                was.is_rejected,
-            )
-            source.keys = (
-                was.keys if source.key_list and source.key_list == was.key_list else source.keys
-            )
+            source.state, source.awaited = was.state, was.awaited
+            source.is_rejected = was.is_rejected
+            if source.key_list and source.key_list == was.key_list:
+                source.keys = was.keys
         elif source.watched and (lapse := lapses.get(source.id.seen_from(here))) and lapse.entry:
             source.state = State.GONE  # it may have changed while it was not watched
     classes = [source for source in known.values() if source.kind == names.PROVIDER_CLASS]

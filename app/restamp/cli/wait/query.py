@@ -3,20 +3,19 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
-from restamp.cli.common.consumers import Findings, Question, find_readers
-from restamp.cli.common.histories import DOES_NOT_EXIST, LATELY
-from restamp.cli.common.leader import has_caught_up
-from restamp.cli.common.pods import readers_around
-from restamp.cli.common.reader import ClusterReader
+from restamp.cli.common.consumers import Findings, find_readers, judge_pods, pods_reading
+from restamp.cli.common.histories import DOES_NOT_EXIST, LATELY, histories_of
+from restamp.cli.common.reader import ClusterReader, has_caught_up
 from restamp.cli.common.report import WorkloadReport
 from restamp.cli.common.statuses import Row, statuses
-from restamp.cli.common.targets import Target, is_named
+from restamp.cli.common.targets import Question, Target, is_named
 from restamp.cli.wait.revocation import unfinished
-from restamp.cli.wait.watching import POLL_EVERY, Pending, Watched, until_done
-from restamp.errors import UserError
-from restamp.evidence.readers import is_among
+from restamp.cli.wait.watching import POLL_EVERY, Pending, until_done
+from restamp.errors import SuppressStatus, UserError
+from restamp.evidence.readers import Reader, is_among, uses_by_source
 from restamp.evidence.rule import Has
 from restamp.kube.resources import PODS, SOURCE_STATUSES, SOURCES, WORKLOAD_STATUSES
+from restamp.model.pod import Pod
 from restamp.model.source import SourceId
 from restamp.model.text import listing
 from restamp.model.workload import WorkloadId
@@ -68,14 +67,13 @@ async def wait(
         is_unsure = stopped or not all(row.report.is_verified for row in rows)
         return Pending(what, POLL_EVERY) if is_unsure else Pending(what)
 
-    await until_done(reader, check, [Watched(WORKLOAD_STATUSES)], seconds)
+    await until_done(reader, check, [WORKLOAD_STATUSES], seconds)
     await _note_uncovered(reader, [row.report for row in last.values()])
 
 
 async def _note_uncovered(reader: ClusterReader, reports: Sequence[WorkloadReport]) -> None:
     """Adds a note on pods that may keep old content: Jobs, terminating pods, other consumers."""
-    everyone = replace(reader, selector="")
-    found = await readers_around(everyone, reports, with_others=True)
+    found = await _readers_around(replace(reader, selector=""), reports)
     consumers: dict[SourceId, dict[str, None]] = {}
     for other in (other for other in found if other.answer.has is not Has.NEW):
         ending = " (terminating)" * other.pod.is_terminating
@@ -85,6 +83,22 @@ async def _note_uncovered(reader: ClusterReader, reports: Sequence[WorkloadRepor
             f"not covered: {listing(left)} may have an old {kind}/{name}; before you revoke it, "
             f"run restamp wait -n {namespace} {kind.lower()}/{name}"
         )
+
+
+async def _readers_around(reader: ClusterReader, reports: Sequence[WorkloadReport]) -> list[Reader]:
+    """Judges the readers of the sources that these workloads watch. A 403 only adds a note."""
+    now, pods = reader.client.clock.now(), list[Pod]()
+    watched = {source for report in reports for source in report.explanation.watched}
+    workloads = [report.workload for report in reports]
+    with SuppressStatus(403):
+        for namespace in sorted({workload.id.namespace for workload in workloads}):
+            pods += [pod async for pod in pods_reading(reader, namespace, watched.__contains__)]
+            workloads += [w for w, _ in await replace(reader, namespace=namespace).find()]
+        read = watched & {source for pod in pods for source in uses_by_source(pod)}
+        histories = await histories_of(reader, read, pods)
+        return await judge_pods(reader, pods, workloads, reports, histories, {}, now)
+    reader.note("you may not list pods and workloads, so other pods are left out of account")
+    return []
 
 
 def _why_stopped(row: Row) -> str:
@@ -138,18 +152,12 @@ async def wait_for_readers(
             if state in _ENDINGS:
                 raise UserError(f"{workload.kubectl_name} {_ENDINGS[state]}; keep the old value")
         what = unread + _pending(findings, question, changed_after, ignored)
+        home = reader.install.own_namespace
         is_by_leader = any(history.key_id for history in findings.histories)
-        if (
-            not what
-            and is_by_leader
-            and (home := reader.install.own_namespace) not in reader.caught_up
-        ):
-            # What was read before the leader had caught up has to be read again.
-            return (
-                await check()
-                if await has_caught_up(reader, home)
-                else Pending(["restamp to answer"], POLL_EVERY)
-            )
+        if not what and is_by_leader and home not in reader.caught_up:
+            if await has_caught_up(reader, home):
+                return await check()  # what was read before then has to be read again
+            return Pending(["restamp to answer"], POLL_EVERY)
         if unread or not all(row.report.is_verified for row in findings.consumers):
             return Pending(what, POLL_EVERY)
         times = [
@@ -157,8 +165,8 @@ async def wait_for_readers(
         ]
         return Pending(what, min(times)) if times else Pending(what)
 
-    watched = [*map(Watched, (PODS, SOURCE_STATUSES, WORKLOAD_STATUSES))]
-    watched += [Watched(SOURCES[kind], False) for kind in dict(question.targets)]
+    sources = (SOURCES[kind] for kind in dict(question.targets))
+    watched = [PODS, SOURCE_STATUSES, WORKLOAD_STATUSES, *sources]
     await until_done(reader, check, watched, seconds)
     return found[0]
 

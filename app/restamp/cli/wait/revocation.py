@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterator
 
-from restamp.cli.common.consumers import Findings, Question
+from restamp.cli.common.consumers import Findings
 from restamp.cli.common.statuses import Row
+from restamp.cli.common.targets import Question
 from restamp.evidence.history import Change, History, State, StateKind, each_of
 from restamp.evidence.rule import Has
 from restamp.features.stages.verification import progress_of_stamp
@@ -41,11 +42,7 @@ def _state_of(row: Row, findings: Findings) -> str | None:
     if any(_is_behind(record, findings.all_histories[source]) for source in on_copies):
         return "on an old copy"
     # Its rollout may be baking, or may have failed its bake.
-    return "unknown" if _is_unknown(row) and not row.conditions[0].is_stopped else None
-
-
-def _is_unknown(row: Row) -> bool:
-    return not (row.report.is_verified or row.report.explanation.unmanaged)
+    return "unknown" if row.report.is_unknown and not row.conditions[0].is_stopped else None
 
 
 def _was_rolled_for(
@@ -122,7 +119,7 @@ def _unseen_readers(findings: Findings) -> str | None:
         return "a workload that you may not list may name it"
     if findings.is_unchecked:
         return "you may not get it, so this command cannot see that it has not changed again"
-    if unknown := next(filter(_is_unknown, findings.consumers), None):
+    if unknown := next((row for row in findings.consumers if row.report.is_unknown), None):
         return f"for {unknown.report.name}, {unknown.status.detail}"
     if findings.is_shared:
         return f"other namespaces may watch it by {PREFIX}allow-namespaces; add -A"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from restamp.cli.common.reader import ClusterReader
 from restamp.errors import ApiError, TimedOutError
 from restamp.kube.client import METADATA, METADATA_LIST
-from restamp.kube.resources import Resource, version_of
+from restamp.kube.resources import SOURCES, Resource, version_of
 from restamp.model.text import listing
 
 # Checks are at least and at most this far apart. The latter finds a watch that has hung.
@@ -23,16 +23,10 @@ class Pending(NamedTuple):
     changes_in: float = _LONGEST_QUIET
 
 
-class Watched(NamedTuple):
-    resource: Resource
-    # If it cannot be watched, the check is repeated every second.
-    is_needed: bool = True
-
-
 async def until_done(
     reader: ClusterReader,
     check: Callable[[], Awaitable[Pending]],
-    watched: Sequence[Watched],
+    watched: Sequence[Resource],
     seconds: float,
 ) -> None:
     """Calls `check` until it returns nothing to wait for. Raises TimedOutError after `seconds`."""
@@ -71,8 +65,9 @@ async def _checked(
         return Pending([f"the API server ({error})"], POLL_EVERY)
 
 
-async def _watch(reader: ClusterReader, watched: Watched, changed: asyncio.Event) -> None:
-    client, path = reader.client, watched.resource.path(reader.namespace)
+async def _watch(reader: ClusterReader, resource: Resource, changed: asyncio.Event) -> None:
+    """What cannot be watched is polled, but for sources: their statuses show a change too."""
+    client, path = reader.client, resource.path(reader.namespace)
     while True:
         try:
             head = await client.request("GET", path, params={"limit": "1"}, accept=METADATA_LIST)
@@ -83,7 +78,7 @@ async def _watch(reader: ClusterReader, watched: Watched, changed: asyncio.Event
                 async for _ in events:
                     changed.set()
         except ApiError:
-            if not watched.is_needed:
+            if resource in SOURCES.values():
                 return
             changed.set()
         await asyncio.sleep(POLL_EVERY)

@@ -4,7 +4,7 @@ import pytest
 
 from restamp.cli.common.consumers import find_readers
 from restamp.cli.common.pod_views import advice_on
-from restamp.cli.roll.query import roll_consumers
+from restamp.cli.roll import roll_consumers
 from tests.sim.features.stages.stories import DB, STAGE, begin
 from tests.sim.harness.members import Members, run
 from tests.sim.harness.playing import report_deadline_exceeded, report_healthy, report_rolling

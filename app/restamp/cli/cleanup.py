@@ -1,8 +1,8 @@
-"""Finds what an installation has left behind. It reads all before anything is deleted."""
+"""`restamp cleanup`: removes what an installation has left. It reads all before it deletes."""
 
 import re
-from typing import NamedTuple
 
+from restamp.cli.common.output import note, say
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.doctor.installations import OURS, coverage
 from restamp.errors import SuppressStatus, UserError
@@ -15,52 +15,45 @@ from restamp.kube.resources import (
     SOURCES,
     WEBHOOK_CONFIGURATIONS,
     WORKLOAD_STATUSES,
-    Resource,
     name_of,
     version_of,
 )
 from restamp.model import names
-from restamp.model.objects import Json, annotations, entries
+from restamp.model.objects import Json, annotations
 from restamp.model.pod import has_ended
 from restamp.model.source import SourceId
 from restamp.model.text import listing
 
 _COPY_NAME = re.compile(r"-restamp-[0-9a-f]{20}$")
+_STATUSES = {"SourceStatus": SOURCE_STATUSES, "WorkloadStatus": WORKLOAD_STATUSES}
 
 
-class Leftover(NamedTuple):
-    namespace: str
-    # As kubectl spells it.
-    name: str
-    path: str
-    version: str
-    # What keeps a copy.
-    users: str = ""
-
-
-async def find_leftovers(reader: ClusterReader) -> list[Leftover]:
+async def clean_up(reader: ClusterReader, dry_run: bool) -> None:
     await _refuse_if_covered(reader)
-    client, where = reader.client, reader.namespace
-    copies: dict[SourceId, Json] = {}
+    client, where, found = reader.client, reader.namespace, dict[tuple[str, str, str], Json]()
     for kind, resource in SOURCES.items():
         params = {"labelSelector": names.COPY_LABEL}
         for obj in await client.list_all(resource.path(where), params, accept=METADATA_LIST):
             # Someone may have given their own object the label.
             if names.COPY_OF in annotations(obj) and _COPY_NAME.search(name_of(obj)[1]):
-                copies[SourceId(kind, *name_of(obj))] = obj
-    users = await _users(reader) if copies else {}
-    found = [
-        _leftover(SOURCES[copy.kind], copy.kind, obj, listing(users.get(copy, ()), 3))
-        for copy, obj in copies.items()
-    ]
-    for resource, kind in (
-        (SOURCE_STATUSES, "SourceStatus"),
-        (WORKLOAD_STATUSES, "WorkloadStatus"),
-    ):
+                found[kind, *name_of(obj)] = obj
+    consumers = await _consumers(reader) if found else {}
+    for kind, resource in _STATUSES.items():
         with SuppressStatus(404):
             objects = await client.list_all(resource.path(where), accept=METADATA_LIST)
-            found += [_leftover(resource, kind, obj) for obj in objects]
-    return sorted(found)
+            found |= {(kind, *name_of(obj)): obj for obj in objects}
+    for kind, namespace, name in sorted(found, key=lambda key: (key[1], key)):
+        shown = f"{reader.prefix(namespace)}{kind.lower()}/{name}"
+        if keeping := consumers.get(SourceId(kind, namespace, name)):
+            say(f"{shown} is kept: {listing(keeping, 3)} still uses it")
+        elif dry_run:
+            say(f"{shown} would be deleted")
+        else:
+            path = (SOURCES | _STATUSES)[kind].path(namespace, name)
+            await client.delete(path, version_of(found[kind, namespace, name]))
+            say(f"{shown} deleted")
+    if not found:
+        note("nothing is left")
 
 
 async def _refuse_if_covered(reader: ClusterReader) -> None:
@@ -78,21 +71,14 @@ async def _refuse_if_covered(reader: ClusterReader) -> None:
         )
 
 
-async def _users(reader: ClusterReader) -> dict[SourceId, list[str]]:
+async def _consumers(reader: ClusterReader) -> dict[SourceId, list[str]]:
     """The pods that name each source, and the workloads whose own templates do."""
-    users: dict[SourceId, list[str]] = {}
-    async for page in reader.client.pages(PODS.path(reader.namespace)):
-        for pod in (pod for pod in entries(page, "items") if not has_ended(pod)):
-            namespace, name = name_of(pod)
-            for source in named_by(pod, None, namespace):
-                users.setdefault(source, []).append(f"pod/{name}")
+    consumers: dict[SourceId, list[str]] = {}
+    async for pod in reader.items(PODS, reader.namespace):
+        namespace, name = name_of(pod)
+        for source in () if has_ended(pod) else named_by(pod, None, namespace):
+            consumers.setdefault(source, []).append(f"pod/{name}")
     for workload, _ in await reader.find():
         for source in {reference.source for reference in workload.references}:
-            users.setdefault(source, []).append(workload.kubectl_name)
-    return users
-
-
-def _leftover(resource: Resource, kind: str, obj: Json, users: str = "") -> Leftover:
-    namespace, name = name_of(obj)
-    path = resource.path(namespace, name)
-    return Leftover(namespace, f"{kind.lower()}/{name}", path, version_of(obj), users)
+            consumers.setdefault(source, []).append(workload.kubectl_name)
+    return consumers

@@ -1,26 +1,27 @@
-"""A workload's revisions with their causes, and what restamp has rolled lately."""
+"""`restamp history`: a workload's revisions with their causes, and what restamp has rolled."""
 
 import math
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.cli.common.reader import ClusterReader
-from restamp.cli.common.statuses import NO_ACCESS
-from restamp.cli.common.stored import stored_of
+from restamp.cli.common.output import Format, note, print_data, table
+from restamp.cli.common.reader import ClusterReader, left_out
+from restamp.cli.common.statuses import NO_ACCESS, stored_of
 from restamp.cli.common.targets import Target
+from restamp.cli.common.views import rollout_data
 from restamp.errors import SuppressStatus, UsageError
 from restamp.features.eviction.rules import MARGIN
-from restamp.kube.client import METADATA_LIST
 from restamp.kube.events import Event, event_name
 from restamp.kube.resources import EVENTS, Resource, name_of
 from restamp.kube.revisions import Revision, revisions_of
-from restamp.model import names
 from restamp.model.conditions import EventReason
 from restamp.model.kinds.table import KINDS_WITH_REVISIONS
 from restamp.model.names import CAUSE_PREFIX
-from restamp.model.objects import Json, annotations, controller_of, entries, mapping, text
+from restamp.model.objects import Json, entries, mapping, text
 from restamp.model.text import listing
-from restamp.model.times import parse_timestamp
+from restamp.model.times import parse_duration, parse_timestamp, timestamp
 from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.causes import ConfigRollout, described, rolled_back, rolled_for
 from restamp.stamp.legacy import read_legacy
@@ -31,6 +32,7 @@ from restamp.stamp.write import same_template
 
 # A controller makes the revision within so many seconds of the write.
 _PROMPTLY = 60
+_ROLLED_BACK = rolled_back(BY_FAILURE).removeprefix(CAUSE_PREFIX)
 
 
 class CausedRevision(NamedTuple):
@@ -40,13 +42,13 @@ class CausedRevision(NamedTuple):
     rollout: ConfigRollout | None
 
     @property
-    def users_cause(self) -> str | None:
+    def own_cause(self) -> str | None:
         """The change-cause, unless restamp wrote it."""
         given = self.revision.cause
         return given if given and not given.startswith(CAUSE_PREFIX) else None
 
 
-async def history(
+async def revisions_named(
     reader: ClusterReader, targets: Sequence[Target]
 ) -> tuple[Workload, list[Revision]]:
     kind = targets[0].kind if len(targets) == 1 and targets[0].name else ""
@@ -59,7 +61,7 @@ async def history(
 async def caused_revisions(
     reader: ClusterReader, targets: Sequence[Target]
 ) -> list[CausedRevision]:
-    workload, revisions = await history(reader, targets)
+    workload, revisions = await revisions_named(reader, targets)
     return with_causes(workload, revisions, (await states_of(reader, [workload]))[workload.id])
 
 
@@ -69,9 +71,8 @@ async def states_of(
     """What the watcher has kept of their rollouts. It is the past, so it need not be up to date."""
     states = {w.id: _legacy_state(w, w.record, w.notes) for w in workloads}
     with SuppressStatus(403, 404):
-        return states | {
-            k: found.state for k, found in (await stored_of(reader, workloads)).items()
-        }
+        stored = await stored_of(reader, workloads)
+        return states | {key: status.state for key, status in stored.items()}
     reader.note(f"changed keys are left out: {NO_ACCESS}")
     return states
 
@@ -163,40 +164,67 @@ class Rolled(NamedTuple):
 async def rolled_within(
     reader: ClusterReader, targets: Sequence[Target], seconds: float
 ) -> list[Rolled]:
-    """restamp's rollouts and rollbacks in the last `seconds`, oldest first."""
+    """restamp's rollouts and rollbacks in the last `seconds`, oldest first.
+
+    An Event counts only where nothing else is left: a WorkloadStatus goes with its workload and
+    keeps ten rollouts, and an operator's own pods have no such list.
+    """
     since = reader.client.clock.now() - seconds
     # List Events first, so that a rollout which starts meanwhile is also found in a record.
     events = {name_of(e): e for e in await events_of(reader, EventReason.CONFIG_CHANGED)}
-    workloads = [workload for workload, _ in await reader.find(targets)]
-    recent = [w for w in workloads if _latest(record_or_empty(w)) >= since]
-    earlier, found, incomplete = await _of_revisions(reader, recent), [], []
-    states = await states_of(reader, recent)
-    for workload in recent:
-        stored = [*earlier[workload.uid], (workload.record, workload.notes)]
-        known = [states[workload.id], *(_legacy_state(workload, *each) for each in stored)]
-        rollouts = _rollouts(workload, [record for record, _ in stored], known)
-        for rollout in rollouts:
-            event = Event(workload, EventReason.CONFIG_CHANGED, "", False, rollout.occurrence)
-            events.pop((workload.id.namespace, event_name(event)), None)
+    workloads = await reader.find(targets)
+    recent = [(w, obj) for w, obj in workloads if _latest(record_or_empty(w)) >= since]
+    states, found, incomplete = await states_of(reader, [w for w, _ in recent]), [], []
+    for workload, obj in recent:
         # A workload created from a saved manifest carries its predecessor's record.
         begins = max(since, parse_timestamp(workload.created, 0) - MARGIN)
-        rollouts, numbers = [r for r in rollouts if r.time >= begins], {r.number for r in rollouts}
-        where = (workload.kind_name, workload.id.namespace, workload.id.name)
-        found += [Rolled(rollout.time, *where, rollout.message, rollout) for rollout in rollouts]
-        message = rolled_back(BY_FAILURE).removeprefix(names.CAUSE_PREFIX)
-        rollbacks = {time for state in known for time in state.rollbacks}
-        found += [Rolled(time, *where, message) for time in rollbacks if time >= begins]
-        if any(rollout.number > 1 and rollout.number - 1 not in numbers for rollout in rollouts):
+        state = _with_recorded(states[workload.id], workload, workload.record, workload.notes)
+        if _has_gap(state.rollouts, begins):  # its status was lost, or it is from before 0.3
+            for revision in await _revisions(reader, workload, obj):
+                state = _with_recorded(state, workload, revision.record, revision.notes)
+        if _has_gap(state.rollouts, begins):
             incomplete.append(workload.kubectl_name)
+        where = (workload.kind_name, workload.id.namespace, workload.id.name)
+        found += [Rolled(r.time, *where, r.message, r) for r in state.rollouts if r.time >= begins]
+        found += [Rolled(time, *where, _ROLLED_BACK) for time in state.rollbacks if time >= begins]
+        for rollout in state.rollouts:
+            event = Event(workload, EventReason.CONFIG_CHANGED, "", False, rollout.occurrence)
+            events.pop((workload.id.namespace, event_name(event)), None)
     if incomplete:
         what = f"earlier rollouts of {listing(incomplete)} are no longer on record"
         reader.note(f"{what}, so any whose Events have expired are left out")
-    uids = {workload.uid for workload in workloads} if targets or reader.selector else None
+    uids = {workload.uid for workload, _ in workloads} if targets or reader.selector else None
     for about, left in ((mapping(e, "involvedObject"), e) for e in events.values()):
         if time_of(left) >= since and (uids is None or text(about, "uid") in uids):
             where = (text(about, "kind"), name_of(left)[0], text(about, "name"))
             found.append(Rolled(time_of(left), *where, text(left, "message")))
     return sorted(found, key=lambda rolled: (*rolled[:4], rolled.rollout is None))
+
+
+def _with_recorded(
+    state: WorkloadState, workload: Workload, record: str | None, notes: str | None
+) -> WorkloadState:
+    """Adds the rollout that a record names, if the state lacks it."""
+    legacy = _legacy_state(workload, record, notes)
+    last = (load_record(workload.id.namespace, record, None, None) or Record()).rollout
+    rollouts = {rollout.occurrence: rollout for rollout in state.rollouts}
+    if last and (recorded := described(last, legacy.rollouts)).occurrence not in rollouts:
+        rollouts[recorded.occurrence] = recorded
+    by_number = tuple(sorted(rollouts.values(), key=lambda rollout: rollout.number))
+    return replace(state, rollouts=by_number, rollbacks=(*{*state.rollbacks, *legacy.rollbacks},))
+
+
+def _has_gap(rollouts: Sequence[ConfigRollout], since: float) -> bool:
+    numbers = {0, *(rollout.number for rollout in rollouts)}
+    return any(r.time >= since and r.number - 1 not in numbers for r in rollouts)
+
+
+async def _revisions(reader: ClusterReader, workload: Workload, obj: Json) -> list[Revision]:
+    if kind := workload.id.kind.revisions:
+        with SuppressStatus(403):
+            return await revisions_of(reader.client, workload, obj)
+        reader.note(left_out(Resource.of(kind)))
+    return []
 
 
 async def events_of(reader: ClusterReader, reason: str, *fields: str) -> list[Json]:
@@ -213,25 +241,58 @@ def _latest(record: Record) -> float:
     return max(record.rollout.time, record.replaced or 0) if record.rollout else -math.inf
 
 
-def _rollouts(
-    workload: Workload, records: Sequence[str | None], states: Sequence[WorkloadState]
-) -> list[ConfigRollout]:
-    """The distinct rollouts in these records and states. A state also has the changed keys."""
-    loaded = (load_record(workload.id.namespace, record, None, None) for record in records)
-    bare = [described(record.rollout, ()) for record in loaded if record and record.rollout]
-    found = sorted((*bare, *(r for s in states for r in s.rollouts)), key=lambda r: bool(r.keys))
-    return sorted({r.occurrence: r for r in found}.values(), key=lambda rollout: rollout.number)
+def parse_since(written: str) -> float:
+    """A duration, which may also have days."""
+    if days := re.fullmatch(r"([0-9]{1,4})d(.*)", written.strip()):
+        return int(days[1]) * 86400 + parse_duration(days[2] or "0")
+    return parse_duration(written)
 
 
-async def _of_revisions(
-    reader: ClusterReader, workloads: Sequence[Workload]
-) -> dict[str, list[tuple[str | None, str | None]]]:
-    """The record and the notes of each workload's revisions, by its uid. Lists only metadata."""
-    found: dict[str, list[tuple[str | None, str | None]]] = {w.uid: [] for w in workloads}
-    places = {(w.id.kind.revisions, w.id.namespace) for w in workloads if w.id.kind.revisions}
-    for kind, namespace in sorted(places):
-        for item in await reader.listed(Resource.of(kind), namespace, METADATA_LIST):
-            if (owner := controller_of(item)) and owner.uid in found:
-                own = annotations(item)
-                found[owner.uid].append((own.get(names.RECORD), own.get(names.NOTES)))
-    return found
+def show_revisions(revisions: Sequence[CausedRevision], output: Format) -> None:
+    items = [
+        {
+            "revision": found.revision.number,
+            "created": found.revision.created,
+            "snapshot": bool(found.revision.copies),
+            "cause": found.cause,
+            "changeCause": found.own_cause,
+            "configRollout": rollout_data(found.rollout),
+        }
+        for found in revisions
+    ]
+    if not print_data(output, {"items": items}):
+        rows = [
+            (r.number, r.created, "yes" if r.copies else "no", _cause_cell(found))
+            for found in revisions
+            for r in [found.revision]
+        ]
+        table(("REVISION", "CREATED", "SNAPSHOT", "CAUSE"), rows)
+
+
+def show_rolled(rolled: Sequence[Rolled], output: Format, with_namespace: bool) -> None:
+    items = [
+        {
+            "time": timestamp(found.time),
+            "kind": found.kind,
+            "namespace": found.namespace,
+            "name": found.name,
+            "message": found.message,
+            "configRollout": rollout_data(found.rollout),
+        }
+        for found in rolled
+    ]
+    if print_data(output, {"items": items}):
+        return
+    header = ("NAMESPACE", "TIME", "WORKLOAD", "WHY")
+    rows = [
+        (r.namespace, timestamp(r.time), f"{r.kind.lower()}/{r.name}", r.message) for r in rolled
+    ]
+    table(header, rows, shows={"NAMESPACE": with_namespace})
+    if not rows:
+        note("no rollout by restamp is on record for that time")
+
+
+def _cause_cell(found: CausedRevision) -> str:
+    cause = found.rollout.detailed(found.cause) if found.rollout else found.cause
+    is_apart = found.own_cause not in (None, found.cause)
+    return f"{cause}; change-cause: {found.own_cause}" if is_apart else cause

@@ -1,18 +1,20 @@
-"""Explains one pod: who owns it, why it was made, and which config it has."""
+"""`explain` in a cluster: of workloads, of a source, or of why a pod was made."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from restamp.cli.common.consumers import consumers_of, judge_pods, pods_reading
 from restamp.cli.common.histories import histories_of
 from restamp.cli.common.output import Format, print_data, say, table
 from restamp.cli.common.pod_views import advice_on, reader_data
-from restamp.cli.common.pods import consumers_of, judge_pods, pods_reading
 from restamp.cli.common.reader import ClusterReader
-from restamp.cli.common.revisions import events_of, states_of, time_of, with_causes
+from restamp.cli.common.report import WorkloadReport, with_inputs
+from restamp.cli.common.session import Session
+from restamp.cli.common.statuses import statuses
 from restamp.cli.common.targets import Target
-from restamp.cli.common.views import rollout_data, rollout_line
+from restamp.cli.common.views import rollout_data, rollout_line, show_explained
 from restamp.cli.explain.origin import (
     EvictionEvent,
     Origin,
@@ -20,8 +22,10 @@ from restamp.cli.explain.origin import (
     PodRevision,
     origin_of_pod,
 )
-from restamp.errors import ApiError, SuppressStatus, UserError
+from restamp.cli.history import events_of, states_of, time_of, with_causes
+from restamp.errors import SuppressStatus, UserError
 from restamp.evidence.readers import Reader, uses_by_source
+from restamp.features.templates.graph import TemplateGraph
 from restamp.kube.resources import PODS, name_of
 from restamp.kube.revisions import revisions_of
 from restamp.model import names
@@ -33,9 +37,44 @@ from restamp.model.source import SourceId
 from restamp.model.text import listing
 from restamp.model.times import parse_timestamp, timestamp
 from restamp.model.workload import Workload
+from restamp.watcher.status import Status
 
 _EVICTED = re.compile(r"pod/([-.a-z0-9]+)")
 _REVISION_LABEL = "controller-revision-hash"
+
+
+def explain_live(
+    session: Session, wanted: Sequence[Target], source: Target | None, output: Format
+) -> None:
+    async def work(reader: ClusterReader) -> tuple[list[tuple[WorkloadReport, Status]], str]:
+        templates = TemplateGraph(await reader.templates(reader.namespace))
+        rows = await statuses(reader, [] if source else wanted, templates)
+        if source:
+            await note_other_readers(reader, source, [row.report.workload for row in rows])
+        return [(with_inputs(row.report, templates), row.status) for row in rows], reader.namespace
+
+    explained, namespace = session.run(work)
+    show_explained(explained, source, namespace, output)
+
+
+async def note_other_readers(
+    reader: ClusterReader, source: Target, workloads: Sequence[Workload]
+) -> None:
+    """Names the containers that read a source and are in no workload's template."""
+    owners, others = Owners(workloads), set()
+
+    def is_meant(named: SourceId) -> bool:
+        return (named.kind, named.name) == (source.kind, source.name)
+
+    with SuppressStatus(403):
+        async for pod in pods_reading(reader, reader.namespace, is_meant):
+            own = workload.containers if (workload := owners.of(pod)) else ()
+            uses = (uses for named, uses in uses_by_source(pod).items() if is_meant(named))
+            containers = {container.name for each in uses for container, _ in each}
+            others |= {f"{name} in pod/{pod.name}" for name in containers.difference(own)}
+    if others:
+        command = f"restamp status {str(source.kind).lower()}/{source.name}"
+        reader.note(f"{listing(sorted(others))} reads it too; {command} says what each has")
 
 
 class PodReport(NamedTuple):
@@ -49,8 +88,7 @@ class PodReport(NamedTuple):
 
 async def explain_pods(reader: ClusterReader, name: str) -> list[PodReport]:
     """Explains the pod of that name, or with -A each such pod."""
-    named = {"fieldSelector": f"metadata.name={name}"}
-    if not (found := await reader.client.list_all(PODS.path(reader.namespace), named)):
+    if not (found := await reader.named(PODS, reader.namespace, name)):
         where = f"namespace {reader.namespace}" if reader.namespace else "any namespace"
         raise UserError(
             f"pod/{name} is not in {where}; if it was replaced, try restamp history --since 1h"
@@ -84,11 +122,10 @@ async def _explain(reader: ClusterReader, obj: Json) -> PodReport:
 async def _with_revision(
     reader: ClusterReader, observation: PodObservation, pod: Json, workload: Workload, obj: Json
 ) -> PodObservation:
-    try:
+    revisions = None
+    with SuppressStatus(403):
         revisions = await revisions_of(reader.client, workload, obj)
-    except ApiError as error:
-        if error.status != 403:
-            raise
+    if revisions is None:
         reader.note("you may not list its workload's revisions, which tell more")
         return observation
     label = text(mapping(pod, "metadata", "labels"), _REVISION_LABEL)
@@ -140,26 +177,6 @@ async def _readers(
     others = [other async for other in pods_reading(reader, pod.namespace, sources.__contains__)]
     histories = await histories_of(reader, sources, [pod, *others])
     return await judge_pods(reader, [pod], [w for w, _ in workloads], reports, histories, {}, now)
-
-
-async def note_other_readers(
-    reader: ClusterReader, source: Target, workloads: Sequence[Workload]
-) -> None:
-    """Names the containers that read a source and are in no workload's template."""
-    owners, others = Owners(workloads), set()
-
-    def is_meant(named: SourceId) -> bool:
-        return (named.kind, named.name) == (source.kind, source.name)
-
-    with SuppressStatus(403):
-        async for pod in pods_reading(reader, reader.namespace, is_meant):
-            own = workload.containers if (workload := owners.of(pod)) else ()
-            uses = (uses for named, uses in uses_by_source(pod).items() if is_meant(named))
-            containers = {container.name for each in uses for container, _ in each}
-            others |= {f"{name} in pod/{pod.name}" for name in containers.difference(own)}
-    if others:
-        command = f"restamp status {str(source.kind).lower()}/{source.name}"
-        reader.note(f"{listing(sorted(others))} reads it too; {command} says what each has")
 
 
 def show_pods(reports: Sequence[PodReport], output: Format) -> None:

@@ -1,13 +1,26 @@
-"""Explains the workloads in some manifests, and finds the mistakes in their annotations."""
+"""`explain -f`: explains the workloads in manifests, and finds the mistakes in annotations."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.cli.common.report import Surroundings, WorkloadReport, explain_locally
-from restamp.cli.manifests.loading import Manifest, misspelt
+from restamp.cli.common.installation import installation
+from restamp.cli.common.output import Format, note
+from restamp.cli.common.report import Surroundings, WorkloadReport, explain_locally, with_inputs
+from restamp.cli.common.targets import Target
+from restamp.cli.common.views import show_explained
+from restamp.cli.manifests.hidden import unbuilt
+from restamp.cli.manifests.loading import (
+    Manifest,
+    Manifests,
+    misspelt,
+    templates_in,
+    unquoted_settings,
+)
 from restamp.clock import Clock
+from restamp.errors import UserError
+from restamp.features.templates.graph import TemplateGraph
 from restamp.model import names
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import WorkloadKind
@@ -38,6 +51,39 @@ class Review(NamedTuple):
     warnings: list[str]
     # What was assumed about namespaces whose label is not in the files.
     assumed: list[str]
+
+
+def explain_files(
+    manifests: Manifests,
+    wanted: Sequence[Target],
+    source: Target | None,
+    namespace: str,
+    default_mode: str | None,
+    output: Format,
+) -> bool:
+    """Prints the explanations, and returns whether the files are free of mistakes."""
+    for message in (*manifests.notes, *unbuilt(manifests.objects)):
+        note(message)
+    reports, mistakes, warnings, assumed = review(manifests.objects, *installation(), default_mode)
+    for assumption in assumed:
+        note(assumption, "assumed")
+    for warning in warnings:
+        note(warning, "warning")
+    if wanted and not source:
+        reports = [
+            report
+            for report in reports
+            for kind, name in wanted
+            if report.workload.id.kind == kind and name in ("", report.workload.id.name)
+        ]
+        if not reports:
+            raise UserError("the files hold no such workload")
+    templates = TemplateGraph(templates_in(manifests.objects))
+    explained = [(with_inputs(report, templates), None) for report in reports]
+    show_explained(explained, source, namespace, output, assumed=assumed)
+    for mistake in (*manifests.errors, *mistakes):
+        note(mistake, "error")
+    return not (manifests.errors or mistakes)
 
 
 def review(
@@ -132,11 +178,3 @@ def _assumptions(
         f"{names.NAMESPACE_LABEL}={mode} for namespace {listing(group)} ({why}){how}"
         for (why, mode), group in groups.items()
     ]
-
-
-def unquoted_settings(holder: Json, install: InstallSettings) -> Iterator[str]:
-    metadata = mapping(holder, "metadata")
-    label = {k: v for k, v in mapping(metadata, "labels").items() if k == names.NAMESPACE_LABEL}
-    for key, value in (mapping(metadata, "annotations") | label).items():
-        if not isinstance(value, str | None) and install.is_setting(key):
-            yield f"{key}: the value is not text, which Kubernetes refuses; put it in quotes"

@@ -1,13 +1,15 @@
-"""What differs between two revisions of a workload."""
+"""`restamp diff`: what differs between two revisions of a workload."""
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from restamp.cli.common.histories import read_source
+from restamp.cli.common.output import Format, print_data, say
 from restamp.cli.common.reader import ClusterReader
-from restamp.cli.common.revisions import template_changes
-from restamp.errors import ApiError, UserError
-from restamp.kube.resources import SOURCES
+from restamp.cli.common.session import targets_of
+from restamp.cli.history import revisions_named, template_changes
+from restamp.errors import SuppressStatus, UserError
 from restamp.kube.revisions import Revision
 from restamp.model.names import CONFIG_MAP
 from restamp.model.objects import Json, mapping, strings
@@ -25,9 +27,15 @@ class RevisionDifference(NamedTuple):
     lines: tuple[str, ...] = ()
 
 
-async def differences(
-    reader: ClusterReader, namespace: str, old: Revision, new: Revision
+async def diff_revisions(
+    reader: ClusterReader, target: str, numbers: Sequence[int]
 ) -> list[RevisionDifference]:
+    workload, revisions = await revisions_named(reader, targets_of([target], None))
+    known = {revision.number: revision for revision in revisions}
+    chosen = [*numbers, *list(known)[-1:]][:2] if numbers else list(known)[-2:]
+    if len(chosen) < 2 or not set(chosen) <= set(known):
+        raise UserError(f"give two of the revisions of {target}: {', '.join(map(str, known))}")
+    namespace, old, new = workload.id.namespace, known[chosen[0]], known[chosen[1]]
     found = [RevisionDifference("pod template", change) for change in template_changes(old, new)]
     before, after = (decode_copies(revision.copies, namespace) for revision in (old, new))
     if lacking := [str(revision.number) for revision in (old, new) if not revision.copies]:
@@ -66,15 +74,11 @@ def _changed(namespace: str, old: Revision, new: Revision) -> list[SourceId]:
 async def _copy(reader: ClusterReader, source: SourceId, name: str) -> Json:
     if not name:
         return {}
-    try:
-        copy = await reader.client.get(SOURCES[source.kind].path(source.namespace, name))
-    except ApiError as error:
-        if error.status != 403:
-            raise
-        raise UserError(f"you may not read {source.kind}s") from None
-    if copy is None:
+    with SuppressStatus(403):
+        if copy := await read_source(reader, source._replace(name=name)):
+            return copy
         raise UserError("a copy is gone")
-    return copy
+    raise UserError(f"you may not read {source.kind}s")
 
 
 def _key_changes(source: SourceId, old: Json, new: Json) -> Iterator[RevisionDifference]:
@@ -89,3 +93,14 @@ def _key_changes(source: SourceId, old: Json, new: Json) -> Iterator[RevisionDif
             texts = [strings(obj, "data").get(key, "").splitlines() for obj in (old, new)]
             lines = tuple(difflib.unified_diff(texts[0], texts[1], lineterm=""))[2:]
         yield RevisionDifference(f"{source.seen_from(source.namespace)} key {key}", change, lines)
+
+
+def show_differences(found: Sequence[RevisionDifference], output: Format) -> None:
+    if print_data(output, {"items": [difference._asdict() for difference in found]}):
+        return
+    for difference in found:
+        say(f"{difference.what}: {difference.change}")
+        for line in difference.lines:
+            say(f"    {line.expandtabs()}")
+    if not found:
+        say("No difference is known.")
