@@ -76,7 +76,7 @@ def advice_on(reader: Reader) -> str:
     if answer.unknown_reason is UnknownReason.UNREAD:
         return f"see that {source} and its copies exist, and that you may get them"
     if answer.unknown_reason is UnknownReason.IMMUTABLE:
-        return "give the source a new name, or use snapshots"
+        return "give the source a new name, or switch snapshots on and restart the workload"
     if answer.unknown_reason is UnknownReason.TEMPLATE:
         return "wait for its ConfigTemplate; kubectl get configtemplates says if that is failing"
     if pod.owner and pod.owner[0] == JOB.name:
