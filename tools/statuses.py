@@ -22,7 +22,8 @@ _MEANINGS = {
     "adopted": "There is no proof, and no sign of staleness. `wait` takes this as done.",
     "adopted-older": "A pod may have old content, for which restamp does not roll by itself.",
     "unmanaged": "restamp leaves the workload alone.",
-    "unknown": "restamp cannot tell.",
+    "unknown": "restamp cannot tell. `ReadFailed`, which is listed under [`stale`](#stale), gives "
+    "this status if restamp cannot read enough to see a change.",
 }
 # The reasons that only the commands show, and so no Event or metric.
 _QUIET = {
@@ -43,32 +44,36 @@ _QUIET = {
     "Or you may not read the status objects.",
 }
 _WAIT = "Wait."
-_WAIT_OR_ROLL = "Wait, or run `restamp roll`."
+_ROLL = "run `restamp roll -l KEY=VALUE` with a label of the workload"
+_WAIT_OR_ROLL = f"Wait, or {_ROLL}."
 _CORRECT = "Correct the value. The workload then rolls by itself."
+_IF_FAILED = (
+    "If the workload ahead [has failed](../stages.md#when-a-stage-fails), correct the value, or "
+    "else repair that workload."
+)
 _DOCTOR = "If that lasts, run `restamp doctor`."
 _NARROW = "Bring it within the limit that the detail names."
-_ADVICE = {
+ADVICE = {
     Reason.WOULD_ROLL: "Roll it with your present tool, or leave observe mode.",
-    Reason.FROZEN: "Lift the [freeze](../holds.md#freezing), or run `restamp roll --force`.",
-    Reason.HELD: "Lift the hold, or run `restamp roll`.",
+    Reason.FROZEN: "Lift the [freeze](../holds.md#freezing).",
+    Reason.HELD: f"Lift the hold, or {_ROLL}.",
     Reason.UNREADABLE_HOLD: "Correct the annotation that the detail names.",
     Reason.CANARY: "Promote the canary, or revert its image.",
     Reason.FLAPPING: "[Stop one of the writers](../on-call.md#restampflapping).",
     Reason.PAUSE_PERIOD: _WAIT_OR_ROLL,
     Reason.MIN_INTERVAL: _WAIT_OR_ROLL,
     Reason.OUTSIDE_WINDOW: _WAIT_OR_ROLL,
-    Reason.WAITING_FOR_ORDER: "Wait, or repair the workload that the detail names.",
-    Reason.WAITING_FOR_STAGE: "Wait. If the stage has failed, see "
-    "[what to do](../stages.md#when-a-stage-fails).",
-    Reason.WAITING_FOR_SLOT: "Wait, or repair the `failed` or `rolling` workload that keeps the "
-    "[slot](../holds.md#concurrency).",
+    Reason.WAITING_FOR_ORDER: f"Wait. {_IF_FAILED}",
+    Reason.WAITING_FOR_STAGE: f"Wait. {_IF_FAILED}",
+    Reason.WAITING_FOR_SLOT: f"Wait for a [slot](../holds.md#concurrency). {_IF_FAILED}",
     Reason.SOURCE_MISSING: "Create the source or key that the detail names.",
-    Reason.SOURCE_RECREATED: "[Give the source a new name, or allow snapshots]"
-    "(../snapshots.md#recreated-immutable-sources).",
+    Reason.SOURCE_RECREATED: "Give the source a new name. Or [allow snapshots]"
+    "(../snapshots.md#recreated-immutable-sources), and then run `kubectl rollout restart`.",
     Reason.STAMPED_NOT_ROLLED: "[Resume it, or delete its old pods]"
     "(../kinds.md#where-a-stamp-does-not-restart-pods).",
     Reason.EVICTION_BLOCKED: "Make room in the disruption budget, or repair the pod that is down.",
-    Reason.EVICTION_STOPPED: "Remove [the cause](../kinds.md#eviction) that the detail names.",
+    Reason.EVICTION_STOPPED: "Remove [the cause](../kinds.md#eviction) that the detail names. If "
+    "you change the pod template for that, delete the old pods yourself.",
     Reason.ROLLOUT_FAILED: _CORRECT,
     Reason.PINNED: _CORRECT,
     Reason.REJECTED: _CORRECT,
@@ -104,7 +109,7 @@ def statuses():
     sections = []
     for word in WorkloadStatus:
         rows = [
-            ("" if reason in _QUIET else f"`{reason}`", meaning, _ADVICE[reason])
+            ("" if reason in _QUIET else f"`{reason}`", meaning, ADVICE[reason])
             for reason, meaning in meanings.items()
             if WORDS.get(reason, WorkloadStatus.STALE) is word
         ]
@@ -125,5 +130,8 @@ def statuses():
         "cause, and otherwise `stale`. With no reason at all it is `current`.",
         "A reason with a name in the first column leaves that Event when it begins. Except for\n"
         "`WouldRoll`, the name is also a value of [the metrics'](monitoring.md) label `reason`.",
+        "A hold can hide a [stopped rollout](../stages.md#when-a-stage-fails), so the advice\n"
+        "below uses the forms of `restamp roll` that refuse a value that has failed. With a\n"
+        "workload's name, or with `--force` to pass a freeze, the command delivers that value too.",
         *sections,
     )
