@@ -147,7 +147,10 @@ def _skipped(canary: Condition) -> Result:
 
 
 def _unless_forced(hold: Condition) -> Result:
-    return False, f"not rolled: {hold.message}; --force passes that"
+    return (
+        False,
+        f"not rolled: {hold.message}; --force passes that, even with a value that has failed",
+    )
 
 
 def _freeze(row: Row) -> Condition | None:
