@@ -65,7 +65,6 @@ class Histories:
         self._cluster, self._sources, self._key = cluster, cluster.sources, key
         self._tracked: dict[SourceId, _Tracked] = {}
         self._counts: Counter[str] = Counter()
-        self._last_judged: tuple[Pod | None, bool] = None, False
         self.controller: Controller[SourceId] = Controller(
             "source", self._reconcile, _WORKERS, _MOST_AT_ONCE, cluster.clock
         )
@@ -77,6 +76,8 @@ class Histories:
         self.listeners: list[Callable[[SourceId], None]] = []
         # Each is told a source of which the same pods may now have another answer.
         self.evidence_listeners: list[Callable[[SourceId], None]] = []
+        # Each is told a pod before and after, and whether its change leaves every answer as it is.
+        self.pod_listeners: list[Callable[[Pod | None, Pod | None, bool], None]] = []
         cluster.sources.version_listeners.append(self._source_written)
         cluster.pods.listeners.append(self._pod_changed)
         cluster.pods.listed_listeners.append(self._pods_listed)
@@ -179,10 +180,13 @@ class Histories:
         self.controller.queue.add(source)
 
     def _pod_changed(self, before: Pod | None, after: Pod | None) -> None:
-        if after and differ_only_in_readiness(before, after) and not self._rereads_files(after):
-            return
-        if self.stays_new(before, after):
-            return
+        is_minor = bool(before and after and self._changes_no_answer(before, after))
+        if not is_minor:
+            self._follow_sources(before, after)
+        for listener in self.pod_listeners:
+            listener(before, after, is_minor)
+
+    def _follow_sources(self, before: Pod | None, after: Pod | None) -> None:
         used = uses_by_source(after) if after and not after.has_ended else {}
         for source, uses in used.items():
             self.track(source, *(reference.keys for _, reference in uses))
@@ -197,13 +201,11 @@ class Histories:
                 self._leave_node(source, tracked, before.node)
                 self._tell(source)
 
-    def stays_new(self, before: Pod | None, after: Pod | None) -> bool:
-        """Whether a restart changes no answer. One pod is cheaper to judge than its workload."""
-        if not (before and after and differ_only_in_runs(before, after)):
-            return False
-        if self._last_judged[0] is not after:  # the watcher asks next
-            self._last_judged = after, self._is_new(before) and self._is_new(after)
-        return self._last_judged[1]
+    def _changes_no_answer(self, before: Pod, after: Pod) -> bool:
+        """One pod is cheaper to judge than its workload and its sources."""
+        if differ_only_in_readiness(before, after):
+            return not self._rereads_files(after)
+        return differ_only_in_runs(before, after) and self._is_new(before) and self._is_new(after)
 
     def _is_new(self, pod: Pod) -> bool:
         owner = next(iter(self._cluster.pods.workloads_of(pod)), None)

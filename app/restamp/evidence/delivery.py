@@ -1,6 +1,6 @@
 """What a workload's pods have of its sources, and whether it must roll for that."""
 
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from restamp.evidence.rule import (
     Has,
     UnknownReason,
     Use,
+    equals_live,
     judge,
     stamp_of,
     stamped_place,
@@ -20,6 +21,7 @@ from restamp.evidence.rule import (
 )
 from restamp.model.conditions import Condition, StatusReason
 from restamp.model.kind import Phase
+from restamp.model.owners import of_latest_revision
 from restamp.model.pod import Pod
 from restamp.model.references import Reference
 from restamp.model.source import SourceId, WatchedKeys, widest
@@ -75,37 +77,28 @@ def not_new(
     return found
 
 
-class Run(NamedTuple):
-    """One start of a container, as a reader of some keys of a source."""
+def due_states(
+    workload: Workload,
+    record: Record,
+    pods: Sequence[Pod],
+    judged: Sequence[Judged],
+    earlier: Collection[SourceId],
+    now: float,
+) -> list[tuple[SourceId, State]]:
+    """The states with other content that running containers of the present template may have.
 
-    source: SourceId
-    keys: WatchedKeys
-    pod: str
-    container: str
-    started: float | None
-    # The number of the workload's last config rollout.
-    rollout: int
-
-
-def due_runs(
-    workload: Workload, record: Record, judged: Sequence[Judged], earlier: Set[Run], now: float
-) -> set[Run]:
-    """The running containers of the present template that may have content that differs.
-
-    Those that were due `earlier` stay so, since the states that showed it merge as others follow.
+    A source that was due `earlier` stays so when the states that showed it have merged.
     """
-    if workload.id.kind.starts_jobs or record.pinned:
-        return set()
-    due, rollout = set(), record.rollout.number if record.rollout else 0
-    for each in judged:
-        if _is_present(each.pod, workload) and _started_since_replaced(each, workload, record):
-            name, started = each.uses[0].container.name, each.uses[0].container.started
-            run = Run(each.source, each.watch.keys, each.pod.uid, name, started, rollout)
-            if run in earlier or any(
-                _read_other_content(use, each.watch, record, now) for use in each.uses
-            ):
-                due.add(run)
-    return due
+    if workload.id.kind.starts_jobs or record.pinned or not judged:
+        return []
+    staying = _staying(workload, record, pods)
+    return [
+        (each.source, state)
+        for each in judged
+        if each.pod.name in staying and _started_since_replaced(each, record)
+        for use in each.uses
+        for state in _other_states_read(use, each.watch, record, each.source in earlier, now)
+    ]
 
 
 def _is_present(pod: Pod, workload: Workload) -> bool:
@@ -113,21 +106,26 @@ def _is_present(pod: Pod, workload: Workload) -> bool:
     return pod.stamp == workload.stamp and not (pod.is_terminating or is_job)
 
 
-def _started_since_replaced(each: Judged, workload: Workload, record: Record) -> bool:
-    """A new image leaves the stamp as it is, so only their times tell the pods that it replaces.
+def _staying(workload: Workload, record: Record, pods: Sequence[Pod]) -> set[str]:
+    """The names of the pods that the workload's controller is not about to replace anyway."""
+    stamped = [pod for pod in pods if pod.stamp == workload.stamp]
+    if workload.progress.phase is Phase.ROLLING and not workload.keeps_old_pods:
+        stamped = of_latest_revision(stamped, int(record.replaced or 0))
+    return {pod.name for pod in stamped if not pod.is_terminating}
 
-    A pod's time has whole seconds. Clocks may differ too, so one from just before counts if it
-    outlasts the rollout.
-    """
+
+def _started_since_replaced(each: Judged, record: Record) -> bool:
+    """A container that has outlasted one rollout must not cause another. Clocks may differ."""
     started, replaced = each.uses[0].container.started, record.replaced or 0
-    doubt = 1 if workload.progress.phase is Phase.ROLLING else MARGIN
-    return started is not None and (started > replaced or each.pod.created + doubt > replaced)
+    return started is not None and (started > replaced or each.pod.created + MARGIN > replaced)
 
 
-def _read_other_content(use: Use, watch: Watch, record: Record, now: float) -> bool:
+def _other_states_read(
+    use: Use, watch: Watch, record: Record, was_due: bool, now: float
+) -> Iterator[State]:
     history = watch.history
     if use.reference.source != history.source:
-        return False  # a copy never changes, and the record answers for it
+        return  # a copy never changes, and the record answers for it
     # The pods were replaced for all that had ended by then, so each state rolls them once at most.
     replaced = record.replaced or (record.rollout.time + 1 if record.rollout else 0)
     stamped = stamped_place(use.stamp, history)
@@ -141,17 +139,21 @@ def _read_other_content(use: Use, watch: Watch, record: Record, now: float) -> b
             place = next((i for i, state in enumerate(states) if state.is_known), place)
             if stops_a_start(use.reference, states[place]):
                 continue
-        if place >= first and _differs(use, history, place):
-            return True
-    return False
+        if place >= first and _differs(use, history, place, was_due):
+            yield states[place]
 
 
-def _differs(use: Use, history: History, place: int) -> bool:
+def _differs(use: Use, history: History, place: int, was_due: bool) -> bool:
+    def is_other(state: State) -> bool:
+        is_equal = equals_live(state, use, history)
+        return was_due and state.is_known if is_equal is None else not is_equal
+
     state, states = history.states[place], history.states
     if state.kind is not StateKind.GAP:
-        return state.equals(history.live, use.keys) is False
-    sides = [s for s in states[place - 1 : place + 2] if not stops_a_start(use.reference, s)]
-    if any(side.equals(history.live, use.keys) is False for side in sides):
+        return is_other(state)
+    if any(
+        is_other(s) for s in states[place - 1 : place + 2] if not stops_a_start(use.reference, s)
+    ):
         return True
     # A gap that begins the history overlaps all earlier windows, and those count as adopted.
     if place == 1 and (use.container.started or 0) + 1 < state.since:

@@ -32,7 +32,9 @@ def with_cached_nodes(before: History, after: History, created: float) -> Histor
     if last is None and live.kind is StateKind.CONTENT:
         # Nothing is known of earlier sources, but a pod that ran before this one existed had one.
         return replace(after, pods_before=live.since if live.is_immutable else created - 1)
-    if last and last.is_immutable and last.uid != live.uid:
+    # A source that is immutable now may have been so in a gap too, under another uid.
+    may_hide_one = live.is_immutable and not before.live.is_known
+    if last and (last.is_immutable or may_hide_one) and last.uid != live.uid:
         return replace(after, pods_before=live.since + MARGIN)
     return after
 

@@ -163,7 +163,7 @@ def _judge(use: Use, history: History, now: float) -> Answer:
     if use.reference.source != history.source:
         return _by_copy(use, history)
     states = [history.states[place] for place in states_read(use, history, now)]
-    equal = {_equals_live(state, use, history) for state in states}
+    equal = {equals_live(state, use, history) for state in states}
     if _node_may_hold_another(use.pod, history):
         earlier = (s for s in history.states if s.is_immutable and s.uid != history.live.uid)
         held = {state.equals(history.live, use.keys) for state in earlier}
@@ -269,7 +269,7 @@ def stops_a_start(reference: Reference, state: State) -> bool:
     return any(map(state.lacks, reference.required_keys))
 
 
-def _equals_live(state: State, use: Use, history: History) -> bool | None:
+def equals_live(state: State, use: Use, history: History) -> bool | None:
     if state.was_absent and not use.reference.required:
         return None
     return state.equals(history.live, use.keys)

@@ -1,6 +1,6 @@
 """Which workload a pod belongs to: by its owner reference and revision label, never by selector."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from restamp.model.pod import EXTRA_KIND, Pod
 from restamp.model.workload import Workload
@@ -36,6 +36,17 @@ def workloads_of(pod: Pod, named: Callable[[str], Iterable[Workload]]) -> list[W
         if hands_down(parent, each)
     ]
     return holders + found + parents
+
+
+def of_latest_revision(pods: Sequence[Pod], since: float) -> list[Pod]:
+    """The pods of the revision that began last, if that began at `since` or later.
+
+    A new image keeps the stamp, and no status names a Deployment's revision. So revisions are
+    told apart by their first pods.
+    """
+    first = {pod.revision: pod.created for pod in sorted(pods, key=lambda pod: -pod.created)}
+    latest = max((since, *first.values()))
+    return [pod for pod in pods if first[pod.revision] == latest]
 
 
 def hands_down(parent: Workload, child: Workload) -> bool:

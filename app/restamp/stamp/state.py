@@ -121,6 +121,8 @@ class WorkloadState:
     # Only config has changed since its template was last stable and healthy.
     from_stable: bool = False
     lapses: Mapping[ShortName, Lapse] | None = None
+    # The sources that it must roll for by what its pods have. A history that merges forgets why.
+    due: tuple[ShortName, ...] = ()
     # The sources that were immutable and have been recreated.
     recreated: tuple[ShortName, ...] = ()
 

@@ -7,10 +7,9 @@ from restamp.cache.observe import Observer, unwatched_missing
 from restamp.cache.views import View
 from restamp.evidence.delivery import (
     Judged,
-    Run,
     Watch,
     condition_of_pods,
-    due_runs,
+    due_states,
     is_spared,
     last_reversal,
     not_new,
@@ -57,7 +56,6 @@ class PodCheck:
     ) -> None:
         self._observer, self._histories, self._statuses = observer, histories, statuses
         self._cluster, self._clock = observer.cluster, observer.cluster.clock
-        self._due: dict[WorkloadId, set[Run]] = {}
         # The earliest expiry among the certificates that its pods have, and that have been renewed.
         self._expiries: dict[WorkloadId, float] = {}
 
@@ -77,19 +75,12 @@ class PodCheck:
         judged = not_new(workload, record, pods, list(watches.values()), now)
         if is_known:
             self._note_expiry(workload.id, judged)
-        earlier = self._due.pop(workload.id, set())
-        due = due_runs(workload, record, judged, earlier, now)
+        stale, due = _due(observation, diff, pods, judged, now)
         # A pod or a history that is not known for now proves nothing.
-        if kept := due | {run for run in earlier if not is_known or run.source in unread}:
-            self._due[workload.id] = kept
-        stale = [
-            source
-            for source in sorted({run.source for run in due})
-            if source not in diff.sources or diff.sources[source].state in (State.SAME, State.NEW)
-        ]
+        due |= {source for source in _was_due(observation) if not is_known or source in unread}
         histories = {source: watch.history for source, watch in watches.items()}
         lapses = self._lapses(observation, diff, pods, judged, now)
-        stale = sorted({*stale, *(lapses.keys() & diff.watched.keys() - {*diff.changed})})
+        stale |= lapses.keys() & diff.watched.keys() - {*diff.changed}
         verification = observation.state.verification
         is_unproven = verification is not None and verification.is_unproven
         known = pods if is_known else None
@@ -105,6 +96,7 @@ class PodCheck:
         observation = replace(
             observation.with_state(
                 lapses={source.seen_from(here): lapse for source, lapse in lapses.items()} or None,
+                due=tuple(source.seen_from(here) for source in sorted(due)),
                 recreated=tuple(source.seen_from(here) for source in diff.recreated),
             ),
             steps=[Step(self.action, StepKind.BEFORE_HOLDS)] if spares else (),
@@ -115,13 +107,12 @@ class PodCheck:
             expects_write=self._cluster.pods.is_enabled and not is_known,
         )
         if stale:
-            observation = await self._with_stale(observation, diff, stale, view)
+            observation = await self._with_stale(observation, diff, sorted(stale), view)
         unstamped = [s for s in observation.changed if diff.selection.restarts or s in injected]
         changes = (histories[source].live.since for source in unstamped if source in histories)
         return replace(observation, not_before=max(changes, default=0) + _PROVABLY_AFTER)
 
     def forget(self, key: WorkloadId) -> None:
-        self._due.pop(key, None)
         self._expiries.pop(key, None)
 
     def expiries(self) -> dict[tuple[str, ...], float]:
@@ -267,3 +258,23 @@ class PodCheck:
         namespace = observation.namespace
         readers = (r for pod in pods for r in readers_in(pod, opened, namespace, changed, {}, now))
         return sorted({r.source for r in readers if r.answer.has is Has.OLD})
+
+
+def _was_due(observation: Observation) -> set[SourceId]:
+    names = () if observation.replacement else observation.state.due
+    return {SourceId.parse(name, observation.workload.id.namespace) for name in names}
+
+
+def _due(
+    observation: Observation, diff: Comparison, pods: list[Pod], judged: list[Judged], now: float
+) -> tuple[set[SourceId], set[SourceId]]:
+    """The sources that are due although the record agrees, and those that will be once it does."""
+    record, earlier = observation.record, _was_due(observation)
+    stale, lasting = set(), set()
+    for source, state in due_states(observation.workload, record, pods, judged, earlier, now):
+        compared, entry = diff.sources.get(source), record.entries.get(source)
+        if compared is None or compared.state in (State.SAME, State.NEW):
+            stale.add(source)
+        elif source in earlier or (entry and state.digest(entry.scope) not in (None, entry.digest)):
+            lasting.add(source)
+    return stale, stale | lasting

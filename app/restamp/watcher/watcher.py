@@ -9,7 +9,7 @@ from restamp.kube.events import EventWriter
 from restamp.kube.lease import Election
 from restamp.kube.queue import Controller, Pace
 from restamp.model.options import SourceOptions
-from restamp.model.pod import Pod, differ_only_in_readiness
+from restamp.model.pod import Pod
 from restamp.model.source import SourceId
 from restamp.model.workload import Workload, WorkloadId
 from restamp.watcher.extensions import OtherReconciler
@@ -39,7 +39,7 @@ class Watcher:
     ) -> None:
         self._cluster = cluster = observer.cluster
         self._election, self._scheduler = election, scheduler
-        self._stays_new = publisher.histories.stays_new
+        self._histories = publisher.histories
         self.index, pace = ReverseIndex(), Pace(settings.rate, cluster.clock)
         self.controller: Controller[WorkloadId] = Controller(
             "workload",
@@ -77,7 +77,7 @@ class Watcher:
         cluster.workloads.listeners.append(self._workload_changed)
         cluster.sources.listeners.append(self.source_changed)
         cluster.namespaces.listeners.append(self.enqueue_all)
-        cluster.pods.listeners.append(self._pod_changed)
+        self._histories.pod_listeners.append(self._pod_changed)
         cluster.pods.listed_listeners.append(self.enqueue_all)
         cluster.pods.lost_listeners.append(self.enqueue_all)
         self._election.listeners.append(self._leadership_changed)
@@ -131,13 +131,12 @@ class Watcher:
             self.reporter.forget(key)
         self._enqueue(key)
 
-    def _pod_changed(self, before: Pod | None, after: Pod | None) -> None:
+    def _pod_changed(self, before: Pod | None, after: Pod | None, is_minor: bool) -> None:
         pods, is_current = self._cluster.pods, self.reconciler.is_current
-        # Such a change matters to a bake or an eviction, and a current workload has neither.
-        is_minor = differ_only_in_readiness(before, after) or self._stays_new(before, after)
         # While the pods are not known, their changes wait: the whole namespace is queued after.
         for pod in filter(None, (before, after)):
             for workload in pods.workloads_of(pod) if pods.is_known(pod.namespace) else ():
+                # A minor change matters to a bake or an eviction. A current workload has neither.
                 is_idle = is_current(workload.id) and not self.queue.is_taken(workload.id)
                 if not (is_minor and is_idle):
                     self.queue.add(workload.id)

@@ -13,7 +13,6 @@ import pytest
 from restamp.cli.wait import query as waiting
 from restamp.errors import ApiError
 from restamp.evidence import rule
-from restamp.evidence.delivery import Run
 from restamp.features.eviction import evictor
 from restamp.features.eviction.rules import Move, NextMove
 from restamp.features.jobs import runner as jobs
@@ -198,15 +197,15 @@ def _due_whenever(is_due):
 
     def due(*_):
         histories, found[:] = list(found), []
-        return {Run(h.source, None, "", "", None, 0) for h in histories if is_due(h)}
+        return [(h.source, h.live) for h in histories if is_due(h)]
 
     found = []
-    return lambda: patch.multiple(pod_check, not_new=not_new, due_runs=due)
+    return lambda: patch.multiple(pod_check, not_new=not_new, due_states=due)
 
 
 @contextmanager
 def _sparing_all():
-    with _always(pod_check, "is_spared", True), _always(pod_check, "due_runs", set()):
+    with _always(pod_check, "is_spared", True), _always(pod_check, "due_states", set()):
         yield
 
 
@@ -323,7 +322,7 @@ CASES = [
     (
         "is stale on .* and unreported",
         a_start_before_a_reversal,
-        lambda: _always(pod_check, "due_runs", set()),
+        lambda: _always(pod_check, "due_states", set()),
     ),
     ("is stale on .* and unreported", a_change, _sparing_all),
     (

@@ -1,9 +1,12 @@
 """The watcher goes by what pods have: it rolls a stale one once, and a new one never."""
 
+from unittest.mock import patch
+
 import pytest
 
 from restamp.errors import TimedOutError, UserError
 from restamp.model.times import timestamp
+from restamp.watcher.reconcile import Reconciler
 from tests.sim.evidence.pods import (
     make_pod,
     replace_pods,
@@ -13,7 +16,12 @@ from tests.sim.evidence.pods import (
     word,
     write,
 )
-from tests.sim.harness.playing import add_revision, report_deadline_exceeded, report_healthy
+from tests.sim.harness.playing import (
+    add_revision,
+    report_deadline_exceeded,
+    report_healthy,
+    report_rolling,
+)
 from tests.sim.readers import has, roll
 from tests.support import objects as o
 
@@ -189,15 +197,90 @@ def test_holds_apply_also_across_a_restart(sim, where, setting, reason):
     rolls_once(sim)
 
 
-def test_a_held_pod_stays_stale_although_the_history_merges_the_states_that_showed_it(sim):
-    sim.start()
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_held_pod_stays_stale_although_the_history_merges_the_states_that_showed_it(
+    sim, restarts
+):
+    replica = sim.start()
     running(sim, hold="true")
     change_and_back(sim)
     for number in range(1, 20):
         write(sim, "10s", host=str(number), password="0")
+    if restarts:
+        sim.restart(replica)
+        sim.pass_time("10s")
     assert word(sim) == "held"
     sim.annotate("web", o.ours(hold=None))
     rolls_once(sim)
+
+
+@pytest.mark.parametrize("restarts_on", [None, 0, 15])
+def test_a_held_pod_rolls_after_many_changes_and_a_reversal_only_if_it_took_one(sim, restarts_on):
+    sim.start()
+    running(sim, hold="true")
+    for number in range(30):
+        write(sim, "10s", password=f"other {number}")
+        if number == restarts_on:
+            start_containers(sim, "web-0")
+    write(sim, "10s", password="0")
+    sim.annotate("web", o.ours(hold=None))
+    sim.pass_time("10s")
+    assert sim.rollouts("web") == (restarts_on is not None)
+
+
+def test_a_reversal_rolls_no_pod_from_before_restamp(sim):
+    running(sim)
+    sim.start()
+    sim.pass_time("1m")
+    write(sim, "200ms", password="between")
+    write(sim, "1m", password="0")
+    assert sim.rollouts("web") == 0
+
+
+@pytest.mark.parametrize("outgoing", ["restarts", "is made"])
+@pytest.mark.parametrize("has_new_pod", [False, True])
+def test_a_pod_that_a_new_image_is_replacing_makes_nothing_due(sim, outgoing, has_new_pod):
+    sim.start()
+    running(sim)
+    earlier = sim.get("web")
+    set_image(sim)
+    if has_new_pod:
+        run(sim, "web-new", "web")
+    report_rolling(sim, "web")
+    sim.pass_time("10s")
+    write(sim, "200ms", password="between")
+    if outgoing == "is made":
+        spec = o.template_of(earlier)["spec"] | {"nodeName": "node"}
+        metadata = o.pod_metadata(earlier) | {"name": "web-old"}
+        sim.create({"kind": "Pod", "metadata": metadata, "spec": spec})
+    start_containers(sim, "web-old" if outgoing == "is made" else "web-0")
+    write(sim, "1m", password="0")
+    assert sim.rollouts("web") == 1
+
+
+def test_a_pod_of_that_new_image_does(sim):
+    sim.start()
+    running(sim)
+    set_image(sim)
+    report_rolling(sim, "web")
+    write(sim, "200ms", password="between")
+    run(sim, "web-new", "web")
+    write(sim, "1m", password="0")
+    assert sim.rollouts("web") == 2
+
+
+@pytest.mark.parametrize("is_near_a_change", [False, True])
+def test_a_restart_costs_a_reconcile_only_if_it_changes_an_answer(sim, is_near_a_change):
+    sim.start()
+    running(sim)
+    if is_near_a_change:
+        write(sim, "200ms", password="between")
+        write(sim, "1s", password="0")
+    assert word(sim) == "current"
+    with patch.object(Reconciler, "reconcile", autospec=True, return_value=None) as reconcile:
+        start_containers(sim, "web-0")
+        sim.pass_time("1s")
+    assert reconcile.called == is_near_a_change
 
 
 def test_roll_passes_the_hold_of_a_workload_that_only_its_pod_shows_stale(sim):

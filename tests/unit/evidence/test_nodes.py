@@ -39,6 +39,9 @@ FROZEN = {-900: "a1 immutable"}
         ({-900: "a1"}, ABSENT, "", None),
         ({-900: "a1"}, "a1 immutable", "u", None),
         ({-900: ABSENT}, "a1 immutable", "u", None),
+        ({-900: ABSENT, -9: GAP}, "a1 immutable", "other", 5),
+        ({-900: "a1", -9: GAP}, "a2 immutable", "other", 5),
+        ({-900: "a1", -9: GAP}, "a1 immutable", "u", None),
         # The history begins, with a source that was created at -50.
         ({}, "a1", "u", -51),
         ({}, "a1 immutable", "u", 0),

@@ -65,7 +65,7 @@ STATUS = (
     '"keys":{"Secret/db":{"keys":[["a","helm"]],"more":2}},"forced_by":"jane"}],"rollbacks":[1699999000],'
     '"flaps":{"time":1700000000,"earlier":[1699999990],"count":2},"from_stable":true,'
     '"lapses":{"Secret/tls":{"entry":["00","a"],"key_list":["a*"],"since":1700000001.5},'
-    '"Secret/unmarked":{}},"recreated":["Secret/db"],'
+    '"Secret/unmarked":{}},"due":["Secret/tls"],"recreated":["Secret/db"],'
     '"verification":{"began":1700000002.5,"sources":{"Secret/db":"0a1b"},"bake":300.0,'
     '"was_unfit":true,"by_stage":true,"evicts":true,"is_good":true,"crash":"Error"},'
     '"stuck_until":7.5,"last_good_revision":"09","last_good_copies":"0e","rejected":["0b"],"owed_job":"0a","spared":2,'

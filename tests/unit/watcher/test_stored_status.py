@@ -26,6 +26,7 @@ STATE = WorkloadState(
     flaps=Flaps(NOW, (NOW - 10,), 2),
     from_stable=True,
     lapses={"Secret/tls": Lapse(("00", "a"), ("a*",), NOW + 1.5), "Secret/unmarked": Lapse()},
+    due=("Secret/tls",),
     recreated=("Secret/db",),
     verification=Verification(
         NOW + 2.5, {"Secret/db": "0a1b"}, 300.0, True, True, True, True, "Error"
