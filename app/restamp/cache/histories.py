@@ -12,6 +12,7 @@ from restamp.cache.sources import Version
 from restamp.errors import TooManyKeysError
 from restamp.evidence.history import (
     MOST_KEY_SETS,
+    NO_COPIES,
     History,
     State,
     StateKind,
@@ -333,7 +334,9 @@ class Histories:
             live = with_key_sets(history.live, source, found.content, key, lacking)
             history = replace(history, states=(*history.states[:-1], live))
         if self._cluster.pods.is_known(source.namespace):
-            history = replace(with_nodes(history, self.pods_reading(source)), copies=copies)
+            history = replace(
+                with_nodes(history, self.pods_reading(source)), copies=copies or NO_COPIES
+            )
         tracked.history = history
 
     async def _copy_state(

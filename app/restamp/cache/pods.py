@@ -173,15 +173,18 @@ class PodCache:
         return self._informers.get(namespace) or self._informers.get("")
 
     def _set(self, held: _Namespace, name: str, pod: Pod | None) -> None:
-        before = held.pods.pop(name, None)
-        for key in owner_names(before) if before else ():
+        before = held.pods.get(name)
+        owners = owner_names(pod) if pod else []
+        for key in {*owner_names(before)} - {*owners} if before else ():
             del held.by_owner[key][name]
             if not held.by_owner[key]:
                 del held.by_owner[key]
         if pod:
             held.pods[pod.name] = pod
-            for key in owner_names(pod):
+            for key in owners:
                 held.by_owner.setdefault(key, {})[pod.name] = pod
+        else:
+            held.pods.pop(name, None)
         if (before and before._replace(version="")) != (pod and pod._replace(version="")):
             for listener in self.listeners:
                 listener(before, pod)

@@ -66,7 +66,7 @@ def read_meta(obj: Json, install: InstallSettings, with_labels: bool = False) ->
     # A ConfigTemplate's output is always selected, since its author cannot label it.
     owners = entries(mapping(obj, "metadata"), "ownerReferences")
     selected = selected or any(owner.get("apiVersion") == API_VERSION for owner in owners)
-    meta = SourceMeta(version_of(obj), install.read_source(obj), selected, is_pending)
+    meta = SourceMeta(intern(version_of(obj)), install.read_source(obj), selected, is_pending)
     return meta._replace(labels=labels) if with_labels and labels else meta
 
 
@@ -186,7 +186,7 @@ class SourceCache:
         if seen is Seen.LISTED:
             # After a restore from backup, versions no longer tell which content is newer.
             self._forget(source)
-        self._buckets.setdefault((source.kind, intern(source.namespace)), {})[source.name] = meta
+        self._buckets.setdefault((source.kind, source.namespace), {})[source.name] = meta
         self._written(source, meta.version, seen is Seen.LISTED)
 
     def remove(self, source: SourceId, obj: Json | None) -> None:
@@ -239,12 +239,14 @@ class SourceCache:
         if excess := limits.NAMESPACE_KEYS.excess(keys, f"namespace {source.namespace}"):
             del obj  # the error keeps this frame, and many such reads may fail together
             raise TooManyKeysError(excess)
-        meta = self._full_meta(obj)
+        meta, watched = self._full_meta(obj), self.meta(source)
+        if watched and watched.version == meta.version:  # then one object serves both
+            meta = meta._replace(since=watched.since, absent_since=watched.absent_since)
+            self._buckets[source.kind, source.namespace][source.name] = meta
         last = [entry.manager for entry in meta.managers[-1:] if entry.time < math.inf]
         fetched = _Fetched(meta, fingerprints(source.kind, obj), (*last, *writers))
         self._fetched[source] = fetched
         self._keys[source.namespace] += len(fetched.content)
-        watched = self.meta(source)
         if meta.options.stages and watched and is_older(watched.version, meta.version):
             # This read is ahead of the watch, and a stage must not open on what an earlier value
             # proved.
@@ -285,7 +287,7 @@ class SourceStore:
         self._cache, self._kind = cache, kind
 
     def put(self, obj: Json, seen: Seen) -> None:
-        self._cache.put(SourceId(self._kind, *name_of(obj)), obj, seen)
+        self._cache.put(SourceId(self._kind, *map(intern, name_of(obj))), obj, seen)
 
     def remove(self, name: Name, obj: Json | None) -> None:
         self._cache.remove(SourceId(self._kind, *name), obj)

@@ -102,6 +102,8 @@ class State(NamedTuple):
 
 
 BEFORE = State(StateKind.BEFORE)
+# Shared, since most histories have none.
+NO_COPIES: Mapping[str, State] = {}
 
 
 def state_of(source: SourceId, found: Source, key: Key, key_sets: Iterable[WatchedKeys]) -> State:
@@ -170,7 +172,7 @@ class History:
     # Set until the pods are known: so may the node of any pod from before this time.
     pods_before: float | None = None
     # By name, the copies of the source that pods use.
-    copies: Mapping[str, State] = field(default_factory=dict)
+    copies: Mapping[str, State] = field(default_factory=lambda: NO_COPIES)
     # The live managedFields, which are not stored.
     managers: Sequence[ManagerEntry] = ()
     # For a command: the source lets other namespaces watch it.

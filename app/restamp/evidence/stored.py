@@ -1,10 +1,11 @@
 """A history as a SourceStatus stores it."""
 
-from typing import Annotated
+from sys import intern
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
-from restamp.evidence.history import BEFORE, History, State, StateKind
+from restamp.evidence.history import BEFORE, NO_COPIES, History, State, StateKind
 from restamp.model.objects import Json, mapping
 from restamp.model.source import SourceId
 from restamp.model.writes import ManagerEntry
@@ -39,7 +40,9 @@ class _State(BaseModel):
 
     def state(self) -> State:
         writes = tuple(ManagerEntry("", write.time, frozenset(write.keys)) for write in self.writes)
-        return State(**{**vars(self), "writes": writes, "writers": self.writers or BEFORE.writers})
+        # Pydantic copies each empty default, and a large cluster has thousands.
+        given: dict[str, Any] = {name: value for name, value in vars(self).items() if value}
+        return State(**given)._replace(writes=writes, version=intern(self.version))
 
 
 class _History(BaseModel):
@@ -81,10 +84,10 @@ def decode_history(source: SourceId, status: Json) -> History | None:
     history = History(
         source,
         (BEFORE, *(state.state() for state in stored.states)),
-        version,
-        stored.key,
+        intern(version),
+        intern(stored.key),
         frozenset(stored.nodes),
         stored.pods_before,
-        {name: state.state() for name, state in stored.copies.items()},
+        {name: state.state() for name, state in stored.copies.items()} or NO_COPIES,
     )
     return history if history.live.is_known else None

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from restamp.model.pod import EXTRA_KIND, Pod
 from restamp.model.workload import Workload
 
+_NO_WORKLOADS = ("ReplicaSet", "Job")
+
 
 def owner_names(pod: Pod) -> list[str]:
     """The names that a workload which controls the pod can have, the outermost first."""
     named = (*pod.made_for, pod.owner) if pod.owner else ()
-    return list(dict.fromkeys(name for _, name in named))
+    return list(dict.fromkeys(name for kind, name in named if kind not in _NO_WORKLOADS))
 
 
 def controls(workload: Workload, pod: Pod) -> bool:

@@ -148,7 +148,7 @@ def reduce_pod(obj: Json, earlier: Pod | None = None) -> Pod:
     same = earlier if earlier and earlier.uid and earlier.uid == text(metadata, "uid") else None
     return Pod(
         namespace,
-        text(metadata, "name"),
+        same.name if same else text(metadata, "name"),
         intern(text(spec, "nodeName")),
         _shared((intern(owner.kind), intern(owner.name))) if owner else None,
         stamp and intern(stamp),

@@ -113,8 +113,9 @@ def read_workload(
     kind: WorkloadKind, namespace: str, obj: Json, install: InstallSettings
 ) -> Workload:
     metadata, spec, template = mapping(obj, "metadata"), mapping(obj, "spec"), kind.template(obj)
-    name = text(metadata, "name")
     namespace, own, on_template = intern(namespace), annotations(obj), annotations(template)
+    # Interned, since the watcher keeps both too, from an earlier version of the workload.
+    name, record = intern(text(metadata, "name")), own.get(names.RECORD)
     settings, of_template = install.settings_in(obj), install.settings_in(template)
     # Many charts let their users annotate only the pods.
     taken = {k: v for k, v in of_template.items() if looks_like_ours(k) and k not in settings}
@@ -141,9 +142,9 @@ def read_workload(
         excess=excess,
         stamp=on_template.get(names.STAMP),
         copies=on_template.get(names.COPIES),
-        record=own.get(names.RECORD),
+        record=record and intern(record),
         notes=own.get(names.NOTES),
-        generation=str(metadata.get("generation")),
+        generation=intern(str(metadata.get("generation"))),
         progress=kind.progress(obj, spec, mapping(obj, "status")),
         stamp_blocker=kind.stamp_blocker(obj, spec),
         keeps_old_pods=kind.keeps_old_pods(spec),

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from sys import intern
 from typing import NamedTuple
 
+from restamp.model.memo import memoized
 from restamp.model.objects import Json, entries, mapping, text
 from restamp.model.times import parse_timestamp
 
@@ -30,8 +31,13 @@ def manager_entries(source: Json) -> tuple[ManagerEntry, ...]:
         if owned.keys() & _DATA:
             keys = (intern(key[2:]) for part in _DATA for key in mapping(owned, part) if key != ".")
             time = parse_timestamp(text(entry, "time"), math.inf)
-            found.append(ManagerEntry(intern(text(entry, "manager")), time, frozenset(keys)))
+            found.append(ManagerEntry(intern(text(entry, "manager")), time, _key_set(tuple(keys))))
     return tuple(sorted(found, key=lambda entry: entry.time))
+
+
+@memoized(64 * 1024)  # many sources have the same keys, and even a small set takes 200 bytes
+def _key_set(keys: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(keys)
 
 
 def last_written(managers: Iterable[ManagerEntry], keys: Iterable[str] | None) -> float | None:

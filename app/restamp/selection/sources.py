@@ -162,8 +162,10 @@ class Candidates:
             self._matches[rule] = matches
             _, matched = alike.setdefault((rule._replace(pattern=None), form, keys), (rule, {}))
             matched.update(matches)
+        # The caches keep these ids, so take the workload's own where it has one.
+        own: dict[tuple[str, ...], SourceId] = {source: source for source in self._references}
         return {
-            rule: [SourceId(*self._bucket_of(rule), name) for name in found]
+            rule: [own.get(key := (*self._bucket_of(rule), n)) or SourceId(*key) for n in found]
             for rule, found in alike.values()
         }
 

@@ -89,7 +89,7 @@ class Reconciler:
         observation = self.scheduler.with_turn(self._plan(observation, state))
         verdict = evaluate(observation, self._clock.now())
         self._report(observation, verdict, state)
-        self.statuses.keep(workload, as_seen(observation, self.observer.key()).state)
+        self.statuses.keep(workload, as_seen(observation, self.observer.key()))
         self.statuses.report(observation, verdict, notices)
         delay = await self._act(verdict.action, observation, state)
         return min((w for w in (verdict.requeue_after, delay) if w is not None), default=None)

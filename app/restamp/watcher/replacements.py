@@ -15,7 +15,7 @@ from restamp.stamp.causes import ConfigRollout, described
 from restamp.stamp.digest import Key
 from restamp.stamp.observation import Observation
 from restamp.stamp.record import BY_FAILURE, Record, Rollout
-from restamp.stamp.state import Replacement, Seen
+from restamp.stamp.state import Replacement, Seen, WorkloadState
 from restamp.stamp.stored import load_record, unsealed
 from restamp.watcher.flapping import after_rollout
 
@@ -114,8 +114,8 @@ def with_cause(
     return replace(observation, record=replace(record, rollout=replace(last, cause=cause)))
 
 
-def as_seen(observation: Observation, key: Key) -> Observation:
-    """Notes what the next look will start from."""
+def as_seen(observation: Observation, key: Key) -> WorkloadState:
+    """The state that the next look will start from."""
     workload, before = observation.workload, observation.state.seen
     progress, here = workload.progress, workload.id.namespace
     # A stable revision is `rolling` too while it scales, or while one of its pods is not ready.
@@ -135,4 +135,4 @@ def as_seen(observation: Observation, key: Key) -> Observation:
         tuple(source.seen_from(here) for source in observation.unrecorded),
         workload.peer_marks,
     )
-    return observation.with_state(seen=seen)
+    return replace(observation.state, seen=seen)

@@ -1,9 +1,7 @@
 """Writes and deletes the status objects of one kind. Only the leader does."""
 
 import asyncio
-import hashlib
-import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from sys import intern
 from typing import NamedTuple
 
@@ -42,9 +40,10 @@ UNCHANGED = Desired({}, ("", None, "", ""))
 
 class _Stored(NamedTuple):
     version: str
-    checksum: bytes
+    checksum: int
     # The condition's status, and since when it has had that.
-    transition: tuple[str, str]
+    holds: str
+    since: str
     key_id: str
 
 
@@ -84,11 +83,11 @@ class StatusWriter:
         return [name for name, stored in self._stored.items() if key_id in ("", stored.key_id)]
 
     def put(self, obj: Json, seen: Seen) -> None:
-        name, stored = ObjectName(*name_of(obj)), _reduce(obj)
+        name = ObjectName(*map(intern, name_of(obj)))
         known = self._stored.get(name)
-        if known and seen is not Seen.LISTED and not is_older(known.version, stored.version):
+        if known and seen is not Seen.LISTED and not is_older(known.version, version_of(obj)):
             return
-        self._stored[name] = stored
+        self._stored[name] = stored = _reduce(obj)
         if not (known and known.checksum == stored.checksum):
             self._changed_by_another(name, obj)
 
@@ -115,13 +114,14 @@ class StatusWriter:
         if desired is UNCHANGED:
             return None
         obj = desired and self._object(name, desired, stored)
-        if (obj and _reduce(obj).checksum) == (stored and stored.checksum):
+        wanted = _reduce(obj) if obj else None
+        if (wanted and wanted.checksum) == (stored and stored.checksum):
             return None
         await self._pace.turn()
         client, path = self._cluster.client, self._resource.path(*name)
         if not self._is_leader():
             return None
-        if obj is None:
+        if obj is None or wanted is None:
             with SuppressStatus(404):
                 await client.request("DELETE", path)
             self._stored.pop(name, None)
@@ -135,12 +135,15 @@ class StatusWriter:
             if error.status != 404 or not stored:
                 raise
             written = None
+        if written:
+            self._stored[name] = wanted._replace(version=version_of(written))
+            return None
         # On a conflict, find out what is there and try again.
-        if found := written or await client.get(path):
+        if found := await client.get(path):
             self._stored[name] = _reduce(found)
         else:
             self._stored.pop(name, None)
-        return None if written else 0.1
+        return 0.1
 
     async def _let_touches_pass(self) -> None:
         client, now = self._cluster.client, self._cluster.clock.monotonic
@@ -156,8 +159,11 @@ class StatusWriter:
     def _object(self, name: ObjectName, desired: Desired, stored: _Stored | None) -> Json:
         kind, holds, reason, message = desired.condition
         status = "Unknown" if holds is None else str(holds)
-        is_same = stored and stored.transition[0] == status
-        since = stored.transition[1] if stored and is_same else timestamp(self._cluster.clock.now())
+        since = (
+            stored.since
+            if stored and stored.holds == status
+            else timestamp(self._cluster.clock.now())
+        )
         condition = {"type": kind, "status": status, "reason": reason, "message": message}
         metadata: Json = {"name": name.name}
         metadata |= {"resourceVersion": stored.version} if stored else {}
@@ -175,16 +181,15 @@ def _reduce(obj: Json) -> _Stored:
     condition = next(iter(entries(status, "conditions")), {})
     return _Stored(
         version_of(obj),
-        hashlib.sha256(json.dumps(_plain(status), sort_keys=True).encode()).digest()[:12],
-        (intern(text(condition, "status")), intern(text(condition, "lastTransitionTime"))),
+        hash(_frozen(status)),
+        intern(text(condition, "status")),
+        intern(text(condition, "lastTransitionTime")),
         intern(text(status, "key")),
     )
 
 
-def _plain(value: object) -> object:
-    """The API server gives back 5.0 as 5."""
+def _frozen(value: object) -> Hashable:
+    """Equal for equal JSON. The API server sorts the fields, and gives back 5.0 as 5."""
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+        return frozenset(zip(value, map(_frozen, value.values()), strict=True))
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -38,6 +38,7 @@ from restamp.watcher.stored_status import (
 
 # Replicas see the same event within so many seconds of each other.
 _AT_ONCE = 5.0
+_SAMPLE_BYTES = 4096
 _UNDER_WAY = (StatusReason.ROLLING, StatusReason.BAKING)
 
 
@@ -66,6 +67,8 @@ class WorkloadStatuses:
         )
         self.writer.listeners.append(self._stored_changed)
         self._known: dict[ObjectName, _Known] = {}
+        # The first status. The others are much like it, and compress to a third with its help.
+        self._sample = b""
 
     def knows(self, workload: Workload) -> bool:
         """Whether any replica has seen it before."""
@@ -207,7 +210,10 @@ class WorkloadStatuses:
             explanation,
             known.state,
         )
-        if (wanted := zlib.compress(encode_status(stored), 1)) != known.wanted:
+        encoded = encode_status(stored)
+        self._sample = self._sample or encoded[:_SAMPLE_BYTES]
+        packer = zlib.compressobj(1, memLevel=4, zdict=self._sample)
+        if (wanted := packer.compress(encoded) + packer.flush()) != known.wanted:
             known.wanted = wanted
             self.writer.enqueue(_name(workload.id))
 
@@ -228,7 +234,7 @@ class WorkloadStatuses:
             return None
         if not (known.key and known.wanted):
             return UNCHANGED
-        status = from_json(zlib.decompress(known.wanted))
+        status = from_json(zlib.decompressobj(zdict=self._sample).decompress(known.wanted))
         word, reasons = status["status"], [each["reason"] for each in status.get("reasons", ())]
         is_current = word != WorkloadStatus.UNMANAGED and is_delivered(map(Condition, reasons))
         holds = None if word == WorkloadStatus.UNKNOWN else is_current
