@@ -95,6 +95,14 @@ _LATENCY = "histogram_quantile({}, sum by (le) (rate(restamp_admission_seconds_b
 # Every replica of an installation counts the same workloads.
 _ONCE_EACH = "sum(max by (namespace) ({}))"
 _BY_TEAM = "topk(20, sum by (workload_namespace) ({}) > 0)"
+_POD_CERTIFICATES = (
+    "min by (workload_namespace) (restamp_pod_certificate_expiry_timestamp_seconds) - time()"
+)
+
+
+def _by_result(counter):
+    return {f"sum by (result) (increase({counter}[5m]))": "{{result}}"}
+
 
 # Title, type, unit, and a legend for each query.
 PANELS = [
@@ -161,6 +169,29 @@ PANELS = [
                 },
             ),
             ("Queue", "short", {_ONCE_EACH.format("restamp_queue_depth"): "workloads"}),
+            (
+                "Watches that fail",
+                "s",
+                {"max by (resource) (restamp_watch_failing_seconds) > 0": "{{resource}}"},
+            ),
+            (
+                "Pods' old certificates expire in",
+                "s",
+                {_POD_CERTIFICATES: "{{workload_namespace}}"},
+            ),
+            (
+                "Templates not ready",
+                "short",
+                {_ONCE_EACH.format("restamp_templates_not_ready"): "ConfigTemplates"},
+            ),
+            ("Evictions in 5 minutes", "short", _by_result("restamp_evictions_total")),
+            ("Volume refreshes in 5 minutes", "short", _by_result("restamp_nudges_total")),
+            (
+                "Notifications in 5 minutes",
+                "short",
+                _by_result("restamp_notifications_total")
+                | {"sum(increase(restamp_events_dropped_total[5m]))": "dropped Events"},
+            ),
         ]
     ),
 ]
