@@ -4,7 +4,7 @@ import pytest
 
 from restamp.cli.common.statuses import statuses
 from restamp.cli.history import caused_revisions
-from restamp.errors import TimedOutError, UserError
+from restamp.errors import ApiError, TimedOutError, UserError
 from tests.sim.evidence.pods import replace_pods, running, wait_line, word, write
 from tests.sim.harness.playing import add_revision, report_healthy
 from tests.sim.readers import has
@@ -176,3 +176,23 @@ def test_plan_goes_by_the_servers_settings(sim):
     sim.pass_time("1s")
     assert space.cli.plan(o.secret("db", password="1"), field="detail") == {"web": "held by --hold"}
     assert not [request for request in sim.requests(user="cli") if request.is_dry_run]
+
+
+@pytest.mark.parametrize("is_served", [False, True])
+def test_a_refused_list_leaves_something_out_only_if_its_kind_exists(sim, is_served):
+    """RBAC answers 403 before the API server finds that it has no such path."""
+    if not is_served:
+        sim.api.served.remove("Rollout")
+    sim.start()
+    running(sim)
+    sim.refuse(403, kind="Rollout", user="cli")
+    assert word(sim) == "current"
+    assert ("may not list rollouts" in str(sim.cli.notes)) == is_served
+
+
+def test_a_kind_that_a_starting_api_server_cannot_list_yet_is_no_all_clear(sim):
+    sim.start()
+    running(sim)
+    sim.refuse(503, kind="Rollout", user="cli")
+    with pytest.raises(ApiError):
+        sim.cli.wait(timeout="0")
