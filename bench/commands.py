@@ -6,12 +6,12 @@ from pathlib import Path
 
 import yaml
 
-from restamp.demo.control_plane import ControlPlane
 from restamp.demo.processes import wait_for
 from restamp.demo.replica import ReplicaProcess
 from tests.support import objects as o
 from tests.support.api import Api, metric
 from tests.support.command import restamp_cli
+from tests.support.control_plane import ControlPlane
 from tests.support.crds import install_template_crd
 
 IN_FILES, IN_A_CLUSTER = (500, 5000), (20, 200)

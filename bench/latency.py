@@ -8,10 +8,10 @@ from statistics import quantiles
 
 from bench import contenders as c
 from bench.rig import rig, user
-from restamp.demo.control_plane import mutating_policies_version
 from restamp.kube.client import METADATA, METADATA_LIST
 from tests.support import objects as o
 from tests.support.api import Api
+from tests.support.control_plane import mutating_policies_version
 from tests.support.keep_policy import install_keep_policy
 
 # The shape of kube-prometheus's Grafana: 36 sources, about 1 MB together.

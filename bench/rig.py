@@ -6,11 +6,11 @@ from collections import Counter
 from contextlib import asynccontextmanager, suppress
 from statistics import median
 
-from restamp.demo.control_plane import ControlPlane
 from restamp.kube.client import JSON, MERGE_PATCH, connect
 from restamp.kube.login import Credentials
 from tests.support import objects as o
 from tests.support.api import Api
+from tests.support.control_plane import ControlPlane
 
 # Every tool finds its own, and ignores the others'.
 OPT_IN = {"reloader.stakater.com/auto": "true", "wave.pusher.com/update-on-config-change": "true"}

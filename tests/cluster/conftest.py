@@ -4,11 +4,11 @@ from contextlib import ExitStack
 
 import pytest
 
-from restamp.demo.control_plane import ControlPlane
 from restamp.demo.processes import wait_for
 from restamp.demo.replica import ReplicaProcess
 from tests.support import objects as o
 from tests.support.api import Api, metric, unique
+from tests.support.control_plane import ControlPlane
 from tests.support.servers import Proxy
 
 CONTROLLERS = (

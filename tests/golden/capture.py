@@ -13,7 +13,6 @@ from pathlib import Path
 import yaml
 
 from restamp.demo.binaries import kubernetes_version
-from restamp.demo.control_plane import ControlPlane
 from restamp.demo.processes import wait_for
 from restamp.demo.replica import ReplicaProcess
 from tests.golden.kubelet import Kubelet, timestamp
@@ -21,6 +20,7 @@ from tests.golden.states import STATES
 from tests.support import objects as o
 from tests.support.api import GROUPS, Api, metric
 from tests.support.command import items
+from tests.support.control_plane import ControlPlane
 from tests.support.crds import OPEN, install_crd
 from tests.support.release import RELEASES, install_release
 from tests.support.secrets_store import CLASS, MOUNT, crd

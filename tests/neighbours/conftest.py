@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from restamp.demo.control_plane import ControlPlane, mutating_policies_version
 from tests.neighbours.installation import Installation, install_crds, new_namespace
 from tests.support.api import Api
+from tests.support.control_plane import ControlPlane, mutating_policies_version
 from tests.support.keep_policy import wait_for_policy
 
 pytest.register_assert_rewrite("tests.neighbours.stories", "tests.neighbours.suite")

@@ -2,11 +2,11 @@
 
 import pytest
 
-from restamp.demo.control_plane import mutating_policies_version
 from restamp.demo.processes import wait_for
 from tests.neighbours.apps import side_by_side
 from tests.neighbours.stories import STORIES, consumer_of, outcomes, play
 from tests.support import objects as o
+from tests.support.control_plane import mutating_policies_version
 
 
 def rollouts(app):

@@ -8,12 +8,12 @@ import httpx
 import pytest
 import yaml
 
-from restamp.demo.control_plane import ControlPlane
 from restamp.demo.processes import wait_for
 from tests.neighbours.installation import VALUES, Installation, install_crds, new_namespace, running
 from tests.neighbours.programs import given
 from tests.support import objects as o
 from tests.support.api import Api
+from tests.support.control_plane import ControlPlane
 from tools.generate import ROOT
 
 

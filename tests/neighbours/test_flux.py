@@ -7,7 +7,6 @@ import pytest
 import yaml
 
 from restamp.demo.binaries import kubernetes_version
-from restamp.demo.control_plane import mutating_policies_version
 from restamp.demo.processes import wait_for
 from tests.neighbours import flux
 from tests.neighbours.installation import VALUES, new_namespace
@@ -16,6 +15,7 @@ from tests.neighbours.recipes import objects_of, recipe
 from tests.neighbours.stories import consumer_of
 from tests.neighbours.suite import Suite
 from tests.support import objects as o
+from tests.support.control_plane import mutating_policies_version
 from tests.support.fleet import Kubelet
 from tests.support.keep_policy import API
 from tools.manifests import CHART, render

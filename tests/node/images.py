@@ -9,9 +9,10 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from restamp.demo.binaries import cache_folder, system_program
+from restamp.demo.binaries import cache_folder
 from restamp.demo.processes import run
 from restamp.errors import UserError
+from tests.node.programs import system_program
 
 RESTAMP = f"restamp:{version('restamp')}"
 # It sleeps unless given a command, so it is the pause image too.

@@ -11,11 +11,11 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from restamp.demo.binaries import system_program
 from restamp.demo.processes import die_with_parent
 from tests.node import cgroups
 from tests.node.mounts import shield_machine
 from tests.node.network import make_bridge
+from tests.node.programs import system_program
 
 _MARK = Path("/run/restamp-isolated")
 _NAMESPACES = ("--net", "--mount", "--pid", "--cgroup", "--ipc", "--mount-proc")

@@ -1,10 +1,11 @@
 """The node's network: one bridge, in a network namespace that has no way out."""
 
-from restamp.demo.binaries import system_program
-from restamp.demo.control_plane import API_SERVICE_ADDRESS
 from restamp.demo.processes import run
 from restamp.model.objects import Json
+from tests.node.programs import system_program
 
+# The first address of the control plane's Service range, which Kubernetes gives to its own Service.
+API_SERVICE_ADDRESS = "10.96.0.1"
 NODE_ADDRESS = "10.244.0.1"
 _PODS = "10.244.0.0/16"
 _BRIDGE = "pods0"

@@ -7,13 +7,13 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-from restamp.demo.binaries import system_program
-from restamp.demo.control_plane import API_SERVICE_ADDRESS, ControlPlane
 from restamp.demo.processes import Process, run, wait_for
 from restamp.errors import UserError
 from tests.node.images import BUSYBOX
 from tests.node.isolation import is_isolated
-from tests.node.network import CNI_CONFIG, NODE_ADDRESS
+from tests.node.network import API_SERVICE_ADDRESS, CNI_CONFIG, NODE_ADDRESS
+from tests.node.programs import system_program
+from tests.support.control_plane import ControlPlane
 
 IMAGES_VARIABLE = "RESTAMP_SANDBOX_IMAGES"
 

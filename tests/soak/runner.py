@@ -8,7 +8,6 @@ from random import Random
 from statistics import median
 from unittest.mock import patch
 
-from restamp.demo.control_plane import ControlPlane
 from restamp.errors import UserError
 from tests.soak.cluster import NAMESPACES
 from tests.soak.controllers import NODES, Controllers
@@ -18,6 +17,7 @@ from tests.soak.installation import Installation
 from tests.soak.model.model import Model
 from tests.soak.network import Network
 from tests.soak.plane import API_FLAGS, RealCluster
+from tests.support.control_plane import ControlPlane
 from tests.support.crds import install_crd, install_template_crd
 
 _ROUND = 2500

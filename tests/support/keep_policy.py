@@ -1,8 +1,8 @@
 """The chart's MutatingAdmissionPolicy, for a restamp that runs outside the cluster."""
 
-from restamp.demo.control_plane import mutating_policies_version
 from restamp.demo.processes import wait_for
 from tests.support import objects as o
+from tests.support.control_plane import mutating_policies_version
 from tools.manifests import render
 
 API = f"admissionregistration.k8s.io/{mutating_policies_version()}/MutatingAdmissionPolicy"

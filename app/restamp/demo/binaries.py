@@ -53,13 +53,6 @@ def program(name: str) -> Path:
     return install(specs.get(name, usual)) / name
 
 
-def system_program(name: str) -> Path:
-    """The path of a program that the node takes from the machine's own packages."""
-    if not (path := shutil.which(name)):
-        raise UserError(f"the node needs {name}; docs/development.md lists the packages to install")
-    return Path(path)
-
-
 def cache_folder() -> Path:
     usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "restamp"
     folder = Path(os.environ.get(CACHE_VARIABLE) or usual).absolute()

@@ -12,23 +12,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Self
 
-from restamp.demo.binaries import kubernetes_version, program
+from restamp.demo.binaries import program
 from restamp.demo.processes import Process, free_port, run, wait_for
 from restamp.webhook.certificates.authority import Certificates, renewed
-
-_SERVICE_RANGE = "10.96.0.0/24"
-# The first address of the range, which Kubernetes gives to its own Service.
-API_SERVICE_ADDRESS = "10.96.0.1"
-_POLICY_FLAGS = (
-    "--feature-gates=MutatingAdmissionPolicy=true",
-    "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
-)
-
-
-def mutating_policies_version() -> str | None:
-    """The version in which the sandbox serves MutatingAdmissionPolicy."""
-    minor = int(kubernetes_version().split(".")[1])
-    return "v1" if minor >= 36 else "v1beta1" if minor >= 34 else None
 
 
 def answers(url: str, tls: ssl.SSLContext | None = None, token: str = "") -> bool:
@@ -80,9 +66,6 @@ class ControlPlane:
         self._processes[name] = Process([program(name), *arguments], self.folder / f"{name}.log")
         return self._processes[name]
 
-    def process(self, name: str) -> Process:
-        return self._processes[name]
-
     def kubectl_command(self) -> list[str]:
         flags = [f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.folder / 'kubectl'}"]
         return [str(program("kubectl")), *flags]
@@ -106,9 +89,6 @@ class ControlPlane:
         path.write_text(json.dumps(config))
         return path
 
-    def stop_api_server(self) -> None:
-        self._processes["kube-apiserver"].stop()
-
     def start_api_server(self) -> None:
         key = self.folder / "tls.key"
         process = self.spawn(
@@ -123,10 +103,9 @@ class ControlPlane:
             f"--service-account-key-file={key}",
             f"--service-account-signing-key-file={key}",
             "--service-account-issuer=https://kubernetes.default.svc",
-            f"--service-cluster-ip-range={_SERVICE_RANGE}",
+            "--service-cluster-ip-range=10.96.0.0/24",
             "--authorization-mode=RBAC",
             "--endpoint-reconciler-type=none",  # it refuses a loopback address
-            *(_POLICY_FLAGS if mutating_policies_version() == "v1beta1" else ()),
             *self._api_flags,
         )
         tls = ssl.create_default_context(cafile=self.ca_file)

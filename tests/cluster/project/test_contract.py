@@ -8,7 +8,6 @@ from contextlib import AsyncExitStack
 import pytest
 from aiohttp import web
 
-from restamp.demo.control_plane import ControlPlane
 from restamp.demo.processes import wait_for
 from restamp.kube.client import connect
 from restamp.kube.login import Credentials
@@ -16,6 +15,7 @@ from tests.contract import suite
 from tests.contract.webhook import Webhook
 from tests.support import objects as o
 from tests.support.api import Api, unique
+from tests.support.control_plane import ControlPlane
 from tests.support.crds import install_template_crd
 from tests.support.servers import Server
 from tests.support.space import Space

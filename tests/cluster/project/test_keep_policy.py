@@ -4,12 +4,12 @@ import copy
 
 import pytest
 
-from restamp.demo.control_plane import ControlPlane, mutating_policies_version
 from restamp.demo.processes import wait_for
 from restamp.demo.replica import ReplicaProcess
 from restamp.stamp.decision import UNDO_WARNING
 from tests.support import objects as o
 from tests.support.api import Api, unique
+from tests.support.control_plane import ControlPlane, mutating_policies_version
 from tests.support.crds import install_crd
 from tests.support.keep_policy import install_keep_policy, stamped
 from tools.manifests import render

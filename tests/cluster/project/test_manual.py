@@ -18,13 +18,13 @@ import yaml
 
 from restamp.demo import story as demo
 from restamp.demo.binaries import program
-from restamp.demo.control_plane import ControlPlane
 from restamp.demo.processes import wait_for
 from restamp.demo.replica import ReplicaProcess
 from restamp.evidence.rule import MARGIN
 from restamp.model.times import timestamp
 from tests.support import objects as o
 from tests.support.api import Api
+from tests.support.control_plane import ControlPlane
 from tests.support.pages import code_blocks
 from tests.support.workflows import lint_workflows
 from tools.generate import ROOT

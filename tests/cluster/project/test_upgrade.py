@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 
 from restamp.demo.binaries import program
-from restamp.demo.control_plane import mutating_policies_version
 from restamp.demo.processes import free_port, run, wait_for
 from tests.support import keep_policy
 from tests.support import objects as o
 from tests.support.api import metric, unique
 from tests.support.command import items
+from tests.support.control_plane import mutating_policies_version
 from tests.support.crds import install_template_crd
 from tests.support.fleet import Kubelet, is_complete
 from tests.support.release import CURRENT, LATEST, RELEASES, documents, install_release

@@ -6,11 +6,11 @@ import sys
 import pytest
 
 from restamp.demo.binaries import program
-from restamp.demo.control_plane import mutating_policies_version
 from restamp.demo.processes import Process, free_port, run, wait_for
 from tests.support import objects as o
 from tests.support.api import unique
 from tests.support.command import items, restamp_main
+from tests.support.control_plane import mutating_policies_version
 from tools.manifests import CHART, render
 
 pytestmark = pytest.mark.skipif(not mutating_policies_version(), reason="the stand-in is one")

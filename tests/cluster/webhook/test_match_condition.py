@@ -8,7 +8,6 @@ from contextlib import ExitStack
 
 import pytest
 
-from restamp.demo.control_plane import ControlPlane
 from restamp.model.installation import RELOADER_NAMES
 from restamp.model.objects import patched
 from restamp.model.options import WorkloadOptions, settings_of
@@ -19,6 +18,7 @@ from restamp.stamp.write import Write
 from restamp.webhook.registration import matters
 from tests.support import objects as o
 from tests.support.api import Api, metric, unique
+from tests.support.control_plane import ControlPlane
 from tests.support.crds import install_crd
 from tests.support.kinds import KINDS
 from tests.support.servers import OtherWebhook
