@@ -9,7 +9,7 @@ import ssl
 import pytest
 import yaml
 from aiohttp import web
-from prometheus_client import CollectorRegistry
+from prometheus_client import CollectorRegistry, Counter
 from prometheus_client.parser import text_string_to_metric_families
 
 from restamp.demo.processes import run, wait_for
@@ -38,10 +38,13 @@ def promtool():
 
 
 def sparse_samples(name):
-    for gauge in vars(Metrics(CollectorRegistry())).values():
-        if isinstance(gauge, SparseGauge) and gauge.describe()[0].name == name:
-            gauge.read = lambda: {("a", "b"): 1}
-            return gauge.collect()[0].samples
+    for each in vars(Metrics(CollectorRegistry())).values():
+        if isinstance(each, SparseGauge | Counter) and each.describe()[0].name == name:
+            if isinstance(each, Counter):
+                each.labels(*each._labelnames).inc()
+            else:
+                each.read = lambda: {("a", "b"): 1}
+            return each.collect()[0].samples
     return []
 
 
@@ -63,7 +66,7 @@ def test_every_query_parses_and_names_metrics_and_labels_that_a_real_server_has(
     ns.barrier()
     labels = {}
     for family in text_string_to_metric_families(probe(restamp, "/metrics").text):
-        # A gauge by namespace has no sample while all is well.
+        # A gauge by namespace has no sample while all is well, nor a counter before it counts.
         for sample in family.samples or sparse_samples(family.name):
             labels.setdefault(sample.name, set()).update(sample.labels)
     for query in QUERIES + [alert[1] for alert in ALERTS]:
