@@ -5,7 +5,7 @@ from restamp.features.csi import selection as csi
 from restamp.features.eviction import rules as eviction
 from restamp.features.jobs import rules as jobs
 from restamp.features.snapshots import rollback
-from restamp.features.stages import warnings as stages
+from restamp.features.stages import waits as stages
 from restamp.features.sync_files import rules as sync_files
 from restamp.model import limits
 from restamp.model.installation import InstallSettings

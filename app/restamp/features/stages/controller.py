@@ -23,9 +23,10 @@ from restamp.stamp.request import AnyTouchRequest, Staged, TouchRequest
 from restamp.watcher.holds import holds_on
 from restamp.watcher.scheduling import Consumer, Result
 
-# A pass takes time in proportion to the consumers. After each, the loop rests so many times as
-# long, which gathers changes into batches and bounds its share of the process.
-_REST_TIMES, _LEAST_REST = 10, 0.005
+# A pass takes some 7 microseconds for each source of each consumer. After it, the loop rests this
+# many seconds for each, which gathers changes into batches and bounds its share of the process.
+# Timing the pass would not do: one stall of a throttled container would stop all rollouts for long.
+_REST_FOR_EACH, _LEAST_REST = 0.0002, 0.005
 _ASK_AGAIN_AFTER = 30.0
 
 
@@ -60,9 +61,10 @@ class SchedulerLoop:
                 async with asyncio.timeout(until and until - self._clock.now()):
                     await self._is_due.wait()
             self._is_due.clear()
-            began = self._clock.monotonic()
-            until = self._pass(wake)
-            await asyncio.sleep(max(_LEAST_REST, (self._clock.monotonic() - began) * _REST_TIMES))
+            consumers = list(self._consumers.values()) if self._pressing else []
+            until = self._pass(consumers, wake)
+            work = sum(len(consumer.changed) + len(consumer.verifying) for consumer in consumers)
+            await asyncio.sleep(max(_LEAST_REST, work * _REST_FOR_EACH))
 
     def expect(self, key: WorkloadId, sources: Collection[SourceId]) -> None:
         self._unseen.add(key)
@@ -189,13 +191,12 @@ class SchedulerLoop:
             for s, options in consumer.changed.items()
         )
 
-    def _pass(self, wake: Callable[[WorkloadId], None]) -> float | None:
+    def _pass(self, consumers: list[Consumer], wake: Callable[[WorkloadId], None]) -> float | None:
         """Returns when the answers will change by themselves."""
         if self._cluster_limit and self._unseen:
             return None
         tables = (self._outdated, self._in_reconcile) if self._pressing else ()
         unsure = {source for table in tables for sources in table.values() for source in sources}
-        consumers = list(self._consumers.values()) if self._pressing else []
         starting, waits, stops, aborted = schedule(
             consumers, self._cluster_limit, self._clock.now(), unsure
         )
@@ -208,8 +209,12 @@ class SchedulerLoop:
         }
         news = [key for key, consumer in self._permits.items() if permitted.get(key) != consumer]
         # Wake a workload only for a new reason. The names in its message change with every rollout.
-        reasons = {key: _news_in(wait) for key, wait in waited.items()}
-        news += [key for key, wait in self._waits.items() if _news_in(wait) != reasons.get(key)]
+        # One that is settling reports no wait yet, and has a timer of its own.
+        news += [
+            key
+            for key, wait in self._waits.items()
+            if _news_in(wait) != _news_in(waited.get(key)) and not self._consumers[key].is_settling
+        ]
         news += aborted - self._aborted
         self._aborted = aborted
         for key in sorted(news, key=lambda key: self._consumers[key].rank):
@@ -221,8 +226,8 @@ class SchedulerLoop:
         return min(filter(None, ends), default=None)
 
 
-def _news_in(wait: Wait) -> tuple[str, bool]:
-    return wait.reason, wait.is_stopped
+def _news_in(wait: Wait | None) -> tuple[str, bool] | None:
+    return (wait.reason, wait.is_stopped) if wait else None
 
 
 def _counts(consumer: Consumer) -> bool:

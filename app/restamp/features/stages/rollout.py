@@ -1,5 +1,6 @@
 """A staged rollout: the progress of one source's current value across its consumers."""
 
+import math
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -34,7 +35,10 @@ class StagedRollout:
         self.waiting = [consumer for consumer in consumers if source in consumer.changed]
         verifying = [consumer for consumer in consumers if source in consumer.verifying]
         verifying += _remembered(source, self.waiting, verifying)
-        self._verifying = verifying
+        # Consumers without pods have nothing to verify, so no higher order waits for them.
+        unfinished = (consumer for consumer in verifying if consumer.is_unfinished)
+        self._pending = [c for c in (*unfinished, *self.waiting) if c.health is not Health.IDLE]
+        self.lowest_order = min((consumer.order for consumer in self._pending), default=math.inf)
         self.good = [consumer for consumer in verifying if consumer.result is Result.GOOD]
         # Each unproven consumer takes a place in the open stage.
         self.unproven = [consumer for consumer in verifying if _has_place(consumer)]
@@ -46,10 +50,9 @@ class StagedRollout:
         self.stage = Stage(passed + 1, len(self.sizes))
         # Consumers that were unhealthy before prove nothing against the value. But once they have
         # failed, and fill the stage, the rollout cannot go on.
-        is_full = len(self.good) + len(self.unproven) >= self.sizes[passed]
         is_hopeless = all(c.result is Result.FAILED for c in self.unproven)
         is_awaited = any(source not in c.verifying for c in self.waiting)
-        if stages and is_full and is_hopeless and is_awaited:
+        if stages and self.room <= 0 and is_hopeless and is_awaited:
             self.failed = sorted(self.unproven, key=_failure_rank)
         self._unproven_keys = _UnprovenKeys([consumer.keys.get(source) for consumer in self.good])
         attempts = (c.began for c in verifying if c.by_stage or c.is_stuck or c.began == NEVER)
@@ -59,6 +62,11 @@ class StagedRollout:
         self._retry_after = 0.0
         for consumer in self.unproven:
             self._count(consumer, consumer.began if _awaits_correction(consumer) else NEVER)
+
+    @property
+    def room(self) -> int:
+        """How many more consumers the open stage takes."""
+        return self.sizes[self.stage.number - 1] - len(self.good) - len(self.unproven)
 
     @property
     def is_stopped(self) -> bool:
@@ -81,22 +89,16 @@ class StagedRollout:
         return [c for c in self.unproven if c.result is Result.OPEN and c.by_stage]
 
     @cached_property
-    def lowest_order(self) -> list[Consumer]:
-        """The consumers with the lowest order among those that are not good yet, failed first.
-
-        Consumers without pods are left out, because they have nothing to verify.
-        """
-        unfinished = [c for c in self._verifying if c.is_unfinished]
-        pending = [c for c in (*unfinished, *self.waiting) if c.health is not Health.IDLE]
-        lowest = min((consumer.order for consumer in pending), default=0)
-        found = {consumer.id: consumer for consumer in pending if consumer.order == lowest}
+    def first_in_order(self) -> list[Consumer]:
+        """The consumers with the lowest order among those that are not good yet, failed first."""
+        found = {c.id: c for c in self._pending if c.order == self.lowest_order}
         return sorted(found.values(), key=lambda consumer: (not consumer.is_stuck, consumer.id))
 
     def has_room_for(self, consumer: Consumer) -> bool:
         """Whether the open stage has a place for the consumer."""
         if self.stages is None or self.is_waited_for(consumer):
             return True
-        if self.failed or len(self.good) + len(self.unproven) >= self.sizes[self.stage.number - 1]:
+        if self.failed or self.room <= 0:
             return False
         # A key that no good consumer reads is untested, so the first stage's size applies to it.
         return self._unproven_keys.most_consumers(consumer.keys.get(self.source)) < self.sizes[0]

@@ -6,7 +6,7 @@ slot. So no consumer holds what another needs while it waits for that other.
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -48,7 +48,8 @@ def schedule(
     """
     rollouts = staged_rollouts(consumers)
     candidates = [c for c in consumers if c.changed and not c.is_held]
-    candidates = [c for c in candidates if not any(s in unsure for s in c.changed)]
+    if unsure:
+        candidates = [c for c in candidates if not any(s in unsure for s in c.changed)]
     candidates.sort(key=attrgetter("rank"))
     by_order = {c.id: found for c in candidates if (found := _order_wait(c, rollouts))}
     limits = _SlotLimits(consumers, by_order, cluster_limit, now)
@@ -62,8 +63,8 @@ def schedule(
         wait: Wait | None = next(stopped, None) or by_order.get(consumer.id)
         wait = wait or next(iter(by_stage), None)
         # A settling consumer keeps its place in the stage, or timing would decide who goes first.
-        if not wait and not consumer.is_settling:
-            wait = limits.wait(consumer)
+        if not wait and not consumer.is_settling and (wait := limits.wait(consumer)):
+            wait = _later_stage(consumer, own_rollouts, expected) or wait
         if wait:
             result.waits[consumer.id] = wait
             if consumer.can_verify and consumer.id not in by_order:
@@ -83,8 +84,8 @@ def schedule(
 
 def _order_wait(consumer: Consumer, rollouts: dict[SourceId, StagedRollout]) -> OrderWait | None:
     for source in () if consumer.is_stuck else consumer.changed:
-        if (ahead := rollouts[source].lowest_order) and ahead[0].order < consumer.order:
-            return OrderWait(source, ahead)
+        if rollouts[source].lowest_order < consumer.order:
+            return OrderWait(source, rollouts[source].first_in_order)
     return None
 
 
@@ -104,6 +105,20 @@ def _stage_wait(
         return None
     ahead = rollout.failed or rollout.unproven or expected
     return StageWait(rollout.source, rollout.stage, ahead, rollout.is_stopped)
+
+
+def _later_stage(
+    consumer: Consumer, rollouts: list[StagedRollout], expected: Mapping[SourceId, list[Consumer]]
+) -> StageWait | None:
+    """For a consumer that has no slot, if those who wait before it will fill the open stage.
+
+    Otherwise it would be told of a slot now, of the stage when that is full, and of a slot again.
+    """
+    for rollout in rollouts if consumer.can_verify else ():
+        before = expected[rollout.source]
+        if rollout.stage.number < rollout.stage.of and before and len(before) >= rollout.room:
+            return StageWait(rollout.source, rollout.stage, rollout.unproven or before)
+    return None
 
 
 def _stops(rollouts: dict[SourceId, StagedRollout], waits: Iterable[OrderWait]) -> Iterator[Stop]:

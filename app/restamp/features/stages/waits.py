@@ -1,14 +1,14 @@
-"""Messages for why the scheduler keeps a workload waiting, and why a staged rollout has stopped."""
+"""Messages: why a workload waits, why a staged rollout has stopped, and what it cannot delay."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from restamp.features.stages.rollout import Stage
 from restamp.model.conditions import Condition, Reason, held
-from restamp.model.source import SourceId
-from restamp.model.text import listing
-from restamp.model.workload import WorkloadId
+from restamp.model.source import Source, SourceId
+from restamp.model.text import bare_or_quoted, listing
+from restamp.model.workload import Workload, WorkloadId
 from restamp.watcher.scheduling import Consumer
 
 _MOST_NAMED = 3
@@ -105,6 +105,17 @@ class Stop(NamedTuple):
             f"{message}, and it goes there first; or, to try the same value again, run kubectl -n "
             f"{namespace} rollout restart {targets}"
         ) + ("" if is_all else ", and so for all that have failed")
+
+
+def past_the_stages(workload: Workload, watched: Mapping[SourceId, Source | None]) -> list[str]:
+    staged = [s for s, found in watched.items() if found and found.meta.options.stages]
+    if not (workload.checksum and staged):
+        return []
+    which = listing(source.seen_from(workload.id.namespace) for source in sorted(staged))
+    return [
+        f"stages cannot delay a release that moves its {bare_or_quoted(workload.checksum)}: it "
+        f"then takes {which} at once, and its failure stops the other users"
+    ]
 
 
 def _condition(wait: Wait, why: str) -> Condition:

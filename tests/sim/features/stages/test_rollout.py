@@ -284,3 +284,12 @@ def test_the_installations_defaults_guard_a_fleet_and_plan_shows_the_stages(sim,
     }
     services.rotate("bad", then=2 * STAGE)
     assert services.had("bad") == "d"
+
+
+def test_under_a_cap_a_workload_waits_for_its_stage_and_then_for_a_slot_once(sim, services):
+    begin(sim, services, "abcdef", {"stages": "1, 4", "bake": "2s", "max_concurrent": "1"})
+    services.rotate("1", then=70)
+    assert services.had("1") == "abcdef"
+    waits = [[r for r in sim.reasons(name) if r.startswith("Waiting")] for name in "def"]
+    both = ["WaitingForStage", "WaitingForSlot"]
+    assert waits == [both, ["WaitingForStage"], both]
