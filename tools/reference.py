@@ -4,8 +4,7 @@ from prometheus_client import CollectorRegistry
 
 from restamp.metrics import MOST_NAMESPACES, OTHER_NAMESPACES, Metrics
 from restamp.model.options import NamespaceOnlyOptions, SourceOptions, WorkloadOptions, settings_of
-from restamp.server.flag_groups import FLAG_GROUPS
-from restamp.server.settings import Settings, flag_of
+from restamp.server.settings import FLAG_GROUPS, Settings, flag_of
 
 NOTE = "<!-- Made by `make generate`. Edit the code, not this page. -->"
 

@@ -8,8 +8,7 @@ from pydantic.fields import FieldInfo
 from typer.core import TyperCommand
 
 from restamp.cli.common.session import with_parameters
-from restamp.server.flag_groups import FLAG_GROUPS
-from restamp.server.settings import Settings, flag_of, load_settings
+from restamp.server.settings import FLAG_GROUPS, Settings, flag_of, load_settings
 
 
 class Command(TyperCommand):

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from restamp.errors import UserError
 from restamp.model.installation import RELOADER_NAMES, InstallSettings
@@ -47,7 +47,135 @@ def _renames(flag: str) -> Any:
     return Field(RELOADER_NAMES[flag], description="Read in place of the default.")
 
 
-class Settings(BaseModel, frozen=True, extra="forbid"):
+class _Common:
+    default_mode: Annotated[Literal["false", "annotated", "true"], ANY_CASE] = Field(
+        "false",
+        description="What namespaces without the label count as: false, annotated or true. Never "
+        "covers kube-system.",
+    )
+    namespaces: Annotated[tuple[Name, ...], COMMAS] = Field(
+        (), description="Watch only these namespaces. Roles in them are then enough."
+    )
+    observe: bool = Field(
+        False,
+        description="Report what restamp would do to each workload, and do none of it. No "
+        "annotation overrides this.",
+    )
+    hold: bool = Field(
+        False, description="Start no config rollout; report stale workloads as held."
+    )
+    settle: Duration = Field(
+        "2s", description="How long a workload's sources must be quiet before it rolls."
+    )
+    rate: float = Field(
+        50,
+        ge=0,
+        allow_inf_nan=False,
+        description="The most touches a second, and as many nudges; 0 for no cap.",
+    )
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], ANY_CASE] = Field(
+        "info", description="debug, info, warning or error."
+    )
+
+
+class _Watched:
+    namespaces_to_ignore: Annotated[tuple[Name, ...], COMMAS] = Field(
+        (), description="Leave these namespaces alone."
+    )
+    namespace_selector: LabelSelector = Field(
+        "", description="Leave alone the namespaces that this label selector does not match."
+    )
+    resource_label_selector: LabelSelector = Field(
+        "", description="Watch only the sources that this label selector matches."
+    )
+    resources_to_ignore: Annotated[
+        tuple[Literal["configmaps", "secrets"], ...], COMMAS, ANY_CASE
+    ] = Field((), description="Never read this kind of source: configMaps or secrets.")
+    ignored_workload_types: Annotated[tuple[str, ...], COMMAS, ANY_CASE] = Field(
+        (), description="Leave these kinds alone, by resource name, such as jobs or cronjobs."
+    )
+    extra_kinds: Annotated[tuple[KindEntry, ...], COMMAS] = Field(
+        (), description="More kinds of workload, each group/version/resource:path.to.template."
+    )
+    allow_cross_namespace: bool = Field(
+        False, description="Let workloads watch other namespaces' sources without consent."
+    )
+    enable_csi_integration: bool = Field(
+        False,
+        description="Follow Secrets Store CSI rotation for workloads that ask. It reads the "
+        "driver's objects, and pods.",
+    )
+
+
+class _Rollouts:
+    workload_default: Annotated[tuple[str, ...], PAIRS, defaults_for(WorkloadOptions)] = Field(
+        (),
+        description="A setting for every workload, beneath its own and its namespace's, such "
+        "as bake=5m.",
+    )
+    selected_defaults: Annotated[str, checked_by(parse_selected)] = Field(
+        "",
+        description="Settings for the workloads with some labels, above --workload-default, as "
+        'JSON: [{"selector": "app=prometheus", "watch": "static"}].',
+    )
+    source_default: Annotated[tuple[str, ...], PAIRS, defaults_for(SourceOptions)] = Field(
+        (),
+        description="A setting for every source, beneath its own, such as bake=5m.",
+    )
+    max_concurrent_rollouts: int = Field(
+        0,
+        ge=0,
+        description="The most config rollouts at once, not counting those past their deadline; 0 "
+        "for no cap.",
+    )
+
+
+class _Writes:
+    snapshots: Annotated[tuple[Literal["none", "configmaps", "secrets"], ...], COMMAS, ANY_CASE] = (
+        Field(
+            (),
+            description="The kinds of source that snapshots may copy: configmaps, secrets, or "
+            "none. Without it, whichever restamp has the permissions for.",
+        )
+    )
+    snapshot_grace: Duration = Field(
+        "5m", description="How long a copy must be unused before it is collected."
+    )
+    config_templates: Literal["on", "off"] = Field(
+        "on", description="Whether ConfigTemplates are rendered: on or off."
+    )
+    create_jobs: Literal["on", "off"] = Field(
+        "on", description="Whether restamp.dev/run-on-change may start Jobs: on or off."
+    )
+    evict_pods: bool = Field(
+        False, description="Evict the old pods of those that have restamp.dev/strategy: evict."
+    )
+    patch_pods: bool = Field(
+        False, description="Let restamp patch pods' annotations, for restamp.dev/sync-files."
+    )
+
+
+class _Notifications:
+    notify_url: SecretUrl | None = Field(
+        None, description="Post rollouts, failures and flapping here. Best set as a variable."
+    )
+    notify_folder: Path | None = Field(
+        None,
+        description="A folder of URLs, one a file, which is read again every 5 s. The file url "
+        "stands in for --notify-url, and restamp.dev/notify chooses among the others.",
+    )
+    notify_format: Annotated[Literal["json", "slack", "teams", "gchat"], ANY_CASE] = Field(
+        "json", description="json, slack, teams or gchat."
+    )
+    notify_heading: str = Field(
+        "", description="Put before each message, such as a cluster's name."
+    )
+    notify_proxy: SecretUrl | None = Field(
+        None, description="An HTTP proxy for notifications, in place of HTTPS_PROXY and NO_PROXY."
+    )
+
+
+class _Process:
     kubeconfig: str | None = Field(
         None,
         description="The kubeconfig to use. Without it: $KUBECONFIG or ~/.kube/config, then the "
@@ -69,101 +197,13 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
         description="Run outside the cluster: create the namespace, and register this URL as the "
         "webhook.",
     )
-    settle: Duration = Field(
-        "2s", description="How long a workload's sources must be quiet before it rolls."
+    shutdown_delay: int = Field(
+        0, ge=0, description="Seconds to go on serving after SIGTERM, while the Service forgets us."
     )
-    rate: float = Field(
-        50,
-        ge=0,
-        allow_inf_nan=False,
-        description="The most touches a second, and as many nudges; 0 for no cap.",
-    )
-    hold: bool = Field(
-        False, description="Start no config rollout; report stale workloads as held."
-    )
-    observe: bool = Field(
-        False,
-        description="Report what restamp would do to each workload, and do none of it. No "
-        "annotation overrides this.",
-    )
-    patch_pods: bool = Field(
-        False, description="Let restamp patch pods' annotations, for restamp.dev/sync-files."
-    )
-    evict_pods: bool = Field(
-        False, description="Evict the old pods of those that have restamp.dev/strategy: evict."
-    )
-    create_jobs: Literal["on", "off"] = Field(
-        "on", description="Whether restamp.dev/run-on-change may start Jobs: on or off."
-    )
-    max_concurrent_rollouts: int = Field(
-        0,
-        ge=0,
-        description="The most config rollouts at once, not counting those past their deadline; 0 "
-        "for no cap.",
-    )
-    workload_default: Annotated[tuple[str, ...], PAIRS, defaults_for(WorkloadOptions)] = Field(
-        (),
-        description="A setting for every workload, beneath its own and its namespace's, such "
-        "as bake=5m.",
-    )
-    selected_defaults: Annotated[str, checked_by(parse_selected)] = Field(
-        "",
-        description="Settings for the workloads with some labels, above --workload-default, as "
-        'JSON: [{"selector": "app=prometheus", "watch": "static"}].',
-    )
-    source_default: Annotated[tuple[str, ...], PAIRS, defaults_for(SourceOptions)] = Field(
-        (),
-        description="A setting for every source, beneath its own, such as bake=5m.",
-    )
-    snapshots: Annotated[tuple[Literal["none", "configmaps", "secrets"], ...], COMMAS, ANY_CASE] = (
-        Field(
-            (),
-            description="The kinds of source that snapshots may copy: configmaps, secrets, or "
-            "none. Without it, whichever restamp has the permissions for.",
-        )
-    )
-    snapshot_grace: Duration = Field(
-        "5m", description="How long a copy must be unused before it is collected."
-    )
-    config_templates: Literal["on", "off"] = Field(
-        "on", description="Whether ConfigTemplates are rendered: on or off."
-    )
+    log_format: Literal["json", "text"] = Field("json", description="json or text.")
 
-    default_mode: Annotated[Literal["false", "annotated", "true"], ANY_CASE] = Field(
-        "false",
-        description="What namespaces without the label count as: false, annotated or true. Never "
-        "covers kube-system.",
-    )
-    allow_cross_namespace: bool = Field(
-        False, description="Let workloads watch other namespaces' sources without consent."
-    )
-    enable_csi_integration: bool = Field(
-        False,
-        description="Follow Secrets Store CSI rotation for workloads that ask. It reads the "
-        "driver's objects, and pods.",
-    )
-    extra_kinds: Annotated[tuple[KindEntry, ...], COMMAS] = Field(
-        (), description="More kinds of workload, each group/version/resource:path.to.template."
-    )
-    namespaces: Annotated[tuple[Name, ...], COMMAS] = Field(
-        (), description="Watch only these namespaces. Roles in them are then enough."
-    )
-    namespaces_to_ignore: Annotated[tuple[Name, ...], COMMAS] = Field(
-        (), description="Leave these namespaces alone."
-    )
-    namespace_selector: LabelSelector = Field(
-        "", description="Leave alone the namespaces that this label selector does not match."
-    )
-    resource_label_selector: LabelSelector = Field(
-        "", description="Watch only the sources that this label selector matches."
-    )
-    resources_to_ignore: Annotated[
-        tuple[Literal["configmaps", "secrets"], ...], COMMAS, ANY_CASE
-    ] = Field((), description="Never read this kind of source: configMaps or secrets.")
-    ignored_workload_types: Annotated[tuple[str, ...], COMMAS, ANY_CASE] = Field(
-        (), description="Leave these kinds alone, by resource name, such as jobs or cronjobs."
-    )
 
+class _Certificates:
     cert_lifetime: Duration = Field(
         "2160h", description="The life of a self-managed certificate. Its CA lives six times that."
     )
@@ -178,32 +218,8 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
         None, description="Accept only callers with a client certificate from this CA."
     )
 
-    notify_url: SecretUrl | None = Field(
-        None, description="Post rollouts, failures and flapping here. Best set as a variable."
-    )
-    notify_folder: Path | None = Field(
-        None,
-        description="A folder of URLs, one a file, which is read again every 5 s. The file url "
-        "stands in for --notify-url, and restamp.dev/notify chooses among the others.",
-    )
-    notify_format: Annotated[Literal["json", "slack", "teams", "gchat"], ANY_CASE] = Field(
-        "json", description="json, slack, teams or gchat."
-    )
-    notify_heading: str = Field(
-        "", description="Put before each message, such as a cluster's name."
-    )
-    notify_proxy: SecretUrl | None = Field(
-        None, description="An HTTP proxy for notifications, in place of HTTPS_PROXY and NO_PROXY."
-    )
 
-    shutdown_delay: int = Field(
-        0, ge=0, description="Seconds to go on serving after SIGTERM, while the Service forgets us."
-    )
-    log_level: Annotated[Literal["debug", "info", "warning", "error"], ANY_CASE] = Field(
-        "info", description="debug, info, warning or error."
-    )
-    log_format: Literal["json", "text"] = Field("json", description="json or text.")
-
+class _Renames:
     auto_annotation: AnnotationKey = _renames("auto_annotation")
     configmap_annotation: AnnotationKey = _renames("configmap_annotation")
     secret_annotation: AnnotationKey = _renames("secret_annotation")
@@ -222,6 +238,33 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     secretproviderclass_exclude_annotation: AnnotationKey = _renames(
         "secretproviderclass_exclude_annotation"
     )
+
+
+# The order in which `serve --help` and the reference show the settings.
+FLAG_GROUPS = {
+    "Common": tuple(_Common.__annotations__),
+    "What is watched": tuple(_Watched.__annotations__),
+    "Rollouts": tuple(_Rollouts.__annotations__),
+    "What restamp may write": tuple(_Writes.__annotations__),
+    "Notifications": tuple(_Notifications.__annotations__),
+    "The process": tuple(_Process.__annotations__),
+    "Certificates": tuple(_Certificates.__annotations__),
+    "Other names for Reloader's annotations": tuple(_Renames.__annotations__),
+}
+
+
+class Settings(
+    _Common,
+    _Watched,
+    _Rollouts,
+    _Writes,
+    _Notifications,
+    _Process,
+    _Certificates,
+    _Renames,
+    BaseModel,
+):
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     @field_validator("port", mode="before")
     @classmethod

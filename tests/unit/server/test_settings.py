@@ -5,8 +5,7 @@ import json
 import pytest
 
 from restamp.errors import UserError
-from restamp.server.flag_groups import FLAG_GROUPS
-from restamp.server.settings import Settings, load_settings, published
+from restamp.server.settings import FLAG_GROUPS, Settings, load_settings, published
 
 
 def test_a_flag_beats_a_variable_and_a_service_link_is_no_port(monkeypatch):
