@@ -1,6 +1,8 @@
 """Checks at start for problems, such as missing permissions, that would fail less clearly later."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import product, starmap
 
 from restamp.errors import SuppressStatus, UserError
 from restamp.kube import lease
@@ -32,83 +34,76 @@ _READ = ("get", "list", "watch")
 _NO_PODS = (
     "restamp rolls by records alone, a bake sees no restarts, and no workload is proved current"
 )
-_NO_JOBS = "restamp.dev/run-on-change starts no Job"
 _NO_STATUSES = "restamp rolls by records alone, and cannot prove what pods have"
 
 
-async def missing_permissions(client: Client, settings: Settings) -> list[Permission]:
-    return await lacking(client, _needed(settings))
+@dataclass(frozen=True)
+class Preflight:
+    client: Client
+    settings: Settings
 
+    async def missing_permissions(self) -> list[Permission]:
+        return await lacking(self.client, _needed(self.settings))
 
-async def switched_off(client: Client, settings: Settings) -> dict[str, str]:
-    """Maps each chart value that is off, mostly judged by permissions, to what does not work."""
-    costs: dict[str, tuple[str, Resource, str]] = {}
-    if has_cron_jobs := any(kind.starts_jobs for kind in settings.kinds()):
-        costs["createJobs"] = ("create", JOBS, _NO_JOBS)
-        cost = "concurrencyPolicy does not count the Jobs of run-on-change"
-        costs["trackJobs"] = ("get", JOBS, cost)
-    scope = settings.install().namespaces or ("",)
-    off = {
-        value: cost
-        for value, (verb, resource, cost) in costs.items()
-        if await lacking(client, (Permission(verb, resource, where) for where in scope))
-    }
-    if not await may_watch_pods(client, settings):
-        off = {"readPods": _NO_PODS} | off
-    if has_cron_jobs and (settings.create_jobs == "off" or "createJobs" in off):
-        off["createJobs"] = _NO_JOBS
-        off.pop("trackJobs", None)
-    if await lacking(
-        client, [Permission("get", NAMESPACES, settings.namespace, settings.namespace)]
-    ):
-        off["readOwnNamespace"] = "restamp.dev/freeze on restamp's own namespace stops nothing"
-    if not settings.enable_csi_integration and await Discovery(client).serves(CLASS_MOUNTS):
-        off["enableCSIIntegration"] = "no workload rolls for a Secrets Store CSI rotation"
-    if not await definitions.are_served(client):
-        off["statusDefinitions"] = f"without the CRDs of its status objects, {_NO_STATUSES}"
-    if not await may_keep_statuses(client, settings):
-        off["statusPermissions"] = f"without permission for its status objects, {_NO_STATUSES}"
-    return off
+    async def check_access(self) -> None:
+        _refuse(await self.missing_permissions())
 
+    async def may_watch_pods(self) -> bool:
+        return not await self._lacks(("list", "watch"), PODS)
 
-async def may_keep_statuses(client: Client, settings: Settings) -> bool:
-    """Whether restamp may read and write both kinds of status object in its whole scope."""
-    wanted = (
-        Permission(verb, resource, where)
-        for verb in (*_READ, "create", "update", "delete")
-        for resource in definitions.DEFINITIONS
-        for where in settings.install().namespaces or ("",)
-    )
-    return not await lacking(client, wanted)
+    async def may_keep_statuses(self) -> bool:
+        verbs = (*_READ, "create", "update", "delete")
+        return not await self._lacks(verbs, *definitions.DEFINITIONS)
 
+    async def copyable_kinds(self) -> list[str]:
+        """Returns the kinds of source that snapshots may copy.
 
-async def may_watch_pods(client: Client, settings: Settings) -> bool:
-    scope = settings.install().namespaces or ("",)
-    wanted = (Permission(verb, PODS, where) for verb in ("list", "watch") for where in scope)
-    return not await lacking(client, wanted)
+        A kind that --snapshots names raises UserError if permissions are missing. Without the
+        flag, the permissions decide.
+        """
+        asked, kinds = self.settings.snapshots, []
+        for kind in self.settings.install().source_kinds:
+            if asked and SOURCES[kind].plural not in asked:
+                continue
+            missing = await self._lacks(("create", "delete"), SOURCES[kind])
+            missing += await self._lacks(("list",), PODS, REPLICA_SETS, CONTROLLER_REVISIONS)
+            _refuse(missing if asked else [])
+            kinds += [] if missing else [kind]
+        return kinds
 
+    async def ensure_namespace(self) -> None:
+        """Creates restamp's namespace, for a restamp that runs outside the cluster."""
+        name = self.settings.namespace
+        # With only Roles, the read is forbidden. If the namespace is missing, a later step says so.
+        with SuppressStatus(403):
+            if not await self.client.get(NAMESPACES.path(name=name)):
+                await self.client.create(NAMESPACES.path(), {"metadata": {"name": name}})
 
-async def check_access(client: Client, settings: Settings) -> None:
-    _refuse(await missing_permissions(client, settings))
+    async def switched_off(self) -> dict[str, str]:
+        """Maps each chart value that is off, mostly by permissions, to what does not work."""
+        client, settings, off = self.client, self.settings, {}
+        if not await self.may_watch_pods():
+            off["readPods"] = _NO_PODS
+        if any(kind.starts_jobs for kind in settings.kinds()):
+            if settings.create_jobs == "off" or await self._lacks(("create",), JOBS):
+                off["createJobs"] = "restamp.dev/run-on-change starts no Job"
+            elif await self._lacks(("get",), JOBS):
+                off["trackJobs"] = "concurrencyPolicy does not count the Jobs of run-on-change"
+        own = settings.namespace
+        if await lacking(client, [Permission("get", NAMESPACES, own, own)]):
+            off["readOwnNamespace"] = "restamp.dev/freeze on restamp's own namespace stops nothing"
+        if not settings.enable_csi_integration and await Discovery(client).serves(CLASS_MOUNTS):
+            off["enableCSIIntegration"] = "no workload rolls for a Secrets Store CSI rotation"
+        if not await definitions.are_served(client):
+            off["statusDefinitions"] = f"without the CRDs of its status objects, {_NO_STATUSES}"
+        if not await self.may_keep_statuses():
+            off["statusPermissions"] = f"without permission for its status objects, {_NO_STATUSES}"
+        return off
 
-
-async def copyable_kinds(client: Client, settings: Settings) -> list[str]:
-    """Returns the kinds of source that snapshots may copy.
-
-    A kind that --snapshots names raises UserError if permissions are missing. Without the flag, the
-    permissions decide.
-    """
-    install, kinds = settings.install(), []
-    for kind in install.source_kinds:
-        if settings.snapshots and SOURCES[kind].plural not in settings.snapshots:
-            continue
-        wanted = [("create", SOURCES[kind]), ("delete", SOURCES[kind])]
-        wanted += [("list", resource) for resource in (PODS, REPLICA_SETS, CONTROLLER_REVISIONS)]
-        scope = install.namespaces or ("",)
-        missing = await lacking(client, (Permission(*p, where) for p in wanted for where in scope))
-        _refuse(missing if settings.snapshots else [])
-        kinds += [] if missing else [kind]
-    return kinds
+    async def _lacks(self, verbs: Iterable[str], *resources: Resource) -> list[Permission]:
+        """Those of these permissions that are missing anywhere in restamp's scope."""
+        scope = self.settings.install().namespaces or ("",)
+        return await lacking(self.client, starmap(Permission, product(verbs, resources, scope)))
 
 
 def _refuse(missing: list[Permission]) -> None:
@@ -117,14 +112,6 @@ def _refuse(missing: list[Permission]) -> None:
             f"missing permission to {listing(missing, 4)}; grant it to this account, as the Helm "
             "chart's RBAC does"
         )
-
-
-async def ensure_namespace(client: Client, settings: Settings) -> None:
-    """Creates restamp's namespace, if restamp runs outside the cluster."""
-    # With only Roles, the read is forbidden. If the namespace is missing, a later step says so.
-    with SuppressStatus(403):
-        if settings.webhook_url and not await client.get(NAMESPACES.path(name=settings.namespace)):
-            await client.create(NAMESPACES.path(), {"metadata": {"name": settings.namespace}})
 
 
 def _needed(settings: Settings) -> Iterator[Permission]:

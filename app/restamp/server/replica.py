@@ -11,7 +11,7 @@ from typing import Any
 
 from restamp.cache.cluster import Cluster
 from restamp.cache.histories import Histories
-from restamp.cache.observe import Observer
+from restamp.cache.observe import Observer, SourceKind
 from restamp.clock import Clock
 from restamp.errors import ApiError, UserError
 from restamp.features.csi.sources import ProviderClasses
@@ -45,7 +45,8 @@ from restamp.metrics import Metrics
 from restamp.model.conditions import Condition
 from restamp.model.text import listing
 from restamp.model.times import parse_duration
-from restamp.server import definitions, features, preflight
+from restamp.server import definitions, features
+from restamp.server.preflight import Preflight
 from restamp.server.settings import Settings, published
 from restamp.stamp.observation import Observation
 from restamp.watcher.helm_hooks import HelmHooks
@@ -70,84 +71,68 @@ class Replica:
         self, settings: Settings, setup: Setup, client: Client, metrics: Metrics, identity: str
     ) -> None:
         self._settings, self._client = settings, client
+        self._preflight = Preflight(client, settings)
+        self.stopping = asyncio.Event()
+        self.crashed: str | None = None
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._is_started = False
+
         client.count = lambda method, status: metrics.api_requests.labels(method, status).inc()
         self._cluster = cluster = Cluster(client, metrics, settings.install(), settings.kinds())
         self._certificates = CertificateController(client, setup)
         self.tls, key = self._certificates.tls, self._certificates.key
         self._election = election = Election(client, settings.namespace, identity)
         self._events = events = EventWriter(client, metrics, identity)
-        self._copies, classes = CopyStore(cluster, key), ProviderClasses(cluster, key)
         histories = Histories(cluster, key)
-        self._publisher = Publisher(cluster, histories, election, key)
+        self._publisher = publisher = Publisher(cluster, histories, election, key)
+        self._source_kinds: list[SourceKind] = []
         observer = Observer(
             cluster,
             key,
             features.about_workload,
             features.about_sources,
             history=histories.get,
-            source_kinds=[classes.add_sources] if cluster.install.follows_csi else [],
+            source_kinds=self._source_kinds,
             corrections=[correct_by_copies],
         )
-        pacing = watcher_settings(settings)
-        renders = settings.config_templates == "on"
-        self._renderer = Renderer(cluster, events, self._is_leader, renders)
-        self._scheduler = SchedulerLoop(
-            client.clock, settings.max_concurrent_rollouts, self._publisher.sources.rejections
+        self._scheduler = scheduler = SchedulerLoop(
+            client.clock, settings.max_concurrent_rollouts, publisher.sources.rejections
         )
-        self._watcher = self._new_watcher(observer, pacing, classes)
-        self._syncer = FileSyncer(observer, events, self._is_leader, pacing)
-        election.listeners.append(self._syncer.leadership_changed)
+        settle = parse_duration(settings.settle)
+        pacing = WatcherSettings(settle, settings.rate, settings.hold, features.HOLD_RULES)
+        self._watcher = watcher = Watcher(observer, election, events, scheduler, publisher, pacing)
+        self._copies = CopyStore(cluster, key)
+        self._renderer = Renderer(
+            cluster, histories, watcher, events, settings.config_templates == "on"
+        )
+        self._syncer = FileSyncer(cluster, histories, watcher.reporter, pacing)
+        self._join_features(observer, pacing)
         self._notifier = Router(sinks, cluster) if (sinks := notification_sinks(settings)) else None
-        if self._notifier:
-            self._announcer = Announcer(events, election, client.clock, self._notifier.send)
-        self._certificates.key_listeners += [histories.key_changed, self._watcher.enqueue_all]
-        self._publisher.also_named.append(self._renderer.inputs)
-        self._renderer.on_input, self._renderer.on_output = (
-            histories.track,
-            self._watcher.source_changed,
-        )
-        self._publisher.earlier_work.append(self._renderer.controller.queue.oldest)
+
+        self._certificates.key_listeners += [histories.key_changed, watcher.enqueue_all]
         election.settings = published(settings)
-        election.listeners += [self._renderer.enqueue_all, self._certificates.wake]
+        election.listeners.append(self._certificates.wake)
         metrics.leader.set_function(self._is_leader)
         metrics.certificate_expiry.set_function(lambda: self.tls.expires)
         metrics.certificate_lifetime.set_function(lambda: self.tls.lifetime)
-        last_good = self._publisher.workloads.stored_state
+        snapshots = SnapshotAdmitter(self._copies, publisher.workloads.stored_state)
         admission = Admission(
-            observer,
-            SnapshotAdmitter(self._copies, last_good),
-            self._would_hold,
-            self._could_delay,
-            self._health,
+            observer, snapshots, self._would_hold, self._could_delay, self._health
         )
         self.webhook = create_app(admission, client.clock, metrics)
-        self.stopping = asyncio.Event()
-        self.crashed: str | None = None
-        self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._is_started = False
 
-    def _new_watcher(
-        self, observer: Observer, settings: WatcherSettings, classes: ProviderClasses
-    ) -> Watcher:
-        """The watcher, with the features that join it."""
-        cluster, events, scheduler = self._cluster, self._events, self._scheduler
-        watcher = Watcher(observer, self._election, events, scheduler, self._publisher, settings)
-        reporter, evictor = watcher.reporter, Evictor(cluster, events, watcher.may_act)
-        reconciler, bakes, jobs = (
-            watcher.reconciler,
-            Bakes(cluster.pods),
-            JobRunner(cluster, reporter),
-        )
+    def _join_features(self, observer: Observer, pacing: WatcherSettings) -> None:
+        """Adds the features to the watcher, in the order in which a reconcile calls them."""
+        cluster, watcher, scheduler = self._cluster, self._watcher, self._scheduler
+        reconciler, reporter, publisher = watcher.reconciler, watcher.reporter, self._publisher
+        bakes, jobs = Bakes(cluster.pods), JobRunner(cluster, reporter)
+        evictor = Evictor(cluster, self._events, watcher.may_act)
         evictions = OutdatedPodEvictor(evictor, watcher.queue.__contains__, bakes.evictions_ended)
         # The revision to go back to follows from the verification before a rollout.
         reconciler.state_rules += [track_revisions, verify, owe_job, count_spared]
         reconciler.state_rules += [evictions.note_stuck_time]
-        reconciler.extensions += [
-            CopyCheck(self._copies),
-            classes,
-            self._renderer,
-            HelmHooks(cluster.sources, cluster.clock),
-        ]
+        hooks = HelmHooks(cluster.sources, cluster.clock)
+        reconciler.extensions += [CopyCheck(self._copies), self._renderer, hooks]
         # Rollback and eviction go by how `bakes` has judged the verification.
         reconciler.step_rules += [bakes.plan, plan_rollback, evictions.plan, jobs.plan]
         reconciler.step_rules += [partial(report_spared, reporter, cluster.metrics)]
@@ -156,34 +141,35 @@ class Replica:
             EVICT: evictions.run,
             RUN: jobs.run,
         }
-        reconciler.on_gone += [bakes.forget, evictions.forget, jobs.forget]
+        reconciler.on_gone += [bakes.forget, evictions.forget, jobs.forget, self._syncer.forget]
+        if cluster.install.follows_csi:
+            classes = ProviderClasses(cluster, observer.key, watcher)
+            self._source_kinds.append(classes.add_sources)
+            reconciler.extensions.append(classes)
+        if cluster.install.patch_pods:
+            reconciler.extensions.append(self._syncer)
         if cluster.install.evict_pods:
-            watcher.others += [
-                OperatorPodReconciler(observer, evictor, watcher, scheduler, settings)
-            ]
-        classes.wake(watcher)
-        sources = self._publisher.sources
-        sources.rejections.listeners.append(watcher.source_changed)
-        scheduler.listeners.append(lambda: sources.show_stages(scheduler.open_stages()))
-        stops = StopReporter(cluster, scheduler, events, watcher.may_act)
-        self._election.listeners.append(stops.report)
-        return watcher
+            watcher.others += [OperatorPodReconciler(observer, evictor, watcher, scheduler, pacing)]
+        publisher.also_named.append(self._renderer.inputs)
+        publisher.earlier_work.append(self._renderer.controller.queue.oldest)
+        publisher.sources.rejections.listeners.append(watcher.source_changed)
+        scheduler.listeners.append(lambda: publisher.sources.show_stages(scheduler.open_stages()))
+        stops = StopReporter(cluster, scheduler, self._events, watcher.may_act)
+        self._election.listeners += [stops.report, self._renderer.enqueue_all]
 
     async def start(self, listen: Work) -> None:
         """`listen` serves the webhook. It begins once the key and the certificate are there."""
+        preflight = self._preflight
         try:
-            await preflight.check_access(self._client, self._settings)
-            self._copies.kinds += await preflight.copyable_kinds(self._client, self._settings)
-            self._cluster.pods.is_enabled = await preflight.may_watch_pods(
-                self._client, self._settings
-            )
-            await preflight.ensure_namespace(self._client, self._settings)
+            await preflight.check_access()
+            self._copies.kinds += await preflight.copyable_kinds()
+            self._cluster.pods.is_enabled = await preflight.may_watch_pods()
             if self._settings.webhook_url:
+                await preflight.ensure_namespace()
                 await definitions.install(self._client)
             if self._settings.create_jobs == "off":
                 log.info(NO_JOBS)
-            may_write = await preflight.may_keep_statuses(self._client, self._settings)
-            await self._publisher.start(may_write)
+            await self._publisher.start(await preflight.may_keep_statuses())
             await self._certificates.load()
             self.spawn("webhook", listen)
             await self._certificates.register(claim_url=True)
@@ -192,9 +178,10 @@ class Replica:
         self.spawn("certificates", partial(self._certificates.run, self._is_leader))
         self.spawn("caches", self._cluster.run)
         self.spawn("events", self._events.run)
-        if self._notifier:
-            self.spawn("notifier", self._notifier.run)
-            self.spawn("announcer", self._announcer.run)
+        if notifier := self._notifier:
+            announcer = Announcer(self._events, self._election, self._client.clock, notifier.send)
+            self.spawn("notifier", notifier.run)
+            self.spawn("announcer", announcer.run)
         if self._copies.kinds:
             grace = parse_duration(self._settings.snapshot_grace)
             kept = self._publisher.workloads.known_state
@@ -202,8 +189,7 @@ class Replica:
         self.spawn("renderer", self._renderer.run)
         self.spawn("watcher", partial(self._when_warm, self._watcher.run))
         self.spawn("statuses", partial(self._publisher.run, self._watcher.queue))
-        if self._settings.patch_pods:
-            self.spawn("syncer", self._syncer.run)
+        self.spawn("syncer", self._syncer.controller.run)
         # A leader with cold caches could do nothing, and would keep a warm replica from it.
         self.spawn("election", partial(self._when_warm, self._election.run))
         self._is_started = True
@@ -214,11 +200,8 @@ class Replica:
         log.info("stopping")
         with suppress(TimeoutError):
             async with asyncio.timeout(_DRAIN_WITHIN):
-                controllers = (self._watcher.controller, self._renderer.controller)
-                await asyncio.gather(
-                    self._syncer.controller.drain(),
-                    *(controller.drain() for controller in controllers),
-                )
+                parts = (self._watcher, self._renderer, self._syncer)
+                await asyncio.gather(*(part.controller.drain() for part in parts))
                 await self._events.flush()
                 await self._publisher.flush()
                 if self._notifier:
@@ -280,11 +263,11 @@ class Replica:
         await work()
 
     async def _health(self) -> ServerHealth:
-        missing = await preflight.missing_permissions(self._client, self._settings)
+        missing = await self._preflight.missing_permissions()
         problems = [f"restamp may not {listing(missing)}"] if missing else []
         problems += [f"restamp cannot watch {resource}" for resource in self._cluster.unwatchable()]
         has_leader, leader_version = self._election.has_leader, self._election.leader_version
-        off = await preflight.switched_off(self._client, self._settings)
+        off = await self._preflight.switched_off()
         if not self._settings.patch_pods and self._syncer.is_asked_for():
             off["patchPods"] = "restamp.dev/sync-files has no effect"
         return ServerHealth(
@@ -348,8 +331,3 @@ def notification_sinks(settings: Settings) -> SinkSettings | None:
     except OSError as error:
         raise UserError(f"--notify-folder: {error.filename}: {error.strerror}") from None
     return sinks
-
-
-def watcher_settings(settings: Settings) -> WatcherSettings:
-    settle = parse_duration(settings.settle)
-    return WatcherSettings(settle, settings.rate, settings.hold, features.HOLD_RULES)

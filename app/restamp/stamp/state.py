@@ -107,8 +107,8 @@ class ClassState:
     # The pending rotation came quickly, and so did those of this many rollouts in a row.
     is_quick: bool = False
     streak: Whole = 0
-    # For a class that a pod mounts twice: the key's id and a digest of its versions.
-    versions: str = ""
+    # For a class that a pod mounts twice: by a digest of versions, the pods that started on them.
+    versions: Mapping[str, tuple[str, ...]] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -268,3 +268,48 @@ def test_two_volumes_of_one_class_across_restarts(sim):
         sim.pass_time("5s")
         assert sim.rollouts("web") == rollouts + 1
         replace(sim, driver, old, new)
+
+
+def test_two_volumes_are_judged_by_the_versions_that_each_pod_started_on(sim):
+    driver = begin(sim, volume("vault", called="again"))
+
+    def poll_each_in_vain():
+        for driver.version, pods in (("v1", "ab"), ("v2", "c")):
+            poll_in_vain(sim, driver, pods)
+
+    driver.version = "v2"
+    driver.start("web", "c")
+    poll_each_in_vain()
+    replica = sim.restart(sim.replicas[-1])
+    poll_each_in_vain()
+    assert (sim.rollouts("web"), status(sim)) == (0, "current")
+    replica.stop()
+    rotate(sim, driver, "v2", "a")
+    sim.restart(replica)
+    sim.pass_time("5s")
+    assert sim.rollouts("web") == 1
+
+
+def test_two_volumes_with_versions_of_their_own_are_adopted_for_good(sim):
+    driver = begin(sim, volume("vault", called="again"), csi="false")
+    rotate(sim, driver, "v2", "b")
+    sim.annotate("web", o.ours(csi="true"))
+    sim.pass_time("10s")
+    for driver.version, pods in (("v1", "a"), ("v2", "b")):
+        poll_in_vain(sim, driver, pods)
+    sim.restart(sim.replicas[-1])
+    sim.pass_time("10s")
+    assert sim.rollouts("web") == 0
+
+
+@pytest.mark.parametrize(("later", "rollouts"), [("v2", 1), ("v3", 2)])
+def test_two_volumes_of_pods_that_started_while_restamp_was_down(sim, later, rollouts):
+    driver = begin(sim, volume("vault", called="again"))
+    rotate(sim, driver, "v2", "a")
+    (replica := sim.leader).stop()
+    replace(sim, driver, "ab", "cd")
+    poll_in_vain(sim, driver, "cd")
+    rotate(sim, driver, later, "c")
+    sim.restart(replica)
+    sim.pass_time("10s")
+    assert sim.rollouts("web") == rollouts

@@ -253,3 +253,15 @@ def test_a_pod_that_the_watch_shows_late_is_refreshed_then(sim):
         assert refreshed(sim) == []
     sim.pass_time("3s")
     assert refreshed(sim) == ["late"]
+
+
+def test_a_source_with_more_keys_than_its_history_names_is_synced(sim):
+    sim.start(patch_pods=True)
+    deploy(sim, o.volume("db", items=[{"key": "password", "path": "password"}]))
+    sim.set_secret("db", **{f"key-{number}": "0" for number in range(100)})
+    sim.pass_time("10s")
+    sim.set_secret("db", other="1")
+    sim.pass_time("10s")
+    assert refreshed(sim) == []
+    rotate(sim, 1)
+    assert refreshed(sim) == ["web-0"]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from restamp.cli.common.report import Surroundings, explain_locally
-from restamp.features.sync_files.rules import Followed, out_of_reach, synced_keys
+from restamp.features.sync_files.rules import out_of_reach, synced_keys
 from restamp.model.kinds.deployment import DEPLOYMENT
 from restamp.model.options import WorkloadOptions
 from restamp.model.workload import read_workload
@@ -78,5 +78,5 @@ def test_offline_does_not_guess_what_a_key_list_leaves_out():
 def test_pods_that_still_run_on_a_copy():
     copies = encode_copies({secret_id("db"): "db-restamp-absent"})
     workload = replace(web(o.volume("db"), sync_files="true", **STATIC), copies=copies)
-    (notice,) = out_of_reach(workload, {secret_id("db"): Followed(None, None)})
+    (notice,) = out_of_reach(workload, {secret_id("db"): None})
     assert "cannot update Secret/db: its pods mount a snapshot's copy" in notice

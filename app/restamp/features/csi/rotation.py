@@ -7,21 +7,16 @@ replaces stop counting.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from sys import intern
 from typing import NamedTuple
 
 from restamp.model.conditions import Condition, Reason, held
+from restamp.model.installation import InstallSettings
 from restamp.model.kind import Phase
 from restamp.model.names import PROVIDER_CLASS
-from restamp.model.objects import (
-    Json,
-    entries,
-    mapping,
-    number,
-    sha256_of,
-    text,
-)
+from restamp.model.objects import Json, entries, mapping, number, sha256_of, text
 from restamp.model.options import SourceOptions
 from restamp.model.pod import Pod
 from restamp.model.source import Content, SourceId
@@ -57,9 +52,11 @@ class Mount(NamedTuple):
     is_witnessed: bool = False
 
 
-def synced_secrets(provider_class: Json) -> tuple[str, ...]:
-    objects = entries(mapping(provider_class, "spec"), "secretObjects")
-    return tuple(text(entry, "secretName").strip() for entry in objects)
+def read_class(obj: Json, install: InstallSettings) -> ProviderClass:
+    objects = entries(mapping(obj, "spec"), "secretObjects")
+    synced = tuple(text(entry, "secretName").strip() for entry in objects)
+    version = text(mapping(obj, "metadata"), "resourceVersion")
+    return ProviderClass(version, install.read_source(obj), synced)
 
 
 def read_mount(obj: Json) -> Mount:
@@ -106,28 +103,8 @@ def may_count(mount: Mount, state: ClassState) -> bool:
     return mount.rewrites > 0 and mount.written + 1 > state.adopted
 
 
-def has_other_versions(mount: Mount, source: SourceId, state: ClassState, key: Key) -> bool:
-    """For a class that a pod mounts twice, where a rewritten mount is no evidence.
-
-    Unless this process saw the versions change, they are compared with those that the class had
-    when the pods were last replaced.
-    """
-    noted = _noted_versions(state, key)
-    return mount.is_witnessed or noted not in ("", _versions_digest(source, content_of(mount), key))
-
-
 def content_of(mount: Mount) -> Content:
     return {"versions": mount.versions}
-
-
-def _versions_digest(source: SourceId, content: Content, key: Key) -> str:
-    return key.id + key.value_digest(source, content)
-
-
-def _noted_versions(state: ClassState, key: Key) -> str:
-    """Empty if there are none, or they were noted under another key."""
-    noted = state.versions
-    return noted if noted.startswith(key.id) else ""
 
 
 class RotatedPod(NamedTuple):
@@ -151,6 +128,49 @@ def rotated_pod(mount: Mount, pod: Pod) -> RotatedPod | None:
     else:
         is_stale = first - _MARGIN < mount.written
     return RotatedPod(pod.stamp, pod.created, is_stale)
+
+
+def starting_versions(
+    mounts: Sequence[tuple[Mount, Pod]], source: SourceId, state: ClassState, key: Key
+) -> dict[str, tuple[str, ...]]:
+    """Brings `state.versions` up to date, for a class that a pod mounts twice.
+
+    The driver rewrites such a mount at every poll, so only its versions show a rotation. Versions
+    that are mounted and that no pod started on are listed too, with no pods.
+    """
+    # Digests under another key compare with nothing.
+    known = {d: pods for d, pods in (state.versions or {}).items() if d.startswith(key.id)}
+    noted = {pod: digest for digest, pods in known.items() for pod in pods}
+    found: dict[str, list[str]] = {}
+    for mount, pod in mounts:
+        live, rotated = _digest(mount, source, key), rotated_pod(mount, pod)
+        if not (may_count(mount, state) and rotated and rotated.is_stale):
+            started_on = live
+        elif _short_uid(mount) in noted:
+            started_on = noted[_short_uid(mount)]
+        else:
+            # Nobody saw it start. Versions that were there before it did cannot be a rotation.
+            is_unchanged = not mount.is_witnessed and (live in known or not known)
+            started_on = live if is_unchanged else key.id
+        found.setdefault(live, [])
+        found.setdefault(started_on, []).append(_short_uid(mount))
+    return {digest: tuple(sorted(pods)) for digest, pods in found.items()} or dict.fromkeys(
+        known, ()
+    )
+
+
+def has_other_versions(mount: Mount, source: SourceId, state: ClassState, key: Key) -> bool:
+    """Whether the mount's versions have changed under its pod, by `starting_versions`."""
+    started_on_these = (state.versions or {}).get(_digest(mount, source, key), ())
+    return mount.is_witnessed or _short_uid(mount) not in started_on_these
+
+
+def _digest(mount: Mount, source: SourceId, key: Key) -> str:
+    return key.id + key.value_digest(source, content_of(mount))
+
+
+def _short_uid(mount: Mount) -> str:
+    return mount.pod_uid[:13]
 
 
 def calls_for_rollout(pod: RotatedPod, observation: Observation, state: ClassState) -> bool:
@@ -177,26 +197,18 @@ def is_quick(mount: Mount, state: ClassState) -> bool:
     return (mount.written - (state.replaced or state.adopted)) / mount.rewrites < _FLAPPING_INTERVAL
 
 
-def next_state(
-    before: ClassState | None,
-    observation: Observation,
-    source: SourceId,
-    live: Content,
-    key: Key,
-    now: float,
-) -> ClassState:
-    """Takes note of pods that have been replaced. `live` has the last mounted versions."""
+def next_state(before: ClassState | None, observation: Observation, now: float) -> ClassState:
+    """Takes note of pods that have been replaced."""
     volumes, replaced = observation.workload.store_volumes, observation.record.replaced
     assert volumes
-    state = before or ClassState(round(now, 3), template=volumes.checksum)
-    if before and replaced and replaced > (before.replaced or before.adopted):
-        streak = state.streak + 1 if state.is_quick else 0
-        state = ClassState(state.adopted, replaced, volumes.checksum, streak=streak)
-    elif state.template != volumes.checksum:  # by a write that missed the webhook
-        state = ClassState(state.adopted, round(now, 3), volumes.checksum)
-    if live and source.name in volumes.repeated and not _noted_versions(state, key):
-        return replace(state, versions=_versions_digest(source, live, key))
-    return state
+    if before is None:
+        return ClassState(round(now, 3), template=volumes.checksum)
+    after = ClassState(before.adopted, template=volumes.checksum, versions=before.versions)
+    if replaced and replaced > (before.replaced or before.adopted):
+        return replace(after, replaced=replaced, streak=before.streak + 1 if before.is_quick else 0)
+    if before.template != volumes.checksum:  # by a write that missed the webhook
+        return replace(after, replaced=round(now, 3))
+    return before
 
 
 def keeps_rotating(observation: Observation, now: float) -> Condition | None:

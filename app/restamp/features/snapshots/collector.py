@@ -53,7 +53,7 @@ class Collector:
 
     async def _unused_among(self, copies: set[SourceId], namespace: str) -> set[SourceId]:
         unused = copies - self._named_by_workloads(namespace)
-        # Listed live and not cached: pods are many, and sweeps are minutes apart.
+        # Pods too are listed live: the cache may lag, and has only those of managed namespaces.
         for resource in (REPLICA_SETS, CONTROLLER_REVISIONS, PODS):
             if not unused:
                 break

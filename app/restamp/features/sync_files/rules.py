@@ -4,17 +4,19 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from restamp.evidence.history import History
 from restamp.evidence.rule import REFRESH_PERIOD
 from restamp.model.installation import InstallSettings
 from restamp.model.objects import Json
 from restamp.model.options import SourceOptions, WorkloadOptions
 from restamp.model.pod import REFRESHED_AT, Pod
 from restamp.model.references import Reference, by_source, keys_read
-from restamp.model.source import Source, SourceId, WatchedKeys, covers
+from restamp.model.source import SourceId, SourceMeta, WatchedKeys, covers
 from restamp.model.text import listing
 from restamp.model.times import parse_timestamp
+from restamp.model.values import Freeze
 from restamp.model.workload import Workload
-from restamp.model.writes import differing_keys
+from restamp.model.writes import last_written
 from restamp.selection.rules import Selection
 from restamp.selection.sources import SourceUsage
 from restamp.stamp.copies import decode_copies
@@ -74,7 +76,7 @@ def without_effect(
             r.source for r in unwatched if r.source.kind not in install.source_kinds
         ],
     }
-    warnings = [cannot_update(sources, why) for why, sources in out_of_reach.items() if sources]
+    warnings = _cannot_update(out_of_reach)
     # Without a source's content, it is not known which keys a list leaves out.
     is_unknown = any(usage.key_list and usage.scope is None for usage in usages.values())
     if not (unwatched or is_unknown):
@@ -98,9 +100,12 @@ def without_permission(
     return [f"{SETTING} has no effect: {NEEDS_PERMISSION}"] if is_meant else []
 
 
-def cannot_update(sources: list[SourceId], why: str) -> str:
-    named = listing(dict.fromkeys(source.seen_from(source.namespace) for source in sources))
-    return f"{SETTING} cannot update {named}: {why}"
+def _cannot_update(by_reason: Mapping[str, list[SourceId]]) -> list[str]:
+    return [
+        f"{SETTING} cannot update {listing(named)}: {why}"
+        for why, sources in by_reason.items()
+        if (named := dict.fromkeys(source.seen_from(source.namespace) for source in sources))
+    ]
 
 
 def _unwatched(workload: Workload, usages: Mapping[SourceId, SourceUsage]) -> list[Reference]:
@@ -111,43 +116,38 @@ def _rolls_for(usage: SourceUsage | None, keys: WatchedKeys) -> bool:
     return usage is not None and covers(usage.scope, keys)
 
 
-class Followed(NamedTuple):
-    """A mounted source as last seen, and when its synced keys last changed."""
-
-    # None if it does not exist.
-    source: Source | None
-    changed: float | None
-
-
-def follow(
-    before: Followed | None, source: Source | None, keys: SyncedKeys, workload: Workload, now: float
-) -> Followed:
-    """Updates what is known of a mounted source, and notes the time if a synced key differs."""
-    if before is None:
-        return Followed(source, _written(source, workload, now))
-    old, new = (each.content if each else {} for each in (before.source, source))
-    differs = old is not new and any(map(keys.has, differing_keys(old, new)))
-    return Followed(source, now if differs else before.changed)
-
-
-def _written(source: Source | None, workload: Workload, now: float) -> float | None:
-    """When a source that is seen for the first time was edited, if after the workload's creation.
-
-    The time comes from managedFields, and reveals a change made while restamp was down.
-    """
-    edited = parse_timestamp(source.meta.edited, 0) if source else 0
-    # managedFields times are rounded down to whole seconds.
-    return min(edited + 1, now) if edited > parse_timestamp(workload.created, 0) else None
-
-
-def recent_changes(followed: Mapping[SourceId, Followed], now: float) -> dict[SourceId, float]:
-    """The changes that a refresh can still speed up, except of held or immutable sources."""
+def synced_changes(
+    workload: Workload,
+    synced: Mapping[SourceId, SyncedKeys],
+    histories: Mapping[SourceId, History | None],
+) -> dict[SourceId, float]:
+    """When each source last changed in a synced key, if a kubelet can deliver that to a pod."""
+    created = parse_timestamp(workload.created, 0)
     return {
-        name: changed
-        for name, (source, changed) in followed.items()
-        if changed is not None and now < changed + REFRESH_PERIOD
-        if not (source and (source.meta.immutable or _is_held(source.meta.options)))
+        source: changed
+        for source, history in histories.items()
+        if history and not history.live.is_immutable
+        if int(changed := _last_change(history, synced[source])) > created
     }
+
+
+def _last_change(history: History, keys: SyncedKeys) -> float:
+    known = [state for state in history.states if state.is_known]
+    names = {name for state in known for name in state.key_names() if keys.has(name)}
+    key_sets: list[WatchedKeys] = [(name,) for name in names]
+    # Of a source with very many keys, the history tells only that some mounted key has changed.
+    if any(state.digests and not state.has_every_key for state in known):
+        key_sets = [keys.mounted]
+    if changes := list(filter(None, map(history.last_change, key_sets))):
+        return max(change.time for change in changes)
+    # Before the history began, a write in managedFields is all there is to go by.
+    written = last_written(history.managers, keys.mounted)
+    return written if written and known and written <= known[0].since else 0
+
+
+def can_speed_up(changed: float, meta: SourceMeta | None, now: float) -> bool:
+    """Not once the kubelet has delivered the change by itself, nor while the source is held."""
+    return now < changed + REFRESH_PERIOD and not (meta and _is_held(meta.options))
 
 
 def rounds_due(changes: Mapping[SourceId, float], now: float) -> dict[SourceId, float]:
@@ -160,12 +160,14 @@ def rounds_due(changes: Mapping[SourceId, float], now: float) -> dict[SourceId, 
     }
 
 
-def next_round(changes: Mapping[SourceId, float], selection: Selection, now: float) -> float | None:
-    """Seconds until there may be more to do, if nothing changes."""
+def next_round(
+    changes: Mapping[SourceId, float], freeze: Freeze | None, now: float
+) -> float | None:
+    """When there may be more to do, if nothing changes."""
     times = [changed + after for changed in changes.values() for after in _ROUNDS]
-    if changes and selection.freeze and selection.freeze.until < now + REFRESH_PERIOD:
-        times.append(selection.freeze.until)
-    return min((time - now for time in times if time > now), default=None)
+    if freeze and any(freeze.until < changed + REFRESH_PERIOD for changed in changes.values()):
+        times.append(freeze.until)
+    return min((time for time in times if time > now), default=None)
 
 
 def is_stopped(selection: Selection, now: float) -> bool:
@@ -203,15 +205,15 @@ def refresh_patch(now: float) -> Json:
     return {"metadata": {"annotations": {REFRESHED_AT: time.replace("+00:00", "Z")}}}
 
 
-def out_of_reach(workload: Workload, followed: Mapping[SourceId, Followed]) -> list[str]:
+def out_of_reach(workload: Workload, mounted: Mapping[SourceId, History | None]) -> list[str]:
     """Warns of the mounted sources that no refresh can update: copied and immutable ones."""
     copies = decode_copies(workload.copies, workload.id.namespace)
     found = {
         "its pods mount a snapshot's copy until their next rollout": [
-            name for name in followed if name in copies
+            name for name in mounted if name in copies
         ],
         "the kubelet never reads an immutable source again": [
-            name for name, (source, _) in followed.items() if source and source.meta.immutable
+            name for name, history in mounted.items() if history and history.live.is_immutable
         ],
     }
-    return [cannot_update(sources, why) for why, sources in found.items() if sources]
+    return _cannot_update(found)

@@ -32,12 +32,13 @@ class TemplateGraph:
         for index, source in self._places(template):
             index.setdefault(source, {})[template.id] = template
 
-    def remove(self, key: TemplateId) -> None:
+    def remove(self, key: TemplateId) -> Template | None:
         if template := self.templates.pop(key, None):
             for index, source in self._places(template):
                 del index[source][key]
                 if not index[source]:
                     del index[source]
+        return template
 
     def concerned_with(self, source: SourceId) -> list[TemplateId]:
         return [*self._by_output.get(source, ()), *self._by_input.get(source, ())]
@@ -64,12 +65,9 @@ class TemplateGraph:
         found: set[SourceId] = set()
         pending = list(sources)
         while pending:
-            source = pending.pop()
-            for template in map(self.templates.__getitem__, self.concerned_with(source)):
-                if source in template.inputs:
-                    outputs = {template.output, template.last_output or template.output} - found
-                    found |= outputs
-                    pending += outputs
+            for template in self._by_input.get(pending.pop(), {}).values():
+                pending += template.outputs - found
+                found |= template.outputs
         return found
 
     def upstream(self, template: Template) -> list[Template]:

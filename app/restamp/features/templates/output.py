@@ -25,7 +25,6 @@ from restamp.kube.client import Client
 from restamp.kube.resources import SOURCES, Resource, source_path, version_of
 from restamp.model.objects import Json, annotations, entries, mapping, strings
 from restamp.model.options import SOURCE_PACING
-from restamp.model.source import SourceId
 
 # After a render of more than this many seconds, rendering pauses for as long as the render took, so
 # that admissions get half of the event loop.
@@ -43,9 +42,6 @@ class LiveReader:
         params = {"fieldSelector": f"metadata.name={key.name}"}
         listed = (await self._cluster.client.request("GET", path, params=params)).body
         return next((read_template(obj, key.namespace) for obj in entries(listed, "items")), None)
-
-    async def source(self, source: SourceId) -> Json | None:
-        return await self._cluster.client.get(source_path(source))
 
     def refuse_unwritable(self, template: Template) -> None:
         if not self._is_enabled:
@@ -72,7 +68,7 @@ class LiveReader:
                 raise TemplateError(
                     "InputMissing", f"resourcesToIgnore keeps restamp from any {source.kind}"
                 )
-            obj = await self.source(source)
+            obj = await self._cluster.client.get(source_path(source))
             data = strings(obj or {}, "data")
             own = {k: v for k, v in annotations(obj or {}).items() if k in SOURCE_PACING}
             inputs[source] = obj and {"data": data, "metadata": {"annotations": own}}

@@ -1,20 +1,29 @@
 """Renders a ConfigTemplate whenever it, an input or its output changes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from restamp.cache.cluster import Cluster
+from restamp.cache.histories import Histories
 from restamp.cache.views import View
 from restamp.errors import ApiError
-from restamp.features.templates.cache import TemplateCache
-from restamp.features.templates.graph import DependencyError
+from restamp.features.templates.graph import DependencyError, TemplateGraph
 from restamp.features.templates.output import LiveReader, remove_former_output, write_output
 from restamp.features.templates.syntax import TemplateError
-from restamp.features.templates.template import FOREIGN, PENDING, Template, TemplateId, waits_for
+from restamp.features.templates.template import (
+    FOREIGN,
+    KIND,
+    PENDING,
+    Template,
+    TemplateId,
+    read_template,
+    waits_for,
+)
 from restamp.kube.client import MERGE_PATCH
 from restamp.kube.events import Event, EventWriter, Subject
+from restamp.kube.informer import Seen
 from restamp.kube.queue import Controller
-from restamp.kube.resources import path_of, version_of
+from restamp.kube.resources import Name, Resource, name_of, path_of, version_of
 from restamp.model.conditions import Condition, StatusReason
 from restamp.model.objects import Json, text
 from restamp.model.source import SourceId
@@ -23,6 +32,7 @@ from restamp.model.times import timestamp
 from restamp.model.versions import is_older
 from restamp.stamp.observation import Observation
 from restamp.stamp.record import ABSENT
+from restamp.watcher.watcher import Watcher
 
 _WORKERS = 4
 # How long a rollout waits for the watch to show an output, which may have been deleted again.
@@ -39,19 +49,24 @@ class _Attempt:
 
 
 class Renderer:
+    """It is also the store of the templates' informer."""
+
     def __init__(
-        self, cluster: Cluster, events: EventWriter, is_leader: Callable[[], bool], is_enabled: bool
+        self,
+        cluster: Cluster,
+        histories: Histories,
+        watcher: Watcher,
+        events: EventWriter,
+        is_enabled: bool,
     ) -> None:
-        self._cluster, self._events, self._is_leader = cluster, events, is_leader
-        self._templates = TemplateCache(cluster)
-        self._graph, self._reader = self._templates.graph, LiveReader(cluster, is_enabled)
+        self._cluster, self._histories, self._watcher = cluster, histories, watcher
+        self._events = events
+        self._graph, self._reader = TemplateGraph(), LiveReader(cluster, is_enabled)
+        self._templates = self._graph.templates
+        cluster.watch(Resource.of(KIND), self, is_crd=True)
         # No more than the workers at once: each render may hold 8 MiB of values.
         self.controller = Controller("template", self._attempt, _WORKERS, _WORKERS, cluster.clock)
-        self._queue = self.controller.queue
-        # Told each input of a template that is rendered.
-        self.on_input: Callable[[SourceId], None] = lambda _: None
-        # Told each output whose consumers may have another status now.
-        self.on_output: Callable[[SourceId], None] = lambda _: None
+        self._queue, self._is_running = self.controller.queue, False
         self._attempts: dict[TemplateId, _Attempt] = {}
         # By namespace, those that failed with DependencyError. Retried when another changes.
         self._tangled: dict[str, set[TemplateId]] = {}
@@ -61,19 +76,32 @@ class Renderer:
 
     async def run(self) -> None:
         await self._cluster.synced()
-        self._templates.listeners.append(self._template_changed)
-        self._cluster.sources.listeners.append(self._source_changed)
-        self._cluster.namespaces.listeners.append(self._enqueue_within)
+        self._cluster.sources.listeners.append(lambda s: self._add(self._graph.concerned_with(s)))
+        self._cluster.namespaces.listeners.append(lambda name: self._add(self._within(name)))
+        self._is_running = True
         self.enqueue_all()
         await self.controller.run()
 
+    def put(self, obj: Json, seen: Seen) -> None:
+        # Without `spec` and `settings`, so that memory does not depend on their size.
+        template = replace(read_template(obj, name_of(obj)[0]), spec={}, settings={})
+        before = self._templates.get(template.id)
+        self._graph.put(template)
+        self._template_changed(template.id, before)
+
+    def remove(self, name: Name, obj: Json | None) -> None:
+        key = TemplateId(KIND, *name)
+        self._template_changed(key, self._graph.remove(key))
+
+    def names(self, namespace: str) -> Iterable[Name]:
+        return [key[1:] for key in self._within(namespace)]
+
     def enqueue_all(self) -> None:
         self._attempts.clear()
-        for template in self._templates.all():
-            self._queue.add(template.id)
+        self._add(self._templates)
 
     def inputs(self) -> list[SourceId]:
-        return [source for t in self._templates.all() if self._is_ours(t) for source in t.inputs]
+        return [source for t in self._templates.values() if self._is_ours(t) for source in t.inputs]
 
     async def complete(self, observation: Observation, view: View) -> Observation:
         """Adds what is known of the templates behind a workload's sources.
@@ -81,9 +109,7 @@ class Renderer:
         The watcher then waits for an output that is about to change, so that the workload rolls
         once.
         """
-        feeders = (
-            list(self._graph.upstream_of(observation.watched)) if self._graph.templates else ()
-        )
+        feeders = list(self._graph.upstream_of(observation.watched)) if self._templates else ()
         if not feeders:
             return observation
         here, made_from = observation.workload.id.namespace, []
@@ -130,13 +156,12 @@ class Renderer:
         return PENDING if is_unwritten or self._is_pending(template) else None
 
     def _tell_consumers(self, template: Template) -> None:
-        outputs = {template.output, template.last_output or template.output}
-        for output in sorted(outputs | self._graph.downstream_of(outputs)):
-            self.on_output(output)
+        for output in sorted(template.outputs | self._graph.downstream_of(template.outputs)):
+            self._watcher.source_changed(output)
 
     def _is_ours(self, template: Template) -> bool:
         is_excluded = self._cluster.namespaces.get(template.id.namespace).is_excluded
-        return self._is_leader() and not template.deleting and not is_excluded
+        return self._watcher.may_act() and not template.deleting and not is_excluded
 
     def _basis(self, template: Template) -> object:
         """The cached versions of the template and its inputs. A render is due when they change."""
@@ -149,7 +174,7 @@ class Renderer:
             self._warned.pop(key, None)
             return
         for source in template.inputs:
-            self.on_input(source)
+            self._histories.track(source)
         attempt = _Attempt(self._basis(template))
         try:
             attempt.output_version = await self._reconcile(template)
@@ -219,13 +244,15 @@ class Renderer:
             self._warned[template.id] = self._cluster.clock.now()
 
     def _standing(self) -> Iterator[tuple[float, Event]]:
-        for template in self._templates.all():
+        for template in self._templates.values():
             if template.is_failing and self._is_ours(template):
                 condition, since = template.condition, self._warned.get(template.id, 0)
                 reason, message = text(condition, "reason"), text(condition, "message")
                 yield since, Event(_subject(template), reason, message, True, message)
 
     def _template_changed(self, key: TemplateId, before: Template | None) -> None:
+        if not self._is_running:  # `run` begins with all of them
+            return
         changed, attempt = self._templates.get(key), self._attempts.get(key)
         for template in filter(None, (before, changed)):
             self._tell_consumers(template)
@@ -237,18 +264,15 @@ class Renderer:
         if before and not (changed and changed.spec_version == before.spec_version):
             self._add(sorted(self._tangled.pop(key.namespace, ())))
 
-    def _source_changed(self, source: SourceId) -> None:
-        self._add(self._graph.concerned_with(source))
-
-    def _enqueue_within(self, namespace: str) -> None:
-        self._add(self._templates.within(namespace))
+    def _within(self, namespace: str) -> list[TemplateId]:
+        return [key for key in self._templates if namespace in ("", key.namespace)]
 
     def _add(self, keys: Iterable[TemplateId]) -> None:
         for key in keys:
             self._queue.add(key)
 
     def _count_not_ready(self) -> float:
-        return sum(template.is_failing for template in self._templates.all())
+        return sum(template.is_failing for template in self._templates.values())
 
 
 def _subject(template: Template) -> Subject:

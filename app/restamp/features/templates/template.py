@@ -103,6 +103,10 @@ class Template:
         source = SourceId(text(noted, "kind"), self.id.namespace, text(noted, "name"))
         return source if source.kind in names.SOURCE_KINDS and source.name else None
 
+    @property
+    def outputs(self) -> set[SourceId]:
+        return {self.output, self.last_output or self.output}
+
 
 def read_template(obj: Json, namespace: str) -> Template:
     metadata, spec = mapping(obj, "metadata"), mapping(obj, "spec")
