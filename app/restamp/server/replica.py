@@ -149,7 +149,11 @@ class Replica:
         if cluster.install.patch_pods:
             reconciler.extensions.append(self._syncer)
         if cluster.install.evict_pods:
-            watcher.others += [OperatorPodReconciler(observer, evictor, watcher, scheduler, pacing)]
+            watcher.others += [
+                OperatorPodReconciler(
+                    observer, publisher.histories, evictor, watcher, scheduler, pacing
+                )
+            ]
         publisher.also_named.append(self._renderer.inputs)
         publisher.earlier_work.append(self._renderer.controller.queue.oldest)
         publisher.sources.rejections.listeners.append(watcher.source_changed)

@@ -4,10 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from restamp.cache.histories import Histories
 from restamp.cache.observe import Observer
 from restamp.cache.views import CachedView, LiveView, View
 from restamp.errors import ApiError
 from restamp.evidence.causes import changed_keys
+from restamp.evidence.delivery import Watch, due_states, not_new
+from restamp.evidence.rule import MARGIN
 from restamp.features.eviction.evictor import Evictions, Evictor
 from restamp.features.eviction.operator_pods import (
     FirstEviction,
@@ -24,7 +27,7 @@ from restamp.model.source import SourceId
 from restamp.model.text import listing
 from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.causes import ChangedKeys, ConfigRollout
-from restamp.stamp.compare import Comparison, with_entries
+from restamp.stamp.compare import Comparison, State, with_entries
 from restamp.stamp.observation import ROLL, Observation
 from restamp.stamp.record import Record, Rollout
 from restamp.stamp.state import Flaps, WorkloadState
@@ -51,6 +54,10 @@ class _State:
     operator_pods: OperatorPods | None = None
     # By uid: each pod's record, with what it has been adopted on since this process saw it.
     records: dict[str, str] = field(default_factory=dict)
+    # By uid: the sources of which a container has read other content, whatever the record says.
+    due: dict[str, set[SourceId]] = field(default_factory=dict)
+    # Since when this process has known that its pods watch each source.
+    watched_since: dict[SourceId, float] = field(default_factory=dict)
     # The config that `evictions` and `start` are for.
     content: frozenset[object] = frozenset()
     evictions: Evictions = field(default_factory=Evictions)
@@ -65,12 +72,13 @@ class OperatorPodReconciler:
     def __init__(
         self,
         observer: Observer,
+        histories: Histories,
         evictor: Evictor,
         watcher: Watcher,
         scheduler: Scheduler,
         settings: WatcherSettings,
     ) -> None:
-        self._observer, self._evictor = observer, evictor
+        self._observer, self._histories, self._evictor = observer, histories, evictor
         self._cluster, self._clock = observer.cluster, observer.cluster.clock
         self._index, self._reporter = watcher.index, watcher.reporter
         self._statuses, self._named_by = watcher.reconciler.statuses, watcher.reconciler.named_by
@@ -131,34 +139,51 @@ class OperatorPodReconciler:
         """None if none of its pods is managed."""
         view = CachedView(self._cluster, self._index, key)
         alike: dict[object, tuple[Observation, str, list[str]]] = {}
-        managed, records, warnings = [], {}, []
+        managed, records, due, warnings = [], {}, {}, []
         for pod, health in members:
             record = state.records.get(health.uid, pod.record)
             same = (pod.references, record, pod.notes, *pod.options.given.items())
             if same not in alike:
                 found = await self._observe_pod(replace(pod, record=record), view)
-                alike[same] = (
-                    found,
-                    _adopted(found),
-                    self._observer.warnings(found),
-                )
+                alike[same] = (found, _adopted(found), self._observer.warnings(found))
             found, adopted, about_sources = alike[same]
             if found.diff:
-                managed.append(ManagedPod(health, found.diff, is_recorded=bool(pod.record)))
+                due[health.uid] = await self._due_by_history(found, Member(pod, health), state)
+                diff = found.diff.override(State.CHANGED, due[health.uid] - {*found.diff.missing})
+                managed.append(ManagedPod(health, diff, is_recorded=bool(pod.record)))
                 records[health.uid] = adopted
                 warnings += self._observer.about_workload(pod, self._cluster.install)
                 warnings += about_sources
         if not managed:
             return None
-        state.records = records
+        state.records, state.due = records, due
         operator_pods = OperatorPods.of(
             _as_owner(key, members), [m.health for m in members], managed
         )
+        state.watched_since = {s: state.watched_since[s] for s in operator_pods.watched}
         self._reporter.observing(key, operator_pods.selection.observes)
         self._reporter.warnings(
             operator_pods.owner, [*dict.fromkeys(warnings), *operator_pods.about_unproven()]
         )
         return operator_pods
+
+    async def _due_by_history(
+        self, found: Observation, member: Member, state: _State
+    ) -> set[SourceId]:
+        """A container may have restarted on a value that has been taken back since."""
+        (pod, health), now, watches = member, self._clock.now(), []
+        recorded = record_or_empty(pod, self._observer.key()).entries
+        for source, keys in found.keys.items():
+            # Its record answers for the time of its creation, and opting in evicts nothing.
+            seen = state.watched_since.setdefault(source, now)
+            since = max(health.created + MARGIN, 0 if source in recorded else seen)
+            if history := await self._histories.current(source, keys):
+                watches.append(Watch(history, keys, since))
+        judged = not_new(pod, found.record, [health], watches, now)
+        earlier = state.due.get(health.uid, ())
+        return {
+            source for source, _ in due_states(pod, found.record, [health], judged, earlier, now)
+        }
 
     async def _observe_pod(self, pod: Workload, view: View) -> Observation:
         namespace = self._cluster.namespaces.get(pod.id.namespace)

@@ -147,3 +147,32 @@ def test_nothing_is_evicted_or_current_while_pods_cannot_be_watched(sim):
     sim.heal()
     run(sim, 30, pg)
     assert (pg.started, pg.fewest_ready) == (["1"] * 3, 2)
+
+
+def start_container(sim, pod):
+    running = {"running": {"startedAt": (now := timestamp(sim.clock.now()))}}
+    last = {"terminated": {"finishedAt": now}}
+    sim.set_status(
+        pod, "Pod", containerStatuses=[{"name": "app", "state": running, "lastState": last}]
+    )
+
+
+def test_a_pod_that_restarted_on_a_value_that_was_taken_back_is_evicted(sim):
+    _, pg = begin(sim, True)
+    for pod in ("pg-0", "pg-1", "pg-2"):
+        start_container(sim, pod)
+    sim.annotate("pg-0", o.ours(hold="true"), "Pod")
+    run(sim, 10, pg)
+    rotate(sim, "wrong", 10, pg)
+    start_container(sim, "pg-1")
+    run(sim, 10, pg)
+    rotate(sim, "0", 10, pg)
+    assert [obj["status"]["status"] for obj in sim.all("WorkloadStatus")] == ["held"]
+    kept = [sim.get(pod, "Pod")["metadata"]["uid"] for pod in ("pg-0", "pg-2")]
+    sim.annotate("pg-0", o.ours(hold=None), "Pod")
+    run(sim, 5, pg)
+    start_container(sim, "pg-1")
+    run(sim, 20, pg)
+    assert pg.started == ["0"]
+    assert [sim.get(pod, "Pod")["metadata"]["uid"] for pod in ("pg-0", "pg-2")] == kept
+    assert [obj["status"]["status"] for obj in sim.all("WorkloadStatus")] == ["current"]
