@@ -8,16 +8,14 @@ from restamp.cli.common.histories import read_source
 from restamp.cli.common.output import Format, print_data, say
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.session import targets_of
-from restamp.cli.history import revisions_named, template_changes
+from restamp.cli.history import record_in, revisions_named, template_changes
 from restamp.errors import SuppressStatus, UserError
-from restamp.kube.revisions import Revision
 from restamp.model.names import CONFIG_MAP
 from restamp.model.objects import Json, mapping, strings
 from restamp.model.source import SourceId, fingerprints
 from restamp.model.writes import differing_keys
 from restamp.stamp.copies import decode_copies
 from restamp.stamp.record import Record
-from restamp.stamp.stored import load_record
 
 
 class RevisionDifference(NamedTuple):
@@ -40,10 +38,8 @@ async def diff_revisions(
     before, after = (decode_copies(revision.copies, namespace) for revision in (old, new))
     if lacking := [str(revision.number) for revision in (old, new) if not revision.copies]:
         reader.note(f"revision {lacking[0]} has no snapshot, so its keys and values are not known")
-        return found + [
-            RevisionDifference(s.seen_from(namespace), "changed")
-            for s in _changed(namespace, old, new)
-        ]
+        changed = _changed(record_in(workload, old), record_in(workload, new))
+        return found + [RevisionDifference(s.seen_from(namespace), "changed") for s in changed]
     for source in sorted({*before, *after}):
         name = source.seen_from(namespace)
         if source not in before or source not in after:
@@ -58,11 +54,8 @@ async def diff_revisions(
     return found
 
 
-def _changed(namespace: str, old: Revision, new: Revision) -> list[SourceId]:
-    """By their records, which have only digests."""
-    before, after = (
-        load_record(namespace, r.record, r.notes, r.stamp) or Record() for r in (old, new)
-    )
+def _changed(before: Record, after: Record) -> list[SourceId]:
+    """By two records, which have only digests."""
     return [
         source
         for source, entry in sorted(after.entries.items())

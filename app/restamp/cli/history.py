@@ -109,20 +109,20 @@ def _config_rollout(
     Later revisions inherit the record, and it is not marked `superseded` if the webhook was not
     called, so only the first revision that carries a rollout counts.
     """
-    last = _record(workload, revision).rollout
+    last = record_in(workload, revision).rollout
     if last is None or last.superseded or last.time < parse_timestamp(workload.created, 0) - MARGIN:
         return None
     if earlier is None:
         is_prompt = abs(parse_timestamp(revision.created, 0) - last.time) < _PROMPTLY
         is_first = is_prompt or revision.cause == rolled_for(last.cause)
     else:
-        before = _record(workload, earlier).rollout
+        before = record_in(workload, earlier).rollout
         is_later = before is None or (last.time, last.number) > (before.time, before.number)
         is_first = is_later and earlier.stamp != revision.stamp
     return last if is_first else None
 
 
-def _record(workload: Workload, revision: Revision) -> Record:
+def record_in(workload: Workload, revision: Revision) -> Record:
     stored = (revision.record, revision.notes, revision.stamp)
     return load_record(workload.id.namespace, *stored) or Record()
 
@@ -132,7 +132,7 @@ def _cause(workload: Workload, earlier: Revision | None, revision: Revision) -> 
         return revision.cause or ("created" if revision.number == 1 else "-")
     changes = template_changes(earlier, revision)
     # An adopted workload's first stamp is no sign of a change, but its record names one.
-    has_change = earlier.stamp is not None or bool(_record(workload, revision).changed)
+    has_change = earlier.stamp is not None or bool(record_in(workload, revision).changed)
     return ", ".join(
         changes + ["config changed"] * (has_change and earlier.stamp != revision.stamp)
     )
