@@ -13,6 +13,8 @@ from pathlib import Path
 from bench.rig import until
 from restamp.demo.processes import Process, free_port
 from restamp.demo.replica import ReplicaProcess
+from restamp.model.installation import InstallSettings
+from restamp.webhook.registration import matters
 
 _WEBHOOKS = "MutatingWebhookConfiguration"
 LIFTED = ("--update-rate=1000000", "--update-burst=1000000")
@@ -43,19 +45,15 @@ async def at_rest(process, seconds=2):
 
 
 @asynccontextmanager
-async def nothing(rig):
-    yield None
-
-
-@asynccontextmanager
 async def restamp(rig, *flags):
     with ReplicaProcess(rig.plane, *flags) as replica:
         yield replica.process
 
 
 @asynccontextmanager
-async def yardstick(rig, name, namespace=None, condition=None):
-    """`name` is a route of bench/yardstick.py."""
+async def yardstick(rig, name, namespace=None):
+    """`name` is a route of bench/yardstick.py. All but `empty` have restamp's match condition."""
+    condition = None if name == "empty" else matters(InstallSettings(), ())
     port, folder = free_port(), rig.plane.folder
     certificate = (folder / "tls.crt", folder / "tls.key")
     command = [sys.executable, "-m", "bench.yardstick", port, *certificate]

@@ -6,20 +6,17 @@ from functools import partial
 
 from bench import contenders as c
 from bench.rig import MOST_SLOW_REPEATS, each, in_turns, medians, rig, until, user
-from restamp.model.installation import InstallSettings
 from restamp.stamp.request import TouchRequest
-from restamp.webhook.registration import matters
 from tests.support import objects as o
 
 SIZE = 1000
 # Ten times what restamp's default rate allows, which is enough to settle an eightfold claim.
 GIVE_UP_AFTER = 220
-_NEW_TEMPLATE = {"spec": {"template": {"metadata": {"annotations": {"a": "2"}}}}}
-_CONDITION = matters(InstallSettings(), ())
+_YARDSTICK = "a webhook that only stamps"
 
 
-async def trial(start, patch=None, prepare=None):
-    """The change is to the Secret, or else `patch` to each Deployment."""
+async def trial(start, touches=False, prepare=None):
+    """The change is to the Secret, or else the benchmark itself `touches` each Deployment."""
     names = [f"web-{number}" for number in range(SIZE)]
     async with rig() as r, r.watching("Deployment") as changes:
         await r.namespace("shop")
@@ -35,19 +32,19 @@ async def trial(start, patch=None, prepare=None):
         async with start(r) as process:
             if not prepare:
                 await deploy()
-            await (c.at_rest(process) if process else changes.quiet(2))
+            await c.at_rest(process)
             changes.counts.clear()
             plane = [r.plane.process(name) for name in ("kube-apiserver", "etcd")]
 
             def cpu():
-                return sum(map(c.cpu_seconds, plane)), c.cpu_seconds(process) if process else 0.0
+                """A yardstick's share includes the benchmark's, which touches and watches."""
+                own = c.cpu_seconds(process) + (time.process_time() if touches else 0)
+                return sum(map(c.cpu_seconds, plane)), own
 
             before, began = cpu(), time.perf_counter()
-            if patch == {}:
+            if touches:
                 paths = [r.path("shop", "Deployment", name) for name in names]
                 await each(lambda path: r.client.touch(path, TouchRequest.ROLL), paths)
-            elif patch:
-                await each(lambda name: r.patch("shop", "Deployment", name, patch), names)
             else:
                 await r.set("shop", "Secret", "db", a="2")
             is_done = await until(lambda: len(changes.counts) == SIZE, GIVE_UP_AFTER)
@@ -62,24 +59,15 @@ async def trial(start, patch=None, prepare=None):
 
 async def unlimited(peers, repeats):
     trials = {
-        "patching directly": partial(trial, c.nothing, _NEW_TEMPLATE),
-        "the same, with an empty webhook": partial(
-            trial, lambda r: c.yardstick(r, "empty"), _NEW_TEMPLATE
-        ),
-        "touching, with a stamping webhook": partial(
-            trial, lambda r: c.yardstick(r, "stamping"), {}
-        ),
-        "the same, behind the match condition": partial(
-            trial, lambda r: c.yardstick(r, "stamping", condition=_CONDITION), {}
-        ),
-        "the same, with the live reads": partial(
-            trial, lambda r: c.yardstick(r, "reading", condition=_CONDITION), {}
+        _YARDSTICK: partial(trial, lambda r: c.yardstick(r, "stamping"), touches=True),
+        "the same, with live reads": partial(
+            trial, lambda r: c.yardstick(r, "reading"), touches=True
         ),
         "restamp": partial(trial, lambda r: c.restamp(r, "--rate=0", "--settle=0")),
     }
     if peers.wave:
         trials["Wave"] = partial(trial, lambda r: c.wave(r, peers.wave, *c.LIFTED, webhooks=True))
-    return medians(await in_turns(trials, repeats), "s", against="patching directly")
+    return medians(await in_turns(trials, repeats), "s", against=_YARDSTICK)
 
 
 async def defaults(peers, repeats):

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from bench import contenders as c
-from bench.rig import MOST_SLOW_REPEATS, each, in_turns, medians, rig, user
+from bench.rig import each, in_turns, medians, rig, user
 from restamp.demo.replica import ReplicaProcess
 from tests.support import objects as o
 
@@ -54,7 +54,7 @@ async def memory(peers, repeats, workloads=500, unused=9000):
     async with rig() as r:
         await populate(r, workloads, unused)
         trials = {name: partial(trial, start) for name, start in starts.items()}
-        runs = await in_turns(trials, min(repeats, MOST_SLOW_REPEATS))
+        runs = await in_turns(trials, repeats)
     return medians(runs, "peak MiB", against="restamp")
 
 

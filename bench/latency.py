@@ -8,7 +8,6 @@ from statistics import quantiles
 
 from bench import contenders as c
 from bench.rig import rig, user
-from restamp.kube.client import METADATA, METADATA_LIST
 from tests.support import objects as o
 from tests.support.api import Api
 from tests.support.control_plane import mutating_policies_version
@@ -30,7 +29,7 @@ def using(name, sources):
 
 async def added(peers, repeats):
     ours = ["restamp"] + ["with-policy"] * bool(mutating_policies_version())
-    names = ["none", "empty", "stamping", *ours] + ["wave"] * bool(peers.wave)
+    names = ["none", "empty", "reading", *ours] + ["wave"] * bool(peers.wave)
     async with rig() as r, AsyncExitStack() as stack:
         for name in names:
             await r.namespace(name, None if name in ours else {})
@@ -38,10 +37,10 @@ async def added(peers, repeats):
         if "with-policy" in ours:
             with (api := Api.connect(r.plane)).http:
                 install_keep_policy(api.within("with-policy"), {"namespaces": ["with-policy"]})
-        for name in ("empty", "stamping"):
+        for name in ("empty", "reading"):
             await stack.enter_async_context(c.yardstick(r, name, namespace=name))
         process = await stack.enter_async_context(
-            c.restamp(r, "--namespaces-to-ignore=none,empty,stamping,wave")
+            c.restamp(r, "--namespaces-to-ignore=none,empty,reading,wave")
         )
         if peers.wave:
             flags = (*c.LIFTED, "--namespaces=wave")
@@ -63,29 +62,7 @@ async def added(peers, repeats):
         results = {}
         for work, (count, write) in works.items():
             results |= _compared(work, await _timed(names, write, count * repeats))
-        return results | await _reads_alone(r, 200 * repeats)
-
-
-async def _reads_alone(r, count):
-    """The live reads that restamp makes for each create, with nothing around them."""
-
-    def paths(sources):
-        return [r.path("restamp", s["kind"], s["metadata"]["name"]) for s in sources]
-
-    works = ["3 sources", "3 sources without the namespace", "36 sources"]
-
-    def read(work, _):
-        single = paths(MANY[-2:] if work == "36 sources" else FEW)
-        single += [] if "namespace" in work else [r.path("", "Namespace", "restamp")]
-        reads = [r.client.get(path, accept=METADATA) for path in single]
-        if work == "36 sources":
-            reads.append(r.client.get(r.path("restamp", "ConfigMap"), accept=METADATA_LIST))
-        return asyncio.gather(*reads)
-
-    return {
-        f"the live reads alone, {work}": {"p50 ms": mine[49], "p99 ms": mine[98]}
-        for work, mine in (await _timed(works, read, count)).items()
-    }
+        return results
 
 
 async def _timed(names, write, count):
@@ -100,15 +77,8 @@ async def _timed(names, write, count):
 
 
 def _compared(work, percentiles):
-    base, empty = percentiles.pop("none"), percentiles["empty"]
-    yardstick = empty[98] - base[98]
+    base = percentiles.pop("none")
     return {
-        f"{work}: {name}": {
-            "p50 ms": mine[49] - base[49],
-            "p50 ratio": (mine[49] - base[49]) / (empty[49] - base[49]),
-            "p99 ms": mine[98] - base[98],
-            # With few samples the yardstick's own p99 can drown in the API server's.
-            "p99 ratio": (mine[98] - base[98]) / yardstick if yardstick > 0 else "",
-        }
+        f"{work}: {name}": {"p50 ms": mine[49] - base[49], "p99 ms": mine[98] - base[98]}
         for name, mine in percentiles.items()
     }

@@ -15,6 +15,9 @@ from fastapi.responses import JSONResponse
 from restamp.cache.shared_reads import SharedReads
 from restamp.kube.client import METADATA, connect
 from restamp.kube.login import Credentials
+from restamp.kube.resources import NAMESPACES, source_path
+from restamp.model.references import sites
+from restamp.model.source import SourceId
 from tests.support import objects as o
 
 
@@ -42,10 +45,11 @@ async def stamp(request: Request):
 
 @app.post("/reading")
 async def read_and_stamp(request: Request):
-    """Also makes restamp's live reads, of the namespace and the Secret `db`. It decides nothing."""
+    """Also makes restamp's live reads, of the namespace and the sources. It decides nothing."""
     review, since = (await request.json())["request"], app.state.clock.monotonic()
-    namespace = f"/api/v1/namespaces/{review['namespace']}"
-    paths = (namespace, f"{namespace}/secrets/db")
+    namespace, template = review["namespace"], o.template_of(review["object"])
+    paths = [source_path(SourceId(site.kind, namespace, site.name)) for site in sites(template)]
+    paths.append(NAMESPACES.path(name=namespace))
     await asyncio.gather(*(app.state.reads.read(path, since) for path in paths))
     return _stamped(review["uid"])
 
