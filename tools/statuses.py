@@ -44,7 +44,7 @@ _QUIET = {
     "Or you may not read the status objects.",
 }
 _WAIT = "Wait."
-_ROLL = "run `restamp roll -l KEY=VALUE` with a label of the workload"
+_ROLL = "run `restamp roll deployment/NAME`"
 _WAIT_OR_ROLL = f"Wait, or {_ROLL}."
 _CORRECT = "Correct the value. The workload then rolls by itself."
 _IF_FAILED = (
@@ -130,8 +130,5 @@ def statuses():
         "cause, and otherwise `stale`. With no reason at all it is `current`.",
         "A reason with a name in the first column leaves that Event when it begins. Except for\n"
         "`WouldRoll`, the name is also a value of [the metrics'](monitoring.md) label `reason`.",
-        "A hold can hide a [stopped rollout](../stages.md#when-a-stage-fails), so the advice\n"
-        "below uses the forms of `restamp roll` that refuse a value that has failed. With a\n"
-        "workload's name, or with `--force` to pass a freeze, the command delivers that value too.",
         *sections,
     )

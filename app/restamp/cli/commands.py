@@ -279,13 +279,13 @@ def roll(
     ] = None,
     keys: Keys = None,
     force: Annotated[
-        bool, typer.Option("--force", help="Also past a freeze or a stopped release.")
+        bool, typer.Option("--force", help="Also past a freeze or a value that has failed.")
     ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Say what would roll, and change nothing.")
     ] = False,
 ) -> None:
-    """Roll stale workloads now, past every hold but a freeze. Current ones are left alone."""
+    """Roll stale workloads now, past their holds. Current ones are left alone."""
     from restamp.cli.roll import roll_and_show
 
     wanted = targets_of(targets, session)

@@ -100,7 +100,7 @@ async def _roll_one(
 ) -> Result:
     if not is_by_name and (canary := row.find(Reason.CANARY)):
         return _skipped(canary)
-    if not force and (hold := _freeze(row) or (None if is_by_name else _stop(row))):
+    if not force and (hold := _stop(row) or _freeze(row)):
         return _unless_forced(hold)
     cause = listing(row.status.sources)
     if result := await _touch(reader, row.report, _request(row, force), cause, dry_run):
@@ -147,10 +147,7 @@ def _skipped(canary: Condition) -> Result:
 
 
 def _unless_forced(hold: Condition) -> Result:
-    return (
-        False,
-        f"not rolled: {hold.message}; --force passes that, even with a value that has failed",
-    )
+    return False, f"not rolled: {hold.message}; --force passes that"
 
 
 def _freeze(row: Row) -> Condition | None:
@@ -210,7 +207,7 @@ async def _refresh(
     cannot_roll = status.word in (WorkloadStatus.BLOCKED, WorkloadStatus.PINNED)
     if not report.is_verified or cannot_roll:
         return False, f"not rolled: {status.word} ({status.detail})"
-    if not force and (hold := _freeze(row) or _stop(row)):
+    if not force and (hold := _stop(row) or _freeze(row)):
         return _unless_forced(hold)
     # One rollout refreshes every source, so stop at the first touch that starts one.
     for source in sources:

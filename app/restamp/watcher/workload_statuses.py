@@ -147,6 +147,9 @@ class WorkloadStatuses:
 
     def report_unread(self, workload: Workload, why: Condition) -> None:
         if self._is_writing(workload):
+            # This answer holds whatever states the sources have reached.
+            known = self._of(workload)
+            known.sources = tuple(replace(each, state="") for each in known.sources)
             self._set(workload, Status(WorkloadStatus.UNKNOWN, why.message), [why], Explanation())
 
     def forget(self, key: WorkloadId) -> None:

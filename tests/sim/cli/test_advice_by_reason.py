@@ -81,7 +81,7 @@ class Shop:
 
     def type(self, command, code=0):
         """Runs a `restamp` command, with the manual's placeholders filled in."""
-        command = command.replace("KEY=VALUE", "app=web").replace("secret/NAME", "secret/db")
+        command = command.replace("secret/NAME", "secret/db").replace("NAME", "web")
         return restamp_main(*shlex.split(command)[1:], code=code).stdout
 
     def on_bad_values(self):
@@ -472,7 +472,7 @@ class Case(NamedTuple):
     shown: str | None = None
 
 
-ROLL = "restamp roll -l KEY=VALUE"
+ROLL = "restamp roll deployment/NAME"
 OBSERVED = changed(then=10, observe="true")
 FROZEN = annotated(o.ours(freeze="true"), "shop", "Namespace")
 WINDOW = changed(window="1 12 * * * for 1h")
@@ -653,3 +653,15 @@ def test_an_advised_command_refuses_a_value_whose_failure_a_hold_hides(shop, com
     assert "has failed in Deployment/api" in shop.type(command, code=1)
     shop.run(3)
     assert shop.on_bad_values() == {"mail", "api"}
+
+
+def test_a_freeze_does_not_hide_that_failure_from_whoever_would_force_it(shop):
+    behind_api({"stages": "1"}, "bad")(shop)
+    shop.sim.annotate("shop", o.ours(freeze="true"), "Namespace")
+    shop.run(1)
+    assert "has failed in Deployment/api" in shop.type(ROLL, code=1)
+
+
+def test_a_changed_source_that_restamp_may_not_read_is_shown_as_that(shop):
+    changed_under(lambda sim: sim.refuse(403, verb="get", name="db", user="replica-1"))(shop)
+    assert "cannot read its config" in shop.row().status.detail

@@ -94,7 +94,8 @@ def test_the_whole_stage_goes_back_but_not_what_a_person_rolls_afterwards(sim, s
     services.run(6)
     assert services.passwords == {"a": ["0", "1", "0"], "b": ["0", "1", "0"], "c": ["0"]}
     assert "in Deployment/b, a container restarted" in sim.cli.status()["c"]["detail"]
-    sim.cli.roll("deploy/c")
+    assert not sim.cli.roll("deploy/c")["c"][0]
+    sim.cli.roll("deploy/c", force=True)
     services.run(6)
     assert services.passwords["c"] == ["0", "1"]
     assert len(sim.events("db", "ReleaseStopped")) == 1
