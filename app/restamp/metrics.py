@@ -42,6 +42,13 @@ class Metrics:
         self.registry = registry
         counter = partial(Counter, namespace="restamp", registry=registry)
         gauge = partial(Gauge, namespace="restamp", registry=registry)
+
+        def by_result(name: str, what: str, *results: str) -> Counter:
+            made = counter(name, f"{what}, by result ({', '.join(results)}).", ["result"])
+            for result in results:  # `increase` misses the first step of a new series
+                made.labels(result)
+            return made
+
         self.admissions = counter(
             "admissions_total",
             "Admissions, by kind of write and result (ok, explained, read_failed, untrusted, "
@@ -60,13 +67,11 @@ class Metrics:
             "needless, unanswered, failed, skipped).",
             ["type", "result"],
         )
-        self.volume_refreshes = counter(
-            "nudges_total", "Patches of pods for sync-files, by result (ok, failed).", ["result"]
+        self.volume_refreshes = by_result(
+            "nudges_total", "Patches of pods for sync-files", "ok", "failed"
         )
         self.rollouts = counter("rollouts_total", "Config rollouts seen by the leader.", ["kind"])
-        self.evictions = counter(
-            "evictions_total", "Evictions of old pods, by result (ok, refused).", ["result"]
-        )
+        self.evictions = by_result("evictions_total", "Evictions of old pods", "ok", "refused")
         self.workloads = gauge("managed_workloads", "Workloads that restamp manages.")
         self.stale = gauge(
             "stale_workloads",
@@ -79,7 +84,7 @@ class Metrics:
         )
         self.stopped_rollouts = gauge(
             "stopped_releases",
-            "Sources whose release has stopped at a failed stage or order. Zero on a follower.",
+            "Sources whose staged rollout has stopped at a failure. Zero on a follower.",
         )
         self.namespace_rollouts = counter(
             "namespace_rollouts_total", "Config rollouts, by their namespace.", [_NAMESPACE]
@@ -98,7 +103,7 @@ class Metrics:
         )
         self.namespace_stopped_rollouts = SparseGauge(
             "namespace_stopped_releases",
-            "Stopped releases, by the source's namespace. There is no series for none.",
+            "Stopped staged rollouts, by the source's namespace. There is no series for none.",
             [_NAMESPACE],
             registry,
         )
@@ -138,11 +143,13 @@ class Metrics:
             ["resource"],
         )
         self.events_dropped = counter("events_dropped_total", "Events that could not be written.")
-        self.notifications = counter(
+        self.notifications = by_result(
             "notifications_total",
-            "Notifications, by result (sent, failed, dropped, or unrouted: restamp.dev/notify "
-            "names no URL).",
-            ["result"],
+            "Notifications, which are unrouted if restamp.dev/notify names no URL",
+            "sent",
+            "failed",
+            "dropped",
+            "unrouted",
         )
         self.certificate_expiry = gauge(
             "certificate_expiry_timestamp_seconds", "When the serving certificate expires."

@@ -24,6 +24,8 @@ from restamp.model.kinds.table import CORE_KINDS
 # Longer than an API server takes to restart, so that one restart leaves the replicas ready.
 _TOLERATED_OUTAGE = 15.0
 _HICCUP = 2.0
+# A parsed page takes seven times as much, and the informers list side by side.
+_PAGE_BYTES = 1024 * 1024
 # Each name in --namespaces has its own watches and reads. Past this many, they come less often,
 # so that doing nothing costs the same.
 _NAMESPACES_AT_FULL_PACE = 20
@@ -39,6 +41,7 @@ class Cluster:
     ) -> None:
         self.client, self.install, self.kinds = client, install, kinds
         self.clock, self.metrics = client.clock, metrics
+        client.page_bytes = _PAGE_BYTES
         # The names that restamp.dev/notify can choose from. Kept up to date by the notifier.
         self.notify_routes: Collection[str] = ()
         self.namespaces = NamespaceCache(client, install)

@@ -66,7 +66,7 @@ def read_meta(obj: Json, install: InstallSettings, with_labels: bool = False) ->
     # A ConfigTemplate's output is always selected, since its author cannot label it.
     owners = entries(mapping(obj, "metadata"), "ownerReferences")
     selected = selected or any(owner.get("apiVersion") == API_VERSION for owner in owners)
-    meta = SourceMeta(intern(version_of(obj)), install.read_source(obj), selected, is_pending)
+    meta = SourceMeta(version_of(obj), install.read_source(obj), selected, is_pending)
     return meta._replace(labels=labels) if with_labels and labels else meta
 
 

@@ -42,7 +42,7 @@ class _State(BaseModel):
         writes = tuple(ManagerEntry("", write.time, frozenset(write.keys)) for write in self.writes)
         # Pydantic copies each empty default, and a large cluster has thousands.
         given: dict[str, Any] = {name: value for name, value in vars(self).items() if value}
-        return State(**given)._replace(writes=writes, version=intern(self.version))
+        return State(**given)._replace(writes=writes)
 
 
 class _History(BaseModel):
@@ -84,7 +84,7 @@ def decode_history(source: SourceId, status: Json) -> History | None:
     history = History(
         source,
         (BEFORE, *(state.state() for state in stored.states)),
-        intern(version),
+        version,
         intern(stored.key),
         frozenset(stored.nodes),
         stored.pods_before,

@@ -26,11 +26,9 @@ MERGE_PATCH = "application/merge-patch+json"
 
 # The API server gives all admission webhooks of one write 34 seconds.
 _TIMEOUT = 35.0
-_PAGE_SIZE = 200
+_PAGE_SIZE = 500
 # Without a cap, the TLS handshakes of informers for 100 namespaces would time out.
 _LISTS_AT_ONCE = 4
-# The API server pages by count alone, and 200 of the largest objects are 600 MiB.
-_PAGE_BYTES = 4 * 1024 * 1024
 
 # An error about a Secret may quote its values. These parts of such a message are the API server's
 # own words, and are safe to keep.
@@ -60,6 +58,8 @@ class Client:
     count: Callable[[str, int], None] = lambda method, status: None
     # How often a refusal with Retry-After is tried again. The server leaves that to its queues.
     retries: int = 0
+    # The API server pages by count alone, and 500 of the largest objects are 1.5 GiB.
+    page_bytes: int = 4 * 1024 * 1024
     last_touch: float = field(default=-math.inf, init=False)
 
     def __post_init__(self) -> None:
@@ -133,12 +133,14 @@ class Client:
                 "GET", path, query | {"limit": str(size)}, {"Accept": accept}, None, _TIMEOUT
             )
             async with self._exchange(call) as response:
-                body = await read_at_most(response.chunks(), _PAGE_BYTES if size > 1 else math.inf)
+                body = await read_at_most(
+                    response.chunks(), self.page_bytes if size > 1 else math.inf
+                )
                 if body is None:
                     size = max(1, size // 4)
                     continue
                 page = decode(body)
-            if len(body) < _PAGE_BYTES // 4:
+            if len(body) < self.page_bytes // 4:
                 size = min(size * 2, _PAGE_SIZE)
             del body
             query["continue"] = text(mapping(page, "metadata"), "continue")

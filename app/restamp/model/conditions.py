@@ -88,13 +88,13 @@ class Reason(StrEnum):
     WAITING_FOR_ORDER = (
         "WaitingForOrder",
         _INTENDED,
-        "A user of the changed source with a lower `restamp.dev/order` is not good yet.",
+        "A consumer of the changed source with a lower `restamp.dev/order` is not good yet.",
         "it no longer waits for workloads of a lower order",
     )
     WAITING_FOR_STAGE = (
         "WaitingForStage",
         _INTENDED,
-        "An earlier stage of the source's release is not good yet, or has failed.",
+        "An earlier stage of the source's staged rollout is not good yet, or has failed.",
         "it no longer waits for an earlier stage",
     )
     WAITING_FOR_SLOT = (

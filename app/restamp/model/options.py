@@ -154,8 +154,8 @@ class WorkloadOptions(Options):
     order: int | None = _setting(
         values.whole,
         "number",
-        "Among the users of a changed source, [lower numbers](../stages.md#order) are good before "
-        "higher ones start. Default 0.",
+        "Among the consumers of a changed source, [lower numbers](../stages.md#order) are good "
+        "before higher ones start. Default 0.",
     )
     strategy: str | None = _keyword(
         "stamp evict",
@@ -205,17 +205,19 @@ class SourceOptions(Options):
     max_concurrent: int | None = _setting(
         values.positive,
         "number",
-        "When the source changes, at most this many of its users roll at once.",
+        "When the source changes, at most this many of its consumers roll at once.",
     )
     stages: Stages | None = _setting(
         parse_stages,
         "`1, 10%, 100%`",
-        "The source's users roll in [stages](../stages.md) of these cumulative sizes, each good "
-        "before the next.",
+        "The source's consumers roll in [stages](../stages.md) of these cumulative sizes, each "
+        "good before the next.",
     )
     bake: float | None = _duration(_BAKE.format("a rollout for this source"))
     hold: bool | None = _switch("Start no rollout that would deliver a change of this source.")
-    snapshot: str | None = _keyword("none", "Make no copy of this source, whatever its users ask.")
+    snapshot: str | None = _keyword(
+        "none", "Make no copy of this source, whatever its consumers ask."
+    )
 
     @property
     def pacing(self) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The record as its annotation stores it, in format 2. docs/architecture.md lists the fields."""
+"""The record as its annotation stores it, in format 2. docs/reference/formats.md has the fields."""
 
 from collections.abc import Mapping
 from contextlib import suppress

@@ -39,13 +39,13 @@ def pages_of(sizes):
 
 
 @pytest.mark.parametrize(
-    "sizes", [[10] * 450, [MIB] * 9 + [10] * 900, [10] * 250 + [5 * MIB] + [10] * 900]
+    "sizes", [[10] * 1100, [MIB] * 9 + [10] * 2000, [10] * 550 + [5 * MIB] + [10] * 2000]
 )
 def test_a_page_is_small_or_one_object_and_nothing_is_lost(sizes):
     pages = pages_of(sizes)
     assert [index for page in pages for index in page] == list(range(len(sizes)))
     assert all(len(page) == 1 or sum(sizes[i] for i in page) <= 4 * MIB for page in pages)
-    assert len(pages[-2]) == 200
+    assert len(pages[-2]) == 500
 
 
 def test_one_absurdly_nested_object_does_not_hide_the_rest_of_a_list():
