@@ -23,10 +23,10 @@ from restamp.stamp.request import AnyTouchRequest, Staged, TouchRequest
 from restamp.watcher.holds import holds_on
 from restamp.watcher.scheduling import Consumer, Result
 
-# A pass takes some 7 microseconds for each source of each consumer. After it, the loop rests this
+# A pass takes some 10 microseconds for each source of each consumer. After it, the loop rests this
 # many seconds for each, which gathers changes into batches and bounds its share of the process.
 # Timing the pass would not do: one stall of a throttled container would stop all rollouts for long.
-_REST_FOR_EACH, _LEAST_REST = 0.0002, 0.005
+_REST_FOR_EACH, _LEAST_REST = 0.0004, 0.005
 _ASK_AGAIN_AFTER = 30.0
 
 
