@@ -58,12 +58,8 @@ def not_honoured(workload: Workload, install: InstallSettings) -> Iterator[str]:
     """Warnings for a workload that asks for its classes by name, managed or not."""
     if workload.copied_from or not (workload.options.given or workload.template_options.given):
         return
-    rules = _asked(workload, workload.options, install).rules
-    if not (
-        rules := tuple(
-            r for r in rules if r.origin in (SETTING, *reloader.class_keys(install.reloader_names))
-        )
-    ):
+    asked = _asked(workload, workload.options, install).rules
+    if not (rules := [rule for rule in asked if rule.origin in _settings_for_classes(install)]):
         return
     mounted = workload.store_volumes.classes if workload.store_volumes else ()
     if why_not := _cannot(workload, install):
@@ -79,11 +75,7 @@ def unwatched(workload: Workload, selection: Selection, install: InstallSettings
     """Warns of a CSI volume that is not followed, if all else that the pod reads is watched."""
     own, options = workload.options, selection.options
     given = {*own.given, *workload.template_options.given}
-    if (
-        not workload.store_volumes
-        or SETTING in given
-        or given & {*reloader.class_keys(install.reloader_names)}
-    ):
+    if not workload.store_volumes or given & _settings_for_classes(install):
         return []
     if workload.id.kind.starts_jobs:  # each Job mounts afresh
         return []
@@ -108,12 +100,14 @@ def _asked(workload: Workload, options: WorkloadOptions, install: InstallSetting
     if is_on is not None:
         return peers._replace(rules=(Rule(PROVIDER_CLASS, SETTING),) * is_on)
     if options.watch == "static":
-        return peers._replace(
-            rules=tuple(
-                r for r in peers.rules if r.origin in reloader.class_keys(install.reloader_names)
-            )
-        )
+        for_classes = _settings_for_classes(install)
+        return peers._replace(rules=tuple(r for r in peers.rules if r.origin in for_classes))
     return peers
+
+
+def _settings_for_classes(install: InstallSettings) -> set[str]:
+    """Ours and Reloader's. Its `auto` and `search` select classes too, but do not name them."""
+    return {SETTING, *reloader.class_keys(install.reloader_names)}
 
 
 def _cannot(workload: Workload, install: InstallSettings) -> str | None:

@@ -48,9 +48,8 @@ class CopyStore:
 
     async def make(self, source: SourceId, content: Content) -> None:
         name, client = copy_name(source, content, self.key()), self.cluster.client
-        if self.cluster.sources.meta(source._replace(name=name)) and await self.genuine(
-            source, name
-        ):
+        is_cached = self.cluster.sources.meta(source._replace(name=name))
+        if is_cached and await self.genuine(source, name):
             return
         resource = SOURCES[source.kind]
         obj = await client.get(resource.path(source.namespace, source.name))

@@ -1,11 +1,10 @@
 """Reports a stopped staged rollout, in an Event on its source and in the metrics."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from restamp.cache.cluster import Cluster
 from restamp.features.stages.controller import SchedulerLoop
-from restamp.features.stages.waits import Stop
 from restamp.kube.events import Event, EventWriter, Subject
 from restamp.log import log
 from restamp.model.conditions import EventReason
@@ -24,7 +23,7 @@ class StopReporter:
         self._events, self._is_leader = events, is_leader
         self._said: dict[SourceId, tuple[float, Event]] = {}
         scheduler.listeners.append(self.report)
-        events.standing.append(self._standing)
+        events.standing.append(lambda: self._said.values() if is_leader() else ())
         cluster.metrics.stopped_rollouts.set_function(lambda: len(scheduler.stops) * is_leader())
         cluster.metrics.namespace_stopped_rollouts.read = self._by_namespace
 
@@ -32,14 +31,12 @@ class StopReporter:
         stops = self._scheduler.stops if self._is_leader() else {}
         self._said = {source: said for source, said in self._said.items() if source in stops}
         for source, stop in stops.items():
-            said = self._said.get(source)
-            if (said is None or said[1].occurrence != _occurrence(stop)) and (
-                uid := self._cluster.sources.uid(source)
-            ):
+            # The same however many more of the stage fail, and in whatever order.
+            occurrence, said = str(stop.began), self._said.get(source)
+            is_news = said is None or said[1].occurrence != occurrence
+            if is_news and (uid := self._cluster.sources.uid(source)):
                 about = Subject(source, uid, source.kind)
-                event = Event(
-                    about, EventReason.RELEASE_STOPPED, stop.message, True, _occurrence(stop)
-                )
+                event = Event(about, EventReason.RELEASE_STOPPED, stop.message, True, occurrence)
                 event = event._replace(is_repeat=True, is_standing=True)
                 self._said[source] = (self._cluster.clock.now(), event)
                 self._events.emit(event)
@@ -48,11 +45,3 @@ class StopReporter:
     def _by_namespace(self) -> Counter[tuple[str, ...]]:
         stopped = self._scheduler.stops if self._is_leader() else ()
         return Counter((self._cluster.metrics.label_for(source.namespace),) for source in stopped)
-
-    def _standing(self) -> Iterator[tuple[float, Event]]:
-        return iter(self._said.values() if self._is_leader() else ())
-
-
-def _occurrence(stop: Stop) -> str:
-    """The same however many more of the stage fail, and in whatever order."""
-    return str(stop.began)
