@@ -8,12 +8,16 @@ EXTRA_KINDS = "example.com/v1/widgets:spec.workers.pod"
 SOURCE_KINDS = ("Secret", "ConfigMap")
 REVISION_KINDS = ("ReplicaSet", "ControllerRevision")
 STATUS_KINDS = ("SourceStatus", "WorkloadStatus")
-FOLLOWED = (*KINDS, *SOURCE_KINDS, *REVISION_KINDS, "Pod", "Job", "Event", "Namespace")
+FOLLOWED = (*KINDS, *SOURCE_KINDS, *REVISION_KINDS, *STATUS_KINDS)
+FOLLOWED += ("Pod", "Job", "Event", "Namespace")
 # Of the namespaces that the operations use.
 PREFIX = "soak-"
 NAMESPACES = ("soak-0", "soak-1", "soak-2")
 # In this one, each workload asks in another tool's words.
 OF_DIALECTS = NAMESPACES[1]
+# It has no workloads, only sources that the other namespaces watch.
+SHARED = "soak-shared"
+_VERSION = "resourceVersion"
 
 
 class Reply(NamedTuple):
@@ -66,10 +70,12 @@ class Cluster:
         reply = self.request(verb, kind, namespace, name, body, params)
         if reply.status >= 300 and reply.status not in tolerates:
             raise RefusedError(f"{verb} of {kind} {name}: {reply.body.get('message')}")
+        if kind in SOURCE_KINDS and (version := reply.body.get("metadata", {}).get(_VERSION)):
+            self._model.touches.stored(int(version))
         return reply
 
     def catch_up(self):
-        changes = list(self.changes())
+        asked, changes = self.now(), list(self.changes())
         self._model.set_time(self.now())
         for change in changes:
             self.revision, held = max(self.revision, change.revision), self.objects[change.kind]
@@ -78,6 +84,8 @@ class Cluster:
                 if change.obj and change.kind != "Event":
                     held[key] = change.obj
                 self._model.see(change, before)
+        self._model.touches.stored(self.revision)
+        self._model.touches.forget_until(asked)
 
     def by_app(self, *kinds):
         """The objects of each workload, which its name labels."""

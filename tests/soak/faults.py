@@ -74,7 +74,8 @@ class Faults(UsersFaults):
     def deleted_statuses(self):
         for namespace in self._history.operations.namespaces:
             for kind in STATUS_KINDS:
-                self._cluster.send("delete", kind, namespace, tolerates=[404])
+                reply = self._cluster.send("delete", kind, namespace, tolerates=[404])
+                self._history.model.counts["status objects lost"] += len(reply.body["items"])
         yield 0
 
     def etcd_restore(self):
@@ -101,10 +102,11 @@ class Faults(UsersFaults):
         yield 0
 
     def cut_pod_watch(self):
-        self._network.refuses_pods = True
-        self._network.cut_watches()
-        yield 3 * self._moment()
-        self._network.refuses_pods = False
+        with self._counting_starts():
+            self._network.refuses_pods = True
+            self._network.cut_watches("pods")
+            yield 3 * self._moment()
+            self._network.refuses_pods = False
 
     def hung_watch(self):
         """It answers 200 and then nothing, for as long as restamp puts up with that."""

@@ -1,15 +1,17 @@
 """Rounds of operations under faults. Each ends at quiet points, where the model judges."""
 
 import pickle
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 from tests.soak.kubelet import Kubelet, is_ready
 from tests.soak.model import delivery
-from tests.soak.model.limits import ceilings, past_ceilings
+from tests.soak.model.limits import Limit, ceilings, past_ceilings
 from tests.soak.operations import Operations
 
 # Faults that share a part wait for each other. All others overlap.
@@ -49,8 +51,9 @@ _INTO_A_FAULT = 3
 class Scale(NamedTuple):
     workloads: int
     namespaces: Sequence[str]
-    # Every workload is a Deployment with snapshots, and undos are common.
-    favours_undos: bool = False
+    # With "undos", every workload is a Deployment with snapshots, and undos are common.
+    # With "stages", every workload has a reference to one source with stages.
+    favours: str = ""
 
 
 class Pace(NamedTuple):
@@ -72,6 +75,7 @@ class History:
         self._controllers, self._kubelet, self._pace = controllers, Kubelet(cluster, model), pace
         self._random = Random(f"history {seed}")
         self.operations = Operations(cluster, model, Random(f"operations {seed}"), *scale)
+        # An operation is one write that changes something.
         self.done, self.injected = 0, Counter()
 
     def round(self, until, faults, kinds):
@@ -81,12 +85,12 @@ class History:
         waiting.sort(key=lambda kind: kind != "hung_watch")
         gap, due = (until - self.done) * 0.8 / max(1, len(waiting)), self.done
         active, progressed, lived, struck = {}, now(), now(), self.done
-        while (self.done < until or waiting or active) and not self.model.violations:
+        while (self.done < until or waiting or active) and not self.model.has_seen_enough:
             kind = next((kind for kind in waiting if PARTS[kind] not in active), None)
             if kind and self.done >= due:
                 waiting.remove(kind)
                 self.injected[kind] += 1
-                active[PARTS[kind]] = (self._strike(getattr(faults, kind), PARTS[kind]), 0)
+                active[PARTS[kind]] = (self._strike(faults, kind), 0)
                 due, progressed, struck = due + gap, now(), self.done
             for part, (fault, resumes) in list(active.items()):
                 if now() >= resumes:
@@ -96,23 +100,30 @@ class History:
             assert not active or now() < progressed + _PATIENCE, f"no recovery in {list(active)}"
             is_routine = self.done >= struck + _INTO_A_FAULT
             is_routine &= self._random.random() < self._pace.routine
+            changes = self.operations.changes
             if is_routine:
                 self.operations.routine_step()
             elif self._random.random() < _REVERSALS:
                 self._reverse_any()
             else:
                 self.operations.step()
-            self.model.counts["routine operations"] += is_routine
-            self.done += 1
+            changes = self.operations.changes - changes
+            self.model.counts["further steps, which changed nothing"] += not changes
+            self.done += changes
             if self._random.random() < self._pace.questions:
                 self._ask()
             if now() >= lived + self._pace.stand_ins_rest:
                 self.live(self._pace.pause())
                 lived = now()
 
-    def _strike(self, fault, part):
-        with self.model.blinding(self.cluster.now) if part in _BLINDING else nullcontext():
-            yield from fault()
+    def _strike(self, faults, kind):
+        self._note(f"fault {kind} begins")
+        with self.model.blinding(self.cluster.now) if PARTS[kind] in _BLINDING else nullcontext():
+            yield from getattr(faults, kind)()
+        self._note(f"fault {kind} ends")
+
+    def _note(self, text):
+        self.model.timeline.note(self.cluster.now(), text)
 
     def _reverse_any(self):
         contents, random = self.operations.desired.contents, self._random
@@ -144,14 +155,14 @@ class History:
 
     def uneventful(self, faults, kind=None):
         """With all delivered and nothing written, an outage rolls nothing, whatever it loses."""
-        if self.model.violations or not all(map(self.ask_wait, self.operations.namespaces)):
+        if self.model.has_seen_enough or not all(map(self.ask_wait, self.operations.namespaces)):
             return
         self.model.is_calm = True
         self.model.counts["uneventful outages"] += 1
-        fault = getattr(faults, kind or self._random.choice(("outage", "lost_key")))
-        for number, seconds in enumerate(self._strike(fault, "replicas")):
+        kind = kind or self._random.choice(("outage", "lost_key"))
+        for number, seconds in enumerate(self._strike(faults, kind)):
             if number == 0 and self._random.random() < 0.5:
-                list(faults.deleted_statuses())
+                list(self._strike(faults, "deleted_statuses"))
             if number == 0 and (pods := self._running_pods()):
                 self._kubelet.restart(self._random.choice(pods))
             self.live(seconds)
@@ -165,7 +176,7 @@ class History:
         """All that is stale has to be reported. Then the way is cleared, and it has to arrive."""
         self.restamp.wait_until_ready()
         self.quiet_point(is_clear=False)
-        if not self.model.violations:
+        if not self.model.has_seen_enough:
             self.operations.clear_the_way()
             self.quiet_point(is_clear=True)
 
@@ -191,6 +202,14 @@ class History:
             "violations": list(dict.fromkeys(self.model.violations)),
         }
 
+    def save_evidence(self, logs):
+        """Returns a new folder with the timeline, and with these texts by name."""
+        folder = Path(tempfile.mkdtemp(prefix="restamp-violation-"))
+        self.model.timeline.save(folder, self.model.violations)
+        for name, text in logs.items():
+            (folder / name).write_text(text)
+        return str(folder)
+
     def live(self, seconds):
         """The stand-ins work, at least once."""
         ends = self.cluster.now() + seconds
@@ -205,13 +224,17 @@ class History:
 
     def quiet_point(self, is_clear, patience=_PATIENCE):
         model, ends = self.model, self.cluster.now() + patience
-        while not model.violations:
+        self._note(f"quiet point{', with the way clear' * is_clear}")
+        while not model.has_seen_enough:
             self.live(1)
             self.cluster.catch_up()
             if is_clear:
                 self.operations.help_out(*delivery.left_to_people(model.past))
                 self.cluster.catch_up()
-            if not (problems := delivery.unsettled(model.past, self.restamp.scrape(), is_clear)):
+            problems, lost = delivery.unsettled(model.past, self.restamp.scrape(), is_clear)
+            if not problems:
+                for name in lost:
+                    model.allow(Limit.LOST_EVENT, name)
                 model.quiet_at = self.cluster.revision if is_clear else model.quiet_at
                 delivery.count_waits(model.past, model.counts)
                 for namespace in self.operations.namespaces:
@@ -221,6 +244,7 @@ class History:
                 return
             if self.cluster.now() > ends:
                 model.report(problems)
+                return
 
     def _ask(self):
         self._random.choice(
@@ -233,7 +257,8 @@ class History:
         )()
 
     def _ask_any_readers(self):
-        self.ask_readers(self.operations.any_source(), self._random.choice((None, "a")))
+        source = self.operations.any_source(but=["shared"])
+        self.ask_readers(source, self._random.choice((None, "a")))
 
     def _ask_any_wait(self):
         workload = self._random.choice(self.operations.desired.workloads)
@@ -242,7 +267,7 @@ class History:
     def _ask_any_revocation(self):
         """Mostly of a source that has changed, since no other can be called safe."""
         contents = self.operations.desired.contents
-        sources = [self.operations.any_source() for _ in range(3)]
+        sources = [self.operations.any_source(but=["shared"]) for _ in range(3)]
         source = max(sources, key=lambda source: len(contents[source]))
         self.ask_revocation(source, self._random.choice((None, "a")))
 
@@ -258,6 +283,7 @@ class History:
         with self.model.judging_statuses(by_wait=True) as items:
             items += self.restamp.wait(namespace, *targets)
             self.cluster.catch_up()
+        self.model.counts[f"`wait`s that {'passed' if items else 'did not pass'}"] += 1
         return bool(items)
 
     def ask_revocation(self, source, key=None):
@@ -297,6 +323,14 @@ class UsersFaults:
             yield self._moment()
         self._history.cluster.catch_up()
         operations.apply_saved(saved)
+
+    @contextmanager
+    def _counting_starts(self):
+        counts = self._history.model.counts
+        before = counts["containers started"]
+        yield
+        started = counts["containers started"] - before
+        counts["containers started while the watch of pods was cut"] += started
 
     def _moment(self):
         return self._random.uniform(0.3, 1.5)

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime
 
-from tests.soak.model.facts import BAD, BAKE, NUDGED, REREADS, content_of, references_in
+from tests.soak.model.facts import BAD, BAD_FOR_SOME, BAKE, NUDGED, PICKY, REREADS, references_in
 from tests.support import objects as o
 
 # The shortest of a kubelet's 60 to 90 s.
@@ -68,22 +68,21 @@ class Kubelet:
         uid, references = pod["metadata"]["uid"], references_in(pod["spec"])
         self._due[uid] = self._cluster.now() + _BACK_OFF
         reads = self._read(pod, references)
-        if not self._may_start(references, reads, has_run):
+        if not self._may_start(pod, references, reads, has_run):
             if "startTime" not in pod.get("status", {}):
                 waiting = {"waiting": {"reason": "CreateContainerConfigError"}}
                 self._report(pod, {"ready": False, "restartCount": 0, "state": waiting}, "Pending")
             return
-        now, status = timestamp(self._cluster.now()), pod.get("status", {})
+        now, status = self._cluster.now(), pod.get("status", {})
         container = status.get("containerStatuses", [{"restartCount": 0}])[0]
-        container = container | {"ready": True, "state": {"running": {"startedAt": now}}}
+        container = container | {"ready": True, "state": {"running": {"startedAt": timestamp(now)}}}
         if self._report(pod, container):
-            revision, now = self._cluster.revision, self._cluster.now()
             self._due[uid] = now + _REFRESH_PERIOD
-            self._model.pod_started(pod, reads, revision, now, _is_fatal(reads))
+            self._model.pod_started(pod, reads, self._cluster.revision, now, _is_fatal(pod, reads))
 
-    def _may_start(self, references, reads, has_run):
+    def _may_start(self, pod, references, reads, has_run):
         is_blocked = any(r.required and reads[r.source] is None for r in references)
-        return not is_blocked and not (has_run and _is_fatal(reads))
+        return not is_blocked and not (has_run and _is_fatal(pod, reads))
 
     def _end(self, pod, run, reason, code, back_off):
         container, now = pod["status"]["containerStatuses"][0], self._cluster.now()
@@ -110,10 +109,10 @@ class Kubelet:
 
     def _read(self, pod, references):
         """From the mirror, which has just caught up. A kubelet reads from a cache too."""
-        namespace, reads = pod["metadata"]["namespace"], {}
+        namespace, node, reads = pod["metadata"]["namespace"], pod["spec"]["nodeName"], {}
         for reference in references:
             obj = self._cluster.objects[reference.kind].get((namespace, reference.name))
-            reads[reference.source] = content_of(reference.kind, obj)
+            reads[reference.source] = self._model.past.nodes.read(node, reference, obj)
         return reads
 
     def _report(self, pod, container, phase="Running"):
@@ -133,5 +132,6 @@ class Kubelet:
         return reply.status == 200
 
 
-def _is_fatal(reads):
-    return any(data and data["a"].endswith(BAD) for data in reads.values())
+def _is_fatal(pod, reads):
+    bad = [data["a"] for data in reads.values() if data and data["a"].endswith(BAD)]
+    return any(PICKY in pod["metadata"]["labels"] or not v.endswith(BAD_FOR_SOME) for v in bad)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tests.soak.cluster import SOURCE_KINDS
-from tests.soak.model.facts import BAKE, DEADLINE, REREADS, Use
+from tests.soak.cluster import SHARED, SOURCE_KINDS
+from tests.soak.model.facts import BAKE, DEADLINE, PICKY, REREADS, STAGES, Use
 from tests.support import objects as o
 
 DENIED = "soak.example.com/denied"
@@ -32,7 +32,7 @@ _SETTINGS = {
     "denied": {DENIED: "true"},
 }
 GUARDS = {
-    "stages": o.ours(stages="1, 50%", bake=f"{BAKE}s"),
+    "stages": o.ours(stages=f"{STAGES[0]}, {STAGES[1]}, 100%", bake=f"{BAKE}s"),
     "cap": o.ours(max_concurrent="1", bake=f"{BAKE}s"),
 }
 
@@ -41,8 +41,12 @@ class Source(NamedTuple):
     namespace: str
     kind: str
     name: str
-    # A key of GUARDS, "output" for what a ConfigTemplate renders, or nothing.
+    # A key of GUARDS, "immutable", "shared", "output" (of a ConfigTemplate), or nothing.
     role: str = ""
+
+    @property
+    def listed(self):
+        return f"{SHARED}/{self.name}" if self.role == "shared" else self.name
 
     def __str__(self):
         return f"{self.kind}/{self.name}"
@@ -127,14 +131,16 @@ class Workload:
         o.template_of(obj)["spec"]["terminationGracePeriodSeconds"] = 0
         if "static" in self.flags:
             o.template_of(obj)["metadata"]["labels"][REREADS] = "true"
+        if "picky" in self.flags:
+            o.template_of(obj)["metadata"]["labels"][PICKY] = "true"
         return obj
 
     def _lists(self, kind):
         mine, word = [r for r in self.references if r.source.kind == kind], kind.lower()
         present = [r for r in mine if r.is_present]
-        excluded = [r.source.name for r in present if r.is_excluded]
+        excluded = [r.source.listed for r in present if r.is_excluded]
         keys = [f"{r.source.name}[{r.skips}*]" for r in present if r.skips and not r.is_excluded]
-        extra = [r.source.name for r in present if r.how == "extra"]
+        extra = [r.source.listed for r in present if r.how == "extra"]
         if self.dialect == "reloader by name":
             # A name that matches nothing keeps the workload asking.
             named = [r.source.name for r in present if not r.is_excluded]
@@ -146,11 +152,17 @@ class Workload:
         return {f"{domain}/extra-{word}s": extra, f"restamp.dev/exclude-{word}s": excluded + keys}
 
 
-def random_workload(random, name, namespace, sources, dialect, can_undo):
+def random_workload(random, name, namespace, sources, dialect, favours):
+    """`sources` are those of its namespace, and the shared ones."""
+    can_undo, near = favours == "undos", [s for s in sources if s.namespace == namespace]
     kind = random.choice(("Deployment",) * 4 + ("StatefulSet",) * 2 + _RARER_KINDS)
     kind = "Deployment" if can_undo else kind
-    references = []
-    for source in random.sample(sources, 3):
+    references, chosen = [], random.sample(near, 3)
+    # Three stages need at least three users.
+    staged = next(source for source in near if source.role == "stages")
+    if staged not in chosen and (favours == "stages" or random.random() < 0.25):
+        chosen[0] = staged
+    for source in chosen:
         # A program that reads a source through the API would not crash on a bad value here.
         may_list = dialect in ("restamp", "wave") and not source.role
         how = random.choice(("key", "envFrom", "volume", "projected") + ("extra",) * may_list)
@@ -159,7 +171,10 @@ def random_workload(random, name, namespace, sources, dialect, can_undo):
         references.append(
             Reference(source, how, random.random() < 0.3, random.random() < 0.8, skips)
         )
-    chances = {"baked": 0.15, "first": 0.1, "static": 0.15 * (dialect == "restamp")}
+    if dialect in ("restamp", "wave") and random.random() < 0.3:
+        shared = random.choice([source for source in sources if source not in near])
+        references.append(Reference(shared, "extra", optional=True, is_present=True))
+    chances = {"picky": 0.5, "baked": 0.15, "first": 0.1, "static": 0.15 * (dialect == "restamp")}
     if kind == "CronJob":
         chances = {"runs": 0.6}
     elif kind != "Widget":

@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import time
 from contextlib import suppress
+from weakref import WeakKeyDictionary
 
 from aiohttp import web
 
@@ -17,8 +18,9 @@ _NOTICED_AFTER = 40
 class Network(Proxy):
     """The proxy, and one webhook port that spreads its connections over `backends`."""
 
-    def __init__(self, plane):
+    def __init__(self, plane, touches):
         super().__init__(plane)
+        self._touches, self._resources = touches, WeakKeyDictionary()
         self.webhook_port, self.backends, self.is_cut = free_port(), set(), False
         self.expired_tokens, self.refuses_watches = set(), False
         self.refuses_pods = False
@@ -52,15 +54,21 @@ class Network(Proxy):
 
         self.loop.call_soon_threadsafe(self.loop.call_later, after, drop)
 
-    def cut_watches(self):
-        self._abort(self._watches)
+    def cut_watches(self, resource=None):
+        """Those of one resource, or all."""
+        self._abort(self._watches, resource)
 
     def end_hangs(self):
         self.to_hang.clear()
         self._abort(self._hung)
 
-    def _abort(self, transports):
-        self.loop.call_soon_threadsafe(lambda: [t.abort() for t in list(transports) if t])
+    def _abort(self, transports, resource=None):
+        def abort():
+            for transport in filter(None, list(transports)):
+                if resource in (None, self._resources.get(transport)):
+                    transport.abort()
+
+        self.loop.call_soon_threadsafe(abort)
 
     async def handle(self, request):
         self.requests.clear()
@@ -68,10 +76,17 @@ class Network(Proxy):
             return refusal(401)
         if self.refuses_pods and request.path == "/api/v1/pods":
             return refusal(503)
-        if "watch" in request.query:
+        resource = name = request.path.rpartition("/")[2]
+        if request.method == "PATCH" and name.startswith("app-"):
+            with self._touches.sending(name, time.time) as answered:
+                if (response := await super().handle(request)).status < 500:
+                    answered()
+                return response
+        if "watch" in request.query and request.transport:
+            self._resources[request.transport] = resource
             if self.refuses_watches:
                 return refusal(503)
-            if (resource := request.path.rpartition("/")[2]) in self.to_hang:
+            if resource in self.to_hang:
                 self.to_hang.remove(resource)
                 await self._hang(request)
         response = await super().handle(request)

@@ -4,15 +4,16 @@ import copy
 import itertools
 from dataclasses import dataclass, field
 
-from tests.soak.cluster import OF_DIALECTS, REVISION_KINDS, SOURCE_KINDS
-from tests.soak.leaks import leaks, plant
+from tests.soak.cluster import OF_DIALECTS, REVISION_KINDS, SHARED, SOURCE_KINDS
+from tests.soak.leaks import plant
 from tests.soak.manifests import DIALECTS, ECHO, GUARDS, Source, random_workload
-from tests.soak.model.facts import BAD, COPIES, WRITE, Written
+from tests.soak.model.facts import BAD, BAD_FOR_SOME, CONSENT, COPIES, OWNER, WRITE, Written
 from tests.soak.model.limits import Limit
 from tests.support import objects as o
 from tests.support.space import with_data
 
-_ROLES = ("", "stages", "", "output", "", "cap", "")
+_HOLD = o.ours(hold="true")
+_ROLES = ("", "stages", "immutable", "output", "", "cap", "", "", "")
 
 
 @dataclass
@@ -24,19 +25,26 @@ class Desired:
     # Each source's last contents. None is a deletion.
     contents: dict = field(default_factory=dict)
     held: set = field(default_factory=set)
+    # The shared sources that have withdrawn their consent.
+    refusing: set = field(default_factory=set)
     frozen: set = field(default_factory=set)
     outputs: list = field(default_factory=list)
     # The annotations by which each workload's last write is known.
     marks: dict = field(default_factory=dict)
+    # By name, what each object was last written as, without those.
+    states: dict = field(default_factory=dict)
 
 
 class Operations:
     """The numbers of sources and workloads stay level, so memory should too."""
 
-    def __init__(self, cluster, model, random, size, namespaces, favours_undos):
+    def __init__(self, cluster, model, random, size, namespaces, favours):
         self._cluster, self._model, self._random = cluster, model, random
         self._numbers, self.desired = itertools.count(), Desired()
-        self.namespaces, self._favours_undos = namespaces, favours_undos
+        self.namespaces, self._favours = namespaces, favours
+        # How many writes have changed something.
+        self.changes = 0
+        self._send("create", "Namespace", "", {"metadata": {"name": SHARED}})
         for name in namespaces:
             labels = o.ours(enabled="annotated" if name == OF_DIALECTS else "true")
             self._send("create", "Namespace", "", {"metadata": {"name": name, "labels": labels}})
@@ -51,6 +59,11 @@ class Operations:
             else:
                 self.desired.contents[source] = [None]
                 self.edit(source)
+        for _ in range(1 + size // 10):
+            name = f"config-{len(self.desired.contents) + len(self.desired.outputs)}"
+            source = Source(SHARED, random.choice(SOURCE_KINDS), name, "shared")
+            self.desired.contents[source] = [None]
+            self.edit(source)
         for _ in range(size):
             self._add_workload()
 
@@ -60,21 +73,25 @@ class Operations:
             self._spoil_source: 3,
             self._correct_source: 4,
             self._revert_source: 4,
-            self._rewrite_source: 8,
+            self._rewrite_source: 4,
+            self._recreate_source: 1,
+            self._change_consent: 3,
             self._delete_source: 2,
             self._hold_source: 2,
             self._change_template: 2,
             self._freeze: 2,
-            self._reapply: 10,
+            self._reapply: 4,
             self._change_image: 6,
             self._change_reference: 5,
-            self._annotate: 14,
+            self._annotate: 8,
             self.undo: 3,
             self._delete_pod: 4,
             self._retire: 6,
         }
-        if self._favours_undos:
+        if self._favours == "undos":
             weights |= {self.undo: 35, self._revert_source: 10, self._retire: 1}
+        elif self._favours == "stages":
+            weights |= {self._spoil_source: 15, self._retire: 1}
         self._random.choices(list(weights), list(weights.values()))[0]()
 
     def routine_step(self):
@@ -93,8 +110,9 @@ class Operations:
         warnings = self._send("apply", workload.kind, workload.namespace, obj).warnings
         self._model.counts["routine writes that skipped the webhook"] += ECHO not in warnings
 
-    def any_source(self):
-        return self._random.choice(list(self.desired.contents))
+    def any_source(self, *roles, but=()):
+        sources = (s for s in self.desired.contents if s.role not in but)
+        return self._random.choice([s for s in sources if not roles or s.role in roles])
 
     def deny_one(self):
         """Sets a workload aside for the policy, and gives restamp cause to touch it."""
@@ -118,8 +136,9 @@ class Operations:
             if _is_bad(last := _last(contents)):
                 desired.held.discard(source)
                 self.store(source, self._fresh())
-            elif source in desired.held or not contents[-1]:
+            elif source in desired.held | desired.refusing or not contents[-1]:
                 desired.held.discard(source)
+                desired.refusing.discard(source)
                 self.store(source, last)
         for namespace in sorted(desired.frozen):
             self.set_freeze(namespace, False)
@@ -182,12 +201,14 @@ class Operations:
         self.store(source, data)
 
     def _spoil_source(self):
-        """With a value on which every program crashes. Mostly one that has a guard."""
-        sources = [self.any_source() for _ in range(3)]
-        self.spoil(max(sources, key=lambda source: bool(source.role)))
+        """With a value on which programs crash. Mostly one that has a guard."""
+        if self._random.random() < 0.4:
+            self.spoil(self.any_source("stages"), self._random.choice((BAD, *[BAD_FOR_SOME] * 2)))
+        else:
+            self.spoil(self.any_source(self._random.choice(("cap", ""))))
 
-    def spoil(self, source):
-        self.store(source, self._fresh() | {"a": plant(self._random) + BAD})
+    def spoil(self, source, ending=BAD):
+        self.store(source, self._fresh() | {"a": plant(self._random) + ending})
 
     def _correct_source(self):
         if bad := [s for s, contents in self.desired.contents.items() if _is_bad(contents[-1])]:
@@ -203,6 +224,23 @@ class Operations:
         source = self.any_source()
         self.store(source, _last(self.desired.contents[source]))
 
+    def _recreate_source(self):
+        """With the content that it had."""
+        self.delete(source := self.any_source("immutable"))
+        self.store(source, _last(self.desired.contents[source]))
+
+    def _change_consent(self):
+        """Sometimes together with the content."""
+        refusing = self.desired.refusing
+        is_given = refusing and self._random.random() < 0.6
+        source = min(refusing) if is_given else self.any_source("shared")
+        data = self._fresh() if self._random.random() < 0.4 else None
+        self.set_consent(source, source in refusing, data)
+
+    def set_consent(self, source, is_given, data=None):
+        (self.desired.refusing.discard if is_given else self.desired.refusing.add)(source)
+        self.store(source, data or _last(self.desired.contents[source]))
+
     def _hold_source(self):
         held = self.desired.held
         source = min(held) if held and self._random.random() < 0.7 else self.any_source()
@@ -217,22 +255,39 @@ class Operations:
             self._model.deleting(source.name)
             self._cluster.send("delete", source.kind, source.namespace, source.name)
             contents.append(None)
+            self._count(source.name, None)
+
+    def _count(self, name, state):
+        self.changes += self.desired.states.get(name) != state
+        self.desired.states[name] = state
 
     def store(self, source, data):
+        desired, contents = self.desired, self.desired.contents[source]
+        settings = GUARDS.get(source.role, {}) | (_HOLD if source in desired.held else {})
+        if source.role == "shared" and source not in desired.refusing:
+            settings |= {CONSENT: "soak-*"}
         # As a client-side apply leaves it: the values are in the metadata too.
-        notes = GUARDS.get(source.role, {}) | {
+        notes = settings | {
             "kubectl.kubernetes.io/last-applied-configuration": str(data),
             WRITE: str(next(self._numbers)),
         }
-        notes |= o.ours(hold="true") if source in self.desired.held else {}
         build = o.secret if source.kind == "Secret" else o.config_map
-        contents, obj = self.desired.contents[source], with_data(build(source.name, notes, **data))
+        obj = with_data(build(source.name, notes, **data))
+        if source.role == "immutable":
+            obj["immutable"] = True
+            if data != contents[-1]:
+                self.delete(source)
+            if not contents[-1] and any(contents):
+                content = "the same" if data == _last(contents) else "other"
+                self._model.counts[f"immutable sources created again with {content} content"] += 1
+        self._count(source.name, (data, settings))
         verb = "replace" if contents[-1] else "create"
-        stored = self._send(verb, source.kind, source.namespace, obj).body["metadata"]
+        manager = OWNER if source.role == "shared" else "gitops"
+        stored = self._send(verb, source.kind, source.namespace, obj, manager).body["metadata"]
         contents[:] = [*contents[-5:], data]
         if (str(source), int(stored["resourceVersion"])) in self._model.lost_writes:
             # restamp cannot tell this write from the lost one, so it is shown another.
-            self._model.allow(Limit.SAME_REVISION)
+            self._model.allow(Limit.SAME_REVISION, source.name)
             self.store(source, data)
 
     def _change_template(self):
@@ -242,6 +297,7 @@ class Operations:
             self._write_template(output, "replace")
         else:
             self._cluster.send("delete", "Secret", output.namespace, output.name, tolerates=[404])
+            self.changes += 1
 
     def _write_template(self, output, verb):
         near = [s for s in self.desired.contents if s.namespace == output.namespace]
@@ -250,6 +306,7 @@ class Operations:
         files = {"a": f"$({variable['env'][0]['name']})", "b": "fixed"}
         obj = o.config_template(output.name, files, variable, output={"kind": "Secret"})
         self._send(verb, "ConfigTemplate", output.namespace, obj)
+        self._count(output.name, source)
         self._model.template_written(str(output), str(source))
 
     def _freeze(self):
@@ -262,14 +319,16 @@ class Operations:
         (self.desired.frozen.add if is_on else self.desired.frozen.discard)(namespace)
         metadata = {"name": namespace, "annotations": o.ours(freeze="true" if is_on else None)}
         self._send("patch", "Namespace", "", {"metadata": metadata})
+        self.changes += 1
 
     def _add_workload(self):
         random, desired = self._random, self.desired
         namespace = random.choice(self.namespaces)
-        sources = [s for s in (*desired.contents, *desired.outputs) if s.namespace == namespace]
+        sources = (*desired.contents, *desired.outputs)
+        sources = [source for source in sources if source.namespace in (namespace, SHARED)]
         dialect = random.choice(DIALECTS[1:]) if namespace == OF_DIALECTS else DIALECTS[0]
         name = f"app-{next(self._numbers)}"
-        self.add(random_workload(random, name, namespace, sources, dialect, self._favours_undos))
+        self.add(random_workload(random, name, namespace, sources, dialect, self._favours))
 
     def add(self, workload):
         self.desired.workloads.append(workload)
@@ -284,8 +343,9 @@ class Operations:
         workloads = self.desired.workloads
         old = workloads[int(self._random.random() ** 3 * len(workloads))]
         workloads.remove(workload := next((w for w in workloads if w.name == name), old))
-        self.desired.marks.pop(workload.name)
+        del self.desired.marks[workload.name], self.desired.states[workload.name]
         self._cluster.send("delete", workload.kind, workload.namespace, workload.name)
+        self.changes += 1
 
     def _any_workload(self):
         return self._random.choice(self.desired.workloads)
@@ -304,8 +364,11 @@ class Operations:
         self.write(workload, "replace")
 
     def _annotate(self):
-        workload, is_on = self._any_workload(), self._random.random() < 0.3
+        workload, is_on = self._any_workload(), self._random.random() < 0.5
         flag = self._random.choice(("held", "opted out", "observed", "excluded"))
+        if not is_on:
+            marked = (w for w in self.desired.workloads if flag in w.flags)
+            workload = next(marked, workload)
         if flag == "excluded":
             self._random.choice(workload.references).is_excluded = is_on
         else:
@@ -335,7 +398,8 @@ class Operations:
 
     def remove_pod(self, namespace, name):
         self._model.deleting(name)
-        self._cluster.send("delete", "Pod", namespace, name, tolerates=[404])
+        reply = self._cluster.send("delete", "Pod", namespace, name, tolerates=[404])
+        self.changes += reply.status != 404
 
     def write(self, workload, verb, is_routine=False, saved=None, undo=None):
         number, since = next(self._numbers), self._cluster.revision
@@ -358,7 +422,14 @@ class Operations:
         else:
             obj = workload.manifest(annotations)
         warnings = self._send(verb, workload.kind, workload.namespace, obj, manager).warnings
-        self._model.report(leaks("an admission warning", warnings))
+        if saved or undo:
+            self.desired.states[workload.name] = None
+        state = (workload.references, workload.image, sorted(workload.flags))
+        self._count(workload.name, repr(state))
+        how = f"{'saved ' * bool(saved)}{'undo ' * bool(undo)}{verb}"
+        said = f"{workload.name} write {number}: {how} {sorted(workload.flags)} {warnings}"
+        self._model.timeline.note(self._cluster.now(), said)
+        self._model.warned(warnings)
         was_answered = ECHO in warnings
         fate = "routine writes that skipped" if is_routine else "writes that missed"
         self._model.counts[f"{fate} the webhook"] += not was_answered

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import shutil
 import time
 from contextlib import ExitStack
@@ -12,6 +13,7 @@ from restamp.demo.binaries import program
 from restamp.demo.processes import run
 from tests.soak.cluster import FOLLOWED, Change, Cluster, Reply
 from tests.support.api import Api
+from tests.support.kinds import KINDS
 
 API_FLAGS = (
     # Their watches then come from etcd, so that a compaction expires them.
@@ -32,7 +34,7 @@ _VERBS = {
     "patch": ("PATCH", "application/merge-patch+json"),
     "apply": ("PATCH", "application/apply-patch+yaml"),
 }
-_BY_PLURAL = {f"{kind.lower()}s": kind for kind in FOLLOWED}
+_BY_PLURAL = {KINDS[kind].plural: kind for kind in FOLLOWED}
 _MARKER = "/registry/soak-marker"
 
 
@@ -95,7 +97,7 @@ class RealCluster(Cluster):
             if revision == marked:
                 self.revision = marked
                 return
-            parts = key.replace("/example.com/", "/", 1).split("/")[2:]
+            parts = re.sub("/(example.com|restamp.dev)/", "/", key, count=1).split("/")[2:]
             if kind := _BY_PLURAL.get(parts[0]):
                 obj = json.loads(_decoded(event["kv"]["value"])) if "value" in event["kv"] else None
                 if obj:

@@ -24,28 +24,29 @@ _ROUND = 2500
 # Each of these takes seconds of CPU time, or a minute to be noticed.
 _COSTLY = ("hung_watch", "lost_key", "outage", "etcd_restore", "api_restart")
 _KILL_BOTH = ("lost_key", "outage")
-# A command takes a second of CPU time.
+# A command can wait some seconds for the leader's word, and no operation runs meanwhile.
 _LONG = Pace(lambda: 0, stand_ins_rest=0.25, questions=0.02)
 _SHORT = Pace(lambda: 0, stand_ins_rest=0.1)
 _MOST_GROWTH = 1.05
 
 
-def soak(seed, operations, faults, say=print):
+def soak(seed, operations, faults, say=print, tolerated=0):
     """A run shorter than one round waits out neither hung watches nor the Lease."""
     with ExitStack() as stack:
         # Trades the control plane's memory for its CPU time, which sets the pace.
         stack.enter_context(patch.dict(os.environ, GOGC="600"))
         plane = stack.enter_context(ControlPlane((*API_FLAGS, *POLICY_FLAGS), controllers=""))
-        return _Soak(stack, plane, seed, operations >= _ROUND, say).run(operations, faults)
+        is_long, model = operations >= _ROUND, Model(tolerated)
+        return _Soak(stack, plane, model, seed, is_long, say).run(operations, faults)
 
 
 class _Soak:
-    def __init__(self, stack, plane, seed, is_long, say):
+    def __init__(self, stack, plane, model, seed, is_long, say):
         self._is_long, self._say, self._began = is_long, say, time.monotonic()
-        self._model, self._memory = Model(), []
+        self._model, self._memory = model, []
         cluster = stack.enter_context(RealCluster(plane, self._model))
         _prepare(cluster)
-        self._network = network = stack.enter_context(Network(plane))
+        self._network = network = stack.enter_context(Network(plane, self._model.touches))
         self._restamp = restamp = stack.enter_context(
             Installation(cluster.api, network, self._model)
         )
@@ -71,19 +72,21 @@ class _Soak:
                 self._say(self._progress())
                 if not self._is_long:
                     self._network.end_hangs()
-                if not model.violations:
+                if not model.has_seen_enough:
                     self._history.settle()
                 if number < early:
                     self._history.uneventful(self._faults)
             except (AssertionError, UserError) as error:
                 model.report([f"a write was refused, or a wait was in vain: {error}"])
+                # Its faults have not been undone.
+                break
             # A single reading would tell only how long ago the last burst was.
             self._memory.append(round(median(samples), 1) if samples else None)
             samples.clear()
             self._say(
                 f"{self._progress()}, {self._memory[-1]} MiB, {len(model.violations)} violations"
             )
-            if model.violations:
+            if model.has_seen_enough:
                 break
         self._restamp.check_logs()
         # It warms up in the first round that spares it.
@@ -93,13 +96,17 @@ class _Soak:
             and warm[-1] > warm[0] * _MOST_GROWTH
         ):
             model.report([f"memory grew from {warm[0]} to {warm[-1]} MiB"])
+        report = self._history.report()
+        if report["violations"]:
+            logs = {each.log.name: each.log.read_text() for each in self._restamp.replicas}
+            report["evidence"] = self._history.save_evidence(logs)
         return {
             "seconds": round(time.monotonic() - self._began),
             "hung watches that restamp gave up on": self._network.hangs_noticed,
             "starts of a replica": self._restamp.starts,
             "lists of all Secrets": self._network.lists_of_secrets,
             "median resident MiB in each round": self._memory,
-        } | self._history.report()
+        } | report
 
     def _progress(self):
         seconds, history = time.monotonic() - self._began, self._history

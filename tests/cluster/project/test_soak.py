@@ -8,6 +8,6 @@ from tests.soak.runner import soak
 
 @pytest.mark.slow
 def test_the_promises_hold_under_every_kind_of_fault():
-    report = soak(seed=1, operations=200, faults=len(PARTS))
+    report = soak(seed=1, operations=140, faults=len(PARTS))
     assert report["violations"] == []
     assert report["seen"]["config rollouts"] > 0

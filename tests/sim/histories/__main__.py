@@ -26,7 +26,7 @@ for seed in range(asked.first, asked.first + asked.count):
         total.update(report[part])
     if report["violations"]:
         violations[seed] = report["violations"]
-        print(f"seed {seed}: {report['violations'][0]}", file=sys.stderr)
+        print(f"seed {seed}, in {report['evidence']}: {report['violations'][0]}", file=sys.stderr)
 if too_many := past_ceilings(totals["allowed"], operations):
     violations["all"] = too_many
 totals["ceilings"] = ceilings(operations)

@@ -2,12 +2,12 @@
 
 from tests.sim.harness.api import RefusedError, Request
 from tests.sim.harness.network import TEST
-from tests.soak.cluster import FOLLOWED, STATUS_KINDS, Change, Cluster, Reply
+from tests.soak.cluster import FOLLOWED, Change, Cluster, Reply
 from tests.support import objects as o
 from tests.support.kinds import KINDS
 
 # The model ignores them, but they move the revision.
-_OTHERS = (*STATUS_KINDS, "Lease", "ConfigTemplate", "MutatingWebhookConfiguration")
+_OTHERS = ("Lease", "ConfigTemplate", "MutatingWebhookConfiguration")
 _HEADERS = {"Accept": "application/json", "Content-Type": "application/merge-patch+json"}
 
 

@@ -46,6 +46,7 @@ class SimFaults(UsersFaults):
         for kind in STATUS_KINDS:
             for obj in store.list(kind):
                 store.delete(kind, obj)
+                self._history.model.counts["status objects lost"] += 1
         yield 0
 
     def etcd_restore(self):
@@ -77,7 +78,8 @@ class SimFaults(UsersFaults):
         yield 0
 
     def cut_pod_watch(self):
-        with self._sim.refuse(503, kind="Pod", verb=("watch", "list"), user=_BOTH):
+        refusing = self._sim.refuse(503, kind="Pod", verb=("watch", "list"), user=_BOTH)
+        with refusing, self._counting_starts():
             self._sim.api.cut_watches("Pod")
             yield 4 * self._moment()
 

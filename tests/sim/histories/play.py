@@ -17,7 +17,8 @@ from tests.soak.manifests import DENIED
 from tests.soak.model.model import Model
 from tests.support import objects as o
 
-_SIZE, _OPERATIONS, _FAULTS = 4, 20, 2
+_SIZE, _OPERATIONS, _FAULTS = 4, 16, 2
+_FAVOURS = ("", "stages", "", "undos")
 # Seconds after an operation: within a request, a settle time, a rollout or a bake.
 _PAUSES = (0, 0.002, 0.05, 0.2, 0.3, 0.5, 1, 3)
 
@@ -25,7 +26,7 @@ _PAUSES = (0, 0.002, 0.05, 0.2, 0.3, 0.5, 1, 3)
 def play(seed, look=lambda sim: None):
     """Returns the report. `look` is given the simulation at the end."""
     history = None
-    scale = Scale(_SIZE, [NAMESPACES[seed % len(NAMESPACES)]], favours_undos=seed % 4 == 3)
+    scale = Scale(_SIZE, [NAMESPACES[seed % len(NAMESPACES)]], _FAVOURS[seed % len(_FAVOURS)])
     try:
         with simulated_history(seed, scale) as (sim, history):
             random = Random(f"faults {seed}")
@@ -39,7 +40,10 @@ def play(seed, look=lambda sim: None):
         if history is None:
             raise
         history.model.report([f"a write was refused, or a wait or a replica failed: {error}"])
-    return history.report()
+    report = history.report()
+    if report["violations"]:
+        report["evidence"] = history.save_evidence({"logs.txt": "\n".join(map(str, sim.logs))})
+    return report
 
 
 @contextmanager
@@ -48,11 +52,27 @@ def simulated_history(seed, scale):
     model, pace = Model(), Pace(partial(Random(f"pace {seed}").choice, _PAUSES))
     with Simulation(seed) as sim:
         _add_denying_policy(sim.api)
+        _show_touches(sim, model.touches)
         cluster, restamp = SimCluster(sim, model), SimInstallation(sim, model)
         with_pods = [kind for kind in KINDS if kind != "CronJob"]
         controllers = Controllers(cluster, with_pods, collects_garbage=True)
         yield sim, History(cluster, model, restamp, controllers, seed, scale, pace)
         restamp.check_output()
+
+
+def _show_touches(sim, touches):
+    answer = sim.api.answer
+
+    async def answer_and_show(request):
+        if request.verb != "patch" or request.user == TEST or request.kind.name not in KINDS:
+            return await answer(request)
+        with touches.sending(request.name, sim.clock.now) as answered:
+            try:
+                return await answer(request)
+            finally:
+                answered()
+
+    sim.api.answer = answer_and_show
 
 
 def _add_denying_policy(api):

@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 import pytest
 
+from restamp.cache import observe
 from restamp.cli.wait import query as waiting
 from restamp.errors import ApiError
 from restamp.evidence import rule
@@ -18,6 +19,7 @@ from restamp.features.eviction.rules import Move, NextMove
 from restamp.features.jobs import runner as jobs
 from restamp.features.snapshots import rollback
 from restamp.features.snapshots.collector import Collector
+from restamp.features.stages import verification
 from restamp.features.stages.rollout import StagedRollout
 from restamp.features.stages.scheduler import Slots
 from restamp.features.sync_files import syncer
@@ -26,6 +28,7 @@ from restamp.features.templates import renderer
 from restamp.kube.client import MERGE_PATCH, Client
 from restamp.kube.events import EventWriter
 from restamp.kube.resources import SOURCES
+from restamp.selection import sources as selecting
 from restamp.selection.rules import Selection
 from restamp.stamp import decision
 from restamp.stamp.compare import Comparison
@@ -38,6 +41,7 @@ from tests.sim.histories.play import simulated_history
 from tests.soak.history import Scale
 from tests.soak.leaks import plant
 from tests.soak.manifests import Reference, Workload
+from tests.soak.model.facts import BAD_FOR_SOME, OWNER
 from tests.soak.model.limits import Limit
 from tools.generate import ROOT
 
@@ -53,13 +57,15 @@ class Story:
         sources = (*desired.contents, *desired.outputs)
         return next(s for s in sources if s.role == role)
 
-    def deploy(self, *flags, role="", how="key", kind="Deployment", count=1, **more):
-        """Returns the source that they read."""
-        source = self.source(role)
+    def deploy(self, *flags, role="", how="key", kind="Deployment", count=1, picky=None, **more):
+        """Returns the source that they read. `picky` is the number of the one that is so."""
+        # With one pod, a node would let go of an immutable source as that pod is replaced.
+        source, pods = self.source(role), 2 if role == "immutable" else 1
         for number in range(count):
             uses = [Reference(source, how, optional=False, is_present=True, **more)]
+            its = {*flags, *["picky"] * (number == picky)}
             self.do.add(
-                Workload("soak-0", kind, f"app-{number}", "restamp", False, uses, 1, {*flags})
+                Workload("soak-0", kind, f"app-{number}", "restamp", False, uses, pods, its)
             )
         self.history.live(1)
         self.history.quiet_point(is_clear=True)
@@ -68,6 +74,11 @@ class Story:
     def edit(self, source, key="a", then=2):
         self.do.edit(source, key)
         self.history.live(then)
+
+    def check_seen(self, *counts):
+        """So that a clean story cannot be one in which nothing happened."""
+        model = self.history.model
+        assert model.violations or all(model.counts[count] for count in counts), model.counts
 
 
 def a_change(story):
@@ -98,7 +109,7 @@ def a_delivered_change(story):
     story.edit(source := story.deploy(), then=8)
     story.history.ask_readers(source)
     story.history.ask_revocation(source)
-    assert story.history.model.counts["answers `Safe to revoke`"] or story.history.model.violations
+    story.check_seen("answers `Safe to revoke`")
 
 
 def a_start_before_a_reversal(story):
@@ -148,6 +159,55 @@ def a_bad_value(role):
         story.history.live(5)
 
     return play
+
+
+def a_change_in_stages(story):
+    story.edit(story.deploy(role="stages", count=3), then=11)
+    story.check_seen("rollouts in stage 3")
+
+
+def a_value_that_fails_in_the_second_stage(story):
+    story.do.spoil(story.deploy(role="stages", count=3, picky=1), BAD_FOR_SOME)
+    story.history.live(10)
+    story.check_seen("bad values that failed in stage 2")
+
+
+def a_recreated_source(kind, count):
+    def play(story):
+        story.edit(source := story.deploy(role="immutable", kind=kind), then=8)
+        story.history.ask_readers(source)
+        story.history.quiet_point(is_clear=False, patience=2)
+        story.check_seen(count)
+
+    return play
+
+
+a_recreated_source_on_a_copy = a_recreated_source("Deployment", "containers started on copies")
+a_recreated_source_with_no_copy = a_recreated_source(
+    "Widget", "containers started on a node's old immutable source"
+)
+
+
+def a_change_without_consent(story):
+    source = story.deploy(role="shared", how="extra")
+    story.history.live(8)
+    story.do.set_consent(source, False)
+    story.history.live(1)
+    story.edit(source, then=8)
+    story.history.quiet_point(is_clear=False, patience=2)
+    story.do.set_consent(source, True)
+    story.history.quiet_point(is_clear=False, patience=2)
+    story.check_seen("of those, for a source in another namespace")
+
+
+def a_refusing_and_an_absent_source(story):
+    story.do.set_consent(source := story.source("shared"), False)
+    story.deploy(role="shared", how="extra")
+    story.do.delete(source)
+    (workload,) = story.do.desired.workloads
+    workload.image += 1
+    story.do.write(workload, "replace")
+    story.check_seen("warnings of a source without consent")
 
 
 def a_change_on_copies(*flags):
@@ -230,6 +290,23 @@ def _evicting_any_pod():
     return patch.object(evictor, "next_move", next_move)
 
 
+def _opening_the_last_stage(is_early):
+    has_room = StagedRollout.has_room_for
+    return lambda: patch.object(
+        StagedRollout, "has_room_for", lambda r, consumer: is_early(r) or has_room(r, consumer)
+    )
+
+
+def _saying_that_it_exists():
+    judge = selecting.Candidates._judge
+
+    def telling(candidates, source, rules, meta):
+        choice = judge(candidates, source, rules, meta)
+        return choice._replace(why="it exists") if meta and choice.refused else choice
+
+    return patch.object(selecting.Candidates, "_judge", telling)
+
+
 def _two_jobs():
     start, numbers = jobs.start_job, itertools.count()
 
@@ -263,6 +340,10 @@ def _collecting_every_copy():
         return copies
 
     return patch.object(Collector, "_unused_among", all_are_unused)
+
+
+def _consenting():
+    return _always(selecting, "may_watch", True)
 
 
 def _no_stale_gauges():
@@ -347,10 +428,33 @@ CASES = [
         _due_whenever(lambda history: len(history.states) == 2),
     ),
     (
-        "passed its first stage",
+        "a bad value of .* passed stage 1",
         a_bad_value("stages"),
         lambda: _always(StagedRollout, "has_room_for", True),
     ),
+    ("a value of .* passed stage 1", a_change_in_stages, lambda: _always(verification, "_bake", 0)),
+    ("a value of .* passed stage 2", a_change_in_stages, _opening_the_last_stage(lambda r: r.good)),
+    (
+        "a bad value of .* passed stage 2",
+        a_value_that_fails_in_the_second_stage,
+        _opening_the_last_stage(lambda r: r.good and r.failed),
+    ),
+    (
+        "is stale on .* and unreported",
+        a_recreated_source_on_a_copy,
+        lambda: _always(observe, "is_recreated", False),
+    ),
+    ("is stale on .* and unreported", a_recreated_source_with_no_copy, _no_events),
+    ("was called new", a_recreated_source_with_no_copy, _every_answer(rule.Has.NEW)),
+    ("shows .* without consent", a_change_without_consent, _consenting),
+    ("rolled without a cause", a_change_without_consent, _consenting),
+    (
+        "is stale on .* and unreported",
+        a_change_without_consent,
+        lambda: _always(pod_check, "next_lapses", {}),
+    ),
+    ("tell sources without consent apart", a_refusing_and_an_absent_source, _saying_that_it_exists),
+    ("names the writer", a_change, _touching_with({"metadata": {"annotations": {"by": OWNER}}})),
     ("passed its cap", a_bad_value("cap"), lambda: _always(Slots, "has_slot_for", True)),
     ("rolled back, and had not failed", a_change_on_copies("rollback"), _rollback_of_every_rollout),
     ("rolled back without asking", a_change_on_copies(), _rollback_of_every_rollout),
@@ -417,10 +521,25 @@ def test_the_model_reports_the_fault(report, play, fault):
     assert any(re.search(report, violation) for violation in found), found
 
 
+def test_a_violation_leaves_the_timeline_of_its_workload(tmp_path):
+    def play(story):
+        story.deploy(role="stages")
+        story.do.edit(story.source("cap"))
+        story.edit(story.source("stages"), "b")
+        story.history.model.timeline.save(tmp_path, story.history.model.violations)
+
+    with _digest_of_all_keys():
+        violations_in(play)
+    lines = (tmp_path / "app-0.txt").read_text()
+    assert re.search("(?s)app-0 write.*started on.* config-1: .*VIOLATION app-0", lines)
+    assert "config-5" not in lines
+    assert "config-5" in (tmp_path / "timeline.txt").read_text()
+
+
 @pytest.mark.parametrize(("times", "violations"), [(12, 0), (13, 1)])
 def test_an_allowed_case_has_a_ceiling(times, violations):
     def play(story):
-        story.history.model.allow(Limit.ADOPTED, times)
+        story.history.model.allow(Limit.ADOPTED, "app-0", times)
         story.history.report()
 
     assert len(violations_in(play)) == violations

@@ -12,7 +12,7 @@ _FLAPS_AFTER = 5
 def lacks(past, life):
     """For each running pod and watched source that it lacks: the limit that excuses it, or None."""
     for run in past.runs_of(life):
-        for use in life.written.watched:
+        for use in past.watched(life):
             if use.source in run.reads or use.is_extra:
                 has = _has(past, run, use)
                 if has != use.of(past.due(use.source)):
@@ -46,7 +46,7 @@ def pending(past, life):
     """The watched sources that have changed since restamp can have read them for its pods."""
     return {
         use.source
-        for use in life.written.watched
+        for use in past.watched(life)
         if use.source in life.believed
         if use.of(past.due(use.source)) not in life.believed[use.source]
     }
@@ -86,8 +86,11 @@ def has_live_content(past, key):
 
 
 def unsettled(past, gauges, is_clear):
-    """What is still wrong with no fault at work. `is_clear` is that nothing holds anything."""
-    problems, due = [], defaultdict(list)
+    """What is still wrong with no fault at work, and who is reported only by a lost Event.
+
+    `is_clear` is that nothing holds anything.
+    """
+    problems, lost, due = [], [], defaultdict(list)
     waits = {name: _waits_for(past, life) for name, life in past.lives.items()}
     for name, life in past.lives.items():
         stale, behind = waits[name]
@@ -96,7 +99,11 @@ def unsettled(past, gauges, is_clear):
             problems.append(f"{name} still has pods of an earlier template that lack {behind}")
         elif behind and not stale and life.is_parked and life.was_rolled_by_restamp:
             stale, reasons = behind, {"StampedNotRolled"}
-        if stale and not reasons & past.reasons.get(life.last.uid, set()):
+        is_reported = bool(reasons & past.reasons.get(life.last.uid, set()))
+        if not is_reported and reasons & past.lost_reasons.get(life.last.uid, set()):
+            lost.append(name)
+            is_reported = True
+        if stale and not is_reported:
             problems.append(
                 f"{name} is stale on {stale} and unreported; may be {sorted(reasons)}. "
                 + _described(past, life)
@@ -105,7 +112,7 @@ def unsettled(past, gauges, is_clear):
             # No metric counts an observed workload that is blocked or pinned.
             for reason in ["any", *reasons] if len(reasons) == 1 else ["any"]:
                 due[reason].append(name)
-        watched = {use.source for use in life.written.watched}
+        watched = {use.source for use in past.watched(life)}
         if watched != life.last.entries.keys() and "denied" not in life.flags:
             problems.append(f"{name} records {sorted(life.last.entries)}, not {sorted(watched)}")
     problems += [
@@ -114,11 +121,12 @@ def unsettled(past, gauges, is_clear):
         if past.stored(output) != past.due(output)
     ]
     gauges = Counter(gauges, any=sum(gauges.values()))
-    return problems + [
+    problems += [
         f"{names} wait for the reason {reason}, and the metric says {gauges[reason]}"
         for reason, names in due.items()
         if gauges[reason] < len(names)
     ]
+    return problems, lost
 
 
 def _described(past, life):
@@ -185,6 +193,7 @@ def _own_reasons(past, life, stale):
         "Flapping": life.config_rollouts >= _FLAPS_AFTER,
         "Pinned": life.is_pinned and not pending(past, life),
         "RejectedContent": life.was_pinned,
+        "SourceRecreated": any(run.from_node for run in past.runs_of(life)),
     }
     return {reason for reason, does in applies.items() if does}
 
@@ -204,12 +213,14 @@ def left_to_people(past):
         if life.is_pinned or life.has_crashed
         if not pending(past, life) or "RejectedContent" in past.reasons.get(life.last.uid, ())
     }
-    pods = [
+    pods = {
         (run.namespace, run.name)
         for run in past.runs.values()
         if (life := past.lives.get(run.app)) and run.make != life.last.make
         if life.is_parked or ("evict" in life.flags and not life.was_rolled_by_restamp)
-    ]
+    }
+    # A node lets go of an immutable source only once no pod there names it.
+    pods = sorted(pods | past.nodes.pods_in_the_way(past.stored))
     # A release stays stopped without the workload that failed, until the value changes.
     awaited = {source for life in past.lives.values() for source in _waits_for(past, life)[0]}
     values = past.abandoned & past.stopped & awaited

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from typing import NamedTuple
 
 from tests.support import objects as o
@@ -10,6 +11,13 @@ WRITE, REREADS = "soak.example.com/write", "soak.example.com/rereads"
 COPIES, NUDGED = "restamp.dev/snapshots", "state.restamp.dev/nudged"
 # A program crashes if the key `a` of anything that it reads ends in this.
 BAD = "-bad"
+# Only a program with the label crashes on a value that ends in this.
+BAD_FOR_SOME, PICKY = "-for-some" + BAD, "soak.example.com/picky"
+# How many workloads have a value by the end of each stage. The last stage has all the rest.
+STAGES = (1, 2)
+CONSENT = "restamp.dev/allow-namespaces"
+# The field manager of the sources in another namespace, which no tenant may learn.
+OWNER = "owner-of-the-shared"
 # In seconds.
 BAKE, DEADLINE = 3, 10
 
@@ -104,7 +112,8 @@ def version_of(change):
         make_of(template),
         text if record else None,
         record.get("key"),
-        record.get("sources", {}),
+        # No two sources share a name, so their namespaces can go.
+        {re.sub("/.*/", "/", name): entry for name, entry in record.get("sources", {}).items()},
         "pinned" in record,
     )
 

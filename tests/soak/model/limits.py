@@ -1,4 +1,4 @@
-"""All that the model excuses. The docs state each, and docs/reliability.md says where."""
+"""All that the model excuses. docs/reliability.md says why each stays."""
 
 from enum import StrEnum
 
@@ -8,22 +8,19 @@ class Limit(StrEnum):
         "a pod lacks a change from before its workload watched the source, or the key was lost"
     )
     ERASED = "a replace that missed the webhook erased the stamp or the record"
-    BROUGHT = "a saved object or an undo missed the webhook, and brought its own stamp or record"
-    CAUGHT_UP = "rolled after a template change for which no config was read"
-    OVERLAPPED = "rolled for a change that overlapped the rollout before"
-    SAVED_WHILE_HELD = "rolled when a hold ended, after it was created from a saved object"
-    LEFT_ON_COPIES = "rolled on watching again, because its copies had other content"
+    BROUGHT = "a saved object or an undo missed the webhook, and brought another stamp or record"
+    CAUGHT_UP = "rolled, and its pods had been made with no record of their config"
+    OVERLAPPED = "rolled for a change that was written during the workload's last write"
     SAME_REVISION = "after a restore, a source was written at a revision that it had had before"
-    LOST_EVENT = "a restore took back an Event, which comes again only when it is renewed"
+    LOST_EVENT = "a restore took back the only Event that said why a workload waits"
 
 
 # For each 1,000 operations. A fault of restamp's that looks like an allowed case must fail too.
 _CEILINGS = dict.fromkeys(Limit, 2) | {
-    Limit.ERASED: 20,
-    Limit.BROUGHT: 10,
-    Limit.CAUGHT_UP: 15,
+    Limit.ERASED: 30,
+    Limit.BROUGHT: 15,
+    Limit.CAUGHT_UP: 10,
     Limit.OVERLAPPED: 25,
-    Limit.LOST_EVENT: 60,
 }
 # One fault can hit every workload, however short the run.
 _ANYWAY = 12

@@ -3,16 +3,19 @@
 import copy
 import json
 import math
+import re
 from collections import Counter
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 
-from tests.soak.cluster import KINDS, SOURCE_KINDS
+from tests.soak.cluster import KINDS, SHARED, SOURCE_KINDS, STATUS_KINDS
 from tests.soak.leaks import leaks
 from tests.soak.model import delivery, stages
 from tests.soak.model.facts import (
+    CONSENT,
     NUDGED,
+    OWNER,
     REREADS,
     WRITE,
     content_of,
@@ -23,6 +26,8 @@ from tests.soak.model.facts import (
 from tests.soak.model.limits import Limit
 from tests.soak.model.past import Life, Past, Run, Undone
 from tests.soak.model.rollouts import Step
+from tests.soak.model.timeline import Timeline
+from tests.soak.model.touches import Touches
 from tests.support import objects as o
 
 # The longest back-off of a watch, and a replica's start.
@@ -30,8 +35,8 @@ _RECOVERY = 15
 
 
 class Model:
-    def __init__(self):
-        self.past, self.violations = Past(), []
+    def __init__(self, tolerated=0):
+        self.past, self.violations, self._tolerated = Past(), [], tolerated
         self.allowed, self.counts = Counter(dict.fromkeys(Limit, 0)), Counter()
         # What it is shown happened between these times.
         self.earliest = self.latest = 0.0
@@ -41,13 +46,22 @@ class Model:
         self.lost_writes = set()
         # Nothing is due, and nothing is being written, so no stamp may move.
         self.is_calm = False
-        self._writes, self._deleting = {}, set()
+        self.timeline, self.touches = Timeline(), Touches()
+        self._writes, self._deleting, self._refusals = {}, Counter(), set()
+
+    @property
+    def has_seen_enough(self):
+        return len(set(self.violations)) > self._tolerated
 
     def report(self, violations):
-        self.violations += violations
+        for violation in violations:
+            self.violations.append(violation)
+            self.timeline.note(self.latest, f"VIOLATION {violation}")
 
-    def allow(self, limit, times=1):
+    def allow(self, limit, name, times=1):
         self.allowed[limit] += times
+        if times:
+            self.timeline.note(self.latest, f"ALLOWED {name}: {limit}")
 
     def set_time(self, now):
         self.earliest, self.latest = self.latest, now
@@ -57,11 +71,27 @@ class Model:
     def written(self, number, written):
         self._writes[number] = written
 
+    def warned(self, warnings):
+        """A tenant must not be able to tell a source that refuses it from one that is absent."""
+        self.report(leaks("an admission warning", warnings))
+        self._check_discretion("an admission warning", warnings)
+        for text in re.findall(
+            rf'{SHARED}/config-\d+ (is not watched.*?)(?:"| restamp: |$)', warnings
+        ):
+            self.counts["warnings of a source without consent"] += 1
+            self._refusals.add(re.sub(r"\d", "", text))
+        if len(self._refusals) > 1:
+            self.report([f"warnings tell sources without consent apart: {sorted(self._refusals)}"])
+
+    def _check_discretion(self, where, text):
+        if OWNER in text:
+            self.report([f"{where} names the writer of a source in another namespace"])
+
     def template_written(self, output, source):
         self.past.inputs[output] = source
 
     def deleting(self, name):
-        self._deleting.add(name)
+        self._deleting[name] += 1
 
     def life_of(self, name):
         return copy.deepcopy(replace(self.past.lives[name], runs=[]))
@@ -74,10 +104,18 @@ class Model:
         who = (metadata["namespace"], metadata["name"], metadata["labels"]["app"])
         created = datetime.fromisoformat(metadata["creationTimestamp"]).timestamp()
         times = (created, self._end_run(metadata["uid"], now))
-        run = Run(*who, make_of(pod), references, reads, revision, now, is_doomed, *times)
+        live = (r.source for r in references if not r.is_copy)
+        from_node = {source for source in live if reads[source] != self.past.stored(source)}
+        run = Run(
+            *who, make_of(pod), references, reads, revision, now, is_doomed, *times, from_node
+        )
+        values = {source: data and data["a"][-12:] for source, data in reads.items()}
+        self.timeline.note(now, f"pod {run.name} started on {values}")
         self.past.runs[metadata["uid"]] = run
         if life := self.past.lives.get(run.app):
             life.runs = [*life.runs[-20:], run]
+            stages.follow_run(self.past, life, run)
+        self.counts["containers started on a node's old immutable source"] += bool(from_node)
         self.counts["containers started"] += 1
         self.counts["containers started on copies"] += any(r.is_copy for r in references)
 
@@ -92,20 +130,26 @@ class Model:
 
     def pod_crashed(self, uid, now, was_within_bake):
         run = self.past.runs[uid]
-        run.stopped = now
+        run.stopped, run.has_baked = now, not was_within_bake
+        self.timeline.note(now, f"pod {run.name} ended")
         self.counts["crashes"] += 1
         if life := self.past.lives.get(run.app):
             life.has_crashed = True
-        for source in () if was_within_bake else run.reads:
-            # It ran for as long as a good value has to.
-            self.past.tried_by.pop(source, None)
+        if run.is_doomed:
+            stages.count_failure(self, run)
 
     def rewind(self, past, revision):
+        self.timeline.note(self.latest, f"restored to r{revision}")
+        self.touches.rewind(revision)
         contents = self.past.contents.items()
         self.lost_writes = {(s, r) for s, writes in contents for r, _ in writes if r > revision}
-        for uid, reasons in self.past.reasons.items():
-            self.allow(Limit.LOST_EVENT, len(reasons - past.reasons.setdefault(uid, set())))
-            past.reasons[uid] |= reasons
+        for uid in (life.last.uid for life in past.lives.values()):
+            lost = self.past.reasons.get(uid, set()) | self.past.lost_reasons.get(uid, set())
+            past.lost_reasons[uid] = lost
+        for source, release in past.releases.items():
+            # The replicas remember which workloads were good.
+            later = self.past.releases.get(source)
+            release.runs += later.runs if later and later.revision == release.revision else ()
         past.blind, past.undone = self.past.blind, self.past.undone
         for source, writes in contents:
             past.undone.setdefault(source, []).extend(
@@ -124,21 +168,27 @@ class Model:
 
     def key_lost(self, revision):
         self.past.key_losses.append(revision)
-        self.past.tried_by.clear()
+        self.past.releases.clear()
         self.past.lost_keys |= {life.last.key for life in self.past.lives.values()}
 
     # What the cluster shows it.
 
     def see(self, change, before):
         kind, obj = change.kind, change.obj
+        self.timeline.see(self.latest, change, before)
         if obj and kind not in SOURCE_KINDS:
-            self.report(leaks(f"the {kind} {change.name}", json.dumps(obj)))
+            self.report(leaks(where := f"the {kind} {change.name}", text := json.dumps(obj)))
+            if change.namespace != SHARED:
+                self._check_discretion(where, text)
         if kind in KINDS:
             self._see_workload(change)
         elif kind in SOURCE_KINDS:
             self._see_source(change, before)
         elif kind == "Pod":
+            self.past.nodes.see_pod(obj or before, is_gone=obj is None)
             self._see_pod(obj, before)
+        elif kind in STATUS_KINDS:
+            self.counts["status objects written"] += obj is not None
         elif kind == "Job" and obj and not before:
             self._see_job(obj)
         elif kind == "Event" and obj:
@@ -176,8 +226,8 @@ class Model:
         source, obj = f"{change.kind}/{change.name}", change.obj
         if "-restamp-" in change.name or source in self.past.inputs:
             self.report(leaks(f"the metadata of {source}", json.dumps(obj and obj["metadata"])))
-        elif obj is None and change.name in self._deleting:
-            self._deleting.remove(change.name)
+        elif obj is None and self._deleting[change.name]:
+            self._deleting[change.name] -= 1
         elif obj is None or o.annotations_of(obj)[WRITE] == o.annotations_of(before or {}).get(
             WRITE
         ):
@@ -187,12 +237,30 @@ class Model:
         else:
             data = content_of(change.kind, obj)
             self.past.settings[source] = o.annotations_of(obj or {})
-            stages.follow_source(self.past, source, data)
+            stages.follow_source(self.past, source, data, change.revision)
+            if change.namespace == SHARED:
+                self._see_consent(source, data, change.revision)
             self.past.contents.setdefault(source, [(0, None)]).append((change.revision, data))
             self.past.times[change.revision] = (self.earliest, self.latest)
 
+    def _see_consent(self, source, data, revision):
+        past, consents = self.past, self.past.consents.setdefault(source, set())
+        users = [life for life in past.lives.values() if life.use_of(source)]
+        was_given, is_given = not past.was_hidden(source), CONSENT in past.settings[source]
+        if is_given:
+            consents.add(revision)
+        if is_given != was_given:
+            self.counts[f"consents {'given' if is_given else 'withdrawn'}"] += bool(users)
+        if data and data != past.stored(source):
+            self.counts[f"changes {'with' if is_given else 'without'} consent"] += bool(users)
+        for life in users if is_given and not was_given else ():
+            if source not in life.believed:
+                life.watched_since[source] = revision
+
     def _see_copy(self, change):
-        if change.obj is None:
+        if change.obj:
+            self.past.copies[change.name] = content_of(change.kind, change.obj)
+        else:
             self.counts["copies collected"] += 1
             self.report(
                 f"{change.name} was deleted while pod {run.name} ran on it"
@@ -212,8 +280,7 @@ class Model:
         if pod:
             return
         self._end_run(metadata["uid"], self.latest)
-        run, is_ours = self.past.runs.pop(metadata["uid"], None), name in self._deleting
-        self._deleting.discard(name)
+        run, is_ours = self.past.runs.pop(metadata["uid"], None), self._deleting.pop(name, 0)
         is_its = life and metadata["ownerReferences"][0]["uid"] == life.last.uid
         if is_its and "on delete" in life.flags and not is_ours:
             self.counts["evictions"] += 1
@@ -248,7 +315,7 @@ class Model:
                 if word == "current" and not by_wait:
                     self.report([f"{name} was called current, and {wrong}"])
                 elif by_wait and word == "adopted" and after[name][wrong]:
-                    self.allow(after[name][wrong])
+                    self.allow(after[name][wrong], name)
                 elif by_wait:
                     self.report([f"wait passed {name} as {word}, and {wrong}"])
 

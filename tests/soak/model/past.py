@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from tests.soak.model.facts import Version, Written
+from tests.soak.model.nodes import Nodes
 
 
 @dataclass
@@ -30,14 +31,13 @@ class Life:
     runs: list = field(default_factory=list)
     # For each source that was recorded while the pods stayed, between which revisions it was read.
     adopted: dict[str, tuple[int, int]] = field(default_factory=dict)
+    # The sources of another namespace that have left its record since its last config rollout.
+    lapsed: set[str] = field(default_factory=set)
     stamps: list = field(default_factory=list)
-    # The earliest revision at which its copies can have been made.
-    copied_since: int = 0
     config_rollouts: int = 0
     jobs_owed: int = 0
     held_since: int | None = None
     was_unread: bool = False
-    was_saved: bool = False
     # Its pods took a change with no new stamp.
     may_owe_stamp: bool = False
     was_observed: bool = False
@@ -74,7 +74,10 @@ class Run:
     # When its pod was made, and when the run before it ended.
     created: float
     previous_end: float | None
+    # The sources of which its node gave it content that had gone.
+    from_node: set[str]
     stopped: float | None = None
+    has_baked: bool = False
     # When its pod went, or the next run began.
     ended: float = math.inf
 
@@ -126,8 +129,15 @@ class Past:
     # The reasons of the Events about each uid, and of the last.
     reasons: dict[str, set] = field(default_factory=dict)
     last_reasons: dict[str, str] = field(default_factory=dict)
-    # For each guarded source with a bad value, who has it by restamp's doing.
-    tried_by: dict[str, set] = field(default_factory=dict)
+    # Those that a restore took back.
+    lost_reasons: dict[str, set] = field(default_factory=dict)
+    # By guarded source.
+    releases: dict = field(default_factory=dict)
+    # For each source in another namespace, the revisions at which it existed and consented.
+    consents: dict[str, set] = field(default_factory=dict)
+    # The content of each copy, by its name.
+    copies: dict[str, dict] = field(default_factory=dict)
+    nodes: Nodes = field(default_factory=Nodes)
     # The sources that have lost a user whose rollout may have failed.
     abandoned: set[str] = field(default_factory=set)
     # Those with the Event ReleaseStopped, which is what calls a person.
@@ -138,13 +148,27 @@ class Past:
             self.abandoned |= {use.source for use in life.written.watched} - {*kept}
 
     def between(self, source, first, last):
-        """Every content that it had from one revision to the other."""
+        """Every revision that it had from one to the other, with its content."""
         history = self.contents.get(source, [(0, None)])
         start, end = (bisect_right(history, r, key=itemgetter(0)) for r in (first, last))
-        return [data for _, data in history[start - 1 : end]]
+        return history[start - 1 : end]
 
     def values(self, use, first, last):
-        return [use.of(data) for data in self.between(use.source, first, last)]
+        return [use.of(data) for _, data in self.between(use.source, first, last)]
+
+    def shown_values(self, use, first, last):
+        """Without those that another namespace kept to itself."""
+        writes = self.between(use.source, first, last)
+        return [use.of(data) for revision, data in writes if self._is_shown(use.source, revision)]
+
+    def was_hidden(self, source, first=math.inf, last=math.inf):
+        return not all(self._is_shown(source, r) for r, _ in self.between(source, first, last))
+
+    def _is_shown(self, source, revision):
+        return source not in self.consents or revision in self.consents[source]
+
+    def watched(self, life):
+        return [use for use in life.written.watched if not self.was_hidden(use.source)]
 
     def first_values(self, use):
         contents = [data for _, data in self.contents.get(use.source, ())]

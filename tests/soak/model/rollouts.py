@@ -1,12 +1,12 @@
 """No needless rollout: judges each version of a workload against the one before."""
 
-import math
+import json
 from dataclasses import replace
 
 from tests.soak.model import windows
 from tests.soak.model.facts import DEADLINE
 from tests.soak.model.limits import Limit
-from tests.soak.model.stages import check_first_stage
+from tests.soak.model.stages import check_turn
 
 
 class Step:
@@ -17,8 +17,9 @@ class Step:
         self.before, self.version, self.written = life.last, version, written
         self.is_ours = version.write != self.before.write
         self.seen = {
-            use: self.past.values(use, self._since(use), version.revision)
+            use: values
             for use in sorted(written.watched, key=lambda use: use.source)
+            if (values := self.past.shown_values(use, self.read_since(use), version.revision))
         }
 
     def judge(self):
@@ -38,14 +39,11 @@ class Step:
         elif is_brought and not written.was_answered:
             self._brought()
         elif self.is_ours and written.may_erase and not written.was_answered:
-            self.model.allow(Limit.ERASED, bool(before.stamp or before.entries))
+            self._allow(Limit.ERASED, bool(before.stamp or before.entries))
             if is_restamped or version.template != before.template:
                 self._replaces_pods()
         else:
-            watched = {use.source for use in self.seen}
-            lost = watched & before.entries.keys() - version.entries.keys()
-            if lost:
-                self.violate(f"its record lost {sorted(lost)}")
+            self._check_entries()
             if version.template != before.template:
                 self._template_changed()
             elif is_restamped and version.copies and self._goes_back():
@@ -65,11 +63,26 @@ class Step:
     def violate(self, what):
         self.model.report([f"{self.version.name} at revision {self.version.revision}: {what}"])
 
-    def _since(self, use):
-        """We write one thing at a time. A touch may have read at any moment since the last one."""
+    def read_since(self, use):
+        """The earliest revision at which the webhook can have read the source for this write."""
         if not self.is_ours:
-            return self.before.revision
+            sent = self.model.touches.earliest_read(self.version.name)
+            return min(max(self.before.revision, sent), self.version.revision)
+        # We write one thing at a time, but restamp writes the outputs.
         return self.written.since if use.source in self.past.inputs else self.version.revision
+
+    def _allow(self, limit, times=1):
+        self.model.allow(limit, self.version.name, times)
+
+    def _check_entries(self):
+        before, version = self.before, self.version
+        for use in sorted(self.written.watched, key=lambda use: use.source):
+            had, has = before.entries.get(use.source), version.entries.get(use.source)
+            was_hidden = self.past.was_hidden(use.source, self.read_since(use), version.revision)
+            if use not in self.seen and has not in (None, had):
+                self.violate(f"its record shows {use.source} without consent")
+            elif had and not (has or was_hidden):
+                self.violate(f"its record lost {use.source}")
 
     def _believe(self, use, values):
         self.life.believed[use.source] = set(values)
@@ -104,14 +117,13 @@ class Step:
         self.model.counts["workloads created from a saved object"] += 1
         self._take_saved_beliefs()
         self._replaces_pods()
-        self.life.was_saved = True
         if self.version.stamp != self.written.saved.last.stamp:
             self.life.is_pinned = False
             self._believe_all_read()
 
     def _brought(self):
         before, version = self.before, self.version
-        self.model.allow(Limit.BROUGHT)
+        self._allow(Limit.BROUGHT, (version.record, version.make) != (before.record, before.make))
         if self.written.saved and version.record == self.written.saved.last.record:
             self._take_saved_beliefs()
         elif version.copies and version.copies != before.copies:
@@ -188,19 +200,19 @@ class Step:
         elif not causes and self._in_doubt():
             model.counts["of those, for a pod that may have read other content"] += 1
         elif not causes and self._has_other_copies():
-            model.allow(Limit.LEFT_ON_COPIES)
+            model.counts["of those, for a copy with other content"] += 1
         elif not causes:
-            # A soak does not replay, so its report has to carry the evidence.
-            records = f"{self.before.record} to {self.version.record}"
-            self.violate(f"it rolled without a cause, from {records}")
+            self.violate("it rolled without a cause")
         elif all(use.required and life.believed[use.source] == {None} for use in causes):
             if not any(map(self._may_have_missed_arrival, causes)):
                 self.violate("it rolled when a missing source arrived")
         elif all(len(set(values)) == 1 for values in since_rollout):
-            unread = Limit.SAVED_WHILE_HELD if life.was_saved else Limit.CAUGHT_UP
-            model.allow(unread if life.was_unread else Limit.OVERLAPPED)
+            self._rolled_again(causes)
+        model.counts["of those, for a source in another namespace"] += any(
+            use.source in self.past.consents for use in causes
+        )
         self._check_holds()
-        check_first_stage(self)
+        check_turn(self)
         is_sole = len(causes) == 1 and not (self._has_other_copies() or self._in_doubt())
         for use, values in self.seen.items():
             present = {value for value in values if value is not None or not use.required}
@@ -208,8 +220,19 @@ class Step:
                 present = present & life.believed.get(use.source, present) or present
             self._believe(use, causes[use] if is_sole and use in causes else present)
         self._replaces_pods(by_restamp=True)
-        life.was_unread = life.was_saved = life.is_pinned = life.may_owe_stamp = False
+        life.was_unread = life.is_pinned = life.may_owe_stamp = False
         life.config_rollouts += 1
+        life.lapsed -= self.version.entries.keys()
+
+    def _rolled_again(self, causes):
+        """Its pods were made after the last change, and restamp may not have known that."""
+        life = self.life
+        if self._in_doubt():
+            self.model.counts["of those, for a pod that may have read other content"] += 1
+        elif life.was_unread or any(use.source in life.lapsed for use in causes):
+            self._allow(Limit.CAUGHT_UP)
+        else:
+            self._allow(Limit.OVERLAPPED)
 
     def _in_doubt(self):
         """Whether a container of the present template may have content other than the live one.
@@ -220,12 +243,14 @@ class Step:
         # Under another key, its stamp no longer shows which writes came before it.
         vouched = 0 if any(lost >= life.stamped_at for lost in past.key_losses) else life.stamped_at
         for run in windows.runs_in_sight(past, life, self.model.earliest):
-            for use, values in self.seen.items():
+            for use in self.seen:
                 if run.has_only_a_copy_of(use):
                     continue
+                # The watcher may have decided at any time since the last write.
+                values = past.shown_values(use, self.before.revision, self.version.revision)
                 since = max(life.stamped_at, life.watched_since[use.source])
                 read = windows.may_have_read(past, run, use, since)
-                if any(read - {value} for value in values):
+                if any(read - {value} for value in values if value is not None or not use.required):
                     return True
                 if windows.started_before_an_unseen_write(past, run, use, vouched):
                     return True
@@ -264,23 +289,24 @@ class Step:
 
     def _has_other_copies(self):
         """Whether its copies were made before a source was adopted with other content."""
-        life = self.life
+        life, copies = self.life, json.loads(self.before.copies or "{}")
         return any(
-            use.source.partition("/")[2] in (self.before.copies or "")
-            and use.source not in life.believed.keys() - life.adopted.keys()
-            and len(set(self.past.values(use, life.copied_since, self.version.revision))) > 1
-            for use in self.seen
+            {use.of(self.past.copies.get(copies[use.source]))} != set(values)
+            for use, values in self.seen.items()
+            if use.source in copies
+            if use.source not in life.believed.keys() - life.adopted.keys()
         )
 
     def _follow_record(self):
         life, before, version = self.life, self.before, self.version
-        if version.copies != before.copies:
-            read_since = min(before.revision, self.written.since if self.is_ours else math.inf)
-            life.copied_since = read_since if version.stamp not in life.stamps else 0
         is_same_key = version.key == before.key
         # An annotation has no time, so an opt-in that missed the webhook counts from its record.
         is_late_opt_in = not (before.entries or self.written.was_answered or self.written.may_erase)
-        life.believed = {s: v for s, v in life.believed.items() if s in version.entries}
+        # What the pods have of a source that withdraws its consent counts when that comes back.
+        shared = {use.source for use in self.written.watched} & self.past.consents.keys()
+        lapsed = (shared & life.believed.keys()) - version.entries.keys() if is_same_key else set()
+        life.lapsed |= lapsed
+        life.believed = {s: v for s, v in life.believed.items() if s in {*version.entries, *lapsed}}
         for use, values in self.seen.items():
             source, believed = use.source, life.believed.get(use.source)
             if source not in version.entries:
@@ -290,7 +316,11 @@ class Step:
                 self._believe(use, values)
                 if is_late_opt_in and life.watched_since[source] > life.born:
                     life.watched_since[source] = version.revision
-                life.adopted[source] = (self._since(use), version.revision)
+                life.adopted[source] = (self.read_since(use), version.revision)
+            elif source in life.lapsed and source not in before.entries:
+                believed |= set(values)
+                life.may_owe_stamp = True
+                continue
             elif use.required and None in believed and version.record != before.record:
                 # Pods that are blocked on a source start by themselves on its first content.
                 believed |= set(values) & self.past.first_values(use)

@@ -1,50 +1,100 @@
-"""No bad value passes its first stage, or its cap. Both are one workload here."""
+"""No workload is given a value before the stages ahead of it are good, or past a cap of one."""
 
-from tests.soak.model.facts import BAD
+import math
+from dataclasses import dataclass, field
 
-_GUARDS = {"restamp.dev/stages": "first stage", "restamp.dev/max-concurrent": "cap"}
-
-
-def follow_source(past, source, data):
-    """Each new bad value of a guarded source is followed until the source changes again."""
-    if data != past.stored(source):
-        past.tried_by.pop(source, None)
-        is_known = any(data == earlier for _, earlier in past.contents.get(source, ())[-20:])
-        if data and data["a"].endswith(BAD) and not is_known and _guard(past, source):
-            past.tried_by[source] = set()
+from tests.soak.model.facts import BAD, BAKE, STAGES
 
 
-def check_first_stage(step):
+@dataclass
+class Release:
+    """One new value of a guarded source, until the source changes again."""
+
+    revision: int
+    has_stages: bool
+    is_bad: bool
+    # Who surely has it by restamp's doing: its entry in the record, and its stage.
+    given: dict[str, tuple[str, int]] = field(default_factory=dict)
+    # The containers of each rollout since, whoever began it. Any of those can prove the value.
+    runs: list = field(default_factory=list)
+    has_failed: bool = False
+
+    def may_be_good(self, now):
+        """The workloads with a container that has lasted for the bake."""
+        return {
+            run.app
+            for run in self.runs
+            if (min(run.ended, now) - run.started >= BAKE - 1 if run.is_up else run.has_baked)
+        }
+
+
+def follow_source(past, source, data, revision):
+    if data == past.stored(source):
+        return
+    past.releases.pop(source, None)
+    # Workloads may have proved an earlier value when it was first live.
+    if data and all(data != earlier for _, earlier in past.contents.get(source, ())):
+        has_stages, is_bad = "restamp.dev/stages" in past.settings[source], data["a"].endswith(BAD)
+        if has_stages or (is_bad and "restamp.dev/max-concurrent" in past.settings[source]):
+            past.releases[source] = Release(revision, has_stages, is_bad)
+
+
+def follow_run(past, life, run):
+    for source, release in past.releases.items():
+        if life.use_of(source) and life.rolled_at > release.revision and _has_new_pods(life):
+            release.runs.append(run)
+
+
+def count_failure(model, run):
+    for source in run.reads:
+        release = model.past.releases.get(source)
+        if release and release.is_bad and run.app in release.given and not release.has_failed:
+            release.has_failed, stage = True, release.given[run.app][1]
+            where = f"in stage {stage}" if release.has_stages else "under a cap"
+            model.counts[f"bad values that failed {where}"] += 1
+
+
+def check_turn(step):
     """restamp has just rolled the step's workload."""
-    past, life, model = step.past, step.life, step.model
-    for use, values in step.seen.items():
-        source = use.source
-        if source not in past.tried_by or not _can_prove(life, source):
+    life, name = step.life, step.version.name
+    for use in step.seen:
+        source, release = use.source, step.past.releases.get(use.source)
+        entry = step.version.entries.get(source)
+        is_taken = entry != step.before.entries.get(source) and source in life.believed
+        if not (release and is_taken and step.read_since(use) >= release.revision):
             continue
-        # The entry has changed, and to nothing else that the source has had meanwhile.
-        is_taken = step.version.entries.get(source) != step.before.entries.get(source)
-        believed = life.believed.get(source, set())
-        if not is_taken or len(believed) != 1 or set(values) - believed != {values[-1]}:
+        if life.believed[source] == set(step.seen[use]) or None in step.seen[use]:
             continue
-        others = sorted(past.tried_by[source] - {life.last.name})
-        past.tried_by[source].add(life.last.name)
-        model.counts[f"bad values given to a {_guard(past, source)}"] += not others
-        if others:
-            step.violate(f"a bad value of {source} passed its {_guard(past, source)}, {others}")
+        others, good = release.given.keys() - {name}, release.may_be_good(step.model.latest)
+        is_ahead = len(others) >= _places(release, len(good), _has_new_pods(life))
+        if is_ahead:
+            guard = f"stage {len(good) + 1}" if release.has_stages else "its cap"
+            value = "a bad value" if release.is_bad else "a value"
+            step.violate(f"{value} of {source} passed {guard}: {sorted(others - good)} not good")
+        if _has_new_pods(life):
+            release.given[name] = (entry, stage := min(len(others), len(STAGES)) + 1)
+            step.model.counts[f"rollouts in stage {stage}"] += release.has_stages
 
 
 def give_up_places(past, name):
     """One that is deleted, or no longer takes part, gives its place to the next."""
     life = past.lives.get(name)
-    for source, names in past.tried_by.items():
-        if name in names and not (life and _can_prove(life, source)):
-            names.discard(name)
+    for source, release in past.releases.items():
+        if name in release.given:
+            takes_part = life and life.use_of(source) and "observed" not in life.flags
+            if not takes_part or life.last.entries.get(source) != release.given[name][0]:
+                del release.given[name]
 
 
-def _can_prove(life, source):
-    has_pods = life.last.kind != "CronJob" and not life.is_parked
-    return has_pods and life.use_of(source) and "observed" not in life.flags
+def _places(release, good, can_prove):
+    """How many workloads may have the value once so many are good."""
+    if release.has_stages and can_prove:
+        return next((size for size in STAGES if size > good), math.inf)
+    if release.has_stages:
+        # It goes with the last stage, which is the second if only two can prove the value.
+        return math.inf if good else 1
+    return math.inf if good or not can_prove else 1
 
 
-def _guard(past, source):
-    return next((name for key, name in _GUARDS.items() if key in past.settings[source]), None)
+def _has_new_pods(life):
+    return life.last.kind != "CronJob" and not life.is_parked

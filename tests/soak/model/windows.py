@@ -41,14 +41,13 @@ def started_before_an_unseen_write(past, run, use, since):
 
 
 def runs_in_sight(past, life, now):
-    """The containers of the present template that restamp may take to be there."""
+    """The containers that restamp may take to be there, and that no controller is replacing."""
     seen_until, _ = _widened(past, now - _CACHE_LAG, now)
-    # A new image leaves the stamp, and a pod's time has whole seconds and another clock.
-    recent = life.rolled_time - (_MARGIN if life.is_parked else 1)
+    keeps_pods = "on delete" in life.flags
     return [
         run
         for run in life.runs
-        if run.make == life.last.make or (run.make[0] == life.last.stamp and run.created > recent)
+        if run.make == life.last.make or (keeps_pods and run.make[0] == life.last.stamp)
         if run.ended >= seen_until
     ]
 
