@@ -143,7 +143,9 @@ class Step:
                 self.violate("our template change moved the stamp without a cause")
         self.model.counts["rollouts by our own writes"] += bool(before.template)
         self._replaces_pods()
-        life.was_unread = not written.was_read and version.record == before.record
+        # A write for which no config was read starts no Job, so that takes a rollout.
+        is_owed = version.record == before.record or "runs" in life.flags
+        life.was_unread = not written.was_read and is_owed
         life.may_owe_stamp = version.stamp == before.stamp and (
             life.may_owe_stamp or life.is_pinned or bool(self._causes())
         )
@@ -201,6 +203,8 @@ class Step:
             model.counts["of those, for a pod that may have read other content"] += 1
         elif not causes and self._has_other_copies():
             model.counts["of those, for a copy with other content"] += 1
+        elif not causes and self._gets_copy_it_needs():
+            model.counts["of those, for a node's old immutable source"] += 1
         elif not causes:
             self.violate("it rolled without a cause")
         elif all(use.required and life.believed[use.source] == {None} for use in causes):
@@ -295,6 +299,16 @@ class Step:
             for use, values in self.seen.items()
             if use.source in copies
             if use.source not in life.believed.keys() - life.adopted.keys()
+        )
+
+    def _gets_copy_it_needs(self):
+        """Whether a node gave a pod an old immutable source, of which it now gets a copy."""
+        had, has = (json.loads(each.copies or "{}") for each in (self.before, self.version))
+        return any(
+            use.of(run.reads[use.source]) not in values
+            for run in windows.runs_in_sight(self.past, self.life, self.model.earliest)
+            for use, values in self.seen.items()
+            if use.source in run.from_node and use.source in has.keys() - had.keys()
         )
 
     def _follow_record(self):
