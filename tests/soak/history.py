@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from tests.soak.kubelet import Kubelet, is_ready
 from tests.soak.model import delivery
+from tests.soak.model.facts import BAD_FOR_SOME, BAKE
 from tests.soak.model.limits import Limit, ceilings, past_ceilings
 from tests.soak.operations import Operations
 
@@ -171,6 +172,13 @@ class History:
         self.live(2)
         self.quiet_point(is_clear=False)
         self.model.is_calm = False
+
+    def spoil_for_some(self):
+        """Among other operations, few values last long enough to fail past the first stage."""
+        for source in self.operations.desired.contents:
+            if source.role == "stages":
+                self.operations.spoil(source, BAD_FOR_SOME)
+        self.live(2 * BAKE)
 
     def settle(self):
         """All that is stale has to be reported. Then the way is cleared, and it has to arrive."""

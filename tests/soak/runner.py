@@ -70,7 +70,9 @@ class _Soak:
             try:
                 self._history.round(operations * (number + 1) // rounds, self._faults, mine)
                 self._say(self._progress())
-                if not self._is_long:
+                if self._is_long:
+                    self._history.spoil_for_some()
+                else:
                     self._network.end_hangs()
                 if not model.has_seen_enough:
                     self._history.settle()

@@ -32,6 +32,8 @@ def play(seed, look=lambda sim: None):
             random = Random(f"faults {seed}")
             kinds = random.sample(KINDS_OF_FAULT, _FAULTS)
             history.round(_OPERATIONS, faults := SimFaults(history, random, sim), kinds)
+            if scale.favours == "stages":
+                history.spoil_for_some()
             if not history.model.violations:
                 history.settle()
                 history.uneventful(faults)
