@@ -82,6 +82,7 @@ class History:
 
     def begin(self):
         ns, live = self.ns, self.live
+        time.sleep(MARGIN + 1)  # no container's window reaches back before the installation
         ns.create(o.secret("db", **live["db"]), o.config_map("conf", **live["conf"]))
         ns.create(o.secret("fixed", **live["fixed"]) | {"immutable": True})
         wait_for(lambda: ns.exists("default", "ServiceAccount"), "the service account")
