@@ -5,7 +5,6 @@ import base64
 import copy
 import json
 from collections import defaultdict
-from dataclasses import replace
 from unittest.mock import AsyncMock
 
 import jsonpatch
@@ -93,7 +92,7 @@ _SNAPSHOTS = SnapshotAdmitter(
 _ADMISSION = Admission(
     _OBSERVER,
     _SNAPSHOTS,
-    lambda observation: would_hold(replace(observation, holds=HOLD_RULES), NOW),
+    lambda observation: would_hold(observation._replace(holds=HOLD_RULES), NOW),
     lambda observation: False,
     AsyncMock(return_value=ServerHealth("2", NOW, True, [], "2", 60)),
 )

@@ -8,7 +8,7 @@ from restamp.cache.namespaces import NamespaceCache
 from restamp.cache.pods import PodCache
 from restamp.cache.sources import SourceCache, SourceStore
 from restamp.cache.workloads import WorkloadCache, WorkloadStore
-from restamp.kube.client import Client, Params
+from restamp.kube.client import Client
 from restamp.kube.discovery import Discovery
 from restamp.kube.informer import Informer, Store
 from restamp.kube.resources import (
@@ -23,7 +23,7 @@ from restamp.model.kinds.table import CORE_KINDS
 
 # Longer than an API server takes to restart, so that one restart leaves the replicas ready.
 _TOLERATED_OUTAGE = 15.0
-_HICCUP = 2.0
+_HICCUP, _LOOK_EVERY = 2.0, 0.25
 # A parsed page takes seven times as much, and the informers list side by side.
 _PAGE_BYTES = 1024 * 1024
 # Each name in --namespaces has its own watches and reads. Past this many, they come less often,
@@ -74,7 +74,6 @@ class Cluster:
         *,
         metadata_only: bool = False,
         is_crd: bool = False,
-        params: Params | None = None,
     ) -> None:
         """Once `run` is called, keeps `store` filled. A CRD may be installed later, or never."""
         for namespace in self.install.namespaces or ("",):
@@ -85,7 +84,6 @@ class Cluster:
                 namespace,
                 metadata_only=metadata_only,
                 discovery=self.discovery if is_crd else None,
-                params=params,
                 stretch=self._stretch,
             )
             self._informers.append(informer)
@@ -97,6 +95,11 @@ class Cluster:
     def is_behind(self) -> bool:
         """Whether a watch is broken, or is catching up after that."""
         return not all(informer.is_watching or informer.discovery for informer in self._informers)
+
+    async def relisted(self) -> None:
+        """Returns once no cache is from before an outage, in which etcd may have been restored."""
+        while any(i.awaits_relist and not i.discovery for i in self._informers):
+            await asyncio.sleep(_LOOK_EVERY)
 
     def _watches(self) -> list[Informer]:
         """With the watch of pods, which readiness does not wait for."""

@@ -192,8 +192,7 @@ class Observer:
         if observation.selection.freeze:
             metas = {s: found.meta for s, (_, found) in diff.watched.items() if found}
             diff = replace(diff, passing=diff.selection.passing(metas, self.cluster.clock.now()))
-        return replace(
-            observation,
+        return observation._replace(
             diff=diff,
             passing=diff.passing,
             changed={source: diff.options_of(source) for source in diff.changed},
@@ -207,7 +206,9 @@ class Observer:
             source
             for source, (_, live) in diff.watched.items()
             for was in [source.seen_from(diff.workload.id.namespace) in state.recreated]
-            if live and is_recreated(diff.sources[source], live.meta, self.history(source), was)
+            for meta in [live.meta if live else None]
+            if source not in diff.missing
+            if is_recreated(diff.sources[source], meta, self.history(source), was)
         ]
         read = {reference.source for reference in diff.workload.references} if found else ()
         return tuple(source for source in sorted(found) if source in read)

@@ -31,6 +31,8 @@ def next_lapses(
     known = {
         SourceId.parse(k, here): lapse for k, lapse in (observation.state.lapses or {}).items()
     }
+    if record.key_id and record.key_id != diff.key.id:  # their digests are under a lost key
+        known = {}
     if observation.replacement:  # the new pods have the live content
         known = {
             source: lapse

@@ -71,18 +71,22 @@ def _first_fetch(pod: Pod, container: Container, was_immutable: bool) -> float:
     return container.started or math.inf
 
 
-def is_recreated(compared: Compared, live: SourceMeta, history: History | None, was: bool) -> bool:
+def is_recreated(
+    compared: Compared, live: SourceMeta | None, history: History | None, was: bool
+) -> bool:
     """Whether a node may give new pods an earlier, immutable source with other content.
 
     `was` says that this has been so, which a history that has merged or begun again cannot show.
     """
     states, recorded = history.states if history else (), compared.recorded
-    earlier = [state for state in states if state.is_immutable and state.uid != live.uid]
+    # A node goes on serving an optional source that has only been deleted, too.
+    uid = live.uid if live else None
+    earlier = [state for state in states if state.is_immutable and state.uid != uid]
     if compared.differs and recorded:
         is_known = any(state.digest(recorded.scope) == recorded.digest for state in states)
         # Without the recorded state, a source that is immutable now is taken to have been so.
         was_there = recorded.digest not in (ABSENT, AWAITED)
-        if earlier or (live.immutable and was_there and not is_known):
+        if earlier or (live and live.immutable and was_there and not is_known):
             return True
     if history is None:
         return was

@@ -69,6 +69,8 @@ class Informer:
         self._version, self._must_list = "", True
         # The last watch did not run its full time, so the server may have been restarted.
         self._was_interrupted = False
+        # The server was out of reach, and has not answered this informer's list since.
+        self.awaits_relist = False
         self.synced = asyncio.Event()
         # Set at each failure. Whoever waits for it clears it.
         self.failed = asyncio.Event()
@@ -120,6 +122,7 @@ class Informer:
                 self._failing_since = self._failing_since or self._client.clock.monotonic()
                 self.failed.set()
                 self._must_list = self._must_list or self._needs_relist(error)
+                self.awaits_relist = self._must_list and error.status in _UNREACHABLE
                 self._open_since, self._caught_up_at = None, math.inf
                 if error.status != 410:
                     log.warning("cannot watch", resource=str(self.resource), error=str(error))
@@ -151,7 +154,7 @@ class Informer:
             async with self._list_slots:
                 listed_at = self._client.clock.now()
                 self._version, self._must_list = await self._list(), False
-            self._heard_at, self._caught_up_at = listed_at, 0
+            self._heard_at, self._caught_up_at, self.awaits_relist = listed_at, 0, False
             self.synced.set()
         await self._watch()
 

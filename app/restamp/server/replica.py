@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from importlib.metadata import version
@@ -242,12 +241,12 @@ class Replica:
         await asyncio.wait(tasks)
 
     def _would_hold(self, observation: Observation) -> list[Condition]:
-        held = replace(observation, holds=features.HOLD_RULES, hold_all=self._settings.hold)
+        held = observation._replace(holds=features.HOLD_RULES, hold_all=self._settings.hold)
         return would_hold(held, self._client.clock.now())
 
     def _could_delay(self, observation: Observation) -> bool:
         """By settings alone, since admission must not wait for the scheduler's answer."""
-        held = replace(observation, holds=features.HOLD_RULES, hold_all=self._settings.hold)
+        held = observation._replace(holds=features.HOLD_RULES, hold_all=self._settings.hold)
         return bool(
             could_delay(observation)
             or holds_on(held, self._client.clock.now())

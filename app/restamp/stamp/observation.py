@@ -1,7 +1,7 @@
 """All that is known of one workload at one moment. Each caller fills in what it can see."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
@@ -62,8 +62,7 @@ class StandingWarning(NamedTuple):
 HoldRule = Callable[["Observation", float], Condition | None]
 
 
-@dataclass(frozen=True, slots=True)
-class Observation:
+class Observation(NamedTuple):
     # With `workloadRef` resolved.
     workload: Workload
     record: Record
@@ -73,24 +72,24 @@ class Observation:
     pinned: str | None = None
     # Why restamp does not follow its sources.
     unmanaged: Condition | None = None
-    selection: Selection = field(default_factory=Selection)
+    selection: Selection = Selection()
     state: WorkloadState = NO_STATE
 
     # What was read. Only the server has these.
-    namespace: NamespaceOptions = field(default_factory=NamespaceOptions)
+    namespace: NamespaceOptions = NamespaceOptions()
     # Each source that was considered: whether it is watched, and its metadata if it exists.
-    choices: Mapping[SourceId, SourceChoice] = field(default_factory=dict)
-    metas: Mapping[SourceId, SourceMeta | None] = field(default_factory=dict)
-    watched: Mapping[SourceId, WatchedSource] = field(default_factory=dict)
+    choices: Mapping[SourceId, SourceChoice] = {}
+    metas: Mapping[SourceId, SourceMeta | None] = {}
+    watched: Mapping[SourceId, WatchedSource] = {}
     unmatched: Sequence[Unmatched] = ()
     diff: Comparison | None = None
 
     # What the comparison found. A command has these from the WorkloadStatus.
-    changed: Mapping[SourceId, SourceOptions] = field(default_factory=dict)
+    changed: Mapping[SourceId, SourceOptions] = {}
     # With the keys that each lacks, if the source itself exists.
-    missing: Mapping[SourceId, Sequence[str]] = field(default_factory=dict)
+    missing: Mapping[SourceId, Sequence[str]] = {}
     # The keys that count now, of each watched source.
-    keys: Mapping[SourceId, WatchedKeys] = field(default_factory=dict)
+    keys: Mapping[SourceId, WatchedKeys] = {}
     # The sources whose recorded content a rollback took away from the pods.
     rejected: Collection[SourceId] = ()
     # The sources whose changes pass a freeze.
@@ -116,7 +115,7 @@ class Observation:
     # The flag `--hold`.
     hold_all: bool = False
     # Why each action has been failing.
-    failures: Mapping[str, Condition] = field(default_factory=dict)
+    failures: Mapping[str, Condition] = {}
     # The API server's warnings in reply to a touch that has just been stored.
     touch_warnings: Sequence[str] = ()
 
@@ -128,7 +127,7 @@ class Observation:
     # Reasons why the pods may have old config although the record agrees.
     unknown: Sequence[Condition] = ()
     # The sources with whose live value the last rollout is being verified.
-    verifying: Mapping[SourceId, SourceOptions] = field(default_factory=dict)
+    verifying: Mapping[SourceId, SourceOptions] = {}
     # The live config was rolled back before.
     is_rejected: bool = False
     # Seconds to wait for more changes, whatever the settings say.
@@ -136,9 +135,9 @@ class Observation:
     # The annotations of the objects that the changed sources are made from.
     made_from: Sequence[Mapping[str, str]] = ()
     # The versions of those objects, for each watched source.
-    inputs: Mapping[SourceId, str] = field(default_factory=dict)
+    inputs: Mapping[SourceId, str] = {}
     # By source, the names of its copies that exist. And whether rollback is armed, in words.
-    copies: Mapping[SourceId, str] = field(default_factory=dict)
+    copies: Mapping[SourceId, str] = {}
     rollback: str | None = None
     # A watched source is about to be rewritten, or its pods are about to be known.
     expects_write: bool = False
@@ -146,7 +145,7 @@ class Observation:
     # What the scheduler adds.
     waits_for_turn: Condition | None = None
     # The known failures on the live values of its changed sources.
-    rejections: Mapping[SourceId, Sequence[Rejection]] = field(default_factory=dict)
+    rejections: Mapping[SourceId, Sequence[Rejection]] = {}
     # Another workload that took the same change has failed.
     is_aborted: bool = False
     # Seconds until an unfinished rollout counts as failed.
@@ -165,14 +164,14 @@ class Observation:
 
     def with_state(self, **changes: Any) -> "Observation":
         is_same = all(getattr(self.state, name) == value for name, value in changes.items())
-        return self if is_same else replace(self, state=replace(self.state, **changes))
+        return self if is_same else self._replace(state=replace(self.state, **changes))
 
     def with_timer(self, time: float | None) -> "Observation":
         soonest = min(filter(None, (time, self.changes_at)), default=None)
-        return self if soonest == self.changes_at else replace(self, changes_at=soonest)
+        return self if soonest == self.changes_at else self._replace(changes_at=soonest)
 
     def with_steps(self, steps: Sequence[Step]) -> "Observation":
-        return replace(self, steps=(*self.steps, *steps)) if steps else self
+        return self._replace(steps=(*self.steps, *steps)) if steps else self
 
     def named(self, sources: Iterable[SourceId]) -> str:
         return listing(source.seen_from(self.workload.id.namespace) for source in sources)

@@ -1,6 +1,6 @@
 """A source that is a Helm hook waits for its release, which may bring a new template too."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from restamp.cache.sources import SourceCache
 from restamp.cache.views import View
@@ -31,4 +31,4 @@ class HelmHooks:
             for name, meta in self.sources.bucket((SECRET, workload.id.namespace)).items()
         )
         not_before = max(observation.not_before, now + _LOOK_EVERY)
-        return replace(observation, not_before=not_before) if is_under_way else observation
+        return observation._replace(not_before=not_before) if is_under_way else observation

@@ -139,8 +139,8 @@ def waits_for_turn(observation: Observation, now: float) -> Condition | None:
 def would_hold(observation: Observation, now: float) -> list[Condition]:
     """What would hold a change that was made now, whichever source it came from."""
     if observation.changed or observation.is_rejected or observation.rejected:
-        unchanged = replace(observation, changed={}, is_rejected=False, rejected=(), diff=None)
-        observation = replace(unchanged, waits_for_turn=None)
+        unchanged = observation._replace(changed={}, is_rejected=False, rejected=(), diff=None)
+        observation = unchanged._replace(waits_for_turn=None)
     return holds_on(observation, now)
 
 

@@ -93,12 +93,11 @@ class PodCheck:
         if is_all_clear and await self._may_miss_a_start(workload, pods, list(watches.values())):
             of_pods, times = _NOT_KNOWN, [now + _ASK_AGAIN_AFTER]
         here = workload.id.namespace
-        observation = replace(
-            observation.with_state(
-                lapses={source.seen_from(here): lapse for source, lapse in lapses.items()} or None,
-                due=tuple(source.seen_from(here) for source in sorted(due)),
-                recreated=tuple(source.seen_from(here) for source in diff.recreated),
-            ),
+        observation = observation.with_state(
+            lapses={source.seen_from(here): lapse for source, lapse in lapses.items()} or None,
+            due=tuple(source.seen_from(here) for source in sorted(due)),
+            recreated=tuple(source.seen_from(here) for source in diff.recreated),
+        )._replace(
             steps=[Step(self.action, StepKind.BEFORE_HOLDS)] if spares else (),
             of_pods=of_pods,
             old_unwatched=self._old_unwatched(observation, pods, now),
@@ -110,7 +109,7 @@ class PodCheck:
             observation = await self._with_stale(observation, diff, sorted(stale), view)
         unstamped = [s for s in observation.changed if diff.selection.restarts or s in injected]
         changes = (histories[source].live.since for source in unstamped if source in histories)
-        return replace(observation, not_before=max(changes, default=0) + _PROVABLY_AFTER)
+        return observation._replace(not_before=max(changes, default=0) + _PROVABLY_AFTER)
 
     def forget(self, key: WorkloadId) -> None:
         self._expiries.pop(key, None)
@@ -223,8 +222,7 @@ class PodCheck:
         sources, defaults = self._cluster.sources, diff.selection.source_defaults
         options = {s: meta.options if (meta := sources.meta(s)) else defaults for s in stale}
         missing = await unwatched_missing(diff, self._cluster.install.source_kinds, view)
-        return replace(
-            observation,
+        return observation._replace(
             unrecorded=(*observation.unrecorded, *stale),
             changed=dict(sorted({**observation.changed, **options}.items())),
             missing={**observation.missing, **missing},

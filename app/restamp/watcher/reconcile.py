@@ -115,9 +115,9 @@ class Reconciler:
         namespace = self._cluster.namespaces.get(key.namespace)
         observation = await self.observer.observe(workload, namespace, view, known)
         if observation.is_opted_out:
-            observation = replace(observation, state=WorkloadState(rollouts=known.rollouts))
+            observation = observation._replace(state=WorkloadState(rollouts=known.rollouts))
         if state.touch_warnings:
-            observation = replace(observation, touch_warnings=state.touch_warnings)
+            observation = observation._replace(touch_warnings=state.touch_warnings)
         for rule in (with_replacement, *self.state_rules):
             observation = rule(observation, self._clock.now())
         for extension in (self.pods, *self.extensions):
@@ -132,10 +132,11 @@ class Reconciler:
         cluster, settings, diff = self._cluster, self.settings, observation.diff
         is_stale, now = bool(observation.changed), self._clock.monotonic()
         state.stale_since = (state.stale_since or self._clock.now()) if is_stale else None
-        writers = (w for source in observation.changed for w in cluster.sources.writers(source))
+        # A tenant must not learn who writes in another namespace.
+        near = (s for s in observation.changed if s.namespace == observation.workload.id.namespace)
+        writers = (writer for source in near for writer in cluster.sources.writers(source))
         settles_in = state.settles_in(observation, diff, settings.settle, now) if diff else 0
-        observation = replace(
-            observation,
+        observation = observation._replace(
             holds=settings.holds,
             needs_recording=needs_recording(observation),
             stale_since=state.stale_since,

@@ -39,7 +39,7 @@ def with_replacement(observation: Observation, now: float) -> Observation:
             if not (is_rollout or is_later):
                 return observation
             found = _replacement(observation, is_rollout, seen, earlier)
-            return _with_core_state(replace(observation, replacement=found), found)
+            return _with_core_state(observation._replace(replacement=found), found)
         # A restore or a saved manifest has taken the record back.
         observation = observation.with_state(
             verification=None, last_good_revision=None, owed_job=None
@@ -52,7 +52,7 @@ def with_replacement(observation: Observation, now: float) -> Observation:
         or (is_over and now > found.time + RECENT)
     ):
         return observation
-    return replace(observation, replacement=found)
+    return observation._replace(replacement=found)
 
 
 def _order(rollout: Rollout | None) -> tuple[int, int]:
@@ -111,7 +111,7 @@ def with_cause(
         observation = observation.with_state(rollouts=known)
     if (cause := described(last, known).cause) == last.cause:
         return observation
-    return replace(observation, record=replace(record, rollout=replace(last, cause=cause)))
+    return observation._replace(record=replace(record, rollout=replace(last, cause=cause)))
 
 
 def as_seen(observation: Observation, key: Key) -> WorkloadState:

@@ -111,6 +111,7 @@ class Watcher:
             self.queue.add(key)
 
     async def _reconcile(self, key: WorkloadId) -> float | None:
+        await self._cluster.relisted()
         reconciler = next((other for other in self.others if other.handles(key)), self.reconciler)
         try:
             return await reconciler.reconcile(key)

@@ -4,7 +4,6 @@ import asyncio
 import base64
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel, Field, SkipValidation
@@ -267,8 +266,7 @@ class Admission:
 def _only_named(observation: Observation) -> Observation:
     """Without what wildcards have found: a reply names no source that the request did not."""
     named = named_by(observation.workload, observation.selection)
-    return replace(
-        observation,
+    return observation._replace(
         choices={s: choice for s, choice in observation.choices.items() if s in named},
         watched={s: watched for s, watched in observation.watched.items() if s in named},
     )

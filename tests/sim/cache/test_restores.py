@@ -1,7 +1,10 @@
 """etcd is restored from a backup while restamp runs, and its revision goes back with it."""
 
+from unittest.mock import patch
+
 import pytest
 
+from restamp.watcher.reconcile import Reconciler
 from tests.sim.stories import deploy, rotate
 from tests.support import objects as o
 
@@ -101,3 +104,19 @@ def test_a_watch_that_is_only_cut_goes_on_without_a_new_list(sim):
     sim.pass_time("2m")
     assert len(sim.requests(verb="list", kind="Deployment")) == 2
     assert (len(sim.requests(verb="get", name="db")), replica.unready) == (reads, None)
+
+
+def test_no_workload_is_reconciled_while_one_cache_is_still_from_before_the_restore(sim):
+    sim.start()
+    deploy(sim, "web")
+    backup = sim.backup()
+    rotate(sim, "lost")
+    with sim.disconnect(kind="Deployment", user="replica-1"):
+        restore(sim, backup)
+        with patch.object(Reconciler, "reconcile", autospec=True, return_value=None) as reconcile:
+            sim.pass_time("30s")
+    assert not reconcile.called
+    sim.pass_time("15s")
+    stamp = sim.stamp("web")
+    rotate(sim, 1)
+    assert sim.stamp("web") != stamp

@@ -21,6 +21,7 @@ from restamp.model.times import timestamp
 from restamp.watcher.status import WORDS, WorkloadStatus
 from tests.sim.evidence import pods
 from tests.sim.harness.members import Members
+from tests.sim.harness.members import run as run_members
 from tests.sim.harness.playing import report_healthy
 from tests.sim.harness.services import Services
 from tests.sim.stories import ROLLING_TOUCH
@@ -665,3 +666,23 @@ def test_a_freeze_does_not_hide_that_failure_from_whoever_would_force_it(shop):
 def test_a_changed_source_that_restamp_may_not_read_is_shown_as_that(shop):
     changed_under(lambda sim: sim.refuse(403, verb="get", name="db", user="replica-1"))(shop)
     assert "cannot read its config" in shop.row().status.detail
+
+
+def test_a_pod_that_has_only_just_been_made_is_not_called_broken(sim):
+    """Its controller has made it from the earlier revision."""
+    sim.start()
+    sim.create(o.secret("db", password="0"))
+    members = Members(sim, "pg", 2, snapshot="all")
+    ordered = {"updateStrategy": {"type": "RollingUpdate"}}
+    metadata = {"annotations": o.ours(strategy=None)}
+    sim.patch("pg", {"metadata": metadata, "spec": ordered}, "StatefulSet")
+    run_members(sim, 2, members)
+    old = sim.get("pg-0", "Pod")
+    sim.set_secret("db", password="1")
+    run_members(sim, 40, members)
+    sim.delete("pg-0", "Pod")
+    kept = {k: old["metadata"][k] for k in ("name", "labels", "annotations", "ownerReferences")}
+    sim.create({"kind": "Pod", "metadata": kept, "spec": old["spec"]})
+    for seconds, is_broken in ((20, False), (15, True)):
+        sim.pass_time(seconds)
+        assert ("is broken" in sim.cli.status()["pg"]["detail"]) == is_broken

@@ -163,6 +163,19 @@ def recreate_immutable(sim, settings, is_immutable=True):
     sim.pass_time("1s")
 
 
+def test_an_optional_immutable_source_that_is_only_deleted_is_reported_too(sim):
+    sim.start(snapshots="none")
+    uses = o.env("db", "password", optional=True)
+    sim.create(o.secret("db", password="old") | {"immutable": True}, o.workload("web", uses))
+    run(sim, "other", spec=o.pod_spec(uses))
+    sim.pass_time("1s")
+    sim.delete("db", "Secret")
+    sim.pass_time("5s")
+    report_healthy(sim, "web")
+    sim.pass_time("1s")
+    assert sim.events("web", "SourceRecreated")
+
+
 def test_a_recreated_immutable_source_is_delivered_through_a_copy_from_then_on(sim):
     sim.start()
     recreate_immutable(sim, None)

@@ -114,3 +114,14 @@ def test_a_reply_names_no_source_or_key_that_the_request_did_not(sim, listed):
     (said,) = sim.events("web", "ConfigChanged")
     assert ("hidden-name" if "db" not in listed else "secret-key") in said
     assert sim.rollouts("web") == 1
+
+
+def test_a_tenant_does_not_learn_who_writes_a_source_of_another_namespace(sim):
+    sim.start()
+    shared = sim.new_namespace("shared")
+    shared.create(o.secret("ca", o.ours(allow_namespaces="shop"), crt="0"))
+    sim.create(o.workload("web", annotations=o.ours(extra_secrets="shared/ca")))
+    for number in range(1, 45):
+        shared.patch("ca", {"stringData": {"crt": str(number)}}, "Secret", fieldManager="vault")
+        sim.pass_time("1s")
+    assert sim.events("web", "Flapping") == ["Secret/shared/ca keeps changing"]

@@ -36,8 +36,7 @@ ROLLED = Rollout(1, NOW, "Secret/db")
 def look(last=None, hold=None, failure=None, **more):
     """What the watcher has observed."""
     observation = observation_of(record=Record(rollout=last))
-    return replace(
-        observation,
+    return observation._replace(
         holds=[lambda *_: hold],
         failures=dict.fromkeys((ROLL, RECORD), failure) if failure else {},
         **more,

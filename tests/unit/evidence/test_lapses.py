@@ -1,7 +1,5 @@
 """What is remembered of a source while it is not watched. Times are seconds from NOW."""
 
-from dataclasses import replace
-
 import pytest
 
 from restamp.evidence.lapses import SHORT_GAP, lapses_end, next_lapses
@@ -32,7 +30,7 @@ def lapse_of(choice, known=None, source=DB, live="a2 b1", past=None, **more):
     found = live and Source(MARKED, content(live))
     watched = {source: WatchedSource(choice.usage, found)} if choice.usage else {}
     diff = compare(look.workload, look.record, look.selection, watched, KEY)
-    return next_lapses(replace(look, diff=diff), diff, lambda _: past, NOW).get(source)
+    return next_lapses(look._replace(diff=diff), diff, lambda _: past, NOW).get(source)
 
 
 def recorded(source=DB, key_id=KEY.id):
@@ -50,6 +48,7 @@ def since(time):
         (lapse_of(UNMARKED), Lapse()),
         (lapse_of(IGNORED, record=recorded()), Lapse(("00", "a"), ("a*",), NOW)),
         (lapse_of(IGNORED, record=recorded(key_id="another")), None),
+        (lapse_of(WATCHED, since(-9), record=recorded(key_id="another")), None),
         # The workload itself has dropped it.
         (lapse_of(EXCLUDED, since(-9), record=recorded()), None),
         # What the pods have goes before what the record has taken since.

@@ -19,7 +19,7 @@ PAST_LIMIT = Condition(Reason.LIMIT_EXCEEDED)
 def look(found, owed=None, asks="true", kind="CronJob"):
     settings, state = o.ours(run_on_change=asks), WorkloadState(owed_job=owed)
     observation = observation_of(settings, kind, replacement=found, state=state)
-    return replace(observation, workload=replace(observation.workload, stamp="new"))
+    return observation._replace(workload=replace(observation.workload, stamp="new"))
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def look(found, owed=None, asks="true", kind="CronJob"):
         (look(ROLLED, "old", asks="false"), None),
         (look(ROLLED, "old", kind="Deployment"), None),
         # Past a limit it has no selection, which does not mean that it has stopped asking.
-        (replace(look(None, "new"), selection=Selection(), unmanaged=PAST_LIMIT), "new"),
+        (look(None, "new")._replace(selection=Selection(), unmanaged=PAST_LIMIT), "new"),
     ],
 )
 def test_for_which_stamp_a_job_is_owed(observation, owed):

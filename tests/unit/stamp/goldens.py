@@ -70,5 +70,5 @@ STATUS = (
     '"was_unfit":true,"by_stage":true,"evicts":true,"is_good":true,"crash":"Error"},'
     '"stuck_until":7.5,"last_good_revision":"09","last_good_copies":"0e","rejected":["0b"],"owed_job":"0a","spared":2,'
     '"classes":{"vault":{"adopted":1.5,"replaced":2.5,"template":"0c","is_quick":true,'
-    '"streak":3,"versions":"1c"}}}}'
+    '"streak":3,"versions":{"1c":["web-0"]}}}}}'
 )

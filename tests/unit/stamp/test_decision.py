@@ -2,7 +2,6 @@
 
 import copy
 import json
-from dataclasses import replace
 
 import jsonpatch
 import pytest
@@ -83,10 +82,10 @@ def test_the_canary_guard_lets_a_fix_through_if_only_config_differs(status, then
     for obj in (old, rolled, last):
         workload = read_workload(kind_named("Rollout"), "shop", obj, INSTALL)
         look = observation_of(kind="Rollout", record=record_of(workload), state=state)
-        look = as_seen(with_replacement(replace(look, workload=workload), NOW), KEY)
-        state = look.state
+        state = as_seen(with_replacement(look._replace(workload=workload), NOW), KEY)
+        look = look._replace(workload=workload, state=state)
     aborted, changed = Progress(Phase.FAILED, canary="aborted"), {secret_id("db"): SourceOptions()}
-    verdict = evaluate(replace(look, progress=aborted, changed=changed), NOW)
+    verdict = evaluate(look._replace(progress=aborted, changed=changed), NOW)
     assert bool(verdict.find("CanaryInProgress")) == is_held
 
 

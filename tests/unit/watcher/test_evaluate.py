@@ -33,8 +33,8 @@ def stale(annotations=None, source=None, **more):
 
 def frozen(until, reason=""):
     observation = stale(o.ours(hold="false"))
-    return replace(
-        observation, selection=observation.selection._replace(freeze=Freeze(until, "ops", reason))
+    return observation._replace(
+        selection=observation.selection._replace(freeze=Freeze(until, "ops", reason))
     )
 
 
@@ -75,7 +75,7 @@ def test_what_holds_a_change(observation, reason, words, ends_in):
     assert verdict.event.message == f"Secret/db changed; {hold.message}"
     assert hold.until == (ends_in and NOW + ends_in)
     assert verdict.requeue_after == (ends_in and min(ends_in, 300))
-    assert evaluate(replace(observation, changed={}), NOW).conditions == ()
+    assert evaluate(observation._replace(changed={}), NOW).conditions == ()
     if ends_in:
         assert evaluate(observation, hold.until).action == ROLL
 

@@ -37,7 +37,7 @@ STATE = WorkloadState(
     rejected=("0b",),
     owed_job="0a",
     spared=2,
-    classes={"vault": ClassState(1.5, 2.5, "0c", True, 3, "1c")},
+    classes={"vault": ClassState(1.5, 2.5, "0c", True, 3, {"1c": ("web-0",)})},
 )
 STORED = StoredStatus(
     About("Deployment", "web", "u", 4),

@@ -170,10 +170,9 @@ def explain_locally(
         choices = around.choices(workload, selection, install, record.entries)
     except LimitError as error:
         warnings = [each for each in warnings if each != str(error)]
-        return explain(replace(observation, unmanaged=past_limit(error)), warnings, [])
+        return explain(observation._replace(unmanaged=past_limit(error)), warnings, [])
     warnings += without_effect(workload, selection, watched(choices), install)
-    observation = replace(
-        observation,
+    observation = observation._replace(
         selection=selection,
         choices=choices,
         metas=around.metas,

@@ -1,7 +1,6 @@
 """What applying some files would do to a workload."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -114,8 +113,7 @@ class _Planner:
         pending = [s for s in observation.changed if s in self._watched]
         changed = [s for s in self._key_changes if not self._watched[s].awaited]
         self._pending = [source for source in pending if source not in self._key_changes]
-        self.observation = replace(
-            observation,
+        self.observation = observation._replace(
             changed={source: self._options(source) for source in (*changed, *pending)},
             verifying={},
             is_rejected=False,
@@ -193,8 +191,8 @@ class _Planner:
             return Effect.CREATED, ""
         observation, why = self.observation, "its pod template changes"
         if not (observation.changed or observation.state.is_unbaked(observation.record)):
-            observation = replace(
-                observation, selection=observation.selection._replace(evicts=False)
+            observation = observation._replace(
+                selection=observation.selection._replace(evicts=False)
             )
         effect, how = self._reach(observation)
         if effect is Effect.STAMPED:
@@ -275,8 +273,8 @@ class _Planner:
         return (Effect.ROLL, "a rollout that was waiting goes on") if goes_on else None
 
     def _is_held(self) -> bool:
-        observation = replace(
-            self.observation, changed={s: self._options(s) for s in self._watched}
+        observation = self.observation._replace(
+            changed={s: self._options(s) for s in self._watched}
         )
         return evaluate(observation, self._now).action != ROLL
 

@@ -62,15 +62,15 @@ class ProviderClasses:
                 live, states[name] = self._source(observation, source, found)
                 watched[source], metas[source] = WatchedSource(usage, live), live and live.meta
         observation = observation.with_state(classes=states or None)
-        return replace(observation, choices=choices, metas=metas, watched=watched)
+        return observation._replace(choices=choices, metas=metas, watched=watched)
 
     async def complete(self, observation: Observation, view: View) -> Observation:
         rotated = [source for source in observation.changed if source.kind == PROVIDER_CLASS]
         if not (rotated and observation.diff):
             return observation
         unrecorded = (*rotated, *observation.unrecorded)
-        return replace(
-            observation, unrecorded=unrecorded, least_settle=least_settle(observation.diff)
+        return observation._replace(
+            unrecorded=unrecorded, least_settle=least_settle(observation.diff)
         )
 
     def _class_changed(self, name: Name) -> None:

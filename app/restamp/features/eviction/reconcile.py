@@ -244,8 +244,7 @@ class OperatorPodReconciler:
         )
         # Its own start must not hold it by min-interval.
         record = Record(rollout=None if state.start else state.rollout)
-        return replace(
-            operator_pods.observation(record),
+        return operator_pods.observation(record)._replace(
             state=WorkloadState(flaps=None if state.start else state.flaps),
             settles_in=settles_in,
             stale_since=state.stale_since,
@@ -276,7 +275,7 @@ class OperatorPodReconciler:
         scheduler.report(key, scheduler.with_rejections(consumer, operator_pods.comparisons))
         may_go = scheduler.may_start(key) and not scheduler.is_aborted(key)
         if not may_go and (wait := scheduler.wait_of(key)):
-            verdict = evaluate(replace(observation, waits_for_turn=wait), now)
+            verdict = evaluate(observation._replace(waits_for_turn=wait), now)
         return verdict, may_go
 
     async def _evict(

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from restamp.model.pod import NOT_READY, Pod, crash_in
 from restamp.model.times import format_duration
 from restamp.model.workload import Workload
 from restamp.selection.rules import Selection
-from restamp.stamp.observation import Observation
+from restamp.stamp.observation import Observation, Step, StepKind
 from restamp.stamp.state import STILL_STUCK
 from restamp.watcher.holds import frozen_after_rollout, held_by_hand, held_source, hold_on
 
@@ -150,16 +149,21 @@ def may_have_outdated_pods(observation: Observation) -> bool:
     return bool(is_open) and workload.progress.phase is not Phase.EMPTY
 
 
-def stuck_pod(observation: Observation, pods: Sequence[Pod]) -> Condition | None:
+def with_advice(observation: Observation, pods: Sequence[Pod], now: float) -> Observation:
     """Says how to free an ordered StatefulSet that waits for a pod which can never get ready."""
-    workload = observation.workload
-    if not (pod := min(_broken(workload, pods), key=_ordinal, default=None)):
-        return None
+    workload, replaced = observation.workload, observation.record.replaced
+    is_waiting = workload.progress.phase is Phase.ROLLING and not workload.progress.is_lagging
+    pod = min(_broken(workload, pods), key=_ordinal, default=None)
+    if not (pod and is_waiting and replaced) or observation.changed or observation.missing:
+        return observation
+    if now < (stuck := max(replaced, pod.created) + _TIME_TO_RECOVER):
+        return observation.with_timer(stuck)
     message = (
         f"pod/{pod.name} is broken on earlier config, and Kubernetes waits for it; run kubectl -n "
         f"{pod.namespace} delete pod {pod.name}"
     )
-    return Condition(Reason.STAMPED_NOT_ROLLED, message, is_stopped=True)
+    trouble = Condition(Reason.STAMPED_NOT_ROLLED, message, is_stopped=True)
+    return observation.with_steps([Step(EVICT, StepKind.AFTER_RECORDING, None, trouble=trouble)])
 
 
 def _broken(workload: Workload, pods: Sequence[Pod]) -> list[Pod]:
@@ -174,21 +178,11 @@ def with_stuck_time(observation: Observation, pods: Sequence[Pod], now: float) -
     return observation.with_state(stuck_until=min(observation.state.stuck_until, int(now)))
 
 
-def stuck_from(observation: Observation) -> float | None:
-    """From when a pod with an earlier stamp that is not ready counts as stuck."""
-    workload, replaced = observation.workload, observation.record.replaced
-    is_ordered = workload.outdated_pods and workload.outdated_pods.only_broken
-    is_waiting = workload.progress.phase is Phase.ROLLING and not workload.progress.is_lagging
-    if not (is_ordered and is_waiting and replaced) or observation.changed or observation.missing:
-        return None
-    return replaced + _TIME_TO_RECOVER
-
-
 def eviction_hold(observation: Observation, now: float) -> Condition | None:
     """A freeze stops every eviction. A hold stops all but those that complete a rollback."""
     hold = frozen_after_rollout(observation, now)
     if not (hold or observation.record.pinned):
-        being_delivered = replace(observation, changed=observation.verifying)
+        being_delivered = observation._replace(changed=observation.verifying)
         hold = held_by_hand(observation, now) or held_source(being_delivered, now)
     return hold_on("its next eviction", hold)
 

@@ -10,9 +10,8 @@ from restamp.features.eviction.rules import (
     NextMove,
     eviction_hold,
     may_have_outdated_pods,
-    stuck_from,
-    stuck_pod,
     terms_for,
+    with_advice,
     with_stuck_time,
 )
 from restamp.model.pod import Pod
@@ -85,13 +84,10 @@ class OutdatedPodEvictor:
 
     def _with_advice(self, observation: Observation, now: float) -> Observation:
         """For a pod that restamp may not evict."""
-        if (since := stuck_from(observation)) is None:
+        workload = observation.workload
+        if not (workload.outdated_pods and workload.outdated_pods.only_broken):
             return observation
-        if now < since:
-            return observation.with_timer(since)
-        trouble = stuck_pod(observation, self._pods.of(observation.workload))
-        steps = [Step(EVICT, StepKind.AFTER_RECORDING, None, trouble=trouble)] if trouble else []
-        return observation.with_steps(steps)
+        return with_advice(observation, self._pods.of(workload), now)
 
     async def run(self, observation: Observation) -> float:
         workload, state = observation.workload, self._states[observation.workload.id]

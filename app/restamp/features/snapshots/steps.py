@@ -1,6 +1,6 @@
 """The part of snapshots in the watcher."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from restamp.cache.observe import Observer
 from restamp.cache.views import LiveView, View
@@ -39,8 +39,7 @@ class CopyCheck:
         copies = await self.store.present(diff, view, LiveView(self.store.cluster))
         status = snapshot_status(observation, diff, copies)
         gaps, rollback = status.while_observed() if observation.selection.observes else status
-        return replace(
-            observation,
+        return observation._replace(
             pinned=true_pin_message(observation, copies),
             standing_warnings=_about(gaps, observation),
             copies=copies,

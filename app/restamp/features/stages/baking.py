@@ -27,6 +27,7 @@ class Baking:
     done_since: float | None = None
     # Set once its evictions have ended: the crash that stopped them, or nothing.
     evicted: str | None = None
+    has_had_pods: bool = False
 
     def observe(self, progress: Progress, now: float) -> None:
         """Takes in the workload's own progress, in which a bake counts as done."""
@@ -36,10 +37,11 @@ class Baking:
             self.done_since = None
 
     def ends(self, pods: Sequence[Pod], progress: Progress, bake: float) -> float | None:
-        """When it is good, if no pod changes before. Without pods, the status has to do."""
+        """When it is good, if no pod changes before. With no pod ever, the status has to do."""
+        self.has_had_pods |= bool(pods)
         if progress.phase is not Phase.DONE or not self.first_done:
             return None
-        since = healthy_since(pods, self.first_done) if pods else self.done_since
+        since = healthy_since(pods, self.first_done) if self.has_had_pods else self.done_since
         return since and since + bake
 
 
@@ -63,8 +65,7 @@ class Bakes:
         if not (diff and (verification := observation.state.verification)):
             return observation
         sources = sources_in_verification(verification, diff)
-        return replace(
-            observation,
+        return observation._replace(
             progress=progress_of_stamp(workload, record, observation.state),
             verifying={s: diff.options_of(s) for s in sources if s not in observation.changed},
         )

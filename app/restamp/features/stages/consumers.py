@@ -1,7 +1,6 @@
 """A workload as the scheduler sees it: what it waits for, and how its last change went."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from restamp.features.stages.verification import has_pods, progress_of_stamp, stamp_replaces_pods
 from restamp.model.conditions import Reason
@@ -54,8 +53,7 @@ def unread_consumer(
     names = found.sources if found and not found.is_good else ()
     verifying = {s: SourceOptions() for s in sources if s.seen_from(workload.id.namespace) in names}
     changed = {source: SourceOptions() for source in sources if source not in verifying}
-    observation = replace(
-        observation,
+    observation = observation._replace(
         progress=progress_of_stamp(workload, observation.record, observation.state),
         changed={**changed, **(last.changed if last else {})},
         verifying=verifying,

@@ -4,7 +4,6 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 
 from restamp.clock import Clock
 from restamp.features.stages.consumers import consumer_of, unread_consumer, verification_deadline
@@ -128,15 +127,15 @@ class SchedulerLoop:
         consumer = self.with_rejections(consumer, filter(None, [observation.diff]))
         self.report(key, consumer)
         if consumer.rejections:
-            observation = replace(observation, rejections=consumer.rejections)
+            observation = observation._replace(rejections=consumer.rejections)
         if deadline := verification_deadline(observation):
-            observation = replace(observation, deadline_in=deadline - now)
+            observation = observation._replace(deadline_in=deadline - now)
         if is_held or observation.settles_in > 0 or self.may_start(key):
             return observation
         if wait := self.wait_of(key):
-            return replace(observation, waits_for_turn=wait)
+            return observation._replace(waits_for_turn=wait)
         # The next pass will answer and wake it. Until then there is nothing to report.
-        return replace(observation, settles_in=_ASK_AGAIN_AFTER)
+        return observation._replace(settles_in=_ASK_AGAIN_AFTER)
 
     def last_seen(self, key: WorkloadId) -> Consumer | None:
         return self._consumers.get(key)

@@ -36,7 +36,8 @@ class StagedRollout:
         verifying = [consumer for consumer in consumers if source in consumer.verifying]
         verifying += _remembered(source, self.waiting, verifying)
         # Consumers without pods have nothing to verify, so no higher order waits for them.
-        unfinished = (consumer for consumer in verifying if consumer.is_unfinished)
+        # Nor does it for one that was unhealthy before and has gone, which never becomes good.
+        unfinished = (c for c in verifying if (c.is_unproven if c.is_gone else c.is_unfinished))
         self._pending = [c for c in (*unfinished, *self.waiting) if c.health is not Health.IDLE]
         self.lowest_order = min((consumer.order for consumer in self._pending), default=math.inf)
         self.good = [consumer for consumer in verifying if consumer.result is Result.GOOD]

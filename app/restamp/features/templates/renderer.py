@@ -119,8 +119,7 @@ class Renderer:
         # Another namespace's inputs are not this workload's to know.
         inputs = await view.metas({s for _, t in feeders for s in t.inputs if s.namespace == here})
         behind = ((output, t, why) for output, t in feeders if (why := self._why_behind(t)))
-        return replace(
-            observation,
+        return observation._replace(
             made_from=made_from,
             inputs={source: meta.version if meta else ABSENT for source, meta in inputs.items()},
             unknown=[*observation.unknown, *[waits_for(*each, here) for each in behind][:1]],

@@ -97,6 +97,20 @@ def test_a_failed_lower_order_stops_the_rest_after_it_has_gone(sim):
     assert rolled(sim, "second") == ["second"]
 
 
+def test_a_lower_order_that_was_unhealthy_before_holds_nobody_once_it_has_gone(sim):
+    sim.start()
+    deploy(sim, "first", "second")
+    sim.annotate("first", o.ours(order="-1"))
+    report_deadline_exceeded(sim, "first")
+    rotate(sim, "good")
+    report_deadline_exceeded(sim, "first")
+    sim.pass_time("2s")
+    assert rolled(sim, "first", "second") == ["first"]
+    sim.delete("first")
+    sim.pass_time("1m")
+    assert rolled(sim, "second") == ["second"]
+
+
 def test_an_operators_failed_pod_stops_the_rest_after_a_restart(sim):
     replica = sim.start(evict_pods=True)
     sim.create(o.secret("db", o.ours(stages="1", bake="10s"), password="0"))

@@ -28,7 +28,7 @@ def tracked(found, last=LAST, copies=COPIES, pinned=None, **state):
     record = Record(KEY.id, DIFF.for_new_pods(), rollout=last, pinned=pinned)
     state = WorkloadState(last_good_revision="earlier", **state)
     observation = observation_of(record=record, replacement=found, state=state, diff=DIFF)
-    return track_revisions(replace(observation, workload=replace(WEB, copies=copies)), NOW).state
+    return track_revisions(observation._replace(workload=replace(WEB, copies=copies)), NOW).state
 
 
 @pytest.mark.parametrize(
