@@ -131,7 +131,7 @@ def _other_states_read(
     stamped = stamped_place(use.stamp, history)
     # A stamp that was made on the source shows that it was watched before the watcher saw that.
     since = min(watch.since, use.stamp.time) if use.stamp and stamped else watch.since
-    first = max(history.place_at(max(replaced, since)), stamped)
+    first = max(_first_since(history, max(replaced, since)), stamped)
     states = history.states
     for place in states_read(use, history, now):
         if states[place].kind is StateKind.BEFORE:
@@ -141,6 +141,17 @@ def _other_states_read(
                 continue
         if place >= first and _differs(use, history, place, was_due):
             yield states[place]
+
+
+def _first_since(history: History, time: float) -> int:
+    """The place of the state at that time, or of the next if a gap's writes all came earlier."""
+    place = history.place_at(time)
+    if not (writes := history.states[place].writes) or history.states[place] is history.live:
+        return place
+    before, after = history.states[place - 1], history.states[place + 1]
+    # The removal of a key leaves no time, and the times have whole seconds.
+    has_all_keys = after.has_every_key and not any(map(after.lacks, before.key_names()))
+    return place + (has_all_keys and writes[-1].time + 1 <= time)
 
 
 def _differs(use: Use, history: History, place: int, was_due: bool) -> bool:

@@ -346,6 +346,29 @@ def test_a_workload_that_was_created_while_restamp_was_down(sim, data, rollouts)
     assert sim.rollouts("web") == rollouts
 
 
+@pytest.mark.parametrize(
+    ("pause", "later", "rollouts"),
+    [("2s", None, 0), ("0s", None, 1), ("2s", {"host": None}, 1), ("2s", {"host": "1"}, 1)],
+)
+def test_it_does_not_roll_for_a_change_from_earlier_in_that_outage(sim, pause, later, rollouts):
+    replica = sim.start()
+    running(sim)
+    replica.kill()
+    sim.pass_time("10s")
+    sim.set_clock(int(sim.clock.now()) + 1)
+    write(sim, pause, password="1")
+    sim.create(o.workload("late", o.env_from("db")))
+    replace_pods(sim, "late")
+    sim.pass_time("10s")
+    if later == {"host": None}:
+        sim.set_secret("db", **later)
+    elif later:
+        write(sim, **later)
+    sim.restart(replica)
+    sim.pass_time("1m")
+    assert (sim.rollouts("web"), sim.rollouts("late")) == (1, rollouts)
+
+
 def test_a_write_in_the_second_of_a_start_may_have_followed_it(sim):
     replica = sim.start()
     sim.create(o.secret("db", password="0"))

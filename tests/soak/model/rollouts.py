@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import pairwise
 
 from tests.soak.model import windows
 from tests.soak.model.facts import DEADLINE
@@ -205,6 +206,8 @@ class Step:
             model.counts["of those, for a copy with other content"] += 1
         elif not causes and self._gets_copy_it_needs():
             model.counts["of those, for a node's old immutable source"] += 1
+        elif not causes and life.was_unread and self._follows_an_undated_change():
+            self._allow(Limit.CAUGHT_UP)
         elif not causes:
             self.violate("it rolled without a cause")
         elif all(use.required and life.believed[use.source] == {None} for use in causes):
@@ -259,6 +262,20 @@ class Step:
                 if windows.started_before_an_unseen_write(past, run, use, vouched):
                     return True
         return False
+
+    def _follows_an_undated_change(self):
+        """Whether restamp cannot tell that a change came before its pods, having seen neither.
+
+        managedFields have whole seconds, and no time for the removal of a key.
+        """
+        past, made = self.past, self.life.rolled_time
+        return any(
+            windows.is_same_outage(past, past.times[revision][1], made)
+            for use in self.seen
+            for (_, was), (revision, now) in pairwise(past.contents.get(use.source, ()))
+            if revision in past.times
+            if past.times[revision][1] >= int(made) or (was or {}).keys() - (now or {}).keys()
+        )
 
     def _started_just_after_a_change(self):
         """An uneventful outage is no ground for doubt, but the margin still is."""

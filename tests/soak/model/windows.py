@@ -56,6 +56,13 @@ def was_blind(past, start, end):
     return any(began <= end and start <= ended for began, ended in past.blind)
 
 
+def is_same_outage(past, first, second):
+    return any(
+        began - _LAST_SIGN <= min(first, second) and max(first, second) <= ended
+        for began, ended in past.blind
+    )
+
+
 def _widened(past, start, end):
     """While restamp cannot watch, it does not learn when within that time a thing happened."""
     for began, ended in past.blind:
