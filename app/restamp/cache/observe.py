@@ -1,7 +1,7 @@
 """Reads a workload's sources and compares them with its record, for admission and the watcher."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from restamp.cache.cluster import Cluster
@@ -183,7 +183,7 @@ class Observer:
             for correct in self.corrections:
                 diff = await correct(diff, record, copies, view)
         if refresh:
-            diff = _refreshed(diff, refresh)
+            diff = _refreshed(diff, refresh, observation.choices)
         if may_roll and diff.has_change:
             missing = await unwatched_missing(diff, self.cluster.install.source_kinds, view)
             diff = replace(diff, unwatched_missing=missing)
@@ -214,7 +214,12 @@ class Observer:
         return tuple(source for source in sorted(found) if source in read)
 
 
-def _refreshed(diff: Comparison, refresh: Refresh) -> Comparison:
+def _refreshed(
+    diff: Comparison, refresh: Refresh, choices: Mapping[SourceId, SourceChoice]
+) -> Comparison:
+    # The source may have withdrawn its consent or its mark since the sender looked.
+    if any(choice.is_unwatched and refresh.is_for(source) for source, choice in choices.items()):
+        return diff
     named = [source for source in diff.sources if refresh.is_for(source)]
     if not named:
         return replace(diff, unrecorded=refresh.name or None)

@@ -307,6 +307,18 @@ def test_stages_apply(sim):
     assert (sim.rollouts("web"), sim.rollouts("worker")) == (1, 1)
 
 
+def test_a_source_that_is_ignored_while_the_touch_is_under_way_rolls_nothing(sim):
+    sim.start()
+    running(sim)
+    with sim.delay("2s", verb="patch", kind="Deployment", user="replica-1"):
+        change_and_back(sim)
+        sim.pass_time("3s")
+        sim.annotate("db", o.ours(ignore="true"), "Secret")
+        sim.pass_time("30s")
+    assert sim.requests(verb="patch", kind="Deployment")
+    assert (sim.rollouts("web"), sim.events("web", "WebhookUnreachable")) == (0, [])
+
+
 def test_a_webhook_that_is_not_reached_is_reported(sim):
     sim.start()
     running(sim)

@@ -55,7 +55,9 @@ class Step:
         if version.stamp != before.stamp:
             # One that our write erased or brought back says nothing of what the new pods have.
             is_void = self.is_ours and version.stamp in (None, *life.stamps)
-            life.stamped_at = 0 if is_void else version.revision
+            # It may have been made on content that was replaced while the touch was under way.
+            made_at = min(map(self.read_since, self.seen), default=version.revision)
+            life.stamped_at = 0 if is_void else version.revision if self.is_ours else made_at
         if life.stamps[-1:] != [version.stamp]:
             life.stamps = [*life.stamps[-30:], version.stamp]
             life.jobs_owed += bool(before.template)
