@@ -131,9 +131,9 @@ async def crash_late(r, ns):
     await r.set(ns, "Secret", "db", a="bad")
     for second in range(45):
         for name in SERVICES:
-            template = o.template_of(await _deployment(r, ns, name))
+            template = o.template_of(deployment := await _deployment(r, ns, name))
             if name not in started and template != before[name]:
-                started[name], metadata = second, template["metadata"] | {"name": name}
+                started[name], metadata = second, o.pod_metadata(deployment) | {"name": name}
                 await r.create(ns, template | {"kind": "Pod", "metadata": metadata})
                 await _report_pod(r, ns, name, restarts=0)
             if started.get(name) == second - 10:
