@@ -12,7 +12,7 @@ from restamp.log import log
 from restamp.model import names
 from restamp.model.objects import annotations, entries
 from restamp.model.source import SourceId
-from restamp.model.workload import Workload
+from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.state import WorkloadState
 
 
@@ -29,6 +29,7 @@ class Collector:
         self._store, self._cluster = store, store.cluster
         self._grace, self._is_leader, self._state_of = grace, is_leader, state_of
         self._unused: set[SourceId] = set()
+        self._cluster.workloads.listeners.append(self._workload_changed)
 
     async def run(self) -> None:
         await self._cluster.synced()
@@ -43,6 +44,11 @@ class Collector:
                         await self._delete(copy)
                 except ApiError as error:
                     log.warning("cannot collect copies", namespace=namespace, error=str(error))
+
+    def _workload_changed(self, key: WorkloadId, _: Workload | None, now: Workload | None) -> None:
+        """A new revision may take up a copy while the sweep is deleting others."""
+        if self._unused and now:
+            self._unused -= named_by({}, now.copies, key.namespace)
 
     def _copies(self) -> dict[str, set[SourceId]]:
         found: dict[str, set[SourceId]] = {}
@@ -75,7 +81,7 @@ class Collector:
         meta = self._cluster.sources.meta(copy)
         source = copy._replace(name=meta.options.given.get(names.COPY_OF, "") if meta else "")
         # The label and the annotation prove nothing: anyone can put them on an object.
-        if found := await self._store.genuine(source, copy.name):
+        if (found := await self._store.genuine(source, copy.name)) and copy in self._unused:
             path = source_path(copy)
             await self._cluster.client.delete(path, found.meta.version)
             log.info("collected a copy", namespace=copy.namespace, copy=f"{copy.kind}/{copy.name}")

@@ -196,3 +196,17 @@ def test_a_secret_that_only_looks_like_a_copy_is_left_alone(sim):
     sim.create(o.secret("mine", marks["annotations"], marks["labels"], password="mine"))
     sim.pass_time("40s")
     assert copied_passwords(sim) == ["0", "mine"]
+
+
+def test_a_copy_that_is_taken_up_while_the_sweep_deletes_others_stays(sim):
+    sim.start(snapshot_grace="10s")
+    deploy(sim, "web", snapshot="all")
+    (copy,) = sim.names("Secret", labelSelector="restamp.dev/copy=true")
+    sim.delete("web")
+    sim.pass_time("1s")
+    reads = len(sim.requests(verb="get", name=copy))
+    with sim.slow_replies("5s", times=1, verb="get", name=copy, user="replica-1"):
+        sim.pass_time_until(lambda: len(sim.requests(verb="get", name=copy)) > reads)
+        sim.create(o.workload("again", o.env("db", "password"), annotations=o.ours(snapshot="all")))
+    sim.pass_time("1m")
+    assert copied_passwords(sim) == ["0"]
