@@ -27,7 +27,7 @@ def test_a_routine_write_costs_no_request(start, proxy, space):
 
 
 def test_sources_are_listed_in_pages_as_metadata_and_fetched_only_if_used(start, proxy, space):
-    space.create(*(o.config_map(f"unused-{number}", a="x") for number in range(250)))
+    space.create(*(o.config_map(f"unused-{number}", a="x") for number in range(510)))
     space.create(
         o.config_map("zz-used", a="1"), o.workload("web", o.volume("zz-used", "configMap"))
     )
