@@ -64,9 +64,9 @@ def test_with_every_replica_down_writes_work_and_changes_are_caught_up(restamp, 
     restamp.wait_ready()
 
     ns.wait_recorded("late")
-    # Nothing proves which password a pod has that started while versions went by unread.
-    ns.wait_rollouts("late", 1)
-    ns.expect(web=1, idle=0, late=1)
+    ns.wait_rollouts("web", 1)
+    # managedFields show that the only write in the outage came before `late` was created.
+    ns.expect(web=1, idle=0, late=0)
     assert read_variable(ns, "web", "DB_PASSWORD") == ["new"]
 
 
