@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from restamp.model import names
 from restamp.model.kind import Phase, Progress
+from restamp.model.owners import of_latest_revision
 from restamp.model.pod import Pod, crash_detail
 from restamp.model.source import SourceId
 from restamp.model.times import format_duration
@@ -170,17 +171,9 @@ def new_pods(
     rollout: Rollout | None,
     progress: Progress,
 ) -> list[Pod]:
-    """Those of a workload's pods that the verified rollout has made.
-
-    An edit of the template can keep the stamp, and no status names a Deployment's revision. So
-    the revisions are told apart by which had pods first.
-    """
+    """Those of a workload's pods that the verified rollout has made."""
     stamped, since = [pod for pod in pods if pod.stamp == stamp], verification.began - _MARGIN
-    first: dict[str, float] = {}
-    for pod in stamped:
-        first[pod.revision] = min(pod.created, first.get(pod.revision, pod.created))
-    if (latest := max(first.values(), default=0)) >= since:
-        stamped = [pod for pod in stamped if first[pod.revision] == latest]
+    stamped = of_latest_revision(stamped, since) or stamped
     # The new revision may have no pod yet. Until the old pods have gone, allow no clock to lag.
     if (rollout is None or rollout.superseded) and progress.phase is not Phase.DONE:
         since = int(verification.began)
