@@ -1,7 +1,8 @@
 """Brings an operator's own pods to their current config. Each carries a record of its own."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import NamedTuple
 
 from restamp.cache.histories import Histories
@@ -9,7 +10,7 @@ from restamp.cache.observe import Observer
 from restamp.cache.views import CachedView, LiveView, View
 from restamp.errors import ApiError
 from restamp.evidence.causes import changed_keys
-from restamp.evidence.delivery import Watch, due_states, not_new
+from restamp.evidence.delivery import Watch, not_new
 from restamp.evidence.rule import MARGIN
 from restamp.features.eviction.evictor import Evictions, Evictor
 from restamp.features.eviction.operator_pods import (
@@ -23,7 +24,7 @@ from restamp.features.eviction.rules import Move, NextMove
 from restamp.model.conditions import Condition, Reason, StatusReason
 from restamp.model.kind import USUAL_DEADLINE
 from restamp.model.pod import Pod, crash_detail
-from restamp.model.source import SourceId
+from restamp.model.source import SourceId, WatchedKeys, widest
 from restamp.model.text import listing
 from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.causes import ChangedKeys, ConfigRollout
@@ -34,6 +35,7 @@ from restamp.stamp.state import Flaps, WorkloadState
 from restamp.stamp.stored import encode_record, record_or_empty
 from restamp.watcher.evaluate import Verdict, evaluate
 from restamp.watcher.flapping import after_rollout
+from restamp.watcher.pods import _due
 from restamp.watcher.retries import cannot
 from restamp.watcher.scheduling import Scheduler
 from restamp.watcher.settings import WatcherSettings
@@ -54,10 +56,6 @@ class _State:
     operator_pods: OperatorPods | None = None
     # By uid: each pod's record, with what it has been adopted on since this process saw it.
     records: dict[str, str] = field(default_factory=dict)
-    # By uid: the sources of which a container has read other content, whatever the record says.
-    due: dict[str, set[SourceId]] = field(default_factory=dict)
-    # Since when this process has known that its pods watch each source.
-    watched_since: dict[SourceId, float] = field(default_factory=dict)
     # The config that `evictions` and `start` are for.
     content: frozenset[object] = frozenset()
     evictions: Evictions = field(default_factory=Evictions)
@@ -139,7 +137,7 @@ class OperatorPodReconciler:
         """None if none of its pods is managed."""
         view = CachedView(self._cluster, self._index, key)
         alike: dict[object, tuple[Observation, str, list[str]]] = {}
-        managed, records, due, warnings = [], {}, {}, []
+        observed, records, warnings = [], {}, []
         for pod, health in members:
             record = state.records.get(health.uid, pod.record)
             same = (pod.references, record, pod.notes, *pod.options.given.items())
@@ -148,41 +146,64 @@ class OperatorPodReconciler:
                 alike[same] = (found, _adopted(found), self._observer.warnings(found))
             found, adopted, about_sources = alike[same]
             if found.diff:
-                due[health.uid] = await self._due_by_history(found, Member(pod, health), state)
-                diff = found.diff.override(State.CHANGED, due[health.uid] - {*found.diff.missing})
-                managed.append(ManagedPod(health, diff, is_recorded=bool(pod.record)))
+                observed.append((Member(pod, health), found))
                 records[health.uid] = adopted
                 warnings += self._observer.about_workload(pod, self._cluster.install)
                 warnings += about_sources
-        if not managed:
+        if not observed:
             return None
-        state.records, state.due = records, due
-        operator_pods = OperatorPods.of(
-            _as_owner(key, members), [m.health for m in members], managed
-        )
-        state.watched_since = {s: state.watched_since[s] for s in operator_pods.watched}
+        state.records, owner = records, _as_owner(key, members)
+        managed = await self._with_evidence(owner, observed)
+        operator_pods = OperatorPods.of(owner, [m.health for m in members], managed)
         self._reporter.observing(key, operator_pods.selection.observes)
-        self._reporter.warnings(
-            operator_pods.owner, [*dict.fromkeys(warnings), *operator_pods.about_unproven()]
-        )
+        self._reporter.warnings(owner, [*dict.fromkeys(warnings), *operator_pods.about_unproven()])
         return operator_pods
 
-    async def _due_by_history(
-        self, found: Observation, member: Member, state: _State
-    ) -> set[SourceId]:
+    async def _with_evidence(
+        self, owner: Workload, observed: Sequence[tuple[Member, Observation]]
+    ) -> list[ManagedPod]:
         """A container may have restarted on a value that has been taken back since."""
-        (pod, health), now, watches = member, self._clock.now(), []
-        recorded = record_or_empty(pod, self._observer.key()).entries
-        for source, keys in found.keys.items():
+        watches = await self._watches(owner, [found for _, found in observed])
+        stored, here, now = self._statuses.state_of(owner), owner.id.namespace, self._clock.now()
+        watched = {source for _, found in observed for source in found.keys}
+        # A history that is not known for now proves nothing.
+        due = {SourceId.parse(name, here) for name in stored.due} & (watched - watches.keys())
+        managed = []
+        for (pod, health), found in observed:
+            assert found.diff
+            recorded = record_or_empty(pod, self._observer.key()).entries
             # Its record answers for the time of its creation, and opting in evicts nothing.
-            seen = state.watched_since.setdefault(source, now)
-            since = max(health.created + MARGIN, 0 if source in recorded else seen)
-            if history := await self._histories.current(source, keys):
-                watches.append(Watch(history, keys, since))
-        judged = not_new(pod, found.record, [health], watches, now)
-        earlier = state.due.get(health.uid, ())
+            made = health.created + MARGIN
+            own = [
+                Watch(history, found.keys[s], made if s in recorded else max(made, since))
+                for s, (history, _, since) in watches.items()
+                if s in found.keys
+            ]
+            judged = not_new(pod, found.record, [health], own, now)
+            stale, lasting = _due(found._replace(state=stored), found.diff, [health], judged, now)
+            due |= lasting
+            diff = found.diff.override(State.CHANGED, stale)
+            managed.append(ManagedPod(health, diff, is_recorded=bool(pod.record)))
+        self._statuses.keep(
+            owner, replace(stored, due=tuple(s.seen_from(here) for s in sorted(due)))
+        )
+        return managed
+
+    async def _watches(
+        self, owner: Workload, observations: Sequence[Observation]
+    ) -> dict[SourceId, Watch]:
+        """The sources that any of its pods watches, and that have a history."""
+        key_sets: dict[SourceId, set[WatchedKeys]] = {}
+        for found in observations:
+            for source, keys in found.keys.items():
+                key_sets.setdefault(source, set()).add(keys)
+        watched = {
+            source: (reduce(widest, sets), await self._histories.current(source, *sets))
+            for source, sets in key_sets.items()
+        }
+        since = self._statuses.watches(owner, self._clock.now(), watched)
         return {
-            source for source, _ in due_states(pod, found.record, [health], judged, earlier, now)
+            s: Watch(history, keys, since[s]) for s, (keys, history) in watched.items() if history
         }
 
     async def _observe_pod(self, pod: Workload, view: View) -> Observation:

@@ -1,10 +1,16 @@
 """What must not go wrong where restamp knows neither the template nor the number of pods."""
 
+import pytest
+
 from restamp.model.times import timestamp
 from tests.sim.features.eviction.stories import EVICTIONS, begin, rotate
 from tests.sim.harness.members import Members, run
 from tests.support import objects as o
 from tests.support.secrets_store import provider_class, volume
+
+
+def words(sim):
+    return [obj["status"]["status"] for obj in sim.all("WorkloadStatus")]
 
 
 def write_with_time(sim, **data):
@@ -25,15 +31,12 @@ def test_an_eviction_whose_answer_is_lost_counts(sim):
 
 
 def test_the_pods_of_one_controller_have_one_status(sim):
-    def words():
-        return [obj["status"]["status"] for obj in sim.all("WorkloadStatus")]
-
     _, pg = begin(sim, True)
     with sim.refuse(429, **EVICTIONS):
         rotate(sim, "1", 5, pg)
-        assert words() == ["stamped-not-rolled"]
+        assert words(sim) == ["stamped-not-rolled"]
     run(sim, 60, pg)
-    assert (pg.passwords, words()) == (["1"] * 3, ["current"])
+    assert (pg.passwords, words(sim)) == (["1"] * 3, ["current"])
 
 
 def test_a_pod_that_its_operator_takes_down_after_a_refusal_is_waited_for(sim):
@@ -140,7 +143,7 @@ def test_nothing_is_evicted_or_current_while_pods_cannot_be_watched(sim):
     sim.refuse(403, kind="Pod")
     sim.expire_watches()
     sim.pass_time("5s")
-    assert [obj["status"]["status"] for obj in sim.all("WorkloadStatus")] == ["unknown"]
+    assert words(sim) == ["unknown"]
     rotate(sim, "1", 10, pg)
     assert pg.started == []
     assert "cannot watch its pods" in sim.events("pg", "ReadFailed")[0]
@@ -167,7 +170,7 @@ def test_a_pod_that_restarted_on_a_value_that_was_taken_back_is_evicted(sim):
     start_container(sim, "pg-1")
     run(sim, 10, pg)
     rotate(sim, "0", 10, pg)
-    assert [obj["status"]["status"] for obj in sim.all("WorkloadStatus")] == ["held"]
+    assert words(sim) == ["held"]
     kept = [sim.get(pod, "Pod")["metadata"]["uid"] for pod in ("pg-0", "pg-2")]
     sim.annotate("pg-0", o.ours(hold=None), "Pod")
     run(sim, 5, pg)
@@ -175,4 +178,75 @@ def test_a_pod_that_restarted_on_a_value_that_was_taken_back_is_evicted(sim):
     run(sim, 20, pg)
     assert pg.started == ["0"]
     assert [sim.get(pod, "Pod")["metadata"]["uid"] for pod in ("pg-0", "pg-2")] == kept
-    assert [obj["status"]["status"] for obj in sim.all("WorkloadStatus")] == ["current"]
+    assert words(sim) == ["current"]
+
+
+def held_with_started_pods(sim):
+    replica, pg = begin(sim, True)
+    for pod in ("pg-0", "pg-1", "pg-2"):
+        start_container(sim, pod)
+    sim.annotate("pg-0", o.ours(hold="true"), "Pod")
+    sim.pass_time("10s")
+    return replica, pg
+
+
+def write(sim, **data):
+    sim.patch("db", {"stringData": data}, "Secret")
+    sim.pass_time("10s")
+
+
+@pytest.mark.parametrize("successor", [None, "restart", "slow restart", "failover"])
+def test_a_held_pod_stays_stale_although_the_history_merges_the_states_that_showed_it(
+    sim, successor
+):
+    replica, pg = held_with_started_pods(sim)
+    if successor == "failover":
+        sim.start(evict_pods=True)
+    write(sim, password="wrong")
+    start_container(sim, "pg-1")
+    sim.pass_time("10s")
+    for number in range(12):
+        write(sim, password="0", other=str(number))
+    if successor == "failover":
+        replica.stop()
+    elif successor == "restart":
+        sim.restart(replica)
+    elif successor:
+        replica.stop()
+        sim.delay("5s", verb="list", kind="Pod", times=1)
+        sim.restart(replica)
+    sim.pass_time("20s")
+    assert words(sim) == ["held"]
+    sim.annotate("pg-0", o.ours(hold=None), "Pod")
+    run(sim, 30, pg)
+    assert (pg.started[:1], words(sim)) == (["0"], ["current"])
+    assert sim.get("pg-1", "Pod")["metadata"]["creationTimestamp"] > timestamp(sim.clock.now() - 31)
+
+
+def test_many_changes_that_no_pod_took_evict_none_once_they_are_taken_back(sim):
+    _, pg = held_with_started_pods(sim)
+    for password in (*"abcdefghijkl", "0"):
+        write(sim, password=password)
+    sim.annotate("pg-0", o.ours(hold=None), "Pod")
+    run(sim, 10, pg)
+    assert pg.started == []
+
+
+def test_a_held_change_of_pods_without_a_record_outlasts_a_restart(sim):
+    replica = sim.start(evict_pods=True)
+    sim.create(o.secret("db", password="0"))
+    sim.pass_time("10s")
+    sim.block_webhook()
+    pg = Members(sim, "pg", is_operators=True)
+    sim.heal()
+    for pod in ("pg-0", "pg-1", "pg-2"):
+        start_container(sim, pod)
+    sim.annotate("shop", o.ours(freeze="true"), "Namespace")
+    sim.pass_time("10s")
+    write(sim, password="1")
+    sim.restart(replica)
+    sim.pass_time("20s")
+    assert words(sim) == ["held"]
+    sim.annotate("shop", o.ours(freeze=None), "Namespace")
+    run(sim, 20, pg)
+    assert pg.started == ["1"] * 3
