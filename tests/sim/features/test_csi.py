@@ -313,3 +313,30 @@ def test_two_volumes_of_pods_that_started_while_restamp_was_down(sim, later, rol
     sim.restart(replica)
     sim.pass_time("10s")
     assert sim.rollouts("web") == rollouts
+
+
+@pytest.mark.parametrize(
+    ("then", "rollouts"),
+    [("nothing", 0), ("polls", 0), ("a rotation", 1), ("a rotation that another pod has", 1)],
+)
+def test_two_volumes_of_a_pod_that_started_unseen_on_versions_never_seen(sim, then, rollouts):
+    """Until it is polled it has not rotated. After that, only an earlier mount can show as much."""
+    driver = begin(sim, volume("vault", called="again"))
+    add(sim, driver, "other", "", csi="false")
+    (replica := sim.leader).stop()
+    driver.version = "v2"
+    if then == "polls":
+        driver.start("other", "earlier")
+        sim.pass_time("10s")
+    replace(sim, driver, "ab", "c")
+    if then != "nothing":
+        poll_in_vain(sim, driver, "c")
+    if "rotation" in then:
+        rotate(sim, driver, "v3", "c")
+    if "another" in then:
+        driver.start("other", "later")
+    replica = sim.restart(replica)
+    poll_in_vain(sim, driver, "c")
+    sim.restart(replica)
+    sim.pass_time("10s")
+    assert sim.rollouts("web") == rollouts

@@ -7,7 +7,7 @@ replaces stop counting.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from sys import intern
 from typing import NamedTuple
@@ -119,7 +119,7 @@ class RotatedPod(NamedTuple):
 def rotated_pod(mount: Mount, pod: Pod) -> RotatedPod | None:
     if pod.is_leaving or pod.uid != mount.pod_uid:
         return None
-    first = min((c.started for c in pod.containers if c.started), default=math.inf)
+    first = _first_start(pod)
     # A StatefulSet's new pod may take over the object, in a write that precedes its containers.
     if mount.created < pod.created:
         is_stale = first + _MARGIN < mount.written < math.inf
@@ -130,8 +130,16 @@ def rotated_pod(mount: Mount, pod: Pod) -> RotatedPod | None:
     return RotatedPod(pod.stamp, pod.created, is_stale)
 
 
+def _first_start(pod: Pod) -> float:
+    return min((c.started for c in pod.containers if c.started), default=math.inf)
+
+
 def starting_versions(
-    mounts: Sequence[tuple[Mount, Pod]], source: SourceId, state: ClassState, key: Key
+    mounts: Sequence[tuple[Mount, Pod]],
+    all_mounts: Collection[Mount],
+    source: SourceId,
+    state: ClassState,
+    key: Key,
 ) -> dict[str, tuple[str, ...]]:
     """Brings `state.versions` up to date, for a class that a pod mounts twice.
 
@@ -150,12 +158,21 @@ def starting_versions(
             started_on = noted[_short_uid(mount)]
         else:
             # Nobody saw it start. Versions that were there before it did cannot be a rotation.
-            is_unchanged = not mount.is_witnessed and (live in known or not known)
-            started_on = live if is_unchanged else key.id
+            were_there = live in known or not known or _were_there_at_start(mount, pod, all_mounts)
+            started_on = live if were_there and not mount.is_witnessed else key.id
         found.setdefault(live, [])
         found.setdefault(started_on, []).append(_short_uid(mount))
     return {digest: tuple(sorted(pods)) for digest, pods in found.items()} or dict.fromkeys(
         known, ()
+    )
+
+
+def _were_there_at_start(mount: Mount, pod: Pod, all_mounts: Collection[Mount]) -> bool:
+    """Whether the driver reported these versions before the pod's containers started."""
+    is_for_second_volume = mount.rewrites == 1 and mount.written < _first_start(pod) + _MARGIN
+    return is_for_second_volume or any(
+        other.versions == mount.versions and other.written + _MARGIN < pod.created
+        for other in all_mounts
     )
 
 

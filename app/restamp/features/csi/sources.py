@@ -121,7 +121,7 @@ class ProviderClasses:
         pods = {pod.uid: pod for pod in self._cluster.pods.of(workload)}
         own = [(mount, pods[mount.pod_uid]) for mount in mounts if mount.pod_uid in pods]
         is_twice = _mounts_twice(workload, source.name)
-        versions = starting_versions(own, source, state, key) if is_twice else None
+        versions = starting_versions(own, mounts, source, state, key) if is_twice else None
         state = replace(state, versions=versions)
         return state, [
             mount
