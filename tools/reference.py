@@ -29,15 +29,18 @@ def flags():
             field.description,
         )
 
-    groups = (
-        f"## {title}\n\n{table(('Flag', 'Default', 'Meaning'), map(row, names))}"
-        for title, names in FLAG_GROUPS.items()
-    )
+    def group(title, names):
+        rows = list(map(row, names))
+        # A meaning that every flag shares is the title's.
+        width = 3 if len({meaning for *_, meaning in rows}) > 1 else 2
+        header = ("Flag", "Default", "Meaning")[:width]
+        return f"## {title}\n\n{table(header, (each[:width] for each in rows))}"
+
     return page(
         "Flags of `restamp serve`",
         "Each flag is also a variable: `--metrics-port` is `RESTAMP_METRICS_PORT`. The flag wins.\n"
         "Lists take commas, or the flag more than once. Durations are Go's: `200ms`, `1h30m`.",
-        *groups,
+        *(group(title, names) for title, names in FLAG_GROUPS.items()),
     )
 
 
@@ -53,16 +56,16 @@ def annotations():
         ("no label", "As `--default-mode` says; by default none."),
     ]
     written = [
-        ("`restamp.dev/config-hash`", "pod template", "The stamp. Changing it rolls the pods."),
+        ("`restamp.dev/config-hash`", "pod template", "The stamp. A new one rolls the pods."),
         ("`restamp.dev/snapshots`", "pod template", "The copies that its pods use."),
         ("`restamp.dev/copy-of`", "copy", "Its source. It also has the label `restamp.dev/copy`."),
-        ("`restamp.dev/sources`", "workload", "The record. Changing it rolls nothing."),
+        ("`restamp.dev/sources`", "workload", "The [record](formats.md#the-record)."),
+        ("`state.restamp.dev/nudged`", "pod", "The last refresh by `sync-files`."),
         ("`kubernetes.io/change-cause`", "workload", "A rollout's cause, unless you set your own."),
     ]
     return page(
         "Labels and annotations",
-        "[Get started](../getting-started.md) has an example, and the\n"
-        "[glossary](../architecture.md#words) explains words such as *source* and *stamp*.",
+        "The [glossary](../architecture.md#words) explains words such as *source* and *stamp*.",
         "A list looks like `db, shared/ca, dashboard-*`. Its entries are `[namespace/]name`,\n"
         "split on commas or line breaks, and `*` in a name is a wildcard.\n"
         "`name[key, key]` selects\n"
@@ -73,8 +76,8 @@ def annotations():
         "## The namespace label `restamp.dev/enabled`",
         table(("Value", "Workloads managed"), modes),
         "## On a workload",
-        "On a namespace, each of these is the default for its workloads. `--workload-default`\n"
-        "and the chart's `defaults.workload` apply where neither has the annotation.",
+        "These also count [on a pod template, on a namespace and in the chart's `defaults`]"
+        "(../selection.md#charts-that-are-not-yours).",
         on(WorkloadOptions),
         "## On a namespace only",
         on(NamespaceOnlyOptions),
@@ -114,10 +117,10 @@ def monitoring():
         table(("Route", "Gives 200 when"), routes),
         "## Metrics",
         table(("Metric", "Type", "Labels", "Meaning"), rows),
-        "Ages count from when the replica first saw the problem, so they start again with it.",
+        "Ages count from when the replica first saw the problem, so a restart resets them.",
         f"The first {MOST_NAMESPACES} namespaces have a `workload_namespace` of their own, and the "
         f"rest share `{OTHER_NAMESPACES}`.\nA namespace that is deleted frees its place.",
-        "## Events on workloads",
+        "## Events",
         table(
             ("Reason", "Meaning"),
             [

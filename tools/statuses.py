@@ -4,49 +4,40 @@ from restamp.model.conditions import Reason, StatusReason
 from restamp.watcher.status import WORDS, WorkloadStatus
 from tools.reference import page, table
 
+# A status that is not here needs no words beyond those of its reasons.
 _MEANINGS = {
     "current": "Every pod is [`new`](../rotating.md#the-evidence) for all that the workload "
-    "watches. The detail names any unwatched source of which a pod has old content. There is "
-    "nothing to do.",
-    "rolling": "Pods are being replaced.",
-    "baking": "A config rollout is done, and must [stay healthy](../stages.md#baking) a while yet.",
-    "failed": "The last config rollout has failed.",
-    "stale": "The workload lacks a change, and no hold is the cause. The detail says which source "
-    "changed, and when.",
-    "held": "A source has changed, and a [hold](../holds.md) delays the rollout. The detail says "
-    "until when.",
-    "would-roll": "A source has changed, and only someone else's rollout delivers the change.",
-    "stamped-not-rolled": "The workload has the new stamp, and no pod with it is coming.",
-    "pinned": "The workload was rolled back.",
-    "blocked": "restamp cannot roll the workload until you repair something.",
-    "adopted": "There is no proof, and no sign of staleness. `wait` takes this as done.",
-    "adopted-older": "A pod may have old content, for which restamp does not roll by itself.",
-    "unmanaged": "restamp leaves the workload alone.",
-    "unknown": "restamp cannot tell. `ReadFailed`, which is listed under [`stale`](#stale), gives "
-    "this status if restamp cannot read enough to see a change.",
+    "watches. The detail names any unwatched source of which a pod has old content.",
+    "stale": "The workload lacks a change, and no hold is the cause.",
+    "held": "A source has changed, and a [hold](../holds.md) delays the rollout. The detail gives "
+    "its end, if it has one.",
+    "blocked": "Config cannot reach the pods until you repair something.",
+    "unknown": "restamp cannot tell. [`ReadFailed`](#stale) can give this status too.",
 }
 # The reasons that only the commands show, and so no Event or metric.
 _QUIET = {
-    StatusReason.UNMANAGED: "Its namespace has no label, it has not opted in, or it opts out.",
-    StatusReason.SOURCE_CHANGED: "The change is settling, or its touch is waiting for its turn.",
+    StatusReason.UNMANAGED: "The workload has not opted in, opts out, or is in a namespace without "
+    "the label.",
+    StatusReason.SOURCE_CHANGED: "restamp is waiting out `settle` or its rate limit.",
     StatusReason.ROLLING: "A rollout is under way, or not all pods are healthy.",
-    StatusReason.BAKING: "The bake has not ended.",
+    StatusReason.BAKING: "A config rollout is done, and must [stay healthy](../stages.md#baking) "
+    "a while yet.",
     StatusReason.NO_PODS: "The workload has no pods. `wait` takes this as done.",
     StatusReason.TEMPLATE_FAILING: "A [ConfigTemplate](../templates.md) behind a source cannot be "
     "rendered.",
     StatusReason.TEMPLATE_PENDING: "A ConfigTemplate has yet to render a change.",
-    StatusReason.OLDER_PODS: "A pod is older than a write from before the workload watched the "
-    "source.",
-    StatusReason.ADOPTED: "A pod is from before restamp or started while it was down, and no later "
-    "write is known.",
+    StatusReason.OLDER_PODS: "A source was written after a pod started, and before the workload "
+    "watched it. restamp does not roll for that by itself.",
+    StatusReason.ADOPTED: "restamp cannot prove what a pod has, as when the pod is older than "
+    "restamp, and knows of no later write. `wait` takes this as done.",
     StatusReason.OUTDATED_PODS: "A terminating pod or a running Job still has old content.",
-    StatusReason.UNPROVEN: "restamp is down, has not judged the live state, or may not watch pods. "
+    StatusReason.UNPROVEN: "restamp is down, may not watch pods, or cannot judge a pod yet. "
     "Or you may not read the status objects.",
 }
 _WAIT = "Wait."
 _ROLL = "run `restamp roll deployment/NAME`"
 _WAIT_OR_ROLL = f"Wait, or {_ROLL}."
-_CORRECT = "Correct the value. The workload then rolls by itself."
+_CORRECT = "Correct the value, which rolls the workload."
 _IF_FAILED = (
     "If the workload ahead [has failed](../stages.md#when-a-stage-fails), correct the value, or "
     "else repair that workload."
@@ -96,10 +87,18 @@ ADVICE = {
     StatusReason.TEMPLATE_FAILING: "Correct the template or its input.",
     StatusReason.TEMPLATE_PENDING: _DOCTOR,
     StatusReason.OLDER_PODS: "Run the `restamp roll` that the detail gives.",
-    StatusReason.ADOPTED: "Nothing. For proof, run `restamp roll --users-of secret/NAME`.",
+    StatusReason.ADOPTED: "For proof, run `restamp roll --users-of secret/NAME`.",
     StatusReason.OUTDATED_PODS: _WAIT,
     StatusReason.UNPROVEN: _DOCTOR,
 }
+
+
+def _reasons(rows):
+    """A table, or sentences if there is only one reason."""
+    if len(rows) != 1:
+        return rows and table(("Event", "Because", "What to do"), rows)
+    ((event, meaning, advice),) = rows
+    return f"{meaning} {advice}" + f" The Event is {event}." * bool(event)
 
 
 def statuses():
@@ -113,8 +112,7 @@ def statuses():
             for reason, meaning in meanings.items()
             if WORDS.get(reason, WorkloadStatus.STALE) is word
         ]
-        sections += [f"## {word}", _MEANINGS[word]]
-        sections += [table(("Event", "Because", "What to do"), rows)] * bool(rows)
+        sections += filter(None, (f"## {word}", _MEANINGS.get(word), _reasons(rows)))
     return page(
         "Statuses, their reasons, and what to do",
         "```text\n$ restamp status -n shop\n"
@@ -126,9 +124,7 @@ def statuses():
         "2. A change that it lacks.\n"
         "3. A rollback.\n"
         "4. The state of its rollout, and what its pods have.",
-        "A workload that lacks a change is `blocked`, `held` or `would-roll` if that is the\n"
-        "cause, and otherwise `stale`. With no reason at all it is `current`.",
-        "A reason with a name in the first column leaves that Event when it begins. Except for\n"
-        "`WouldRoll`, the name is also a value of [the metrics'](monitoring.md) label `reason`.",
+        "The Events below come when a reason begins. Except for `WouldRoll`, each is also a value\n"
+        "of [the metrics'](monitoring.md) label `reason`.",
         *sections,
     )

@@ -25,7 +25,7 @@ def test_the_chart_has_the_version_of_the_package():
 
 def test_every_reason_is_explained():
     page = (ROOT / "docs/reference/statuses.md").read_text()
-    assert set(Reason) <= set(re.findall(r"^\| `(\w+)` \| \S", page, re.M))
+    assert set(Reason) <= set(re.findall(r"(?:^\||The Event is) `(\w+)`(?: \| \S|\.$)", page, re.M))
 
 
 def test_the_locks_cover_the_dependencies_agree_and_name_no_host():
