@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from restamp.cache.namespaces import NamespaceCache
+from restamp.cache.packed_pod import PackedPod
 from restamp.cache.shared_reads import SharedReads
 from restamp.cache.workloads import WorkloadCache
 from restamp.errors import ApiError
@@ -31,13 +32,34 @@ class _Namespace:
     __slots__ = ("by_owner", "confirmed_at", "deleted", "pods")
 
     def __init__(self) -> None:
-        self.pods: dict[str, Pod] = {}
+        self.pods: dict[str, PackedPod] = {}
         # By each of `owner_names`.
-        self.by_owner: dict[str, dict[str, Pod]] = {}
+        self.by_owner: dict[str, dict[str, PackedPod]] = {}
         # Until its pods have been listed: the uids that the watch has seen deleted. Then None.
         self.deleted: set[str] | None = set()
         # When a list last showed nothing that the watch had not brought.
         self.confirmed_at = 0.0
+
+    def get(self, name: str) -> Pod | None:
+        return packed.unpack(name) if (packed := self.pods.get(name)) else None
+
+    def under(self, owner: str) -> list[Pod]:
+        return [packed.unpack(name) for name, packed in self.by_owner.get(owner, {}).items()]
+
+    def replace(self, name: str, before: Pod | None, pod: Pod | None) -> None:
+        owners = owner_names(pod) if pod else []
+        for key in {*owner_names(before)} - {*owners} if before else ():
+            del self.by_owner[key][name]
+            if not self.by_owner[key]:
+                del self.by_owner[key]
+        if pod is None:
+            self.pods.pop(name, None)
+            return
+        siblings = [self.by_owner.setdefault(key, {}) for key in owners]
+        latest = next(reversed(siblings[0].values()), None) if siblings else None
+        packed = PackedPod.of(pod, self.pods.get(name, latest))
+        for each in (self.pods, *siblings):
+            each[pod.name] = packed
 
 
 class PodCache:
@@ -114,11 +136,7 @@ class PodCache:
         return self._informers.values() if self.is_enabled else ()
 
     def get(self, namespace: str, name: str) -> Pod | None:
-        return held.pods.get(name) if (held := self._held.get(namespace)) else None
-
-    def within(self, namespace: str) -> Collection[Pod]:
-        """Also those that have ended. It is all of them only if `is_known`."""
-        return held.pods.values() if (held := self._held.get(namespace)) else ()
+        return held.get(name) if (held := self._held.get(namespace)) else None
 
     def of(self, workload: Workload) -> list[Pod]:
         """The pods that the workload controls, or that run its template for another workload."""
@@ -130,10 +148,16 @@ class PodCache:
         found = {
             pod.name: pod
             for owner in owners
-            for pod in held.by_owner.get(owner.id.name, {}).values()
+            for pod in held.under(owner.id.name)
             if controls(owner, pod)
         }
         return list(found.values())
+
+    def orphans_for(self, workload: Workload) -> list[Pod]:
+        """The running pods that an earlier workload of this name has left to a new one."""
+        held = self._held.get(workload.id.namespace)
+        left = (pod for pod in held.under(workload.id.name) if not pod.is_leaving) if held else ()
+        return [pod for pod in left if pod.controller is None or controls(workload, pod)]
 
     def workloads_of(self, pod: Pod) -> list[Workload]:
         """Those among whose pods `of` finds it. The first is the one whose template it runs."""
@@ -142,7 +166,7 @@ class PodCache:
     def put(self, obj: Json, seen: Seen) -> None:
         namespace, name = name_of(obj)
         if held := self._held.get(namespace):
-            known = held.pods.get(name)
+            known = held.get(name)
             # A list is always believed: it may follow a restore from backup.
             if known is None or seen is Seen.LISTED or is_older(known.version, version_of(obj)):
                 pod = reduce_pod(obj, known)
@@ -164,7 +188,7 @@ class PodCache:
         began, held = self._client.clock.now(), self._held.get(namespace) or _Namespace()
         async for page in self._client.pages(PODS.path(namespace), accept=METADATA_LIST):
             for obj in entries(page, "items"):
-                known = held.pods.get(name_of(obj)[1])
+                known = held.get(name_of(obj)[1])
                 if known is None or is_older(known.version, version_of(obj)):
                     return
         held.confirmed_at = began
@@ -173,18 +197,8 @@ class PodCache:
         return self._informers.get(namespace) or self._informers.get("")
 
     def _set(self, held: _Namespace, name: str, pod: Pod | None) -> None:
-        before = held.pods.get(name)
-        owners = owner_names(pod) if pod else []
-        for key in {*owner_names(before)} - {*owners} if before else ():
-            del held.by_owner[key][name]
-            if not held.by_owner[key]:
-                del held.by_owner[key]
-        if pod:
-            held.pods[pod.name] = pod
-            for key in owners:
-                held.by_owner.setdefault(key, {})[pod.name] = pod
-        else:
-            held.pods.pop(name, None)
+        before = held.get(name)
+        held.replace(name, before, pod)
         if (before and before._replace(version="")) != (pod and pod._replace(version="")):
             for listener in self.listeners:
                 listener(before, pod)

@@ -10,16 +10,19 @@ _NO_WORKLOADS = ("ReplicaSet", "Job")
 
 def owner_names(pod: Pod) -> list[str]:
     """The names that a workload which controls the pod can have, the outermost first."""
-    named = (*pod.made_for, pod.owner) if pod.owner else ()
+    if pod.owner is None:
+        # An orphan. A StatefulSet or DaemonSet names its pods after itself.
+        return [pod.name.rpartition("-")[0]] if pod.revision else []
+    named = (*pod.made_for, pod.owner)
     return list(dict.fromkeys(name for kind, name in named if kind not in _NO_WORKLOADS))
 
 
 def controls(workload: Workload, pod: Pod) -> bool:
     """Whether it made the pod, itself or through a ReplicaSet or the like, in its namespace."""
     kind, _, name = workload.id
-    if pod.owner == (workload.kind_name, name):
+    if pod.controller and pod.owner == (workload.kind_name, name):
         # Two API groups can have a kind of one name, as Kruise and Kubernetes have StatefulSet.
-        return pod.controller is None or pod.controller.uid in ("", workload.uid)
+        return pod.controller.uid in ("", workload.uid)
     return (EXTRA_KIND if kind.is_extra else kind.name, name) in pod.made_for
 
 

@@ -81,8 +81,7 @@ class Pod(NamedTuple):
     namespace: str
     name: str
     node: str
-    # The kind and name of the pod's controller.
-    owner: tuple[str, str] | None
+    controller: Owner | None
     stamp: str | None
     copies: str | None
     created: float
@@ -99,8 +98,6 @@ class Pod(NamedTuple):
     has_ended: bool = False
     # The Secrets in `imagePullSecrets`.
     pull_secrets: tuple[str, ...] = ()
-    # The whole reference to `owner`.
-    controller: Owner | None = None
     # The kind and name of each workload behind an `owner` such as a ReplicaSet, outermost first.
     made_for: tuple[tuple[str, str], ...] = ()
     # The label that tells its pod template from the workload's others. Empty if it has none.
@@ -110,6 +107,11 @@ class Pod(NamedTuple):
     refreshed: float | None = None
     # Only in the cache, for an operator's own pod: it has settings and a record, like a workload.
     as_workload: Workload | None = None
+
+    @property
+    def owner(self) -> tuple[str, str] | None:
+        """The kind and name of its controller."""
+        return self.controller and (self.controller.kind, self.controller.name)
 
     @property
     def is_leaving(self) -> bool:
@@ -142,16 +144,16 @@ def reduce_pod(obj: Json, earlier: Pod | None = None) -> Pod:
     # A kubelet may have started the pod without reporting it yet, so fall back on the creation.
     started = parse_timestamp(text(status, "startTime"), created)
     is_placed = bool(text(spec, "nodeName")) or text(status, "phase") == "Running"
-    owner, stamp = controller_of(obj), own.get(names.STAMP)
+    owner = controller_of(obj)
     ready, labels = status_condition(status, "Ready"), strings(metadata, "labels")
     ready_since = parse_timestamp(text(ready, "lastTransitionTime"), created)
     same = earlier if earlier and earlier.uid and earlier.uid == text(metadata, "uid") else None
     return Pod(
         namespace,
-        same.name if same else text(metadata, "name"),
+        text(metadata, "name"),
         intern(text(spec, "nodeName")),
-        _shared((intern(owner.kind), intern(owner.name))) if owner else None,
-        stamp and intern(stamp),
+        owner and Owner(intern(owner.api_version), intern(owner.kind), owner.name, owner.uid),
+        own.get(names.STAMP),
         own.get(names.COPIES),
         created,
         started if is_placed else None,
@@ -162,10 +164,9 @@ def reduce_pod(obj: Json, earlier: Pod | None = None) -> Pod:
         text(metadata, "resourceVersion"),
         ready_since if ready.get("status") == "True" else None,
         has_ended(obj),
-        _shared(tuple(text(secret, "name") for secret in entries(spec, "imagePullSecrets"))),
-        _shared(Owner(*map(intern, owner))) if owner else None,
-        _shared(_made_for(obj, owner)) if owner else (),
-        intern(next(filter(None, map(labels.get, _REVISION_LABELS)), "")),
+        tuple(text(secret, "name") for secret in entries(spec, "imagePullSecrets")),
+        _made_for(obj, owner) if owner else (),
+        next(filter(None, map(labels.get, _REVISION_LABELS)), ""),
         tuple(_restarts(status)),
         parse_timestamp(own.get(REFRESHED_AT, ""), 0) or None,
     )

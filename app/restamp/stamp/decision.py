@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from restamp.model.kind import Phase, Progress
+from restamp.model.pod import Pod
 from restamp.model.source import SourceId
 from restamp.model.text import listing
 from restamp.selection.rules import Selection, Unmanaged
@@ -47,6 +48,8 @@ class AdmissionInputs(NamedTuple):
     # The list of copies, should the write replace the pods.
     copies: str | None = None
     rollback: Rollback | None = None
+    # Only for a create that brings no stamp: a pod that it adopts, and that need not be replaced.
+    orphan: Pod | None = None
 
 
 class Unread(NamedTuple):
@@ -186,7 +189,8 @@ def for_running_pods(record: Record, diff: Comparison, copies: str | None) -> Re
 
 def _delivered(write: Write, stored: Outcome, before: Record, inputs: AdmissionInputs) -> Outcome:
     """The pods are replaced. The record takes the live sources, and a change moves the stamp."""
-    diff, outcome = inputs.diff, stored._replace(copies=inputs.copies)
+    stamp = inputs.orphan.stamp if inputs.orphan else stored.stamp
+    diff, outcome = inputs.diff, stored._replace(stamp=stamp, copies=inputs.copies)
     record = _for_new_pods(before, inputs, inputs.copies, _last_rollout(write, before, inputs))
     if write.kind is WriteKind.CREATE:  # a second call for it could not tell what has changed
         record = replace(record, changed=())
@@ -198,7 +202,7 @@ def _delivered(write: Write, stored: Outcome, before: Record, inputs: AdmissionI
         if diff.has_change and write.kind is not WriteKind.CREATE:
             outcome = outcome._replace(restart=write.workload.id.kind.restart_patch(inputs.now))
             record = replace(record, versions={})  # old pods and new ones carry the same stamp
-    elif diff.has_change or is_owed or _gets_first_stamp(write, before, record, inputs.progress):
+    elif diff.has_change or is_owed or _gets_first_stamp(write, before, record, inputs):
         digests = {source: entry.digest for source, entry in record.entries.items()}
         cause = rolled_for(diff.cause()) if _rolls(write, inputs) else stored.cause
         outcome = outcome._replace(stamp=diff.key.stamp(stored.stamp, digests), cause=cause)
@@ -251,13 +255,15 @@ def _version(source: SourceId, diff: Comparison) -> str:
     return AWAITED if source in diff.missing else found.meta.version if found else ABSENT
 
 
-def _gets_first_stamp(write: Write, before: Record, record: Record, progress: Progress) -> bool:
+def _gets_first_stamp(
+    write: Write, before: Record, record: Record, inputs: AdmissionInputs
+) -> bool:
     """Whether to add a first stamp. Only a write that replaces the pods anyway may add it."""
     if write.old_stamp or not record.entries:
         return False
     if write.kind is WriteKind.CREATE:
-        return not before.key_id
-    return not (write.workload.id.kind.keeps_stable or progress.keeps_stable)
+        return not (before.key_id or inputs.orphan)
+    return not (write.workload.id.kind.keeps_stable or inputs.progress.keeps_stable)
 
 
 def _last_rollout(write: Write, record: Record, inputs: AdmissionInputs) -> Rollout | None:

@@ -12,6 +12,7 @@ from pydantic_core import to_json
 from restamp.cache.observe import Observer
 from restamp.cache.views import LiveView
 from restamp.errors import ApiError, TooManyKeysError
+from restamp.evidence.orphans import orphan_to_keep
 from restamp.log import crash_site, log
 from restamp.model.kind import WorkloadKind
 from restamp.model.kinds.table import JOB, POD, is_operators_pod
@@ -228,12 +229,16 @@ class Admission:
         assert observation.diff
         warnings += [] if write.is_ours else self._observer.warnings(_only_named(observation))
         hold = self._holds.get(write.kind) if observation.changed else None
+        is_bare = write.kind is WriteKind.CREATE and not (write.old_stamp or write.old_record)
+        orphans = cluster.pods.orphans_for(write.workload) if is_bare else ()
+        now = cluster.clock.now()
         inputs = AdmissionInputs(
             observation.selection,
             observation.diff,
             observation.workload.progress,
-            cluster.clock.now(),
+            now,
             is_held=bool(hold and hold(observation)),
+            orphan=orphan_to_keep(orphans, observation.diff, self._observer.history, now),
         )
         return await self._snapshots.complete(write, observation.record, inputs, dry_run, warnings)
 

@@ -59,3 +59,25 @@ def test_a_deployment_whose_annotations_are_nearly_full_gets_its_replica_set(ns)
     ns.create(o.secret("db", a="1"), o.workload("web", o.env_from("db"), annotations=full))
     assert "256 KiB" in ns.warnings[0]
     wait_for(lambda: ns.all("ReplicaSet"), "the ReplicaSet")
+
+
+def test_a_stateful_set_that_is_applied_over_its_orphans_keeps_its_revision(ns):
+    kind = "StatefulSet"
+    manifest = o.workload("db", o.env_from("db"), kind=kind)
+    ns.create(o.secret("db", a="1"), manifest)
+    ns.set_secret("db", a="2")
+    ns.wait_event("db", "ConfigChanged")
+    stamp = ns.stamp("db", kind)
+    wait_for(lambda: ns.exists("db-0", "Pod"), "the pod")
+    ns.delete("db-0", "Pod")
+
+    def revision_of_pod():
+        pods = (p["metadata"] for p in ns.all("Pod") if stamp in o.annotations_of(p).values())
+        return next((pod["labels"]["controller-revision-hash"] for pod in pods), None)
+
+    revision = wait_for(revision_of_pod, "a pod with the second stamp")
+    ns.kubectl("delete", "statefulset/db", "--cascade=orphan")
+    ns.barrier()
+    assert o.stamp_of(ns.create(manifest)) == stamp
+    adopted = wait_for(lambda: ns.get("db", kind)["status"].get("updateRevision"), "its controller")
+    assert adopted == revision

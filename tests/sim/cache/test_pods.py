@@ -16,8 +16,11 @@ CRASHED = [{"name": "app", "restartCount": 1, "lastState": {"terminated": {"exit
 
 def held(replica, namespace="shop"):
     """None unless they are known."""
-    pods = replica.cluster.pods
-    return sorted(pod.name for pod in pods.within(namespace)) if pods.is_known(namespace) else None
+    return names(replica, namespace) if replica.cluster.pods.is_known(namespace) else None
+
+
+def names(replica, namespace):
+    return sorted(name for _, name in replica.cluster.pods.names(namespace))
 
 
 def with_pods(space, *pods):
@@ -43,13 +46,13 @@ def test_a_namespace_is_listed_when_it_is_labelled_and_dropped_with_its_label(si
     replica.cluster.pods.listed_listeners.append(told.append)
     later = with_pods(sim.new_namespace("later", mode=None), "a", "b")
     sim.pass_time("1s")
-    assert (held(replica, "later"), list(replica.cluster.pods.within("later"))) == (None, [])
+    assert (held(replica, "later"), names(replica, "later")) == (None, [])
     later.label("true")
     sim.pass_time("1s")
     assert (held(replica, "later"), told.count("later")) == (["a", "b"], 1)
     later.label(None)
     sim.pass_time("1s")
-    assert (held(replica, "later"), list(replica.cluster.pods.within("later"))) == (None, [])
+    assert (held(replica, "later"), names(replica, "later")) == (None, [])
     later.delete("a", "Pod")
     later.label("true")
     sim.pass_time("1s")
@@ -69,7 +72,8 @@ def test_what_happens_during_that_list_is_not_undone_by_it(sim):
     assert held(replica, "later") is None
     sim.pass_time("5s")
     assert held(replica, "later") == ["ended", "made"]
-    assert [pod.name for pod in replica.cluster.pods.within("later") if pod.has_ended] == ["ended"]
+    ended = [n for n in names(replica, "later") if replica.cluster.pods.get("later", n).has_ended]
+    assert ended == ["ended"]
 
 
 def test_one_namespace_that_cannot_be_listed_holds_up_no_other(sim):

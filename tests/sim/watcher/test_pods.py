@@ -673,3 +673,45 @@ def test_a_pod_that_stays_stale_rolls_once_for_each_state(sim):
         sim.pass_time("30s")
         sim.annotate("web-0", {o.STAMP: sim.stamp("web")}, "Pod")
     assert sim.rollouts("web") == 1
+
+
+def recreate_over_its_pod(sim, manifest):
+    """As `kubectl delete --cascade=orphan`, and an apply of a manifest with no stamp."""
+    kind = manifest["kind"]
+    if kind != "Deployment":  # its pods stay with their ReplicaSet
+        sim.patch("web-0", {"metadata": {"ownerReferences": None}}, "Pod")
+    sim.delete("web", kind)
+    sim.pass_time("1s")
+    return o.stamp_of(sim.create(manifest))
+
+
+@pytest.mark.parametrize("kind", ["StatefulSet", "DaemonSet", "Deployment"])
+@pytest.mark.parametrize(
+    ("history", "keeps_stamp"),
+    [("adopted", True), ("rolled", True), ("other key", True), ("held", False), ("unseen", False)],
+)
+def test_a_workload_that_adopts_orphans_takes_their_stamp_unless_they_lack_a_change(
+    sim, kind, history, keeps_stamp
+):
+    settings = o.ours(hold="true") if history == "held" else None
+    manifest = o.workload("web", o.env("db", "password"), kind=kind, annotations=settings)
+    if history != "adopted":
+        sim.start()
+    sim.create(o.secret("db", password="0", host="0"), manifest)
+    if history != "adopted":
+        write(sim, "3s", password="1")
+    run(sim, "web-0", "web", kind=kind)
+    if history == "adopted":
+        sim.start()
+    sim.pass_time("10s")
+    with sim.stall_watches(kind="Secret" if history == "unseen" else "ConfigMap"):
+        if history != "adopted" and history != "rolled":
+            write(sim, "10s", **{"host" if history == "other key" else "password": "2"})
+        of_pod = sim.stamp("web", kind)
+        stamp = recreate_over_its_pod(sim, manifest)
+    assert (stamp == of_pod) == keeps_stamp
+    sim.pass_time("1m")
+    assert sim.stamp("web", kind) == stamp
+    sim.annotate("web", o.ours(hold=None), kind)
+    write(sim, "10s", password="3")
+    assert sim.stamp("web", kind) != stamp
