@@ -20,7 +20,7 @@ from restamp.model.labels import selects
 from restamp.model.names import API_VERSION
 from restamp.model.objects import Json, entries, mapping, strings, text
 from restamp.model.source import Content, Source, SourceId, SourceMeta, fingerprints
-from restamp.model.times import parse_timestamp, timestamp
+from restamp.model.times import parse_timestamp
 from restamp.model.versions import is_older
 from restamp.model.writes import manager_entries
 from restamp.selection.sources import SourceBucket
@@ -254,13 +254,14 @@ class SourceCache:
         return fetched
 
     def _full_meta(self, obj: Json) -> SourceMeta:
-        managers, created = manager_entries(obj), text(obj["metadata"], "creationTimestamp")
+        managers = manager_entries(obj)
+        created = parse_timestamp(text(obj["metadata"], "creationTimestamp"), 0)
         is_dated = managers and managers[-1].time < math.inf
         return read_meta(obj, self._install, with_labels=True)._replace(
             expires=expiry_of(obj),
             uid=text(obj["metadata"], "uid"),
-            created=parse_timestamp(created, 0),
-            edited=timestamp(managers[-1].time) if is_dated else created,
+            created=created,
+            edited=managers[-1].time if is_dated else created,
             immutable=obj.get("immutable") is True,
             managers=managers,
         )

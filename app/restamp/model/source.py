@@ -58,8 +58,8 @@ class SourceMeta(NamedTuple):
     # The rest is known only once the source has been fetched.
     uid: str = ""
     created: float = 0
-    # When its data was last written.
-    edited: str = ""
+    # When its data was last written, or 0.
+    edited: float = 0
     immutable: bool = False
     managers: tuple[ManagerEntry, ...] = ()
     rotation: Rotation | None = None

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from sys import intern
 from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
-from pydantic_core import from_json, to_json
 
 from restamp.cache.cluster import Cluster
 from restamp.cache.histories import Histories
@@ -71,11 +71,11 @@ class SourceStatuses:
             cluster, "SourceStatus", SOURCE_STATUSES, self._desired, is_leader
         )
         self.writer.listeners.append(self._stored_changed)
-        histories.stored = self._take_stored
+        histories.stored = lambda source: self._stored.pop(source, None)
         histories.listeners.append(self.changed)
         self._sources: dict[ObjectName, SourceId] = {}
-        # What earlier leaders stored of the sources that this process has no history of, as JSON.
-        self._stored: dict[SourceId, bytes] = {}
+        # What earlier leaders stored of the sources that this process has no history of.
+        self._stored: dict[SourceId, History | None] = {}
         self._written: dict[SourceId, _Written] = {}
         self._waiting: dict[SourceId, _Delayed] = {}
         self._unused_since: dict[SourceId, float] = {}
@@ -156,7 +156,7 @@ class SourceStatuses:
     def _stored_changed(self, name: ObjectName, obj: Json | None) -> None:
         status = mapping(obj, "status")
         named = mapping(status, "source")
-        source = SourceId(text(named, "kind"), name.namespace, text(named, "name"))
+        source = SourceId(intern(text(named, "kind")), name.namespace, intern(text(named, "name")))
         if known := self._sources.get(name):
             self._written.pop(known, None)
         if obj is None or _name(source) != name:
@@ -165,14 +165,9 @@ class SourceStatuses:
             with suppress(ValidationError):
                 self.rejections.set(source, _REJECTIONS.validate_python(status.get("rejected", ())))
         if self._histories.get(source) is None:
-            fields = ("source", "resourceVersion", "history")
-            self._stored[source] = to_json({field: status.get(field) for field in fields})
+            self._stored[source] = decode_history(source, status)
         elif not self._is_leader() and (history := decode_history(source, status)):
             self._histories.adopt(history)
-
-    def _take_stored(self, source: SourceId) -> History | None:
-        stored = self._stored.pop(source, None)
-        return decode_history(source, from_json(stored)) if stored else None
 
     def _desired(self, name: ObjectName) -> Desired | None:
         source = self._sources.get(name)

@@ -136,10 +136,10 @@ class WorkloadStatuses:
         edits = [
             found.meta.edited
             for source, (_, found) in observation.watched.items()
-            if found and found.meta.edited and source in observation.changed
+            if found and source in observation.changed
         ]
-        edits += [timestamp(observation.stale_since)] if observation.stale_since else []
-        status = status_of(verdict, observation, min(edits, default=None))
+        since = min(filter(None, (*edits, observation.stale_since)), default=None)
+        status = status_of(verdict, observation, timestamp(since) if since else None)
         holds = would_hold(observation, self._cluster.clock.now())
         inputs = [Basis(source, version) for source, version in sorted(observation.inputs.items())]
         explanation = explain(observation, notices, holds)

@@ -26,7 +26,6 @@ from restamp.kube.resources import CLASS_MOUNTS, PROVIDER_CLASSES, Name
 from restamp.model.names import PROVIDER_CLASS, SECRET
 from restamp.model.options import SourceOptions
 from restamp.model.source import Rotation, Source, SourceId, SourceMeta
-from restamp.model.times import timestamp
 from restamp.model.workload import Workload
 from restamp.selection.sources import SourceChoice
 from restamp.stamp.compare import WatchedSource
@@ -103,7 +102,7 @@ class ProviderClasses:
         state, rotated = self._rotated(observation, source, state)
         if first := min(rotated, key=lambda m: (-m.rewrites, m.written, m.pod), default=None):
             synced = tuple(SourceId(SECRET, source.namespace, name) for name in found.synced)
-            edited = timestamp(first.written) if first.written < math.inf else ""
+            edited = first.written if first.written < math.inf else 0
             meta = meta._replace(rotation=Rotation(synced), edited=edited)
         latest = max(mounts, key=lambda mount: (mount.written, mount.versions), default=None)
         state = replace(state, is_quick=bool(first and is_quick(first, state)))

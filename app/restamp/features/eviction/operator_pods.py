@@ -13,7 +13,6 @@ from restamp.model.options import SourceOptions
 from restamp.model.pod import Pod, crash_detail
 from restamp.model.source import SourceId, WatchedKeys, widest
 from restamp.model.text import listing
-from restamp.model.times import parse_timestamp
 from restamp.model.workload import Workload, WorkloadId
 from restamp.selection.rules import Selection
 from restamp.stamp.compare import Comparison
@@ -92,7 +91,7 @@ class OperatorPods:
                 keys = (
                     widest(watched[source].keys, usage.scope) if source in watched else usage.scope
                 )
-                written = parse_timestamp(live.meta.edited if live else "", 0)
+                written = live.meta.edited if live else 0
                 watched[source] = Watched(diff.options_of(source), keys, written)
         return watched
 
