@@ -218,13 +218,7 @@ def is_spared(
     workload = diff.workload
     if not (diff.may_be_spared and histories.keys() >= {*diff.changed}) or record.pinned:
         return False
-    watches = []
-    for source in diff.changed:
-        recorded, scope = diff.sources[source].recorded, diff.sources[source].live.scope
-        # A key that has gone counts too.
-        watches.append(
-            Watch(histories[source], widest(scope, recorded.scope if recorded else ()), 0)
-        )
+    watches = [Watch(histories[s], _keys_that_count(diff, histories[s]), 0) for s in diff.changed]
     staying = [pod for pod in pods or () if not pod.is_terminating]
     if all(_has_arrived(diff, record, histories[source], now) for source in diff.changed):
         blocked = [pod for pod in staying if pod.stamp == workload.stamp]
@@ -235,6 +229,17 @@ def is_spared(
         return False
     has_started = all(c.started is not None for pod in staying for c in pod.containers)
     return has_started and not not_new(workload, record, staying, watches, now)
+
+
+def _keys_that_count(diff: Comparison, history: History) -> WatchedKeys:
+    """The watched keys. If one has gone that its key list matches, the recorded ones too."""
+    _, recorded, live, *_ = diff.sources[history.source]
+    earlier, states = recorded.scope if recorded else (), list(_contents(history))
+    if earlier is None and all(state.has_every_key for state in states):
+        earlier = tuple(key for state in states for key in state.key_names())
+    if earlier is None or diff.has_other_listed_keys(history.source, earlier):
+        return widest(live.scope, earlier)
+    return live.scope
 
 
 def _has_arrived(diff: Comparison, record: Record, history: History, now: float) -> bool:

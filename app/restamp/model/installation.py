@@ -72,6 +72,10 @@ class InstallSettings:
     def can_read(self, namespace: str) -> bool:
         return not self.namespaces or namespace in self.namespaces
 
+    def shares(self, source: SourceOptions) -> bool:
+        """Whether workloads of some other namespace may watch a source with these settings."""
+        return self.allow_cross_namespace or bool(source.allow_namespaces)
+
     def settings_in(self, obj: Json) -> dict[str, str]:
         """The annotations that restamp reads: its own, Reloader's, Wave's, and those of hooks."""
         given = annotations(obj).items()

@@ -45,6 +45,8 @@ class Progress(NamedTuple):
     keeps_stable: bool = False
     # The controller reports the rollout as done, but restamp's bake has not ended.
     is_baking: bool = False
+    # For a kind of --extra-kinds, whose pods restamp may fail to find: its status counts some.
+    has_pods: bool = False
 
 
 DONE = Progress(Phase.DONE, was_complete=True)
@@ -207,7 +209,7 @@ class WorkloadKind(Kind):
         if number(spec, "minReadySeconds") and number(status, "availableReplicas", pods) < pods:
             return ROLLING
         is_ready = status_condition(status, "Ready").get("status", "True") == "True"
-        return DONE if is_ready else ROLLING
+        return DONE._replace(has_pods=pods > 0) if is_ready else ROLLING
 
     def rollout_ended(self, status: Json) -> float | None:
         """When the current template's rollout ended. Infinity if not yet, None if unknown."""

@@ -346,6 +346,8 @@ def published(settings: Settings) -> str:
         field: tuple(pair for pair in getattr(settings, field) if not _names_a_namespace(pair))
         for field in ("workload_default", "source_default")
     }
+    if settings.install().source_defaults.allow_namespaces:  # `wait` must know that some may
+        defaults["source_default"] += (f"allow-namespaces={settings.namespace}",)
     selected = [
         {
             name: value

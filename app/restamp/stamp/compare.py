@@ -132,12 +132,12 @@ class Comparison:
     def digest(self, source: SourceId, content: Content | None, scope: WatchedKeys) -> str:
         return ABSENT if content is None else self.key.digest(source, content, scope)
 
-    def has_other_listed_keys(self, source: SourceId, earlier: Content | None) -> bool:
+    def has_other_listed_keys(self, source: SourceId, earlier: Iterable[str] | None) -> bool:
         """Whether earlier content has a key that matches the list and has gone since."""
         usage, found = self.watched[source]
         if usage.key_list is None or earlier is None:
             return False
-        gone = earlier.keys() - (found.content if found else ())
+        gone = set(earlier).difference(found.content if found else ())
         return self.matcher.may_match(usage.key_list, gone)
 
     @property

@@ -46,6 +46,9 @@ _NOT_PERMITTED = Condition(
     is_stopped=True,
 )
 _NOT_KNOWN = Condition(StatusReason.UNPROVEN, "restamp has yet to see its pods")
+_NOT_FOUND = Condition(
+    StatusReason.UNPROVEN, "its status counts pods, but no pod names it as owner"
+)
 
 
 class PodCheck:
@@ -85,7 +88,7 @@ class PodCheck:
         is_unproven = verification is not None and verification.is_unproven
         known = pods if is_known else None
         spares = not stale and is_spared(diff, record, known, histories, is_unproven, now)
-        of_pods = self._unproven(observation, is_known, unread) or condition_of_pods(
+        of_pods = self._unproven(observation, known, unread) or condition_of_pods(
             workload, record, judged
         )
         times = [*(each.answer.until for each in judged), lapses_end(lapses)]
@@ -229,10 +232,12 @@ class PodCheck:
         )
 
     def _unproven(
-        self, observation: Observation, is_known: bool, unread: list[SourceId]
+        self, observation: Observation, pods: list[Pod] | None, unread: list[SourceId]
     ) -> Condition | None:
-        if observation.watched and not is_known:
+        if observation.watched and pods is None:
             return _NOT_KNOWN if self._cluster.pods.is_enabled else _NOT_PERMITTED
+        if observation.watched and observation.workload.progress.has_pods and not pods:
+            return _NOT_FOUND
         if unread:
             message = f"restamp has no history of the live {observation.named(unread)}"
             return Condition(StatusReason.UNPROVEN, message, sources=tuple(unread))

@@ -230,3 +230,18 @@ def test_an_extra_kind_that_runs_its_pods_through_another_evicts_none(sim, throu
     assert len(replica.cluster.pods.of(found)) == (through == "StatefulSet")
     assert "not the controller of its pods" in sim.events("pg", "EvictionStopped")[0]
     assert not sim.requests(**eviction.EVICTIONS)
+
+
+@pytest.mark.parametrize(
+    ("replicas", "owner", "word"),
+    [(1, "Widget", "current"), (1, "Unknown", "unknown"), (0, None, "current")],
+)
+def test_an_extra_kind_is_not_current_while_its_pods_cannot_be_found(sim, replicas, owner, word):
+    sim.start(extra_kinds=["example.com/v1/widgets:spec.workers.pod"])
+    sim.create(o.secret("db", password="0"), o.workload("pg", o.env_from("db"), kind="Widget"))
+    if owner:
+        (named,) = start_pod(sim, "pg", "pg-0", "Widget")["metadata"]["ownerReferences"]
+        sim.patch("pg-0", {"metadata": {"ownerReferences": [named | {"kind": owner}]}}, "Pod")
+    sim.set_status("pg", "Widget", replicas=replicas)
+    sim.pass_time("10s")
+    assert status(sim, "pg") == word

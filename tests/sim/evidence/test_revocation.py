@@ -225,6 +225,17 @@ def test_a_source_that_other_namespaces_may_watch_takes_all_namespaces(sim):
     assert wait_line(sim).endswith("add -A.")
 
 
+@pytest.mark.parametrize(
+    "flags", [{"allow_cross_namespace": True}, {"source_default": "allow-namespaces=acme"}]
+)
+def test_so_does_one_that_the_installation_shares(sim, replica, flags):
+    replica.stop()
+    sim.start(**flags)
+    running(sim)
+    rotated(sim)
+    assert wait_line(sim).endswith("add -A.")
+
+
 def test_a_change_that_restamp_has_not_seen_is_no_all_clear(sim, replica):
     running(sim)
     rotated(sim)

@@ -715,3 +715,23 @@ def test_a_workload_that_adopts_orphans_takes_their_stamp_unless_they_lack_a_cha
     sim.annotate("web", o.ours(hold=None), kind)
     write(sim, "10s", password="3")
     assert sim.stamp("web", kind) != stamp
+
+
+@pytest.mark.parametrize("was_listed", [False, True])
+@pytest.mark.parametrize(
+    ("change", "rollouts"),
+    [({"host": "1"}, 0), ({"host": None}, 0), ({"password": "1"}, 1), ({"password": None}, 1)],
+)
+def test_a_pending_change_rolls_only_if_a_new_key_list_still_has_its_key(
+    sim, was_listed, change, rollouts
+):
+    sim.start()
+    running(sim, o.env_from("db"), hold="true", exclude_secrets="db[port]" if was_listed else "x")
+    ((key, value),) = change.items()
+    sim.patch("db", {"data": {key: None}, "stringData": {key: value} if value else {}}, "Secret")
+    sim.pass_time("10s")
+    assert word(sim) == "held"
+    sim.annotate("web", o.ours(exclude_secrets="db[host]", hold=None))
+    sim.pass_time("30s")
+    assert sim.rollouts("web") == rollouts
+    assert rollouts or word(sim) == "current"

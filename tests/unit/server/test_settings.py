@@ -44,6 +44,9 @@ def test_a_wrong_default_is_refused_at_start(flags, words):
         load_settings(flags)
 
 
+SHARED = "allow-namespaces=restamp-system"
+
+
 @pytest.mark.parametrize(
     ("flags", "told"),
     [
@@ -51,8 +54,14 @@ def test_a_wrong_default_is_refused_at_start(flags, words):
         ({"namespaces": "acme", "observe": True}, {"observe": True}),
         ({"namespaces_to_ignore": "acme"}, {}),
         ({"namespace_selector": "kubernetes.io/metadata.name=acme"}, {}),
-        ({"source_default": "allow-namespaces=acme,bake=5m"}, {"source_default": ["bake=5m"]}),
-        ({"source_default": "restamp.dev/allow-namespaces=shop, acme"}, {}),
+        (
+            {"source_default": "allow-namespaces=acme,bake=5m"},
+            {"source_default": ["bake=5m", SHARED]},
+        ),
+        (
+            {"source_default": "restamp.dev/allow-namespaces=shop, acme"},
+            {"source_default": [SHARED]},
+        ),
         ({"workload_default": "bake=5m,extra-secrets=acme/ca"}, {"workload_default": ["bake=5m"]}),
         ({"workload_default": "restamp.dev/extra-configmaps=app, acme/*"}, {}),
         ({"workload_default": "exclude-secrets =acme/ca[a]"}, {}),

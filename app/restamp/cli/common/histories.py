@@ -92,7 +92,7 @@ def _has_copies(history: History, copies: Collection[SourceId]) -> bool:
 
 
 def _with_live(reader: ClusterReader, stored: History, obj: Json) -> History:
-    is_shared = bool(reader.install.read_source(obj).allow_namespaces)
+    is_shared = reader.install.shares(reader.install.read_source(obj))
     return replace(stored, managers=manager_entries(obj), is_shared=is_shared)
 
 

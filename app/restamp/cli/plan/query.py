@@ -89,7 +89,7 @@ async def _plan(
     namespaces = [manifest for manifest in manifests if manifest.is_namespace]
     touched = {source.namespace for source in sources.edits} | {key.namespace for key in written}
     touched |= {manifest.name for manifest in namespaces}
-    is_shared = any(edit.keys and edit.options.allow_namespaces for edit in sources.edits.values())
+    is_shared = any(e.keys and reader.install.shares(e.options) for e in sources.edits.values())
     reaches_others = reader.namespace and (is_shared or reader.install.own_namespace in touched)
     gaps = ["this may also bear on other namespaces; -A shows them"] if reaches_others else []
     reader.note(*gaps)

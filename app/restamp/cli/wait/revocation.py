@@ -9,7 +9,6 @@ from restamp.evidence.history import Change, History, State, StateKind, each_of
 from restamp.evidence.rule import Has
 from restamp.features.stages.verification import progress_of_stamp
 from restamp.model.kind import Phase
-from restamp.model.names import PREFIX
 from restamp.model.source import SourceId, WatchedKeys
 from restamp.model.text import listing
 from restamp.model.times import timestamp
@@ -122,5 +121,5 @@ def _unseen_readers(findings: Findings) -> str | None:
     if unknown := next((row for row in findings.consumers if row.report.is_unknown), None):
         return f"for {unknown.report.name}, {unknown.status.detail}"
     if findings.is_shared:
-        return f"other namespaces may watch it by {PREFIX}allow-namespaces; add -A"
+        return "other namespaces may watch it; add -A"
     return None
