@@ -1,44 +1,35 @@
 """Who reads one source, directly or through ConfigTemplates, and what each of them has."""
 
 from collections.abc import (
-    AsyncIterator,
     Callable,
     Collection,
     Iterable,
-    Iterator,
     Mapping,
     Sequence,
 )
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.cli.common.histories import histories_of, read_source
+from restamp.cli.common.derived import is_rendered, outputs_of, through_output
+from restamp.cli.common.histories import histories_of
+from restamp.cli.common.pods import judge_pods, pods_reading
 from restamp.cli.common.reader import ClusterReader
-from restamp.cli.common.report import WorkloadReport
 from restamp.cli.common.stages import StagedRolloutReport, staged_rollout_reports
 from restamp.cli.common.statuses import Row, rows_of
 from restamp.cli.common.targets import Question
 from restamp.errors import SuppressStatus, UserError
 from restamp.evidence.history import History
-from restamp.evidence.readers import Reader, readers_in, uses_by_source
-from restamp.evidence.rule import MARGIN, Answer, Has, UnknownReason
+from restamp.evidence.readers import Reader, uses_by_source
 from restamp.features.templates.graph import TemplateGraph
-from restamp.features.templates.syntax import TemplateError
-from restamp.features.templates.template import Template, input_sites, render
 from restamp.kube.client import METADATA_LIST
-from restamp.kube.resources import PODS, SOURCES, Resource, name_of
-from restamp.model import names
+from restamp.kube.resources import SOURCES, Resource, name_of
 from restamp.model.conditions import HOLDS
 from restamp.model.names import SECRET
-from restamp.model.objects import Json, annotations, entries, mapping, text
-from restamp.model.options import NamespaceOptions
-from restamp.model.owners import Owners
-from restamp.model.pod import Pod, credentials, read_pod
-from restamp.model.references import sites
-from restamp.model.source import SourceId, fingerprints
+from restamp.model.objects import Json
+from restamp.model.pod import Pod
+from restamp.model.source import SourceId
 from restamp.model.text import listing, quoted
 from restamp.model.workload import Workload
-from restamp.stamp.copies import decode_copies, origin_of
 from restamp.stamp.stored import is_sealed, record_or_empty
 
 
@@ -79,7 +70,7 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
     now, reader = reader.client.clock.now(), replace(reader, selector="")
     question = await _with_selected(reader, question)
     graph = TemplateGraph(await reader.templates(reader.namespace, is_needed=True))
-    outputs = _downstream(graph, question.is_about, question.keys)
+    outputs = outputs_of(graph, question.is_about, question.keys)
 
     def is_wanted(source: SourceId) -> bool:
         return question.is_about(source) or source in outputs
@@ -93,7 +84,7 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
         reader.note(f"not waited for: {listing(pulling)} pulls its images with {question}")
     asked = await _asked(reader, question, pods)
     # Check the outputs before reading their histories: in between, they can only get newer.
-    stale = {o for o in outputs if not await _is_rendered(reader, graph, o)}
+    stale = {o for o in outputs if not await is_rendered(reader, graph, o)}
     sources = {*asked, *outputs}
     histories = await histories_of(reader, [*asked, *outputs], pods)
     for source in asked:
@@ -118,7 +109,7 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
     def completed(found: Reader) -> Reader:
         if found.source in outputs:
             origin = inputs[found.source.namespace]
-            found = _through_template(found, origin, question.keys, found.source in stale)
+            found = through_output(found, origin, question.keys, found.source in stale)
         awaits_turn = found.workload is not None and found.workload.id in waiting
         return found._replace(awaits_turn=awaits_turn, is_stopped=found.source in stopped)
 
@@ -189,88 +180,6 @@ def _pulls_with(pod: Pod, question: Question) -> bool:
     return any(question.is_about(SourceId(SECRET, pod.namespace, n)) for n in pod.pull_secrets)
 
 
-async def _is_rendered(reader: ClusterReader, graph: TemplateGraph, output: SourceId) -> bool:
-    """Whether an output matches its live inputs, found by rendering the template locally."""
-    template = graph.maker(output)
-    with SuppressStatus(403):
-        stored = await read_source(reader, output)
-        if template is None or stored is None or template.output != output:
-            return stored is None
-        inputs = {source: await read_source(reader, source) for source in template.inputs}
-        try:
-            rendered = fingerprints(output.kind, {"data": render(template, inputs)})
-        except TemplateError:
-            return False
-        return rendered == fingerprints(output.kind, stored)
-    reader.note(f"you may not get the inputs and output of {template}, which would settle it")
-    return False
-
-
-def _downstream(
-    graph: TemplateGraph, is_input: Callable[[SourceId], bool], keys: Collection[str]
-) -> set[SourceId]:
-    """The outputs that follow from these keys of some sources, through any number of templates."""
-    readers = (t for t in graph.templates.values() if _reads(t, is_input, keys))
-    first = {output for t in readers for output in (t.output, t.last_output or t.output)}
-    return {output for output in first | graph.downstream_of(first) if not is_input(output)}
-
-
-def _reads(template: Template, is_input: Callable[[SourceId], bool], keys: Collection[str]) -> bool:
-    return any(
-        is_input(SourceId(site.kind, template.id.namespace, site.name))
-        and (not keys or site.form != "env" or text(site.selector, "key") in keys)
-        for site in input_sites(template.spec)
-    )
-
-
-def _through_template(
-    reader: Reader, origin: History, keys: Collection[str], is_stale: bool
-) -> Reader:
-    """Converts a container's answer about a template's output into one about its input."""
-    answer, output = reader.answer, reader.source.seen_from(reader.pod.namespace)
-    if origin.unknown_because or is_stale:
-        why = origin.unknown_because or f"{output} is not known to be rendered from the live input"
-        reason = UnknownReason.UNREAD if origin.unknown_because else UnknownReason.TEMPLATE
-        return reader._replace(answer=Answer(Has.UNKNOWN, why, reason))
-    # The output may have changed for another input, or for an edit of its template.
-    change = origin.last_change(tuple(sorted(keys)) or None)
-    changed = change.time if change else 0
-    is_unsure = answer.has is Has.OLD and (reader.pod.started or 0) + 1 + MARGIN > changed
-    has = Has.UNKNOWN if is_unsure else answer.has
-    return reader._replace(
-        answer=answer._replace(has=has, evidence=f"through {output}: {answer.evidence}")
-    )
-
-
-async def pods_reading(
-    reader: ClusterReader,
-    namespace: str,
-    is_wanted: Callable[[SourceId], bool],
-    workloads: Collection[Workload] = (),
-) -> AsyncIterator[Pod]:
-    """Yields the pods that name a wanted source, and all pods of these workloads.
-
-    Raises on 403: an empty list would look safe.
-    """
-    owners = Owners(workloads)
-    async for obj in reader.items(PODS, namespace):
-        # Check the names first: most pods do not match, and `read_pod` costs far more.
-        is_named = any(map(is_wanted, _named_by(obj)))
-        if (is_named or workloads) and (pod := read_pod(obj)) and (is_named or owners.of(pod)):
-            yield pod
-
-
-def _named_by(pod: Json) -> Iterator[SourceId]:
-    namespace, spec = name_of(pod)[0], mapping(pod, "spec")
-    listed = decode_copies(annotations(pod).get(names.COPIES), namespace)
-    for holder in (pod, {"spec": {"containers": spec.get("ephemeralContainers")}}):
-        for site in sites(holder):
-            yield origin_of(SourceId(site.kind, namespace, site.name), listed)
-    yield from (reference.source for reference in credentials(spec, namespace))
-    for secret in entries(spec, "imagePullSecrets"):
-        yield SourceId(names.SECRET, namespace, text(secret, "name"))
-
-
 async def consumers_of(
     reader: ClusterReader,
     workloads: Iterable[tuple[Workload, Json]],
@@ -284,39 +193,3 @@ async def consumers_of(
     # A status that counts has the record unsealed.
     rows = await rows_of(reader, [(w, obj) for w, obj in workloads if may_watch(w)])
     return [row for row in rows if may_watch(row.report.workload)]
-
-
-async def judge_pods(
-    reader: ClusterReader,
-    pods: Sequence[Pod],
-    workloads: Iterable[Workload],
-    reports: Sequence[WorkloadReport],
-    histories: Mapping[SourceId, History],
-    keys: Mapping[SourceId, Collection[str]],
-    now: float,
-) -> list[Reader]:
-    """Judges which content each container has.
-
-    Take `now` before listing the pods: a container that had not started by then starts later.
-    """
-    # A report's workload has the record unsealed.
-    owners = Owners({w.id: w for w in (*workloads, *(r.workload for r in reports))}.values())
-    namespaces = await reader.read_namespaces({pod.namespace for pod in pods})
-    frozen = {report.workload.id for report in reports if report.is_frozen}
-    observed = {report.workload.id for report in reports if report.explanation.is_observed}
-    return [
-        found._replace(
-            is_frozen=found.workload.id in frozen, is_observed=found.workload.id in observed
-        )
-        if found.workload
-        else found
-        for pod in pods
-        for found in readers_in(
-            pod,
-            owners.of(pod),
-            namespaces[pod.namespace] or NamespaceOptions(),
-            histories,
-            keys,
-            now,
-        )
-    ]

@@ -5,7 +5,8 @@ import secrets
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from restamp.cli.common.reader import WORTH_A_LIST, ClusterReader, has_caught_up
+from restamp.cli.common.leader import has_caught_up
+from restamp.cli.common.reader import WORTH_A_LIST, ClusterReader
 from restamp.errors import ApiError, SuppressStatus
 from restamp.evidence.history import History, State, StateKind, state_of
 from restamp.evidence.nodes import with_cached_nodes, with_nodes

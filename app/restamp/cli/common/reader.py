@@ -1,18 +1,18 @@
-"""A command's access to the cluster: it finds objects, and asks the Lease about the leader."""
+"""Finds objects for a command, and notes what its user may not read."""
 
 import asyncio
 from collections.abc import AsyncIterator, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from restamp.cache.sources import read_meta
 from restamp.cli.common.targets import Target
 from restamp.errors import ApiError, SuppressStatus, UserError
 from restamp.features.templates import template
 from restamp.features.templates.template import Template, read_template
-from restamp.kube import lease
 from restamp.kube.client import JSON, METADATA, METADATA_LIST, Client
+from restamp.kube.discovery import Discovery
 from restamp.kube.resources import (
-    LEASES,
     NAMESPACES,
     SOURCE_STATUSES,
     SOURCES,
@@ -23,7 +23,7 @@ from restamp.kube.resources import (
 )
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import WorkloadKind
-from restamp.model.objects import Json, entries, mapping, text
+from restamp.model.objects import Json, entries
 from restamp.model.options import NamespaceOptions
 from restamp.model.source import SourceId, SourceMeta
 from restamp.model.status_names import source_status_name
@@ -31,14 +31,10 @@ from restamp.model.workload import Workload, read_workload
 
 # From so many objects on, one list is cheaper than a read of each.
 WORTH_A_LIST = 10
-# The leader renews the Lease every 2 s, and gives it up after 10 s without success.
-_ALIVE_FOR, _PATIENCE, _ASK_EVERY = 10.0, 6.0, 0.2
 
 
 @dataclass
 class ClusterReader:
-    """A command's access to the cluster, with notes on what could not be read."""
-
     client: Client
     install: InstallSettings
     kinds: Sequence[WorkloadKind]
@@ -58,6 +54,10 @@ class ClusterReader:
     # The namespaces of the installations whose leader has written all that came before the command.
     caught_up: set[str] = field(default_factory=set)
 
+    @cached_property
+    def discovery(self) -> Discovery:
+        return Discovery(self.client)
+
     @property
     def refused_workloads(self) -> list[Resource]:
         return [resource for resource in map(Resource.of, self.kinds) if resource in self.refused]
@@ -69,10 +69,6 @@ class ClusterReader:
     def note(self, *messages: str) -> None:
         self.notes.update(dict.fromkeys(messages))
 
-    async def serves(self, resource: Resource) -> bool:
-        served = entries(await self.client.get(resource.root) or {}, "resources")
-        return any(text(each, "name") == resource.plural for each in served)
-
     async def is_unserved(self, resource: Resource, error: ApiError) -> bool:
         """Whether a list has failed because the cluster has no such resource.
 
@@ -80,7 +76,9 @@ class ClusterReader:
         """
         if not resource.group:
             return False
-        return error.status == 404 or (error.status == 403 and not await self.serves(resource))
+        if error.status == 403:
+            return not await self.discovery.serves(resource)
+        return error.status == 404
 
     async def items(
         self, resource: Resource, namespace: str, accept: str = JSON
@@ -214,45 +212,3 @@ class ClusterReader:
 
 def left_out(resource: Resource) -> str:
     return f"you may not list {resource}, so this answer leaves them out"
-
-
-async def is_alive(reader: ClusterReader, home: str) -> bool:
-    """A Lease that looks old may only be by another clock, so then it must be seen to move."""
-    if (renewal := await _renewal(reader, home)) is None:
-        return False
-    is_fresh = abs(reader.client.clock.now() - renewal[0]) < _ALIVE_FOR
-    return is_fresh or await _catches_up(reader, home)
-
-
-async def has_caught_up(reader: ClusterReader, home: str) -> bool:
-    """Whether the leader has written all that happened before this command began."""
-    return (
-        await is_alive(reader, home)
-        if home in reader.caught_up
-        else await _catches_up(reader, home)
-    )
-
-
-async def _catches_up(reader: ClusterReader, home: str) -> bool:
-    """Clocks differ, so the present is reckoned back from the leader's next renewal."""
-    clock, first, present = reader.client.clock, await _renewal(reader, home), None
-    began = asked = clock.monotonic()
-    while first and clock.monotonic() < began + _PATIENCE:
-        await asyncio.sleep(_ASK_EVERY)
-        last_asked, asked = asked, clock.monotonic()
-        renewed, written_until = await _renewal(reader, home) or first
-        if present is None and renewed != first[0]:
-            present = renewed - (last_asked - began)
-        if present is not None and (written_until or 0) >= present:
-            reader.caught_up.add(home)
-            return True
-    return False
-
-
-async def _renewal(reader: ClusterReader, home: str) -> tuple[float, float | None] | None:
-    with SuppressStatus(403):
-        obj = await reader.client.get(LEASES.path(home, lease.NAME)) or {}
-        renewed, written_until = lease.renewal_of(obj)
-        return (renewed if text(mapping(obj, "spec"), "holderIdentity") else 0), written_until
-    reader.note(f"you may not get the Lease {home}/{lease.NAME}, which says whether restamp runs")
-    return None

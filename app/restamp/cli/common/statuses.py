@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from restamp.cli.common.histories import live_metadata, stored_histories
-from restamp.cli.common.reader import WORTH_A_LIST, ClusterReader, has_caught_up, is_alive
+from restamp.cli.common.leader import has_caught_up, is_alive
+from restamp.cli.common.reader import WORTH_A_LIST, ClusterReader
 from restamp.cli.common.report import Surroundings, WorkloadReport, explain_locally
 from restamp.cli.common.targets import Target
 from restamp.errors import SuppressStatus
@@ -106,7 +107,7 @@ async def _stored(
     stored = None
     with SuppressStatus(403, 404):
         stored = await stored_of(reader, [workload for workload, _ in found.values()])
-    if not (stored or await reader.serves(WORKLOAD_STATUSES)):
+    if not (stored or await reader.discovery.serves(WORKLOAD_STATUSES)):
         return {}, Condition(StatusReason.UNPROVEN, _NO_DEFINITIONS, is_stopped=True)
     if stored is not None:
         return stored, None

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.cli.common.consumers import consumers_of, judge_pods, pods_reading
+from restamp.cli.common.consumers import consumers_of
 from restamp.cli.common.histories import histories_of
 from restamp.cli.common.output import Format, print_data, say, table
 from restamp.cli.common.pod_views import advice_on, reader_data
+from restamp.cli.common.pods import judge_pods, pods_reading
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.report import WorkloadReport, with_inputs
 from restamp.cli.common.session import Session

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
-from restamp.cli.common.consumers import Findings, find_readers, judge_pods, pods_reading
+from restamp.cli.common.consumers import Findings, find_readers
 from restamp.cli.common.histories import DOES_NOT_EXIST, LATELY, histories_of
-from restamp.cli.common.reader import ClusterReader, has_caught_up
+from restamp.cli.common.leader import has_caught_up
+from restamp.cli.common.pods import judge_pods, pods_reading
+from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.report import WorkloadReport
 from restamp.cli.common.statuses import Row, statuses
 from restamp.cli.common.targets import Question, Target, is_named

@@ -1,0 +1,54 @@
+"""Asks the Lease whether restamp runs, and whether its statuses are up to date."""
+
+import asyncio
+
+from restamp.cli.common.reader import ClusterReader
+from restamp.errors import SuppressStatus
+from restamp.kube import lease
+from restamp.kube.resources import LEASES
+from restamp.model.objects import mapping, text
+
+# The leader renews the Lease every 2 s, and gives it up after 10 s without success.
+_ALIVE_FOR, _PATIENCE, _ASK_EVERY = 10.0, 6.0, 0.2
+
+
+async def is_alive(reader: ClusterReader, home: str) -> bool:
+    """A Lease that looks old may only be by another clock, so then it must be seen to move."""
+    if (renewal := await _renewal(reader, home)) is None:
+        return False
+    is_fresh = abs(reader.client.clock.now() - renewal[0]) < _ALIVE_FOR
+    return is_fresh or await _catches_up(reader, home)
+
+
+async def has_caught_up(reader: ClusterReader, home: str) -> bool:
+    """Whether the leader has written all that happened before this command began."""
+    return (
+        await is_alive(reader, home)
+        if home in reader.caught_up
+        else await _catches_up(reader, home)
+    )
+
+
+async def _catches_up(reader: ClusterReader, home: str) -> bool:
+    """Clocks differ, so the present is reckoned back from the leader's next renewal."""
+    clock, first, present = reader.client.clock, await _renewal(reader, home), None
+    began = asked = clock.monotonic()
+    while first and clock.monotonic() < began + _PATIENCE:
+        await asyncio.sleep(_ASK_EVERY)
+        last_asked, asked = asked, clock.monotonic()
+        renewed, written_until = await _renewal(reader, home) or first
+        if present is None and renewed != first[0]:
+            present = renewed - (last_asked - began)
+        if present is not None and (written_until or 0) >= present:
+            reader.caught_up.add(home)
+            return True
+    return False
+
+
+async def _renewal(reader: ClusterReader, home: str) -> tuple[float, float | None] | None:
+    with SuppressStatus(403):
+        obj = await reader.client.get(LEASES.path(home, lease.NAME)) or {}
+        renewed, written_until = lease.renewal_of(obj)
+        return (renewed if text(mapping(obj, "spec"), "holderIdentity") else 0), written_until
+    reader.note(f"you may not get the Lease {home}/{lease.NAME}, which says whether restamp runs")
+    return None
