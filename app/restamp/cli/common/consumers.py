@@ -1,17 +1,11 @@
-"""Who reads one source, directly or through ConfigTemplates, and what each of them has."""
+"""Who reads one source, or another that is made from it, and what each of them has."""
 
-from collections.abc import (
-    Callable,
-    Collection,
-    Iterable,
-    Mapping,
-    Sequence,
-)
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.cli.common.derived import is_rendered, outputs_of, through_output
-from restamp.cli.common.histories import histories_of
+from restamp.cli.common.derived import Derived, through_derived
+from restamp.cli.common.histories import DOES_NOT_EXIST, histories_of
 from restamp.cli.common.pods import judge_pods, pods_reading
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.stages import StagedRolloutReport, staged_rollout_reports
@@ -39,7 +33,7 @@ class Findings(NamedTuple):
     # The source's history. With -A, one for each namespace that has or reads the source.
     histories: list[History]
     readers: list[Reader]
-    # ConfigTemplate outputs not known to be rendered from the live source. A pod that starts
+    # Outputs and copies that are not known to be made from the live source. A pod that starts
     # now could get old content from them.
     unrendered: list[SourceId]
     # The staged or ordered rollouts of the source and of the outputs made from it.
@@ -70,12 +64,13 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
     now, reader = reader.client.clock.now(), replace(reader, selector="")
     question = await _with_selected(reader, question)
     graph = TemplateGraph(await reader.templates(reader.namespace, is_needed=True))
-    outputs = outputs_of(graph, question.is_about, question.keys)
+    found_workloads = await _workloads(reader)
+    derived = Derived(question, graph, (workload for workload, _ in found_workloads))
+    outputs = derived.sources
 
     def is_wanted(source: SourceId) -> bool:
         return question.is_about(source) or source in outputs
 
-    found_workloads = await _workloads(reader)
     rows = await consumers_of(reader, found_workloads, is_wanted)
     workloads, reports = [workload for workload, _ in found_workloads], [row.report for row in rows]
     by_list = [r.workload for r in reports if any(map(is_wanted, _only_listed(r.workload)))]
@@ -84,7 +79,7 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
         reader.note(f"not waited for: {listing(pulling)} pulls its images with {question}")
     asked = await _asked(reader, question, pods)
     # Check the outputs before reading their histories: in between, they can only get newer.
-    stale = {o for o in outputs if not await is_rendered(reader, graph, o)}
+    stale = await derived.stale(reader)
     sources = {*asked, *outputs}
     histories = await histories_of(reader, [*asked, *outputs], pods)
     for source in asked:
@@ -108,8 +103,10 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
 
     def completed(found: Reader) -> Reader:
         if found.source in outputs:
-            origin = inputs[found.source.namespace]
-            found = through_output(found, origin, question.keys, found.source in stale)
+            # With -A, a namespace may have such a source and lack its origin.
+            absent = History(found.source, unknown_because=f"{question} {DOES_NOT_EXIST}")
+            origin = inputs.get(found.source.namespace, absent)
+            found = through_derived(found, origin, question.keys, found.source in stale)
         awaits_turn = found.workload is not None and found.workload.id in waiting
         return found._replace(awaits_turn=awaits_turn, is_stopped=found.source in stopped)
 

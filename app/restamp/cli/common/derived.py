@@ -1,12 +1,11 @@
-"""The sources that are made from the one in question: the outputs of ConfigTemplates."""
+"""The sources that are made from those in question: templates' outputs, and Flagger's copies."""
 
-from collections.abc import (
-    Callable,
-    Collection,
-)
+from collections.abc import Callable, Collection, Iterable
 
+from restamp.cli.common.flagger import primary_copies
 from restamp.cli.common.histories import read_source
 from restamp.cli.common.reader import ClusterReader
+from restamp.cli.common.targets import Question
 from restamp.errors import SuppressStatus
 from restamp.evidence.history import History
 from restamp.evidence.readers import Reader
@@ -14,11 +13,42 @@ from restamp.evidence.rule import MARGIN, Answer, Has, UnknownReason
 from restamp.features.templates.graph import TemplateGraph
 from restamp.features.templates.syntax import TemplateError
 from restamp.features.templates.template import Template, input_sites, render
-from restamp.model.objects import text
+from restamp.model.objects import mapping, text
 from restamp.model.source import SourceId, fingerprints
+from restamp.model.workload import Workload
 
 
-async def is_rendered(reader: ClusterReader, graph: TemplateGraph, output: SourceId) -> bool:
+class Derived:
+    def __init__(
+        self, question: Question, graph: TemplateGraph, workloads: Iterable[Workload]
+    ) -> None:
+        self._graph, self._outputs = graph, _outputs_of(graph, question.is_about, question.keys)
+        self._copies = {
+            copy: origin
+            for copy, origin in primary_copies(workloads).items()
+            if (question.is_about(origin) or origin in self._outputs)
+            and not question.is_about(copy)
+        }
+        self.sources = {*self._outputs, *self._copies}
+
+    async def stale(self, reader: ClusterReader) -> set[SourceId]:
+        """Those that are not known to be made from the live content."""
+        stale = {o for o in self._outputs if not await _is_rendered(reader, self._graph, o)}
+        for copy, origin in self._copies.items():
+            if origin in stale or not await _is_copy_of(reader, copy, origin):
+                stale.add(copy)
+        return stale
+
+
+async def _is_copy_of(reader: ClusterReader, copy: SourceId, origin: SourceId) -> bool:
+    with SuppressStatus(403):
+        copied, live = [await read_source(reader, source) or {} for source in (copy, origin)]
+        return mapping(copied, "data") == mapping(live, "data")  # Flagger copies no binaryData
+    reader.note(f"you may not get {copy.seen_from('')} and its original, which would settle it")
+    return False
+
+
+async def _is_rendered(reader: ClusterReader, graph: TemplateGraph, output: SourceId) -> bool:
     """Whether an output matches its live inputs, found by rendering the template locally."""
     template = graph.maker(output)
     with SuppressStatus(403):
@@ -35,7 +65,7 @@ async def is_rendered(reader: ClusterReader, graph: TemplateGraph, output: Sourc
     return False
 
 
-def outputs_of(
+def _outputs_of(
     graph: TemplateGraph, is_input: Callable[[SourceId], bool], keys: Collection[str]
 ) -> set[SourceId]:
     """The outputs that follow from these keys of some sources, through any number of templates."""
@@ -52,10 +82,10 @@ def _reads(template: Template, is_input: Callable[[SourceId], bool], keys: Colle
     )
 
 
-def through_output(
+def through_derived(
     reader: Reader, origin: History, keys: Collection[str], is_stale: bool
 ) -> Reader:
-    """Converts a container's answer about a template's output into one about its input."""
+    """Converts a container's answer about a derived source into one about its origin."""
     answer, output = reader.answer, reader.source.seen_from(reader.pod.namespace)
     if origin.unknown_because or is_stale:
         why = origin.unknown_because or f"{output} is not known to be rendered from the live input"

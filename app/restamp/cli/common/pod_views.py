@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
+from restamp.cli.common.flagger import is_primary
 from restamp.cli.common.output import say, table
 from restamp.evidence.history import History
 from restamp.evidence.readers import Reader
@@ -77,6 +78,8 @@ def advice_on(reader: Reader) -> str:
         return f"see that {source} and its copies exist, and that you may get them"
     if answer.unknown_reason is UnknownReason.IMMUTABLE:
         return "give the source a new name, or switch snapshots on and restart the workload"
+    if answer.unknown_reason is UnknownReason.TEMPLATE and workload and is_primary(workload):
+        return "wait for Flagger to promote its canary; kubectl get canaries says how that goes"
     if answer.unknown_reason is UnknownReason.TEMPLATE:
         return "wait for its ConfigTemplate; kubectl get configtemplates says if that is failing"
     if pod.owner and pod.owner[0] == JOB.name:
