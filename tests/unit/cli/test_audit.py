@@ -10,8 +10,8 @@ from restamp.cli.audit.protection import (
     MEANINGS,
     Change,
     audit_workload,
-    read_marks,
     runs_reloader_for_all,
+    seen_by_wave,
 )
 from restamp.cli.common.histories import from_one_read
 from restamp.cli.common.output import ListProgress
@@ -94,8 +94,8 @@ def audited(
     o.template_of(obj)["metadata"]["annotations"] = on_template
     workload = read_workload(kind_named(kind), "shop", obj, INSTALL)
     around = Surroundings({secret_id("db"): read_meta(o.secret("db", on_db), INSTALL)}, [workload])
-    marks = read_marks(workload, obj)
-    return audit_workload(workload, marks, NamespaceOptions(), around, install)
+    by_wave = seen_by_wave(workload, o.template_of(obj))
+    return audit_workload(workload, by_wave, NamespaceOptions(), around, install)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """What rolls a workload today when its config changes, and what would differ under restamp."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -38,32 +38,16 @@ class Protection(StrEnum):
     NOTHING = "nothing"
 
 
-class WorkloadMarks(NamedTuple):
-    """What the audit needs from a workload's object that `Workload` does not keep."""
-
-    keeps_old_pods: bool
-    # Wave does not look at init containers' variables.
-    seen_by_wave: frozenset[SourceId]
-
-
 # For each protection that the workload has, the sources whose changes roll the workload.
 Coverage = Mapping[Protection, frozenset[SourceId]]
 
 
-def read_marks(workload: Workload, obj: Json) -> WorkloadMarks:
-    template = workload.id.kind.template(obj)
-    # Wave handles the kinds of this one group.
-    has_wave = (
-        workload.options.given.get(wave.UPDATE) == "true" and workload.id.kind.group == "apps"
-    )
-    return WorkloadMarks(
-        workload.id.kind.keeps_old_pods(mapping(obj, "spec")),
-        frozenset(
-            SourceId(site.kind, workload.id.namespace, site.name)
-            for site in (sites(template) if has_wave else ())
-            if "initContainers" not in site.path
-        ),
-    )
+def seen_by_wave(workload: Workload, template: Json) -> set[SourceId]:
+    """Wave handles the kinds of one group, and does not look at init containers' variables."""
+    if workload.options.given.get(wave.UPDATE) != "true" or workload.id.kind.group != "apps":
+        return set()
+    seen = (site for site in sites(template) if "initContainers" not in site.path)
+    return {SourceId(site.kind, workload.id.namespace, site.name) for site in seen}
 
 
 def runs_reloader_for_all(template: Json) -> bool:
@@ -76,7 +60,7 @@ def runs_reloader_for_all(template: Json) -> bool:
 
 def coverage_of(
     workload: Workload,
-    marks: WorkloadMarks,
+    by_wave: Collection[SourceId],
     namespace: NamespaceOptions,
     around: Surroundings,
     install: InstallSettings,
@@ -92,7 +76,7 @@ def coverage_of(
     found = {
         Protection.RESTAMP: () if observes else record.entries,
         Protection.RELOADER: reloaded,
-        Protection.WAVE: marks.seen_by_wave,
+        Protection.WAVE: by_wave,
         # A checksum does not say which sources it covers, so assume all of them.
         Protection.CHECKSUM: read if workload.checksum else (),
         Protection.HASHED_NAMES: [source for source in read if _HASHED.search(source.name)],
@@ -142,7 +126,7 @@ class Audited(NamedTuple):
 
 def audit_workload(
     workload: Workload,
-    marks: WorkloadMarks,
+    by_wave: Collection[SourceId],
     namespace: NamespaceOptions,
     around: Surroundings,
     install: InstallSettings,
@@ -150,14 +134,12 @@ def audit_workload(
     """Audits one workload. None if it reads no config, or is a controller's copy of another."""
     if not workload.has_template or workload.copied_from:
         return None
-    coverage = coverage_of(workload, marks, namespace, around, install)
+    coverage = coverage_of(workload, by_wave, namespace, around, install)
     if not (coverage or workload.references or workload.excess or workload.store_volumes):
         return None
     protection = next(iter(coverage), Protection.NOTHING)
     read = {reference.source for reference in workload.references}
-    differences = _differences(
-        around.resolve(workload), marks, coverage, namespace, around, install
-    )
+    differences = _differences(workload, coverage, namespace, around, install)
     return Audited(
         workload.id.namespace,
         workload.kubectl_name,
@@ -169,13 +151,13 @@ def audit_workload(
 
 def _differences(
     workload: Workload,
-    marks: WorkloadMarks,
     coverage: Coverage,
     namespace: NamespaceOptions,
     around: Surroundings,
     install: InstallSettings,
 ) -> Iterator[Difference]:
     """Yields what would differ under restamp. The caller drops those with an empty detail."""
+    keeps_old_pods, workload = workload.keeps_old_pods, around.resolve(workload)
 
     def about(change: Change, sources: Iterable[SourceId]) -> Difference:
         named = (source.seen_from(workload.id.namespace) for source in sorted(sources))
@@ -212,5 +194,5 @@ def _differences(
     for message in (*reloader.not_honoured(workload, install.reloader_names), *ignored):
         yield Difference(Change.NOT_HONOURED, message)
     if ours:
-        waits = "a pause or its update strategy keeps the old pods" * marks.keeps_old_pods
+        waits = "a pause or its update strategy keeps the old pods" * keeps_old_pods
         yield Difference(Change.PODS_STAY, workload.stamp_blocker or waits)

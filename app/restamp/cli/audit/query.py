@@ -7,10 +7,9 @@ from restamp.cache.sources import read_meta
 from restamp.cli.audit.older import Finding, KnownSources, findings_in, without_api_access
 from restamp.cli.audit.protection import (
     Audited,
-    WorkloadMarks,
     audit_workload,
-    read_marks,
     runs_reloader_for_all,
+    seen_by_wave,
 )
 from restamp.cli.common.histories import from_one_read, is_about, read_source
 from restamp.cli.common.output import ListProgress
@@ -57,15 +56,15 @@ class Auditor:
         """Runs the audit. Pods come last, so that each page is judged on arrival and not kept."""
         reader, audit = self._reader, self._audit
         now, namespaces = reader.client.clock.now(), await self._namespaces()
-        marked = [found async for found in self._workloads()]
-        workloads = [workload for workload, _ in marked]
+        found_workloads = [found async for found in self._workloads()]
+        workloads = [workload for workload, _ in found_workloads]
         known, metas = await self._sources()
         around = Surroundings(metas, workloads)
         owners = Owners(workloads)
         unlabelled = NamespaceOptions()
-        for workload, marks in marked:
+        for workload, by_wave in found_workloads:
             namespace = namespaces.get(workload.id.namespace, unlabelled)
-            if audited := audit_workload(workload, marks, namespace, around, reader.install):
+            if audited := audit_workload(workload, by_wave, namespace, around, reader.install):
                 audit.workloads.append(audited)
         async for obj in self._objects(PODS, is_needed=True):
             if pod := read_pod(without_api_access(obj)):
@@ -89,7 +88,7 @@ class Auditor:
             raise UserError(f"there is no namespace {name}")
         return {}
 
-    async def _workloads(self) -> AsyncIterator[tuple[Workload, WorkloadMarks]]:
+    async def _workloads(self) -> AsyncIterator[tuple[Workload, set[SourceId]]]:
         reader = self._reader
         for kind in reader.kinds:
             async for obj in self._objects(Resource.of(kind)):
@@ -99,7 +98,7 @@ class Auditor:
                         f"{workload.id} has --auto-reload-all, so Reloader also rolls workloads "
                         "that have no annotation; those are not counted under it"
                     )
-                yield workload, read_marks(workload, obj)
+                yield workload, seen_by_wave(workload, kind.template(obj))
 
     async def _sources(self) -> tuple[KnownSources, dict[SourceId, SourceMeta]]:
         stored, now = await self._stored_histories(), self._reader.client.clock.now()

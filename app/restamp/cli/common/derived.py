@@ -70,7 +70,7 @@ def _outputs_of(
 ) -> set[SourceId]:
     """The outputs that follow from these keys of some sources, through any number of templates."""
     readers = (t for t in graph.templates.values() if _reads(t, is_input, keys))
-    first = {output for t in readers for output in (t.output, t.last_output or t.output)}
+    first = {output for t in readers for output in t.outputs}
     return {output for output in first | graph.downstream_of(first) if not is_input(output)}
 
 

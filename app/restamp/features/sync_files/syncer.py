@@ -64,7 +64,7 @@ class FileSyncer:
 
     async def complete(self, observation: Observation, view: View) -> Observation:
         workload = observation.workload
-        if observation.unmanaged or not self._asks(observation):
+        if observation.unmanaged or not observation.selection.options.sync_files:
             self.forget(workload.id)
             return observation
         synced = rules.synced_keys(workload, watched(observation.choices), self._cluster.install)
@@ -82,9 +82,6 @@ class FileSyncer:
         namespace, workloads = self._cluster.namespaces.get, self._cluster.workloads
         resolved = map(workloads.resolve, workloads.all())
         return any(each.options_in(namespace(each.id.namespace)).sync_files for each in resolved)
-
-    def _asks(self, observation: Observation) -> bool:
-        return bool(observation.selection.options.sync_files)
 
     async def _reconcile(self, key: WorkloadId) -> float | None:
         workload, state = self._cluster.workloads.effective(key), self._states.get(key)
@@ -159,15 +156,12 @@ class FileSyncer:
             raise failure
 
     async def _refresh_pod(self, namespace: str, pod: str) -> ApiError | None:
-        count, patch = (
-            self._cluster.metrics.volume_refreshes,
-            rules.refresh_patch(self._clock.now()),
-        )
+        count = self._cluster.metrics.volume_refreshes
         try:
             await self._cluster.client.request(
                 "PATCH",
                 PODS.path(namespace, pod),
-                patch,
+                rules.refresh_patch(self._clock.now()),
                 {"fieldManager": "restamp-nudge"},
                 accept=METADATA,
                 content_type=MERGE_PATCH,
