@@ -19,7 +19,7 @@ imagePullSecrets: []
 # How long a workload's sources must be quiet before it rolls.
 settle: 2s
 
-# The most touches a second, and as many nudges; 0 for no cap.
+# The most writes a second to workloads, and to pods; 0 for no cap.
 rate: 50
 
 # Start no config rollout; report stale workloads as held.

@@ -288,6 +288,7 @@ class Histories:
         managers, outage = found.meta.managers if found else (), self.outage
         stored, key_id = self.stored(source), self._key().id
         if stored and stored.key_id == key_id:
+            stored = replace(stored, source=source)  # one object for all that name it
             if (
                 first.version
                 and first.version == stored.version

@@ -28,7 +28,7 @@ from restamp.selection.sources import SourceBucket
 _READ_TIMEOUT = 10.0
 _READS_AT_ONCE = 64
 # Well below that, so that filling the cache never makes an admission wait.
-_BACKGROUND_READS_AT_ONCE = 16
+_BACKGROUND_READS_AT_ONCE = 8
 # A listed item costs the API server about a third of a single read.
 _WORTH_A_LIST, _LIST_AT_MOST_TIMES = 4, 3
 _DELETIONS_REMEMBERED = 5000

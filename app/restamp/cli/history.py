@@ -110,7 +110,7 @@ def _config_rollout(
     called, so only the first revision that carries a rollout counts.
     """
     last = record_in(workload, revision).rollout
-    if last is None or last.superseded or last.time < parse_timestamp(workload.created, 0) - MARGIN:
+    if last is None or last.superseded or last.time < workload.created - MARGIN:
         return None
     if earlier is None:
         is_prompt = abs(parse_timestamp(revision.created, 0) - last.time) < _PROMPTLY
@@ -177,7 +177,7 @@ async def rolled_within(
     states, found, incomplete = await states_of(reader, [w for w, _ in recent]), [], []
     for workload, obj in recent:
         # A workload created from a saved manifest carries its predecessor's record.
-        begins = max(since, parse_timestamp(workload.created, 0) - MARGIN)
+        begins = max(since, workload.created - MARGIN)
         state = _with_recorded(states[workload.id], workload, workload.record, workload.notes)
         if _has_gap(state.rollouts, begins):  # its status was lost, or it is from before 0.3
             for revision in await _revisions(reader, workload, obj):

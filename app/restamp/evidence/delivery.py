@@ -26,7 +26,6 @@ from restamp.model.pod import Pod
 from restamp.model.references import Reference
 from restamp.model.source import SourceId, WatchedKeys, widest
 from restamp.model.text import listing
-from restamp.model.times import parse_timestamp
 from restamp.model.workload import Workload
 from restamp.stamp.compare import Comparison
 from restamp.stamp.record import AWAITED, Record
@@ -247,7 +246,7 @@ def _has_arrived(diff: Comparison, record: Record, history: History, now: float)
     compared, usage = diff.sources[history.source], diff.watched[history.source].usage
     since = record.replaced if record.versions.get(history.source) == AWAITED else None
     if since is None and compared.recorded and compared.recorded.digest == AWAITED:
-        since = parse_timestamp(diff.workload.created, 0)
+        since = diff.workload.created
     if since is None:
         return False
     needed = Reference(history.source, "", None, True, True, tuple(usage.required_keys))

@@ -30,6 +30,7 @@ from restamp.model.references import (
     find_references,
     store_volumes,
 )
+from restamp.model.times import parse_timestamp
 
 _MOST_MISPLACED = 3
 _RELOADERS = ("reload", "k8s-sidecar")
@@ -52,7 +53,7 @@ class Workload:
     uid: str
     # Not compared, so that a write which changes nothing else here causes no work.
     version: str = field(compare=False)
-    created: str
+    created: float
     deleting: bool
     has_controller: bool
     has_template: bool
@@ -128,7 +129,7 @@ def read_workload(
         kind_name=intern(text(obj, "kind") or kind.name),
         uid=text(metadata, "uid"),
         version=text(metadata, "resourceVersion"),
-        created=text(metadata, "creationTimestamp"),
+        created=parse_timestamp(text(metadata, "creationTimestamp"), 0),
         deleting=bool(metadata.get("deletionTimestamp")),
         has_controller=controller_of(obj) is not None,
         has_template=bool(template),

@@ -34,7 +34,7 @@ _READ = ("get", "list", "watch")
 _NO_PODS = (
     "restamp rolls by records alone, a bake sees no restarts, and no workload is proved current"
 )
-_NO_STATUSES = "restamp rolls by records alone, and cannot prove what pods have"
+_NO_STATUSES = "no workload is called current, and a restart forgets what pods have"
 
 
 @dataclass(frozen=True)

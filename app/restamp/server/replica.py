@@ -18,6 +18,7 @@ from restamp.features.eviction.evictor import Evictor
 from restamp.features.eviction.reconcile import OperatorPodReconciler
 from restamp.features.eviction.rules import EVICT
 from restamp.features.eviction.steps import OutdatedPodEvictor
+from restamp.features.flagger.primaries import Primaries
 from restamp.features.jobs.rules import NO_JOBS, RUN, owe_job
 from restamp.features.jobs.runner import JobRunner
 from restamp.features.notify.announcer import Announcer
@@ -131,7 +132,8 @@ class Replica:
         reconciler.state_rules += [track_revisions, verify, owe_job, count_spared]
         reconciler.state_rules += [evictions.note_stuck_time]
         hooks = HelmHooks(cluster.sources, cluster.clock)
-        reconciler.extensions += [CopyCheck(self._copies), self._renderer, hooks]
+        primaries = Primaries(cluster.workloads, watcher.queue.add)
+        reconciler.extensions += [CopyCheck(self._copies), self._renderer, hooks, primaries]
         # Rollback and eviction go by how `bakes` has judged the verification.
         reconciler.step_rules += [bakes.plan, plan_rollback, evictions.plan, jobs.plan]
         reconciler.step_rules += [partial(report_spared, reporter, cluster.metrics)]

@@ -71,7 +71,7 @@ class _Common:
         50,
         ge=0,
         allow_inf_nan=False,
-        description="The most touches a second, and as many nudges; 0 for no cap.",
+        description="The most writes a second to workloads, and to pods; 0 for no cap.",
     )
     log_level: Annotated[Literal["debug", "info", "warning", "error"], ANY_CASE] = Field(
         "info", description="debug, info, warning or error."

@@ -21,7 +21,7 @@ from restamp.stamp.state import NO_STATE, Replacement, WorkloadState
 
 # The watcher's own actions. A feature names its own. Each has a back-off of its own, and is a
 # label of the metric of touches.
-READ, ROLL, RECORD = "read", "roll", "record"
+READ, ROLL, RECORD, CONFIRM = "read", "roll", "record", "confirm"
 
 
 class StepKind(IntEnum):

@@ -24,10 +24,9 @@ from restamp.model.names import SOURCE_KINDS
 from restamp.model.pod import CREDENTIAL, Pod
 from restamp.model.references import by_source, keys_read
 from restamp.model.source import SourceId, WatchedKeys, widest
-from restamp.model.times import parse_timestamp
 from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.compare import Comparison, State, WatchedSource
-from restamp.stamp.observation import Observation, Step, StepKind
+from restamp.stamp.observation import CONFIRM, Observation, Step, StepKind
 from restamp.stamp.record import Record
 from restamp.stamp.request import Delivered
 from restamp.stamp.state import Lapse
@@ -52,8 +51,6 @@ _NOT_FOUND = Condition(
 
 
 class PodCheck:
-    action = "confirm"
-
     def __init__(
         self, observer: Observer, histories: Histories, statuses: WorkloadStatuses
     ) -> None:
@@ -78,7 +75,7 @@ class PodCheck:
         judged = not_new(workload, record, pods, list(watches.values()), now)
         if is_known:
             self._note_expiry(workload.id, judged)
-        stale, due = _due(observation, diff, pods, judged, now)
+        stale, due = due_sources(observation, diff, pods, judged, now)
         # A pod or a history that is not known for now proves nothing.
         due |= {source for source in _was_due(observation) if not is_known or source in unread}
         histories = {source: watch.history for source, watch in watches.items()}
@@ -101,7 +98,7 @@ class PodCheck:
             due=tuple(source.seen_from(here) for source in sorted(due)),
             recreated=tuple(source.seen_from(here) for source in diff.recreated),
         )._replace(
-            steps=[Step(self.action, StepKind.BEFORE_HOLDS)] if spares else (),
+            steps=[Step(CONFIRM, StepKind.BEFORE_HOLDS)] if spares else (),
             of_pods=of_pods,
             old_unwatched=self._old_unwatched(observation, pods, now),
             changes_at=min(filter(None, times), default=None),
@@ -135,7 +132,7 @@ class PodCheck:
         """Has the record take the changes that every pod has already."""
         assert observation.diff
         request = Delivered(observation.diff.sources_hash())
-        await touch(self._observer, observation.workload, self.action, request)
+        await touch(self._observer, observation.workload, CONFIRM, request)
         return 0
 
     def _lapses(
@@ -209,9 +206,8 @@ class PodCheck:
                 histories[source] = history
         began = self._clock.now()
         # Nobody saw a workload that was created while restamp was down.
-        created = parse_timestamp(workload.created, 0)
-        if self._histories.was_down_for(workload.id.namespace, created):
-            began = began if self._statuses.knows(workload) else created
+        if self._histories.was_down_for(workload.id.namespace, workload.created):
+            began = began if self._statuses.knows(workload) else workload.created
         since = self._statuses.watches(
             workload, began, {s: (keys[s], histories.get(s)) for s in keys}
         )
@@ -268,7 +264,7 @@ def _was_due(observation: Observation) -> set[SourceId]:
     return {SourceId.parse(name, observation.workload.id.namespace) for name in names}
 
 
-def _due(
+def due_sources(
     observation: Observation, diff: Comparison, pods: list[Pod], judged: list[Judged], now: float
 ) -> tuple[set[SourceId], set[SourceId]]:
     """The sources that are due although the record agrees, and those that will be once it does."""

@@ -18,7 +18,7 @@ from restamp.selection.sources import may_watch
 from restamp.selection.warnings import about_opting_in, about_reloading
 from restamp.stamp.causes import described
 from restamp.stamp.copies import pin_message
-from restamp.stamp.observation import READ, RECORD, ROLL, Observation
+from restamp.stamp.observation import CONFIRM, READ, RECORD, ROLL, Observation
 from restamp.stamp.request import Refresh, TouchRequest, staged_hash
 from restamp.stamp.state import WorkloadState
 from restamp.stamp.stored import record_or_empty
@@ -58,7 +58,7 @@ class Reconciler:
     def __post_init__(self) -> None:
         self._cluster, self._clock = self.observer.cluster, self.observer.cluster.clock
         self._states: dict[WorkloadId, ReconcileState] = {}
-        self.actions[self.pods.action] = self.pods.run
+        self.actions[CONFIRM] = self.pods.run
         metrics = self._cluster.metrics
         metrics.workloads.set_function(lambda: len(self._managed()))
         metrics.observed.set_function(lambda: sum(map(self.reporter.is_observed, self._managed())))

@@ -88,7 +88,7 @@ def _status(verdict: Verdict, observation: Observation, since: str | None) -> St
         detail = f"{observation.named(first.sources)} is missing, or lacks a key"
     elif changed := verdict.find(StatusReason.SOURCE_CHANGED):
         return _stale(first, changed, observation, since)
-    elif first is not observation.of_pods and word in (
+    elif first.reason != StatusReason.OUTDATED_PODS and word in (
         WorkloadStatus.ROLLING,
         WorkloadStatus.BAKING,
         WorkloadStatus.FAILED,

@@ -176,7 +176,7 @@ class WorkloadStatuses:
         known = self._known.get(name := _name(workload.id))
         if known is None or known.uid != workload.uid:
             known = self._known[name] = _Known(workload.uid)
-        known.key = workload.id
+        known.key, known.uid = workload.id, workload.uid  # equal, and now one string
         return known
 
     def _is_writing(self, workload: Workload) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable
 
-from restamp.cli.common.flagger import primary_copies
 from restamp.cli.common.histories import read_source
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.targets import Question
@@ -10,6 +9,7 @@ from restamp.errors import SuppressStatus
 from restamp.evidence.history import History
 from restamp.evidence.readers import Reader
 from restamp.evidence.rule import MARGIN, Answer, Has, UnknownReason
+from restamp.features.flagger.rules import primary_copies
 from restamp.features.templates.graph import TemplateGraph
 from restamp.features.templates.syntax import TemplateError
 from restamp.features.templates.template import Template, input_sites, render

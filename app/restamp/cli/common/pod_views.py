@@ -3,11 +3,11 @@
 import shlex
 from collections.abc import Sequence
 
-from restamp.cli.common.flagger import is_primary
 from restamp.cli.common.output import say, table
 from restamp.evidence.history import History
 from restamp.evidence.readers import Reader
 from restamp.evidence.rule import Has, UnknownReason
+from restamp.features.flagger.rules import is_primary
 from restamp.model.kinds.table import JOB
 from restamp.model.objects import Json
 from restamp.model.times import timestamp

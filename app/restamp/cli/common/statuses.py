@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.cli.common.flagger import find_primaries, is_promoted
 from restamp.cli.common.histories import live_metadata, stored_histories
 from restamp.cli.common.leader import has_caught_up, is_alive
 from restamp.cli.common.reader import WORTH_A_LIST, ClusterReader
@@ -69,8 +68,7 @@ async def statuses(
     # List templates first, so that an output read later is at least as new as its status says.
     templates = templates or TemplateGraph(await reader.templates(reader.namespace))
     rows = await rows_of(reader, await reader.find(targets), is_for_wait)
-    primaries = await find_primaries(reader, targets, [row.report.workload for row in rows])
-    return [_with_primary(_with_templates(row, templates), primaries) for row in rows]
+    return [_with_templates(row, templates) for row in rows]
 
 
 async def rows_of(
@@ -207,15 +205,6 @@ def _with_templates(row: Row, templates: TemplateGraph) -> Row:
             pending = waits_for(output, template, PENDING, row.report.workload.id.namespace)
             return Row(row.report, Status(WorkloadStatus.STALE, pending.message), (pending,))
     return row
-
-
-def _with_primary(row: Row, primaries: Mapping[WorkloadId, Workload]) -> Row:
-    primary = primaries.get((target := row.report.workload).id)
-    if not (primary and is_delivered(row.conditions)) or is_promoted(target, primary):
-        return row
-    message = f"Flagger has not finished promoting it to {primary.kubectl_name}"
-    why = Condition(StatusReason.ROLLING, message)
-    return Row(row.report, Status(WorkloadStatus.ROLLING, why.message), (why,))
 
 
 async def stored_of(

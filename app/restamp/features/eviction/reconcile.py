@@ -35,7 +35,7 @@ from restamp.stamp.state import Flaps, WorkloadState
 from restamp.stamp.stored import encode_record, record_or_empty
 from restamp.watcher.evaluate import Verdict, evaluate
 from restamp.watcher.flapping import after_rollout
-from restamp.watcher.pods import _due
+from restamp.watcher.pods import due_sources
 from restamp.watcher.retries import cannot
 from restamp.watcher.scheduling import Scheduler
 from restamp.watcher.settings import WatcherSettings
@@ -180,7 +180,9 @@ class OperatorPodReconciler:
                 if s in found.keys
             ]
             judged = not_new(pod, found.record, [health], own, now)
-            stale, lasting = _due(found._replace(state=stored), found.diff, [health], judged, now)
+            stale, lasting = due_sources(
+                found._replace(state=stored), found.diff, [health], judged, now
+            )
             due |= lasting
             diff = found.diff.override(State.CHANGED, stale)
             managed.append(ManagedPod(health, diff, is_recorded=bool(pod.record)))

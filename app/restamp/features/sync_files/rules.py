@@ -13,7 +13,6 @@ from restamp.model.pod import REFRESHED_AT, Pod
 from restamp.model.references import Reference, by_source, keys_read
 from restamp.model.source import SourceId, SourceMeta, WatchedKeys, covers
 from restamp.model.text import listing
-from restamp.model.times import parse_timestamp
 from restamp.model.values import Freeze
 from restamp.model.workload import Workload
 from restamp.model.writes import last_written
@@ -122,7 +121,7 @@ def synced_changes(
     histories: Mapping[SourceId, History | None],
 ) -> dict[SourceId, float]:
     """When each source last changed in a synced key, if a kubelet can deliver that to a pod."""
-    created = parse_timestamp(workload.created, 0)
+    created = workload.created
     return {
         source: changed
         for source, history in histories.items()

@@ -4,18 +4,15 @@ restamp stamps the target, which mostly has no pods. The primary gets that stamp
 content only when Flagger promotes the canary.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 
-from restamp.cli.common.reader import ClusterReader
-from restamp.cli.common.targets import Target
-from restamp.kube.resources import Resource
+from restamp.model.conditions import Condition, StatusReason
 from restamp.model.kind import Phase
 from restamp.model.source import SourceId
 from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.copies import decode_copies, origin_of
+from restamp.stamp.observation import CONFIRM, Observation
 
-_CANARIES = Resource("flagger.app", "v1beta1", "canaries")
 _SUFFIX = "-primary"
 
 
@@ -24,19 +21,23 @@ def is_primary(workload: Workload) -> bool:
     return bool(workload.copied_from and owner and owner.kind == "Canary")
 
 
-async def find_primaries(
-    reader: ClusterReader, targets: Sequence[Target], found: Sequence[Workload]
-) -> dict[WorkloadId, Workload]:
-    """The primaries by their targets. `found` lacks them if a name or a selector has chosen it."""
-    is_partial = reader.selector or any(target.name for target in targets)
-    if found and is_partial and await reader.discovery.serves(_CANARIES):
-        kinds = [Target(kind) for kind in {workload.id.kind for workload in found}]
-        found = [workload for workload, _ in await replace(reader, selector="").find(kinds)]
-    return {w.id._replace(name=w.id.name.removesuffix(_SUFFIX)): w for w in found if is_primary(w)}
+def primary_of(target: WorkloadId) -> WorkloadId:
+    return target._replace(name=target.name + _SUFFIX)
 
 
-def is_promoted(target: Workload, primary: Workload) -> bool:
-    return primary.stamp == target.stamp and primary.progress.phase in (Phase.DONE, Phase.EMPTY)
+def target_of(primary: WorkloadId) -> WorkloadId:
+    return primary._replace(name=primary.name.removesuffix(_SUFFIX))
+
+
+def with_primary(observation: Observation, primary: Workload) -> Observation:
+    """The target's own pods cannot spare it a stamp, since only a stamp reaches the primary."""
+    steps = [step for step in observation.steps if step.action != CONFIRM]
+    is_done = primary.progress.phase in (Phase.DONE, Phase.EMPTY)
+    if primary.stamp == observation.workload.stamp and is_done:
+        return observation._replace(steps=steps)
+    message = f"Flagger has not finished promoting it to {primary.kubectl_name}"
+    waits = Condition(StatusReason.OUTDATED_PODS, message)
+    return observation._replace(steps=steps, unknown=[*observation.unknown, waits])
 
 
 def primary_copies(workloads: Iterable[Workload]) -> dict[SourceId, SourceId]:

@@ -11,13 +11,9 @@ from tests.sim.evidence.pods import run, wait_line, write
 from tests.sim.harness.playing import report_healthy, report_rolling
 from tests.sim.readers import DB, has
 from tests.support import objects as o
-from tests.support.kinds import KINDS, Kind
 
+STATUS = "WorkloadStatus"
 OWNER = {"apiVersion": "flagger.app/v1beta1", "kind": "Canary", "name": "web", "uid": "1"}
-
-
-class Canary(Kind):
-    plural = "canaries"
 
 
 def primary_template(sim):
@@ -33,9 +29,7 @@ def scale(sim, replicas):
     sim.pass_time("10s")
 
 
-def begin(sim, monkeypatch, annotations=None):
-    monkeypatch.setitem(KINDS, "Canary", Canary("Canary", OWNER["apiVersion"]))
-    sim.api.served.add("Canary")
+def begin(sim, annotations=None):
     sim.start()
     sim.pass_time("10s")
     sim.create(o.secret("db", password="0"), o.secret("db-primary", password="0"))
@@ -67,24 +61,22 @@ def finish(sim):
     report_healthy(sim, "web-primary")
 
 
-def test_a_target_is_rolling_until_its_primary_has_the_change(sim, monkeypatch):
-    begin(sim, monkeypatch)
+def test_a_target_is_rolling_until_its_primary_has_the_change(sim):
+    begin(sim)
     assert sim.cli.wait_once("deploy/web")
     write(sim, "3s", password="1")
     report_healthy(sim, "web")
     for step in (analyse, promote, finish):
         with pytest.raises(TimedOutError, match=r"deployment/web \(rolling\)"):
             sim.cli.wait("deploy/web", timeout="3s")
-        assert "deployment/web-primary" in sim.cli.status()["web"]["detail"]
+        assert "deployment/web-primary" in sim.get("deployment-web", STATUS)["status"]["detail"]
         step(sim)
     assert sim.cli.wait("deploy/web") == ["current"]
 
 
 @pytest.mark.parametrize("enabled", ["true", "false"])
-def test_a_value_is_not_safe_to_revoke_while_the_primary_has_a_copy_of_it(
-    sim, monkeypatch, enabled
-):
-    begin(sim, monkeypatch, o.ours(enabled=enabled))
+def test_a_value_is_not_safe_to_revoke_while_the_primary_has_a_copy_of_it(sim, enabled):
+    begin(sim, o.ours(enabled=enabled))
     write(sim, "3s", password="1")
     analyse(sim)
     for step in (promote, finish):
@@ -95,11 +87,22 @@ def test_a_value_is_not_safe_to_revoke_while_the_primary_has_a_copy_of_it(
     assert wait_line(sim).startswith("Safe to revoke")
 
 
-def test_a_copy_whose_original_is_gone_is_unknown_among_all_namespaces(sim, monkeypatch):
-    begin(sim, monkeypatch)
+def test_a_copy_whose_original_is_gone_is_unknown_among_all_namespaces(sim):
+    begin(sim)
     sim.new_namespace("other").create(o.secret("db", password="0"))
     sim.delete("db", "Secret")
     findings = sim.cli.query(lambda reader, _: find_readers(replace(reader, namespace=""), DB))
     assert [(r.pod.name, r.answer.has, r.answer.evidence) for r in findings.readers] == [
         ("serving-0", "unknown", "Secret/db does not exist")
     ]
+
+
+def test_a_canary_that_started_on_a_held_change_does_not_spare_its_target_the_stamp(sim):
+    begin(sim, o.ours(hold="true"))
+    write(sim, "10s", password="1")
+    analyse(sim)
+    sim.pass_time("10s")
+    assert sim.cli.status()["web"]["status"] == "held"
+    sim.annotate("web", o.ours(hold=None))
+    sim.pass_time("10s")
+    assert sim.stamp("web") != sim.stamp("web-primary")

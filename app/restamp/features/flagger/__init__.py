@@ -1,0 +1,1 @@
+"""Follows a Flagger Canary's target through to the primary, whose pods serve."""
