@@ -278,9 +278,9 @@ def test_without_status_objects_it_still_rolls_and_doctor_says_what_is_lost(
         where = (f"--kubeconfig={space.plane.kubeconfig}", "-n", space.name)
         return " ".join(restamp_main("doctor", *where).stdout.split())
 
-    assert all(words in doctor() for words in ("by records alone", "statusDefinitions"))
+    assert all(words in doctor() for words in ("a restart forgets", "statusDefinitions"))
     install_template_crd(cluster)
-    wait_for(lambda: "by records alone" not in doctor(), "doctor to see the CRDs")
+    wait_for(lambda: "a restart forgets" not in doctor(), "doctor to see the CRDs")
     role = space.get(name, "Role")
     role["rules"] = [rule for rule in role["rules"] if "sourcestatuses" not in rule["resources"]]
     space.replace(role)

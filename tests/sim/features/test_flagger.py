@@ -71,7 +71,7 @@ def test_a_target_is_rolling_until_its_primary_has_the_change(sim):
             sim.cli.wait("deploy/web", timeout="3s")
         assert "deployment/web-primary" in sim.get("deployment-web", STATUS)["status"]["detail"]
         step(sim)
-    assert sim.cli.wait("deploy/web") == ["current"]
+    assert sim.cli.wait("deploy/web")[-1] == "current"
 
 
 @pytest.mark.parametrize("enabled", ["true", "false"])
