@@ -85,9 +85,7 @@ class _Soak:
             # A single reading would tell only how long ago the last burst was.
             self._memory.append(round(median(samples), 1) if samples else None)
             samples.clear()
-            self._say(
-                f"{self._progress()}, {self._memory[-1]} MiB, {len(model.violations)} violations"
-            )
+            self._say(f"{self._progress()}, {self._memory[-1]} MiB, violations: {model.violations}")
             if model.has_seen_enough:
                 break
         self._restamp.check_logs()

@@ -4,7 +4,6 @@ import asyncio
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
 from sys import intern
 from typing import NamedTuple
 
@@ -19,7 +18,7 @@ from restamp.model.installation import InstallSettings
 from restamp.model.labels import selects
 from restamp.model.names import API_VERSION
 from restamp.model.objects import Json, entries, mapping, strings, text
-from restamp.model.source import Content, Source, SourceId, SourceMeta, fingerprints
+from restamp.model.source import Source, SourceId, SourceMeta, fingerprints
 from restamp.model.times import parse_timestamp
 from restamp.model.versions import is_older
 from restamp.model.writes import manager_entries
@@ -32,17 +31,6 @@ _BACKGROUND_READS_AT_ONCE = 8
 # A listed item costs the API server about a third of a single read.
 _WORTH_A_LIST, _LIST_AT_MOST_TIMES = 4, 3
 _DELETIONS_REMEMBERED = 5000
-
-
-@dataclass(slots=True)
-class _Fetched:
-    meta: SourceMeta
-    content: Content
-    writers: tuple[str, ...]
-
-    @property
-    def source(self) -> Source:
-        return Source(self.meta, self.content)
 
 
 class Version(NamedTuple):
@@ -74,7 +62,7 @@ class SourceCache:
     def __init__(self, client: Client, install: InstallSettings) -> None:
         self._client, self._install = client, install
         self._buckets: dict[SourceBucket, dict[str, SourceMeta]] = {}
-        self._fetched: dict[SourceId, _Fetched] = {}
+        self._fetched: dict[SourceId, Source] = {}
         # How many fingerprints those hold, by namespace.
         self._keys: Counter[str] = Counter()
         # When each lately deleted source was seen to go.
@@ -108,10 +96,6 @@ class SourceCache:
     def uid(self, source: SourceId) -> str | None:
         return fetched.meta.uid if (fetched := self._fetched.get(source)) else None
 
-    def writers(self, source: SourceId) -> tuple[str, ...]:
-        """The field managers of its last few edits: more than one, if controllers fight over it."""
-        return fetched.writers if (fetched := self._fetched.get(source)) else ()
-
     def has_content(self, source: SourceId) -> bool:
         """Whether `cached` can answer without a request."""
         meta, fetched = self.meta(source), self._fetched.get(source)
@@ -122,7 +106,7 @@ class SourceCache:
         if self.meta(source) is None:
             return None
         if self.has_content(source):
-            return self._fetched[source].source
+            return self._fetched[source]
         since = self._client.clock.monotonic()
         async with self._background_slots:
             if self.has_content(source):
@@ -130,8 +114,7 @@ class SourceCache:
             return await self.live(source, since)
 
     async def live(self, source: SourceId, since: float) -> Source | None:
-        fetched = await self._reads.read(source, since)
-        return fetched.source if fetched else None
+        return await self._reads.read(source, since)
 
     async def at_version(self, source: SourceId, version: str) -> Source | None:
         """A version that may have gone by. None if the API server no longer has it."""
@@ -159,7 +142,7 @@ class SourceCache:
                 if meta is None:
                     found[source] = None
                 elif fetched and meta.version == fetched.meta.version:
-                    found[source] = fetched.source
+                    found[source] = fetched
         others = [source for source in ids if source not in found]
         read = await asyncio.gather(*(self.live(source, since) for source in others))
         return found | dict(zip(others, read, strict=True))
@@ -220,7 +203,7 @@ class SourceCache:
         for listener in self.listeners:
             listener(source)
 
-    async def _read(self, source: SourceId) -> _Fetched | None:
+    async def _read(self, source: SourceId) -> Source | None:
         path = source_path(source)
         async with self._slots:
             if (known := self._fetched.get(source)) and self.has_content(source):
@@ -232,7 +215,6 @@ class SourceCache:
             obj = await self._client.get(path, timeout=_READ_TIMEOUT)
         if obj is None:
             return None
-        writers = self.writers(source)[:3]
         self._forget(source)
         keys = len(mapping(obj, "data")) + len(mapping(obj, "binaryData"))
         keys += self._keys[source.namespace]
@@ -243,9 +225,7 @@ class SourceCache:
         if watched and watched.version == meta.version:  # then one object serves both
             meta = meta._replace(since=watched.since, absent_since=watched.absent_since)
             self._buckets[source.kind, source.namespace][source.name] = meta
-        last = [entry.manager for entry in meta.managers[-1:] if entry.time < math.inf]
-        fetched = _Fetched(meta, fingerprints(source.kind, obj), (*last, *writers))
-        self._fetched[source] = fetched
+        fetched = self._fetched[source] = Source(meta, fingerprints(source.kind, obj))
         self._keys[source.namespace] += len(fetched.content)
         if meta.options.stages and watched and is_older(watched.version, meta.version):
             # This read is ahead of the watch, and a stage must not open on what an earlier value

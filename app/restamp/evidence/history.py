@@ -188,6 +188,16 @@ class History:
     def is_absent(self) -> bool:
         return self.live.kind is StateKind.ABSENT
 
+    @property
+    def writers(self) -> list[str]:
+        """The field managers of its last few edits: more than one, if controllers fight over it."""
+        named = (
+            name
+            for state in self.states[: -_MOST_WRITES - 1 : -1]
+            for name in state.writers.values()
+        )
+        return [*filter(None, named)] or [entry.manager for entry in self.managers[-1:]]
+
     def then(self, state: State) -> "History":
         """With a state that follows the live one. The same content is no new state."""
         live, version = self.live, state.version

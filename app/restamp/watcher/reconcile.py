@@ -129,18 +129,18 @@ class Reconciler:
 
     def _plan(self, observation: Observation, state: ReconcileState) -> Observation:
         """Adds what only the watcher knows, and the features' steps."""
-        cluster, settings, diff = self._cluster, self.settings, observation.diff
+        settings, diff = self.settings, observation.diff
         is_stale, now = bool(observation.changed), self._clock.monotonic()
         state.stale_since = (state.stale_since or self._clock.now()) if is_stale else None
         # A tenant must not learn who writes in another namespace.
         near = (s for s in observation.changed if s.namespace == observation.workload.id.namespace)
-        writers = (writer for source in near for writer in cluster.sources.writers(source))
+        histories = filter(None, map(self.observer.history, near))
         settles_in = state.settles_in(observation, diff, settings.settle, now) if diff else 0
         observation = observation._replace(
             holds=settings.holds,
             needs_recording=needs_recording(observation),
             stale_since=state.stale_since,
-            writers=tuple(dict.fromkeys(writers)),
+            writers=tuple(dict.fromkeys(name for history in histories for name in history.writers)),
             hold_all=settings.hold_all,
             failures=state.retries.conditions(),
             is_aborted=self.scheduler.is_aborted(observation.workload.id),

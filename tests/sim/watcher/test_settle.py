@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.sim.evidence.pods import running, write
 from tests.sim.stories import ROLLING_TOUCH, deploy, gaps, rotate
 from tests.support import objects as o
 
@@ -143,3 +144,16 @@ def test_beside_a_controller_that_patches_the_template_a_change_rolls_once(sim):
         sim.patch("web", {"spec": {"template": {"metadata": marker}}}, fieldManager="Reloader")
         sim.pass_time("30s")
         assert sim.rollouts("web") == change
+
+
+@pytest.mark.parametrize(("keys", "named"), [(1, "flux, helm"), (100, "flux")])
+def test_the_warning_names_who_keeps_writing(sim, keys, named):
+    sim.start()
+    running(sim, o.env_from("db"))
+    for number in range(40):
+        manager = "flux" if number % 2 == 0 or keys > 1 else "helm"
+        write(sim, "1s", manager, **{f"key{key}": str(number) for key in range(keys)})
+    (warning,) = sim.events("web", "Flapping")
+    assert sorted(warning.removesuffix(")").partition("written by ")[2].split(", ")) == named.split(
+        ", "
+    )
