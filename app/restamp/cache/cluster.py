@@ -25,7 +25,7 @@ from restamp.model.kinds.table import CORE_KINDS
 _TOLERATED_OUTAGE = 15.0
 _HICCUP, _LOOK_EVERY = 2.0, 0.25
 # A parsed page takes seven times as much, and the informers list side by side.
-_PAGE_BYTES = 1024 * 1024
+_PAGE_BYTES = 512 * 1024
 # Each name in --namespaces has its own watches and reads. Past this many, they come less often,
 # so that doing nothing costs the same.
 _NAMESPACES_AT_FULL_PACE = 20

@@ -30,7 +30,8 @@ class PackedPod:
             tuple(map(tuple, pod.restarts)),
         )
         shared = sibling.common if sibling and sibling.common == common else common
-        return cls(shared, marshal.dumps(own))
+        # A copy, since marshal shrinks a larger buffer in place, which would fragment the heap.
+        return cls(shared, bytes(bytearray(marshal.dumps(own))))
 
     def unpack(self, name: str) -> Pod:
         values, runs, restarts = marshal.loads(self.own)

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Hashable
 from operator import itemgetter
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any, TypeVar, TypeVarTuple, cast
 
 from cachetools import LRUCache, cached
 
 Args = TypeVarTuple("Args")
 Result = TypeVar("Result")
+Value = TypeVar("Value", bound=Hashable)
 
 # What an entry costs before it holds any text, counted as characters.
 _OVERHEAD = 200
@@ -42,3 +43,11 @@ def _text_in(value: object) -> int:
     if isinstance(value, tuple):
         return sum(map(_text_in, value))
     return len(value) if isinstance(value, str) else 0
+
+
+_first_equal = memoized(512 * 1024)(lambda value: value)
+
+
+def shared(value: Value) -> Value:
+    """An equal value that was seen lately, if there is one, so that both take memory once."""
+    return cast(Value, _first_equal(value))

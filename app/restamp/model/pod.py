@@ -1,9 +1,8 @@
 """What each container of a pod reads and since when, and whether the pod is healthy."""
 
-from collections.abc import Hashable, Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
 from sys import intern
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple
 
 from restamp.model import names
 from restamp.model.kind import USUAL_DEADLINE, status_condition
@@ -53,8 +52,6 @@ EXTRA_KIND = ""
 # Reversed, so that a Knative Service comes before the Deployment that Knative makes for it.
 _INDIRECT_KINDS = [kind for kind in reversed(BUILT_IN_KINDS) if kind.pod_owner]
 _REVISION_LABELS = tuple(dict.fromkeys(kind.revision_label for kind in BUILT_IN_KINDS))
-
-T = TypeVar("T", bound=Hashable)
 
 
 class Container(NamedTuple):
@@ -211,18 +208,7 @@ def _read_by(container: Json, volumes: dict[str, Json], namespace: str) -> tuple
     mounted = {text(mount, "name") for mount in entries(container, "volumeMounts")}
     used = [volumes[name] for name in sorted(mounted & volumes.keys())]
     alone = {"containers": [container], "volumes": used}
-    found = (*_references(alone, namespace), *credentials(alone, namespace))
-    return _shared(tuple(map(_shared, found)))
-
-
-def _shared(value: T) -> T:
-    """Interns the value to save memory: a workload's pods are alike, and adjacent in a list."""
-    return cast(T, _first_equal(value))
-
-
-@lru_cache(256)
-def _first_equal(value: Hashable) -> Hashable:
-    return value
+    return (*_references(alone, namespace), *credentials(alone, namespace))
 
 
 def _references(spec: Json, namespace: str) -> tuple[Reference, ...]:

@@ -8,6 +8,7 @@ from sys import intern
 from typing import NamedTuple
 
 from restamp.model import limits, names
+from restamp.model.memo import shared
 from restamp.model.names import CONFIG_MAP, SECRET
 from restamp.model.objects import (
     Json,
@@ -65,7 +66,8 @@ def find_references(template: Json, namespace: str) -> tuple[Reference, ...]:
         count += max(len(reference.keys or ()), len(reference.required_keys), 1)
         limits.REFERENCES.check(count, "the pod")
         found[reference] = None
-    return tuple(ref for ref in found if is_source_name(ref.source.name))
+    # The webhook, the workload and each of its pods find the same ones, one after another.
+    return tuple(shared(ref) for ref in found if is_source_name(ref.source.name))
 
 
 def by_source(references: Iterable[Reference]) -> dict[SourceId, list[Reference]]:

@@ -11,6 +11,7 @@ from restamp.model.checksums import checksums_in
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import LAGGING, OutdatedPods, Phase, Progress, WorkloadKind, WorkloadRef
 from restamp.model.limits import LimitError
+from restamp.model.memo import shared
 from restamp.model.objects import (
     Json,
     Owner,
@@ -125,7 +126,7 @@ def read_workload(
     except LimitError as error:
         references, excess = (), str(error)
     return Workload(
-        id=WorkloadId(kind, namespace, name),
+        id=shared(WorkloadId(kind, namespace, name)),
         kind_name=intern(text(obj, "kind") or kind.name),
         uid=text(metadata, "uid"),
         version=text(metadata, "resourceVersion"),

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import chain
 
 from restamp.cache.cluster import Cluster
 from restamp.cache.histories import Histories, Outage
@@ -29,7 +30,7 @@ class Publisher:
         self.workloads = WorkloadStatuses(cluster, key, self._is_leader)
         self._writers = (self.sources.writer, self.workloads.writer)
         # Each gives sources that are in use although no workload or pod names them.
-        self.also_named: list[Callable[[], Iterable[SourceId]]] = []
+        self.also_named: list[Callable[[], Iterable[SourceId]]] = [self.workloads.watched_sources]
         # Gives the consumers that are not workloads.
         self.others: Callable[[], list[WorkloadId]] = list
         # Each gives the time of the oldest work that must be done before a reconcile.
@@ -86,9 +87,8 @@ class Publisher:
     async def _sweep(self) -> None:
         while True:
             await asyncio.sleep(_SWEEP_EVERY)
-            named = [r.source for w in self._cluster.workloads.all() for r in w.references]
-            named += self.workloads.watched_sources()
-            self.sources.sweep([*named, *(s for more in self.also_named for s in more())])
+            read = (r.source for w in self._cluster.workloads.all() for r in w.references)
+            self.sources.sweep(chain(read, *(more() for more in self.also_named)))
             self.workloads.sweep(self.others())
 
     def _is_leader(self) -> bool:

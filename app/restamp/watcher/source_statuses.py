@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from sys import intern
 from typing import NamedTuple
 
@@ -73,6 +74,7 @@ class SourceStatuses:
         self.writer.listeners.append(self._stored_changed)
         histories.stored = lambda source: self._stored.pop(source, None)
         histories.listeners.append(self.changed)
+        # Each source that has a history, here or in a stored object, by that object's name.
         self._sources: dict[ObjectName, SourceId] = {}
         # What earlier leaders stored of the sources that this process has no history of.
         self._stored: dict[SourceId, History | None] = {}
@@ -108,9 +110,9 @@ class SourceStatuses:
 
     def sweep(self, named: Iterable[SourceId]) -> None:
         """Ends the history of each source that nothing has named for an hour."""
-        now, used = self._clock.monotonic(), set(named)
-        known = {*self._histories.sources(), *self._stored}
-        unused = (s for s in known - used if not self._histories.pod_count(s))
+        now, used = self._clock.monotonic(), dict.fromkeys(named)
+        known = chain(self._histories.sources(), self._stored)
+        unused = (s for s in known if s not in used and not self._histories.pod_count(s))
         self._unused_since = {source: self._unused_since.get(source, now) for source in unused}
         for source, since in self._unused_since.items():
             if now - since >= _KEPT_UNUSED:
@@ -118,20 +120,20 @@ class SourceStatuses:
                 self.rejections.set(source, ())
                 self._stored.pop(source, None)
                 self._written.pop(source, None)
+                self._sources.pop(_name(source), None)
         self.write_all()
 
     def write_all(self) -> None:
         """Writes what no leader has yet, and deletes what is no longer this installation's."""
-        kept = {_name(source) for source in (*self._histories.sources(), *self._stored)}
         for name in self.writer.stored_names():
-            is_managed = self._cluster.namespaces.get(name.namespace).is_called
-            if is_managed and name not in kept:
+            if self._cluster.namespaces.get(name.namespace).is_called and name not in self._sources:
                 self.writer.enqueue(name)
         for name in self.writer.stored_names(self._key().id):
             if not self._cluster.namespaces.get(name.namespace).is_called:
                 self.writer.enqueue(name)
-        for source in self._histories.sources() - self._written.keys():
-            self.changed(source)
+        for source in self._histories.sources():
+            if source not in self._written:
+                self.changed(source)
 
     def leadership_changed(self) -> None:
         self._written.clear()
@@ -161,6 +163,7 @@ class SourceStatuses:
             self._written.pop(known, None)
         if obj is None or _name(source) != name:
             return
+        source = self._sources.setdefault(name, source)
         if not self._is_leader():
             with suppress(ValidationError):
                 self.rejections.set(source, _REJECTIONS.validate_python(status.get("rejected", ())))

@@ -4,6 +4,7 @@ import hashlib
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from pydantic_core import from_json
 
@@ -161,16 +162,17 @@ class WorkloadStatuses:
 
         `others` are the present consumers that are not workloads.
         """
-        present = {_name(workload.id) for workload in self._cluster.workloads.all()}
-        present.update(map(_name, others))
-        stored = set(self.writer.stored_names(self._key().id))
-        for name in stored:
-            if name not in present or not self._cluster.namespaces.get(name.namespace).is_called:
-                self._known.pop(name, None)
-                self.writer.enqueue(name)
+        present = chain((workload.id for workload in self._cluster.workloads.all()), others)
+        stored = dict.fromkeys(self.writer.stored_names(self._key().id))
         for name, known in self._known.items():
             if known.wanted and name not in stored:
                 self.writer.enqueue(name)
+        for key in present:
+            if self._cluster.namespaces.get(key.namespace).is_called:
+                stored.pop(_name(key), None)
+        for name in stored:  # what is left has no workload
+            self._known.pop(name, None)
+            self.writer.enqueue(name)
 
     def _of(self, workload: Workload) -> _Known:
         known = self._known.get(name := _name(workload.id))
