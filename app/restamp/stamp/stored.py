@@ -100,7 +100,7 @@ def unsealed(encoded: str | None, key: Key) -> str | None:
 
 
 # For one change, the webhook and the watcher decode the same record several times.
-@memoized(512 * 1024)
+@memoized(128 * 1024)
 def load_record(
     namespace: str, encoded: str | None, notes: str | None, stamp: str | None
 ) -> Record | None:
