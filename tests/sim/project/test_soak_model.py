@@ -22,12 +22,11 @@ from restamp.features.snapshots.collector import Collector
 from restamp.features.stages import verification
 from restamp.features.stages.rollout import StagedRollout
 from restamp.features.stages.scheduler import Slots
-from restamp.features.sync_files import syncer
-from restamp.features.sync_files.syncer import FileSyncer
 from restamp.features.templates import renderer
 from restamp.kube.client import MERGE_PATCH, Client
 from restamp.kube.events import EventWriter
 from restamp.kube.resources import SOURCES
+from restamp.model.options import WorkloadOptions
 from restamp.selection import sources as selecting
 from restamp.selection.rules import Selection
 from restamp.stamp import decision
@@ -329,10 +328,8 @@ def _no_holds():
         yield
 
 
-@contextmanager
 def _nudging_all():
-    with _always(FileSyncer, "_asks", True), _always(syncer, "is_stopped", False):
-        yield
+    return patch.object(WorkloadOptions, "sync_files", property(lambda _: True, lambda *_: None))
 
 
 def _collecting_every_copy():
@@ -462,11 +459,7 @@ CASES = [
     ("is not what its template renders", a_change_of_an_input, _first_rendering_for_ever),
     ("was evicted without a cause", a_change_with_eviction, _evicting_any_pod),
     ("ran a Job without a cause", a_change_of_a_cron_job, _two_jobs),
-    (
-        "nudged without asking",
-        a_change_of_an_unwatched_file,
-        _nudging_all,
-    ),
+    ("nudged without asking", a_change_of_an_unwatched_file, _nudging_all),
     (
         "changed more of the template",
         a_change,

@@ -103,7 +103,7 @@ def test_every_namespace_must_have_replaced_it():
 def test_readers_that_cannot_be_seen_leave_no_grounds():
     hidden = "a workload that you may not list may name it"
     assert line(CHANGED, lacks_workloads=True) == no_grounds(hidden)
-    shared = "other namespaces may watch it by restamp.dev/allow-namespaces; add -A"
+    shared = "other namespaces may watch it; add -A"
     assert line(CHANGED, is_shared=True) == no_grounds(shared)
 
 
