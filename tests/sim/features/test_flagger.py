@@ -74,9 +74,9 @@ def test_a_target_is_rolling_until_its_primary_has_the_change(sim):
     assert sim.cli.wait("deploy/web")[-1] == "current"
 
 
-@pytest.mark.parametrize("enabled", ["true", "false"])
-def test_a_value_is_not_safe_to_revoke_while_the_primary_has_a_copy_of_it(sim, enabled):
-    begin(sim, o.ours(enabled=enabled))
+@pytest.mark.parametrize("settings", [{}, {"enabled": "false"}, {"snapshot": "all"}], ids=str)
+def test_a_value_is_not_safe_to_revoke_while_the_primary_has_a_copy_of_it(sim, settings):
+    begin(sim, o.ours(**settings))
     write(sim, "3s", password="1")
     analyse(sim)
     for step in (promote, finish):
@@ -85,6 +85,15 @@ def test_a_value_is_not_safe_to_revoke_while_the_primary_has_a_copy_of_it(sim, e
         step(sim)
     assert has(sim) == {"canary": "new", "serving-1": "new"}
     assert wait_line(sim).startswith("Safe to revoke")
+
+
+def test_a_pod_counts_though_its_primary_no_longer_names_the_copy(sim):
+    begin(sim)
+    write(sim, "3s", password="1")
+    analyse(sim)
+    sim.patch("web-primary", {"spec": {"template": {"spec": o.pod_spec(o.env("other", "a"))}}})
+    with pytest.raises(TimedOutError, match="pod/serving-0"):
+        wait_line(sim)
 
 
 def test_a_copy_whose_original_is_gone_is_unknown_among_all_namespaces(sim):

@@ -14,6 +14,7 @@ from restamp.cli.common.targets import Question
 from restamp.errors import SuppressStatus, UserError
 from restamp.evidence.history import History
 from restamp.evidence.readers import Reader, uses_by_source
+from restamp.features.flagger.rules import original_of
 from restamp.features.templates.graph import TemplateGraph
 from restamp.kube.client import METADATA_LIST
 from restamp.kube.resources import SOURCES, Resource, name_of
@@ -65,16 +66,17 @@ async def find_readers(reader: ClusterReader, question: Question) -> Findings:
     question = await _with_selected(reader, question)
     graph = TemplateGraph(await reader.templates(reader.namespace, is_needed=True))
     found_workloads = await _workloads(reader)
-    derived = Derived(question, graph, (workload for workload, _ in found_workloads))
-    outputs = derived.sources
+    derived = Derived(question, graph)
 
-    def is_wanted(source: SourceId) -> bool:
-        return question.is_about(source) or source in outputs
+    def may_be_wanted(source: SourceId) -> bool:
+        return derived.is_wanted(source) or derived.is_wanted(original_of(source))
 
-    rows = await consumers_of(reader, found_workloads, is_wanted)
+    rows = await consumers_of(reader, found_workloads, derived.is_wanted)
     workloads, reports = [workload for workload, _ in found_workloads], [row.report for row in rows]
-    by_list = [r.workload for r in reports if any(map(is_wanted, _only_listed(r.workload)))]
-    pods = [pod async for pod in pods_reading(reader, reader.namespace, is_wanted, by_list)]
+    by_list = [r.workload for r in reports if any(map(derived.is_wanted, _only_listed(r.workload)))]
+    pods = [pod async for pod in pods_reading(reader, reader.namespace, may_be_wanted, by_list)]
+    derived.find_copies(workloads, pods)
+    outputs = derived.sources
     if pulling := [f"pod/{pod.name}" for pod in pods if _pulls_with(pod, question)]:
         reader.note(f"not waited for: {listing(pulling)} pulls its images with {question}")
     asked = await _asked(reader, question, pods)

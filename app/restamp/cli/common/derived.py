@@ -14,22 +14,31 @@ from restamp.features.templates.graph import TemplateGraph
 from restamp.features.templates.syntax import TemplateError
 from restamp.features.templates.template import Template, input_sites, render
 from restamp.model.objects import mapping, text
+from restamp.model.pod import Pod
 from restamp.model.source import SourceId, fingerprints
 from restamp.model.workload import Workload
 
 
 class Derived:
-    def __init__(
-        self, question: Question, graph: TemplateGraph, workloads: Iterable[Workload]
-    ) -> None:
-        self._graph, self._outputs = graph, _outputs_of(graph, question.is_about, question.keys)
+    def __init__(self, question: Question, graph: TemplateGraph) -> None:
+        self._question, self._graph = question, graph
+        self._outputs = _outputs_of(graph, question.is_about, question.keys)
+        self._copies: dict[SourceId, SourceId] = {}
+
+    @property
+    def sources(self) -> set[SourceId]:
+        return {*self._outputs, *self._copies}
+
+    def is_wanted(self, source: SourceId) -> bool:
+        """Whether it is in question, or an output that is made from one that is."""
+        return self._question.is_about(source) or source in self._outputs
+
+    def find_copies(self, workloads: Iterable[Workload], pods: Iterable[Pod]) -> None:
         self._copies = {
             copy: origin
-            for copy, origin in primary_copies(workloads).items()
-            if (question.is_about(origin) or origin in self._outputs)
-            and not question.is_about(copy)
+            for copy, origin in primary_copies(workloads, pods).items()
+            if self.is_wanted(origin) and not self.is_wanted(copy)
         }
-        self.sources = {*self._outputs, *self._copies}
 
     async def stale(self, reader: ClusterReader) -> set[SourceId]:
         """Those that are not known to be made from the live content."""

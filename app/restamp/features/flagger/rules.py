@@ -6,11 +6,13 @@ content only when Flagger promotes the canary.
 
 from collections.abc import Iterable
 
+from restamp.evidence.readers import uses_by_source
 from restamp.model.conditions import Condition, StatusReason
 from restamp.model.kind import Phase
+from restamp.model.owners import Owners
+from restamp.model.pod import Pod
 from restamp.model.source import SourceId
 from restamp.model.workload import Workload, WorkloadId
-from restamp.stamp.copies import decode_copies, origin_of
 from restamp.stamp.observation import CONFIRM, Observation
 
 _SUFFIX = "-primary"
@@ -40,12 +42,13 @@ def with_primary(observation: Observation, primary: Workload) -> Observation:
     return observation._replace(steps=steps, unknown=[*observation.unknown, waits])
 
 
-def primary_copies(workloads: Iterable[Workload]) -> dict[SourceId, SourceId]:
-    """Each of Flagger's copies that a primary reads, with the source that it is a copy of."""
-    return {
-        source: origin_of(source._replace(name=source.name.removesuffix(_SUFFIX)), snapshot)
-        for primary in filter(is_primary, workloads)
-        for snapshot in [decode_copies(primary.copies, primary.id.namespace)]
-        for source in (reference.source for reference in primary.references)
-        if source.name.endswith(_SUFFIX)
-    }
+def original_of(copy: SourceId) -> SourceId:
+    return copy._replace(name=copy.name.removesuffix(_SUFFIX))
+
+
+def primary_copies(workloads: Iterable[Workload], pods: Iterable[Pod]) -> dict[SourceId, SourceId]:
+    """Each of Flagger's copies that a primary or its pods read, with the source that it copies."""
+    primaries = list(filter(is_primary, workloads))
+    named = [reference.source for primary in primaries for reference in primary.references]
+    named += [s for pod in filter(Owners(primaries).of, pods) for s in uses_by_source(pod)]
+    return {source: original_of(source) for source in named if source.name.endswith(_SUFFIX)}
