@@ -108,6 +108,12 @@ class SourceStatuses:
         asked = [each.asked for each in self._waiting.values() if each.asked is not None]
         return min([*asked, self.writer.controller.queue.oldest()])
 
+    def continue_stored(self) -> None:
+        """Also the histories that nothing names now, since the Lease vouches for all of them."""
+        for source in self._stored:
+            if self._cluster.namespaces.get(source.namespace).is_called:
+                self._histories.track(source)
+
     def sweep(self, named: Iterable[SourceId]) -> None:
         """Ends the history of each source that nothing has named for an hour."""
         now, used = self._clock.monotonic(), dict.fromkeys(named)

@@ -381,6 +381,23 @@ def test_it_does_not_roll_for_a_change_from_earlier_in_that_outage(sim, pause, l
     assert (sim.rollouts("web"), sim.rollouts("late")) == (1, rollouts)
 
 
+def test_a_history_goes_on_after_a_restart_though_nothing_names_its_source(sim):
+    replica = sim.start()
+    running(sim)
+    sim.delete("web")
+    sim.delete("web-0", "Pod")
+    replica = sim.restart(replica)
+    write(sim, "30s", password="1")
+    replica.kill()
+    sim.pass_time("2s")
+    sim.create(o.workload("late", o.env_from("db")))
+    replace_pods(sim, "late")
+    sim.pass_time("10s")
+    sim.restart(replica)
+    sim.pass_time("1m")
+    assert (sim.rollouts("late"), has(sim)) == (0, {"late-0": "new"})
+
+
 def test_a_write_in_the_second_of_a_start_may_have_followed_it(sim):
     replica = sim.start()
     sim.create(o.secret("db", password="0"))
