@@ -50,6 +50,8 @@ class _Known:
     uid: str
     sources: tuple[Basis, ...] = ()
     state: WorkloadState = NO_STATE
+    # Of the key that made the digests in the state.
+    key_id: str = ""
     # A leader has made the state. Until then a follower keeps its own.
     is_led: bool = False
     # Set once this process has reconciled the workload.
@@ -76,7 +78,9 @@ class WorkloadStatuses:
         return self.known_state(workload).seen is not None
 
     def state_of(self, workload: Workload) -> WorkloadState:
-        known = self._of(workload)
+        known, key_id = self._of(workload), self._key().id
+        if known.key_id != key_id:  # under another key, each of those digests would look changed
+            known.state, known.key_id = replace(known.state, lapses=None), key_id
         stored = (workload.record, workload.notes, workload.stamp)
         if not known.is_led and (legacy := read_legacy(workload.id.namespace, *stored)):
             known.state = legacy.state
@@ -227,12 +231,13 @@ class WorkloadStatuses:
             return
         known, watched = self._known.get(name), tuple(s for s in stored.sources if s.since)
         if known is None or known.key is None:
-            self._known[name] = _Known(stored.workload.uid, watched, stored.state, is_led=True)
+            uid = stored.workload.uid
+            self._known[name] = _Known(uid, watched, stored.state, stored.key, is_led=True)
         elif known.uid == stored.workload.uid and not known.wanted:
             # The leader's times, so that a failover rewrites nothing.
             times = {(each.source, each.keys): each.since or 0 for each in watched}
             known.sources = tuple(_same_event(own, times) for own in known.sources)
-            known.state, known.is_led = stored.state, True
+            known.state, known.key_id, known.is_led = stored.state, stored.key, True
 
     def _desired(self, name: ObjectName) -> Desired | None:
         if (known := self._known.get(name)) is None:

@@ -73,6 +73,21 @@ def test_a_digest_outlives_a_short_gap_in_being_watched(sim, key, gap, rollouts)
     assert sim.rollouts("web") == rollouts
 
 
+@pytest.mark.parametrize("erases_record", [False, True])
+def test_a_digest_that_outlives_its_key_rolls_nothing(sim, erases_record):
+    replica = sim.start()
+    deploy(sim, "web")
+    write_db(sim, "0", {"restamp.dev/ignore": "true"})
+    replica.kill()
+    sim.within("restamp-system").delete("restamp-key", "Secret")
+    if erases_record:
+        sim.annotate("web", {o.RECORD: None})
+    sim.restart(replica)
+    sim.pass_time("10s")
+    write_db(sim, "0", {"restamp.dev/ignore": None})
+    assert (sim.rollouts("web"), list(sim.record("web")["sources"])) == (0, ["Secret/db"])
+
+
 def test_a_replica_that_reads_no_secrets_loses_no_change(sim):
     wide = sim.start()
     deploy(sim, "web", hold="true")
