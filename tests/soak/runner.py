@@ -85,7 +85,9 @@ class _Soak:
             # A single reading would tell only how long ago the last burst was.
             self._memory.append(round(median(samples), 1) if samples else None)
             samples.clear()
-            self._say(f"{self._progress()}, {self._memory[-1]} MiB, violations: {model.violations}")
+            self._say(f"{self._progress()}, {self._memory[-1]} MiB")
+            if model.violations and number + 1 < rounds:
+                self._say(f"violations so far, in {self._save_evidence()}: {model.violations}")
             if model.has_seen_enough:
                 break
         self._restamp.check_logs()
@@ -98,8 +100,7 @@ class _Soak:
             model.report([f"memory grew from {warm[0]} to {warm[-1]} MiB"])
         report = self._history.report()
         if report["violations"]:
-            logs = {each.log.name: each.log.read_text() for each in self._restamp.replicas}
-            report["evidence"] = self._history.save_evidence(logs)
+            report["evidence"] = self._save_evidence()
         return {
             "seconds": round(time.monotonic() - self._began),
             "hung watches that restamp gave up on": self._network.hangs_noticed,
@@ -107,6 +108,10 @@ class _Soak:
             "lists of all Secrets": self._network.lists_of_secrets,
             "median resident MiB in each round": self._memory,
         } | report
+
+    def _save_evidence(self):
+        logs = {each.log.name: each.log.read_text() for each in self._restamp.replicas}
+        return self._history.save_evidence(logs)
 
     def _progress(self):
         seconds, history = time.monotonic() - self._began, self._history

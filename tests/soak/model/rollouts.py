@@ -213,8 +213,7 @@ class Step:
         elif not causes:
             self.violate("it rolled without a cause")
         elif all(use.required and life.believed[use.source] == {None} for use in causes):
-            if not any(map(self._may_have_missed_arrival, causes)):
-                self.violate("it rolled when a missing source arrived")
+            self._rolled_for_arrival(causes)
         elif all(len(set(values)) == 1 for values in since_rollout):
             self._rolled_again(causes)
         model.counts["of those, for a source in another namespace"] += any(
@@ -232,6 +231,16 @@ class Step:
         life.was_unread = life.is_pinned = life.may_owe_stamp = False
         life.config_rollouts += 1
         life.lapsed -= self.version.entries.keys()
+
+    def _rolled_for_arrival(self, causes):
+        runs = windows.runs_in_sight(self.past, self.life, self.model.earliest)
+        if any(map(self._may_have_missed_arrival, causes)):
+            return
+        # A node that still has a deleted, immutable source starts its pods on that.
+        if any(use.source in run.from_node for run in runs for use in causes):
+            self._allow(Limit.CAUGHT_UP)
+        else:
+            self.violate("it rolled when a missing source arrived")
 
     def _rolled_again(self, causes):
         """Its pods were made after the last change, and restamp may not have known that."""
