@@ -104,6 +104,7 @@ class State(NamedTuple):
 BEFORE = State(StateKind.BEFORE)
 # Shared, since most histories have none.
 NO_COPIES: Mapping[str, State] = {}
+NO_NODES = frozenset[str]()
 
 
 def state_of(source: SourceId, found: Source, key: Key, key_sets: Iterable[WatchedKeys]) -> State:
@@ -168,7 +169,7 @@ class History:
     # Of the key that made the digests.
     key_id: str = ""
     # The nodes that may still hold the content of an earlier, immutable source of this name.
-    nodes: frozenset[str] = frozenset()
+    nodes: frozenset[str] = NO_NODES
     # Set until the pods are known: so may the node of any pod from before this time.
     pods_before: float | None = None
     # By name, the copies of the source that pods use.

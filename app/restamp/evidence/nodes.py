@@ -8,7 +8,7 @@ import math
 from collections.abc import Collection
 from dataclasses import replace
 
-from restamp.evidence.history import History, StateKind
+from restamp.evidence.history import NO_NODES, History, StateKind
 from restamp.evidence.rule import EVERY_NODE, MARGIN
 from restamp.model.pod import Container, Pod
 from restamp.model.source import SourceMeta
@@ -16,8 +16,6 @@ from restamp.stamp.compare import Compared
 from restamp.stamp.record import ABSENT, AWAITED
 
 _MOST_NODES = 1000
-# Shared, since each empty set takes 200 bytes.
-_NO_NODES = frozenset[str]()
 
 
 def with_cached_nodes(before: History, after: History, created: float) -> History:
@@ -48,7 +46,7 @@ def with_nodes(history: History, pods: Collection[Pod]) -> History:
         nodes |= _nodes_of(history, pods, history.pods_before)
     if len(nodes) > _MOST_NODES:  # keeps the stored object small
         nodes = frozenset({EVERY_NODE})
-    return replace(history, nodes=nodes or _NO_NODES, pods_before=None)
+    return replace(history, nodes=nodes or NO_NODES, pods_before=None)
 
 
 def _nodes_of(history: History, pods: Collection[Pod], before: float = math.inf) -> frozenset[str]:

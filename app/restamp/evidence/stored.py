@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
-from restamp.evidence.history import BEFORE, NO_COPIES, History, State, StateKind
+from restamp.evidence.history import BEFORE, NO_COPIES, NO_NODES, History, State, StateKind
 from restamp.model.objects import Json, mapping
 from restamp.model.source import SourceId
 from restamp.model.writes import ManagerEntry
@@ -86,7 +86,7 @@ def decode_history(source: SourceId, status: Json) -> History | None:
         (BEFORE, *(state.state() for state in stored.states)),
         version,
         intern(stored.key),
-        frozenset(stored.nodes),
+        frozenset(stored.nodes) or NO_NODES,
         stored.pods_before,
         {name: state.state() for name, state in stored.copies.items()} or NO_COPIES,
     )

@@ -3,7 +3,8 @@
 import asyncio
 import math
 import random
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from contextlib import aclosing
 from enum import Enum, auto
 from typing import Protocol
@@ -147,7 +148,7 @@ class Informer:
                 self._must_list = await self._is_ahead_of_the_server()
         if self._must_list:
             if self.discovery and not await self.discovery.serves(self.resource):
-                self._remove_all_but(set())
+                self._remove_all_but({})
                 self.synced.set()
                 self._failing_since = None
                 await self.discovery.wait_until_served(self.resource)
@@ -168,14 +169,16 @@ class Informer:
         return is_older(version_of(reply.body), self._version)
 
     async def _list(self) -> str:
-        listed, version = set(), ""
+        # By namespace, since a pair for each of 50,000 pods would add 10 MB.
+        listed, version = defaultdict[str, set[str]](set), ""
         path = self.resource.path(self._namespace)
         accept = METADATA_LIST if self._metadata_only else JSON
         async for page in self._client.pages(path, self._params, accept=accept):
             version = version_of(page)
             is_rewound = is_older(version, self._version)
             for obj in entries(page, "items"):
-                listed.add(name := name_of(obj))
+                name = name_of(obj)
+                listed[name[0]].add(name[1])
                 if is_rewound:
                     # After a restore, a cached resourceVersion may stand for other content.
                     self._store.remove(name, None)
@@ -186,8 +189,9 @@ class Informer:
             log.warning("listed again, since etcd has gone back", resource=str(self.resource))
         return version
 
-    def _remove_all_but(self, listed: set[Name]) -> None:
-        for name in [name for name in self._store.names(self._namespace) if name not in listed]:
+    def _remove_all_but(self, listed: Mapping[str, set[str]]) -> None:
+        held = self._store.names(self._namespace)
+        for name in [name for name in held if name[1] not in listed.get(name[0], ())]:
             self._store.remove(name, None)
 
     async def _watch(self) -> None:

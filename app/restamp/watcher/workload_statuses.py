@@ -80,7 +80,8 @@ class WorkloadStatuses:
     def state_of(self, workload: Workload) -> WorkloadState:
         known, key_id = self._of(workload), self._key().id
         if known.key_id != key_id:  # under another key, each of those digests would look changed
-            known.state, known.key_id = replace(known.state, lapses=None), key_id
+            known.state = replace(known.state, lapses=None)
+        known.key_id = key_id
         stored = (workload.record, workload.notes, workload.stamp)
         if not known.is_led and (legacy := read_legacy(workload.id.namespace, *stored)):
             known.state = legacy.state
