@@ -21,7 +21,7 @@ from restamp.model.names import HEALTH
 from restamp.model.objects import AnnotationsTooLargeError, Json, mapping, set_annotations, text
 from restamp.model.text import one_line
 from restamp.selection.rules import Unmanaged
-from restamp.selection.sources import named_by, past_limit
+from restamp.selection.sources import may_watch, named_by, past_limit
 from restamp.selection.warnings import about_job, about_opting_in
 from restamp.stamp.decision import AdmissionInputs, Unread, decide, needs_inputs
 from restamp.stamp.observation import Observation
@@ -243,12 +243,14 @@ class Admission:
         return await self._snapshots.complete(write, observation.record, inputs, dry_run, warnings)
 
     def _unread(self, write: Write) -> Unread:
-        """The cached versions of its sources, in its own namespace: a record may be forged."""
-        namespace, cache = write.workload.id.namespace, self._cluster.sources
-        own = [
-            source for source in (write.record or Record()).entries if source.namespace == namespace
-        ]
-        versions = {source: meta.version for source in own if (meta := cache.meta(source))}
+        """The cached versions of the sources that it may watch: a record may be forged."""
+        namespace, cluster = write.workload.id.namespace, self._cluster
+        versions = {
+            source: meta.version
+            for source in (write.record or Record()).entries
+            if (meta := cluster.sources.meta(source))
+            and may_watch(namespace, source, meta, cluster.install)
+        }
         return Unread(versions, self._cluster.clock.now())
 
     async def _pod(self, request: AdmissionRequest, seconds: float) -> Decision:

@@ -257,6 +257,23 @@ def test_a_write_whose_read_failed_costs_no_second_rollout(sim, edited_later):
     assert sim.rollouts("web") == 1 + edited_later
 
 
+@pytest.mark.parametrize("consents_to", ["shop", "others"])
+def test_a_failed_read_records_the_version_of_a_source_that_consents(sim, consents_to):
+    sim.start()
+    shared = sim.new_namespace("shared")
+    shared.create(o.secret("ca", o.ours(allow_namespaces="shop"), crt="1"))
+    sim.create(o.workload("web", annotations=o.ours(extra_secrets="shared/ca")))
+    with sim.refuse(500, verb="get", kind="Secret"):
+        shared.annotate("ca", o.ours(allow_namespaces=consents_to), "Secret")
+        shared.set_secret("ca", crt="2")
+        sim.pass_time("10ms")
+        sim.set_image("web", "app:2")
+        assert "could not read the config" in sim.warnings[0]
+        assert bool(sim.record("web").get("unread")) == (consents_to == "shop")
+    sim.pass_time("10s")
+    assert sim.rollouts("web") == 1
+
+
 def test_a_source_of_another_namespace_rolls_when_it_returns_changed_however_late(sim):
     sim.start()
     shared, consent = sim.new_namespace("shared"), o.ours(allow_namespaces="shop")
