@@ -93,7 +93,8 @@ def as_another_manager(ns, objects, names):
 @pytest.mark.slow
 @pytest.mark.parametrize("mode", [*MODES, "helm3", "helm4"])
 def test_random_changes(restamp, new_namespace, mode):
-    ns = new_namespace(annotations=SETTLE)
+    # Helm writes all 30 sources before the first workload.
+    ns = new_namespace(annotations=o.ours(settle="6s") if "helm" in mode else SETTLE)
     cases = {f"w{n}": random_change(f"{SEED} {mode} {n}") for n in range(30)}
     old, new = (
         [obj for name, sides in cases.items() for obj in objects_of(name, sides[side])]

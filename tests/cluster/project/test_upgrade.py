@@ -208,8 +208,8 @@ def a_pin(ns):
     ns.kubectl("rollout", "undo", "deploy/pinned")
     ns.wait_event("pinned", "Pinned")
     yield
-    status = CURRENT.cli("status", "deploy/pinned", "-ojson", *flags_for(ns))
-    assert items(status)[0]["status"] == "pinned"
+    ask = ("status", "deploy/pinned", "-ojson", *flags_for(ns))
+    wait_for(lambda: items(CURRENT.cli(*ask))[0]["status"] == "pinned", "the status pinned")
     assert value_in(ns, source_of_new_pods(ns, "pinned")) == b"good"
     ns.set_secret("pinned", a="fixed")
     ns.wait_rollouts("pinned", 3)
