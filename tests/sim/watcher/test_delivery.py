@@ -274,6 +274,29 @@ def test_a_failed_read_records_the_version_of_a_source_that_consents(sim, consen
     assert sim.rollouts("web") == 1
 
 
+@pytest.mark.parametrize(
+    ("where", "off", "on"),
+    [
+        ("shop", o.ours(ignore="true"), o.ours(ignore=None)),
+        ("shared", o.ours(allow_namespaces=None), o.ours(allow_namespaces="shop")),
+    ],
+)
+def test_status_is_not_current_just_after_a_changed_source_is_watched_again(sim, where, off, on):
+    sim.start()
+    space = sim if where == "shop" else sim.new_namespace(where)
+    space.create(o.secret("ca", o.ours(allow_namespaces="shop"), crt="1"))
+    sim.create(o.workload("web", annotations=o.ours(extra_secrets=f"{where}/ca", hold="true")))
+    report_healthy(sim, "web")
+    space.annotate("ca", off, "Secret")
+    space.set_secret("ca", crt="2")
+    sim.pass_time("10s")
+    report_healthy(sim, "web")
+    assert sim.cli.status()["web"]["status"] == "current"
+    with sim.delay("1s", kind="WorkloadStatus", verb="update"):
+        space.annotate("ca", on, "Secret")
+        assert sim.cli.status()["web"]["status"] == "held"
+
+
 def test_a_source_of_another_namespace_rolls_when_it_returns_changed_however_late(sim):
     sim.start()
     shared, consent = sim.new_namespace("shared"), o.ours(allow_namespaces="shop")

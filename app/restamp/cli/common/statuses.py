@@ -246,7 +246,7 @@ async def _up_to_date(
     for home in sorted({found.home for found in stored.values()}):
         own = {key: s for key, s in about.items() if s.home == home and _rests_on(s, live)}
         is_unchecked = any(
-            (is_for_wait and is_delivered(found.reasons))
+            (is_delivered(found.reasons) and (is_for_wait or _may_watch_more(found)))
             or any(s.source not in live for s in found.sources)
             for found in own.values()
         )
@@ -258,6 +258,11 @@ async def _up_to_date(
         else:
             is_hopeful = False
     return counted, is_hopeful
+
+
+def _may_watch_more(stored: StoredStatus) -> bool:
+    """Whether a source's own annotations keep it from being watched. They may have just changed."""
+    return any(source.is_unwatched for source in stored.explanation.sources)
 
 
 def _is_about(stored: StoredStatus, workload: Workload, namespace: NamespaceOptions | None) -> bool:
