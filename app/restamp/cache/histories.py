@@ -289,13 +289,13 @@ class Histories:
         stored, key_id = self.stored(source), self._key().id
         if stored and stored.key_id == key_id:
             stored = replace(stored, source=source)  # one object for all that name it
-            if (
-                first.version
-                and first.version == stored.version
-                and stored.live.equals(first, None)
-            ):
-                return stored
-            since = outage.written_until if outage and outage.written_until else stored.live.since
+            *earlier, live = stored.states
+            if first.version and first.version == stored.version and live.equals(first, None):
+                if (live.uid, live.version) == (first.uid, first.version):
+                    # The cache of sources holds these strings already.
+                    live = live._replace(uid=first.uid, version=first.version)
+                return replace(stored, states=(*earlier, live))
+            since = outage.written_until if outage and outage.written_until else live.since
             return after_outage(stored, since, managers)
         history = History(source, key_id=key_id)
         # A write while restamp was down may have left behind a pod that was made meanwhile.

@@ -70,6 +70,8 @@ class WorkQueue(Generic[K]):
         if line:
             self._lines[key.namespace] = line
         self._taken[key] = self._waiting.pop(key)
+        if not self._waiting:
+            self._waiting.clear()  # frees the table that a burst has grown
         if timer := self._timers.pop(key, None):
             timer.cancel()
         return key
