@@ -110,8 +110,9 @@ class SourceStatuses:
 
     def continue_stored(self) -> None:
         """Also the histories that nothing names now, since the Lease vouches for all of them."""
-        for source in self._stored:
-            if self._cluster.namespaces.get(source.namespace).is_called:
+        for source, history in self._stored.items():
+            is_own = history is not None and history.key_id == self._key().id
+            if is_own and self._cluster.namespaces.get(source.namespace).is_called:
                 self._histories.track(source)
 
     def sweep(self, named: Iterable[SourceId]) -> None:
