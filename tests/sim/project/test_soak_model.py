@@ -44,7 +44,7 @@ from tests.soak.model.facts import BAD_FOR_SOME, OWNER
 from tests.soak.model.limits import Limit
 from tools.generate import ROOT
 
-pytestmark = pytest.mark.no_cover
+pytestmark = [pytest.mark.no_cover, pytest.mark.slow]
 
 
 class Story:
