@@ -169,7 +169,7 @@ class Informer:
         return is_older(version_of(reply.body), self._version)
 
     async def _list(self) -> str:
-        # By namespace, since a pair for each of 50,000 pods would add 10 MB.
+        # By namespace, since a pair for each pod of a large cluster would raise the peak memory.
         listed, version = defaultdict[str, set[str]](set), ""
         path = self.resource.path(self._namespace)
         accept = METADATA_LIST if self._metadata_only else JSON
