@@ -22,7 +22,13 @@ from restamp.evidence.history import (
     with_key_sets,
     with_writers,
 )
-from restamp.evidence.nodes import with_cached_nodes, with_nodes
+from restamp.evidence.nodes import (
+    ran_on_earlier_source,
+    shows_earlier_source,
+    with_cached_nodes,
+    with_nodes,
+    with_unseen_source,
+)
 from restamp.evidence.readers import readers_in, uses_by_source
 from restamp.evidence.rule import MARGIN, Has
 from restamp.kube.queue import Controller
@@ -133,6 +139,16 @@ class Histories:
             is_same = (own.version, own.key_id) == (stored.version, stored.key_id)
             if is_same and own.live.equals(stored.live, None):
                 tracked.history = replace(stored, managers=own.managers)
+
+    def note_recreated(self, source: SourceId) -> None:
+        """A workload's record or state shows an earlier, immutable source. All must know of it."""
+        tracked = self._tracked.get(source)
+        if not (tracked and (history := tracked.history) and self._is_current(tracked)):
+            return
+        if not (history.other_immutable(history.live.uid) or history.holds_unseen):
+            tracked.history = with_unseen_source(history, self.pods_reading(source))
+            for listener in (*self.listeners, *self.evidence_listeners) if tracked.pods else ():
+                listener(source)
 
     def forget(self, source: SourceId) -> None:
         if self._tracked.pop(source, None):
@@ -297,7 +313,9 @@ class Histories:
                 return replace(stored, states=(*earlier, live))
             since = outage.written_until if outage and outage.written_until else live.since
             return after_outage(stored, since, managers)
-        history = History(source, key_id=key_id)
+        # Digests under another key say nothing, but uids do.
+        unseen = stored is not None and shows_earlier_source(stored, first.uid)
+        history = History(source, key_id=key_id, holds_unseen=unseen)
         # A write while restamp was down may have left behind a pod that was made meanwhile.
         if outage and self.was_down_for(source.namespace, first.since):
             with_gap = after_outage(history, outage.began, managers)
@@ -335,9 +353,10 @@ class Histories:
             live = with_key_sets(history.live, source, found.content, key, lacking)
             history = replace(history, states=(*history.states[:-1], live))
         if self._cluster.pods.is_known(source.namespace):
-            history = replace(
-                with_nodes(history, self.pods_reading(source)), copies=copies or NO_COPIES
-            )
+            pods, meta = self.pods_reading(source), self._sources.meta(source)
+            if meta and meta.uid == history.live.uid and ran_on_earlier_source(history, pods, meta):
+                history = with_unseen_source(history, pods)
+            history = replace(with_nodes(history, pods), copies=copies or NO_COPIES)
         tracked.history = history
 
     async def _copy_state(

@@ -302,7 +302,7 @@ def _reason_for(each: Judged, workload: Workload, record: Record) -> StatusReaso
     if is_older:
         return StatusReason.OLDER_PODS
     if answer.unknown_reason is UnknownReason.IMMUTABLE:
-        is_recreated = len({state.uid for state in history.states} - {""}) > 1
+        is_recreated = history.holds_unseen or not history.is_of_one_source
         return StatusReason.UNPROVEN if is_recreated else StatusReason.ADOPTED
     is_unread = answer.unknown_reason is UnknownReason.UNREAD
     return StatusReason.UNPROVEN if is_unread or not each.has_started else StatusReason.ADOPTED

@@ -172,6 +172,8 @@ class History:
     nodes: frozenset[str] = NO_NODES
     # Set until the pods are known: so may the node of any pod from before this time.
     pods_before: float | None = None
+    # Whether those nodes hold a source that is not among the states. None if they may.
+    holds_unseen: bool | None = False
     # By name, the copies of the source that pods use.
     copies: Mapping[str, State] = field(default_factory=lambda: NO_COPIES)
     # The live managedFields, which are not stored.
@@ -188,6 +190,19 @@ class History:
     @property
     def is_absent(self) -> bool:
         return self.live.kind is StateKind.ABSENT
+
+    @property
+    def is_of_one_source(self) -> bool:
+        """Whether all its content is of one object, and not of several that had this name."""
+        return len({state.uid for state in self.states} - {""}) <= 1
+
+    @property
+    def was_immutable(self) -> bool:
+        return self.holds_unseen or any(state.is_immutable for state in self.states)
+
+    def other_immutable(self, uid: str) -> list[State]:
+        """The states of the immutable sources that had this name, and not this uid."""
+        return [state for state in self.states if state.is_immutable and state.uid != uid]
 
     @property
     def writers(self) -> list[str]:

@@ -27,14 +27,45 @@ def with_cached_nodes(before: History, after: History, created: float) -> Histor
     if after.states == before.states or not live.is_known:
         return after
     last = next((state for state in reversed(before.states) if state.is_known), None)
+    # An immutable source may have come and gone in the time that the history did not see.
+    unseen = after.holds_unseen if before.live.is_known else after.holds_unseen or None
+    if last is None and (unseen or live.is_immutable):
+        return replace(after, pods_before=live.since, holds_unseen=unseen)
     if last is None and live.kind is StateKind.CONTENT:
         # Nothing is known of earlier sources, but a pod that ran before this one existed had one.
-        return replace(after, pods_before=live.since if live.is_immutable else created - 1)
+        return replace(after, pods_before=created - 1, holds_unseen=unseen)
     # A source that is immutable now may have been so in a gap too, under another uid.
     may_hide_one = live.is_immutable and not before.live.is_known
     if last and (last.is_immutable or may_hide_one) and last.uid != live.uid:
-        return replace(after, pods_before=live.since + MARGIN)
+        return replace(after, pods_before=live.since + MARGIN, holds_unseen=unseen)
     return after
+
+
+def shows_earlier_source(history: History, uid: str) -> bool:
+    """Whether a node may hold an immutable source that came before the one with this uid."""
+    others = history.other_immutable(uid)
+    if history.nodes or history.pods_before is not None:
+        return bool(others or history.holds_unseen)
+    return history.live in others
+
+
+def ran_on_earlier_source(history: History, pods: Collection[Pod], live: SourceMeta) -> bool:
+    """Whether a container that needs the source is older than it, so that there was another.
+
+    A source that is immutable now is taken to have been so.
+    """
+    is_new_to_history = history.pods_before is not None and history.is_of_one_source
+    return (is_new_to_history and live.immutable) and any(
+        (container.started or math.inf) + MARGIN < live.created
+        for pod in pods
+        for container in pod.containers
+        if any(r.source == history.source and r.required for r in container.references)
+    )
+
+
+def with_unseen_source(history: History, pods: Collection[Pod]) -> History:
+    """For an earlier, immutable source that the history lacks. Any pod's node may hold it."""
+    return with_nodes(replace(history, holds_unseen=True, pods_before=math.inf), pods)
 
 
 def with_nodes(history: History, pods: Collection[Pod]) -> History:
@@ -46,12 +77,13 @@ def with_nodes(history: History, pods: Collection[Pod]) -> History:
         nodes |= _nodes_of(history, pods, history.pods_before)
     if len(nodes) > _MOST_NODES:  # keeps the stored object small
         nodes = frozenset({EVERY_NODE})
-    return replace(history, nodes=nodes or NO_NODES, pods_before=None)
+    unseen = history.holds_unseen if nodes else False
+    return replace(history, nodes=nodes or NO_NODES, pods_before=None, holds_unseen=unseen)
 
 
 def _nodes_of(history: History, pods: Collection[Pod], before: float = math.inf) -> frozenset[str]:
     """The nodes that may have fetched the source by that time, for one of these pods."""
-    was_immutable = any(state.is_immutable for state in history.states)
+    was_immutable = history.was_immutable
     return frozenset(
         pod.node
         for pod in pods
@@ -78,16 +110,19 @@ def is_recreated(
     """
     states, recorded = history.states if history else (), compared.recorded
     # A node goes on serving an optional source that has only been deleted, too.
-    uid = live.uid if live else None
-    earlier = [state for state in states if state.is_immutable and state.uid != uid]
-    if compared.differs and recorded:
+    earlier = history.other_immutable(live.uid if live else "") if history else []
+    if recorded and (compared.differs or not live):
+        digest, scope = compared.live
+        if live and any(state.digest(scope) != digest for state in earlier):
+            return True
         is_known = any(state.digest(recorded.scope) == recorded.digest for state in states)
-        # Without the recorded state, a source that is immutable now is taken to have been so.
         was_there = recorded.digest not in (ABSENT, AWAITED)
-        if earlier or (live and live.immutable and was_there and not is_known):
+        # Without the recorded state, a source that is immutable now is taken to have been so.
+        if was_there and not is_known and (compared.was_immutable or (live and live.immutable)):
             return True
     if history is None:
         return was
     if not history.nodes and history.pods_before is None:
         return False
-    return was or any(not state.equals(history.live, compared.live.scope) for state in earlier)
+    differs = any(not state.equals(history.live, compared.live.scope) for state in earlier)
+    return was or differs or bool(history.holds_unseen)

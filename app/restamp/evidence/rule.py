@@ -67,6 +67,13 @@ class Answer(NamedTuple):
     expires: float | None = None
 
 
+_HELD_BY_NODE = Answer(
+    Has.UNKNOWN,
+    "its node may hold the content of an earlier, immutable source of this name",
+    UnknownReason.IMMUTABLE,
+)
+
+
 class Stamp(NamedTuple):
     """A workload's stamp, and what its record says that the stamp was made on."""
 
@@ -165,11 +172,14 @@ def _judge(use: Use, history: History, now: float) -> Answer:
     states = [history.states[place] for place in states_read(use, history, now)]
     equal = {equals_live(state, use, history) for state in states}
     if _node_may_hold_another(use.pod, history):
-        earlier = (s for s in history.states if s.is_immutable and s.uid != history.live.uid)
-        held = {state.equals(history.live, use.keys) for state in earlier}
-        if equal == {True} or (equal == {False} and held - {False}):
-            why = "its node may hold the content of an earlier, immutable source of this name"
-            return Answer(Has.UNKNOWN, why, UnknownReason.IMMUTABLE)
+        live, held = history.live, history.other_immutable(history.live.uid)
+        earlier = {state.equals(live, use.keys) for state in held}
+        if _were_all_the_same(history, use.keys):
+            equal = equal or earlier  # the node starts a container while the source is deleted, too
+        elif equal == {True}:
+            return _HELD_BY_NODE
+        if equal == {False} and earlier - {False}:
+            return _HELD_BY_NODE
     if equal == {True}:
         return Answer(Has.NEW, _why_new(use, history))
     return _not_new(use, history, states, equal)._replace(until=_settles_at(use, history, now))
@@ -307,9 +317,15 @@ def _allows_a_refresh(pod: Pod, source: SourceId, state: State) -> bool:
 
 def _node_may_hold_another(pod: Pod, history: History) -> bool:
     """Whether the pod's node may serve an earlier source. An unscheduled pod may get any node."""
-    if history.pods_before is not None and any(state.is_immutable for state in history.states):
+    if history.pods_before is not None and history.was_immutable:
         return True
     return not history.nodes.isdisjoint((pod.node, EVERY_NODE)) if pod.node else bool(history.nodes)
+
+
+def _were_all_the_same(history: History, keys: WatchedKeys) -> bool:
+    """Whether every immutable source that a node can hold is known to have the live content."""
+    immutable = (state for state in history.states if state.is_immutable)
+    return history.holds_unseen is False and all(s.equals(history.live, keys) for s in immutable)
 
 
 def _by_copy(use: Use, history: History) -> Answer:

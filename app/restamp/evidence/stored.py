@@ -51,6 +51,7 @@ class _History(BaseModel):
     states: list[_State]
     nodes: list[str] = []
     pods_before: FiniteFloat | None = None
+    holds_unseen: bool | None = False
     copies: dict[str, _State] = {}
 
 
@@ -61,6 +62,7 @@ def encode_history(history: History) -> Json:
         states=[_State.of(state) for state in history.states[1:]],
         nodes=sorted(history.nodes),
         pods_before=history.pods_before,
+        holds_unseen=history.holds_unseen,
         copies={name: _State.of(state) for name, state in sorted(history.copies.items())},
     )
     return {
@@ -88,6 +90,7 @@ def decode_history(source: SourceId, status: Json) -> History | None:
         intern(stored.key),
         frozenset(stored.nodes) or NO_NODES,
         stored.pods_before,
+        stored.holds_unseen,
         {name: state.state() for name, state in stored.copies.items()} or NO_COPIES,
     )
     return history if history.live.is_known else None

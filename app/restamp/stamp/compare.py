@@ -45,6 +45,8 @@ class Compared(NamedTuple):
     missing_keys: tuple[str, ...] = ()
     # Its content is not the recorded one, whether or not that calls for a rollout.
     differs: bool = False
+    # The recorded content was that of an immutable source.
+    was_immutable: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,9 +191,10 @@ def compare(
 
 def _compare_one(diff: Comparison, name: SourceId, record: Record) -> Compared:
     (usage, source), recorded = diff.watched[name], record.entries.get(name)
-    absent = Entry(ABSENT, usage.scope)
+    absent, was_immutable = Entry(ABSENT, usage.scope), name in record.immutable
     if source is None:
-        return Compared(_state_when_absent(usage, recorded), recorded, absent)
+        state = _state_when_absent(usage, recorded)
+        return Compared(state, recorded, absent, was_immutable=was_immutable)
     if missing := tuple(k for k in usage.required_keys if k not in source.content):
         return Compared(State.MISSING, recorded, absent, missing)
     live = Entry(diff.digest(name, source.content, usage.scope), usage.scope)
@@ -209,7 +212,8 @@ def _compare_one(diff: Comparison, name: SourceId, record: Record) -> Compared:
     # That write set no restartAt and owed no Job, so those two still need the change.
     needs_more = diff.selection.restarts or diff.selection.options.run_on_change
     has_it = record.unread.get(name) == source.meta.version and not needs_more
-    return Compared(State.NEW if has_it else State.CHANGED, recorded, live, differs=True)
+    state = State.NEW if has_it else State.CHANGED
+    return Compared(state, recorded, live, differs=True, was_immutable=was_immutable)
 
 
 def _has_new_key(diff: Comparison, name: SourceId, recorded: Entry, listed: KeyList | None) -> bool:
@@ -246,19 +250,17 @@ def _state_when_absent(usage: SourceUsage, recorded: Entry | None) -> State:
 
 
 def with_entries(record: Record, diff: Comparison, entries: Mapping[SourceId, Entry]) -> Record:
-    """The record with these entries. One that takes the live digest takes its key list too."""
-    lists = {
-        s: diff.watched[s].usage.key_list
-        if entry == diff.sources[s].live
-        else record.key_lists.get(s)
-        for s, entry in entries.items()
-    }
+    """The record with these entries. One that takes the live digest takes what goes with that."""
+    live = {s: diff.watched[s] for s, entry in entries.items() if entry == diff.sources[s].live}
+    lists = {s: live[s].usage.key_list if s in live else record.key_lists.get(s) for s in entries}
+    immutable = {s for s, (_, found) in live.items() if found and found.meta.immutable}
     is_same_key = record.key_id == diff.key.id
     return replace(
         record,
         key_id=diff.key.id,
         entries=entries,
         key_lists={source: listed for source, listed in lists.items() if listed is not None},
+        immutable=tuple(sorted(immutable | (entries.keys() - live.keys()) & {*record.immutable})),
         changed=tuple(source for source in record.changed if source in entries),
         # A version proves what the stamp was made on only beside the digest that it had.
         versions={

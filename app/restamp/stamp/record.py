@@ -68,6 +68,8 @@ class Record:
     # The key list that chose an entry's keys. It tells a new match from an edited list.
     key_lists: Mapping[SourceId, KeyList] = field(default_factory=dict)
     rollout: Rollout | None = None
+    # The entries of immutable sources. A node keeps their content after they are deleted.
+    immutable: tuple[SourceId, ...] = ()
 
     # When the pods were last replaced, and the sources whose changes they took then.
     replaced: float | None = None

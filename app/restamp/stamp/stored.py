@@ -27,6 +27,7 @@ class _Stored(BaseModel, strict=True, alias_generator=to_camel, validate_by_name
     stamp: str | None = None
     sources: dict[ShortName, StoredEntry]
     key_lists: dict[ShortName, KeyList] = {}
+    immutable: tuple[ShortName, ...] = ()
     rollout: Rollout | None = None
     replaced: Time | None = None
     changed: tuple[ShortName, ...] = ()
@@ -72,6 +73,7 @@ def _encode(record: Record, namespace: str, stamp: str | None, sealed: str | Non
         stamp=stamp,
         sources=named({source: entry.stored for source, entry in record.entries.items()}),
         key_lists=named(record.key_lists),
+        immutable=tuple(named(dict.fromkeys(record.immutable))),
         rollout=record.rollout,
         replaced=record.replaced,
         changed=tuple(named(dict.fromkeys(record.changed))),
@@ -128,6 +130,7 @@ def _decode(stored: _Stored, namespace: str, stamp: str | None) -> Record:
         {source: Entry.parse(entry) for source, entry in by_id(stored.sources).items()},
         by_id(stored.key_lists),
         stored.rollout,
+        tuple(SourceId.parse(name, namespace) for name in stored.immutable),
         pinned=stored.pinned,
         listed=stored.listed,
         hidden=frozenset(SourceId.parse(name, namespace) for name in stored.hidden),

@@ -69,6 +69,9 @@ class PodCheck:
             return observation
         is_known = self._cluster.pods.is_known(workload.id.namespace)
         pods = [pod for pod in self._cluster.pods.of(workload) if is_known and not pod.has_ended]
+        for source in diff.recreated if is_known else ():
+            await self._histories.current(source)
+            self._histories.note_recreated(source)
         injected = await self._injected(observation, pods, view)
         watches, unread = await self._watches(observation, diff, injected)
         now = self._clock.now()

@@ -254,6 +254,7 @@ def test_a_pod_on_a_copy_is_judged_by_the_copy(obj, copy, has):
 
 
 FROZEN = {-9000: "a1 immutable", -100: ABSENT, 0: "a2"}
+FROZEN_ALIKE, NODE = FROZEN | {0: "a1 immutable"}, frozenset({"node"})
 FROZEN_AGAIN = FROZEN | {200: ABSENT, 300: "a1"}
 
 
@@ -271,6 +272,12 @@ FROZEN_AGAIN = FROZEN | {200: ABSENT, 300: "a1"}
         # What its node holds is the live content once more.
         (pod(A, 100), history(FROZEN_AGAIN, nodes=frozenset({"node"})), "unknown"),
         (pod(A, 100), history(FROZEN_AGAIN), "old"),
+        (pod(A, 100), history(FROZEN_ALIKE, nodes=NODE), "new"),
+        # It started while the source was deleted, so on what its node had.
+        (pod(A, -50), history(FROZEN_ALIKE, nodes=NODE), "new"),
+        (pod(A, -50), history(FROZEN, nodes=NODE), "unknown"),
+        (pod(A, 100), history(FROZEN_ALIKE, nodes=NODE, holds_unseen=None), "unknown"),
+        (pod(A, 100), history(FROZEN_ALIKE, nodes=NODE, holds_unseen=True), "unknown"),
     ],
 )
 def test_a_node_may_serve_an_earlier_immutable_source(obj, known, has):

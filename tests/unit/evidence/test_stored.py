@@ -17,6 +17,7 @@ WHOLE = history(
     key_sets=[("b",), ("a", "b")],
     nodes=frozenset({"n2", "n1"}),
     pods_before=NOW + 15,
+    holds_unseen=None,
     copies={COPY: state("a1 many")},
 )
 LIVE = WHOLE.live._replace(writers={"a": "helm"}, was_absent=True)
@@ -68,6 +69,7 @@ GOLDEN = {
         ],
         "nodes": ["n1", "n2"],
         "pods_before": 1700000015.0,
+        "holds_unseen": None,
         "copies": {
             "db-restamp-00000000000000000000": {
                 "kind": "content",

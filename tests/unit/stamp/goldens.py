@@ -21,7 +21,7 @@ RECORD_2 = (
     '{"v":2,"key":"0a1b2c3d","namespace":"shop","stamp":"0a",'
     '"sources":{"ConfigMap/shared/ca":"absent",'
     '"Secret/db":["00112233445566778899","password","user"],"Secret/tls":"awaited"},'
-    '"keyLists":{"Secret/db":["password","user"]},'
+    '"keyLists":{"Secret/db":["password","user"]},"immutable":["Secret/db"],'
     '"rollout":{"number":3,"time":1700000000,"cause":"Secret/db","superseded":true,"staged":true},'
     '"replaced":1700000002.5,"changed":["Secret/db"],'
     '"versions":{"ConfigMap/shared/ca":"absent","Secret/db":"8","Secret/tls":"awaited"},'

@@ -26,6 +26,7 @@ LASTING = Record(
     },
     {DB: ("password", "user")},
     Rollout(3, NOW, "Secret/db", superseded=True, staged=True),
+    immutable=(DB,),
     pinned="undo",
     listed="0c",
 )
