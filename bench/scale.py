@@ -17,7 +17,8 @@ from restamp.kube.lease import renewal_of
 
 _PODS_EACH = 5
 _UPDATES_A_SECOND = 50
-_SECONDS = 20
+# restamp's rarest periodic work comes every two minutes. A shorter phase has it only by chance.
+_SECONDS = 120
 _WRITES = re.compile(
     r'^apiserver_request_total{.*,resource="(\w+)".*verb="(?:POST|PUT|PATCH|APPLY|DELETE)".*} (.+)',
     re.MULTILINE,
@@ -25,9 +26,9 @@ _WRITES = re.compile(
 
 
 async def large(peers, repeats):
-    """BENCH_WORKLOADS chooses other sizes, with commas between them."""
+    """BENCH_WORKLOADS chooses other sizes, from 1,200 up, with commas between them."""
     results = {}
-    for size in map(int, os.environ.get("BENCH_WORKLOADS", "1000,10000").split(",")):
+    for size in map(int, os.environ.get("BENCH_WORKLOADS", "10000").split(",")):
         name = f"{size:,} workloads, {2 * size:,} sources, {_PODS_EACH * size:,} pods"
         results[name] = {}
         async with rig() as r:
