@@ -54,8 +54,15 @@ def next_lapses(
     return found
 
 
-def lapses_end(lapses: Mapping[SourceId, Lapse]) -> float | None:
-    return min((each.since + SHORT_GAP for each in lapses.values() if each.since), default=None)
+def unwatched_since(observation: Observation, source: SourceId) -> float | None:
+    """A pod may have started on other content since then, even if the source has changed back."""
+    lapses, here = observation.state.lapses or {}, observation.workload.id.namespace
+    return lapse.since if (lapse := lapses.get(source.seen_from(here))) else None
+
+
+def lapses_end(lapses: Mapping[SourceId, Lapse], namespace: str) -> float | None:
+    near = (lapse for source, lapse in lapses.items() if source.namespace == namespace)
+    return min((lapse.since + SHORT_GAP for lapse in near if lapse.since), default=None)
 
 
 def _remembered(
@@ -64,15 +71,15 @@ def _remembered(
     # A source of another namespace looks the same deleted as refused, and may come back late.
     is_near = source.namespace == observation.workload.id.namespace
     if lapse and lapse.entry:
-        since = (lapse.since or round(now, 3)) if is_near else None
-        is_over = since is not None and now >= since + SHORT_GAP
+        since = lapse.since or round(now, 3)
+        is_over = is_near and now >= since + SHORT_GAP
         return None if is_over else Lapse(lapse.entry, lapse.key_list, since)
     if (
         (entry := record.entries.get(source))
         and observation.diff
         and record.key_id == observation.diff.key.id
     ):
-        return Lapse(entry.stored, record.key_lists.get(source), round(now, 3) if is_near else None)
+        return Lapse(entry.stored, record.key_lists.get(source), round(now, 3))
     return None
 
 

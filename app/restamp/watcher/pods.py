@@ -15,7 +15,7 @@ from restamp.evidence.delivery import (
     not_new,
 )
 from restamp.evidence.history import History
-from restamp.evidence.lapses import lapses_end, next_lapses
+from restamp.evidence.lapses import lapses_end, next_lapses, unwatched_since
 from restamp.evidence.readers import readers_in, uses_by_source
 from restamp.evidence.rule import MARGIN, Has
 from restamp.model.conditions import Condition, StatusReason
@@ -64,7 +64,7 @@ class PodCheck:
         for source, references in by_source(workload.references).items():
             self._histories.track(source, keys_read(references))
         if diff is None:
-            self._statuses.watches(workload, 0, {})
+            self._statuses.watches(workload, {})
             self.forget(workload.id)
             return observation
         is_known = self._cluster.pods.is_known(workload.id.namespace)
@@ -91,7 +91,7 @@ class PodCheck:
         of_pods = self._unproven(observation, known, unread) or condition_of_pods(
             workload, record, judged
         )
-        times = [*(each.answer.until for each in judged), lapses_end(lapses)]
+        times = [*(each.answer.until for each in judged), lapses_end(lapses, workload.id.namespace)]
         is_all_clear = not diff.changed and (not of_pods or of_pods.reason == StatusReason.ADOPTED)
         if is_all_clear and await self._may_miss_a_start(workload, pods, list(watches.values())):
             of_pods, times = _NOT_KNOWN, [now + _ASK_AGAIN_AFTER]
@@ -212,7 +212,11 @@ class PodCheck:
         if self._histories.was_down_for(workload.id.namespace, workload.created):
             began = began if self._statuses.knows(workload) else workload.created
         since = self._statuses.watches(
-            workload, began, {s: (keys[s], histories.get(s)) for s in keys}
+            workload,
+            {
+                s: (keys[s], histories.get(s), unwatched_since(observation, s) or began)
+                for s in keys
+            },
         )
         watches = {s: Watch(history, keys[s], since[s]) for s, history in histories.items()}
         return watches, [source for source in keys if source not in histories]

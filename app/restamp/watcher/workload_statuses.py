@@ -111,10 +111,12 @@ class WorkloadStatuses:
     def watches(
         self,
         workload: Workload,
-        began: float,
-        sources: Mapping[SourceId, tuple[WatchedKeys, History | None]],
+        sources: Mapping[SourceId, tuple[WatchedKeys, History | None, float]],
     ) -> dict[SourceId, float]:
-        """Takes note of what it watches now. Returns since when it has watched each."""
+        """Takes note of what it watches now. Returns since when it has watched each.
+
+        The time that comes with a source counts if the workload did not watch it so far.
+        """
         known = self._of(workload)
         before = {(each.source, each.keys): each.since for each in known.sources}
         known.sources = tuple(
@@ -124,12 +126,12 @@ class WorkloadStatuses:
                 before.get((source, named)) or round(began, 3),
                 named,
             )
-            for source, (keys, history) in sorted(sources.items())
+            for source, (keys, history, began) in sorted(sources.items())
             for named in [
                 "" if keys is None else hashlib.sha256(repr(keys).encode()).hexdigest()[:6]
             ]
         )
-        return {each.source: each.since or began for each in known.sources}
+        return {each.source: each.since or 0 for each in known.sources}
 
     def watched_sources(self) -> list[SourceId]:
         return [

@@ -3,7 +3,7 @@
 import pytest
 
 from restamp.errors import TimedOutError
-from tests.sim.evidence.pods import run
+from tests.sim.evidence.pods import replace_pods, run, start_containers
 from tests.sim.harness.playing import report_healthy, report_rolling, start_pod
 from tests.sim.stories import deploy, rotate
 from tests.support import objects as o
@@ -295,6 +295,34 @@ def test_status_is_not_current_just_after_a_changed_source_is_watched_again(sim,
     with sim.delay("1s", kind="WorkloadStatus", verb="update"):
         space.annotate("ca", on, "Secret")
         assert sim.cli.status()["web"]["status"] == "held"
+
+
+@pytest.mark.parametrize("starts_meanwhile", [False, True])
+@pytest.mark.parametrize(
+    ("where", "off", "on"),
+    [
+        ("shop", o.ours(ignore="true"), o.ours(ignore=None)),
+        ("shared", o.ours(allow_namespaces=None), o.ours(allow_namespaces="shop")),
+    ],
+)
+def test_a_reversal_in_an_unwatched_source_rolls_a_pod_that_started_in_between(
+    sim, where, off, on, starts_meanwhile
+):
+    sim.start()
+    space = sim if where == "shop" else sim.new_namespace(where)
+    space.create(o.secret("ca", o.ours(allow_namespaces="shop"), crt="1"))
+    sim.create(o.workload("web", annotations=o.ours(extra_secrets=f"{where}/ca")))
+    replace_pods(sim)
+    space.annotate("ca", off, "Secret")
+    for value in ("2", "1"):
+        sim.pass_time("10s")
+        if starts_meanwhile:
+            start_containers(sim, "web-0")
+        sim.pass_time("10s")
+        space.set_secret("ca", crt=value)
+    space.annotate("ca", on, "Secret")
+    sim.pass_time("30s")
+    assert sim.rollouts("web") == starts_meanwhile
 
 
 def test_a_source_of_another_namespace_rolls_when_it_returns_changed_however_late(sim):

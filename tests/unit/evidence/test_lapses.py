@@ -58,8 +58,8 @@ def since(time):
         (lapse_of(UNMARKED, since(-SHORT_GAP)), Lapse()),
         (lapse_of(IGNORED, since(-9), replacement=NEW_PODS), None),
         # One of another namespace may come back at any time.
-        (lapse_of(IGNORED, None, FAR, record=recorded(FAR)), Lapse(("00", "a"), ("a*",))),
-        (lapse_of(IGNORED, Lapse(OLD), FAR, replacement=NEW_PODS), Lapse(OLD)),
+        (lapse_of(IGNORED, None, FAR, record=recorded(FAR)), Lapse(("00", "a"), ("a*",), NOW)),
+        (lapse_of(IGNORED, since(-9000), FAR, replacement=NEW_PODS), since(-9000)),
     ],
 )
 def test_while_a_source_is_not_watched(found, lapse):
@@ -94,7 +94,7 @@ def test_once_it_is_watched_again(found, lapse):
 
 @pytest.mark.parametrize(
     ("lapses", "end"),
-    [({}, None), ({FAR: Lapse(OLD)}, None), ({DB: since(-9), FAR: since(0)}, NOW - 9 + SHORT_GAP)],
+    [({}, None), ({FAR: since(0)}, None), ({DB: since(-9), FAR: since(-90)}, NOW - 9 + SHORT_GAP)],
 )
 def test_when_the_first_is_to_be_forgotten(lapses, end):
-    assert lapses_end(lapses) == end
+    assert lapses_end(lapses, DB.namespace) == end

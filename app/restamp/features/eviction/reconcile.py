@@ -199,13 +199,16 @@ class OperatorPodReconciler:
         for found in observations:
             for source, keys in found.keys.items():
                 key_sets.setdefault(source, set()).add(keys)
+        now = self._clock.now()
         watched = {
-            source: (reduce(widest, sets), await self._histories.current(source, *sets))
+            source: (reduce(widest, sets), await self._histories.current(source, *sets), now)
             for source, sets in key_sets.items()
         }
-        since = self._statuses.watches(owner, self._clock.now(), watched)
+        since = self._statuses.watches(owner, watched)
         return {
-            s: Watch(history, keys, since[s]) for s, (keys, history) in watched.items() if history
+            s: Watch(history, keys, since[s])
+            for s, (keys, history, _) in watched.items()
+            if history
         }
 
     async def _observe_pod(self, pod: Workload, view: View) -> Observation:
