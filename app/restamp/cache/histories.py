@@ -147,7 +147,8 @@ class Histories:
             return
         if not (history.other_immutable(history.live.uid) or history.holds_unseen):
             tracked.history = with_unseen_source(history, self.pods_reading(source))
-            for listener in (*self.listeners, *self.evidence_listeners) if tracked.pods else ():
+        if tracked.history != history:
+            for listener in (*self.listeners, *self.evidence_listeners):
                 listener(source)
 
     def forget(self, source: SourceId) -> None:

@@ -70,6 +70,18 @@ def test_the_record_shows_it_if_the_history_is_lost(sim, again, snapshots):
         assert (word(sim), len(sim.events("web", "SourceRecreated"))) == ("unknown", 1)
 
 
+def test_a_held_change_rests_if_no_node_has_the_source(sim):
+    replica = sim.start()
+    sim.create(immutable("0"), o.workload("web", REQUIRED, annotations=o.ours(hold="true")))
+    sim.create({"kind": "Pod", "metadata": {"name": "unscheduled"}, "spec": o.pod_spec(REQUIRED)})
+    replica.kill()
+    lose_statuses(sim)
+    recreate(sim, immutable("1"))
+    sim.restart(replica)
+    sim.pass_time("30s")
+    assert word(sim) == "held"
+
+
 def test_a_mutable_source_that_goes_with_its_history_needs_no_copy(sim):
     replica = sim.start()
     sim.create(o.secret("db", password="0"))
