@@ -137,6 +137,19 @@ def a_source_that_arrives(story):
     story.history.live(3)
 
 
+def a_source_that_a_node_kept(story):
+    source = story.deploy(role="immutable")
+    earlier = story.do.desired.contents[source][-1]
+    story.do.delete(source)
+    story.history.live(8)
+    uses = [Reference(source, "key", optional=False, is_present=True)]
+    story.do.add(Workload("soak-0", "Deployment", "app-1", "restamp", False, uses, 1, set()))
+    story.history.live(8)
+    story.do.store(source, earlier)
+    story.history.live(10)
+    story.check_seen("containers started on a node's old immutable source")
+
+
 def an_uneventful_outage(story):
     story.edit(story.deploy(), then=8)
     story.history.uneventful(SimFaults(story.history, Random(0), story.sim), "lost_key")
@@ -418,6 +431,11 @@ CASES = [
         "when a missing source arrived",
         a_source_that_arrives,
         lambda: _always(pod_check, "is_spared", False),
+    ),
+    (
+        "when a missing source arrived",
+        a_source_that_a_node_kept,
+        lambda: _always(rule, "_were_all_the_same", False),
     ),
     (
         "although nothing had happened",

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 
+from tests.soak.model import records
 from tests.soak.model.facts import Use
 from tests.soak.model.limits import Limit
 
@@ -14,23 +15,17 @@ def lacks(past, life):
     for run in past.runs_of(life):
         for use in past.watched(life):
             if use.source in run.reads or use.is_extra:
-                has = _has(past, run, use)
+                has = past.had(run, use)
                 if has != use.of(past.due(use.source)):
                     yield run, use.source, _excuse(past, life, run, use)
-
-
-def _has(past, run, use):
-    if use.source in run.reads:
-        return use.of(run.reads[use.source])
-    return past.values(use, run.revision, run.revision)[0]
 
 
 def _excuse(past, life, run, use):
     """Opting in and a new key must roll nothing, so what was live by then is taken as it is."""
     source, due = use.source, use.of(past.due(use.source))
     began = life.watched_since[source]
-    has_lost_key = life.last.key in past.lost_keys
-    if source not in life.last.entries or has_lost_key:
+    has_lost_key = past.has_lost_key(life)
+    if source not in life.recorded or has_lost_key:
         if "denied" in life.flags and past.is_refused(life):
             return None  # restamp has found that it cannot record it
         if has_lost_key or run.revision < began:
@@ -52,6 +47,15 @@ def pending(past, life):
     }
 
 
+def _may_be_pending(past, life):
+    """Also those that a pod has, since restamp may have no proof of that."""
+    return {
+        use.source
+        for use in past.watched(life)
+        if life.believed.get(use.source, set()) - {use.of(past.due(use.source))}
+    }
+
+
 def wrong_if_current(past):
     """By workload, what it lacks, each with the limit that lets restamp call it `adopted`."""
     found = {}
@@ -59,7 +63,7 @@ def wrong_if_current(past):
         found[name] = {
             f"pod {run.name} lacks {source}": excuse for run, source, excuse in lacks(past, life)
         }
-        if life.last.kind == "CronJob" and life.last.key not in past.lost_keys:
+        if life.last.kind == "CronJob" and not past.has_lost_key(life):
             found[name] |= {f"{source} has changed": None for source in pending(past, life)}
     return found
 
@@ -74,12 +78,10 @@ def has_live_content(past, key):
         life = past.lives.get(run.app)
         uses = [Use(r.source, r.key, r.required) for r in run.references]
         if life and run.revision > life.born:
-            uses += [
-                u for u in life.written.watched if u.is_extra and u.source in life.last.entries
-            ]
+            uses += [u for u in life.written.watched if u.is_extra and u.source in life.recorded]
         for use in uses if run.is_up else ():
             asked = use._replace(key=("a" if use.source in past.inputs else key) or use.key)
-            has, due = _has(past, run, asked), asked.of(past.due(use.source))
+            has, due = past.had(run, asked), asked.of(past.due(use.source))
             is_rendered = asked.of(past.stored(use.source)) == due
             found[run.name, use.source] = has == due and (is_rendered or None)
     return found
@@ -112,9 +114,7 @@ def unsettled(past, gauges, is_clear):
             # No metric counts an observed workload that is blocked or pinned.
             for reason in ["any", *reasons] if len(reasons) == 1 else ["any"]:
                 due[reason].append(name)
-        watched = {use.source for use in past.watched(life)}
-        if watched != life.last.entries.keys() and "denied" not in life.flags:
-            problems.append(f"{name} records {sorted(life.last.entries)}, not {sorted(watched)}")
+        problems += records.faults_at_rest(past, life)
     problems += [
         f"{output} is not what its template renders"
         for output in past.inputs
@@ -158,9 +158,10 @@ def _reasons(past, life, stale, waits, is_clear):
         if other is not life and any(map(other.use_of, stale))
     ]
     is_blocked = any(
-        waits[other.last.name][0] and _own_reasons(past, other, waits[other.last.name][0])
+        _own_reasons(past, other, awaited)
         for other in past.lives.values()
         if other.last.namespace == life.last.namespace
+        if (awaited := {*waits[other.last.name][0], *_may_be_pending(past, other)})
     )
     if others and (is_blocked or not is_clear):
         settings = {key for source in stale for key in past.settings.get(source, ())}

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import re
 from typing import NamedTuple
 
 from tests.support import objects as o
@@ -71,10 +70,8 @@ class Version(NamedTuple):
     stamp: str | None
     copies: str | None
     make: tuple
+    # Only compared with an earlier one, to see that restamp has written.
     record: str | None
-    key: str | None
-    entries: dict
-    claims_pin: bool
 
 
 class PodReference(NamedTuple):
@@ -98,7 +95,6 @@ def version_of(change):
     metadata, template = change.obj["metadata"], o.template_of(change.obj)
     others = dict(o.annotations_of(template))
     stamp, copies = others.pop(o.STAMP, None), others.pop(COPIES, None)
-    record = json.loads(text := o.record_of(change.obj) or "{}")
     return Version(
         change.kind,
         change.namespace,
@@ -110,11 +106,7 @@ def version_of(change):
         stamp,
         copies,
         make_of(template),
-        text if record else None,
-        record.get("key"),
-        # No two sources share a name, so their namespaces can go.
-        {re.sub("/.*/", "/", name): entry for name, entry in record.get("sources", {}).items()},
-        "pinned" in record,
+        o.record_of(change.obj),
     )
 
 

@@ -1,6 +1,7 @@
 """Takes in what happens, and keeps the violations and the counts."""
 
 import copy
+import itertools
 import json
 import math
 import re
@@ -47,6 +48,7 @@ class Model:
         # Nothing is due, and nothing is being written, so no stamp may move.
         self.is_calm = False
         self.timeline, self.touches = Timeline(), Touches()
+        self._keys = itertools.count(1)
         self._writes, self._deleting, self._refusals = {}, Counter(), set()
 
     @property
@@ -169,7 +171,7 @@ class Model:
     def key_lost(self, revision):
         self.past.key_losses.append(revision)
         self.past.releases.clear()
-        self.past.lost_keys |= {life.last.key for life in self.past.lives.values()}
+        self.past.key = next(self._keys)
 
     # What the cluster shows it.
 
@@ -216,7 +218,7 @@ class Model:
             written = self._writes.pop(version.write, None) or life.written
             if life is None:
                 unborn = version._replace(
-                    write=-1, template="", stamp=None, copies=None, entries={}
+                    write=-1, template="", stamp=None, copies=None, record=None
                 )
                 life = lives[change.name] = Life(unborn, written, change.revision, change.revision)
             Step(self, life, version, written).judge()

@@ -21,12 +21,17 @@ class Life:
     rolled_at: int
     rolled_time: float = 0
     was_rolled_by_restamp: bool = False
+    # The sources that it watched when restamp last wrote its record, and the key's number then.
+    recorded: frozenset[str] = frozenset()
+    key: int | None = None
     # For each recorded source, every value that restamp may rightly take the pods to have.
     believed: dict[str, set] = field(default_factory=dict)
     # For each watched source, the revision since which it has been.
     watched_since: dict[str, int] = field(default_factory=dict)
     # The revision at which the webhook last gave it a stamp.
     stamped_at: int = 0
+    # The revision at which a write of ours last erased its record.
+    erased_at: int = 0
     # Its last few containers, also those that have ended.
     runs: list = field(default_factory=list)
     # For each source that was recorded while the pods stayed, between which revisions it was read.
@@ -121,11 +126,12 @@ class Past:
     blind: list[list[float]] = field(default_factory=list)
     # The revisions at which restamp's key was lost.
     key_losses: list[int] = field(default_factory=list)
+    # The number of the present key. A restore takes it back, and no later key gets that number.
+    key: int = 0
     # Each source's annotations, and each ConfigTemplate's input by its output.
     settings: dict[str, dict] = field(default_factory=dict)
     inputs: dict[str, str] = field(default_factory=dict)
     frozen_since: dict[str, int] = field(default_factory=dict)
-    lost_keys: set[str] = field(default_factory=set)
     # The reasons of the Events about each uid, and of the last.
     reasons: dict[str, set] = field(default_factory=dict)
     last_reasons: dict[str, str] = field(default_factory=dict)
@@ -182,6 +188,15 @@ class Past:
         if given := self.stored(self.inputs.get(source)):
             return {"a": given["a"], "b": "fixed"}
         return self.stored(source)
+
+    def has_lost_key(self, life):
+        return life.key not in (None, self.key)
+
+    def had(self, run, use):
+        """What the container has of the source. A program fetches an extra one as it starts."""
+        if use.source in run.reads:
+            return use.of(run.reads[use.source])
+        return self.values(use, run.revision, run.revision)[0]
 
     def is_refused(self, life):
         return self.last_reasons.get(life.last.uid) == "TouchFailed"

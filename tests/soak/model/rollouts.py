@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from itertools import pairwise
 
-from tests.soak.model import windows
+from tests.soak.model import records, windows
 from tests.soak.model.facts import DEADLINE
 from tests.soak.model.limits import Limit
 from tests.soak.model.stages import check_turn
@@ -40,11 +40,13 @@ class Step:
         elif is_brought and not written.was_answered:
             self._brought()
         elif self.is_ours and written.may_erase and not written.was_answered:
-            self._allow(Limit.ERASED, bool(before.stamp or before.entries))
+            self._allow(Limit.ERASED, bool(before.stamp or life.recorded))
+            life.erased_at = version.revision
             if is_restamped or version.template != before.template:
                 self._replaces_pods()
         else:
-            self._check_entries()
+            for fault in records.faults_of_step(self):
+                self.violate(fault)
             if version.template != before.template:
                 self._template_changed()
             elif is_restamped and version.copies and self._goes_back():
@@ -77,16 +79,6 @@ class Step:
     def _allow(self, limit, times=1):
         self.model.allow(limit, self.version.name, times)
 
-    def _check_entries(self):
-        before, version = self.before, self.version
-        for use in sorted(self.written.watched, key=lambda use: use.source):
-            had, has = before.entries.get(use.source), version.entries.get(use.source)
-            was_hidden = self.past.was_hidden(use.source, self.read_since(use), version.revision)
-            if use not in self.seen and has not in (None, had):
-                self.violate(f"its record shows {use.source} without consent")
-            elif had and not (has or was_hidden):
-                self.violate(f"its record lost {use.source}")
-
     def _believe(self, use, values):
         self.life.believed[use.source] = set(values)
 
@@ -114,7 +106,8 @@ class Step:
         life.stamps = saved.stamps + life.stamps
         life.was_unread = life.may_owe_stamp = True
         life.jobs_owed += 1
-        self.before = self.before._replace(key=saved.last.key, entries=saved.last.entries)
+        life.recorded, life.key = saved.recorded, saved.key
+        self.before = self.before._replace(record=saved.last.record)
 
     def _created_from_saved(self):
         self.model.counts["workloads created from a saved object"] += 1
@@ -162,11 +155,10 @@ class Step:
 
     def _goes_back(self):
         """A revision can differ from the present one in its copies alone."""
-        if (
-            not self.is_ours
-            and not self.version.claims_pin
-            and (self._causes() or self._in_doubt())
-        ):
+        is_live = all(
+            copied in self.seen[use] for use, copied in self._copied(self.version).items()
+        )
+        if not self.is_ours and is_live and (self._causes() or self._in_doubt()):
             return False  # the same change, made again after an undo, gives the same stamp again
         is_undone = self.is_ours and self.written.is_undo
         return self.version.stamp in self.life.stamps[: None if is_undone else -1]
@@ -224,20 +216,22 @@ class Step:
         is_sole = len(causes) == 1 and not (self._has_other_copies() or self._in_doubt())
         for use, values in self.seen.items():
             present = {value for value in values if value is not None or not use.required}
-            if self.version.entries.get(use.source) == self.before.entries.get(use.source):
-                present = present & life.believed.get(use.source, present) or present
             self._believe(use, causes[use] if is_sole and use in causes else present)
         self._replaces_pods(by_restamp=True)
         life.was_unread = life.is_pinned = life.may_owe_stamp = False
         life.config_rollouts += 1
-        life.lapsed -= self.version.entries.keys()
+        life.lapsed -= {use.source for use in self.seen}
 
     def _rolled_for_arrival(self, causes):
-        runs = windows.runs_in_sight(self.past, self.life, self.model.earliest)
+        past = self.past
         if any(map(self._may_have_missed_arrival, causes)):
             return
         # A node that still has a deleted, immutable source starts its pods on that.
-        if any(use.source in run.from_node for run in runs for use in causes):
+        runs = windows.runs_in_sight(past, self.life, self.model.earliest)
+        kept = [(run, use) for run in runs for use in causes if use.source in run.from_node]
+        if any(past.had(run, use) not in causes[use] for run, use in kept):
+            self.model.counts["of those, for a node's old immutable source"] += 1
+        elif any(past.blind or len(past.first_values(use) - {None}) > 1 for _, use in kept):
             self._allow(Limit.CAUGHT_UP)
         else:
             self.violate("it rolled when a missing source arrived")
@@ -321,13 +315,18 @@ class Step:
 
     def _has_other_copies(self):
         """Whether its copies were made before a source was adopted with other content."""
-        life, copies = self.life, json.loads(self.before.copies or "{}")
         return any(
-            {use.of(self.past.copies.get(copies[use.source]))} != set(values)
-            for use, values in self.seen.items()
-            if use.source in copies
-            if use.source not in life.believed.keys() - life.adopted.keys()
+            {copied} != set(self.seen[use])
+            for use, copied in self._copied(self.before).items()
+            if use.source not in self.life.believed.keys() - self.life.adopted.keys()
         )
+
+    def _copied(self, version):
+        """What its copies hold of the watched sources."""
+        copies = json.loads(version.copies or "{}")
+        return {
+            u: u.of(self.past.copies.get(copies[u.source])) for u in self.seen if u.source in copies
+        }
 
     def _gets_copy_it_needs(self):
         """Whether a node gave a pod an old immutable source, of which it now gets a copy."""
@@ -340,39 +339,46 @@ class Step:
         )
 
     def _follow_record(self):
-        life, before, version = self.life, self.before, self.version
-        is_same_key = version.key == before.key
-        # An annotation has no time, so an opt-in that missed the webhook counts from its record.
-        is_late_opt_in = not (before.entries or self.written.was_answered or self.written.may_erase)
+        """restamp may record at any time. It then has to take each watched source as it is."""
+        life, before, version, written = self.life, self.before, self.version, self.written
+        earlier, earlier_key = life.recorded, life.key
+        is_recording = version.record != before.record and (written.was_read or not self.is_ours)
+        if version.record is None:
+            life.recorded, life.key = frozenset(), None
+        elif is_recording:
+            life.recorded, life.key = frozenset(use.source for use in self.seen), self.past.key
+        is_same_key = life.key == earlier_key
         # What the pods have of a source that withdraws its consent counts when that comes back.
-        shared = {use.source for use in self.written.watched} & self.past.consents.keys()
-        lapsed = (shared & life.believed.keys()) - version.entries.keys() if is_same_key else set()
+        shared = {use.source for use in written.watched} & self.past.consents.keys()
+        lapsed = (shared & life.believed.keys()) - life.recorded if is_same_key else set()
         life.lapsed |= lapsed
-        life.believed = {s: v for s, v in life.believed.items() if s in {*version.entries, *lapsed}}
-        for use, values in self.seen.items():
+        life.believed = {s: v for s, v in life.believed.items() if s in life.recorded | lapsed}
+        # An annotation has no time, so an opt-in that missed the webhook counts from its record.
+        is_late_opt_in = not (earlier or written.was_answered or written.may_erase)
+        for use, values in self.seen.items() if is_recording and version.record else ():
             source, believed = use.source, life.believed.get(use.source)
-            if source not in version.entries:
-                continue
-            is_rewritten = version.entries[source] != before.entries.get(source)
             if believed is None or not is_same_key:
                 self._believe(use, values)
-                if is_late_opt_in and life.watched_since[source] > life.born:
+                if is_late_opt_in and life.watched_since[source] > max(life.born, life.erased_at):
                     life.watched_since[source] = version.revision
                 life.adopted[source] = (self.read_since(use), version.revision)
-            elif source in life.lapsed and source not in before.entries:
+            elif source in life.lapsed and source not in earlier:
                 believed |= set(values)
                 life.may_owe_stamp = True
-                continue
-            elif use.required and None in believed and version.record != before.record:
-                # Pods that are blocked on a source start by themselves on its first content.
-                believed |= set(values) & self.past.first_values(use)
-            if believed and is_rewritten and version.stamp == before.stamp:
-                life.may_owe_stamp = True
-            may_know = life.was_unread or life.was_observed or life.is_pinned or use.skips
-            may_know = may_know or version.kind != "CronJob"
-            if believed and is_rewritten and may_know and life.rolled_at != version.revision:
-                # restamp finds that the pods have it. Whether they do is judged by the pods.
-                self._believe(use, values)
+            elif life.rolled_at != version.revision:
+                believed |= self._may_be_found_in_pods(use) & set(values)
+                life.may_owe_stamp |= len(believed) > 1
+
+    def _may_be_found_in_pods(self, use):
+        """The values that the record may take with no rollout. The pods then judge it."""
+        past, life = self.past, self.life
+        if life.was_unread or life.is_pinned:
+            return set(self.seen[use])
+        runs = (*past.runs_of(life), *windows.runs_in_sight(past, life, self.model.earliest))
+        found = {past.had(run, use) for run in runs if use.source in run.reads or use.is_extra}
+        # Pods that are blocked on a source start by themselves on its first content.
+        is_awaited = use.required and None in life.believed[use.source]
+        return found | past.first_values(use) if is_awaited else found
 
     def _causes(self):
         """The sources that may have been read as changed, each with the values that it had then."""

@@ -13,8 +13,8 @@ class Release:
     revision: int
     has_stages: bool
     is_bad: bool
-    # Who surely has it by restamp's doing: its entry in the record, and its stage.
-    given: dict[str, tuple[str, int]] = field(default_factory=dict)
+    # Who surely has it by restamp's doing: the part that it watches, and its stage.
+    given: dict[str, tuple[tuple, int]] = field(default_factory=dict)
     # The containers of each rollout since, whoever began it. Any of those can prove the value.
     runs: list = field(default_factory=list)
     has_failed: bool = False
@@ -59,11 +59,10 @@ def check_turn(step):
     life, name = step.life, step.version.name
     for use in step.seen:
         source, release = use.source, step.past.releases.get(use.source)
-        entry = step.version.entries.get(source)
-        is_taken = entry != step.before.entries.get(source) and source in life.believed
-        if not (release and is_taken and step.read_since(use) >= release.revision):
-            continue
-        if life.believed[source] == set(step.seen[use]) or None in step.seen[use]:
+        values = step.seen[use]
+        is_taken = source in life.believed and life.believed[source].isdisjoint(values)
+        is_known = life.key == step.past.key and None not in values
+        if not (release and is_taken and is_known and step.read_since(use) >= release.revision):
             continue
         others, good = release.given.keys() - {name}, release.may_be_good(step.model.latest)
         is_ahead = len(others) >= _places(release, len(good), _has_new_pods(life))
@@ -72,7 +71,7 @@ def check_turn(step):
             value = "a bad value" if release.is_bad else "a value"
             step.violate(f"{value} of {source} passed {guard}: {sorted(others - good)} not good")
         if _has_new_pods(life):
-            release.given[name] = (entry, stage := min(len(others), len(STAGES)) + 1)
+            release.given[name] = (values[-1], stage := min(len(others), len(STAGES)) + 1)
             step.model.counts[f"rollouts in stage {stage}"] += release.has_stages
 
 
@@ -82,7 +81,7 @@ def give_up_places(past, name):
     for source, release in past.releases.items():
         if name in release.given:
             takes_part = life and life.use_of(source) and "observed" not in life.flags
-            if not takes_part or life.last.entries.get(source) != release.given[name][0]:
+            if not takes_part or release.given[name][0] not in life.believed.get(source, ()):
                 del release.given[name]
 
 
