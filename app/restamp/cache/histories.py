@@ -210,6 +210,7 @@ class Histories:
             self.track(source, *(reference.keys for _, reference in uses))
             if after and (tracked := self._tracked.get(source)):
                 tracked.pods[after.name] = None
+                self._join_node(source, tracked, after.node)
                 if any(reference.source != source for _, reference in uses):
                     self.controller.queue.add(source)
                 self._tell(source)
@@ -244,6 +245,17 @@ class Histories:
         namespace = self._cluster.namespaces.get(pod.namespace)
         workloads = self._cluster.pods.workloads_of(pod)
         return any(workload.options_in(namespace).watch == "static" for workload in workloads)
+
+    def _join_node(self, source: SourceId, tracked: _Tracked, node: str) -> None:
+        """A pod that a broken watch brings late may have been there as an immutable source went."""
+        history, behind = tracked.history, self._cluster.pods.behind_since(source.namespace)
+        if not (node and history and behind and behind <= history.live.since):
+            return
+        if history.other_immutable(history.live.uid) and node not in history.nodes:
+            tracked.history = replace(history, nodes=history.nodes | {node})
+            for listener in self.evidence_listeners:
+                listener(source)
+            self.controller.queue.add(source)
 
     def _leave_node(self, source: SourceId, tracked: _Tracked, node: str) -> None:
         """A kubelet drops an immutable source's content when no pod of its node names it."""

@@ -127,6 +127,10 @@ class PodCache:
         informer = self._informer_of(namespace)
         return informer is not None and informer.failing_for > _HICCUP
 
+    def behind_since(self, namespace: str) -> float | None:
+        """After a broken watch, the time from which the changes that arrive now may be."""
+        return informer.behind_since if (informer := self._informer_of(namespace)) else None
+
     def trouble(self, namespace: str) -> Condition | None:
         """What to report of work that waits for the namespace's pods."""
         return _UNWATCHED if self.is_failing(namespace) else None

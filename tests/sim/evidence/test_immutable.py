@@ -136,6 +136,23 @@ def test_installing_reports_a_source_that_is_younger_than_its_pods(sim, is_recre
     assert has_copy(sim) == is_recreated
 
 
+@pytest.mark.parametrize("is_listed_again", [False, True])
+def test_a_pod_that_a_broken_watch_brings_late_marks_its_node(sim, is_listed_again):
+    sim.start()
+    sim.create(immutable("0"), o.workload("other", REQUIRED))
+    sim.pass_time("10s")
+    with sim.refuse(500, kind="Pod", verb=("watch", "list")):
+        sim.api.cut_watches("Pod")
+        run(sim, "holder", spec=o.pod_spec(REQUIRED))
+        recreate(sim, immutable("1"))
+        run(sim, "next", spec=o.pod_spec(REQUIRED))
+        sim.delete("holder", "Pod")
+        if is_listed_again:
+            sim.api.store.compact()
+    sim.pass_time("30s")
+    assert has(sim) == {"next": "unknown"}
+
+
 def test_the_same_content_again_leaves_its_pods_current(sim):
     start_with_holder(sim)
     deploy(sim)

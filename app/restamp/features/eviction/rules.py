@@ -38,7 +38,7 @@ class EvictionTerms(NamedTuple):
     is_short: bool = False
     only_broken: bool = False
     heeds_restarts: bool = True
-    # An immutable source was recreated, and the pods use no copy of it.
+    # It is only for immutable sources that were recreated, and the pods use no copy of those.
     is_futile: bool = False
     # When a pod was last evicted for the same config, if that is known.
     evicted: float | None = None
@@ -206,7 +206,9 @@ def terms_for(observation: Observation, pods: Sequence[Pod]) -> EvictionTerms:
     is_late = any(pod.uid in old and pod.created > since + _STALE_CONTROLLER for pod in pods)
     evicted = since + _STALE_CONTROLLER if is_late else None
     terms = EvictionTerms(old, since, bake, deadline, len(pods) < wanted, only_broken)
-    is_futile = any(each.reason == Reason.SOURCE_RECREATED for each in observation.unknown)
+    held = [each.sources for each in observation.unknown if each.reason == Reason.SOURCE_RECREATED]
+    # A change of another source still has to reach the pods.
+    is_futile = any({*sources} >= {*record.changed} for sources in held)
     return terms._replace(is_futile=is_futile, evicted=evicted)
 
 
