@@ -8,6 +8,8 @@ from tests.soak.model.facts import Use
 from tests.soak.model.limits import Limit
 
 _FLAPS_AFTER = 5
+# Nobody is paged for an observed workload, so no metric counts one that waits for these.
+_NOT_IF_OBSERVED = {"SourceMissing", "Pinned", "SourceRecreated"}
 
 
 def lacks(past, life):
@@ -25,14 +27,16 @@ def _excuse(past, life, run, use):
     source, due = use.source, use.of(past.due(use.source))
     began = life.watched_since[source]
     has_lost_key = past.has_lost_key(life)
+    # A pod keeps its copy when its container starts again.
+    read = run.first_revision if run.has_only_a_copy_of(use) else run.revision
     if source not in life.recorded or has_lost_key:
         if "denied" in life.flags and past.is_refused(life):
             return None  # restamp has found that it cannot record it
-        if has_lost_key or run.revision < began:
+        if has_lost_key or read < began:
             return Limit.ADOPTED
     first, last = life.adopted.get(source, (0, 0))
-    is_excused = run.revision < began or any(life.born < r < last for r in past.key_losses)
-    if is_excused and run.revision < last and due in past.values(use, min(first, began), last):
+    is_excused = read < began or any(life.born < r < last for r in past.key_losses)
+    if is_excused and read < last and due in past.values(use, min(first, began), last):
         return Limit.ADOPTED
     return None
 
@@ -110,8 +114,7 @@ def unsettled(past, gauges, is_clear):
                 f"{name} is stale on {stale} and unreported; may be {sorted(reasons)}. "
                 + _described(past, life)
             )
-        elif stale and not ("WouldRoll" in reasons and reasons & {"SourceMissing", "Pinned"}):
-            # No metric counts an observed workload that is blocked or pinned.
+        elif stale and not ("WouldRoll" in reasons and reasons & _NOT_IF_OBSERVED):
             for reason in ["any", *reasons] if len(reasons) == 1 else ["any"]:
                 due[reason].append(name)
         problems += records.faults_at_rest(past, life)

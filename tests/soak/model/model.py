@@ -108,9 +108,9 @@ class Model:
         times = (created, self._end_run(metadata["uid"], now))
         live = (r.source for r in references if not r.is_copy)
         from_node = {source for source in live if reads[source] != self.past.stored(source)}
-        run = Run(
-            *who, make_of(pod), references, reads, revision, now, is_doomed, *times, from_node
-        )
+        earlier = self.past.runs.get(metadata["uid"])
+        more = (*times, from_node, earlier.first_revision if earlier else revision)
+        run = Run(*who, make_of(pod), references, reads, revision, now, is_doomed, *more)
         values = {source: data and data["a"][-12:] for source, data in reads.items()}
         self.timeline.note(now, f"pod {run.name} started on {values}")
         self.past.runs[metadata["uid"]] = run
@@ -257,7 +257,7 @@ class Model:
             self.counts[f"changes {'with' if is_given else 'without'} consent"] += bool(users)
         for life in users if is_given and not was_given else ():
             if source not in life.believed:
-                life.watched_since[source] = revision
+                life.watched_since[source] = life.seen_since[source] = revision
 
     def _see_copy(self, change):
         if change.obj:

@@ -28,10 +28,10 @@ class Life:
     believed: dict[str, set] = field(default_factory=dict)
     # For each watched source, the revision since which it has been.
     watched_since: dict[str, int] = field(default_factory=dict)
+    # The same, as early as restamp may take it to be.
+    seen_since: dict[str, int] = field(default_factory=dict)
     # The revision at which the webhook last gave it a stamp.
     stamped_at: int = 0
-    # The revision at which a write of ours last erased its record.
-    erased_at: int = 0
     # Its last few containers, also those that have ended.
     runs: list = field(default_factory=list)
     # For each source that was recorded while the pods stayed, between which revisions it was read.
@@ -81,6 +81,8 @@ class Run:
     previous_end: float | None
     # The sources of which its node gave it content that had gone.
     from_node: set[str]
+    # The revision at which its pod first ran.
+    first_revision: int
     stopped: float | None = None
     has_baked: bool = False
     # When its pod went, or the next run began.

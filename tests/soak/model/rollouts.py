@@ -31,6 +31,10 @@ class Step:
             use.source: (use in earlier and life.watched_since.get(use.source)) or version.revision
             for use in written.watched
         }
+        # restamp may never learn of an opt-out that missed the webhook.
+        has_learnt = written.was_answered or (version.record != before.record and not self.is_ours)
+        kept = life.seen_since.keys() & life.watched_since.keys() if has_learnt else life.seen_since
+        life.seen_since = life.watched_since | {source: life.seen_since[source] for source in kept}
         life.was_observed |= "observed" in written.flags
         life.held_since = (life.held_since or version.revision) if "held" in life.flags else None
         is_restamped = (version.stamp, version.copies) != (before.stamp, before.copies)
@@ -41,7 +45,6 @@ class Step:
             self._brought()
         elif self.is_ours and written.may_erase and not written.was_answered:
             self._allow(Limit.ERASED, bool(before.stamp or life.recorded))
-            life.erased_at = version.revision
             if is_restamped or version.template != before.template:
                 self._replaces_pods()
         else:
@@ -260,7 +263,7 @@ class Step:
                     continue
                 # The watcher may have decided at any time since the last write.
                 values = past.shown_values(use, self.before.revision, self.version.revision)
-                since = max(life.stamped_at, life.watched_since[use.source])
+                since = max(life.stamped_at, life.seen_since[use.source])
                 read = windows.may_have_read(past, run, use, since)
                 if any(read - {value} for value in values if value is not None or not use.required):
                     return True
@@ -359,7 +362,7 @@ class Step:
             source, believed = use.source, life.believed.get(use.source)
             if believed is None or not is_same_key:
                 self._believe(use, values)
-                if is_late_opt_in and life.watched_since[source] > max(life.born, life.erased_at):
+                if is_late_opt_in and life.watched_since[source] > life.born:
                     life.watched_since[source] = version.revision
                 life.adopted[source] = (self.read_since(use), version.revision)
             elif source in life.lapsed and source not in earlier:
