@@ -403,6 +403,8 @@ def _with_gap(
 def _if_late(state: State, history: History, managers: Sequence[ManagerEntry]) -> State:
     """A watch can lag with no sign of it. A write that managedFields date earlier shows that."""
     known = {entry[:2] for entry in history.managers}
-    written = min((entry.time for entry in managers if entry[:2] not in known), default=math.inf)
+    # A second write in one second leaves no new time. It is as late as the one that it comes with.
+    before = history.live.earliest if state.since < history.live.since + MARGIN else math.inf
+    written = min((entry.time for entry in managers if entry[:2] not in known), default=before)
     is_late = history.managers and written + MARGIN < state.since
     return state._replace(earliest=min(state.earliest, written)) if is_late else state

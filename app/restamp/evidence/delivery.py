@@ -30,6 +30,8 @@ from restamp.model.workload import Workload
 from restamp.stamp.compare import Comparison
 from restamp.stamp.record import AWAITED, Record
 
+_DELETED = [StateKind.CONTENT, StateKind.ABSENT]
+
 
 class Watch(NamedTuple):
     """A source that a workload watches."""
@@ -168,6 +170,9 @@ def _differs(use: Use, history: History, place: int, was_due: bool) -> bool:
     # A gap that begins the history overlaps all earlier windows, and those count as adopted.
     if place == 1 and (use.container.started or 0) + 1 < state.since:
         return False
+    # A deletion takes the managedFields with it, so any write may have come before it.
+    if [each.kind for each in states[place - 1 : place + 2 : 2]] == _DELETED:
+        return True
     # The content may have changed and changed back. That takes a write after the container's start.
     # Both times have whole seconds, so a write in the same second may have been later.
     return any(

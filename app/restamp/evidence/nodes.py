@@ -9,7 +9,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from restamp.evidence.history import NO_NODES, History, StateKind
-from restamp.evidence.rule import EVERY_NODE, MARGIN
+from restamp.evidence.rule import EVERY_NODE, MARGIN, were_all_the_same
 from restamp.model.pod import Container, Pod
 from restamp.model.source import SourceMeta
 from restamp.stamp.compare import Compared
@@ -106,7 +106,7 @@ def is_recreated(
 ) -> bool:
     """Whether a node may give new pods an earlier, immutable source with other content.
 
-    `was` says that this has been so, which a history that has merged or begun again cannot show.
+    `was` says that this has been so, which a history that has begun again cannot show.
     """
     states, recorded = history.states if history else (), compared.recorded
     # A node goes on serving an optional source that has only been deleted, too.
@@ -124,5 +124,6 @@ def is_recreated(
         return was
     if not history.nodes and history.pods_before is None:
         return False
-    differs = any(not state.equals(history.live, compared.live.scope) for state in earlier)
-    return was or differs or bool(history.holds_unseen)
+    if history.holds_unseen is None and (was or not history.is_of_one_source):
+        return True
+    return not were_all_the_same(history, compared.live.scope) or bool(history.holds_unseen)

@@ -174,7 +174,7 @@ def _judge(use: Use, history: History, now: float) -> Answer:
     if _node_may_hold_another(use.pod, history):
         live, held = history.live, history.other_immutable(history.live.uid)
         earlier = {state.equals(live, use.keys) for state in held}
-        if _were_all_the_same(history, use.keys):
+        if history.holds_unseen is False and were_all_the_same(history, use.keys):
             equal = equal or earlier  # the node starts a container while the source is deleted, too
         elif equal == {True}:
             return _HELD_BY_NODE
@@ -322,10 +322,9 @@ def _node_may_hold_another(pod: Pod, history: History) -> bool:
     return not history.nodes.isdisjoint((pod.node, EVERY_NODE)) if pod.node else bool(history.nodes)
 
 
-def _were_all_the_same(history: History, keys: WatchedKeys) -> bool:
-    """Whether every immutable source that a node can hold is known to have the live content."""
-    immutable = (state for state in history.states if state.is_immutable)
-    return history.holds_unseen is False and all(s.equals(history.live, keys) for s in immutable)
+def were_all_the_same(history: History, keys: WatchedKeys) -> bool:
+    """Whether each immutable source in the history is known to have had the live content."""
+    return all(state.equals(history.live, keys) for state in history.states if state.is_immutable)
 
 
 def _by_copy(use: Use, history: History) -> Answer:

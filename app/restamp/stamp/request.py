@@ -63,8 +63,9 @@ class Refresh:
 
 
 def last_rollout_id(stamp: str | None, record: Record) -> str:
-    """Differs after every config rollout, also one by `restartAt`, which moves no stamp."""
-    return _short_hash(stamp or "", str(record.rollout and record.rollout.number))
+    """Differs after every rollout, also one by `restartAt` or a new image, which move no stamp."""
+    number = record.rollout and record.rollout.number
+    return _short_hash(stamp or "", str(number), str(record.replaced))
 
 
 def _short_hash(*parts: str) -> str:

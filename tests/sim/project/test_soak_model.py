@@ -435,7 +435,7 @@ CASES = [
     (
         "when a missing source arrived",
         a_source_that_a_node_kept,
-        lambda: _always(rule, "_were_all_the_same", False),
+        lambda: _always(rule, "were_all_the_same", False),
     ),
     (
         "although nothing had happened",

@@ -196,6 +196,9 @@ def _own_reasons(past, life, stale):
         "TouchFailed": "denied" in life.flags,
         "Flapping": life.config_rollouts >= _FLAPS_AFTER,
         "Pinned": life.is_pinned and not pending(past, life),
+        "StampedNotRolled": life.is_parked
+        and any(run.make != life.last.make for run in past.runs_of(life))
+        and any(run.from_node for run in past.runs_of(life)),
         "RejectedContent": life.was_pinned,
         "SourceRecreated": any(run.from_node for run in past.runs_of(life)),
     }

@@ -102,7 +102,8 @@ def compared(recorded, live="a2 b1", keys=None):
 PENDING, TAKEN = compared("a1 b1"), compared("a2 b1")
 RECREATED = history({-900: "a1 b1 immutable", -9: ABSENT, 0: "a2 b1"})
 ON_A_NODE = replace(RECREATED, nodes=frozenset({"node"}))
-BEGUN_AGAIN = history({0: "a2 b1"}, nodes=frozenset({"node"}))
+BEGUN_AGAIN = history({0: "a2 b1"}, nodes=frozenset({"node"}), holds_unseen=None)
+ALIKE = history({-900: "a2 b1 immutable", -9: ABSENT, 0: "a2 b1"}, nodes=frozenset({"node"}))
 
 
 @pytest.mark.parametrize(
@@ -125,6 +126,11 @@ BEGUN_AGAIN = history({0: "a2 b1"}, nodes=frozenset({"node"}))
         (compared("a1 b1", keys=("b",)), False, ON_A_NODE, False, False),
         (TAKEN, False, BEGUN_AGAIN, True, True),
         (TAKEN, False, BEGUN_AGAIN, False, False),
+        (TAKEN, False, replace(BEGUN_AGAIN, holds_unseen=True), False, True),
+        # It was only deleted for a moment, unless another came and went unseen.
+        (TAKEN, False, ALIKE, True, False),
+        (TAKEN, False, replace(ALIKE, holds_unseen=None), False, True),
+        (PENDING._replace(was_immutable=True), False, None, False, True),
         (TAKEN, False, None, True, True),
         (TAKEN, True, None, False, False),
     ],
