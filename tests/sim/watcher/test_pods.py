@@ -156,6 +156,47 @@ def test_so_is_one_that_comes_with_the_reversal(sim, lag):
     assert sim.rollouts("web") == 1
 
 
+def test_so_is_one_that_overtakes_the_touch(sim):
+    sim.start()
+    running(sim)
+    with sim.delay("3s", verb="patch", kind="Deployment", user="replica-1"):
+        change_and_back(sim)
+        sim.pass_time("3s")
+        set_image(sim)
+    sim.pass_time("1m")
+    assert sim.requests(verb="patch", kind="Deployment", user="replica-1")
+    assert sim.rollouts("web") == 1
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_deletion_in_an_outage_may_hide_a_reversal(sim, restarts):
+    replica = sim.start()
+    running(sim)
+    replica.kill()
+    if restarts:
+        change_and_back(sim, "10s")
+    sim.delete("db", "Secret")
+    sim.restart(replica)
+    sim.pass_time("30s")
+    sim.create(o.secret("db", password="0", host="0"))
+    sim.pass_time("30s")
+    assert sim.rollouts("web") == restarts
+
+
+def test_a_reversal_within_one_second_that_is_seen_late_rolls_no_later_workload(sim):
+    sim.start()
+    running(sim)
+    write(sim, "10s", password="0", host="1")
+    with sim.stall_watches(kind="Secret"):
+        write(sim, password="between")
+        write(sim, "3s", password="0")
+        sim.create(o.workload("late", o.env("db", "password")))
+        replace_pods(sim, "late")
+        sim.pass_time("8s")
+    sim.pass_time("1m")
+    assert sim.rollouts("late") == 0
+
+
 def test_a_quiet_watch_of_pods_does_not_delay_the_answer_after_a_reversal(sim):
     sim.start()
     running(sim)

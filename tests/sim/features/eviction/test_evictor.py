@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.sim.evidence.pods import make_pod
 from tests.sim.features.eviction.stories import EVICTIONS, begin, rotate
 from tests.sim.harness.members import EVICT, Members, run
 from tests.support import objects as o
@@ -36,6 +37,18 @@ def test_a_bad_value_costs_one_pod_and_the_fix_replaces_that_first(sim, is_opera
     assert pg.passwords == ["0", "0", "fixed"]
     run(sim, 24, pg)
     assert (pg.started, pg.fewest_ready) == ([bad, *["fixed"] * 3], 2)
+
+
+@pytest.mark.parametrize(("is_only_change", "started"), [(True, []), (False, ["1"] * 3)])
+def test_a_recreated_source_stops_it_only_if_nothing_else_changed(sim, is_only_change, started):
+    sim.start(evict_pods=True, snapshots="none")
+    sim.create(o.secret("db", password="0"), o.secret("tls", crt="0") | {"immutable": True})
+    pg = Members(sim, "pg", reads=[o.env("tls", "crt")])
+    make_pod(sim, "holder", spec=o.pod_spec(o.env("tls", "crt")))
+    sim.delete("tls", "Secret")
+    sim.create(o.secret("tls", crt="1") | {"immutable": True})
+    rotate(sim, "0" if is_only_change else "1", 45, pg)
+    assert (pg.started, bool(sim.events("pg", "EvictionStopped"))) == (started, is_only_change)
 
 
 def test_a_rollback_evicts_only_the_failed_pod(sim):
