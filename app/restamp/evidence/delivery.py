@@ -132,8 +132,10 @@ def _other_states_read(
     stamped = stamped_place(use.stamp, history)
     # A stamp that was made on the source shows that it was watched before the watcher saw that.
     since = min(watch.since, use.stamp.time) if use.stamp and stamped else watch.since
-    first = max(_first_since(history, max(replaced, since)), stamped)
     states = history.states
+    # A stamp on an absence in a gap shows that the content before the gap had gone.
+    stamped += states[stamped].kind is StateKind.GAP
+    first = max(_first_since(history, max(replaced, since)), stamped)
     for place in states_read(use, history, now):
         if states[place].kind is StateKind.BEFORE:
             # It is taken to have had the first content that is known, as adoption takes it.
@@ -145,14 +147,18 @@ def _other_states_read(
 
 
 def _first_since(history: History, time: float) -> int:
-    """The place of the state at that time, or of the next if a gap's writes all came earlier."""
-    place = history.place_at(time)
-    if not (writes := history.states[place].writes) or history.states[place] is history.live:
+    """The place of the state at that time, or of the next if managedFields date that earlier."""
+    states, place = history.states, history.place_at(time)
+    if states[place] is history.live:
         return place
-    before, after = history.states[place - 1], history.states[place + 1]
+    before, after, writes = states[place], states[place + 1], states[place].writes
+    if before.kind is StateKind.GAP:
+        before = states[place - 1]
+    elif after is history.live:  # the watch may have brought it late
+        writes = tuple(entry for entry in history.managers if entry.time >= int(after.earliest))
     # The removal of a key leaves no time, and the times have whole seconds.
     has_all_keys = after.has_every_key and not any(map(after.lacks, before.key_names()))
-    return place + (has_all_keys and writes[-1].time + 1 <= time)
+    return place + bool(has_all_keys and writes and writes[-1].time + 1 <= time)
 
 
 def _differs(use: Use, history: History, place: int, was_due: bool) -> bool:

@@ -124,10 +124,10 @@ def stamped_place(stamp: Stamp | None, history: History) -> int:
 
 
 def _place_of_absence(stamp: Stamp, history: History) -> int:
-    """An absence has no version, so this is the first that there may have been at that time."""
+    """An absence has no version, so this is the first from then on: a watch may bring it late."""
     if stamp.entry.digest not in (ABSENT, AWAITED) or history.place_at(stamp.time) == 0:
         return 0
-    for place in history.between(stamp.time - MARGIN, stamp.time + MARGIN):
+    for place in history.between(stamp.time - MARGIN, math.inf):
         state = history.states[place]
         is_unread = state.kind is StateKind.CONTENT and not state.digest(None)
         if state.kind in (StateKind.ABSENT, StateKind.GAP) or state.was_absent or is_unread:

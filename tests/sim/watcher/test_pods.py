@@ -197,6 +197,40 @@ def test_a_reversal_within_one_second_that_is_seen_late_rolls_no_later_workload(
     assert sim.rollouts("late") == 0
 
 
+def test_nor_does_a_change_that_is_seen_late_roll_a_later_workload_with_no_stamp(sim):
+    sim.start()
+    running(sim)
+    write(sim, "10s", password="0", host="1")
+    with sim.stall_watches(kind="Secret"):
+        write(sim, "3s", password="1")
+        with sim.block_webhook():
+            sim.create(o.workload("late", o.env("db", "password")))
+        sim.patch("late", {}, fieldManager="restamp")
+        replace_pods(sim, "late")
+        sim.pass_time("8s")
+    sim.pass_time("1m")
+    assert sim.rollouts("late") == 0
+
+
+@pytest.mark.parametrize("is_in_a_gap", [False, True])
+def test_nor_a_late_deletion_a_workload_that_was_stamped_on_the_absence(sim, is_in_a_gap):
+    sim.start()
+    running(sim, o.env("db", "password", optional=True))
+    refused = {"kind": "Secret", "verb": ("watch", "list")}
+    with sim.refuse(500, **refused) if is_in_a_gap else sim.stall_watches(kind="Secret"):
+        if is_in_a_gap:
+            sim.api.cut_watches("Secret")
+            sim.pass_time("100ms")
+        sim.delete("db", "Secret")
+        sim.create(o.workload("late", o.env("db", "password", optional=True)))
+        replace_pods(sim, "late")
+        sim.pass_time("8s")
+        if is_in_a_gap:
+            sim.api.store.compact()
+    sim.pass_time("1m")
+    assert (sim.rollouts("web"), sim.rollouts("late")) == (1, 0)
+
+
 def test_a_quiet_watch_of_pods_does_not_delay_the_answer_after_a_reversal(sim):
     sim.start()
     running(sim)
