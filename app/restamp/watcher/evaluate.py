@@ -99,12 +99,14 @@ def _outcomes(observation: Observation) -> Iterator[Condition]:
     if observation.pinned:
         yield Condition(Reason.PINNED, observation.pinned)
     phase = observation.progress.phase
+    if phase not in (Phase.ROLLING, Phase.FAILED, Phase.WAITING):
+        yield from observation.unknown
     if phase in _PHASES and (
         phase is not Phase.EMPTY or observation.record.rollout or observation.changed
     ):
         reason = StatusReason.BAKING if observation.progress.is_baking else _PHASES[phase]
         yield Condition(reason, observation.progress.detail)
-    if phase not in (Phase.ROLLING, Phase.FAILED):
+    if phase is Phase.WAITING:  # a person has to act on that first
         yield from observation.unknown
     if observation.of_pods and not observation.changed:
         yield observation.of_pods

@@ -9,9 +9,8 @@ from restamp.evidence.delivery import is_spared
 from restamp.model.pod import read_pod
 from restamp.model.workload import read_workload
 from restamp.stamp.compare import compare
-from restamp.stamp.record import Record
 from restamp.stamp.request import RollBack, last_rollout_id
-from restamp.stamp.stored import record_of
+from restamp.stamp.stored import load_record, record_of
 from tests.support import objects as o
 from tests.support.pure import INSTALL, KEY, NOW, admit, kind_named, observed
 from tests.unit.evidence.examples import CHANGED, COPY, DB, history, pod, unscheduled
@@ -35,7 +34,8 @@ def test_no_write_changes_the_spec_of_an_observed_workload(kind, had_stamp, mana
     if write == "image":
         o.template_of(new)["spec"]["containers"][0]["image"] = "app:2"
     if manager == ROLL_BACK:
-        manager = RollBack(last_rollout_id(o.stamp_of(old), Record()), "0a").value
+        record = load_record("shop", o.record_of(old), None, o.stamp_of(old))
+        manager = RollBack(last_rollout_id(o.stamp_of(old), record), "0a").value
     stored = None if write == "restore" else old
     decision = admit(stored, new, {"db": {"a": "2"}}, manager, kind=kind_named(kind))
     after = jsonpatch.apply_patch(new, decision.patch)
@@ -62,7 +62,7 @@ LEAVING = {"deletionTimestamp": "2030-01-01T00:00:00Z"}
         ([unscheduled(ALL, -50)], CHANGED, False),
         ([pod(o.env_from(COPY), 6)], CHANGED, False),
         ([pod(ALL, 6)], history({-9000: "a1 b1", 0: "a3 b1", 50: "a2 b1"}), False),
-        ([pod(ALL, 6)], replace(CHANGED, nodes=frozenset({"node"})), False),
+        ([pod(ALL, 6)], replace(CHANGED, nodes=frozenset({"node"}), holds_unseen=None), False),
         # managedFields never show that a pod is new.
         ([pod(ALL, 6)], history({100: "a2 b1"}, [(-10, "ab")]), False),
     ],
