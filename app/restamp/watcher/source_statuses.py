@@ -155,10 +155,13 @@ class SourceStatuses:
                 return
             asked = waiting.asked or asked
             waiting.timer.cancel()
-        self._waiting[source] = _Delayed(due, asked, loop.call_at(due, self._enqueue, source))
+        if seconds <= 0:  # after a start, a timer for every source would raise the peak memory
+            self._enqueue(source)
+        else:
+            self._waiting[source] = _Delayed(due, asked, loop.call_at(due, self._enqueue, source))
 
     def _enqueue(self, source: SourceId) -> None:
-        del self._waiting[source]
+        self._waiting.pop(source, None)
         self._sources[name := _name(source)] = source
         self.writer.enqueue(name)
 
@@ -239,4 +242,4 @@ class SourceStatuses:
 
 
 def _name(source: SourceId) -> ObjectName:
-    return ObjectName(source.namespace, source_status_name(source))
+    return ObjectName(source.namespace, intern(source_status_name(source)))

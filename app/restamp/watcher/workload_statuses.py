@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from sys import intern
 
 from pydantic_core import from_json
 
@@ -273,4 +274,4 @@ def _same_event(own: Basis, times: Mapping[tuple[SourceId, str], float]) -> Basi
 
 
 def _name(key: WorkloadId) -> ObjectName:
-    return ObjectName(key.namespace, workload_status_name(key))
+    return ObjectName(key.namespace, intern(workload_status_name(key)))
