@@ -202,14 +202,17 @@ class Observer:
         )
 
     def _recreated(self, diff: Comparison, state: WorkloadState) -> tuple[SourceId, ...]:
-        found = [
-            source
-            for source, (_, live) in diff.watched.items()
-            for was in [source.seen_from(diff.workload.id.namespace) in state.recreated]
-            for meta in [live.meta if live else None]
-            if source not in diff.missing
-            if is_recreated(diff.sources[source], meta, self.history(source), was)
-        ]
+        found = []
+        for source in (source for source in diff.watched if source not in diff.missing):
+            live, compared = diff.watched[source].source, diff.sources[source]
+            history, meta = self.history(source), live.meta if live else None
+            earlier = history.other_immutable(meta.uid if meta else "") if history else ()
+            # A key list selects among the live keys, and a node may still serve one that has gone.
+            if any(diff.has_other_listed_keys(source, each.key_names()) for each in earlier):
+                compared = compared._replace(live=compared.live._replace(scope=None))
+            was = source.seen_from(diff.workload.id.namespace) in state.recreated
+            if is_recreated(compared, meta, history, was):
+                found.append(source)
         read = {reference.source for reference in diff.workload.references} if found else ()
         return tuple(source for source in sorted(found) if source in read)
 

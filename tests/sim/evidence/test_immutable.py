@@ -153,6 +153,27 @@ def test_a_pod_that_a_broken_watch_brings_late_marks_its_node(sim, is_listed_aga
     assert has(sim) == {"next": "unknown"}
 
 
+@pytest.mark.parametrize(
+    ("again", "status"),
+    [
+        (None, "unknown"),
+        (o.secret("db", password="0", skipped="0"), "unknown"),
+        (o.secret("db", password="0", user="0"), "current"),
+    ],
+)
+def test_a_node_keeps_a_listed_key_that_has_gone(sim, again, status):
+    sim.start()
+    sim.pass_time("10s")
+    uses, listed = o.env_from("db", optional=True), o.ours(exclude_secrets="db[skip*]")
+    sim.create(o.secret("db", password="0", user="0", skipped="0") | {"immutable": True})
+    sim.create(o.workload("web", uses, annotations=listed))
+    run(sim, "holder", spec=o.pod_spec(uses))
+    sim.pass_time("10s")
+    recreate(sim, again)
+    replace_pods(sim)
+    assert word(sim) == status
+
+
 def test_the_same_content_again_leaves_its_pods_current(sim):
     start_with_holder(sim)
     deploy(sim)

@@ -166,12 +166,14 @@ def _reasons(past, life, stale, waits, is_clear):
         if other.last.namespace == life.last.namespace
         if (awaited := {*waits[other.last.name][0], *_may_be_pending(past, other)})
     )
-    if others and (is_blocked or not is_clear):
+    # A release stays stopped without the workload that failed.
+    is_abandoned = not past.abandoned.isdisjoint(stale)
+    if (others or is_abandoned) and (is_blocked or not is_clear):
         settings = {key for source in stale for key in past.settings.get(source, ())}
         applies = {
             "WaitingForStage": "restamp.dev/stages" in settings,
             "WaitingForSlot": "restamp.dev/max-concurrent" in settings,
-            "WaitingForOrder": any("first" in other.flags for other in others),
+            "WaitingForOrder": is_abandoned or any("first" in other.flags for other in others),
         }
         reasons |= {reason for reason, does in applies.items() if does}
     return reasons
