@@ -12,6 +12,7 @@ from restamp.stamp.compare import Comparison, State, compare
 from restamp.stamp.observation import Observation
 from restamp.stamp.record import Entry, Record
 from restamp.stamp.state import Lapse
+from restamp.stamp.stored import load_record
 
 # Long enough for such a tool, or for the replicas of an upgrade to be replaced. After that, what
 # changed meanwhile is adopted.
@@ -41,9 +42,11 @@ def next_lapses(
         }
     found = {}
     for source, choice in observation.choices.items():
-        lapse = known.get(source)
+        lapse = known.get(source) or _dropped(source, observation, diff, now)
         if source in diff.watched and lapse:
-            lapse = _missed(source, lapse, diff, history(source))
+            # Until the record has it again, it may be watched only by a cache that lags.
+            is_pending = lapse.since and source not in record.entries
+            lapse = _missed(source, lapse, diff, history(source)) or (lapse if is_pending else None)
         elif choice.is_unwatched:
             lapse = _remembered(source, lapse, observation, record, now)
             lapse = lapse or (Lapse() if choice.lacks_mark else None)
@@ -63,6 +66,19 @@ def unwatched_since(observation: Observation, source: SourceId) -> float | None:
 def lapses_end(lapses: Mapping[SourceId, Lapse], namespace: str) -> float | None:
     near = (lapse for source, lapse in lapses.items() if source.namespace == namespace)
     return min((lapse.since + SHORT_GAP for lapse in near if lapse.since), default=None)
+
+
+def _dropped(
+    source: SourceId, observation: Observation, diff: Comparison, now: float
+) -> Lapse | None:
+    """The webhook reads live, so it can drop a source before the watcher finds it unwatched."""
+    record, seen = observation.record, observation.state.seen
+    if source in record.entries or not seen or observation.replacement:
+        return None
+    earlier = load_record(observation.workload.id.namespace, seen.record, None, None) or Record()
+    if (entry := earlier.entries.get(source)) and earlier.key_id == record.key_id == diff.key.id:
+        return Lapse(entry.stored, earlier.key_lists.get(source), round(now, 3))
+    return None
 
 
 def _remembered(

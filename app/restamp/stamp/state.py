@@ -91,7 +91,7 @@ class Lapse:
     # What the pods have of it. None if it only lacks a mark, and its content is taken as it is.
     entry: StoredEntry | None = None
     key_list: KeyList | None = None
-    # Since when it has not been watched. None once it is watched again.
+    # Since when it has not been watched. None once it is watched again with other content.
     since: Time | None = None
 
 

@@ -83,7 +83,8 @@ class PodCheck:
         due |= {source for source in _was_due(observation) if not is_known or source in unread}
         histories = {source: watch.history for source, watch in watches.items()}
         lapses = self._lapses(observation, diff, pods, judged, now)
-        stale |= lapses.keys() & diff.watched.keys() - {*diff.changed}
+        missed = {source for source, lapse in lapses.items() if not lapse.since}
+        stale |= missed & diff.watched.keys() - {*diff.changed}
         verification = observation.state.verification
         is_unproven = verification is not None and verification.is_unproven
         known = pods if is_known else None
@@ -150,7 +151,8 @@ class PodCheck:
         lapses = next_lapses(observation, diff, self._histories.get, now)
         has_started = pods and all(c.started is not None for pod in pods for c in pod.containers)
         lacking = {each.source for each in judged} if has_started else diff.watched.keys()
-        return {s: lapse for s, lapse in lapses.items() if s in lacking or s not in diff.watched}
+        is_had = diff.watched.keys() - lacking
+        return {s: lapse for s, lapse in lapses.items() if lapse.since or s not in is_had}
 
     async def _may_miss_a_start(
         self, workload: Workload, pods: list[Pod], watches: list[Watch]

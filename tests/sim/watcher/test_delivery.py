@@ -325,6 +325,24 @@ def test_a_reversal_in_an_unwatched_source_rolls_a_pod_that_started_in_between(
     assert sim.rollouts("web") == starts_meanwhile
 
 
+@pytest.mark.parametrize(("value", "rollouts"), [("1", 0), ("2", 1)])
+def test_a_digest_outlives_a_write_that_drops_it_before_the_watcher_knows(sim, value, rollouts):
+    sim.start()
+    shared, consent = sim.new_namespace("shared"), o.ours(allow_namespaces="shop")
+    shared.create(o.secret("ca", consent, crt="1"))
+    sim.create(o.workload("web", annotations=o.ours(extra_secrets="shared/ca")))
+    sim.pass_time("10s")
+    with sim.stall_watches(kind="Secret"):
+        shared.annotate("ca", o.ours(allow_namespaces=None), "Secret")
+        sim.patch("web", {}, fieldManager="restamp")
+        sim.pass_time("5s")
+    shared.set_secret("ca", crt=value)
+    sim.pass_time("10s")
+    shared.annotate("ca", consent, "Secret")
+    sim.pass_time("30s")
+    assert (sim.rollouts("web"), len(sim.record("web")["sources"])) == (rollouts, 1)
+
+
 def test_a_source_of_another_namespace_rolls_when_it_returns_changed_however_late(sim):
     sim.start()
     shared, consent = sim.new_namespace("shared"), o.ours(allow_namespaces="shop")

@@ -74,8 +74,10 @@ CAME_WITH_MARK = history({-90: "a1 b1", 0: "a2 b1"})
     [
         (lapse_of(WATCHED, past=CAME_WITH_MARK), None),
         (lapse_of(WATCHED, since(-9)), Lapse(OLD)),
-        (lapse_of(WATCHED, since(-9), live="a1 b1"), None),
-        (lapse_of(WATCHED, since(-9), live=None), None),
+        (lapse_of(WATCHED, since(-9), live="a1 b1", record=recorded()), None),
+        (lapse_of(WATCHED, since(-9), live=None, record=recorded()), None),
+        # The record lacks it, so the cache may lag.
+        (lapse_of(WATCHED, since(-9), live="a1 b1"), since(-9)),
         (lapse_of(WATCHED, since(-9), replacement=NEW_PODS), None),
         (lapse_of(WATCHED, Lapse(OLD), FAR), Lapse(OLD)),
         (lapse_of(WATCHED, Lapse(OLD), FAR, replacement=NEW_PODS), None),
