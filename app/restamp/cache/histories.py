@@ -25,6 +25,7 @@ from restamp.evidence.history import (
 from restamp.evidence.nodes import (
     ran_on_earlier_source,
     shows_earlier_source,
+    was_there,
     with_cached_nodes,
     with_nodes,
     with_unseen_source,
@@ -210,7 +211,7 @@ class Histories:
             self.track(source, *(reference.keys for _, reference in uses))
             if after and (tracked := self._tracked.get(source)):
                 tracked.pods[after.name] = None
-                self._join_node(source, tracked, after.node)
+                self._join_node(source, tracked, after)
                 if any(reference.source != source for _, reference in uses):
                     self.controller.queue.add(source)
                 self._tell(source)
@@ -246,13 +247,10 @@ class Histories:
         workloads = self._cluster.pods.workloads_of(pod)
         return any(workload.options_in(namespace).watch == "static" for workload in workloads)
 
-    def _join_node(self, source: SourceId, tracked: _Tracked, node: str) -> None:
-        """A pod that a broken watch brings late may have been there as an immutable source went."""
+    def _join_node(self, source: SourceId, tracked: _Tracked, pod: Pod) -> None:
         history, behind = tracked.history, self._cluster.pods.behind_since(source.namespace)
-        if not (node and history and behind and behind <= history.live.since):
-            return
-        if history.other_immutable(history.live.uid) and node not in history.nodes:
-            tracked.history = replace(history, nodes=history.nodes | {node})
+        if history and pod.node not in history.nodes and was_there(history, pod, behind):
+            tracked.history = replace(history, nodes=history.nodes | {pod.node})
             for listener in self.evidence_listeners:
                 listener(source)
             self.controller.queue.add(source)

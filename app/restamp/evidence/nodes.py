@@ -81,6 +81,18 @@ def with_nodes(history: History, pods: Collection[Pod]) -> History:
     return replace(history, nodes=nodes or NO_NODES, pods_before=None, holds_unseen=unseen)
 
 
+def was_there(history: History, pod: Pod, behind: float | None) -> bool:
+    """Whether a pod that the watch brings late may have held an immutable source as that went.
+
+    `behind` is the time since which a broken watch may have missed other pods on its node.
+    """
+    others = history.other_immutable(history.live.uid)
+    if not (others and _nodes_of(history, [pod])):
+        return False
+    went = history.states[history.states.index(others[-1]) + 1].since
+    return (behind or math.inf) <= history.live.since or (pod.started or math.inf) + 1 <= went
+
+
 def _nodes_of(history: History, pods: Collection[Pod], before: float = math.inf) -> frozenset[str]:
     """The nodes that may have fetched the source by that time, for one of these pods."""
     was_immutable = history.was_immutable

@@ -153,6 +153,20 @@ def test_a_pod_that_a_broken_watch_brings_late_marks_its_node(sim, is_listed_aga
     assert has(sim) == {"next": "unknown"}
 
 
+def test_so_does_one_that_a_stalled_watch_brings_late(sim):
+    sim.start()
+    sim.create(immutable("0"), o.workload("other", REQUIRED))
+    sim.pass_time("10s")
+    with sim.stall_watches(kind="Pod"):
+        run(sim, "holder", spec=o.pod_spec(REQUIRED))
+        sim.pass_time("2s")
+        recreate(sim, immutable("1"))
+        run(sim, "next", spec=o.pod_spec(REQUIRED))
+        sim.delete("holder", "Pod")
+    sim.pass_time("30s")
+    assert has(sim) == {"next": "unknown"}
+
+
 @pytest.mark.parametrize(
     ("again", "status"),
     [
