@@ -4,7 +4,7 @@ import time
 from datetime import UTC, datetime, timedelta
 
 from restamp.demo.processes import wait_for
-from restamp.evidence.rule import MARGIN
+from restamp.evidence.history import MARGIN
 
 
 def start_pod(ns, pod, ago):

@@ -9,7 +9,7 @@ import pytest
 from cryptography import x509
 
 from restamp.demo.processes import wait_for
-from restamp.evidence.rule import MARGIN
+from restamp.evidence.history import MARGIN
 from tests.e2e.chart import NAMESPACE, WEBHOOKS
 from tests.e2e.pods import busybox, names_of, read_variable
 from tests.e2e.traffic import Traffic

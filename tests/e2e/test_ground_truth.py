@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 import pytest
 
 from restamp.demo.processes import wait_for
-from restamp.evidence.rule import MARGIN
+from restamp.evidence.history import MARGIN
 from tests.e2e.pods import busybox, wait_pods
 from tests.support import objects as o
 from tests.support.command import items, restamp_cli, restamp_main

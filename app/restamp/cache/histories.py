@@ -11,6 +11,7 @@ from restamp.cache.cluster import Cluster
 from restamp.cache.sources import Version
 from restamp.errors import TooManyKeysError
 from restamp.evidence.history import (
+    MARGIN,
     MOST_KEY_SETS,
     NO_COPIES,
     History,
@@ -19,6 +20,7 @@ from restamp.evidence.history import (
     after_outage,
     has_key_set,
     state_of,
+    then_dated,
     with_key_sets,
     with_writers,
 )
@@ -31,7 +33,7 @@ from restamp.evidence.nodes import (
     with_unseen_source,
 )
 from restamp.evidence.readers import readers_in, uses_by_source
-from restamp.evidence.rule import MARGIN, Has
+from restamp.evidence.rule import Has
 from restamp.kube.queue import Controller
 from restamp.model import limits, names
 from restamp.model.pod import Pod, differ_only_in_readiness, differ_only_in_runs
@@ -147,7 +149,7 @@ class Histories:
         if not (tracked and (history := tracked.history) and self._is_current(tracked)):
             return
         if not (history.other_immutable(history.live.uid) or history.holds_unseen):
-            tracked.history = with_unseen_source(history, self.pods_reading(source))
+            tracked.history = with_nodes(with_unseen_source(history), self.pods_reading(source))
         if tracked.history != history:
             for listener in (*self.listeners, *self.evidence_listeners):
                 listener(source)
@@ -304,10 +306,10 @@ class Histories:
             state = state._replace(earliest=version.earliest, since=version.since)
             history = tracked.history or self._beginning(source, state, found)
             managers = found.meta.managers if found else ()
+            created = found.meta.created if found else 0
             history = _with_gap(history, version, managers, self._cluster.clock.now())
-            state = with_writers(_if_late(state, history, managers), history, managers)
-            longer = replace(history.then(state), managers=managers)
-            tracked.history = with_cached_nodes(history, longer, found.meta.created if found else 0)
+            longer = then_dated(history, with_writers(state, history, managers), managers, created)
+            tracked.history = with_cached_nodes(history, longer, created)
             del tracked.unread[0]
 
     def _beginning(self, source: SourceId, first: State, found: Source | None) -> History:
@@ -366,7 +368,7 @@ class Histories:
         if self._cluster.pods.is_known(source.namespace):
             pods, meta = self.pods_reading(source), self._sources.meta(source)
             if meta and meta.uid == history.live.uid and ran_on_earlier_source(history, pods, meta):
-                history = with_unseen_source(history, pods)
+                history = with_unseen_source(history)
             history = replace(with_nodes(history, pods), copies=copies or NO_COPIES)
         tracked.history = history
 
@@ -396,13 +398,3 @@ def _with_gap(
         return after_outage(history, version.earliest, managers)
     gap = State(StateKind.GAP, version.earliest, version.earliest)
     return history.then(gap) if version.follows_unread else history
-
-
-def _if_late(state: State, history: History, managers: Sequence[ManagerEntry]) -> State:
-    """A watch can lag with no sign of it. A write that managedFields date earlier shows that."""
-    known = {entry[:2] for entry in history.managers}
-    # A second write in one second leaves no new time. It is as late as the one that it comes with.
-    before = history.live.earliest if state.since < history.live.since + MARGIN else math.inf
-    written = min((entry.time for entry in managers if entry[:2] not in known), default=before)
-    is_late = history.managers and written + MARGIN < state.since
-    return state._replace(earliest=min(state.earliest, written)) if is_late else state

@@ -15,7 +15,7 @@ from restamp.demo.control_plane import ControlPlane
 from restamp.demo.processes import run, wait_for
 from restamp.demo.replica import ReplicaProcess
 from restamp.errors import UserError
-from restamp.evidence.rule import MARGIN
+from restamp.evidence.history import MARGIN
 from restamp.model import names
 from restamp.model.kind import DONE
 from restamp.model.kinds.deployment import DEPLOYMENT

@@ -4,10 +4,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from restamp.evidence.history import History, State, StateKind
+from restamp.evidence.history import MARGIN, History, State, StateKind
 from restamp.evidence.readers import uses_by_source, uses_of_watched
 from restamp.evidence.rule import (
-    MARGIN,
     Answer,
     Has,
     UnknownReason,

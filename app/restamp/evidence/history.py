@@ -14,6 +14,8 @@ from restamp.model.writes import ManagerEntry, last_written, writer_of
 from restamp.stamp.digest import Key
 from restamp.stamp.record import Entry
 
+# For clocks that differ, and for a kubelet whose cache of the source lags.
+MARGIN = 5.0
 MOST_STATES = 8
 # A source with more keys has digests only of the whole and of the sets of keys that are read.
 MOST_KEYS = 64
@@ -311,6 +313,29 @@ def after_outage(history: History, since: float, managers: Sequence[ManagerEntry
         if int(since) <= entry.time < math.inf
     )
     return history.then(State(StateKind.GAP, since, since, writes=writes))
+
+
+def then_dated(
+    history: History, state: State, managers: Sequence[ManagerEntry], created: float
+) -> History:
+    """With a state that the watch has brought. `managers` and `created` are its source's.
+
+    A watch can lag with no sign of it. A write that the source dates earlier shows that.
+    """
+    live, known = history.live, {entry[:2] for entry in history.managers}
+    # A second write in one second leaves no new time. It is as late as the one that it comes with.
+    written = live.earliest if state.since < live.since + MARGIN else math.inf
+    written = min((entry.time for entry in managers if entry[:2] not in known), default=written)
+    if history.is_absent and created:
+        written = created
+    elif not history.managers:
+        written = math.inf
+    if written + MARGIN < state.since:
+        state = state._replace(earliest=min(state.earliest, written))
+        if history.is_absent:  # a deletion has no date, but it came before the creation
+            absence = live._replace(earliest=min(live.earliest, written))
+            history = replace(history, states=history.states[:-1]).then(absence)
+    return replace(history.then(state), managers=managers)
 
 
 def with_writers(state: State, history: History, managers: Sequence[ManagerEntry]) -> State:

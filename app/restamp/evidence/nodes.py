@@ -8,8 +8,8 @@ import math
 from collections.abc import Collection
 from dataclasses import replace
 
-from restamp.evidence.history import NO_NODES, History, StateKind
-from restamp.evidence.rule import EVERY_NODE, MARGIN, were_all_the_same
+from restamp.evidence.history import MARGIN, NO_NODES, History, StateKind
+from restamp.evidence.rule import EVERY_NODE, were_all_the_same
 from restamp.model.pod import Container, Pod
 from restamp.model.source import SourceMeta
 from restamp.stamp.compare import Compared
@@ -63,9 +63,9 @@ def ran_on_earlier_source(history: History, pods: Collection[Pod], live: SourceM
     )
 
 
-def with_unseen_source(history: History, pods: Collection[Pod]) -> History:
+def with_unseen_source(history: History) -> History:
     """For an earlier, immutable source that the history lacks. Any pod's node may hold it."""
-    return with_nodes(replace(history, holds_unseen=True, pods_before=math.inf), pods)
+    return replace(history, holds_unseen=True, pods_before=math.inf)
 
 
 def with_nodes(history: History, pods: Collection[Pod]) -> History:

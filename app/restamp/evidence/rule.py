@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from restamp.evidence.history import History, State, StateKind
+from restamp.evidence.history import MARGIN, History, State, StateKind
 from restamp.model.names import CERTIFICATE
 from restamp.model.pod import Container, Pod
 from restamp.model.references import Reference
@@ -20,8 +20,6 @@ from restamp.model.workload import Workload
 from restamp.model.writes import last_written
 from restamp.stamp.record import ABSENT, AWAITED, Entry, Record
 
-# For clocks that differ, and for a kubelet whose cache of the source lags.
-MARGIN = 5.0
 # A kubelet refreshes mounted files every 60 to 90 s.
 REFRESH_PERIOD = 90.0
 

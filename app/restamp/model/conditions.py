@@ -112,7 +112,7 @@ class Reason(StrEnum):
     SOURCE_RECREATED = (
         "SourceRecreated",
         _FAULT,
-        "An immutable source was recreated, and a node may still give new pods its old content.",
+        "A source that is or was immutable has been recreated. A node may keep its old content.",
         "it no longer depends on an immutable source that was recreated",
     )
     STAMPED_NOT_ROLLED = (

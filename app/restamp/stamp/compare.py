@@ -260,7 +260,7 @@ def with_entries(record: Record, diff: Comparison, entries: Mapping[SourceId, En
         key_id=diff.key.id,
         entries=entries,
         key_lists={source: listed for source, listed in lists.items() if listed is not None},
-        immutable=tuple(sorted(immutable | (entries.keys() - live.keys()) & {*record.immutable})),
+        immutable=record.immutable.intersection(entries).difference(live) | immutable,
         changed=tuple(source for source in record.changed if source in entries),
         # A version proves what the stamp was made on only beside the digest that it had.
         versions={

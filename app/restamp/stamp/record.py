@@ -69,7 +69,7 @@ class Record:
     key_lists: Mapping[SourceId, KeyList] = field(default_factory=dict)
     rollout: Rollout | None = None
     # The entries of immutable sources. A node keeps their content after they are deleted.
-    immutable: tuple[SourceId, ...] = ()
+    immutable: frozenset[SourceId] = frozenset()
 
     # When the pods were last replaced, and the sources whose changes they took then.
     replaced: float | None = None

@@ -130,7 +130,7 @@ def _decode(stored: _Stored, namespace: str, stamp: str | None) -> Record:
         {source: Entry.parse(entry) for source, entry in by_id(stored.sources).items()},
         by_id(stored.key_lists),
         stored.rollout,
-        tuple(SourceId.parse(name, namespace) for name in stored.immutable),
+        frozenset(SourceId.parse(name, namespace) for name in stored.immutable),
         pinned=stored.pinned,
         listed=stored.listed,
         hidden=frozenset(SourceId.parse(name, namespace) for name in stored.hidden),

@@ -14,10 +14,10 @@ from restamp.evidence.delivery import (
     last_reversal,
     not_new,
 )
-from restamp.evidence.history import History
+from restamp.evidence.history import MARGIN, History
 from restamp.evidence.lapses import lapses_end, next_lapses, unwatched_since
 from restamp.evidence.readers import readers_in, uses_by_source
-from restamp.evidence.rule import MARGIN, Has
+from restamp.evidence.rule import Has
 from restamp.model.conditions import Condition, StatusReason
 from restamp.model.limits import LimitError
 from restamp.model.names import SOURCE_KINDS

@@ -20,7 +20,7 @@ from restamp.demo import story as demo
 from restamp.demo.binaries import program
 from restamp.demo.processes import wait_for
 from restamp.demo.replica import ReplicaProcess
-from restamp.evidence.rule import MARGIN
+from restamp.evidence.history import MARGIN
 from restamp.model.times import timestamp
 from tests.support import objects as o
 from tests.support.api import Api

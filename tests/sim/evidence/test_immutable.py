@@ -136,6 +136,17 @@ def test_installing_reports_a_source_that_is_younger_than_its_pods(sim, is_recre
     assert has_copy(sim) == is_recreated
 
 
+def test_it_does_not_say_that_a_source_was_immutable_which_it_never_saw(sim):
+    sim.create(o.secret("db", password="0"))
+    deploy(sim)
+    recreate(sim, immutable("1"))
+    sim.start()
+    sim.pass_time("30s")
+    assert word(sim) == "unknown"
+    [event] = sim.events("web", "SourceRecreated")
+    assert "if it was immutable" in event
+
+
 @pytest.mark.parametrize("is_listed_again", [False, True])
 def test_a_pod_that_a_broken_watch_brings_late_marks_its_node(sim, is_listed_again):
     sim.start()

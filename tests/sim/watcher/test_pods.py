@@ -231,6 +231,35 @@ def test_nor_a_late_deletion_a_workload_that_was_stamped_on_the_absence(sim, is_
     assert (sim.rollouts("web"), sim.rollouts("late")) == (1, 0)
 
 
+@pytest.mark.parametrize("optional", [False, True])
+@pytest.mark.parametrize("password", ["0", "1"])
+def test_nor_a_late_recreation_a_workload_that_was_stamped_on_it(sim, password, optional):
+    sim.start()
+    running(sim)
+    with sim.stall_watches(kind="Secret"):
+        sim.delete("db", "Secret")
+        sim.create(o.secret("db", password=password, host="0"))
+        sim.pass_time("2s")
+        sim.create(o.workload("late", o.env("db", "password", optional=optional)))
+        replace_pods(sim, "late")
+        sim.pass_time("8s")
+    sim.pass_time("1m")
+    assert (sim.rollouts("late"), word(sim, "late")) == (0, "current")
+
+
+def test_a_pod_that_started_in_an_absence_which_is_seen_late_rolls(sim):
+    sim.start()
+    running(sim, o.env("db", "password", optional=True))
+    with sim.stall_watches(kind="Secret"):
+        sim.delete("db", "Secret")
+        replace_pods(sim)
+        sim.pass_time("2s")
+        sim.create(o.secret("db", password="0", host="0"))
+        sim.pass_time("20s")
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == 1
+
+
 def test_a_quiet_watch_of_pods_does_not_delay_the_answer_after_a_reversal(sim):
     sim.start()
     running(sim)

@@ -26,7 +26,7 @@ LASTING = Record(
     },
     {DB: ("password", "user")},
     Rollout(3, NOW, "Secret/db", superseded=True, staged=True),
-    immutable=(DB,),
+    immutable=frozenset({DB}),
     pinned="undo",
     listed="0c",
 )

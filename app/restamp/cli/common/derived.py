@@ -6,9 +6,9 @@ from restamp.cli.common.histories import read_source
 from restamp.cli.common.reader import ClusterReader
 from restamp.cli.common.targets import Question
 from restamp.errors import SuppressStatus
-from restamp.evidence.history import History
+from restamp.evidence.history import MARGIN, History
 from restamp.evidence.readers import Reader
-from restamp.evidence.rule import MARGIN, Answer, Has, UnknownReason
+from restamp.evidence.rule import Answer, Has, UnknownReason
 from restamp.features.flagger.rules import primary_copies
 from restamp.features.templates.graph import TemplateGraph
 from restamp.features.templates.syntax import TemplateError

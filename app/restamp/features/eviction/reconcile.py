@@ -11,7 +11,7 @@ from restamp.cache.views import CachedView, LiveView, View
 from restamp.errors import ApiError
 from restamp.evidence.causes import changed_keys
 from restamp.evidence.delivery import Watch, not_new
-from restamp.evidence.rule import MARGIN
+from restamp.evidence.history import MARGIN
 from restamp.features.eviction.evictor import Evictions, Evictor
 from restamp.features.eviction.operator_pods import (
     FirstEviction,

@@ -205,7 +205,7 @@ def recreated_conditions(
         return []
     which = listing(source.seen_from(workload.id.namespace) for source in held_by_nodes)
     message = (
-        f"{which} was immutable and has been recreated, so a node whose pods still name it "
+        f"{which} has been recreated, and if it was immutable, a node whose pods still name it "
         "gives new pods the old content; use a new name, or switch snapshots on and restart it"
     )
     return [Condition(Reason.SOURCE_RECREATED, message, sources=held_by_nodes)]
