@@ -145,10 +145,13 @@ class History:
         if replaces_pod:
             self.operations.remove_pod(pod["metadata"]["namespace"], pod["metadata"]["name"])
         else:
-            self._kubelet.restart(pod)
+            self.restart(pod)
         self.live(seconds)
         self.operations.store(source, earlier)
         self.model.counts["reversals around a start"] += 1
+
+    def restart(self, pod):
+        self._kubelet.restart(pod)
 
     def _running_pods(self):
         self.cluster.catch_up()
@@ -165,7 +168,7 @@ class History:
             if number == 0 and self._random.random() < 0.5:
                 list(self._strike(faults, "deleted_statuses"))
             if number == 0 and (pods := self._running_pods()):
-                self._kubelet.restart(self._random.choice(pods))
+                self.restart(self._random.choice(pods))
             self.live(seconds)
         self.restamp.wait_until_ready()
         self.restamp.wait_until_led()

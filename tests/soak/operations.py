@@ -86,12 +86,12 @@ class Operations:
             self._annotate: 8,
             self.undo: 3,
             self._delete_pod: 4,
-            self._retire: 6,
+            self._replace_workload: 6,
         }
         if self._favours == "undos":
-            weights |= {self.undo: 35, self._revert_source: 10, self._retire: 1}
+            weights |= {self.undo: 35, self._revert_source: 10, self._replace_workload: 1}
         elif self._favours == "stages":
-            weights |= {self._spoil_source: 15, self._retire: 1}
+            weights |= {self._spoil_source: 15, self._replace_workload: 1}
         self._random.choices(list(weights), list(weights.values()))[0]()
 
     def routine_step(self):
@@ -130,7 +130,7 @@ class Operations:
         """Lifts every hold and corrects every source, so that nothing has a reason to wait."""
         desired = self.desired
         while desired.denied:
-            self._retire_one()
+            self.retire()
             desired.workloads.append(desired.denied.pop())
         for source, contents in desired.contents.items():
             if _is_bad(last := _last(contents)):
@@ -167,7 +167,7 @@ class Operations:
 
     def discard(self, name):
         if any(workload.name == name for workload in self.desired.workloads):
-            self._retire_one(name)
+            self.retire(name)
             self._add_workload()
 
     def has_remains(self, name):
@@ -182,7 +182,7 @@ class Operations:
         if present:
             workloads.remove(present[0])
         else:
-            self._retire_one()
+            self.retire()
         workloads.append(workload)
         # What the saved object brings now has another field manager than an apply's.
         workload.is_applied = False
@@ -334,11 +334,11 @@ class Operations:
         self.desired.workloads.append(workload)
         self.write(workload, "create")
 
-    def _retire(self):
-        self._retire_one()
+    def _replace_workload(self):
+        self.retire()
         self._add_workload()
 
-    def _retire_one(self, name=None):
+    def retire(self, name=None):
         """Mostly an old one, or the flap guard would soon hold them all."""
         workloads = self.desired.workloads
         old = workloads[int(self._random.random() ** 3 * len(workloads))]

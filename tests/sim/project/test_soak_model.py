@@ -74,6 +74,23 @@ class Story:
         self.do.edit(source, key)
         self.history.live(then)
 
+    def pods(self):
+        self.history.cluster.catch_up()
+        return [pod for _, pod in sorted(self.history.cluster.objects["Pod"].items())]
+
+    def replace_first_pod(self):
+        self.do.remove_pod("soak-0", self.pods()[0]["metadata"]["name"])
+        self.history.live(2)
+
+    @contextmanager
+    def during(self, fault):
+        steps = getattr(SimFaults(self.history, Random(0), self.sim), fault)()
+        with self.history.model.blinding(self.history.cluster.now):
+            next(steps)
+            yield
+            list(steps)
+            self.history.live(20)
+
     def check_seen(self, *counts):
         """So that a clean story cannot be one in which nothing happened."""
         model = self.history.model
@@ -113,8 +130,7 @@ def a_delivered_change(story):
 
 def a_start_before_a_reversal(story):
     source = story.deploy()
-    (pod,) = story.history.cluster.objects["Pod"].values()
-    story.history.reverse(pod, source, 0)
+    story.history.reverse(story.pods()[0], source, 0)
     story.history.live(3)
     story.history.quiet_point(is_clear=False, patience=2)
 
@@ -198,6 +214,56 @@ a_recreated_source_on_a_copy = a_recreated_source("Deployment", "containers star
 a_recreated_source_with_no_copy = a_recreated_source(
     "Widget", "containers started on a node's old immutable source"
 )
+
+
+def an_observed_workload_on_a_recreated_source(story):
+    story.edit(story.deploy("observed", role="immutable"), then=8)
+    story.replace_first_pod()
+    story.history.quiet_point(is_clear=False, patience=2)
+    story.check_seen("containers started on a node's old immutable source")
+
+
+def a_restart_on_a_copy_after_a_lost_key(story):
+    source = story.deploy("snapshot", "held")
+    story.edit(source, then=8)
+    with story.during("lost_key"):
+        story.history.live(1)
+    story.history.restart(story.pods()[0])
+    story.history.live(8)
+    story.history.ask_readers(source)
+    story.history.ask_wait(source.namespace)
+
+
+def a_release_whose_failed_workload_is_deleted(story):
+    story.do.spoil(story.deploy(role="stages", count=3))
+    story.history.live(5)
+    story.do.retire("app-0")
+    story.history.live(5)
+    story.history.quiet_point(is_clear=False, patience=2)
+
+
+def a_reversal_and_an_opt_out_in_an_outage(story):
+    source = story.deploy()
+    (workload,) = story.do.desired.workloads
+    with story.during("outage"):
+        story.history.live(8)
+        story.history.reverse(story.pods()[0], source, 2)
+        for _ in ("out", "in"):
+            workload.flags ^= {"opted out"}
+            story.do.write(workload, "patch")
+    story.check_seen("of those, for a pod that may have read other content")
+
+
+def a_first_stage_whose_pods_a_person_replaces(story):
+    source = story.deploy(role="stages", count=3)
+    uses = [Reference(source, "key", optional=False, is_present=True)]
+    flags = {"first", "on delete"}
+    story.do.add(Workload("soak-0", "StatefulSet", "app-3", "restamp", False, uses, 1, flags))
+    story.history.live(8)
+    story.edit(source)
+    story.do.remove_pod("soak-0", "app-3-0")
+    story.history.live(15)
+    story.check_seen("rollouts in stage 3")
 
 
 def a_change_without_consent(story):
@@ -461,6 +527,19 @@ CASES = [
     ),
     ("is stale on .* and unreported", a_recreated_source_with_no_copy, _no_events),
     ("was called new", a_recreated_source_with_no_copy, _every_answer(rule.Has.NEW)),
+    ("is stale on .* and unreported", an_observed_workload_on_a_recreated_source, _no_events),
+    ("was called new", a_restart_on_a_copy_after_a_lost_key, _every_answer(rule.Has.NEW)),
+    ("is stale on .* and unreported", a_release_whose_failed_workload_is_deleted, _no_events),
+    (
+        "rolled without a cause",
+        a_reversal_and_an_opt_out_in_an_outage,
+        _due_whenever(lambda history: len(history.states) > 2),
+    ),
+    (
+        "a value of .* passed stage",
+        a_first_stage_whose_pods_a_person_replaces,
+        lambda: _always(StagedRollout, "has_room_for", True),
+    ),
     ("shows .* without consent", a_change_without_consent, _consenting),
     ("rolled without a cause", a_change_without_consent, _consenting),
     (

@@ -40,8 +40,10 @@ def follow_source(past, source, data, revision):
 
 
 def follow_run(past, life, run):
+    # A person may delete the pods of an `OnDelete` workload, and the new ones then prove the value.
+    is_new = _has_new_pods(life) or (life.is_parked and run.make == life.last.make)
     for source, release in past.releases.items():
-        if life.use_of(source) and life.rolled_at > release.revision and _has_new_pods(life):
+        if life.use_of(source) and life.rolled_at > release.revision and is_new:
             release.runs.append(run)
 
 
