@@ -78,9 +78,10 @@ class Story:
         self.history.cluster.catch_up()
         return [pod for _, pod in sorted(self.history.cluster.objects["Pod"].items())]
 
-    def replace_first_pod(self):
-        self.do.remove_pod("soak-0", self.pods()[0]["metadata"]["name"])
-        self.history.live(2)
+    def add(self, name, source, *flags, kind="Deployment"):
+        uses = [Reference(source, "key", optional=False, is_present=True)]
+        self.do.add(Workload("soak-0", kind, name, "restamp", False, uses, 1, {*flags}))
+        self.history.live(8)
 
     @contextmanager
     def during(self, fault):
@@ -158,9 +159,7 @@ def a_source_that_a_node_kept(story):
     earlier = story.do.desired.contents[source][-1]
     story.do.delete(source)
     story.history.live(8)
-    uses = [Reference(source, "key", optional=False, is_present=True)]
-    story.do.add(Workload("soak-0", "Deployment", "app-1", "restamp", False, uses, 1, set()))
-    story.history.live(8)
+    story.add("app-1", source)
     story.do.store(source, earlier)
     story.history.live(10)
     story.check_seen("containers started on a node's old immutable source")
@@ -217,49 +216,46 @@ a_recreated_source_with_no_copy = a_recreated_source(
 
 
 def an_observed_workload_on_a_recreated_source(story):
-    story.edit(story.deploy("observed", role="immutable"), then=8)
-    story.replace_first_pod()
+    story.edit(source := story.deploy("opted out", role="immutable"), then=8)
+    story.add("app-1", source, "observed")
     story.history.quiet_point(is_clear=False, patience=2)
     story.check_seen("containers started on a node's old immutable source")
 
 
 def a_restart_on_a_copy_after_a_lost_key(story):
-    source = story.deploy("snapshot", "held")
-    story.edit(source, then=8)
+    source = story.deploy("snapshot")
     with story.during("lost_key"):
-        story.history.live(1)
+        story.edit(source)
     story.history.restart(story.pods()[0])
     story.history.live(8)
     story.history.ask_readers(source)
-    story.history.ask_wait(source.namespace)
+    story.history.quiet_point(is_clear=False, patience=2)
 
 
 def a_release_whose_failed_workload_is_deleted(story):
-    story.do.spoil(story.deploy(role="stages", count=3))
+    story.do.spoil(story.deploy(role="stages", count=2))
     story.history.live(5)
     story.do.retire("app-0")
     story.history.live(5)
     story.history.quiet_point(is_clear=False, patience=2)
 
 
-def a_reversal_and_an_opt_out_in_an_outage(story):
+def a_reversal_and_an_unseen_opt_out(story):
     source = story.deploy()
     (workload,) = story.do.desired.workloads
-    with story.during("outage"):
-        story.history.live(8)
-        story.history.reverse(story.pods()[0], source, 2)
+    story.history.live(8)
+    with story.sim.stall_watches(kind="Deployment"), story.sim.block_webhook():
+        story.history.reverse(story.pods()[0], source, 0)
         for _ in ("out", "in"):
             workload.flags ^= {"opted out"}
             story.do.write(workload, "patch")
+    story.history.live(8)
     story.check_seen("of those, for a pod that may have read other content")
 
 
 def a_first_stage_whose_pods_a_person_replaces(story):
     source = story.deploy(role="stages", count=3)
-    uses = [Reference(source, "key", optional=False, is_present=True)]
-    flags = {"first", "on delete"}
-    story.do.add(Workload("soak-0", "StatefulSet", "app-3", "restamp", False, uses, 1, flags))
-    story.history.live(8)
+    story.add("app-3", source, "first", "on delete", kind="StatefulSet")
     story.edit(source)
     story.do.remove_pod("soak-0", "app-3-0")
     story.history.live(15)
@@ -532,7 +528,7 @@ CASES = [
     ("is stale on .* and unreported", a_release_whose_failed_workload_is_deleted, _no_events),
     (
         "rolled without a cause",
-        a_reversal_and_an_opt_out_in_an_outage,
+        a_reversal_and_an_unseen_opt_out,
         _due_whenever(lambda history: len(history.states) > 2),
     ),
     (
