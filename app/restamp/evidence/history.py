@@ -202,6 +202,10 @@ class History:
     def was_immutable(self) -> bool:
         return self.holds_unseen or any(state.is_immutable for state in self.states)
 
+    def has_reached(self, found: Source | None) -> bool:
+        """Whether its live state is of this version of the source, or of its absence."""
+        return self.version == (found.meta.version if found else "")
+
     def other_immutable(self, uid: str) -> list[State]:
         """The states of the immutable sources that had this name, and not this uid."""
         return [state for state in self.states if state.is_immutable and state.uid != uid]

@@ -48,7 +48,7 @@ def next_lapses(
             is_pending = lapse.since and source not in record.entries
             lapse = _missed(source, lapse, diff, history(source)) or (lapse if is_pending else None)
         elif choice.is_unwatched:
-            lapse = _remembered(source, lapse, observation, record, now)
+            lapse = _remembered(source, lapse, record, diff, now)
             lapse = lapse or (Lapse() if choice.lacks_mark else None)
         else:
             continue
@@ -76,27 +76,25 @@ def _dropped(
     if source in record.entries or not seen or observation.replacement:
         return None
     earlier = load_record(observation.workload.id.namespace, seen.record, None, None) or Record()
-    if (entry := earlier.entries.get(source)) and earlier.key_id == record.key_id == diff.key.id:
-        return Lapse(entry.stored, earlier.key_lists.get(source), round(now, 3))
+    return _from_record(source, earlier, diff, now) if earlier.key_id == record.key_id else None
+
+
+def _from_record(source: SourceId, record: Record, diff: Comparison, now: float) -> Lapse | None:
+    if (entry := record.entries.get(source)) and record.key_id == diff.key.id:
+        return Lapse(entry.stored, record.key_lists.get(source), round(now, 3))
     return None
 
 
 def _remembered(
-    source: SourceId, lapse: Lapse | None, observation: Observation, record: Record, now: float
+    source: SourceId, lapse: Lapse | None, record: Record, diff: Comparison, now: float
 ) -> Lapse | None:
     # A source of another namespace looks the same deleted as refused, and may come back late.
-    is_near = source.namespace == observation.workload.id.namespace
+    is_near = source.namespace == diff.workload.id.namespace
     if lapse and lapse.entry:
         since = lapse.since or round(now, 3)
         is_over = is_near and now >= since + SHORT_GAP
         return None if is_over else Lapse(lapse.entry, lapse.key_list, since)
-    if (
-        (entry := record.entries.get(source))
-        and observation.diff
-        and record.key_id == observation.diff.key.id
-    ):
-        return Lapse(entry.stored, record.key_lists.get(source), round(now, 3))
-    return None
+    return _from_record(source, record, diff, now)
 
 
 def _missed(

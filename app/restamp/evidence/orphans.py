@@ -23,7 +23,7 @@ def orphan_to_keep(
     watches = []
     for source, (usage, found) in diff.watched.items() if orphans else ():
         history = history_of(source)
-        if history is None or history.version != (found.meta.version if found else ""):
+        if not (history and history.has_reached(found)):
             return None
         watches.append(Watch(history, usage.scope, 0))
     if any(

@@ -207,7 +207,7 @@ class PodCheck:
             also = injected[source].usage.scope if source in injected else ()
             keys[source] = widest(usage.scope, also)
             history = await self._histories.current(source, usage.scope, keys[source])
-            if history and history.version == (found.meta.version if found else ""):
+            if history and history.has_reached(found):
                 histories[source] = history
         began = self._clock.now()
         # Nobody saw a workload that was created while restamp was down.
