@@ -34,9 +34,9 @@ def with_replacement(observation: Observation, now: float) -> Observation:
             load_record(observation.workload.id.namespace, seen.record, None, None) or Record()
         )
         is_rollout = _order(record.rollout) > _order(earlier.rollout)
-        is_later = record.replaced is not None and record.replaced > (seen.replaced or 0)
-        if _order(record.rollout) >= _order(earlier.rollout):
-            if not (is_rollout or is_later):
+        moved = record.replaced - (seen.replaced or 0) if record.replaced else 0
+        if is_rollout or (_order(record.rollout) == _order(earlier.rollout) and moved >= 0):
+            if not (is_rollout or moved):
                 return observation
             found = _replacement(observation, is_rollout, seen, earlier)
             return _with_core_state(observation._replace(replacement=found), found)

@@ -178,7 +178,8 @@ class WorkloadStatuses:
         for key in present:
             if self._cluster.namespaces.get(key.namespace).is_called:
                 stored.pop(_name(key), None)
-        for name in stored:  # what is left has no workload
+        # What is left has no workload, unless a watch has yet to bring that back after a restore.
+        for name in () if self._cluster.is_behind() else stored:
             self._known.pop(name, None)
             self.writer.enqueue(name)
 

@@ -4,7 +4,7 @@ import itertools
 import re
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from random import Random
 from unittest.mock import patch
 
@@ -272,6 +272,21 @@ def a_change_without_consent(story):
     story.do.set_consent(source, True)
     story.history.quiet_point(is_clear=False, patience=2)
     story.check_seen("of those, for a source in another namespace")
+
+
+def a_reversal_without_consent(fault):
+    def play(story):
+        source = story.deploy(role="shared", how="extra")
+        story.history.live(8)
+        story.do.set_consent(source, False)
+        story.history.live(8)
+        with story.during(fault) if fault else nullcontext():
+            story.history.live(1)
+        story.history.reverse(story.pods()[0], source, 8)
+        story.do.set_consent(source, True)
+        story.history.quiet_point(is_clear=False, patience=10)
+
+    return play
 
 
 def a_refusing_and_an_absent_source(story):
@@ -542,6 +557,16 @@ CASES = [
         "is stale on .* and unreported",
         a_change_without_consent,
         lambda: _always(pod_check, "next_lapses", {}),
+    ),
+    (
+        "is stale on .* and unreported",
+        a_reversal_without_consent(None),
+        lambda: _always(pod_check, "unwatched_since", None),
+    ),
+    (
+        "was called current, and pod .* lacks",
+        a_reversal_without_consent("outage"),
+        _every_answer(rule.Has.NEW),
     ),
     ("tell sources without consent apart", a_refusing_and_an_absent_source, _saying_that_it_exists),
     ("names the writer", a_change, _touching_with({"metadata": {"annotations": {"by": OWNER}}})),

@@ -3,7 +3,7 @@
 import pytest
 
 from restamp.errors import TimedOutError
-from tests.sim.evidence.pods import replace_pods, run, start_containers
+from tests.sim.evidence.pods import replace_pods, run, start_containers, word
 from tests.sim.harness.playing import report_healthy, report_rolling, start_pod
 from tests.sim.stories import deploy, rotate
 from tests.support import objects as o
@@ -341,6 +341,26 @@ def test_a_digest_outlives_a_write_that_drops_it_before_the_watcher_knows(sim, v
     shared.annotate("ca", consent, "Secret")
     sim.pass_time("30s")
     assert (sim.rollouts("web"), len(sim.record("web")["sources"])) == (rollouts, 1)
+
+
+def test_a_reversal_without_consent_or_history_is_not_called_current(sim):
+    replica = sim.start()
+    shared, consent = sim.new_namespace("shared", {}), o.ours(allow_namespaces="shop")
+    shared.create(o.secret("ca", consent, crt="1"))
+    sim.create(o.workload("web", annotations=o.ours(extra_secrets="shared/ca")))
+    replace_pods(sim)
+    shared.annotate("ca", o.ours(allow_namespaces=None), "Secret")
+    sim.pass_time("10s")
+    replica.kill()
+    sim.restart(replica)
+    for value in ("2", "1"):
+        sim.pass_time("20s")
+        start_containers(sim, "web-0")
+        sim.pass_time("10s")
+        shared.set_secret("ca", crt=value)
+    shared.annotate("ca", consent, "Secret")
+    sim.pass_time("30s")
+    assert (word(sim), sim.rollouts("web")) == ("adopted", 0)
 
 
 def test_a_source_of_another_namespace_rolls_when_it_returns_changed_however_late(sim):

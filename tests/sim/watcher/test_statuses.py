@@ -240,3 +240,21 @@ def test_a_plain_change_costs_one_touch_one_event_and_few_status_writes(sim):
         "SourceStatus": 2,
     }
     assert word(sim) == "current"
+
+
+def test_a_new_leader_keeps_the_status_of_a_workload_that_a_restore_brings_back(sim):
+    sim.start()
+    running(sim)
+    backup = sim.backup()
+    sim.delete("web")
+    sim.pass_time("5s")
+    with sim.disconnect():
+        sim.api.cut_watches()
+        sim.pass_time("30s")
+        sim.restore(backup)
+        unlisted = sim.disconnect(kind="Deployment")
+        deletions = len(sim.requests(verb="delete", kind="WorkloadStatus"))
+    with unlisted:
+        sim.pass_time("3m")
+    sim.pass_time("30s")
+    assert len(sim.requests(verb="delete", kind="WorkloadStatus")) == deletions

@@ -1,9 +1,10 @@
 """No missed change, and no wrong answer: judged by what each pod read."""
 
 import math
+from bisect import bisect_right
 from collections import Counter, defaultdict
 
-from tests.soak.model import records
+from tests.soak.model import records, windows
 from tests.soak.model.facts import Use
 from tests.soak.model.limits import Limit
 
@@ -34,11 +35,28 @@ def _excuse(past, life, run, use):
             return None  # restamp has found that it cannot record it
         if has_lost_key or read < began:
             return Limit.ADOPTED
+    if _started_on_a_hidden_change(past, run, use):
+        return Limit.ADOPTED
     first, last = life.adopted.get(source, (0, 0))
     is_excused = read < began or any(life.born < r < last for r in past.key_losses)
     if is_excused and read < last and due in past.values(use, min(first, began), last):
         return Limit.ADOPTED
     return None
+
+
+def _started_on_a_hidden_change(past, run, use):
+    """One that was taken back before the consent returned, with a fault in that time.
+
+    A replica that starts then may not read the source, so it has no history of it.
+    """
+    shown = sorted(past.consents.get(use.source, ()))
+    place = bisect_right(shown, run.revision)
+    if not (0 < place < len(shown) and past.was_hidden(use.source, run.revision, run.revision)):
+        return False
+    writes = past.between(use.source, shown[place - 1], shown[place])
+    withdrawn, given = (past.times[revision] for revision, _ in (writes[1], writes[-1]))
+    is_back = use.of(writes[0][1]) == use.of(writes[-1][1]) == use.of(past.due(use.source))
+    return is_back and windows.was_blind(past, withdrawn[0], given[1])
 
 
 def pending(past, life):

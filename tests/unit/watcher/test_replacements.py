@@ -111,9 +111,12 @@ def test_the_last_rollbacks_after_a_failure_are_kept(was, pinned, known, rollbac
     assert found.state.rollbacks == rollbacks
 
 
-@pytest.mark.parametrize("restored", [CREATED, OLD, ROLLED])
-def test_a_restore_ends_what_was_about_the_later_rollout(restored):
+@pytest.mark.parametrize(
+    ("last", "restored"),
+    [(AGAIN, CREATED), (AGAIN, OLD), (AGAIN, ROLLED), (record(-20, (TLS,)), CREATED)],
+)
+def test_a_restore_ends_what_was_about_the_later_rollout(last, restored):
     later = {"verification": Verification(NOW - 9), "last_good_revision": "0a", "owed_job": "0b"}
-    found = look(seen(AGAIN), restored, rejected=("0c",), **later)
-    assert found.state == WorkloadState(seen(AGAIN), rejected=("0c",))
+    found = look(seen(last), restored, rejected=("0c",), **later)
+    assert found.state == WorkloadState(seen(last), rejected=("0c",))
     assert found.replacement is None or found.replacement.before is None
