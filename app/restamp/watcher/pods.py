@@ -79,6 +79,10 @@ class PodCheck:
         if is_known:
             self._note_expiry(workload.id, judged)
         stale, due = due_sources(observation, diff, pods, judged, now)
+        # A new image keeps the stamp, so a pod that it has replaced may pass for a present one.
+        is_behind = bool(stale) and await self._lags(
+            workload, pods, min((record.replaced or 0) + MARGIN, now)
+        )
         # A pod or a history that is not known for now proves nothing.
         due |= {source for source in _was_due(observation) if not is_known or source in unread}
         histories = {source: watch.history for source, watch in watches.items()}
@@ -94,8 +98,10 @@ class PodCheck:
         )
         times = [*(each.answer.until for each in judged), lapses_end(lapses, workload.id.namespace)]
         is_all_clear = not diff.changed and (not of_pods or of_pods.reason == StatusReason.ADOPTED)
-        if is_all_clear and await self._may_miss_a_start(workload, pods, list(watches.values())):
-            of_pods, times = _NOT_KNOWN, [now + _ASK_AGAIN_AFTER]
+        # A container may have started, unseen, between a change and its reversal.
+        reversed_at = last_reversal(pods, list(watches.values())) if is_all_clear else 0
+        if is_behind or (reversed_at and await self._lags(workload, pods, reversed_at)):
+            of_pods, times, stale = _NOT_KNOWN, [now + _ASK_AGAIN_AFTER], stale & missed
         here = workload.id.namespace
         observation = observation.with_state(
             lapses={source.seen_from(here): lapse for source, lapse in lapses.items()} or None,
@@ -154,16 +160,12 @@ class PodCheck:
         is_had = diff.watched.keys() - lacking
         return {s: lapse for s, lapse in lapses.items() if lapse.since or s not in is_had}
 
-    async def _may_miss_a_start(
-        self, workload: Workload, pods: list[Pod], watches: list[Watch]
-    ) -> bool:
-        """Whether a container may have started, unseen, between a change and its reversal."""
-        if not (reversed_at := last_reversal(pods, watches)):
-            return False
+    async def _lags(self, workload: Workload, pods: list[Pod], time: float) -> bool:
+        """Whether these pods may lack something that had happened by that time."""
         cache = self._cluster.pods
-        if not await cache.has_all_until(workload.id.namespace, reversed_at):
+        if not await cache.has_all_until(workload.id.namespace, time):
             return True
-        # The watch may have brought that start since these pods were taken from the cache.
+        # The watch may have brought it since these pods were taken from the cache.
         return pods != [pod for pod in cache.of(workload) if not pod.has_ended]
 
     async def _injected(

@@ -260,6 +260,22 @@ def test_a_pod_that_started_in_an_absence_which_is_seen_late_rolls(sim):
     assert sim.rollouts("web") == 1
 
 
+def test_a_replaced_pod_that_a_stalled_watch_still_shows_rolls_nothing(sim):
+    sim.start()
+    running(sim)
+    replace_pods(sim)
+    sim.pass_time("1s")
+    with sim.stall_watches(kind="Pod"):
+        sim.set_image("web", "app:2")
+        report_rolling(sim, "web")
+        write(sim, "1s", password="between")
+        write(sim, "10s", password="0")
+        replace_pods(sim)
+        sim.pass_time("10s")
+    sim.pass_time("30s")
+    assert (sim.rollouts("web"), word(sim)) == (1, "current")
+
+
 def test_a_quiet_watch_of_pods_does_not_delay_the_answer_after_a_reversal(sim):
     sim.start()
     running(sim)
