@@ -91,7 +91,7 @@ def due_states(
     """
     if workload.id.kind.starts_jobs or record.pinned or not judged:
         return []
-    staying = _staying(workload, record, pods)
+    staying = {pod.name for pod in _staying(workload, record, pods)}
     return [
         (each.source, state)
         for each in judged
@@ -106,12 +106,12 @@ def _is_present(pod: Pod, workload: Workload) -> bool:
     return pod.stamp == workload.stamp and not (pod.is_terminating or is_job)
 
 
-def _staying(workload: Workload, record: Record, pods: Sequence[Pod]) -> set[str]:
-    """The names of the pods that the workload's controller is not about to replace anyway."""
+def _staying(workload: Workload, record: Record, pods: Sequence[Pod]) -> list[Pod]:
+    """The pods that the workload's controller is not about to replace anyway."""
     stamped = [pod for pod in pods if pod.stamp == workload.stamp]
-    if workload.progress.phase is Phase.ROLLING and not workload.keeps_old_pods:
+    if workload.progress.phase in (Phase.ROLLING, Phase.FAILED) and not workload.keeps_old_pods:
         stamped = of_latest_revision(stamped, int(record.replaced or 0))
-    return {pod.name for pod in stamped if not pod.is_terminating}
+    return [pod for pod in stamped if not pod.is_terminating]
 
 
 def _started_since_replaced(each: Judged, record: Record) -> bool:
@@ -230,7 +230,7 @@ def is_spared(
     watches = [Watch(histories[s], _keys_that_count(diff, histories[s]), 0) for s in diff.changed]
     staying = [pod for pod in pods or () if not pod.is_terminating]
     if all(_has_arrived(diff, record, histories[source], now) for source in diff.changed):
-        blocked = [pod for pod in staying if pod.stamp == workload.stamp]
+        blocked = _staying(workload, record, staying)
         return not any(
             each.has_started for each in not_new(workload, record, blocked, watches, now)
         )

@@ -125,10 +125,12 @@ def is_recreated(
     earlier = history.other_immutable(live.uid if live else "") if history else []
     if recorded and (compared.differs or not live):
         digest, scope = compared.live
-        if live and any(state.digest(scope) != digest for state in earlier):
+        was_there = recorded.digest not in (ABSENT, AWAITED)
+        # If it had gone before the stamp, and the history has seen it go, the nodes below tell.
+        may_be_held = was_there or (states and states[-1] in earlier)
+        if live and may_be_held and any(state.digest(scope) != digest for state in earlier):
             return True
         is_known = any(state.digest(recorded.scope) == recorded.digest for state in states)
-        was_there = recorded.digest not in (ABSENT, AWAITED)
         # Without the recorded state, a source that is immutable now is taken to have been so.
         if was_there and not is_known and (compared.was_immutable or (live and live.immutable)):
             return True

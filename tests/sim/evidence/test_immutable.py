@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.sim.evidence.pods import replace_pods, run, word
+from tests.sim.evidence.pods import make_pod, replace_pods, run, word
 from tests.sim.readers import has
 from tests.support import objects as o
 
@@ -134,6 +134,20 @@ def test_installing_reports_a_source_that_is_younger_than_its_pods(sim, is_recre
     assert (sim.rollouts("web"), word(sim)) == (0, status)
     sim.set_image("web", "app:2")
     assert has_copy(sim) == is_recreated
+
+
+@pytest.mark.parametrize("is_held_by_a_node", [False, True])
+def test_one_that_arrives_again_needs_a_copy_only_if_a_node_has_the_last(sim, is_held_by_a_node):
+    start_with_holder(sim)
+    if not is_held_by_a_node:
+        sim.delete("holder", "Pod")
+    recreate(sim, None)
+    sim.create(o.workload("web", REQUIRED))
+    make_pod(sim, "web-0", "web")
+    sim.pass_time("20s")
+    sim.create(immutable("1"))
+    sim.pass_time("30s")
+    assert (sim.rollouts("web"), has_copy(sim)) == (is_held_by_a_node, is_held_by_a_node)
 
 
 def test_it_does_not_say_that_a_source_was_immutable_which_it_never_saw(sim):

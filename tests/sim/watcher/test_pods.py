@@ -466,6 +466,22 @@ def test_a_missing_key_arrives_while_another_container_runs(sim, password, rollo
     assert sim.rollouts("web") == rollouts
 
 
+@pytest.mark.parametrize("report", [report_rolling, report_deadline_exceeded])
+def test_a_source_arrives_for_a_new_template_while_a_pod_of_the_last_one_runs(sim, report):
+    sim.start()
+    running(sim)
+    both = o.pod_spec(o.env("db", "password"), o.env("api", "token"))
+    sim.patch("web", {"spec": {"template": {"spec": both}}})
+    make_pod(sim, "web-1", "web")
+    report(sim, "web")
+    sim.pass_time("20s")
+    start_containers(sim, "web-0")
+    sim.pass_time("20s")
+    sim.create(o.secret("api", token="0"))
+    sim.pass_time("30s")
+    assert sim.rollouts("web") == 1
+
+
 @pytest.mark.parametrize(("data", "rollouts"), [({"password": "1"}, 1), ({"host": "1"}, 0)])
 def test_a_workload_that_was_created_while_restamp_was_down(sim, data, rollouts):
     replica = sim.start()
