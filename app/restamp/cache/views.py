@@ -1,7 +1,9 @@
 """Two ways to read a workload's sources: live, and from the cache."""
 
 import asyncio
+from bisect import bisect_left, insort
 from collections.abc import Collection, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from restamp.cache.cluster import Cluster
@@ -61,11 +63,13 @@ class Search(NamedTuple):
 
 
 Interest = SourceId | Search
+_NAME = attrgetter("namespace", "name")
 
 
 class ReverseIndex:
     def __init__(self) -> None:
-        self._consumers: dict[Interest, dict[WorkloadId, None]] = {}
+        # Sorted lists, since most sources have one consumer and a dict takes twice the memory.
+        self._consumers: dict[Interest, list[WorkloadId]] = {}
         self._searches: dict[SourceBucket, set[Search]] = {}
         self._interests: dict[WorkloadId, tuple[Interest, ...]] = {}
 
@@ -86,13 +90,16 @@ class ReverseIndex:
         if interests == self._interests.get(workload, ()):
             return
         for interest in self._interests.pop(workload, ()):
-            del self._consumers[interest][workload]
-            if not self._consumers[interest]:
+            consumers = self._consumers[interest]
+            del consumers[
+                consumers.index(workload, bisect_left(consumers, _NAME(workload), key=_NAME))
+            ]
+            if not consumers:
                 self._drop(interest)
         if interests:
             self._interests[workload] = interests
         for interest in interests:
-            self._consumers.setdefault(interest, {})[workload] = None
+            insort(self._consumers.setdefault(interest, []), workload, key=_NAME)
             if isinstance(interest, Search):
                 self._searches.setdefault(interest.bucket, set()).add(interest)
 
