@@ -308,7 +308,8 @@ class Histories:
             managers = found.meta.managers if found else ()
             created = found.meta.created if found else 0
             history = _with_gap(history, version, managers, self._cluster.clock.now())
-            longer = then_dated(history, with_writers(state, history, managers), managers, created)
+            state = with_writers(state, history, managers)
+            longer = then_dated(history, state, managers, version.after)
             tracked.history = with_cached_nodes(history, longer, created)
             del tracked.unread[0]
 

@@ -45,6 +45,8 @@ class Version(NamedTuple):
     is_listed: bool
     # Versions before it were dropped unread.
     follows_unread: bool = False
+    # It was made after this time, however late the watch has brought it.
+    after: float = math.inf
 
 
 def read_meta(obj: Json, install: InstallSettings, with_labels: bool = False) -> SourceMeta:
@@ -78,6 +80,8 @@ class SourceCache:
         self.version_listeners: list[Callable[[SourceId, Version], None]] = []
         # For a kind and a namespace: see `Informer.behind_since`.
         self.behind_since: Callable[[str, str], float | None] = lambda _kind, _namespace: None
+        # For a resourceVersion: see `Election.renewed_before`.
+        self.written_after: Callable[[str], float | None] = lambda _: None
 
     def meta(self, source: SourceId) -> SourceMeta | None:
         return self._buckets.get((source.kind, source.namespace), {}).get(source.name)
@@ -170,7 +174,7 @@ class SourceCache:
             # After a restore from backup, versions no longer tell which content is newer.
             self._forget(source)
         self._buckets.setdefault((source.kind, source.namespace), {})[source.name] = meta
-        self._written(source, meta.version, seen is Seen.LISTED)
+        self._written(source, meta.version, None if seen is Seen.LISTED else obj)
 
     def remove(self, source: SourceId, obj: Json | None) -> None:
         bucket = self._buckets.get((source.kind, source.namespace), {})
@@ -183,7 +187,7 @@ class SourceCache:
             forgotten = next(iter(self._deleted))
             since = max(self._deleted.pop(forgotten), self._watched_since.get(forgotten.kind, 0))
             self._watched_since[forgotten.kind] = since
-        self._written(source, "", obj is None)
+        self._written(source, "", obj)
 
     def listed(self, kind: str) -> None:
         self._watched_since[kind] = self._client.clock.now()
@@ -192,11 +196,13 @@ class SourceCache:
         buckets = ((where, bucket) for (of, where), bucket in self._buckets.items() if of == kind)
         return ((namespace, name) for namespace, bucket in buckets for name in bucket)
 
-    def _written(self, source: SourceId, version: str, is_listed: bool) -> None:
+    def _written(self, source: SourceId, version: str, event: Json | None) -> None:
+        """`event` is the object as the watch has sent it. A list sends none."""
         now = self._client.clock.now()
         earliest = self.behind_since(source.kind, source.namespace) or now
+        after = (event and self.written_after(version_of(event))) or now
         for listener in self.version_listeners:
-            listener(source, Version(version, earliest, now, is_listed))
+            listener(source, Version(version, earliest, now, event is None, after=after))
         self._changed(source)
 
     def _changed(self, source: SourceId) -> None:

@@ -320,25 +320,17 @@ def after_outage(history: History, since: float, managers: Sequence[ManagerEntry
 
 
 def then_dated(
-    history: History, state: State, managers: Sequence[ManagerEntry], created: float
+    history: History, state: State, managers: Sequence[ManagerEntry], after: float
 ) -> History:
-    """With a state that the watch has brought. `managers` and `created` are its source's.
+    """With a state that the watch has brought, perhaps late and with no sign of that.
 
-    A watch can lag with no sign of it. A write that the source dates earlier shows that.
+    Its source's `managers` date most writes, but no deletion and no removal of a key. Of those it
+    is only known that they came `after` some time.
     """
-    live, known = history.live, {entry[:2] for entry in history.managers}
-    # A second write in one second leaves no new time. It is as late as the one that it comes with.
-    written = live.earliest if state.since < live.since + MARGIN else math.inf
-    written = min((entry.time for entry in managers if entry[:2] not in known), default=written)
-    if history.is_absent and created:
-        written = created
-    elif not history.managers:
-        written = math.inf
+    known = {entry[:2] for entry in history.managers}
+    written = min((entry.time for entry in managers if entry[:2] not in known), default=after)
     if written + MARGIN < state.since:
         state = state._replace(earliest=min(state.earliest, written))
-        if history.is_absent:  # a deletion has no date, but it came before the creation
-            absence = live._replace(earliest=min(live.earliest, written))
-            history = replace(history, states=history.states[:-1]).then(absence)
     return replace(history.then(state), managers=managers)
 
 

@@ -247,17 +247,38 @@ def test_nor_a_late_recreation_a_workload_that_was_stamped_on_it(sim, password, 
     assert (sim.rollouts("late"), word(sim, "late")) == (0, "current")
 
 
-def test_a_pod_that_started_in_an_absence_which_is_seen_late_rolls(sim):
+UNDATED = {
+    "the source": (
+        lambda sim: sim.delete("db", "Secret"),
+        lambda sim: sim.create(o.secret("db", password="0", host="0")),
+    ),
+    "the key": (
+        lambda sim: sim.set_secret("db", password=None),
+        lambda sim: write(sim, password="0"),
+    ),
+}
+
+
+@pytest.mark.parametrize("what", UNDATED)
+@pytest.mark.parametrize(("away", "back"), [("2s", "20s"), ("15s", "10s"), ("20s", "0s")])
+@pytest.mark.parametrize("starts", ["before", "meanwhile"])
+def test_a_removal_that_is_seen_late_rolls_only_a_pod_that_started_in_it(
+    sim, what, away, back, starts
+):
+    remove, put_back = UNDATED[what]
     sim.start()
     running(sim, o.env("db", "password", optional=True))
     with sim.stall_watches(kind="Secret"):
-        sim.delete("db", "Secret")
         replace_pods(sim)
-        sim.pass_time("2s")
-        sim.create(o.secret("db", password="0", host="0"))
-        sim.pass_time("20s")
+        sim.pass_time("10s")
+        remove(sim)
+        if starts == "meanwhile":
+            replace_pods(sim)
+        sim.pass_time(away)
+        put_back(sim)
+        sim.pass_time(back)
     sim.pass_time("1m")
-    assert sim.rollouts("web") == 1
+    assert sim.rollouts("web") == (starts == "meanwhile")
 
 
 def test_a_replaced_pod_that_a_stalled_watch_still_shows_rolls_nothing(sim):
