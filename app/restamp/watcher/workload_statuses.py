@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from sys import intern
@@ -134,10 +134,12 @@ class WorkloadStatuses:
         )
         return {each.source: each.since or 0 for each in known.sources}
 
-    def watched_sources(self) -> list[SourceId]:
-        return [
-            each.source for known in self._known.values() if known.key for each in known.sources
-        ]
+    def watched_sources(self) -> Iterator[SourceId]:
+        """With those that have stopped being watched, and may come back changed."""
+        for known in self._known.values():
+            if key := known.key:
+                yield from (each.source for each in known.sources)
+                yield from (SourceId.parse(s, key.namespace) for s in known.state.lapses or ())
 
     def report(self, observation: Observation, verdict: Verdict, notices: list[str]) -> None:
         if not self._is_writing(observation.workload):

@@ -343,6 +343,29 @@ def test_a_digest_outlives_a_write_that_drops_it_before_the_watcher_knows(sim, v
     assert (sim.rollouts("web"), len(sim.record("web")["sources"])) == (rollouts, 1)
 
 
+@pytest.mark.parametrize("restarts", [False, True])
+def test_so_does_one_in_a_source_that_has_refused_for_hours(sim, restarts):
+    replica = sim.start()
+    shared, consent = sim.new_namespace("shared"), o.ours(allow_namespaces="shop")
+    shared.create(o.secret("ca", consent, crt="1"))
+    sim.create(o.workload("web", annotations=o.ours(extra_secrets="shared/ca")))
+    replace_pods(sim)
+    shared.annotate("ca", o.ours(allow_namespaces=None), "Secret")
+    sim.pass_time("10s")
+    if restarts:
+        replica.kill()
+        sim.restart(replica)
+    sim.pass_time("70m", stride="7s")
+    for value in ("2", "1"):
+        sim.pass_time("10s")
+        start_containers(sim, "web-0")
+        sim.pass_time("10s")
+        shared.set_secret("ca", crt=value)
+    shared.annotate("ca", consent, "Secret")
+    sim.pass_time("30s")
+    assert sim.rollouts("web") == 1
+
+
 def test_a_reversal_without_consent_or_history_is_not_called_current(sim):
     replica = sim.start()
     shared, consent = sim.new_namespace("shared", {}), o.ours(allow_namespaces="shop")
