@@ -120,20 +120,8 @@ def is_recreated(
 
     `was` says that this has been so, which a history that has begun again cannot show.
     """
-    states, recorded = history.states if history else (), compared.recorded
-    # A node goes on serving an optional source that has only been deleted, too.
-    earlier = history.other_immutable(live.uid if live else "") if history else []
-    if recorded and (compared.differs or not live):
-        digest, scope = compared.live
-        was_there = recorded.digest not in (ABSENT, AWAITED)
-        # If it had gone before the stamp, and the history has seen it go, the nodes below tell.
-        may_be_held = was_there or (states and states[-1] in earlier)
-        if live and may_be_held and any(state.digest(scope) != digest for state in earlier):
-            return True
-        is_known = any(state.digest(recorded.scope) == recorded.digest for state in states)
-        # Without the recorded state, a source that is immutable now is taken to have been so.
-        if was_there and not is_known and (compared.was_immutable or (live and live.immutable)):
-            return True
+    if _came_with_a_change(compared, live, history):
+        return True
     if history is None:
         return was
     if not history.nodes and history.pods_before is None:
@@ -141,3 +129,23 @@ def is_recreated(
     if history.holds_unseen is None and (was or not history.is_of_one_source):
         return True
     return not were_all_the_same(history, compared.live.scope) or bool(history.holds_unseen)
+
+
+def _came_with_a_change(
+    compared: Compared, live: SourceMeta | None, history: History | None
+) -> bool:
+    """Whether the change that the record has yet to take replaced an immutable source."""
+    states, recorded = history.states if history else (), compared.recorded
+    # A node goes on serving an optional source that has only been deleted, too.
+    if not recorded or (live and not compared.differs):
+        return False
+    digest, scope = compared.live
+    earlier = history.other_immutable(live.uid) if history and live else []
+    existed = recorded.digest not in (ABSENT, AWAITED)
+    # If it had gone before the stamp, and the history has seen it go, the history's nodes tell.
+    may_be_held = existed or (states and states[-1] in earlier)
+    if may_be_held and any(state.digest(scope) != digest for state in earlier):
+        return True
+    is_known = any(state.digest(recorded.scope) == recorded.digest for state in states)
+    # Without the recorded state, a source that is immutable now is taken to have been so.
+    return existed and not is_known and (compared.was_immutable or bool(live and live.immutable))

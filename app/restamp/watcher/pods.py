@@ -80,9 +80,7 @@ class PodCheck:
             self._note_expiry(workload.id, judged)
         stale, due = due_sources(observation, diff, pods, judged, now)
         # A new image keeps the stamp, so a pod that it has replaced may pass for a present one.
-        is_behind = bool(stale) and await self._lags(
-            workload, pods, min((record.replaced or 0) + MARGIN, now)
-        )
+        replaced_at = min((record.replaced or 0) + MARGIN, now) if stale else 0
         # A pod or a history that is not known for now proves nothing.
         due |= {source for source in _was_due(observation) if not is_known or source in unread}
         histories = {source: watch.history for source, watch in watches.items()}
@@ -100,7 +98,7 @@ class PodCheck:
         is_all_clear = not diff.changed and (not of_pods or of_pods.reason == StatusReason.ADOPTED)
         # A container may have started, unseen, between a change and its reversal.
         reversed_at = last_reversal(pods, list(watches.values())) if is_all_clear else 0
-        if is_behind or (reversed_at and await self._lags(workload, pods, reversed_at)):
+        if (needed := max(replaced_at, reversed_at)) and await self._lags(workload, pods, needed):
             of_pods, times, stale = _NOT_KNOWN, [now + _ASK_AGAIN_AFTER], stale & missed
         here = workload.id.namespace
         observation = observation.with_state(
