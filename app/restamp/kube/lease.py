@@ -39,8 +39,9 @@ class Election:
         self._held: Json | None = None
         # Expiry is timed on our own clock from when the Lease last changed: nodes' clocks differ.
         self._last_seen = ("", 0.0)
-        # The resourceVersion and the time of the last renewals, by any replica.
-        self._renewals: deque[tuple[str, float]] = deque(maxlen=_RENEWALS_KEPT)
+        # The resourceVersion and the time of the last renewals, by any replica. The start
+        # stands in for those that came before it.
+        self._renewals = deque([("0", self._clock.now())], maxlen=_RENEWALS_KEPT)
         # Text for the next leader, stored in an annotation of the Lease with each renewal.
         self.note = ""
         # The holder's settings, for the commands.
@@ -80,8 +81,8 @@ class Election:
     def renewed_before(self, version: str) -> float | None:
         """When the Lease was last renewed before the write that has this resourceVersion.
 
-        All resources in one etcd share a counter. If Leases are in another, the answer is None or
-        the last renewal, which makes no write look late.
+        All resources in one etcd share a counter. If Leases are in another, the answer soon is
+        None or the last renewal, and neither makes a write look late.
         """
         return next((time for v, time in reversed(self._renewals) if is_older(v, version)), None)
 

@@ -281,6 +281,22 @@ def test_a_removal_that_is_seen_late_rolls_only_a_pod_that_started_in_it(
     assert sim.rollouts("web") == (starts == "meanwhile")
 
 
+def test_a_follower_dates_such_a_removal_too(sim):
+    leader = sim.start()
+    sim.start()
+    running(sim, o.env("db", "password", optional=True))
+    remove, put_back = UNDATED["the source"]
+    with sim.stall_watches(kind="Secret"):
+        remove(sim)
+        replace_pods(sim)
+        sim.pass_time("10s")
+        leader.kill()
+        sim.pass_time("20s")
+        put_back(sim)
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == 1
+
+
 def test_a_replaced_pod_that_a_stalled_watch_still_shows_rolls_nothing(sim):
     sim.start()
     running(sim)
