@@ -191,8 +191,9 @@ class Histories:
         if (tracked := self._tracked.get(source)) is None:
             return
         unread = tracked.unread
-        # After a restore, a list reports each source as deleted and then as there.
-        if version.is_listed and len(unread) > bool(tracked.lock) and unread[-1].is_listed:
+        # After a restore, a list reports each source as deleted and then as there. A deletion takes
+        # no request, so it is never the version that is being read.
+        if version.is_listed and unread and unread[-1].is_listed and not unread[-1].version:
             version = version._replace(earliest=unread.pop().earliest)
         unread.append(version)
         if len(unread) > _MOST_UNREAD:

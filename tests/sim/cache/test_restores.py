@@ -5,6 +5,7 @@ from unittest.mock import patch
 import pytest
 
 from restamp.watcher.reconcile import Reconciler
+from tests.sim.evidence.pods import replace_pods, running
 from tests.sim.stories import deploy, rotate
 from tests.support import objects as o
 
@@ -120,3 +121,21 @@ def test_no_workload_is_reconciled_while_one_cache_is_still_from_before_the_rest
     stamp = sim.stamp("web")
     rotate(sim, 1)
     assert sim.stamp("web") != stamp
+
+
+def test_a_restore_is_no_deletion_of_a_source_whose_copy_is_being_read(sim):
+    sim.start()
+    running(sim, o.env("db", "password", optional=True))
+    sim.create(o.workload("copied", o.env("db", "password"), annotations=o.ours(snapshot="all")))
+    (copy,) = set(sim.names("Secret")) - {"db"}
+    with sim.stall_watches(kind="Pod"):
+        replace_pods(sim, "copied")
+        sim.delay("8s", verb="get", name=copy, times=1)
+    replace_pods(sim)
+    backup = sim.backup()
+    advance(sim, 10_000)
+    sim.create(o.secret("other", a="1"))
+    sim.pass_time("1s")
+    sim.restore(backup, rewind=True)
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == 0
