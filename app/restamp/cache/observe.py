@@ -178,7 +178,8 @@ class Observer:
         if observation.unmanaged:
             return observation
         workload, record, key = observation.workload, observation.record, self.key()
-        diff = compare(workload, record, observation.selection, observation.watched, key)
+        noted = self._with_later_versions(record, observation.watched)
+        diff = compare(workload, noted, observation.selection, observation.watched, key)
         if copies:
             for correct in self.corrections:
                 diff = await correct(diff, record, copies, view)
@@ -200,6 +201,20 @@ class Observer:
             keys={source: usage.scope for source, (usage, _) in diff.watched.items()},
             rejected=diff.rejected,
         )
+
+    def _with_later_versions(
+        self, record: Record, watched: Mapping[SourceId, WatchedSource]
+    ) -> Record:
+        """A version that was noted unread also stands for later ones with the same content."""
+        later = {}
+        for source in record.unread.keys() & watched.keys():
+            (usage, found), history = watched[source], self.history(source)
+            # A key list selects among the live keys, so it would not show one that has gone.
+            keys = usage.scope if usage.key_list is None else None
+            noted = record.unread[source]
+            if history and history.has_reached(found) and history.is_unchanged_since(noted, keys):
+                later[source] = history.version
+        return replace(record, unread={**record.unread, **later}) if later else record
 
     def _recreated(self, diff: Comparison, state: WorkloadState) -> tuple[SourceId, ...]:
         found = []

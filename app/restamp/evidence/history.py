@@ -7,9 +7,11 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import takewhile
 from typing import NamedTuple
 
 from restamp.model.source import Content, Source, SourceId, WatchedKeys
+from restamp.model.versions import is_older
 from restamp.model.writes import ManagerEntry, last_written, writer_of
 from restamp.stamp.digest import Key
 from restamp.stamp.record import Entry
@@ -265,6 +267,15 @@ class History:
                 return Change(written if is_dated else state.since, self.states[: place + 1])
             first = place if is_equal else first
         return None
+
+    def is_unchanged_since(self, version: str, keys: WatchedKeys) -> bool:
+        """Whether these keys have had their live content ever since that earlier version."""
+        same = takewhile(
+            lambda state: state.equals(self.live, keys) and not state.was_absent,
+            reversed(self.states),
+        )
+        reaches_back = any(s.version == version or is_older(s.version, version) for s in same)
+        return reaches_back and is_older(version, self.version)
 
     def has_changed_after(self, time: float, keys: Collection[str]) -> bool:
         """Whether each of these keys, or with none any key, has changed since that second."""

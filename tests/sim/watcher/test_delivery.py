@@ -243,18 +243,27 @@ def test_a_paused_workload_is_still_reported_after_a_new_image(sim, hold):
     assert sim.reasons("web")[-1] == "Resolved"
 
 
-@pytest.mark.parametrize("edited_later", [False, True])
-def test_a_write_whose_read_failed_costs_no_second_rollout(sim, edited_later):
+@pytest.mark.parametrize(
+    ("later", "rollouts"),
+    [
+        ([], 1),
+        ([{"metadata": {"labels": {"team": "a"}}}], 1),
+        ([{"stringData": {"host": "other"}}], 1),
+        ([{"stringData": {"password": "2"}}], 2),
+        ([{"stringData": {"password": "2"}}, {"stringData": {"password": "1"}}], 2),
+    ],
+)
+def test_a_write_whose_read_failed_costs_no_second_rollout(sim, later, rollouts):
     sim.start()
-    deploy(sim, "web")
+    sim.create(o.secret("db", password="0"), o.workload("web", o.env("db", "password")))
     with sim.refuse(500, verb="get", kind="Secret"):
         rotate(sim, 1, then="100ms")
         sim.set_image("web", "app:2")
         assert "could not read the config" in sim.warnings[0]
-        if edited_later:
-            sim.set_secret("db", password="2")
+        for change in later:
+            sim.patch("db", change, "Secret")
     sim.pass_time("10s")
-    assert sim.rollouts("web") == 1 + edited_later
+    assert sim.rollouts("web") == rollouts
 
 
 @pytest.mark.parametrize("consents_to", ["shop", "others"])
