@@ -352,10 +352,20 @@ def test_a_digest_outlives_a_write_that_drops_it_before_the_watcher_knows(sim, v
     assert (sim.rollouts("web"), len(sim.record("web")["sources"])) == (rollouts, 1)
 
 
-@pytest.mark.parametrize("restarts", [False, True])
-def test_so_does_one_in_a_source_that_has_refused_for_hours(sim, restarts):
+@pytest.mark.parametrize(
+    ("label", "restarts", "pause", "result"),
+    [
+        ({}, False, "70m", ("current", 1)),
+        ("true", True, "70m", ("current", 1)),
+        # Nothing is stored in that namespace, and restamp may not begin to read the source.
+        ({}, True, "0s", ("adopted", 0)),
+    ],
+)
+def test_a_reversal_without_consent_rolls_while_there_is_a_history(
+    sim, label, restarts, pause, result
+):
     replica = sim.start()
-    shared, consent = sim.new_namespace("shared"), o.ours(allow_namespaces="shop")
+    shared, consent = sim.new_namespace("shared", label), o.ours(allow_namespaces="shop")
     shared.create(o.secret("ca", consent, crt="1"))
     sim.create(o.workload("web", annotations=o.ours(extra_secrets="shared/ca")))
     replace_pods(sim)
@@ -364,27 +374,7 @@ def test_so_does_one_in_a_source_that_has_refused_for_hours(sim, restarts):
     if restarts:
         replica.kill()
         sim.restart(replica)
-    sim.pass_time("70m", stride="7s")
-    for value in ("2", "1"):
-        sim.pass_time("10s")
-        start_containers(sim, "web-0")
-        sim.pass_time("10s")
-        shared.set_secret("ca", crt=value)
-    shared.annotate("ca", consent, "Secret")
-    sim.pass_time("30s")
-    assert sim.rollouts("web") == 1
-
-
-def test_a_reversal_without_consent_or_history_is_not_called_current(sim):
-    replica = sim.start()
-    shared, consent = sim.new_namespace("shared", {}), o.ours(allow_namespaces="shop")
-    shared.create(o.secret("ca", consent, crt="1"))
-    sim.create(o.workload("web", annotations=o.ours(extra_secrets="shared/ca")))
-    replace_pods(sim)
-    shared.annotate("ca", o.ours(allow_namespaces=None), "Secret")
-    sim.pass_time("10s")
-    replica.kill()
-    sim.restart(replica)
+    sim.pass_time(pause, stride="7s")
     for value in ("2", "1"):
         sim.pass_time("20s")
         start_containers(sim, "web-0")
@@ -392,7 +382,10 @@ def test_a_reversal_without_consent_or_history_is_not_called_current(sim):
         shared.set_secret("ca", crt=value)
     shared.annotate("ca", consent, "Secret")
     sim.pass_time("30s")
-    assert (word(sim), sim.rollouts("web")) == ("adopted", 0)
+    if sim.rollouts("web"):
+        replace_pods(sim)
+        sim.pass_time("10s")
+    assert (word(sim), sim.rollouts("web")) == result
 
 
 def test_a_source_of_another_namespace_rolls_when_it_returns_changed_however_late(sim):
