@@ -66,9 +66,14 @@ class StoredStatus:
         return Status(self.status, self.detail, self.changed, self.since, self.until)
 
 
-def state_id(history: History) -> str:
-    """It stays when only the source's labels change, so those cost a workload no write."""
-    return history.live.version or "absent"
+def state_id(history: History, namespace: str) -> str:
+    """What the statuses in a namespace call the source's live state.
+
+    It stays when only the source's labels change, so those cost a workload no write. A command then
+    needs the SourceStatus to check it, and another namespace may have none.
+    """
+    is_near = history.source.namespace == namespace
+    return (history.live.version if is_near else history.version) or "absent"
 
 
 def revision_of(workload: Workload) -> str:

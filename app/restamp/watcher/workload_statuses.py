@@ -123,7 +123,7 @@ class WorkloadStatuses:
         known.sources = tuple(
             Basis(
                 source,
-                state_id(history) if history else "",
+                state_id(history, workload.id.namespace) if history else "",
                 before.get((source, named)) or round(began, 3),
                 named,
             )

@@ -241,7 +241,7 @@ async def _up_to_date(
     # What a status may call each source's live state.
     live = {source: {version_of(obj) if obj else ABSENT} for source, obj in metadata.items()}
     for source, history in (await stored_histories(reader, metadata)).items():
-        live[source].add(state_id(history))
+        live[source].add(state_id(history, source.namespace))
     counted, is_hopeful = set[WorkloadId](), True
     for home in sorted({found.home for found in stored.values()}):
         own = {key: s for key, s in about.items() if s.home == home and _rests_on(s, live)}
