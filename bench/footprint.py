@@ -7,10 +7,12 @@ import time
 from collections import Counter
 from functools import partial
 from pathlib import Path
+from urllib.parse import unquote
 
 from bench import contenders as c
 from bench.rig import each, in_turns, medians, rig, user
 from restamp.demo.replica import ReplicaProcess
+from restamp.kube.write_times import NO_OBJECT
 from tests.support import objects as o
 
 NAMESPACES = 50
@@ -117,7 +119,9 @@ def _requests(log):
             None,
             "selfsubjectaccessreviews",
         ):
-            if event["verb"] in ("get", "list"):
+            if NO_OBJECT["fieldSelector"] in unquote(event["requestURI"]):
+                counts["empty lists"] += 1
+            elif event["verb"] in ("get", "list"):
                 counts["object reads"] += 1
             elif event["verb"] != "watch":
                 counts["Lease writes" if resource == "leases" else "other writes"] += 1

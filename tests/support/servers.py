@@ -11,6 +11,7 @@ import aiohttp
 from aiohttp import web
 
 from restamp.demo.processes import free_port, wait_for
+from restamp.kube.write_times import NO_OBJECT
 from tests.support import objects as o
 from tests.support.api import unique
 from tests.support.kinds import KINDS
@@ -66,11 +67,12 @@ class Proxy(Server):
         wait_for(lambda: not self._watches or not self.fault, "the watches to end")
 
     def work_since(self, mark):
-        """Requests other than the Lease, discovery and watches, which go on when idle."""
+        """Without what goes on when idle: the Lease, discovery, watches and the empty lists."""
         return [
             (method, path)
             for method, path, query, _ in self.requests[mark:]
             if "/leases" not in path and path.count("/") > 1 and "watch" not in query
+            if query != NO_OBJECT
             if not (path.startswith("/apis/") and path.count("/") == 3)
         ]
 

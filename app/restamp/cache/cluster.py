@@ -116,6 +116,8 @@ class Cluster:
         async with asyncio.TaskGroup() as tasks:
             for informer in self._informers:
                 tasks.create_task(informer.run())
+            for write_times in self.sources.write_times.values():
+                tasks.create_task(write_times.run())
             if self.install.namespaces:
                 self.sources.listeners.append(
                     lambda source: self.namespaces.hurry(source.namespace)

@@ -24,6 +24,7 @@ from restamp.evidence.history import (
     with_key_sets,
     with_writers,
 )
+from restamp.evidence.merging import bounded
 from restamp.evidence.nodes import (
     ran_on_earlier_source,
     shows_earlier_source,
@@ -172,10 +173,11 @@ class Histories:
             tracked = self._tracked[source] = _Tracked()
             self._counts[source.namespace] += 1
             # From the version that stands now, whatever is written before it is read.
-            since = meta.since if meta else self._sources.absent_since(source)
+            earliest = since = meta.since if meta else self._sources.absent_since(source)
             if meta and meta.absent_since is not None:
-                tracked.unread.append(Version("", meta.absent_since, meta.absent_since, False))
-            tracked.unread.append(Version(meta.version if meta else "", since, since, False))
+                earliest = meta.absent_since
+                tracked.unread.append(Version("", earliest, earliest, False))
+            tracked.unread.append(Version(meta.version if meta else "", earliest, since, False))
         for keys in key_sets:
             if keys and keys not in tracked.key_sets and len(tracked.key_sets) < MOST_KEY_SETS:
                 tracked.key_sets += (keys,)
@@ -310,8 +312,8 @@ class Histories:
             created = found.meta.created if found else 0
             history = _with_gap(history, version, managers, self._cluster.clock.now())
             state = with_writers(state, history, managers)
-            longer = then_dated(history, state, managers, version.after)
-            tracked.history = with_cached_nodes(history, longer, created)
+            longer = then_dated(history, state, managers)
+            tracked.history = bounded(with_cached_nodes(history, longer, created), tracked.key_sets)
             del tracked.unread[0]
 
     def _beginning(self, source: SourceId, first: State, found: Source | None) -> History:
@@ -393,10 +395,10 @@ class Histories:
 def _with_gap(
     history: History, version: Version, managers: Sequence[ManagerEntry], now: float
 ) -> History:
-    """Adds what went by unread before a version. Being unable to read is an outage too."""
+    """Adds what went by unread before a version. A late watch or read is an outage too."""
     if history.live.kind is StateKind.GAP:
         return after_outage(history, history.live.earliest, managers)
-    if version.is_listed or (version.follows_unread and now > version.since + MARGIN):
+    if version.is_listed or (version.follows_unread and now > version.earliest + MARGIN):
         return after_outage(history, version.earliest, managers)
     gap = State(StateKind.GAP, version.earliest, version.earliest)
     return history.then(gap) if version.follows_unread else history

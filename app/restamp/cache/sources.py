@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from restamp.cache.shared_reads import SharedReads
 from restamp.errors import SuppressStatus, TooManyKeysError
+from restamp.evidence.history import MARGIN
 from restamp.kube.client import METADATA, METADATA_LIST, Client
 from restamp.kube.informer import Seen
 from restamp.kube.resources import SOURCES, Name, name_of, source_path, version_of
+from restamp.kube.write_times import WriteTimes
 from restamp.model import limits
 from restamp.model.certificates import expiry_of
 from restamp.model.installation import InstallSettings
@@ -38,15 +40,13 @@ class Version(NamedTuple):
 
     # Empty is its deletion.
     version: str
-    # The write was made between these two times.
+    # The write was made between these two times. They differ if the watch may have been late.
     earliest: float
     since: float
     # A list showed it, so other versions may have come and gone before it.
     is_listed: bool
     # Versions before it were dropped unread.
     follows_unread: bool = False
-    # It was made after this time, however late the watch has brought it.
-    after: float = math.inf
 
 
 def read_meta(obj: Json, install: InstallSettings, with_labels: bool = False) -> SourceMeta:
@@ -80,8 +80,10 @@ class SourceCache:
         self.version_listeners: list[Callable[[SourceId, Version], None]] = []
         # For a kind and a namespace: see `Informer.behind_since`.
         self.behind_since: Callable[[str, str], float | None] = lambda _kind, _namespace: None
-        # For a resourceVersion: see `Election.renewed_before`.
-        self.written_after: Callable[[str], float | None] = lambda _: None
+        namespaces = install.namespaces or (install.own_namespace,)
+        self.write_times = {
+            kind: WriteTimes(client, SOURCES[kind], namespaces) for kind in install.source_kinds
+        }
 
     def meta(self, source: SourceId) -> SourceMeta | None:
         return self._buckets.get((source.kind, source.namespace), {}).get(source.name)
@@ -199,10 +201,13 @@ class SourceCache:
     def _written(self, source: SourceId, version: str, event: Json | None) -> None:
         """`event` is the object as the watch has sent it. A list sends none."""
         now = self._client.clock.now()
-        earliest = self.behind_since(source.kind, source.namespace) or now
-        after = (event and self.written_after(version_of(event))) or now
+        if event:
+            earliest = self.write_times[source.kind].not_before(version_of(event))
+            earliest = earliest if earliest + MARGIN < now else now
+        else:
+            earliest = self.behind_since(source.kind, source.namespace) or now
         for listener in self.version_listeners:
-            listener(source, Version(version, earliest, now, event is None, after=after))
+            listener(source, Version(version, earliest, now, is_listed=event is None))
         self._changed(source)
 
     def _changed(self, source: SourceId) -> None:

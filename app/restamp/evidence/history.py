@@ -18,7 +18,6 @@ from restamp.stamp.record import Entry
 
 # For clocks that differ, and for a kubelet whose cache of the source lags.
 MARGIN = 5.0
-MOST_STATES = 8
 # A source with more keys has digests only of the whole and of the sets of keys that are read.
 MOST_KEYS = 64
 MOST_KEY_SETS = 32
@@ -27,7 +26,7 @@ _MOST_WRITES, _LONGEST_NAME = 4, 128
 _WHOLE = "*"
 _KEY_NAME = re.compile(r"[-._a-zA-Z0-9]{1,253}")
 # In place of a digest: the source lacks the key, or the merged states do not share one digest.
-_LACKING, _VARIED = "", "?"
+_LACKING, VARIED = "", "?"
 
 
 class StateKind(StrEnum):
@@ -68,7 +67,7 @@ class State(NamedTuple):
     def digest(self, keys: WatchedKeys) -> str | None:
         """The digest that a record would have for these keys, if the state keeps it."""
         found = self.digests.get(_name_of(keys))
-        return None if found in (_LACKING, _VARIED) else found
+        return None if found in (_LACKING, VARIED) else found
 
     def lacks(self, key: str) -> bool:
         return self._of_key(key) == _LACKING
@@ -101,8 +100,8 @@ class State(NamedTuple):
         return self.has_every_key or self.kind is StateKind.ABSENT
 
     def _of_key(self, key: str) -> str | None:
-        found = self.digests.get(_name_of((key,)), _LACKING if self._is_complete else _VARIED)
-        return None if found == _VARIED else found
+        found = self.digests.get(_name_of((key,)), _LACKING if self._is_complete else VARIED)
+        return None if found == VARIED else found
 
 
 BEFORE = State(StateKind.BEFORE)
@@ -238,10 +237,7 @@ class History:
         # Clocks may step, and a state that follows an unknown time may have begun during that.
         earliest = max(state.earliest, live.earliest) if live.is_known else live.earliest
         state = state._replace(earliest=earliest, since=max(state.since, live.since))
-        states = (*self.states, state)
-        while len(states) > MOST_STATES:
-            states = (states[0], _merged(states[1], states[2]), *states[3:])
-        return replace(self, states=states, version=version)
+        return replace(self, states=(*self.states, state), version=version)
 
     def between(self, start: float, end: float) -> list[int]:
         """The places of the states that may have been live at some time between these two."""
@@ -330,19 +326,15 @@ def after_outage(history: History, since: float, managers: Sequence[ManagerEntry
     return history.then(State(StateKind.GAP, since, since, writes=writes))
 
 
-def then_dated(
-    history: History, state: State, managers: Sequence[ManagerEntry], after: float
-) -> History:
-    """With a state that the watch has brought, perhaps late and with no sign of that.
+def then_dated(history: History, state: State, managers: Sequence[ManagerEntry]) -> History:
+    """With a state that the watch has brought. If that was late, `managers` may date it better.
 
-    Its source's `managers` date most writes, but no deletion and no removal of a key. Of those it
-    is only known that they came `after` some time.
+    They date most writes, but no deletion and no removal of a key.
     """
     known = {entry[:2] for entry in history.managers}
-    written = min((entry.time for entry in managers if entry[:2] not in known), default=after)
-    if written + MARGIN < state.since:
-        state = state._replace(earliest=min(state.earliest, written))
-    return replace(history.then(state), managers=managers)
+    written = (entry.time for entry in managers if entry[:2] not in known and entry.time < math.inf)
+    earliest = min(max(state.earliest, min(written, default=0)), state.since)
+    return replace(history.then(state._replace(earliest=earliest)), managers=managers)
 
 
 def with_writers(state: State, history: History, managers: Sequence[ManagerEntry]) -> State:
@@ -361,31 +353,3 @@ def with_writers(state: State, history: History, managers: Sequence[ManagerEntry
 def each_of(keys: Collection[str]) -> list[WatchedKeys]:
     """Each key by itself, or with none the whole source."""
     return [(key,) for key in sorted(keys)] or [None]
-
-
-def _merged(first: State, second: State) -> State:
-    """One state that keeps the digests which both share. It is never a gap."""
-    parts = [state for state in (first, second) if state.kind is not StateKind.ABSENT]
-    if not parts:
-        return first
-    one, other = parts[0], parts[-1]
-    has_every_key = one.has_every_key and other.has_every_key
-    names = {*one.digests, *other.digests}
-    if len(names) > MOST_KEYS + MOST_KEY_SETS + 1:
-        names, has_every_key = {*one.digests} & {*other.digests}, False
-    return State(
-        StateKind.CONTENT,
-        first.earliest,
-        first.since,
-        one.version,
-        other.uid,
-        {name: _shared(one.digests.get(name), other.digests.get(name)) for name in sorted(names)},
-        has_every_key,
-        is_immutable=first.is_immutable or second.is_immutable,
-        was_absent=len(parts) < 2 or first.was_absent,
-        expires=min(one.expires, other.expires),
-    )
-
-
-def _shared(first: str | None, second: str | None) -> str:
-    return first if first is not None and first == second else _VARIED

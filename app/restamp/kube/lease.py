@@ -1,7 +1,6 @@
 """Leader election on a Lease."""
 
 import asyncio
-from collections import deque
 from collections.abc import Callable
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -12,7 +11,6 @@ from restamp.kube.resources import LEASES, version_of
 from restamp.log import log
 from restamp.model.objects import Json, annotations, mapping, number, text
 from restamp.model.times import parse_timestamp
-from restamp.model.versions import is_older
 
 NAME = "restamp"
 _VERSION = "restamp.dev/holder-version"
@@ -24,8 +22,6 @@ _DURATION = 15
 _GIVE_UP_AFTER = 10.0
 _RETRY_EVERY = 2.0
 _ATTEMPT_TIMEOUT = 4.0
-# Ten minutes' worth. A watch that hangs is given up long before that.
-_RENEWALS_KEPT = 300
 
 
 class Election:
@@ -39,9 +35,6 @@ class Election:
         self._held: Json | None = None
         # Expiry is timed on our own clock from when the Lease last changed: nodes' clocks differ.
         self._last_seen = ("", 0.0)
-        # The resourceVersion and the time of the last renewals, by any replica. The start
-        # stands in for those that came before it.
-        self._renewals = deque([("0", self._clock.now())], maxlen=_RENEWALS_KEPT)
         # Text for the next leader, stored in an annotation of the Lease with each renewal.
         self.note = ""
         # The holder's settings, for the commands.
@@ -78,14 +71,6 @@ class Election:
         lease = await self._client.get(self._path)
         return renewal_of(lease) if lease else None
 
-    def renewed_before(self, version: str) -> float | None:
-        """When the Lease was last renewed before the write that has this resourceVersion.
-
-        All resources in one etcd share a counter. If Leases are in another, the answer soon is
-        None or the last renewal, and neither makes a write look late.
-        """
-        return next((time for v, time in reversed(self._renewals) if is_older(v, version)), None)
-
     async def release(self) -> None:
         """Lets another replica take over at once. Call it after `run` has ended."""
         self._leads_until = 0.0
@@ -101,7 +86,7 @@ class Election:
     async def _claim(self) -> Json | None:
         if self._held and (renewed := await self._write(self._held)):
             return renewed
-        lease = self._noted(await self._client.get(self._path))
+        lease = await self._client.get(self._path)
         if lease is None:
             lease = self._renewed({"metadata": {"name": NAME}})
             return await self._client.create(LEASES.path(self._namespace), lease)
@@ -110,13 +95,7 @@ class Election:
         return await self._write(lease) if self._is_free(lease) else None
 
     async def _write(self, lease: Json) -> Json | None:
-        renewed = self._with_note(self._renewed(lease))
-        return self._noted(await self._client.replace(self._path, renewed))
-
-    def _noted(self, lease: Json | None) -> Json | None:
-        if lease:
-            self._renewals.append((version_of(lease), renewal_of(lease)[0]))
-        return lease
+        return await self._client.replace(self._path, self._with_note(self._renewed(lease)))
 
     def _renewed(self, lease: Json) -> Json:
         spec, self.leader_version = self._spec(mapping(lease, "spec")), self._version

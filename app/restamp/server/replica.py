@@ -83,7 +83,6 @@ class Replica:
         self.tls, key = self._certificates.tls, self._certificates.key
         self._election = election = Election(client, settings.namespace, identity)
         self._events = events = EventWriter(client, metrics, identity)
-        cluster.sources.written_after = election.renewed_before
         histories = Histories(cluster, key)
         self._publisher = publisher = Publisher(cluster, histories, election, key)
         self._source_kinds: list[SourceKind] = []

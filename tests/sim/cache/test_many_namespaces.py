@@ -20,7 +20,9 @@ def test_rest_costs_what_it_does_with_twenty_names_and_no_hold_is_late(sim):
     sim.pass_time("60s")
     at_rest = sim.requests()[before:]
     assert sum(request.kind == "Namespace" for request in at_rest) <= 21 * 60 / 5
-    assert not [r for r in at_rest if r.verb in ("watch", "list") and r.namespace in NAMES]
+    in_names = [r for r in at_rest if r.verb in ("watch", "list") and r.namespace in NAMES]
+    assert {r.verb for r in in_names} == {"list"}
+    assert len(in_names) <= 2 * 60 / 3  # for the resourceVersions of Secrets and of ConfigMaps
 
     reads = len(sim.requests(kind="Namespace", name="shop"))
     sim.pass_time_until(lambda: len(sim.requests(kind="Namespace", name="shop")) > reads)

@@ -57,7 +57,7 @@ def explain(sim, pod):
         ({}, [dict.fromkeys("abcdefg", "1")], " (keys a, b, c, d, e, and 2 more)"),
         ({}, [{"k" * 253: "1"}], f" (key {'k' * 61}...)"),
         # More than the cache keeps.
-        ({}, [{"a": "1"}, *({"b": str(n)} for n in range(1, 9))], ""),
+        ({}, [{"a": "1"}, *({"b": str(n)} for n in range(1, 13))], ""),
         ({}, [{f"k{n}": "1" for n in range(65)}], ""),
         ({"exclude_secrets": "db[b]"}, [{"a": "1", "b": "1"}], " (key a)"),
         ({"include_secrets": "db[a*]"}, [{"a2": "1", "b": "1"}], " (key a2)"),

@@ -13,6 +13,7 @@ from tests.sim.evidence.pods import (
     run,
     running,
     start_containers,
+    wait_line,
     word,
     write,
 )
@@ -281,20 +282,83 @@ def test_a_removal_that_is_seen_late_rolls_only_a_pod_that_started_in_it(
     assert sim.rollouts("web") == (starts == "meanwhile")
 
 
-def test_a_follower_dates_such_a_removal_too(sim):
+WITHOUT_A_LEADER = {
+    "a failover": lambda _sim, leader: leader.kill(),
+    "the Lease is refused": lambda sim, _leader: sim.refuse(429, kind="Lease"),
+}
+
+
+@pytest.mark.parametrize("what", UNDATED)
+@pytest.mark.parametrize("why", WITHOUT_A_LEADER)
+@pytest.mark.parametrize("is_late", [False, True])
+@pytest.mark.parametrize("starts", ["before", "meanwhile"])
+def test_a_removal_while_nobody_leads_rolls_only_a_pod_that_started_in_it(
+    sim, what, why, is_late, starts
+):
+    remove, put_back = UNDATED[what]
     leader = sim.start()
     sim.start()
     running(sim, o.env("db", "password", optional=True))
+    replace_pods(sim)
+    WITHOUT_A_LEADER[why](sim, leader)
+    if is_late:
+        sim.stall_watches(kind="Secret")
+    sim.pass_time("12s")
+    remove(sim)
+    if starts == "meanwhile":
+        replace_pods(sim)
+    sim.pass_time("1s")
+    put_back(sim)
+    sim.pass_time("10s")
+    sim.heal()
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == (starts == "meanwhile")
+
+
+def test_a_removal_is_seen_late_while_no_request_gets_through(sim):
     remove, put_back = UNDATED["the source"]
-    with sim.stall_watches(kind="Secret"):
+    sim.start()
+    running(sim, o.env("db", "password", optional=True))
+    with sim.stall_watches(kind="Secret"), sim.refuse(429, kind="Secret", verb="list"):
         remove(sim)
         replace_pods(sim)
-        sim.pass_time("10s")
-        leader.kill()
         sim.pass_time("20s")
         put_back(sim)
-    sim.pass_time("1m")
-    assert sim.rollouts("web") == 1
+    rolls_once(sim)
+
+
+def test_a_reversal_among_many_writes_that_are_seen_late_is_not_missed(sim):
+    sim.start()
+    running(sim, o.env("db", "password"))
+    with sim.stall_watches(kind="Secret"):
+        write(sim, "1s", host="first")
+        write(sim, "1s", password="between")
+        replace_pods(sim)
+        write(sim, "10s", password="0")
+        for number in range(10):
+            write(sim, "1s", password="0", host=str(number))
+    rolls_once(sim)
+
+
+def test_edits_of_a_key_that_nothing_reads_leave_a_rotation_proven(sim):
+    sim.start()
+    running(sim)
+    write(sim, "10s", password="1")
+    replace_pods(sim)
+    for number in range(20):
+        write(sim, "1s", host=str(number))
+    assert (sim.rollouts("web"), word(sim)) == (1, "current")
+    assert wait_line(sim, "password").startswith("Safe to revoke")
+
+
+def test_such_edits_do_not_hide_a_reversal_from_a_pod_that_is_seen_late(sim):
+    sim.start()
+    running(sim)
+    with sim.stall_watches(kind="Pod"):
+        change_and_back(sim)
+        for number in range(20):
+            write(sim, "100ms", host=str(number))
+    rolls_once(sim)
 
 
 def test_a_replaced_pod_that_a_stalled_watch_still_shows_rolls_nothing(sim):
@@ -361,8 +425,8 @@ def test_a_held_pod_stays_stale_although_the_history_merges_the_states_that_show
     replica = sim.start()
     running(sim, hold="true")
     change_and_back(sim)
-    for number in range(1, 20):
-        write(sim, "10s", host=str(number), password="0")
+    for number in (*range(1, 20), 0):
+        write(sim, "10s", password=str(number))
     if restarts:
         sim.restart(replica)
         sim.pass_time("10s")

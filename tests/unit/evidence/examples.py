@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from restamp.evidence.history import History, State, StateKind, after_outage, state_of
+from restamp.evidence.merging import bounded
 from restamp.evidence.rule import Stamp
 from restamp.model.source import Source, SourceMeta
 from restamp.model.times import timestamp
@@ -43,6 +44,7 @@ def history(writes, owners=(), key_sets=(), **more):
         else:
             written = state(words, str(version), uid, key_sets)
             found = found.then(written._replace(earliest=NOW + time, since=NOW + time))
+        found = bounded(found, key_sets)
     return replace(found, managers=managers(*owners), **more)
 
 

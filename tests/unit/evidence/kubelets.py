@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from restamp.evidence.history import History, State, StateKind, after_outage, state_of
+from restamp.evidence.merging import bounded
 from restamp.evidence.rule import LISTED, Stamp, Use
 from restamp.model.pod import Container, Pod
 from restamp.model.references import Reference
@@ -41,7 +42,7 @@ def random_writes(rng):
     more = {f"k{i}": b"" for i in range(64)} if rng.random() < 0.1 else {}
     contents = [{"a": b"0", "b": b"0", "c": b"0"} | more]
     writes = [Write(NOW - 9000, 1, "1", contents[0])]
-    for version in range(2, 2 + rng.choice((1, 2, 3, 5, 8, 16))):
+    for version in range(2, 2 + rng.choice((1, 2, 3, 5, 8, 24))):
         last, key = writes[-1], rng.choice("abc")
         edited = contents[-1] | {key: str(version).encode()}
         removed = {name: value for name, value in contents[-1].items() if name != key}
@@ -80,7 +81,7 @@ def watch(rng, writes, keeps_gaps):
             found = after_outage(found, outage, ())
         if keeps_gaps or not is_unread:
             state = State(StateKind.GAP) if is_unread else _state(write)
-            found = found.then(state._replace(earliest=seen, since=seen))
+            found = bounded(found.then(state._replace(earliest=seen, since=seen)), KEY_SETS)
         outage = None
     written = ManagerEntry("helm", int(writes[-1].time), frozenset(writes[-1].data or ()))
     return replace(found, managers=[written]), seen

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import groupby
 
 import pytest
 
@@ -9,13 +10,13 @@ from restamp.evidence.history import (
     BEFORE,
     MOST_KEY_SETS,
     MOST_KEYS,
-    MOST_STATES,
     History,
     has_key_set,
     state_of,
     with_key_sets,
     with_writers,
 )
+from restamp.evidence.merging import MOST_STATES, bounded
 from restamp.evidence.stored import encode_history
 from restamp.model.source import Source, SourceMeta
 from restamp.model.writes import ManagerEntry
@@ -142,6 +143,27 @@ def test_old_states_merge_into_what_they_shared(oldest, keys, is_equal, was_abse
     assert (merged.equals(found.live, keys), merged.was_absent) == (is_equal, was_absent)
 
 
+@pytest.mark.parametrize(
+    ("read", "values_of_a"),
+    [
+        ((A,), ["a0", "a1", "a0"]),
+        ((A, B), ["a0", "a1", "a0"]),
+        # For a reader of both keys, or of all, each edit counts the same.
+        ((AB,), [None, "a0"]),
+        ((), [None, "a0"]),
+    ],
+)
+def test_edits_of_one_key_leave_the_changes_of_another_that_is_read(read, values_of_a):
+    often = {100 + n: f"a0 b{n}" for n in range(1, 40)}
+    found = history({0: "a0 b0", 10: "a1 b0", 20: "a0 b0"} | often, key_sets=read)
+    names = {state(words).digest(A): words for words in ("a0", "a1")}
+    assert [
+        name for name, _ in groupby(names.get(s.digest(A)) for s in found.states[1:])
+    ] == values_of_a
+    assert len(found.states) == MOST_STATES
+    assert [s.since - NOW for s in found.states[-6:]] == list(often)[-6:]
+
+
 def test_a_merged_state_remembers_that_the_source_was_immutable():
     assert history({0: "a1 immutable", 1: ABSENT} | edits(100, 20)).states[1].is_immutable
 
@@ -248,7 +270,8 @@ def stored_size(contents, key_sets):
     for time, data in enumerate(contents):
         owners = [ManagerEntry("m" * 128, NOW + time, frozenset(data))]
         new = state_of(DB, Source(SourceMeta(str(time)), data), KEY, key_sets)
-        found = found.then(with_writers(new._replace(since=NOW + time), found, owners))
+        new = with_writers(new._replace(since=NOW + time), found, owners)
+        found = bounded(found.then(new), key_sets)
     return len(json.dumps(encode_history(found)))
 
 
@@ -260,10 +283,10 @@ SETS = [("key-0", f"key-{i + 1}") for i in range(MOST_KEY_SETS)]
     ("contents", "key_sets", "most"),
     [
         (({f"key-{k}": b"%d" % i for k in range(64_000)} for i in range(2)), SETS, 3_500),
-        (({"a": b"%d" % i, "b": b""} for i in range(1000)), (), 2_500),
-        (({f"key-{i}": b""} for i in range(1000)), (), 4_000),
+        (({"a": b"%d" % i, "b": b""} for i in range(1000)), (), 3_800),
+        (({f"key-{i}": b""} for i in range(1000)), (), 5_500),
         # The worst: every write replaces as many keys as are kept, with the longest names.
-        (({f"{i}-{k:0250}": b"" for k in range(MOST_KEYS)} for i in range(12)), SETS, 400_000),
+        (({f"{i}-{k:0250}": b"" for k in range(MOST_KEYS)} for i in range(20)), SETS, 640_000),
     ],
     ids=["64,000 keys", "1,000 changes", "1,000 renamed keys", "worst"],
 )

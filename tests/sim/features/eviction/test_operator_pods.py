@@ -205,8 +205,8 @@ def test_a_held_pod_stays_stale_although_the_history_merges_the_states_that_show
     write(sim, password="wrong")
     start_container(sim, "pg-1")
     sim.pass_time("10s")
-    for number in range(12):
-        write(sim, password="0", other=str(number))
+    for number in (*range(1, 20), 0):
+        write(sim, password=str(number))
     if successor == "failover":
         replica.stop()
     elif successor == "restart":

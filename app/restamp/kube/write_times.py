@@ -1,0 +1,50 @@
+"""Dates a write by its resourceVersion, however late a watch brings it.
+
+A watch that hangs looks like a quiet one, and a deletion carries no time. So every few seconds this
+asks which resourceVersion the API server has reached: a write with a later one came after that.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Sequence
+from itertools import cycle
+
+from restamp.errors import ApiError
+from restamp.kube.client import METADATA_LIST, Client
+from restamp.kube.resources import Resource, version_of
+from restamp.model.versions import is_older
+
+# So that a write which is on time is dated within the rule's margin, even if one request fails.
+_ASK_EVERY, _RETRY_AFTER, _TIMEOUT = 3.0, 0.5, 3.0
+# Ten minutes' worth. A watch that hangs is given up long before that.
+_KEPT = 200
+# With one name in one namespace, a list costs the API server as little as a get.
+NO_OBJECT = {"fieldSelector": "metadata.name=restamp-none"}
+
+
+class WriteTimes:
+    """For one resource, since the resourceVersions of two need not be comparable."""
+
+    def __init__(self, client: Client, resource: Resource, namespaces: Sequence[str]) -> None:
+        self._client, self._resource, self._namespaces = client, resource, namespaces
+        # Each resourceVersion with the time of its request. The start stands for all earlier ones.
+        self._reached = deque([("0", client.clock.now())], maxlen=_KEPT)
+
+    def not_before(self, version: str) -> float:
+        """The last time at which the write with this resourceVersion was still to come."""
+        earlier = (time for reached, time in reversed(self._reached) if is_older(reached, version))
+        return next(earlier, self._reached[0][1])
+
+    async def run(self) -> None:
+        # Any namespace gives the same answer, but one may have been deleted with its RoleBinding.
+        for namespace in cycle(self._namespaces):
+            path, asked = self._resource.path(namespace), self._client.clock.now()
+            try:
+                reply = await self._client.request(
+                    "GET", path, params=NO_OBJECT, accept=METADATA_LIST, timeout=_TIMEOUT
+                )
+            except ApiError as error:
+                await asyncio.sleep(max(_RETRY_AFTER, error.retry_after))
+            else:
+                self._reached.append((version_of(reply.body), asked))
+                await asyncio.sleep(_ASK_EVERY)
