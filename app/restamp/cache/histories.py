@@ -47,7 +47,7 @@ from restamp.stamp.stored import is_sealed, record_or_empty
 
 _WORKERS, _MOST_AT_ONCE = 8, 64
 # Of a source that is written faster than it can be read, older versions become a gap.
-_MOST_UNREAD = 8
+_MOST_UNREAD = 64
 _MOST_COPIES = 8
 
 

@@ -200,14 +200,16 @@ class SourceCache:
 
     def _written(self, source: SourceId, version: str, event: Json | None) -> None:
         """`event` is the object as the watch has sent it. A list sends none."""
-        now = self._client.clock.now()
-        if event:
-            earliest = self.write_times[source.kind].not_before(version_of(event))
-            earliest = earliest if earliest + MARGIN < now else now
-        else:
+        earliest = since = now = self._client.clock.now()
+        if event is None:
             earliest = self.behind_since(source.kind, source.namespace) or now
+        else:
+            listed = self._watched_since.get(source.kind, 0)
+            times = self.write_times[source.kind].of(version_of(event), listed)
+            if times[0] + MARGIN < now:
+                earliest, since = times
         for listener in self.version_listeners:
-            listener(source, Version(version, earliest, now, is_listed=event is None))
+            listener(source, Version(version, earliest, since, is_listed=event is None))
         self._changed(source)
 
     def _changed(self, source: SourceId) -> None:

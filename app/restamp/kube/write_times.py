@@ -1,13 +1,14 @@
 """Dates a write by its resourceVersion, however late a watch brings it.
 
 A watch that hangs looks like a quiet one, and a deletion carries no time. So every few seconds this
-asks which resourceVersion the API server has reached: a write with a later one came after that.
+asks which resourceVersion the API server has reached. Each write came between two such answers.
 """
 
 import asyncio
 from collections import deque
 from collections.abc import Sequence
 from itertools import cycle
+from typing import NamedTuple
 
 from restamp.errors import ApiError
 from restamp.kube.client import METADATA_LIST, Client
@@ -22,23 +23,40 @@ _KEPT = 200
 NO_OBJECT = {"fieldSelector": "metadata.name=restamp-none"}
 
 
+class _Reached(NamedTuple):
+    """The API server was at this resourceVersion at some time between the two."""
+
+    version: str
+    asked: float
+    answered: float
+
+
 class WriteTimes:
     """For one resource, since the resourceVersions of two need not be comparable."""
 
     def __init__(self, client: Client, resource: Resource, namespaces: Sequence[str]) -> None:
         self._client, self._resource, self._namespaces = client, resource, namespaces
-        # Each resourceVersion with the time of its request. The start stands for all earlier ones.
-        self._reached = deque([("0", client.clock.now())], maxlen=_KEPT)
+        now = client.clock.now()
+        self._reached = deque([_Reached("0", now, now)], maxlen=_KEPT)
 
-    def not_before(self, version: str) -> float:
-        """The last time at which the write with this resourceVersion was still to come."""
-        earlier = (time for reached, time in reversed(self._reached) if is_older(reached, version))
-        return next(earlier, self._reached[0][1])
+    def of(self, version: str, listed: float) -> tuple[float, float]:
+        """The times between which the write with this resourceVersion was made.
+
+        The resource was last `listed` then. Earlier answers may be from before a restore of etcd.
+        """
+        latest = self._client.clock.now()
+        for reached in reversed(self._reached):
+            if is_older(reached.version, version):
+                break
+            if reached.asked > listed:
+                latest = reached.answered
+        return reached.asked, latest
 
     async def run(self) -> None:
+        clock = self._client.clock
         # Any namespace gives the same answer, but one may have been deleted with its RoleBinding.
         for namespace in cycle(self._namespaces):
-            path, asked = self._resource.path(namespace), self._client.clock.now()
+            path, asked = self._resource.path(namespace), clock.now()
             try:
                 reply = await self._client.request(
                     "GET", path, params=NO_OBJECT, accept=METADATA_LIST, timeout=_TIMEOUT
@@ -46,5 +64,5 @@ class WriteTimes:
             except ApiError as error:
                 await asyncio.sleep(max(_RETRY_AFTER, error.retry_after))
             else:
-                self._reached.append((version_of(reply.body), asked))
+                self._reached.append(_Reached(version_of(reply.body), asked, clock.now()))
                 await asyncio.sleep(_ASK_EVERY)

@@ -13,7 +13,7 @@ from tests.support import objects as o
 
 
 @pytest.mark.parametrize("refused", [(), ("no/such",)], ids=["one namespace", "one that fails"])
-def test_a_write_is_dated_by_the_last_request_before_it(plane, new_namespace, refused):
+def test_a_write_is_dated_by_the_requests_around_it(plane, new_namespace, refused):
     asked, other = new_namespace(mode=None), new_namespace(mode=None)
 
     def write(name):
@@ -26,12 +26,13 @@ def test_a_write_is_dated_by_the_last_request_before_it(plane, new_namespace, re
             first, written = write("first")
             asking = asyncio.create_task(times.run())
             async with asyncio.timeout(30):
-                while times.not_before(str(2**62)) < written:
+                while times.of(str(2**62), 0)[0] < written:
                     await asyncio.sleep(0.05)
             asking.cancel()
             second, last = write("second")
         await asyncio.sleep(0.05)  # TLS connections take a few turns of the loop to close
-        return [times.not_before(first), written, times.not_before(second), last]
+        (early, late), (after, _) = times.of(first, 0), times.of(second, 0)
+        assert early < written < late < last
+        assert written < after < last
 
-    dates = asyncio.run(date_two_writes())
-    assert dates == sorted(dates)
+    asyncio.run(date_two_writes())

@@ -327,7 +327,39 @@ def test_a_removal_is_seen_late_while_no_request_gets_through(sim):
     rolls_once(sim)
 
 
-def test_a_reversal_among_many_writes_that_are_seen_late_is_not_missed(sim):
+@pytest.mark.parametrize("what", UNDATED)
+def test_a_pod_that_started_after_a_write_that_is_seen_late_is_new(sim, what):
+    remove, put_back = UNDATED[what]
+    sim.start()
+    running(sim, o.env("db", "password", optional=True), hold="true")
+    remove(sim)
+    sim.pass_time("10s")
+    with sim.stall_watches(kind="Secret"):
+        put_back(sim)
+        sim.pass_time("10s")
+        start_containers(sim, "web-0")
+        sim.pass_time("10s")
+        start_containers(sim, "web-0")
+        sim.pass_time("10s")
+    sim.annotate("web", o.ours(hold=None))
+    sim.pass_time("1m")
+    assert (sim.rollouts("web"), word(sim)) == (0, "current")
+
+
+@pytest.mark.parametrize("reverses", [False, True])
+def test_many_writes_that_are_seen_late_roll_only_for_a_reversal(sim, reverses):
+    sim.start()
+    running(sim)
+    with sim.stall_watches(kind="Secret"):
+        write(sim, "1s", password="between" if reverses else "0")
+        replace_pods(sim)
+        for number in range(30):
+            write(sim, "500ms", password="0", host=str(number))
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == reverses
+
+
+def test_a_reversal_among_more_writes_than_are_read_is_not_missed(sim):
     sim.start()
     running(sim, o.env("db", "password"))
     with sim.stall_watches(kind="Secret"):
@@ -335,8 +367,8 @@ def test_a_reversal_among_many_writes_that_are_seen_late_is_not_missed(sim):
         write(sim, "1s", password="between")
         replace_pods(sim)
         write(sim, "10s", password="0")
-        for number in range(10):
-            write(sim, "1s", password="0", host=str(number))
+        for number in range(100):
+            write(sim, "100ms", password="0", host=str(number))
     rolls_once(sim)
 
 
