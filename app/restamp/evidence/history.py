@@ -25,8 +25,10 @@ _MOST_WRITES, _LONGEST_NAME = 4, 128
 
 _WHOLE = "*"
 _KEY_NAME = re.compile(r"[-._a-zA-Z0-9]{1,253}")
-# In place of a digest: the source lacks the key, or the merged states do not share one digest.
-_LACKING, VARIED = "", "?"
+# Before the digest of one key: the source lacks that key. A record has a digest for that too.
+_LACKING = "-"
+# In place of a digest: the merged states do not share one.
+VARIED = "?"
 
 
 class StateKind(StrEnum):
@@ -66,15 +68,18 @@ class State(NamedTuple):
 
     def digest(self, keys: WatchedKeys) -> str | None:
         """The digest that a record would have for these keys, if the state keeps it."""
-        found = self.digests.get(_name_of(keys))
-        return None if found in (_LACKING, VARIED) else found
+        found = self.digests.get(_name_of(keys), VARIED)
+        return None if found == VARIED else found.removeprefix(_LACKING)
+
+    def has(self, key: str) -> bool:
+        return self._of_key(key) not in (None, _LACKING)
 
     def lacks(self, key: str) -> bool:
         return self._of_key(key) == _LACKING
 
     def key_names(self) -> list[str]:
         """The keys that the source has, as far as the state keeps them."""
-        return [name for name, digest in self.digests.items() if digest and _is_key(name)]
+        return [name for name in self.digests if _is_key(name) and not self.lacks(name)]
 
     def equals(self, other: "State", keys: WatchedKeys) -> bool | None:
         """Whether both have the same content in these keys. None if that is not known."""
@@ -101,7 +106,7 @@ class State(NamedTuple):
 
     def _of_key(self, key: str) -> str | None:
         found = self.digests.get(_name_of((key,)), _LACKING if self._is_complete else VARIED)
-        return None if found == VARIED else found
+        return _LACKING if found.startswith(_LACKING) else None if found == VARIED else found
 
 
 BEFORE = State(StateKind.BEFORE)
@@ -133,7 +138,7 @@ def with_key_sets(
     for keys in key_sets:
         if keys != () and (name := _name_of(keys)) not in digests:
             is_lacking = keys is not None and len(keys) == 1 and keys[0] not in content
-            digests[name] = _LACKING if is_lacking else key.digest(source, content, keys)
+            digests[name] = _LACKING * is_lacking + key.digest(source, content, keys)
     return state._replace(digests=digests)
 
 

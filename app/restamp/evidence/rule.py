@@ -306,7 +306,7 @@ def _allows_a_refresh(pod: Pod, source: SourceId, state: State) -> bool:
     """One missing key among a volume's `items` stops the refresh of all its files."""
     is_present = state.kind is StateKind.CONTENT and not state.was_absent
     return all(
-        is_present and all(state.digest((key,)) for key in reference.required_keys)
+        is_present and all(map(state.has, reference.required_keys))
         for container in pod.containers
         for reference in container.references
         if reference.source == source and reference.form in _FROM_A_VOLUME and reference.required

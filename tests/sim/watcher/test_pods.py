@@ -372,6 +372,17 @@ def test_a_reversal_among_more_writes_than_are_read_is_not_missed(sim):
     rolls_once(sim)
 
 
+@pytest.mark.parametrize("what", UNDATED)
+def test_a_pod_that_was_rolled_for_a_removal_is_new(sim, what):
+    sim.start()
+    running(sim, o.env("db", "password", optional=True))
+    UNDATED[what][0](sim)
+    sim.pass_time_until(lambda: sim.rollouts("web"))
+    replace_pods(sim)
+    sim.pass_time("1m")
+    assert (sim.rollouts("web"), word(sim)) == (1, "current")
+
+
 def test_edits_of_a_key_that_nothing_reads_leave_a_rotation_proven(sim):
     sim.start()
     running(sim)

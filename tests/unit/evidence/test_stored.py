@@ -37,7 +37,7 @@ GOLDEN = {
                 "digests": {
                     "*": "08762400e36628a08789",
                     "a": "08762400e36628a08789",
-                    "b": "",
+                    "b": "-086edb98f0a7e519bf99",
                     ",3554d2b8a1e3": "08762400e36628a08789",
                 },
                 "has_every_key": True,
@@ -59,7 +59,7 @@ GOLDEN = {
                 "digests": {
                     "*": "a8ce188c6e5286f8070d",
                     "a": "a8ce188c6e5286f8070d",
-                    "b": "",
+                    "b": "-086edb98f0a7e519bf99",
                     ",3554d2b8a1e3": "a8ce188c6e5286f8070d",
                 },
                 "has_every_key": True,
