@@ -112,7 +112,9 @@ def stamped_place(stamp: Stamp | None, history: History) -> int:
         return 0
     if stamp.version in (ABSENT, AWAITED):
         return _place_of_absence(stamp, history)
-    if stamp.version != history.version and not is_older(stamp.version, history.version):
+    # A source that has been deleted had reached the version of its last content.
+    reached = history.version or next((s.version for s in history.states[::-1] if s.version), "")
+    if stamp.version != reached and not is_older(stamp.version, reached):
         return 0
     for place, state in reversed(list(enumerate(history.states))):
         had_begun = state.kind is StateKind.CONTENT and state.earliest <= stamp.time + MARGIN

@@ -383,6 +383,17 @@ def test_a_pod_that_was_rolled_for_a_removal_is_new(sim, what):
     assert (sim.rollouts("web"), word(sim)) == (1, "current")
 
 
+def test_deleting_a_source_spares_a_pod_that_was_stamped_without_its_key(sim):
+    sim.start()
+    running(sim, o.env("db", "password", optional=True))
+    sim.set_secret("db", password=None)
+    sim.pass_time_until(lambda: sim.rollouts("web"))
+    replace_pods(sim)
+    sim.delete("db", "Secret")
+    sim.pass_time("1m")
+    assert (sim.rollouts("web"), word(sim)) == (1, "current")
+
+
 def test_edits_of_a_key_that_nothing_reads_leave_a_rotation_proven(sim):
     sim.start()
     running(sim)
