@@ -90,6 +90,7 @@ class Histories:
         # Each is told a pod before and after, and whether its change leaves every answer as it is.
         self.pod_listeners: list[Callable[[Pod | None, Pod | None, bool], None]] = []
         cluster.sources.version_listeners.append(self._source_written)
+        cluster.sources.with_history = self.sources
         cluster.pods.listeners.append(self._pod_changed)
         cluster.pods.listed_listeners.append(self._pods_listed)
 

@@ -78,6 +78,7 @@ class SourceCache:
         self.listeners: list[Callable[[SourceId], None]] = []
         # Told before those.
         self.version_listeners: list[Callable[[SourceId, Version], None]] = []
+        self.with_history: Callable[[], Iterable[SourceId]] = tuple
         # For a kind and a namespace: see `Informer.behind_since`.
         self.behind_since: Callable[[str, str], float | None] = lambda _kind, _namespace: None
         namespaces = install.namespaces or (install.own_namespace,)
@@ -191,8 +192,13 @@ class SourceCache:
             self._watched_since[forgotten.kind] = since
         self._written(source, "", obj)
 
-    def listed(self, kind: str) -> None:
+    def listed(self, kind: str, namespace: str) -> None:
         self._watched_since[kind] = self._client.clock.now()
+        # An absence has no resourceVersion, so the source may have come and gone before the list.
+        for source in [*self.with_history()] if self.behind_since(kind, namespace) else ():
+            is_listed = source.kind == kind and namespace in ("", source.namespace)
+            if is_listed and self.meta(source) is None:
+                self._written(source, "", None)
 
     def all_names(self, kind: str) -> Iterable[Name]:
         buckets = ((where, bucket) for (of, where), bucket in self._buckets.items() if of == kind)
@@ -287,7 +293,7 @@ class SourceStore:
         self._cache.remove(SourceId(self._kind, *name), obj)
 
     def names(self, namespace: str) -> Iterable[Name]:
-        self._cache.listed(self._kind)
+        self._cache.listed(self._kind, namespace)
         if namespace:
             return ((namespace, name) for name in self._cache.bucket((self._kind, namespace)))
         return self._cache.all_names(self._kind)

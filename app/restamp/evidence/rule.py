@@ -112,15 +112,29 @@ def stamped_place(stamp: Stamp | None, history: History) -> int:
         return 0
     if stamp.version in (ABSENT, AWAITED):
         return _place_of_absence(stamp, history)
-    # A source that has been deleted had reached the version of its last content.
-    reached = history.version or next((s.version for s in history.states[::-1] if s.version), "")
-    if stamp.version != reached and not is_older(stamp.version, reached):
+    if not _has_reached(history, stamp.version):
         return 0
     for place, state in reversed(list(enumerate(history.states))):
         had_begun = state.kind is StateKind.CONTENT and state.earliest <= stamp.time + MARGIN
         if had_begun and not is_older(stamp.version, state.version):
             return place if state.digest(stamp.entry.scope) == stamp.entry.digest else 0
     return 0
+
+
+def _has_reached(history: History, version: str) -> bool:
+    """A source that has been deleted had reached the version of its last content."""
+    reached = history.version or next((s.version for s in history.states[::-1] if s.version), "")
+    return version == reached or is_older(version, reached)
+
+
+def _is_behind(history: History, stamp: Stamp | None) -> bool:
+    """Whether the stamp was made on content while the history has the source absent.
+
+    An absence has no resourceVersion, so nothing else shows that it is not the live one.
+    """
+    if stamp is None or stamp.version in (ABSENT, AWAITED) or not history.is_absent:
+        return False
+    return history.live.since < stamp.time + MARGIN and not _has_reached(history, stamp.version)
 
 
 def _place_of_absence(stamp: Stamp, history: History) -> int:
@@ -169,6 +183,9 @@ def _judge(use: Use, history: History, now: float) -> Answer:
         return Answer(Has.UNKNOWN, history.unknown_because, UnknownReason.UNREAD)
     if use.reference.source != history.source:
         return _by_copy(use, history)
+    if _is_behind(history, use.stamp):
+        why = "its workload was stamped on content that the history lacks"
+        return Answer(Has.UNKNOWN, why, UnknownReason.UNREAD)
     states = [history.states[place] for place in states_read(use, history, now)]
     equal = {equals_live(state, use, history) for state in states}
     if _node_may_hold_another(use.pod, history):

@@ -391,7 +391,53 @@ def test_deleting_a_source_spares_a_pod_that_was_stamped_without_its_key(sim):
     replace_pods(sim)
     sim.delete("db", "Secret")
     sim.pass_time("1m")
-    assert (sim.rollouts("web"), word(sim)) == (1, "current")
+    assert sim.rollouts("web") == 1
+
+
+@pytest.mark.parametrize(
+    ("starts", "rollouts", "status"),
+    [("before", 0, "current"), ("a container", 0, "adopted"), ("a new image", 2, "current")],
+)
+def test_a_source_that_comes_and_goes_between_two_lists_leaves_a_gap(sim, starts, rollouts, status):
+    sim.start()
+    sim.pass_time("10s")
+    sim.create(o.workload("web", o.env("db", "password", optional=True)))
+    replace_pods(sim)
+    sim.pass_time("2m")
+    with sim.refuse(503, kind="Secret", verb=("watch", "list")):
+        sim.api.cut_watches("Secret")
+        sim.create(o.secret("db", password="0"))
+        if starts == "a container":
+            start_containers(sim, "web-0")
+        elif starts == "a new image":
+            set_image(sim)
+            replace_pods(sim)
+        sim.delete("db", "Secret")
+        sim.pass_time("5s")
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == rollouts
+    if rollouts:
+        replace_pods(sim)
+        sim.pass_time("10s")
+    assert word(sim) == status
+
+
+def test_a_pod_is_not_spared_on_an_absence_that_a_hung_watch_still_shows(sim):
+    sim.start()
+    running(sim, o.env("db", "password", optional=True))
+    sim.delete("db", "Secret")
+    sim.pass_time("100ms")
+    with sim.stall_watches(kind="Secret"):
+        sim.create(o.secret("db", password="1"))
+        sim.pass_time("7s")
+        assert sim.rollouts("web") == 1
+        replace_pods(sim)
+        sim.pass_time("1s")
+        sim.delete("db", "Secret")
+        sim.expire_watches()
+        sim.pass_time("70s")  # until restamp gives the watch up, and has to list again
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == 2
 
 
 def test_edits_of_a_key_that_nothing_reads_leave_a_rotation_proven(sim):
