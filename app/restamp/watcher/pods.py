@@ -21,6 +21,7 @@ from restamp.evidence.rule import Has
 from restamp.model.conditions import Condition, StatusReason
 from restamp.model.limits import LimitError
 from restamp.model.names import SOURCE_KINDS
+from restamp.model.options import NamespaceOptions
 from restamp.model.pod import CREDENTIAL, Pod
 from restamp.model.references import by_source, keys_read
 from restamp.model.source import SourceId, WatchedKeys, widest
@@ -38,6 +39,8 @@ from restamp.watcher.workload_statuses import WorkloadStatuses
 _PROVABLY_AFTER = MARGIN + 2
 
 _ASK_AGAIN_AFTER = 2.0
+# A source's write from just before an opt-in may arrive after it, since each has its own watch.
+_OUT_OF_ORDER = 1.0
 
 _NOT_PERMITTED = Condition(
     StatusReason.UNPROVEN,
@@ -58,6 +61,14 @@ class PodCheck:
         self._cluster, self._clock = observer.cluster, observer.cluster.clock
         # The earliest expiry among the certificates that its pods have, and that have been renewed.
         self._expiries: dict[WorkloadId, float] = {}
+        # For a workload whose sources have yet to be read: its settings, and the first attempt.
+        self._reading: dict[WorkloadId, tuple[object, float]] = {}
+
+    def reading(self, workload: Workload, namespace: NamespaceOptions) -> None:
+        """A change from now on counts, however long the reads of its sources take or fail."""
+        settings = (workload.uid, workload.options, workload.references, namespace)
+        if self._reading.get(workload.id, (None,))[0] != settings:
+            self._reading[workload.id] = (settings, self._clock.now())
 
     async def complete(self, observation: Observation, view: View) -> Observation:
         workload, record, diff = observation.workload, observation.record, observation.diff
@@ -121,6 +132,7 @@ class PodCheck:
 
     def forget(self, key: WorkloadId) -> None:
         self._expiries.pop(key, None)
+        self._reading.pop(key, None)
 
     def expiries(self) -> dict[tuple[str, ...], float]:
         """The earliest of each namespace, by the metric's label."""
@@ -209,7 +221,7 @@ class PodCheck:
             history = await self._histories.current(source, usage.scope, keys[source])
             if history and history.has_reached(found):
                 histories[source] = history
-        began = self._clock.now()
+        began = min(self._clock.now(), self._reading.pop(workload.id)[1] + _OUT_OF_ORDER)
         # Nobody saw a workload that was created while restamp was down.
         if self._histories.was_down_for(workload.id.namespace, workload.created):
             began = began if self._statuses.knows(workload) else workload.created

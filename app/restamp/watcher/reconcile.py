@@ -113,6 +113,7 @@ class Reconciler:
         key, known = workload.id, self.statuses.state_of(workload)
         view = CachedView(self._cluster, self.index, key)
         namespace = self._cluster.namespaces.get(key.namespace)
+        self.pods.reading(workload, namespace)
         observation = await self.observer.observe(workload, namespace, view, known)
         if observation.is_opted_out:
             observation = observation._replace(state=WorkloadState(rollouts=known.rollouts))

@@ -696,6 +696,30 @@ def test_a_workload_that_was_created_while_restamp_was_down(sim, data, rollouts)
 
 
 @pytest.mark.parametrize(
+    ("order", "rollouts"),
+    [("create change", 1), ("change create", 0), ("create change opt-in", 0)],
+)
+def test_a_workload_that_was_created_while_its_source_could_not_be_read(sim, order, rollouts):
+    sim.start()
+    sim.pass_time("10s")
+    sim.create(o.secret("db", password="0"), o.config_map("other", a="0"))
+    settings = o.ours(exclude_secrets="db") if "opt-in" in order else {}
+    uses = (o.env("db", "password"), o.env_from("other", "configMap"))
+    with sim.refuse(500, kind=("Secret", "ConfigMap"), verb="get", user="replica-1"):
+        for step in order.split():
+            if step == "create":
+                sim.create(o.workload("web", *uses, annotations=settings))
+                replace_pods(sim)
+            elif step == "change":
+                write(sim, password="1")
+            else:
+                sim.annotate("web", o.ours(exclude_secrets=None))
+            sim.pass_time("2s")
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == rollouts
+
+
+@pytest.mark.parametrize(
     ("pause", "later", "rollouts"),
     [("2s", None, 0), ("0s", None, 1), ("2s", {"host": None}, 1), ("2s", {"host": "1"}, 1)],
 )
