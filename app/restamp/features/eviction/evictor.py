@@ -97,7 +97,7 @@ class Evictor:
             state.refused = Refusal(attempt, why)
             return
         self.cluster.metrics.evictions.labels("ok").inc()
-        self._note(owner, attempt, f"evicted pod/{pod.name}, which had old config", state)
+        self._note(owner, attempt, f"evicted pod/{pod.name}, which was outdated", state)
 
     def note_departure(self, owner: Workload, pods: Sequence[Pod], state: Evictions) -> None:
         """Counts a refused eviction whose pod has gone all the same.
@@ -108,7 +108,7 @@ class Evictor:
             return
         attempt = state.refused.attempt
         if not any(pod.uid == attempt.pod.uid and not pod.is_leaving for pod in pods):
-            message = f"pod/{attempt.pod.name} had old config, and has gone since it was asked to"
+            message = f"pod/{attempt.pod.name} was outdated, and has gone since it was asked to"
             self._note(owner, attempt, message, state)
 
     def _note(self, owner: Workload, eviction: Eviction, message: str, state: Evictions) -> None:

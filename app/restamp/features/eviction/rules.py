@@ -74,7 +74,7 @@ def next_move(pods: Sequence[Pod], terms: EvictionTerms, now: float) -> NextMove
         detail = f"pod/{again.name} has replaced an evicted pod, and has the old config too"
         return NextMove(Move.STOPPED, detail=detail)
     others = [pod for pod in staying if pod.uid not in terms.old]
-    if unproven := _unproven([p for p in others if p.created >= terms.since - MARGIN], terms, now):
+    if unproven := _unproven(others, terms, now):
         return unproven
     broken = sorted((pod for pod in old if pod.ready_since is None), key=_ordinal)
     # A StatefulSet makes no later pod while an earlier one is broken, so that one cannot wait.
@@ -96,7 +96,8 @@ def next_move(pods: Sequence[Pod], terms: EvictionTerms, now: float) -> NextMove
     return NextMove(Move.EVICT, pod)
 
 
-def _unproven(replacements: Sequence[Pod], terms: EvictionTerms, now: float) -> NextMove | None:
+def _unproven(pods: Sequence[Pod], terms: EvictionTerms, now: float) -> NextMove | None:
+    replacements = [pod for pod in pods if pod.created >= terms.since - MARGIN]
     if terms.bake and terms.heeds_restarts and (crash := crash_in(replacements, terms.bake)):
         return NextMove(Move.FAILED, detail=crash)
     if unready := next((pod for pod in replacements if pod.ready_since is None), None):
@@ -187,7 +188,7 @@ def eviction_hold(observation: Observation, now: float) -> Condition | None:
     return hold_on("its next eviction", hold)
 
 
-def terms_for(observation: Observation, pods: Sequence[Pod]) -> EvictionTerms:
+def terms_for(observation: Observation, pods: Sequence[Pod], now: float) -> EvictionTerms:
     workload, record = observation.workload, observation.record
     verification = observation.state.verification
     began = record.rollout.time if record.rollout else 0
@@ -205,11 +206,21 @@ def terms_for(observation: Observation, pods: Sequence[Pod]) -> EvictionTerms:
     # After a failover, a late pod with another stamp is all that tells of an earlier eviction.
     is_late = any(pod.uid in old and pod.created > since + _STALE_CONTROLLER for pod in pods)
     evicted = since + _STALE_CONTROLLER if is_late else None
-    terms = EvictionTerms(old, since, bake, deadline, len(pods) < wanted, only_broken)
+    # A deploy begins the verification again, but replaces no pod. So the pods from before it still
+    # have to prove the value, and one that fails makes way for the new template.
+    first = began if verified else math.inf
+    terms = EvictionTerms(old, first, bake, deadline, len(pods) < wanted, only_broken)
+    earlier = (pod for pod in pods if pod.created < since - MARGIN)
+    failed = {pod.uid for pod in earlier if _has_failed(pod, terms, now)}
     held = [each.sources for each in observation.unknown if each.reason == Reason.SOURCE_RECREATED]
     # A change of another source still has to reach the pods.
     is_futile = any({*sources} >= {*record.changed} for sources in held)
-    return terms._replace(is_futile=is_futile, evicted=evicted)
+    return terms._replace(old=old | failed, is_futile=is_futile, evicted=evicted)
+
+
+def _has_failed(pod: Pod, terms: EvictionTerms, now: float) -> bool:
+    unproven = _unproven([pod], terms, now)
+    return unproven is not None and unproven.move is Move.FAILED
 
 
 def without_permission(

@@ -25,9 +25,10 @@ _NOT_ITS_PODS = NextMove(Move.STOPPED, detail="it is not the controller of its p
 
 @dataclass(slots=True)
 class _State:
-    """Of the evictions for one stamp."""
+    """Of the evictions for one pod template."""
 
-    stamp: str | None
+    # Its stamp, and when it was written.
+    template: tuple[str | None, float | None]
     began: float
     evictions: Evictions = field(default_factory=Evictions)
     # The last end that `on_end` was told of.
@@ -73,8 +74,9 @@ class OutdatedPodEvictor:
                 self.forget(workload.id)
             return self._with_advice(observation, now)
         state = self._states.get(workload.id)
-        if state is None or state.stamp != workload.stamp:
-            state = self._states[workload.id] = _State(workload.stamp, now)
+        template = (workload.stamp, observation.record.replaced)
+        if state is None or state.template != template:
+            state = self._states[workload.id] = _State(template, now)
         _, step = self._next(observation, state, now)
         if step.move is Move.DONE and step == state.told:
             return observation
@@ -113,7 +115,7 @@ class OutdatedPodEvictor:
         # An extra kind may run its pods through a kind that restamp does not know.
         if not pods and (found or (workload.id.kind.is_extra and not state.evictions.last)):
             return [], _NOT_ITS_PODS
-        return pods, state.evictions.step(pods, terms_for(observation, pods), now)
+        return pods, state.evictions.step(pods, terms_for(observation, pods, now), now)
 
     def forget(self, key: WorkloadId) -> None:
         self._states.pop(key, None)

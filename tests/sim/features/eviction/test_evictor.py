@@ -130,6 +130,44 @@ def test_a_bad_value_stops_at_the_first_stage(sim, is_operators):
     assert other.started == ["fixed"]
 
 
+@pytest.mark.parametrize(
+    ("guard", "count", "bad", "deploy_after"),
+    [
+        ({"stages": "1"}, 1, "bad", 7),
+        ({"stages": "1"}, 3, "bad", 25),
+        ({"stages": "1"}, 1, "dead", 25),
+        ({"max_concurrent": "1"}, 1, "bad", 25),
+        ({"max_concurrent": "1"}, 3, "dead", 7),
+    ],
+)
+def test_a_deploy_tries_a_bad_value_again_and_does_not_prove_it(
+    sim, guard, count, bad, deploy_after
+):
+    sim.start(evict_pods=True)
+    sim.create(o.secret("db", o.ours(bake="8s", **guard), password="0"))
+    pg = Members(sim, "pg", count, progress_deadline="5s")
+    other = Members(sim, "redis", 1, hold="true")
+    rotate(sim, bad, deploy_after, pg, other)
+    assert pg.started == [bad]
+    sim.annotate("redis", o.ours(hold=None), "StatefulSet")
+    sim.set_image("pg", "app:2", "StatefulSet")
+    run(sim, 40, pg, other)
+    assert (pg.started, pg.passwords.count(bad), other.started) == ([bad] * 2, 1, [])
+    assert sim.cli.status()["pg"]["status"] == "failed"
+
+
+def test_a_deploy_during_the_bake_neither_ends_it_nor_evicts_that_pod_again(sim):
+    sim.start(evict_pods=True)
+    sim.create(o.secret("db", o.ours(bake="20s", stages="1"), password="0"))
+    pg, other = Members(sim, "pg", 1), Members(sim, "redis", 1)
+    rotate(sim, "1", 8, pg, other)
+    sim.set_image("pg", "app:2", "StatefulSet")
+    run(sim, 10, pg, other)
+    assert (pg.started, other.started) == (["1"], [])
+    run(sim, 20, pg, other)
+    assert (pg.started, other.started) == (["1"], ["1"])
+
+
 def test_if_the_replacement_is_old_too_it_stops_and_says_so(sim):
     _, pg = begin(sim, is_operators=True)
     copied = sim.get("pg-0", "Pod")["metadata"]["annotations"]
