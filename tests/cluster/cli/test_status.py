@@ -106,6 +106,7 @@ def test_it_takes_kubectls_spellings(ns, cli, plane):
 
 
 @pytest.mark.parametrize("label", ["true", None])
+@pytest.mark.slow
 def test_with_the_webhook_down_nothing_is_called_current(start, space, cli, label):
     space.label(label)
     replica = start("--default-mode=true")

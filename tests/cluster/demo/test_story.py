@@ -26,6 +26,7 @@ def test_a_kept_demo_goes_on_starting_pods(tmp_path):
     assert {path.name for path in tmp_path.iterdir()} <= {"home"}
 
 
+@pytest.mark.slow
 def test_the_demo_runs_and_cleans_up(tmp_path):
     command = [sys.executable, "-m", "restamp", "demo"]
     done = subprocess.run(command, env=os.environ | {"TMPDIR": str(tmp_path)}, capture_output=True)

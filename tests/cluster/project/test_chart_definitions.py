@@ -13,6 +13,8 @@ from tests.support.release import RELEASES, documents, unpack_release
 from tools.generate import ROOT
 from tools.manifests import CHART, render
 
+pytestmark = pytest.mark.slow
+
 CRD = "CustomResourceDefinition"
 with_each_helm = pytest.mark.parametrize("helm", ["helm3", "helm4"])
 

@@ -12,6 +12,8 @@ from tests.support import objects as o
 from tests.support.api import metric, probe
 from tests.support.servers import refusal
 
+pytestmark = pytest.mark.slow
+
 WEBHOOKS = "MutatingWebhookConfiguration"
 
 
@@ -251,7 +253,6 @@ def test_a_renewed_token_is_picked_up(start, proxy, app, plane):
     ns.expect(web=1)
 
 
-@pytest.mark.slow
 def test_readiness_follows_the_api_server_and_liveness_does_not(start, plane, app):
     replica, ns = start(), app()
     plane.stop_api_server()

@@ -53,6 +53,7 @@ def mount(folder, files):
     return [f"--tls-{flag}-file={folder / name}" for flag, name in names.items()]
 
 
+@pytest.mark.slow
 def test_the_certificate_and_its_ca_rotate_with_no_failed_admission(start, space, cluster):
     replica = start("--cert-lifetime=6s")
     wait_for(lambda: is_stamped(space), "the registration")
