@@ -127,7 +127,9 @@ def test_earlier_waves_roll_once_with_an_image_and_a_bad_template_is_degraded(ns
     app.abandon()
 
 
-@pytest.mark.parametrize("way", ["client-side", "server-side-diff"])
+# In this order. A server-side apply removes the annotation that a client-side one leaves, and
+# Argo CD takes that for drift until its cache of definitions has caught up, seconds later.
+@pytest.mark.parametrize("way", ["server-side-diff", "client-side"])
 def test_the_chart_shows_no_drift(restamp, ns, way):
     (manifest,) = objects_of("application.yaml")
     manifest["metadata"]["name"] += f"-{way}"
@@ -139,9 +141,6 @@ def test_the_chart_shows_no_drift(restamp, ns, way):
     app, before = Application(restamp.space, compare=compare, manifest=manifest), restamp.bundles()
     shutil.copytree(CHART, app.folder / "manifests/chart")
     app.commit()
-    # Argo CD may apply a definition again before it has seen its own write. None may differ.
-    plurals = ("configtemplates", "sourcestatuses", "workloadstatuses")
-    app.changed_by_last_commit = {f"CustomResourceDefinition/{p}.restamp.dev" for p in plurals}
     wait_for(lambda: app.status()["sync"]["status"] == "Synced", "the chart to be in sync")
     assert (app.drift(), restamp.bundles()) == (set(), before)
     app.abandon()
