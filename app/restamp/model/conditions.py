@@ -125,7 +125,7 @@ class Reason(StrEnum):
         "EvictionBlocked",
         _FAULT,
         "A disruption budget, a webhook or a pod that is down keeps an old pod from eviction.",
-        "its evictions are no longer refused",
+        "its evictions are no longer blocked",
     )
     EVICTION_STOPPED = (
         "EvictionStopped",

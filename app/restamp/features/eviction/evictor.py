@@ -74,6 +74,8 @@ class Evictions:
     def trouble(self, step: NextMove) -> Condition | None:
         if step.move is Move.STOPPED:
             return Condition(Reason.EVICTION_STOPPED, f"no pod is evicted: {step.detail}")
+        if step.move is Move.WAIT and step.detail:
+            return Condition(Reason.EVICTION_BLOCKED, step.detail)
         return self.refused.condition if self.refused else None
 
 

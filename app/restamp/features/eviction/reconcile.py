@@ -25,7 +25,6 @@ from restamp.model.conditions import Condition, Reason, StatusReason
 from restamp.model.kind import USUAL_DEADLINE
 from restamp.model.pod import Pod, crash_detail
 from restamp.model.source import SourceId, WatchedKeys, widest
-from restamp.model.text import listing
 from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.causes import ChangedKeys, ConfigRollout
 from restamp.stamp.compare import Comparison, State, with_entries
@@ -232,7 +231,6 @@ class OperatorPodReconciler:
         verdict, may_go = self._ask_scheduler(operator_pods, observation, step, state)
 
         condition = _failure(step) or verdict.event or evictions.trouble(step)
-        condition = condition or _held_up(operator_pods, step)
         if observation.settles_in <= 0 and (may_go or verdict.event):
             self._reporter.report_condition(operator_pods.owner, condition)
         self._statuses.report(
@@ -392,17 +390,6 @@ def _with_evictions(
     elif not all(pod.is_recorded for pod in operator_pods.managed):
         found.append(Condition(StatusReason.ADOPTED, "a pod has no record of what it started on"))
     return verdict._replace(conditions=tuple(found))
-
-
-def _held_up(operator_pods: OperatorPods, step: NextMove) -> Condition | None:
-    """Reports a wait that has no deadline, as for a pod that has completed."""
-    down = [
-        f"pod/{pod.name}" for pod in operator_pods.pods if pod.is_leaving or not pod.ready_since
-    ]
-    if not (operator_pods.old and down and step.move is Move.WAIT and step.until is None):
-        return None
-    message = f"no old pod is evicted until {listing(down)} is ready or gone"
-    return Condition(Reason.EVICTION_BLOCKED, message)
 
 
 def _failure(step: NextMove) -> Condition | None:

@@ -10,6 +10,7 @@ from restamp.model.conditions import Condition, Reason
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import USUAL_DEADLINE, Phase
 from restamp.model.pod import NOT_READY, Pod, crash_in
+from restamp.model.text import listing
 from restamp.model.times import format_duration
 from restamp.model.workload import Workload
 from restamp.selection.rules import Selection
@@ -80,11 +81,13 @@ def next_move(pods: Sequence[Pod], terms: EvictionTerms, now: float) -> NextMove
     # A StatefulSet makes no later pod while an earlier one is broken, so that one cannot wait.
     is_short = terms.is_short and not (broken and terms.evicted is None)
     if is_short or len(staying) < len(pods):
+        if terms.evicted is None:
+            return _held_up(pods, terms)
         return _waiting("in place of the evicted one", terms.evicted, terms, now)
     if not old:
         return NextMove(Move.DONE)
     if not broken and (terms.only_broken or any(pod.ready_since is None for pod in others)):
-        return NextMove(Move.WAIT)
+        return _held_up(pods, terms)
     # The newest has had the last value, which may be a bad one that crashes only now and then.
     newest = max(old, key=lambda pod: (pod.uid == terms.asked, pod.created, _ordinal(pod)))
     pod = broken[0] if broken and newest.uid != terms.asked else newest
@@ -108,12 +111,21 @@ def _unproven(pods: Sequence[Pod], terms: EvictionTerms, now: float) -> NextMove
     return NextMove(Move.WAIT, until=ends) if terms.bake and now < ends else None
 
 
-def _waiting(which: str, since: float | None, terms: EvictionTerms, now: float) -> NextMove:
-    if since is None or now < since + terms.deadline:
-        return NextMove(Move.WAIT, until=since and min(since + terms.deadline, now + _LONGEST_WAIT))
+def _waiting(which: str, since: float, terms: EvictionTerms, now: float) -> NextMove:
+    if now < since + terms.deadline:
+        return NextMove(Move.WAIT, until=min(since + terms.deadline, now + _LONGEST_WAIT))
     return NextMove(
         Move.FAILED, detail=f"{NOT_READY} within {format_duration(terms.deadline)} {which}"
     )
+
+
+def _held_up(pods: Sequence[Pod], terms: EvictionTerms) -> NextMove:
+    """No known eviction has caused this wait, so it has no deadline, and is reported at once."""
+    if terms.only_broken or not (terms.old or terms.is_short):
+        return NextMove(Move.WAIT)
+    down = [f"pod/{pod.name}" for pod in pods if pod.is_leaving or not pod.ready_since]
+    awaited = f"{listing(down)} is ready or gone" if down else "a missing pod is back"
+    return NextMove(Move.WAIT, detail=f"no old pod is evicted until {awaited}")
 
 
 def _ordinal(pod: Pod) -> tuple[int, str]:

@@ -7,6 +7,7 @@ from tests.sim.features.eviction.stories import EVICTIONS, begin, rotate
 from tests.sim.harness.members import EVICT, Members, run
 from tests.support import objects as o
 
+MISSING = "no old pod is evicted until a missing pod is back"
 both = pytest.mark.parametrize("is_operators", [False, True], ids=["StatefulSet", "operator"])
 
 
@@ -105,6 +106,34 @@ def test_with_no_replacement_not_even_a_new_leader_evicts_another(sim, is_operat
     pg.is_working = True
     run(sim, 12, pg)
     assert pg.passwords == ["1"] * 3
+
+
+@pytest.mark.parametrize("then", ["deploy", "correction", "restart of restamp"])
+def test_a_replacement_that_never_comes_is_reported_whatever_happens_meanwhile(sim, then):
+    replica, pg = begin(sim)
+    pg.is_working = False
+    rotate(sim, "1", 8, pg)
+    if then == "deploy":
+        sim.set_image("pg", "app:2", "StatefulSet")
+    elif then == "correction":
+        sim.set_secret("db", password="2")
+    else:
+        sim.restart(replica)
+    run(sim, 20, pg)
+    assert sim.events("pg", "EvictionBlocked") == [MISSING]
+    assert MISSING in sim.cli.status()["pg"]["detail"]
+    pg.is_working = True
+    run(sim, 12, pg)
+    assert (len(pg.started), sim.cli.status()["pg"]["status"]) == (3, "current")
+
+
+def test_a_rollout_restart_replaces_the_pod_that_failed(sim):
+    _, pg = begin(sim, bake="8s")
+    rotate(sim, "bad", 25, pg)
+    restarted = {"metadata": {"annotations": {"kubectl.kubernetes.io/restartedAt": "now"}}}
+    sim.patch("pg", {"spec": {"template": restarted}}, "StatefulSet")
+    run(sim, 25, pg)
+    assert (pg.started, pg.passwords) == (["bad"] * 2, ["0", "0", "bad"])
 
 
 @both
