@@ -17,7 +17,7 @@ from restamp.kube.lease import renewal_of
 
 _PODS_EACH = 5
 _UPDATES_A_SECOND = 50
-# restamp's rarest periodic work comes every two minutes. A shorter phase has it only by chance.
+# restamp sweeps its caches every two minutes. A shorter phase has that only by chance.
 _SECONDS = 120
 _WRITES = re.compile(
     r'^apiserver_request_total{.*,resource="(\w+)".*verb="(?:POST|PUT|PATCH|APPLY|DELETE)".*} (.+)',
@@ -62,7 +62,7 @@ async def _measure(r, size):
             "ready s": ready,
             "all checked s": time.perf_counter() - began - 2,
             "CPU s to restart": c.cpu_seconds(process),
-            "writes to restart": (await _writes(r) - before).total(),
+            "writes to restart": _described(await _writes(r) - before),
             "peak MiB after a restart": c.peak_mib(process),
         }
 
@@ -106,7 +106,7 @@ async def _cost(r, process, work):
     await work
     await c.at_rest(process)
     share = 100 * (c.cpu_seconds(process) - cpu) / _SECONDS
-    return share, (await _writes(r) - before).total()
+    return share, _described(await _writes(r) - before)
 
 
 async def _all_written(r, process):
@@ -128,6 +128,10 @@ async def _writes(r):
         if resource not in ("leases", "pods", "selfsubjectaccessreviews"):
             counts[resource] += int(float(count))
     return counts
+
+
+def _described(writes):
+    return ", ".join(f"{count} of {resource}" for resource, count in writes.items()) or "none"
 
 
 async def _count_current(r):

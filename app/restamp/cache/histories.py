@@ -231,9 +231,9 @@ class Histories:
         """One pod is cheaper to judge than its workload and its sources."""
         if differ_only_in_readiness(before, after):
             return not self._rereads_files(after)
-        return differ_only_in_runs(before, after) and self._is_new(before) and self._is_new(after)
+        return differ_only_in_runs(before, after) and self._stays_new(before, after)
 
-    def _is_new(self, pod: Pod) -> bool:
+    def _stays_new(self, before: Pod, pod: Pod) -> bool:
         owner = next(iter(self._cluster.pods.workloads_of(pod)), None)
         record, histories = record_or_empty(owner) if owner else Record(), {}
         for source in (*uses_by_source(pod), *record.entries):
@@ -243,7 +243,11 @@ class Histories:
             elif tracked or source.name != names.ROOT_CA:
                 return False
         namespace, now = self._cluster.namespaces.get(pod.namespace), self._cluster.clock.now()
-        readers = readers_in(pod, owner, namespace, histories, {}, now)
+        readers = (
+            r
+            for run in (before, pod)
+            for r in readers_in(run, owner, namespace, histories, {}, now)
+        )
         is_whole = not (owner and is_sealed(owner.record))
         return is_whole and all(reader.answer.has is Has.NEW for reader in readers)
 

@@ -134,7 +134,7 @@ def read_pod(obj: Json) -> Pod | None:
 
 
 def reduce_pod(obj: Json, earlier: Pod | None = None) -> Pod:
-    """`earlier` is the last pod of this name. If it is the same pod, its references are reused."""
+    """`earlier` is the last pod of this name. If it is the same pod, what it reads is reused."""
     metadata, spec, status = (mapping(obj, part) for part in ("metadata", "spec", "status"))
     namespace, own = intern(text(metadata, "namespace")), annotations(obj)
     created = parse_timestamp(text(metadata, "creationTimestamp"), 0)
@@ -155,7 +155,7 @@ def reduce_pod(obj: Json, earlier: Pod | None = None) -> Pod:
         created,
         started if is_placed else None,
         bool(metadata.get("deletionTimestamp")),
-        _projected_together(spec, namespace),
+        same.projected_together if same else _projected_together(spec, namespace),
         tuple(_containers(spec, status, namespace, same)),
         text(metadata, "uid"),
         text(metadata, "resourceVersion"),

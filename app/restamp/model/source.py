@@ -4,6 +4,7 @@ import base64
 import hashlib
 from bisect import bisect_left
 from collections.abc import Mapping
+from sys import intern
 from typing import NamedTuple
 
 from restamp.model.names import SECRET
@@ -29,7 +30,7 @@ class SourceId(NamedTuple):
     @classmethod
     def parse(cls, short_name: str, namespace: str) -> "SourceId":
         kind, *where, name = short_name.split("/")
-        return cls(kind, where[0] if where else namespace, name)
+        return cls(intern(kind), where[0] if where else namespace, intern(name))
 
     def seen_from(self, namespace: str) -> str:
         """The short name: `Secret/db`, or `Secret/shared/db` from another namespace."""

@@ -34,6 +34,9 @@ Check = Callable[[], str | None]
 # With the GC threshold that `main` sets, a full collection hardly ever runs by itself, and closed
 # connections would pile up.
 _RECLAIM_EVERY = 45.0
+# One walks every cache, and on a large cluster holds up the webhook for most of a second. So it is
+# followed by a pause of at least so many times its length.
+_PAUSE_TIMES = 400
 
 
 async def serve(settings: Settings) -> None:
@@ -58,7 +61,7 @@ async def _run(
     replica.spawn("probes", probes.listen)
     try:
         await replica.start(webhook.listen)
-        replica.spawn("memory", reclaim_memory)
+        replica.spawn("memory", lambda: reclaim_memory(Clock()))
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, replica.stopping.set)
         await replica.stopping.wait()
@@ -147,16 +150,19 @@ def _probe_reply(problem: str | None) -> Response:
     return PlainTextResponse(f"{problem or 'ok'}\n", 503 if problem else 200)
 
 
-async def reclaim_memory() -> None:
+async def reclaim_memory(clock: Clock) -> None:
     """Periodically clears the memos, collects garbage and returns free pages to the system."""
     # What is loaded by now stays for good, so the collector need not walk it again.
     gc.freeze()
     # glibc keeps freed pages unless they are the heap's last, so each burst would stay resident.
     release_free_pages = getattr(ctypes.CDLL(None), "malloc_trim", None)
+    took = 0.0
     while True:
-        await asyncio.sleep(_RECLAIM_EVERY)
+        await asyncio.sleep(max(_RECLAIM_EVERY, took * _PAUSE_TIMES))
+        began = clock.monotonic()
         # Memos only help in bursts. Old entries would pin pages that are otherwise free.
         forget_memos()
         gc.collect()
         if release_free_pages:
             release_free_pages(ctypes.c_size_t(0))
+        took = clock.monotonic() - began

@@ -236,15 +236,17 @@ class WorkloadStatuses:
     def _stored_changed(self, name: ObjectName, obj: Json | None) -> None:
         if (stored := decode_status(mapping(obj, "status"))) is None:
             return
-        known, watched = self._known.get(name), tuple(s for s in stored.sources if s.since)
+        known, state = self._known.get(name), _interned(stored.state)
+        watched = tuple(
+            replace(s, source=SourceId(*map(intern, s.source))) for s in stored.sources if s.since
+        )
         if known is None or known.key is None:
-            uid = stored.workload.uid
-            self._known[name] = _Known(uid, watched, stored.state, stored.key, is_led=True)
+            self._known[name] = _Known(stored.workload.uid, watched, state, stored.key, is_led=True)
         elif known.uid == stored.workload.uid and not known.wanted:
             # The leader's times, so that a failover rewrites nothing.
             times = {(each.source, each.keys): each.since or 0 for each in watched}
             known.sources = tuple(_same_event(own, times) for own in known.sources)
-            known.state, known.key_id, known.is_led = stored.state, stored.key, True
+            known.state, known.key_id, known.is_led = state, stored.key, True
 
     def _desired(self, name: ObjectName) -> Desired | None:
         if (known := self._known.get(name)) is None:
@@ -269,6 +271,13 @@ def _reasons(verdict: Verdict, observation: Observation) -> list[Condition]:
     if any(condition.reason in _UNDER_WAY for condition in found):
         found = [condition for condition in found if condition is not observation.of_pods]
     return [replace(c, message="") if c.reason in _UNDER_WAY else c for c in found]
+
+
+def _interned(state: WorkloadState) -> WorkloadState:
+    """The cache of workloads holds the same record, which is the longest text in a state."""
+    if not (state.seen and state.seen.record):
+        return state
+    return replace(state, seen=replace(state.seen, record=intern(state.seen.record)))
 
 
 def _same_event(own: Basis, times: Mapping[tuple[SourceId, str], float]) -> Basis:
