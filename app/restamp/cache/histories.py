@@ -55,7 +55,7 @@ _MOST_COPIES = 8
 class _Tracked:
     # None until the source has been read.
     history: History | None = None
-    unread: list[Version] = field(default_factory=list)
+    unread: tuple[Version, ...] = ()
     # The sets of keys that something reads.
     key_sets: tuple[WatchedKeys, ...] = ()
     # The names of the pods that read it. A set of five takes four times the memory of a dict.
@@ -177,8 +177,8 @@ class Histories:
             earliest = since = meta.since if meta else self._sources.absent_since(source)
             if meta and meta.absent_since is not None:
                 earliest = meta.absent_since
-                tracked.unread.append(Version("", earliest, earliest, False))
-            tracked.unread.append(Version(meta.version if meta else "", earliest, since, False))
+                tracked.unread += (Version("", earliest, earliest, False),)
+            tracked.unread += (Version(meta.version if meta else "", earliest, since, False),)
         for keys in key_sets:
             if keys and keys not in tracked.key_sets and len(tracked.key_sets) < MOST_KEY_SETS:
                 tracked.key_sets += (keys,)
@@ -193,7 +193,7 @@ class Histories:
     def _source_written(self, source: SourceId, version: Version) -> None:
         if (tracked := self._tracked.get(source)) is None:
             return
-        unread = tracked.unread
+        unread = [*tracked.unread]
         # After a restore, a list reports each source as deleted and then as there. A deletion takes
         # no request, so it is never the version that is being read.
         if version.is_listed and unread and unread[-1].is_listed and not unread[-1].version:
@@ -202,6 +202,7 @@ class Histories:
         if len(unread) > _MOST_UNREAD:
             skipped = unread.pop(1)
             unread[1] = unread[1]._replace(earliest=skipped.earliest, follows_unread=True)
+        tracked.unread = tuple(unread)
         self.controller.queue.add(source)
 
     def _pod_changed(self, before: Pod | None, after: Pod | None) -> None:
@@ -305,7 +306,7 @@ class Histories:
             # Digests under another key say nothing, so the history begins again.
             now, meta = self._cluster.clock.now(), self._sources.meta(source)
             tracked.history = None
-            tracked.unread[:] = [Version(meta.version if meta else "", now, now, False)]
+            tracked.unread = (Version(meta.version if meta else "", now, now, False),)
         while tracked.unread:
             version = tracked.unread[0]
             found = await self._read(source, version.version) if version.version else None
@@ -319,7 +320,7 @@ class Histories:
             state = with_writers(state, history, managers)
             longer = then_dated(history, state, managers)
             tracked.history = bounded(with_cached_nodes(history, longer, created), tracked.key_sets)
-            del tracked.unread[0]
+            tracked.unread = tracked.unread[1:]
 
     def _beginning(self, source: SourceId, first: State, found: Source | None) -> History:
         """What came before the first version that this process has seen."""

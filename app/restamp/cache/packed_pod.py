@@ -1,10 +1,12 @@
 """A pod as the cache holds it, in half the memory: a large cluster has tens of thousands."""
 
 import marshal
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from restamp.model.pod import Container, Pod, Restart
+from restamp.model.workload import Workload
 
 # The fields that tell one template's pods apart, and that are plain values.
 _OWN = (
@@ -12,6 +14,15 @@ _OWN = (
     *("ready_since", "refreshed", "is_terminating", "has_ended"),
 )
 _BLANK = dict.fromkeys((*_OWN, "name", "restarts"))
+
+
+def sharing_references(pod: Pod, workloads: Iterable[Workload]) -> Pod:
+    """An equal pod, which holds no second copy of a reference that these workloads hold."""
+    held = {reference: reference for each in workloads for reference in each.references}
+    containers = (
+        c._replace(references=tuple(held.get(r, r) for r in c.references)) for c in pod.containers
+    )
+    return pod._replace(containers=tuple(containers))
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from restamp.cache.namespaces import NamespaceCache
-from restamp.cache.packed_pod import PackedPod
+from restamp.cache.packed_pod import PackedPod, sharing_references
 from restamp.cache.shared_reads import SharedReads
 from restamp.cache.workloads import WorkloadCache
 from restamp.errors import ApiError
@@ -177,6 +177,7 @@ class PodCache:
             # A list is always believed: it may follow a restore from backup.
             if known is None or seen is Seen.LISTED or is_older(known.version, version_of(obj)):
                 pod = reduce_pod(obj, known)
+                pod = pod if known else sharing_references(pod, self.workloads_of(pod))
                 if is_operators_pod(obj):
                     pod = pod._replace(as_workload=self._workloads.read(POD, obj))
                 self._set(held, name, known, pod)

@@ -151,15 +151,16 @@ class Controller(Generic[K]):
         timer: asyncio.TimerHandle
         self._last_start = self.clock.monotonic()
 
-        def step_aside() -> None:
+        # It is passed to itself, since naming itself would leave a cycle for each reconcile.
+        def step_aside(again: Callable[..., None]) -> None:
             nonlocal timer, has_worker
             if self.is_congested() or len(self._running) >= self.most_at_once:
-                timer = loop.call_later(_SLOW, step_aside)
+                timer = loop.call_later(_SLOW, again, again)
             else:
                 has_worker = False
                 self._free.release()
 
-        timer = loop.call_later(_SLOW, step_aside)
+        timer = loop.call_later(_SLOW, step_aside, step_aside)
         try:
             requeue_after = await self.reconcile(key)
             self.failures.pop(key, None)

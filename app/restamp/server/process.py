@@ -3,6 +3,7 @@
 import asyncio
 import ctypes
 import gc
+import os
 import signal
 import socket
 import ssl
@@ -34,9 +35,9 @@ Check = Callable[[], str | None]
 # With the GC threshold that `main` sets, a full collection hardly ever runs by itself, and closed
 # connections would pile up.
 _RECLAIM_EVERY = 45.0
-# One walks every cache, and on a large cluster holds up the webhook for most of a second. So it is
-# followed by a pause of at least so many times its length.
-_PAUSE_TIMES = 400
+# One walks every cache, and on a large cluster holds up the webhook for most of a second. Garbage
+# comes from work, so the next waits until other work has taken so many times its CPU time.
+_WORK_TIMES = 15
 
 
 async def serve(settings: Settings) -> None:
@@ -61,7 +62,7 @@ async def _run(
     replica.spawn("probes", probes.listen)
     try:
         await replica.start(webhook.listen)
-        replica.spawn("memory", lambda: reclaim_memory(Clock()))
+        replica.spawn("memory", reclaim_memory)
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, replica.stopping.set)
         await replica.stopping.wait()
@@ -150,19 +151,24 @@ def _probe_reply(problem: str | None) -> Response:
     return PlainTextResponse(f"{problem or 'ok'}\n", 503 if problem else 200)
 
 
-async def reclaim_memory(clock: Clock) -> None:
+async def reclaim_memory() -> None:
     """Periodically clears the memos, collects garbage and returns free pages to the system."""
     # What is loaded by now stays for good, so the collector need not walk it again.
     gc.freeze()
     # glibc keeps freed pages unless they are the heap's last, so each burst would stay resident.
     release_free_pages = getattr(ctypes.CDLL(None), "malloc_trim", None)
-    took = 0.0
+    due = 0.0
     while True:
-        await asyncio.sleep(max(_RECLAIM_EVERY, took * _PAUSE_TIMES))
-        began = clock.monotonic()
+        await asyncio.sleep(_RECLAIM_EVERY)
         # Memos only help in bursts. Old entries would pin pages that are otherwise free.
         forget_memos()
-        gc.collect()
+        if (began := _cpu_time()) >= due:
+            gc.collect()
+            due = _cpu_time() + (_cpu_time() - began) * _WORK_TIMES
         if release_free_pages:
             release_free_pages(ctypes.c_size_t(0))
-        took = clock.monotonic() - began
+
+
+def _cpu_time() -> float:
+    times = os.times()
+    return times.user + times.system
