@@ -20,6 +20,9 @@ demo: $(READY)
 # The order of a set of strings follows from this, and a simulation's replay from that order.
 unit test histories: export PYTHONHASHSEED ?= 0
 
+# The tests are bound by CPU, and Kubernetes' programs use less of it if they may use more memory.
+test: export GOGC ?= 300
+
 # Needs no control plane, and so no download.
 unit: $(READY)
 	$(BIN)/pytest -q -n 2 --dist worksteal --cov --cov-report= --hypothesis-profile=quick \

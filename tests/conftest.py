@@ -20,3 +20,4 @@ settings.load_profile("seeded")
 def pytest_collection_finish():
     # The modules stay for good, and each full collection would walk them again.
     gc.freeze()
+    gc.set_threshold(20_000)  # as the command does
