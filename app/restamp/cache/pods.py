@@ -25,8 +25,6 @@ from restamp.model.workload import Workload
 # A watch that has been failing for longer may have missed a pod.
 _HICCUP = 2.0
 _LOOK_EVERY = 0.5
-# Pods change all the time, and their changes cost a quarter less CPU in batches than one by one.
-_PAUSE = 0.2
 _UNWATCHED = Condition(Reason.READ_FAILED, "cannot watch its pods, and will try again")
 
 
@@ -79,8 +77,7 @@ class PodCache:
         self._client, self._namespaces, self._workloads = client, namespaces, workloads
         self._held: dict[str, _Namespace] = {}
         self._informers = {
-            name: Informer(client, PODS, self, name, stretch=stretch, pause=_PAUSE)
-            for name in scope or ("",)
+            name: Informer(client, PODS, self, name, stretch=stretch) for name in scope or ("",)
         }
         self._unlisted: asyncio.Queue[tuple[str, _Namespace]] = asyncio.Queue()
         self._confirmations = SharedReads(self._confirm, client.clock)

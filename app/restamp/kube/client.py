@@ -27,11 +27,6 @@ MERGE_PATCH = "application/merge-patch+json"
 # The API server gives all admission webhooks of one write 34 seconds.
 _TIMEOUT = 35.0
 _PAGE_SIZE = 500
-# A watch lasts under a minute, and is busy once it has brought so many events.
-_BUSY = 100
-# Bytes of a watch that need no pause after them. aiohttp buffers at least as many, so no pause
-# makes a watch fall behind.
-_FULL_BATCH = 128 * 1024
 # Without a cap, the TLS handshakes of informers for 100 namespaces would time out.
 _LISTS_AT_ONCE = 4
 
@@ -162,24 +157,15 @@ class Client:
         return [obj async for page in pages for obj in entries(page, "items")]
 
     async def watch(
-        self,
-        path: str,
-        params: Params,
-        seconds: int,
-        accept: str,
-        opened: Callable[[], None],
-        pause: float = 0,
+        self, path: str, params: Params, seconds: int, accept: str, opened: Callable[[], None]
     ) -> AsyncGenerator[Json]:
-        """Yields watch events until the server ends the watch. An ERROR event raises ApiError.
-
-        A busy watch lets events gather for up to `pause` seconds, and then yields them together.
-        """
+        """Yields watch events until the server ends the watch. An ERROR event raises ApiError."""
         query = {**params, "watch": "true", "timeoutSeconds": str(seconds)}
         # The client-side timeout detects a connection that died silently.
         call = Call("GET", path, query, {"Accept": accept}, None, seconds + 10)
         async with self._exchange(call) as response:
             opened()
-            pending, count = bytearray(), 0
+            pending = bytearray()
             async for chunk in response.chunks():
                 pending += chunk
                 if b"\n" not in chunk:
@@ -194,9 +180,6 @@ class Client:
                     yield event
                     # A chunk can hold hundreds of events, each slow to process.
                     await asyncio.sleep(0)
-                count += len(lines)
-                if pause and count > _BUSY:
-                    await asyncio.sleep(pause * (1 - len(chunk) / _FULL_BATCH))
 
     async def _write_unless_conflict(self, method: str, path: str, obj: Json) -> Json | None:
         with SuppressStatus(409):

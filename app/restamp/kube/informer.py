@@ -47,7 +47,7 @@ class Informer:
     """Lists and watches one resource into a store.
 
     Pass `discovery` for a resource that a cluster may lack, gain or lose. Watches last `stretch`
-    times as long as usual. On a busy one an event may wait `pause` seconds for others.
+    times as long as usual.
     """
 
     def __init__(
@@ -61,12 +61,11 @@ class Informer:
         params: Params | None = None,
         discovery: Discovery | None = None,
         stretch: float = 1,
-        pause: float = 0,
     ) -> None:
         self.resource, self.discovery = resource, discovery
         self._client, self._store, self._namespace = client, store, namespace
         self._metadata_only, self._params = metadata_only, params or {}
-        self._stretch, self._pause = stretch, pause
+        self._stretch = stretch
         self._list_slots = client.list_slots[str(resource)]
         self._version, self._must_list = "", True
         # The last watch did not run its full time, so the server may have been restarted.
@@ -205,7 +204,6 @@ class Informer:
             seconds,
             METADATA if self._metadata_only else JSON,
             self._opened,
-            self._pause,
         )
         async with aclosing(events):
             async for event in events:
@@ -226,7 +224,7 @@ class Informer:
         clock = self._client.clock
         self._caught_up_at = min(self._caught_up_at, clock.monotonic() + _OPEN_IS_HEALTHY)
         if self.behind_since is None:
-            self._heard_at = clock.now() - self._pause
+            self._heard_at = clock.now()
 
     def _opened(self) -> None:
         self._open_since = self._client.clock.monotonic()

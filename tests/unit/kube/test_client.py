@@ -1,4 +1,4 @@
-"""Reading lists and watches. The client bounds a page in bytes, which the API server does not."""
+"""Reading lists. The client bounds their pages in bytes, which the API server does not do."""
 
 import asyncio
 import json
