@@ -29,6 +29,7 @@ _PAGE_BYTES = 512 * 1024
 # Each name in --namespaces has its own watches and reads. Past this many, they come less often,
 # so that doing nothing costs the same.
 _NAMESPACES_AT_FULL_PACE = 20
+_PROBES_AT_ONCE = 2 * _NAMESPACES_AT_FULL_PACE
 
 
 class Cluster:
@@ -57,11 +58,12 @@ class Cluster:
         )
         self._by_scope: dict[tuple[Resource, str], Informer] = {}
         self._informers: list[Informer] = []
+        self._of_sources: list[Informer] = []
         if not install.namespaces:
             self.watch(NAMESPACES, self.namespaces, metadata_only=True)
         for source_kind in install.source_kinds:
             store = SourceStore(self.sources, source_kind)
-            self.watch(SOURCES[source_kind], store, metadata_only=True)
+            self.watch(SOURCES[source_kind], store, metadata_only=True, is_source=True)
         self.sources.behind_since = self._behind_since
         for kind in kinds:
             is_crd = kind not in CORE_KINDS
@@ -74,6 +76,7 @@ class Cluster:
         *,
         metadata_only: bool = False,
         is_crd: bool = False,
+        is_source: bool = False,
     ) -> None:
         """Once `run` is called, keeps `store` filled. A CRD may be installed later, or never."""
         for namespace in self.install.namespaces or ("",):
@@ -87,6 +90,15 @@ class Cluster:
                 stretch=self._stretch,
             )
             self._informers.append(informer)
+            if is_source:
+                self._of_sources.append(informer)
+
+    async def sources_known_until(self) -> float:
+        """Probes their watches, and gives the time up to which every change has arrived."""
+        for first in range(0, len(self._of_sources), _PROBES_AT_ONCE):
+            some = self._of_sources[first : first + _PROBES_AT_ONCE]
+            await asyncio.gather(*(informer.probe() for informer in some))
+        return min([self.clock.now(), *(each.known_until for each in self._of_sources)])
 
     def _behind_since(self, kind: str, namespace: str) -> float | None:
         informer = self._by_scope.get((SOURCES[kind], namespace if self.install.namespaces else ""))

@@ -1,8 +1,7 @@
 """The cache of the pods in managed namespaces, each reduced as it arrives."""
 
 import asyncio
-from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from functools import partial
 
 from restamp.cache.namespaces import NamespaceCache
@@ -10,8 +9,8 @@ from restamp.cache.packed_pod import PackedPod, sharing_references
 from restamp.cache.shared_reads import SharedReads
 from restamp.cache.workloads import WorkloadCache
 from restamp.errors import ApiError
-from restamp.kube.client import METADATA_LIST, Client, backoff
-from restamp.kube.informer import Informer, Seen
+from restamp.kube.client import Client, backoff
+from restamp.kube.informer import PROBE_SECONDS, Informer, Seen
 from restamp.kube.resources import PODS, Name, name_of, version_of
 from restamp.log import log
 from restamp.model.conditions import Condition, Reason
@@ -29,7 +28,7 @@ _UNWATCHED = Condition(Reason.READ_FAILED, "cannot watch its pods, and will try 
 
 
 class _Namespace:
-    __slots__ = ("by_owner", "confirmed_at", "deleted", "pods")
+    __slots__ = ("by_owner", "deleted", "pods")
 
     def __init__(self) -> None:
         self.pods: dict[str, PackedPod] = {}
@@ -37,8 +36,6 @@ class _Namespace:
         self.by_owner: dict[str, dict[str, PackedPod]] = {}
         # Until its pods have been listed: the uids that the watch has seen deleted. Then None.
         self.deleted: set[str] | None = set()
-        # When a list last showed nothing that the watch had not brought.
-        self.confirmed_at = 0.0
 
     def get(self, name: str) -> Pod | None:
         return packed.unpack(name) if (packed := self.pods.get(name)) else None
@@ -80,7 +77,7 @@ class PodCache:
             name: Informer(client, PODS, self, name, stretch=stretch) for name in scope or ("",)
         }
         self._unlisted: asyncio.Queue[tuple[str, _Namespace]] = asyncio.Queue()
-        self._confirmations = SharedReads(self._confirm, client.clock)
+        self._probes = SharedReads(Informer.probe, client.clock)
         # False without the permission to watch pods. Set at start.
         self.is_enabled = False
         # Each is told what was there and what is there now.
@@ -110,17 +107,17 @@ class PodCache:
         return held is not None and held.deleted is None and not self.is_failing(namespace)
 
     async def has_all_until(self, namespace: str, time: float) -> bool:
-        """Whether the cache has all that the namespace's pods had reported by that time.
+        """Whether the cache has all that the namespace's pods had reported by that time."""
+        if (informer := self._informer_of(namespace)) and informer.known_until < time:
+            await self._probe(informer)
+        return informer is not None and informer.known_until >= time
 
-        A watch that hangs looks like a quiet one, so after silence this takes a list.
-        """
-        held, informer = self._held.get(namespace), self._informer_of(namespace)
-        if held is None or informer is None:
-            return False
-        if max(informer.heard_at, held.confirmed_at) < time:
-            with suppress(ApiError):
-                await self._confirmations.read(namespace, self._client.clock.monotonic())
-        return max(informer.heard_at, held.confirmed_at) >= time
+    def known_until(self, namespace: str) -> float:
+        """The time up to which it has all that the pods reported. Asking begins the next probe."""
+        if (informer := self._informer_of(namespace)) is None:
+            return 0
+        self._probe(informer)
+        return informer.known_until
 
     def is_failing(self, namespace: str) -> bool:
         """Whether the watch that covers the namespace is broken."""
@@ -189,14 +186,9 @@ class PodCache:
         held = [(n, h) for n, h in self._held.items() if namespace in ("", n)]
         return ((where, name) for where, each in held for name in each.pods)
 
-    async def _confirm(self, namespace: str) -> None:
-        began, held = self._client.clock.now(), self._held.get(namespace) or _Namespace()
-        async for page in self._client.pages(PODS.path(namespace), accept=METADATA_LIST):
-            for obj in entries(page, "items"):
-                known = held.get(name_of(obj)[1])
-                if known is None or is_older(known.version, version_of(obj)):
-                    return
-        held.confirmed_at = began
+    def _probe(self, informer: Informer) -> Awaitable[None]:
+        """One that has only just begun will cover the present too."""
+        return self._probes.read(informer, self._client.clock.monotonic() - PROBE_SECONDS / 2)
 
     def _informer_of(self, namespace: str) -> Informer | None:
         return self._informers.get(namespace) or self._informers.get("")

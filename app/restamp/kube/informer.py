@@ -4,8 +4,8 @@ import asyncio
 import math
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Callable, Iterable, Mapping
+from contextlib import aclosing, suppress
 from enum import Enum, auto
 from typing import Protocol
 
@@ -20,6 +20,10 @@ from restamp.model.versions import is_older
 # Short, because this is also how long a watch that hangs in a proxy goes unnoticed.
 _WATCH_SECONDS = (40, 55)
 _OPEN_IS_HEALTHY = 1.0
+# The shortest watch that can be asked for.
+PROBE_SECONDS = 1
+# How long a write may take from etcd to a watch.
+_IN_FLIGHT = 0.1
 # No reply, or one from a gateway with no server behind it.
 _UNREACHABLE = (0, 502, 503, 504)
 
@@ -81,16 +85,13 @@ class Informer:
         self._heard_at: float | None = None
         # After a broken watch: when what it missed will have arrived. Infinite until some has.
         self._caught_up_at = 0.0
+        # By the wall clock, the time up to which the store is proved to have every change.
+        self.known_until = 0.0
 
     @property
     def behind_since(self) -> float | None:
         """After a broken watch, the time from which the changes that arrive now may be."""
         return self._heard_at if self._client.clock.monotonic() < self._caught_up_at else None
-
-    @property
-    def heard_at(self) -> float:
-        """By the wall clock, the time up to which the watch is known to have brought everything."""
-        return self._heard_at or 0
 
     @property
     def is_watching(self) -> bool:
@@ -131,6 +132,27 @@ class Informer:
                     self.synced.set()  # one broken extension must not stop the other kinds
                 await asyncio.sleep(backoff(failures, longest=10, at_least=error.retry_after))
 
+    async def probe(self) -> None:
+        """Moves `known_until` on, if a second, short watch brings nothing that the store lacks.
+
+        A watch that hangs looks like a quiet one. Only its end shows that nothing more was to come.
+        """
+        clock, version = self._client.clock, self._version
+        asked, began = clock.now(), clock.monotonic()
+        if self._must_list:
+            if self.discovery and not self.failing_for:  # the cluster lacks the resource
+                self.known_until = asked
+            return
+        with suppress(ApiError, TimeoutError):
+            async with aclosing(self._events(PROBE_SECONDS, METADATA, lambda: None)) as events:
+                async for event in events:
+                    version = version_of(mapping(event, "object"))
+            if clock.monotonic() - began >= PROBE_SECONDS:
+                async with asyncio.timeout(PROBE_SECONDS):
+                    while is_older(self._version, version):
+                        await asyncio.sleep(_IN_FLIGHT)
+                self.known_until = asked + PROBE_SECONDS - _IN_FLIGHT
+
     def _needs_relist(self, error: ApiError) -> bool:
         """Whether the error means that the last resourceVersion cannot be trusted.
 
@@ -156,6 +178,7 @@ class Informer:
                 listed_at = self._client.clock.now()
                 self._version, self._must_list = await self._list(), False
             self._heard_at, self._caught_up_at, self.awaits_relist = listed_at, 0, False
+            self.known_until = listed_at
             self.synced.set()
         await self._watch()
 
@@ -198,13 +221,8 @@ class Informer:
         seconds = int(random.randint(*_WATCH_SECONDS) * self._stretch)
         began = self._client.clock.monotonic()
         self._was_interrupted = True
-        events = self._client.watch(
-            self.resource.path(self._namespace),
-            {**self._params, "resourceVersion": self._version, "allowWatchBookmarks": "true"},
-            seconds,
-            METADATA if self._metadata_only else JSON,
-            self._opened,
-        )
+        accept = METADATA if self._metadata_only else JSON
+        events = self._events(seconds, accept, self._opened, allowWatchBookmarks="true")
         async with aclosing(events):
             async for event in events:
                 obj = mapping(event, "object")
@@ -219,6 +237,14 @@ class Informer:
             self._caught_up_at = math.inf
         else:
             self._heard_at, self._caught_up_at = self._client.clock.now(), 0
+
+    def _events(
+        self, seconds: int, accept: str, opened: Callable[[], None], **more: str
+    ) -> AsyncGenerator[Json]:
+        """A watch of all that the store has yet to get."""
+        params = {**self._params, "resourceVersion": self._version, **more}
+        path = self.resource.path(self._namespace)
+        return self._client.watch(path, params, seconds, accept, opened)
 
     def _heard(self) -> None:
         clock = self._client.clock

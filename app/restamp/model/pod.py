@@ -38,6 +38,9 @@ _NOT_A_CRASH = ("StartError", "Unknown", "ContainerStatusUnknown")
 _RESTARTED_WITH_POD = "RestartingAllContainers"
 
 NOT_READY = "no pod got ready"
+# A watch that hangs shows no crash, so a bake ends only once the cache has proved that it was
+# complete. That takes it so many seconds.
+KNOWN_AFTER = 1.2
 
 # The form of a reference that gives a volume its credential.
 CREDENTIAL = "credential"

@@ -16,7 +16,8 @@ from restamp.watcher.source_statuses import SourceStatuses
 from restamp.watcher.workload_statuses import WorkloadStatuses
 
 _SWEEP_EVERY = 120.0
-_CHECK_EVERY = 0.5
+# With the second that a probe takes, as often as the Lease is renewed.
+_CHECK_EVERY = 1.0
 # After a start, statuses wait at most this long for the pods to be listed and judged.
 _LONGEST_START = 600.0
 
@@ -75,15 +76,17 @@ class Publisher:
                 await _until_done([self.histories.controller.queue.oldest, reconciles.oldest])
 
     async def _follow_writes(self, reconciles: WorkQueue[WorkloadId]) -> None:
-        began = self._cluster.clock.now()
-        if not self._is_leader() or self._cluster.is_behind():
+        if not self._is_leader():
+            return
+        known_until = await self._cluster.sources_known_until()
+        if self._cluster.is_behind():
             return
         await self.flush(reconciles)
         has_failed = self.histories.controller.failures or any(
             writer.controller.failures for writer in self._writers
         )
         if self._is_leader() and not has_failed:
-            self._election.written_until = began
+            self._election.written_until = known_until
 
     async def _sweep(self) -> None:
         while True:

@@ -12,6 +12,7 @@ from restamp.model.objects import Json
 from restamp.model.options import NamespaceOptions
 from restamp.model.source import SourceId
 from restamp.model.workload import Workload
+from restamp.stamp.record import ABSENT
 from restamp.stamp.state import NO_STATE, WorkloadState
 from restamp.watcher.explanation import Explanation
 from restamp.watcher.status import Status, WorkloadStatus
@@ -73,7 +74,7 @@ def state_id(history: History, namespace: str) -> str:
     needs the SourceStatus to check it, and another namespace may have none.
     """
     is_near = history.source.namespace == namespace
-    return (history.live.version if is_near else history.version) or "absent"
+    return (history.live.version if is_near else history.version) or ABSENT
 
 
 def revision_of(workload: Workload) -> str:

@@ -18,7 +18,7 @@ def test_wait_sees_a_change_that_is_still_settling_through_to_healthy_pods(sim):
     sim.pass_time("3s")
     assert not waiting.done()
     report_healthy(sim, "web")
-    sim.pass_time("4s")
+    sim.pass_time_until(waiting.done, within="6s")
     assert list(dict.fromkeys(waiting.result())) == ["stale", "rolling", "current"]
 
 

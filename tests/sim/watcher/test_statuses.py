@@ -67,6 +67,7 @@ def test_nothing_is_written_when_nothing_changes(sim, then):
     leader = sim.start()
     sim.start()
     running(sim)
+    sim.pass_time_until(lambda: stored(sim, "secret-db", "SourceStatus")[0]["pods"]["new"])
     before = writes(sim)
     if then == "failover":
         leader.kill()
@@ -179,7 +180,7 @@ def test_a_viewer_gets_an_admins_answer(sim):
 
 
 @pytest.mark.parametrize("is_viewer", [False, True])
-@pytest.mark.parametrize("fault", ["dead", "behind", "cannot write"])
+@pytest.mark.parametrize("fault", ["dead", "behind", "hung", "cannot write"])
 def test_a_stored_word_from_before_a_change_is_no_all_clear(sim, is_viewer, fault):
     replica = sim.start()
     running(sim)
@@ -190,6 +191,8 @@ def test_a_stored_word_from_before_a_change_is_no_all_clear(sim, is_viewer, faul
     elif fault == "behind":
         sim.refuse(500, kind="Secret", verb=("watch", "list"), user=replica.name)
         sim.api.cut_watches()
+    elif fault == "hung":
+        sim.stall_watches(kind="Secret", user=replica.name)
     else:
         sim.refuse(500, kind=KINDS, verb=WRITES)
     write(sim, "200ms", password="between")
@@ -197,6 +200,36 @@ def test_a_stored_word_from_before_a_change_is_no_all_clear(sim, is_viewer, faul
     write(sim, password="0")
     with pytest.raises(TimedOutError):
         sim.cli.wait(timeout="1s")
+
+
+@pytest.mark.parametrize("hung", [("Secret",), ("Secret", "Pod")])
+def test_nor_is_one_about_an_absent_source_that_came_and_went_while_a_watch_hung(sim, hung):
+    sim.start()
+    sim.pass_time("10s")
+    sim.create(o.workload("web", o.env("db", "password", optional=True)))
+    replace_pods(sim)
+    sim.pass_time("10s")
+    assert word(sim) == "current"
+    with sim.stall_watches(kind=hung):
+        sim.create(o.secret("db", password="0"))
+        start_containers(sim, "web-0")
+        sim.delete("db", "Secret")
+        assert word(sim) == "unknown"
+    sim.pass_time("30s")
+    assert sim.rollouts("web") == 1
+
+
+def test_a_gap_begins_when_the_watch_began_to_hang_and_not_when_the_replica_died(sim):
+    replica = sim.start()
+    running(sim)
+    with sim.stall_watches(kind="Secret"):
+        write(sim, "1s", password="between")
+        start_containers(sim, "web-0")
+        write(sim, "20s", password="0")
+        replica.kill()
+    sim.restart(replica)
+    sim.pass_time("30s")
+    assert sim.rollouts("web") == 1
 
 
 def test_without_the_definitions_it_rolls_and_gives_no_all_clear(sim):

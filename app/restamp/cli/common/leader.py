@@ -9,7 +9,9 @@ from restamp.kube.resources import LEASES
 from restamp.model.objects import mapping, text
 
 # The leader renews the Lease every 2 s, and gives it up after 10 s without success.
-_ALIVE_FOR, _PATIENCE, _ASK_EVERY = 10.0, 6.0, 0.2
+_ALIVE_FOR, _ASK_EVERY = 10.0, 0.2
+# For its next renewal, and for it to catch up. That takes it longer with many --namespaces.
+_RENEWS_WITHIN, _CATCHES_UP_WITHIN = 6.0, 15.0
 
 
 async def is_alive(reader: ClusterReader, home: str) -> bool:
@@ -33,7 +35,7 @@ async def _catches_up(reader: ClusterReader, home: str) -> bool:
     """Clocks differ, so the present is reckoned back from the leader's next renewal."""
     clock, first, present = reader.client.clock, await _renewal(reader, home), None
     began = asked = clock.monotonic()
-    while first and clock.monotonic() < began + _PATIENCE:
+    while first and clock.monotonic() < began + (_CATCHES_UP_WITHIN if present else _RENEWS_WITHIN):
         await asyncio.sleep(_ASK_EVERY)
         last_asked, asked = asked, clock.monotonic()
         renewed, written_until = await _renewal(reader, home) or first

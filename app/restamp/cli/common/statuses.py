@@ -246,7 +246,7 @@ async def _up_to_date(
     for home in sorted({found.home for found in stored.values()}):
         own = {key: s for key, s in about.items() if s.home == home and _rests_on(s, live)}
         is_unchecked = any(
-            (is_delivered(found.reasons) and (is_for_wait or _may_watch_more(found)))
+            (is_delivered(found.reasons) and (is_for_wait or _may_hide_a_change(found)))
             or any(s.source not in live for s in found.sources)
             for found in own.values()
         )
@@ -260,9 +260,13 @@ async def _up_to_date(
     return counted, is_hopeful
 
 
-def _may_watch_more(stored: StoredStatus) -> bool:
-    """Whether a source's own annotations keep it from being watched. They may have just changed."""
-    return any(source.is_unwatched for source in stored.explanation.sources)
+def _may_hide_a_change(stored: StoredStatus) -> bool:
+    """Whether something may have happened that the versions of its sources do not show.
+
+    An absent source may have come and gone, and an unwatched one may have got its mark.
+    """
+    is_absent = any(source.state == ABSENT for source in stored.sources)
+    return is_absent or any(source.is_unwatched for source in stored.explanation.sources)
 
 
 def _is_about(stored: StoredStatus, workload: Workload, namespace: NamespaceOptions | None) -> bool:

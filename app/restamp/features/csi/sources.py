@@ -41,8 +41,8 @@ class ProviderClasses:
         self._classes = ClassCache(cluster.install, self._class_changed)
         self._mounts = MountCache(self._mount_changed)
         if cluster.install.follows_csi:
-            cluster.watch(PROVIDER_CLASSES, self._classes, is_crd=True)
-            cluster.watch(CLASS_MOUNTS, self._mounts, is_crd=True)
+            cluster.watch(PROVIDER_CLASSES, self._classes, is_crd=True, is_source=True)
+            cluster.watch(CLASS_MOUNTS, self._mounts, is_crd=True, is_source=True)
 
     async def add_sources(self, observation: Observation, view: View) -> Observation:
         workload, install = observation.workload, self._cluster.install

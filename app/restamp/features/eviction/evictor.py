@@ -85,6 +85,11 @@ class Evictor:
     events: EventWriter
     is_leader: Callable[[], bool]
 
+    def as_known(self, terms: EvictionTerms, namespace: str) -> EvictionTerms:
+        if not terms.bake:
+            return terms
+        return terms._replace(known_until=self.cluster.pods.known_until(namespace))
+
     async def evict(self, owner: Workload, pod: Pod, pods: Sequence[Pod], state: Evictions) -> None:
         if not self.is_leader():
             return

@@ -226,7 +226,10 @@ class OperatorPodReconciler:
         operator_pods = self._catch_up(operator_pods, state)
         evictions, now = state.evictions, self._clock.now()
         is_short = evictions.is_short(operator_pods.pods, operator_pods.deadline, now)
-        step = evictions.step(operator_pods.pods, operator_pods.terms(is_short), now)
+        terms = self._evictor.as_known(
+            operator_pods.terms(is_short), operator_pods.owner.id.namespace
+        )
+        step = evictions.step(operator_pods.pods, terms, now)
         observation = self._observation(operator_pods, state)
         verdict, may_go = self._ask_scheduler(operator_pods, observation, step, state)
 

@@ -9,7 +9,7 @@ from restamp.model import names
 from restamp.model.conditions import Condition, Reason
 from restamp.model.installation import InstallSettings
 from restamp.model.kind import USUAL_DEADLINE, Phase
-from restamp.model.pod import NOT_READY, Pod, crash_in
+from restamp.model.pod import KNOWN_AFTER, NOT_READY, Pod, crash_in
 from restamp.model.text import listing
 from restamp.model.times import format_duration
 from restamp.model.workload import Workload
@@ -47,6 +47,8 @@ class EvictionTerms(NamedTuple):
     survivors: Collection[str] = ()
     # The uid of a pod whose eviction was refused. Its operator may be replacing it by itself.
     asked: str | None = None
+    # The time up to which the pods are known.
+    known_until: float = math.inf
 
 
 class Move(Enum):
@@ -108,7 +110,9 @@ def _unproven(pods: Sequence[Pod], terms: EvictionTerms, now: float) -> NextMove
         return _waiting(f"(pod/{unready.name})", began, terms, now)
     # A status has whole seconds, rounded down.
     ends = max((pod.ready_since or 0 for pod in replacements), default=0) + 1 + terms.bake
-    return NextMove(Move.WAIT, until=ends) if terms.bake and now < ends else None
+    if terms.bake and min(now, terms.known_until) < ends:
+        return NextMove(Move.WAIT, until=ends if now < ends else now + KNOWN_AFTER)
+    return None
 
 
 def _waiting(which: str, since: float, terms: EvictionTerms, now: float) -> NextMove:

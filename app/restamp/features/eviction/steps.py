@@ -115,7 +115,8 @@ class OutdatedPodEvictor:
         # An extra kind may run its pods through a kind that restamp does not know.
         if not pods and (found or (workload.id.kind.is_extra and not state.evictions.last)):
             return [], _NOT_ITS_PODS
-        return pods, state.evictions.step(pods, terms_for(observation, pods, now), now)
+        terms = self._evictor.as_known(terms_for(observation, pods, now), workload.id.namespace)
+        return pods, state.evictions.step(pods, terms, now)
 
     def forget(self, key: WorkloadId) -> None:
         self._states.pop(key, None)

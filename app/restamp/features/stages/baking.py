@@ -11,7 +11,7 @@ from restamp.features.stages.verification import (
     sources_in_verification,
 )
 from restamp.model.kind import Phase, Progress
-from restamp.model.pod import Pod, crash_in
+from restamp.model.pod import KNOWN_AFTER, Pod, crash_in
 from restamp.model.workload import WorkloadId
 from restamp.stamp.observation import Observation, Step, StepKind, reach_of_stamp
 from restamp.stamp.state import Verification
@@ -89,7 +89,7 @@ class Bakes:
         if verification.evicts and baking.evicted is not None:
             return _ended(observation, verification, baking.evicted)
         pods: list[Pod] = []
-        if verification.bake and self._pods.is_enabled:
+        if needs_pods := verification.bake and self._pods.is_enabled:
             if not self._pods.is_known(workload.id.namespace):
                 trouble = self._pods.trouble(workload.id.namespace)
                 return observation.with_steps(
@@ -99,9 +99,11 @@ class Bakes:
             pods = new_pods(own, verification, workload.stamp, record.rollout, progress)
         if crash := crash_in(pods, verification.bake):
             return _ended(observation, verification, crash)
-        if (ends := baking.ends(pods, progress, verification.bake)) and now >= ends:
-            return _ended(observation, verification, "")
-        return observation.with_timer(ends)
+        if not (ends := baking.ends(pods, progress, verification.bake)) or now < ends:
+            return observation.with_timer(ends)
+        if needs_pods and self._pods.known_until(workload.id.namespace) < ends:
+            return observation.with_timer(now + KNOWN_AFTER)
+        return _ended(observation, verification, "")
 
 
 def _ended(observation: Observation, verification: Verification, crash: str) -> Observation:

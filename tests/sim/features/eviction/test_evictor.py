@@ -26,6 +26,20 @@ def test_each_pod_is_evicted_once_when_the_last_is_ready_and_baked(sim, is_opera
 
 
 @both
+def test_a_crash_that_a_hung_watch_hides_costs_no_second_pod(sim, is_operators):
+    _, pg = begin(sim, is_operators, bake="10s")
+    sim.set_secret("db", password="bad")
+    while not pg.started:
+        run(sim, 1, pg)
+    run(sim, 2, pg)
+    with sim.stall_watches(kind="Pod"):
+        run(sim, 20, pg)
+    run(sim, 5, pg)
+    assert len(sim.requests(**EVICTIONS)) == 1
+    assert sim.events("pg", "RolloutFailed")
+
+
+@both
 @pytest.mark.parametrize("bad", ["bad", "dead"])
 def test_a_bad_value_costs_one_pod_and_the_fix_replaces_that_first(sim, is_operators, bad):
     replica, pg = begin(sim, is_operators, bake="6s", progress_deadline="5s")

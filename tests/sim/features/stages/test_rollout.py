@@ -147,6 +147,18 @@ def test_a_crash_while_restamp_is_down_is_found(sim, services):
     assert (services.had("bad"), statuses(sim)) == ("a", ["failed", "held"])
 
 
+@pytest.mark.parametrize(("value", "had"), [("bad", "a"), ("1", "ab")])
+def test_no_bake_ends_while_the_watch_of_pods_hangs(sim, services, value, had):
+    begin(sim, services, "ab")
+    services.rotate(value, then=5)
+    with sim.stall_watches(kind="Pod"):
+        sim.create({"kind": "Pod", "metadata": {"name": "other"}, "spec": o.pod_spec()})
+        services.run(STAGE)
+        assert (services.had(value), statuses(sim)) == ("a", ["baking", "held"])
+    services.run(5)
+    assert services.had(value) == had
+
+
 @pytest.mark.parametrize(("reason", "goes_on"), [("StartError", True), ("OOMKilled", False)])
 def test_one_restart_that_the_program_did_not_cause_is_excused(sim, services, reason, goes_on):
     begin(sim, services, "ab")
