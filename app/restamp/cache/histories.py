@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import NamedTuple
 
 from restamp.cache.cluster import Cluster
@@ -33,17 +34,14 @@ from restamp.evidence.nodes import (
     with_nodes,
     with_unseen_source,
 )
-from restamp.evidence.readers import readers_in, uses_by_source
-from restamp.evidence.rule import Has
+from restamp.evidence.readers import uses_by_source
 from restamp.kube.queue import Controller
 from restamp.model import limits, names
-from restamp.model.pod import Pod, differ_only_in_readiness, differ_only_in_runs
+from restamp.model.pod import Pod, earlier_start
 from restamp.model.source import Source, SourceId, WatchedKeys
 from restamp.model.writes import ManagerEntry
 from restamp.stamp.copies import copy_name
 from restamp.stamp.digest import Key
-from restamp.stamp.record import Record
-from restamp.stamp.stored import is_sealed, record_or_empty
 
 _WORKERS, _MOST_AT_ONCE = 8, 64
 # Of a source that is written faster than it can be read, older versions become a gap.
@@ -87,8 +85,11 @@ class Histories:
         self.listeners: list[Callable[[SourceId], None]] = []
         # Each is told a source of which the same pods may now have another answer.
         self.evidence_listeners: list[Callable[[SourceId], None]] = []
-        # Each is told a pod before and after, and whether its change leaves every answer as it is.
-        self.pod_listeners: list[Callable[[Pod | None, Pod | None, bool], None]] = []
+        # Each is told a pod whose containers have only stopped, started, or changed their
+        # readiness, and their `earlier_start`. That is most of what pods do, and seldom matters.
+        self.run_listeners: list[Callable[[Pod, float], None]] = []
+        # Each is told a pod that has changed in any other way, as it was and as it is.
+        self.pod_listeners: list[Callable[[Pod], None]] = []
         cluster.sources.version_listeners.append(self._source_written)
         cluster.sources.with_history = self.sources
         cluster.pods.listeners.append(self._pod_changed)
@@ -206,11 +207,14 @@ class Histories:
         self.controller.queue.add(source)
 
     def _pod_changed(self, before: Pod | None, after: Pod | None) -> None:
-        is_minor = bool(before and after and self._changes_no_answer(before, after))
-        if not is_minor:
-            self._follow_sources(before, after)
-        for listener in self.pod_listeners:
-            listener(before, after, is_minor)
+        started = earlier_start(before, after) if before and after else None
+        if after and started is not None and not self._rereads_files(after):
+            for told in self.run_listeners:
+                told(after, started)
+            return
+        self._follow_sources(before, after)
+        for pod, listener in product(filter(None, (before, after)), self.pod_listeners):
+            listener(pod)
 
     def _follow_sources(self, before: Pod | None, after: Pod | None) -> None:
         used = uses_by_source(after) if after and not after.has_ended else {}
@@ -227,30 +231,6 @@ class Histories:
                 tracked.pods.pop(before.name, None)
                 self._leave_node(source, tracked, before.node)
                 self._tell(source)
-
-    def _changes_no_answer(self, before: Pod, after: Pod) -> bool:
-        """One pod is cheaper to judge than its workload and its sources."""
-        if differ_only_in_readiness(before, after):
-            return not self._rereads_files(after)
-        return differ_only_in_runs(before, after) and self._stays_new(before, after)
-
-    def _stays_new(self, before: Pod, pod: Pod) -> bool:
-        owner = next(iter(self._cluster.pods.workloads_of(pod)), None)
-        record, histories = record_or_empty(owner) if owner else Record(), {}
-        for source in (*uses_by_source(pod), *record.entries):
-            tracked = self._tracked.get(source)
-            if tracked and tracked.history and self._is_current(tracked):
-                histories[source] = tracked.history
-            elif tracked or source.name != names.ROOT_CA:
-                return False
-        namespace, now = self._cluster.namespaces.get(pod.namespace), self._cluster.clock.now()
-        readers = (
-            r
-            for run in (before, pod)
-            for r in readers_in(run, owner, namespace, histories, {}, now)
-        )
-        is_whole = not (owner and is_sealed(owner.record))
-        return is_whole and all(reader.answer.has is Has.NEW for reader in readers)
 
     def _rereads_files(self, pod: Pod) -> bool:
         """Only for such a pod does the rule ask whether it is ready."""

@@ -271,12 +271,22 @@ class History:
 
     def is_unchanged_since(self, version: str, keys: WatchedKeys) -> bool:
         """Whether these keys have had their live content ever since that earlier version."""
-        same = takewhile(
+        same = self._same_as_live(keys)
+        reaches_back = any(s.version == version or is_older(s.version, version) for s in same)
+        return reaches_back and is_older(version, self.version)
+
+    def same_since(self, keys: WatchedKeys) -> float:
+        """The window of a container that started from this time on reached the live content.
+
+        So if it was `new`, it is after a restart too.
+        """
+        return min((state.since for state in self._same_as_live(keys)), default=math.inf) - MARGIN
+
+    def _same_as_live(self, keys: WatchedKeys) -> Iterable[State]:
+        return takewhile(
             lambda state: state.equals(self.live, keys) and not state.was_absent,
             reversed(self.states),
         )
-        reaches_back = any(s.version == version or is_older(s.version, version) for s in same)
-        return reaches_back and is_older(version, self.version)
 
     def has_changed_after(self, time: float, keys: Collection[str]) -> bool:
         """Whether each of these keys, or with none any key, has changed since that second."""

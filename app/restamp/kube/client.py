@@ -171,15 +171,15 @@ class Client:
                 if b"\n" not in chunk:
                     continue
                 *lines, pending = pending.split(b"\n")
-                for line in filter(None, lines):
+                for place, line in enumerate(filter(None, lines)):
+                    if place:  # a chunk can hold hundreds of events, each slow to process
+                        await asyncio.sleep(0)
                     event = decode(bytes(line))
                     if event.get("type") == "ERROR":
                         status = mapping(event, "object")
                         wait = number(mapping(status, "details"), "retryAfterSeconds")
                         raise ApiError(number(status, "code"), text(status, "message"), wait)
                     yield event
-                    # A chunk can hold hundreds of events, each slow to process.
-                    await asyncio.sleep(0)
 
     async def _write_unless_conflict(self, method: str, path: str, obj: Json) -> Json | None:
         with SuppressStatus(409):

@@ -1,5 +1,6 @@
 """What each container of a pod reads and since when, and whether the pod is healthy."""
 
+import math
 from collections.abc import Iterable, Iterator
 from sys import intern
 from typing import NamedTuple
@@ -30,6 +31,7 @@ _GROUPS = {
     "containers": "containerStatuses",
     "ephemeralContainers": "ephemeralContainerStatuses",
 }
+_CHANGED_BY_A_RUN = ("version", "ready_since", "containers", "restarts")
 
 # Reasons that do not blame the program: it never ran, as at the first start after a subPath source
 # changed, or its node went down. A second such restart does count as a crash.
@@ -118,17 +120,18 @@ class Pod(NamedTuple):
         return self.is_terminating or self.has_ended
 
 
-def differ_only_in_readiness(before: Pod | None, after: Pod | None) -> bool:
-    if before is None or after is None:
-        return False
-    return before._replace(version=after.version, ready_since=after.ready_since) == after
+def earlier_start(before: Pod, after: Pod) -> float | None:
+    """When the containers that have now stopped or started had last done so. Infinite if none has.
 
-
-def differ_only_in_runs(before: Pod, after: Pod) -> bool:
-    """Whether it is the same pod, and at most its containers have stopped or started."""
-    run = before._replace(containers=after.containers, restarts=after.restarts)
-    is_same = len(before.containers) == len(after.containers)
-    return is_same and differ_only_in_readiness(run, after)
+    None if more has changed than those and the pod's readiness.
+    """
+    runs = {field: getattr(after, field) for field in _CHANGED_BY_A_RUN}
+    if before._replace(**runs) != after or len(before.containers) != len(after.containers):
+        return None
+    changed = (
+        old for old, new in zip(before.containers, after.containers, strict=True) if old != new
+    )
+    return min((c.started or c.previous_end or before.created for c in changed), default=math.inf)
 
 
 def read_pod(obj: Json) -> Pod | None:

@@ -104,6 +104,8 @@ class Observation(NamedTuple):
     of_pods: Condition | None = None
     # Sources of which a pod has old content, whether or not they are watched.
     old_unwatched: Sequence[SourceId] = ()
+    # The latest `History.same_since` of the sources that its pods read.
+    same_since: float = 0
     # By the wall clock: it must not roll before this, and the verdict may change by itself then.
     not_before: float = 0
     changes_at: float | None = None

@@ -119,11 +119,12 @@ class PodCheck:
         )._replace(
             steps=[Step(CONFIRM, StepKind.BEFORE_HOLDS)] if spares else (),
             of_pods=of_pods,
-            old_unwatched=self._old_unwatched(observation, pods, now),
+            same_since=max((w.history.same_since(w.keys) for w in watches.values()), default=0),
             changes_at=min(filter(None, times), default=None),
             # Its pods may have the change, so do not roll it just before they are known.
             expects_write=self._cluster.pods.is_enabled and not is_known,
         )
+        observation = await self._with_unwatched(observation, pods, view)
         if stale:
             observation = await self._with_stale(observation, diff, sorted(stale), view)
         unstamped = [s for s in observation.changed if diff.selection.restarts or s in injected]
@@ -260,24 +261,28 @@ class PodCheck:
             return Condition(StatusReason.UNPROVEN, message, sources=tuple(unread))
         return None
 
-    def _old_unwatched(
-        self, observation: Observation, pods: list[Pod], now: float
-    ) -> list[SourceId]:
-        """The sources of which a pod has old content in keys that are not watched."""
-        workload = observation.workload
+    async def _with_unwatched(
+        self, observation: Observation, pods: list[Pod], view: View
+    ) -> Observation:
+        """Adds the sources of which a pod has old content in keys that are not watched."""
+        workload, now = observation.workload, self._clock.now()
         whole = {s for s, watched in observation.watched.items() if watched.usage.scope is None}
+        read = sorted({source for pod in pods for source in uses_by_source(pod)} - whole)
+        histories = {s: history for s in read if (history := self._histories.get(s))}
+        # Asking for them has their changes queue the workload. Their reads must not hold it up.
+        for source, meta in (await view.metas(histories)).items():
+            if histories[source].version != (meta.version if meta else ""):
+                observation = observation.with_timer(now + _ASK_AGAIN_AFTER)
         # Most sources have never changed, so no pod can be old.
-        changed = {
-            source: history
-            for source in {s for pod in pods for s in uses_by_source(pod)} - whole
-            if (history := self._histories.get(source)) and history.last_change(None)
-        }
-        if not changed:
-            return []
+        if not (changed := {s: h for s, h in histories.items() if h.last_change(None)}):
+            return observation
         opened = replace(workload, record=unsealed(workload.record, self._observer.key()))
         namespace = observation.namespace
         readers = (r for pod in pods for r in readers_in(pod, opened, namespace, changed, {}, now))
-        return sorted({r.source for r in readers if r.answer.has is Has.OLD})
+        return observation._replace(
+            old_unwatched=sorted({r.source for r in readers if r.answer.has is Has.OLD}),
+            same_since=max(observation.same_since, *(h.same_since(None) for h in changed.values())),
+        )
 
 
 def _was_due(observation: Observation) -> set[SourceId]:

@@ -94,8 +94,10 @@ class Reconciler:
         delay = await self._act(verdict.action, observation, state)
         return min((w for w in (verdict.requeue_after, delay) if w is not None), default=None)
 
-    def is_current(self, key: WorkloadId) -> bool:
-        return (state := self._states.get(key)) is not None and state.is_current
+    def stays_current(self, key: WorkloadId, earlier_start: float) -> bool:
+        """Whether it does so if a container restarts that had started at that time."""
+        since = state.same_since if (state := self._states.get(key)) else None
+        return since is not None and since < earlier_start
 
     def named_by(self, workload: Workload) -> set[SourceId]:
         """The sources that it may watch, as far as that is known with no read.
@@ -168,7 +170,7 @@ class Reconciler:
 
     def _report(self, observation: Observation, verdict: Verdict, state: ReconcileState) -> None:
         workload, found = observation.workload, observation.replacement
-        state.is_current = not verdict.conditions
+        state.same_since = None if verdict.conditions else observation.same_since
         was_led, state.was_led = state.was_led, self.is_leader()
         if last := observation.record.rollout:
             is_news = found is not None and found.is_rollout and found.before is not None
@@ -248,7 +250,7 @@ class Reconciler:
             self.scheduler.report_unread(unread, self.named_by(workload))
         why = cannot(Reason.READ_FAILED, "read its config", error)
         failure = RetryError(why, error.retry_after)
-        state.is_current = False
+        state.same_since = None
         self.statuses.report_unread(workload, why)
         wait = state.retries.failed(READ, failure, self._clock.monotonic())
         if condition := state.retries.conditions().get(READ):

@@ -15,11 +15,13 @@ from pydantic import TypeAdapter, ValidationError
 from restamp.cache.cluster import Cluster
 from restamp.cache.histories import Histories
 from restamp.evidence.history import History
-from restamp.evidence.readers import readers_in
+from restamp.evidence.readers import readers_in, uses_by_source
 from restamp.evidence.rule import Has
 from restamp.evidence.stored import decode_history, encode_history
 from restamp.kube.resources import SOURCE_STATUSES
 from restamp.model.objects import Json, mapping, text
+from restamp.model.pod import Pod
+from restamp.model.references import keys_read
 from restamp.model.source import SourceId
 from restamp.model.status_names import source_status_name
 from restamp.model.times import timestamp
@@ -34,6 +36,8 @@ _HISTORY_EVERY, _COUNTS_EVERY, _PROGRESS_EVERY = 0.5, 5.0, 30.0
 # Counting costs in proportion to the pods, so a source of many is counted less often.
 _SECONDS_A_POD = 0.005
 _KEPT_UNUSED = 3600.0
+# The reason of the condition if every pod is new.
+_DELIVERED = "Delivered"
 _REJECTIONS = TypeAdapter(tuple[Rejection, ...])
 
 
@@ -74,6 +78,7 @@ class SourceStatuses:
         self.writer.listeners.append(self._stored_changed)
         histories.stored = lambda source: self._stored.pop(source, None)
         histories.listeners.append(self.changed)
+        histories.run_listeners.append(self._run_changed)
         # Each source that has a history, here or in a stored object, by that object's name.
         self._sources: dict[ObjectName, SourceId] = {}
         # What earlier leaders stored of the sources that this process has no history of.
@@ -145,6 +150,14 @@ class SourceStatuses:
     def leadership_changed(self) -> None:
         self._written.clear()
         self.write_all()
+
+    def _run_changed(self, pod: Pod, earlier_start: float) -> None:
+        """Counts again, unless every pod was new and this one stays so."""
+        for source, uses in uses_by_source(pod).items() if earlier_start < math.inf else ():
+            last, keys = self._written.get(source), keys_read([reference for _, reference in uses])
+            history = last.history if last and last.reason == _DELIVERED else None
+            if not (history and history.same_since(keys) < earlier_start):
+                self.changed(source)
 
     def _write_in(self, source: SourceId, seconds: float, asked: float | None) -> None:
         loop = asyncio.get_running_loop()
@@ -222,7 +235,7 @@ class SourceStatuses:
             return Desired(status, ("Delivered", False, "OldPods", message))
         if counts[Has.UNKNOWN]:
             return Desired(status, ("Delivered", None, "Unproven", message))
-        return Desired(status, ("Delivered", True, "Delivered", message))
+        return Desired(status, ("Delivered", True, _DELIVERED, message))
 
     def _count(self, history: History) -> Counter[Has]:
         source, now, counts = history.source, self._clock.now(), Counter[Has]()

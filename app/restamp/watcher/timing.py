@@ -26,7 +26,8 @@ class ReconcileState:
     retries: Retries = field(default_factory=Retries)
     touch_warnings: Sequence[str] = ()
     is_managed: bool = False
-    is_current: bool = False
+    # As in the last Observation. None unless the workload is current.
+    same_since: float | None = None
     # Whether this replica was the leader at the last reconcile.
     was_led: bool = False
     # The scheduler let it start, and its touch failed. That may have been stored all the same.

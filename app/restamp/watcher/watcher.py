@@ -1,6 +1,7 @@
 """Turns changes in the caches into work, and hands it out."""
 
 import asyncio
+import math
 from collections.abc import Collection
 
 from restamp.cache.observe import Observer
@@ -78,6 +79,7 @@ class Watcher:
         cluster.sources.listeners.append(self.source_changed)
         cluster.namespaces.listeners.append(self.enqueue_all)
         self._histories.pod_listeners.append(self._pod_changed)
+        self._histories.run_listeners.append(self._pod_changed)
         cluster.pods.listed_listeners.append(self.enqueue_all)
         cluster.pods.lost_listeners.append(self.enqueue_all)
         self._election.listeners.append(self._leadership_changed)
@@ -132,15 +134,13 @@ class Watcher:
             self.reporter.forget(key)
         self._enqueue(key)
 
-    def _pod_changed(self, before: Pod | None, after: Pod | None, is_minor: bool) -> None:
-        pods, is_current = self._cluster.pods, self.reconciler.is_current
+    def _pod_changed(self, pod: Pod, earlier_start: float = -math.inf) -> None:
+        pods = self._cluster.pods
         # While the pods are not known, their changes wait: the whole namespace is queued after.
-        for pod in filter(None, (before, after)):
-            for workload in pods.workloads_of(pod) if pods.is_known(pod.namespace) else ():
-                # A minor change matters to a bake or an eviction. A current workload has neither.
-                is_idle = is_current(workload.id) and not self.queue.is_taken(workload.id)
-                if not (is_minor and is_idle):
-                    self.queue.add(workload.id)
+        for workload in pods.workloads_of(pod) if pods.is_known(pod.namespace) else ():
+            key = workload.id
+            if self.queue.is_taken(key) or not self.reconciler.stays_current(key, earlier_start):
+                self.queue.add(key)
 
     def _enqueue(self, key: WorkloadId) -> None:
         workload = self._cluster.workloads.effective(key)

@@ -79,6 +79,23 @@ def test_nothing_is_written_when_nothing_changes(sim, then):
     assert (writes(sim), word(sim)) == (before, "current")
 
 
+def test_they_follow_a_restart_that_changes_what_a_pod_has_of_an_unwatched_source(sim):
+    def answers():
+        sim.pass_time("40s")
+        counts = stored(sim, "secret-db", "SourceStatus")[0]["pods"]
+        detail = stored(sim, "deployment-web", "WorkloadStatus")[0]["detail"]
+        return max(counts, key=counts.get), "Secret/db" in detail
+
+    sim.start()
+    sim.create(o.secret("api", token="0"))
+    running(sim, o.env("db", "password"), o.env("api", "token"), exclude_secrets="db")
+    assert answers() == ("new", False)
+    write(sim, "10s", password="1")
+    assert answers() == ("old", True)
+    start_containers(sim, "web-0")
+    assert answers() == ("new", False)
+
+
 def test_a_new_label_on_a_source_costs_one_write(sim):
     sim.start()
     running(sim)

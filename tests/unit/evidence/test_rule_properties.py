@@ -44,6 +44,29 @@ def test_new_and_old_are_never_wrong():
     assert min(counts[Has.NEW], counts[Has.OLD]) > 0.15 * counts.total(), counts
 
 
+def test_a_restart_leaves_a_new_container_new_if_its_keys_have_been_the_same_since_it_started():
+    """The watcher does not judge such a restart."""
+    stays_new = Counter()
+    for seed in range(HISTORIES):
+        rng = random.Random(seed)
+        writes = random_writes(rng)
+        history, seen = watch(rng, writes, keeps_gaps=True)
+        for use, copy, data in (Kubelet(rng, writes, seen, False).run() for _ in range(PODS)):
+            started = use.container.started
+            if data is None or copy or use.rereads_files or started is None:
+                continue
+            ended = started + pause(rng)
+            again = use.container._replace(previous_end=ended, started=ended + pause(rng))
+            before, after = (
+                judge([each], history, seen).has for each in (use, use._replace(container=again))
+            )
+            can_start = not rule.stops_a_start(use.reference, history.live)
+            if before is Has.NEW and can_start:
+                stays_new[history.same_since(use.keys) < started, after is Has.NEW] += 1
+    assert not stays_new[True, False]
+    assert min(stays_new[True, True], stays_new[False, False]) > 0
+
+
 def test_the_model_catches_a_rule_with_no_margin(monkeypatch):
     monkeypatch.setattr(rule, "MARGIN", 0)
     assert has_a_false_new(trials(600))
