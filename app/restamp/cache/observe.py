@@ -122,9 +122,12 @@ class Observer:
         candidates = Candidates(workload, selection, known, buckets, install)
         metas = await view.metas(candidates.to_read)
         choices = candidates.judge(metas)
-        usages = watched(choices)
-        sources = await view.sources(usages)
-        usages = with_listed_keys(usages, sources)
+        sources = await view.sources(watched(choices))
+        # A read can be ahead of the watch, and that version may refuse to be watched.
+        read = {source: found.meta for source, found in sources.items() if found}
+        if any(meta.options != (metas.get(s) or meta).options for s, meta in read.items()):
+            choices = candidates.judge(metas := {**metas, **read})
+        usages = with_listed_keys(watched(choices), sources)
         choices |= {
             s: choices[s]._replace(usage=u) for s, u in usages.items() if u.key_list is not None
         }

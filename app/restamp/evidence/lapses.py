@@ -36,9 +36,9 @@ def next_lapses(
         known = {}
     if observation.replacement:  # the new pods have the live content
         known = {
-            source: lapse
-            for source, lapse in known.items()
-            if source.namespace != here and source not in diff.watched
+            s: lapse
+            for s, lapse in known.items()
+            if s.namespace != here and s not in record.entries
         }
     found = {}
     for source, choice in observation.choices.items():

@@ -1,5 +1,6 @@
 """Judges a workload by what its pods have: it rolls a stale one, and spares one that is not."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from restamp.cache.histories import Histories
@@ -30,7 +31,6 @@ from restamp.stamp.compare import Comparison, State, WatchedSource
 from restamp.stamp.observation import CONFIRM, Observation, Step, StepKind
 from restamp.stamp.record import Record
 from restamp.stamp.request import Delivered
-from restamp.stamp.state import Lapse
 from restamp.stamp.stored import unsealed
 from restamp.watcher.touch import touch
 from restamp.watcher.workload_statuses import WorkloadStatuses
@@ -95,8 +95,12 @@ class PodCheck:
         # A pod or a history that is not known for now proves nothing.
         due |= {source for source in _was_due(observation) if not is_known or source in unread}
         histories = {source: watch.history for source, watch in watches.items()}
-        lapses = self._lapses(observation, diff, pods, judged, now)
-        missed = {source for source, lapse in lapses.items() if not lapse.since}
+        lapses = next_lapses(observation, diff, self._histories.get, now)
+        missed = {s for s, lapse in lapses.items() if not lapse.since} - _had(watches, pods, judged)
+        # Until the record has a source again, it may be watched only by a cache that lags.
+        lapses = {
+            s: v for s, v in lapses.items() if v.since or s in missed or s not in record.entries
+        }
         stale |= missed & diff.watched.keys() - {*diff.changed}
         verification = observation.state.verification
         is_unproven = verification is not None and verification.is_unproven
@@ -155,21 +159,6 @@ class PodCheck:
         request = Delivered(observation.diff.sources_hash())
         await touch(self._observer, observation.workload, CONFIRM, request)
         return 0
-
-    def _lapses(
-        self,
-        observation: Observation,
-        diff: Comparison,
-        pods: list[Pod],
-        judged: list[Judged],
-        now: float,
-    ) -> dict[SourceId, Lapse]:
-        """Without the changes that every pod is known to have."""
-        lapses = next_lapses(observation, diff, self._histories.get, now)
-        has_started = pods and all(c.started is not None for pod in pods for c in pod.containers)
-        lacking = {each.source for each in judged} if has_started else diff.watched.keys()
-        is_had = diff.watched.keys() - lacking
-        return {s: lapse for s, lapse in lapses.items() if lapse.since or s not in is_had}
 
     async def _lags(self, workload: Workload, pods: list[Pod], time: float) -> bool:
         """Whether these pods may lack something that had happened by that time."""
@@ -283,6 +272,12 @@ class PodCheck:
             old_unwatched=sorted({r.source for r in readers if r.answer.has is Has.OLD}),
             same_since=max(observation.same_since, *(h.same_since(None) for h in changed.values())),
         )
+
+
+def _had(watched: Iterable[SourceId], pods: list[Pod], judged: list[Judged]) -> set[SourceId]:
+    """The sources whose live content every pod is known to have."""
+    has_started = pods and all(c.started is not None for pod in pods for c in pod.containers)
+    return {*watched} - {each.source for each in judged} if has_started else set()
 
 
 def _was_due(observation: Observation) -> set[SourceId]:

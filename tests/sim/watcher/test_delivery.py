@@ -388,6 +388,43 @@ def test_a_reversal_without_consent_rolls_while_there_is_a_history(
     assert (word(sim), sim.rollouts("web")) == result
 
 
+@pytest.mark.parametrize(("value", "rollouts"), [("1", 1), ("2", 2)])
+def test_a_deploy_while_the_cache_still_shows_the_consent_loses_no_change(sim, value, rollouts):
+    sim.start()
+    shared, consent = sim.new_namespace("shared"), o.ours(allow_namespaces="shop")
+    shared.create(o.secret("ca", consent, crt="1"))
+    sim.create(o.workload("web", annotations=o.ours(extra_secrets="shared/ca")))
+    sim.pass_time("10s")
+    with sim.stall_watches(kind="Secret"):
+        shared.annotate("ca", o.ours(allow_namespaces=None), "Secret")
+        sim.patch("web", {}, fieldManager="restamp")
+        sim.pass_time("1s")
+        sim.set_image("web", "app:2")
+        replace_pods(sim)
+        sim.pass_time("10s")
+    shared.set_secret("ca", crt=value)
+    sim.pass_time("10s")
+    shared.annotate("ca", consent, "Secret")
+    sim.pass_time("30s")
+    assert sim.rollouts("web") == rollouts
+
+
+def test_a_read_that_is_ahead_of_the_watch_tells_of_no_change_without_consent(sim):
+    sim.start()
+    shared = sim.new_namespace("shared")
+    shared.create(o.secret("ca", o.ours(allow_namespaces="shop"), crt="1"))
+    sim.create(o.workload("web", annotations=o.ours(extra_secrets="shared/ca")))
+    sim.pass_time("10s")
+    with sim.stall_watches(kind="Secret"):
+        shared.annotate("ca", o.ours(allow_namespaces=None), "Secret")
+        shared.set_secret("ca", crt="2")
+        shared.create(o.workload("own", o.env("ca", "crt")))
+        sim.annotate("web", o.ours(hold="true"))
+        sim.pass_time("5s")
+        assert "changed" not in sim.get("deployment-web", "WorkloadStatus")["status"]["detail"]
+    assert sim.events("web", "Held") == []
+
+
 def test_a_source_of_another_namespace_rolls_when_it_returns_changed_however_late(sim):
     sim.start()
     shared, consent = sim.new_namespace("shared"), o.ours(allow_namespaces="shop")

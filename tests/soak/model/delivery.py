@@ -199,10 +199,15 @@ def _reasons(past, life, stale, waits, is_clear):
 
 def _written_since_stamp(past, life):
     """They may have changed and changed back, so their settings can hold it too."""
+    vouched = windows.vouched_until(past, life)
     return {
         use.source
         for use in life.written.watched
         if len(past.values(use, life.stamped_at, math.inf)) > 1
+        or any(
+            windows.started_before_an_unseen_write(past, r, use, vouched)
+            for r in past.runs_of(life)
+        )
     }
 
 

@@ -255,8 +255,7 @@ class Step:
         All that had ended by the last stamp has had its rollout, so this allows no loop.
         """
         past, life = self.past, self.life
-        # Under another key, its stamp no longer shows which writes came before it.
-        vouched = 0 if any(lost >= life.stamped_at for lost in past.key_losses) else life.stamped_at
+        vouched = windows.vouched_until(past, life)
         for run in windows.runs_in_sight(past, life, self.model.earliest):
             for use in self.seen:
                 if run.has_only_a_copy_of(use):

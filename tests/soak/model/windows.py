@@ -40,6 +40,11 @@ def started_before_an_unseen_write(past, run, use, since):
     )
 
 
+def vouched_until(past, life):
+    """Under another key, its stamp no longer shows which writes came before it."""
+    return 0 if any(lost >= life.stamped_at for lost in past.key_losses) else life.stamped_at
+
+
 def runs_in_sight(past, life, now):
     """The containers that restamp may take to be there, and that no controller is replacing."""
     seen_until, _ = _widened(past, now - _CACHE_LAG, now)

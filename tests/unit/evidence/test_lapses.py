@@ -80,7 +80,8 @@ CAME_WITH_MARK = history({-90: "a1 b1", 0: "a2 b1"})
         (lapse_of(WATCHED, since(-9), live="a1 b1"), since(-9)),
         (lapse_of(WATCHED, since(-9), replacement=NEW_PODS), None),
         (lapse_of(WATCHED, Lapse(OLD), FAR), Lapse(OLD)),
-        (lapse_of(WATCHED, Lapse(OLD), FAR, replacement=NEW_PODS), None),
+        (lapse_of(WATCHED, Lapse(OLD), FAR, replacement=NEW_PODS, record=recorded(FAR)), None),
+        (lapse_of(WATCHED, Lapse(OLD), FAR, replacement=NEW_PODS), Lapse(OLD)),
         # It only lacked its mark, so no change counts but one in the write that brought that.
         (lapse_of(WATCHED, Lapse(), past=CAME_WITH_MARK), Lapse("other")),
         (lapse_of(WATCHED, Lapse("other")), Lapse("other")),
