@@ -316,9 +316,11 @@ class Histories:
                 return replace(stored, states=(*earlier, live))
             since = outage.written_until if outage and outage.written_until else live.since
             return after_outage(stored, since, managers)
-        # Digests under another key say nothing, but uids do.
+        # Digests under another key say nothing, but uids and versions do.
         unseen = stored is not None and shows_earlier_source(stored, first.uid)
         history = History(source, key_id=key_id, holds_unseen=unseen)
+        if stored and (stored.version, stored.live.uid) == (first.version, first.uid):
+            return history
         # A write while restamp was down may have left behind a pod that was made meanwhile.
         if outage and self.was_down_for(source.namespace, first.since):
             with_gap = after_outage(history, outage.began, managers)

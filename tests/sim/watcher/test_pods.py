@@ -782,6 +782,23 @@ def test_a_rewrite_during_an_outage_that_loses_the_history_rolls_no_earlier_pod(
     assert sim.rollouts("web") == 0
 
 
+def test_nor_does_a_write_from_just_before_an_outage_that_loses_the_key(sim):
+    replica = sim.start()
+    sim.pass_time("10s")
+    renewed = sim.within("restamp-system").get("restamp", "Lease")["spec"]["renewTime"]
+    sim.set_clock(renewed[:19] + "Z")
+    sim.create(o.secret("db"))
+    write(sim, password="0")
+    sim.create(o.workload("web", o.env("db", "password")))
+    replace_pods(sim)
+    sim.pass_time_until(lambda: sim.names("SourceStatus"))
+    replica.kill()
+    sim.within("restamp-system").delete("restamp-key", "Secret")
+    sim.restart(replica)
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == 0
+
+
 def test_a_record_that_a_replace_dropped_while_restamp_was_down_loses_no_change(sim):
     running(sim)
     replica = sim.start()
