@@ -10,7 +10,7 @@ from tests.soak.model.limits import Limit
 
 _FLAPS_AFTER = 5
 # Nobody is paged for an observed workload, so no metric counts one that waits for these.
-_NOT_IF_OBSERVED = {"SourceMissing", "Pinned", "SourceRecreated"}
+_NOT_IF_OBSERVED = {"SourceMissing", "Pinned", "SourceRecreated", "StampedNotRolled"}
 
 
 def lacks(past, life):
@@ -132,7 +132,7 @@ def unsettled(past, gauges, is_clear):
                 f"{name} is stale on {stale} and unreported; may be {sorted(reasons)}. "
                 + _described(past, life)
             )
-        elif stale and not ("WouldRoll" in reasons and reasons & _NOT_IF_OBSERVED):
+        elif stale and not ("observed" in life.flags and reasons & _NOT_IF_OBSERVED):
             for reason in ["any", *reasons] if len(reasons) == 1 else ["any"]:
                 due[reason].append(name)
         problems += records.faults_at_rest(past, life)

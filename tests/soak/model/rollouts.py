@@ -25,7 +25,9 @@ class Step:
 
     def judge(self):
         life, before, version, written = self.life, self.before, self.version, self.written
-        self.past.abandon(life, kept=[use.source for use in written.watched])
+        # A rollout of an observed workload proves no value.
+        proven = () if "observed" in written.flags else written.watched
+        self.past.abandon(life, kept=[use.source for use in proven])
         earlier, life.written = life.written.watched, written
         life.watched_since = {
             use.source: (use in earlier and life.watched_since.get(use.source)) or version.revision
