@@ -25,6 +25,7 @@ from restamp.model.references import keys_read
 from restamp.model.source import SourceId
 from restamp.model.status_names import source_status_name
 from restamp.model.times import timestamp
+from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.digest import Key
 from restamp.stamp.rejections import Rejection, Rejections
 from restamp.stamp.stored import is_sealed, unsealed
@@ -79,6 +80,7 @@ class SourceStatuses:
         histories.stored = lambda source: self._stored.pop(source, None)
         histories.listeners.append(self.changed)
         histories.run_listeners.append(self._run_changed)
+        cluster.workloads.listeners.append(self._workload_changed)
         # Each source that has a history, here or in a stored object, by that object's name.
         self._sources: dict[ObjectName, SourceId] = {}
         # What earlier leaders stored of the sources that this process has no history of.
@@ -157,6 +159,15 @@ class SourceStatuses:
             last, keys = self._written.get(source), keys_read([reference for _, reference in uses])
             history = last.history if last and last.reason == _DELIVERED else None
             if not (history and history.same_since(keys) < earlier_start):
+                self.changed(source)
+
+    def _workload_changed(
+        self, _: WorkloadId, before: Workload | None, after: Workload | None
+    ) -> None:
+        """A pod may have been counted before the stamp that vouches for it was known."""
+        if after and after.stamp != (before and before.stamp):
+            stamped = (pod for pod in self._cluster.pods.of(after) if pod.stamp == after.stamp)
+            for source in sorted({source for pod in stamped for source in uses_by_source(pod)}):
                 self.changed(source)
 
     def _write_in(self, source: SourceId, seconds: float, asked: float | None) -> None:

@@ -96,6 +96,19 @@ def test_they_follow_a_restart_that_changes_what_a_pod_has_of_an_unwatched_sourc
     assert answers() == ("new", False)
 
 
+def test_a_pod_is_counted_by_its_stamp_although_its_workload_is_seen_late(sim):
+    sim.start()
+    sim.create(o.secret("db", password="0"))
+    sim.pass_time("10s")
+    with sim.stall_watches(kind="Deployment"):
+        write(sim, password="1")
+        sim.create(o.workload("web", o.env("db", "password")))
+        replace_pods(sim)
+        sim.pass_time("10s")
+    sim.pass_time("10s")
+    assert stored(sim, "secret-db", "SourceStatus")[0]["pods"]["new"] == 1
+
+
 def test_a_new_label_on_a_source_costs_one_write(sim):
     sim.start()
     running(sim)
