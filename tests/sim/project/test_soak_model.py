@@ -132,7 +132,7 @@ def a_delivered_change(story):
 def a_start_before_a_reversal(story):
     source = story.deploy()
     story.history.reverse(story.pods()[0], source, 0)
-    story.history.live(3)
+    story.history.live(6)
     story.history.quiet_point(is_clear=False, patience=2)
 
 
@@ -142,7 +142,7 @@ def a_reversal_long_after_the_start(story):
     earlier = story.do.desired.contents[source][-1]
     story.do.edit(source)
     story.do.store(source, earlier)
-    story.history.live(2)
+    story.history.live(6)
 
 
 def a_source_that_arrives(story):
