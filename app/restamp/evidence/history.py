@@ -276,11 +276,11 @@ class History:
         return reaches_back and is_older(version, self.version)
 
     def same_since(self, keys: WatchedKeys) -> float:
-        """The window of a container that started from this time on reached the live content.
+        """Since when these keys have had their live content.
 
-        So if it was `new`, it is after a restart too.
+        If a `new` container's window reaches that time, it is `new` after a restart too.
         """
-        return min((state.since for state in self._same_as_live(keys)), default=math.inf) - MARGIN
+        return min((state.since for state in self._same_as_live(keys)), default=math.inf)
 
     def _same_as_live(self, keys: WatchedKeys) -> Iterable[State]:
         return takewhile(

@@ -1,6 +1,6 @@
 """Judges a workload by what its pods have: it rolls a stale one, and spares one that is not."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import replace
 
 from restamp.cache.histories import Histories
@@ -96,7 +96,8 @@ class PodCheck:
         due |= {source for source in _was_due(observation) if not is_known or source in unread}
         histories = {source: watch.history for source, watch in watches.items()}
         lapses = next_lapses(observation, diff, self._histories.get, now)
-        missed = {s for s, lapse in lapses.items() if not lapse.since} - _had(watches, pods, judged)
+        had = _had(watches, record, pods, judged) if lapses else set()
+        missed = {source for source, lapse in lapses.items() if not lapse.since} - had
         # Until the record has a source again, it may be watched only by a cache that lags.
         lapses = {
             s: v for s, v in lapses.items() if v.since or s in missed or s not in record.entries
@@ -274,10 +275,17 @@ class PodCheck:
         )
 
 
-def _had(watched: Iterable[SourceId], pods: list[Pod], judged: list[Judged]) -> set[SourceId]:
-    """The sources whose live content every pod is known to have."""
+def _had(
+    watches: Mapping[SourceId, Watch], record: Record, pods: list[Pod], judged: list[Judged]
+) -> set[SourceId]:
+    """The sources whose live content every pod is known to have, or to get by the last rollout."""
     has_started = pods and all(c.started is not None for pod in pods for c in pod.containers)
-    return {*watched} - {each.source for each in judged} if has_started else set()
+    lacking = {each.source for each in judged} if has_started else watches.keys()
+    return {
+        source
+        for source, (history, keys, _) in watches.items()
+        if source not in lacking or history.same_since(keys) < (record.replaced or 0)
+    }
 
 
 def _was_due(observation: Observation) -> set[SourceId]:

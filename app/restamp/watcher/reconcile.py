@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from restamp.cache.observe import Observer
 from restamp.cache.views import CachedView, ReverseIndex
 from restamp.errors import ApiError
+from restamp.evidence.history import MARGIN
 from restamp.kube.queue import Pace
 from restamp.model.conditions import HOLDS, Condition, Reason
 from restamp.model.names import PROVIDER_CLASS
@@ -97,7 +98,7 @@ class Reconciler:
     def stays_current(self, key: WorkloadId, earlier_start: float) -> bool:
         """Whether it does so if a container restarts that had started at that time."""
         since = state.same_since if (state := self._states.get(key)) else None
-        return since is not None and since < earlier_start
+        return since is not None and since < earlier_start + MARGIN
 
     def named_by(self, workload: Workload) -> set[SourceId]:
         """The sources that it may watch, as far as that is known with no read.

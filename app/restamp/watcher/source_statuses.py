@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from restamp.cache.cluster import Cluster
 from restamp.cache.histories import Histories
-from restamp.evidence.history import History
+from restamp.evidence.history import MARGIN, History
 from restamp.evidence.readers import readers_in, uses_by_source
 from restamp.evidence.rule import Has
 from restamp.evidence.stored import decode_history, encode_history
@@ -158,7 +158,7 @@ class SourceStatuses:
         for source, uses in uses_by_source(pod).items() if earlier_start < math.inf else ():
             last, keys = self._written.get(source), keys_read([reference for _, reference in uses])
             history = last.history if last and last.reason == _DELIVERED else None
-            if not (history and history.same_since(keys) < earlier_start):
+            if not (history and history.same_since(keys) < earlier_start + MARGIN):
                 self.changed(source)
 
     def _workload_changed(

@@ -334,20 +334,28 @@ def test_a_reversal_in_an_unwatched_source_rolls_a_pod_that_started_in_between(
     assert sim.rollouts("web") == starts_meanwhile
 
 
-@pytest.mark.parametrize(("value", "rollouts"), [("1", 0), ("2", 1)])
-def test_a_digest_outlives_a_write_that_drops_it_before_the_watcher_knows(sim, value, rollouts):
+CONSENT = o.ours(allow_namespaces="shop")
+
+
+def watch_a_shared_source(sim):
     sim.start()
-    shared, consent = sim.new_namespace("shared"), o.ours(allow_namespaces="shop")
-    shared.create(o.secret("ca", consent, crt="1"))
+    shared = sim.new_namespace("shared")
+    shared.create(o.secret("ca", CONSENT, crt="1"))
     sim.create(o.workload("web", annotations=o.ours(extra_secrets="shared/ca")))
     sim.pass_time("10s")
+    return shared
+
+
+@pytest.mark.parametrize(("value", "rollouts"), [("1", 0), ("2", 1)])
+def test_a_digest_outlives_a_write_that_drops_it_before_the_watcher_knows(sim, value, rollouts):
+    shared = watch_a_shared_source(sim)
     with sim.stall_watches(kind="Secret"):
         shared.annotate("ca", o.ours(allow_namespaces=None), "Secret")
         sim.patch("web", {}, fieldManager="restamp")
         sim.pass_time("5s")
     shared.set_secret("ca", crt=value)
     sim.pass_time("10s")
-    shared.annotate("ca", consent, "Secret")
+    shared.annotate("ca", CONSENT, "Secret")
     sim.pass_time("30s")
     assert (sim.rollouts("web"), len(sim.record("web")["sources"])) == (rollouts, 1)
 
@@ -390,11 +398,7 @@ def test_a_reversal_without_consent_rolls_while_there_is_a_history(
 
 @pytest.mark.parametrize(("value", "rollouts"), [("1", 1), ("2", 2)])
 def test_a_deploy_while_the_cache_still_shows_the_consent_loses_no_change(sim, value, rollouts):
-    sim.start()
-    shared, consent = sim.new_namespace("shared"), o.ours(allow_namespaces="shop")
-    shared.create(o.secret("ca", consent, crt="1"))
-    sim.create(o.workload("web", annotations=o.ours(extra_secrets="shared/ca")))
-    sim.pass_time("10s")
+    shared = watch_a_shared_source(sim)
     with sim.stall_watches(kind="Secret"):
         shared.annotate("ca", o.ours(allow_namespaces=None), "Secret")
         sim.patch("web", {}, fieldManager="restamp")
@@ -404,17 +408,31 @@ def test_a_deploy_while_the_cache_still_shows_the_consent_loses_no_change(sim, v
         sim.pass_time("10s")
     shared.set_secret("ca", crt=value)
     sim.pass_time("10s")
-    shared.annotate("ca", consent, "Secret")
+    shared.annotate("ca", CONSENT, "Secret")
+    sim.pass_time("30s")
+    assert sim.rollouts("web") == rollouts
+
+
+@pytest.mark.parametrize(("order", "rollouts"), [("change deploy", 1), ("deploy change", 2)])
+def test_consent_that_returns_during_a_rollout_rolls_only_for_a_later_change(sim, order, rollouts):
+    shared = watch_a_shared_source(sim)
+    replace_pods(sim)
+    shared.annotate("ca", o.ours(allow_namespaces=None), "Secret")
+    for step in order.split():
+        sim.pass_time("10s")
+        if step == "change":
+            shared.set_secret("ca", crt="2")
+        else:
+            sim.set_image("web", "app:2")
+            report_rolling(sim, "web")
+    sim.pass_time("1s")
+    shared.annotate("ca", CONSENT, "Secret")
     sim.pass_time("30s")
     assert sim.rollouts("web") == rollouts
 
 
 def test_a_read_that_is_ahead_of_the_watch_tells_of_no_change_without_consent(sim):
-    sim.start()
-    shared = sim.new_namespace("shared")
-    shared.create(o.secret("ca", o.ours(allow_namespaces="shop"), crt="1"))
-    sim.create(o.workload("web", annotations=o.ours(extra_secrets="shared/ca")))
-    sim.pass_time("10s")
+    shared = watch_a_shared_source(sim)
     with sim.stall_watches(kind="Secret"):
         shared.annotate("ca", o.ours(allow_namespaces=None), "Secret")
         shared.set_secret("ca", crt="2")

@@ -62,7 +62,9 @@ def test_a_restart_leaves_a_new_container_new_if_its_keys_have_been_the_same_sin
             )
             can_start = not rule.stops_a_start(use.reference, history.live)
             if before is Has.NEW and can_start:
-                stays_new[history.same_since(use.keys) < started, after is Has.NEW] += 1
+                stays_new[
+                    history.same_since(use.keys) < started + rule.MARGIN, after is Has.NEW
+                ] += 1
     assert not stays_new[True, False]
     assert min(stays_new[True, True], stays_new[False, False]) > 0
 
