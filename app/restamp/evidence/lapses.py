@@ -73,9 +73,14 @@ def _dropped(
 ) -> Lapse | None:
     """The webhook reads live, so it can drop a source before the watcher finds it unwatched."""
     record, seen = observation.record, observation.state.seen
-    if source in record.entries or not seen or observation.replacement:
+    here = observation.workload.id.namespace
+    if (
+        source in record.entries
+        or not seen
+        or (observation.replacement and source.namespace == here)
+    ):
         return None
-    earlier = load_record(observation.workload.id.namespace, seen.record, None, None) or Record()
+    earlier = load_record(here, seen.record, None, None) or Record()
     return _from_record(source, earlier, diff, now) if earlier.key_id == record.key_id else None
 
 

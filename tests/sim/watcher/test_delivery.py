@@ -396,12 +396,16 @@ def test_a_reversal_without_consent_rolls_while_there_is_a_history(
     assert (word(sim), sim.rollouts("web")) == result
 
 
+@pytest.mark.parametrize("is_dropped_before", [False, True])
 @pytest.mark.parametrize(("value", "rollouts"), [("1", 1), ("2", 2)])
-def test_a_deploy_while_the_cache_still_shows_the_consent_loses_no_change(sim, value, rollouts):
+def test_a_deploy_while_the_cache_still_shows_the_consent_loses_no_change(
+    sim, value, rollouts, is_dropped_before
+):
     shared = watch_a_shared_source(sim)
     with sim.stall_watches(kind="Secret"):
         shared.annotate("ca", o.ours(allow_namespaces=None), "Secret")
-        sim.patch("web", {}, fieldManager="restamp")
+        if is_dropped_before:
+            sim.patch("web", {}, fieldManager="restamp")
         sim.pass_time("1s")
         sim.set_image("web", "app:2")
         replace_pods(sim)
