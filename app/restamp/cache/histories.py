@@ -116,6 +116,9 @@ class Histories:
         """As far as it has been read, which may be short of the live version."""
         return tracked.history if (tracked := self._tracked.get(source)) else None
 
+    def has_unread(self, source: SourceId) -> bool:
+        return (tracked := self._tracked.get(source)) is not None and bool(tracked.unread)
+
     def pod_count(self, source: SourceId) -> int:
         return len(tracked.pods) if (tracked := self._tracked.get(source)) else 0
 

@@ -260,9 +260,9 @@ class PodCheck:
         read = sorted({source for pod in pods for source in uses_by_source(pod)} - whole)
         histories = {s: history for s in read if (history := self._histories.get(s))}
         # Asking for them has their changes queue the workload. Their reads must not hold it up.
-        for source, meta in (await view.metas(histories)).items():
-            if histories[source].version != (meta.version if meta else ""):
-                observation = observation.with_timer(now + _ASK_AGAIN_AFTER)
+        await view.metas(histories)
+        if any(map(self._histories.has_unread, histories)):
+            observation = observation.with_timer(now + _ASK_AGAIN_AFTER)
         # Most sources have never changed, so no pod can be old.
         if not (changed := {s: h for s, h in histories.items() if h.last_change(None)}):
             return observation

@@ -2,10 +2,12 @@
 
 import json
 from collections import Counter
+from unittest.mock import Mock, patch
 
 import pytest
 
 from restamp.errors import TimedOutError, UserError
+from restamp.watcher.reconcile import Reconciler
 from tests.sim.evidence.pods import (
     make_pod,
     replace_pods,
@@ -94,6 +96,18 @@ def test_they_follow_a_restart_that_changes_what_a_pod_has_of_an_unwatched_sourc
     assert answers() == ("old", True)
     start_containers(sim, "web-0")
     assert answers() == ("new", False)
+
+
+def test_an_unwatched_source_that_is_past_a_limit_costs_no_reconcile_at_rest(sim):
+    sim.start()
+    sim.create(o.secret("api", token="0"))
+    running(sim, o.env("db", "password"), o.env("api", "token"), exclude_secrets="api")
+    with patch("restamp.model.limits.NAMESPACE_KEYS", Mock(excess=lambda *_: "too many keys")):
+        sim.set_secret("api", token="1")
+        sim.pass_time("10s")
+        with patch.object(Reconciler, "reconcile", autospec=True, return_value=None) as reconcile:
+            sim.pass_time("10s")
+    assert not reconcile.called
 
 
 def test_a_pod_is_counted_by_its_stamp_although_its_workload_is_seen_late(sim):
