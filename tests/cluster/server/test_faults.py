@@ -195,7 +195,8 @@ def test_changes_during_a_broken_watch_are_caught_up(start, proxy, app, expired)
         return refusal(429) if "watch" in request.query else None
 
     async def expire_once(request):
-        if "watch" in request.query and request.path not in relisted:
+        # A probe is a watch too, but asks for no bookmarks.
+        if "allowWatchBookmarks" in request.query and request.path not in relisted:
             relisted.add(request.path)
             return aiohttp_web.Response(text='{"type":"ERROR","object":{"code":410}}\n')
         return None
