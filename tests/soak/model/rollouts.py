@@ -150,9 +150,6 @@ class Step:
         life.may_owe_stamp = version.stamp == before.stamp and (
             life.may_owe_stamp or life.is_pinned or bool(self._causes())
         )
-        if life.is_pinned and version.stamp == before.stamp:
-            # A reverted source has ended the pin, so the other values were never tried again.
-            self.past.abandon(life)
         if not life.was_unread:
             life.is_pinned = False
             self._believe_all_read()

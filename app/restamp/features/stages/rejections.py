@@ -22,7 +22,8 @@ def after_report(
     content = found.content if found else None
     kept = [each for each in known if each.digest == diff.digest(source, content, each.keys)]
     others = [each for each in kept if not is_of(each, consumer.id)]
-    if source not in consumer.verifying:
+    # An undo says nothing against a value that the pods still have.
+    if source not in consumer.verifying or (diff.rejected and source not in diff.rejected):
         return tuple(kept)
     # With no bake and no stages, a verification is over as soon as its pods are healthy.
     is_over = consumer.result is Result.NONE and consumer.health is Health.HEALTHY

@@ -58,7 +58,10 @@ def test_an_undo_keeps_the_value_from_the_next_consumer_until_it_is_corrected(
     replica = sim.start()
     deploy(sim, "a", "b", db=guard, snapshot="all")
     before = o.template_of(add_revision(sim, "a", 1))
+    sim.annotate("b", o.ours(hold="true"))  # under a cap, either could go first
     rotate(sim, "bad")
+    sim.annotate("b", o.ours(hold=None))
+    report_healthy(sim, "b")
     assert rolled(sim, "a", "b") == ["a"]
     sim.patch("a", {"spec": {"template": before}}, fieldManager=None)
     sim.pass_time("5s")
@@ -70,7 +73,7 @@ def test_an_undo_keeps_the_value_from_the_next_consumer_until_it_is_corrected(
     assert (sim.cli.status()["a"]["status"], sim.rollouts("b")) == ("pinned", 0)
     rotate(sim, "good")
     for _ in range(3):  # each note that restamp writes is a generation for the controller to see
-        report_healthy(sim, "a")
+        report_healthy(sim, "a", "b")
         sim.pass_time("70s", stride="7s")
     assert [sim.rollouts(name) for name in "ab"] == [3, 1]
 
@@ -100,6 +103,30 @@ def test_an_undo_keeps_the_value_back_while_another_source_cannot_be_read(sim, g
     sim.pass_time("3m", stride="7s")
     assert sim.events("a", "ReadFailed")
     assert sim.rollouts("b") == 0
+
+
+def test_an_undo_onto_the_same_value_does_not_stop_that_value_for_good(sim):
+    sim.start()
+    sim.create(o.secret("own", key="good"))
+    deploy(sim, "b", db=o.ours(stages="1, 100%", bake="1m"))
+    uses = (o.env("db", "password"), o.env("own", "key"))
+    sim.create(o.workload("a", *uses, annotations=o.ours(snapshot="all")))
+    report_healthy(sim, "a", "b")
+    rotate(sim, 1)
+    report_healthy(sim, "a")
+    with_password = o.template_of(add_revision(sim, "a", 2))
+    sim.set_secret("own", key="bad")
+    sim.pass_time("5s")
+    assert [sim.rollouts(name) for name in "ab"] == [2, 0]
+    sim.patch("a", {"spec": {"template": with_password}}, fieldManager=None)
+    sim.pass_time("5s")
+    report_healthy(sim, "a")
+    assert (sim.cli.status()["a"]["status"], sim.rollouts("b")) == ("pinned", 0)
+    sim.set_secret("own", key="good")
+    sim.pass_time("5s")
+    report_healthy(sim, "a")
+    sim.pass_time("2m", stride="7s")
+    assert [sim.rollouts(name) for name in "ab"] == [3, 1]
 
 
 def test_an_undo_keeps_no_slot_of_the_cluster_or_of_another_source(sim):
