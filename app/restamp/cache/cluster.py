@@ -10,7 +10,7 @@ from restamp.cache.sources import SourceCache, SourceStore
 from restamp.cache.workloads import WorkloadCache, WorkloadStore
 from restamp.kube.client import Client
 from restamp.kube.discovery import Discovery
-from restamp.kube.informer import Informer, Store
+from restamp.kube.informer import Informer, Outage, Store
 from restamp.kube.resources import (
     NAMESPACES,
     SOURCES,
@@ -64,7 +64,7 @@ class Cluster:
         for source_kind in install.source_kinds:
             store = SourceStore(self.sources, source_kind)
             self.watch(SOURCES[source_kind], store, metadata_only=True, is_source=True)
-        self.sources.behind_since = self._behind_since
+        self.sources.last_outage = self._last_outage
         for kind in kinds:
             is_crd = kind not in CORE_KINDS
             self.watch(Resource.of(kind), WorkloadStore(self.workloads, kind), is_crd=is_crd)
@@ -100,9 +100,9 @@ class Cluster:
             await asyncio.gather(*(informer.probe() for informer in some))
         return min([self.clock.now(), *(each.known_until for each in self._of_sources)])
 
-    def _behind_since(self, kind: str, namespace: str) -> float | None:
+    def _last_outage(self, kind: str, namespace: str) -> Outage:
         informer = self._by_scope.get((SOURCES[kind], namespace if self.install.namespaces else ""))
-        return informer.behind_since if informer else None
+        return informer.last_outage if informer else Outage()
 
     def is_behind(self) -> bool:
         """Whether a watch is broken, or is catching up after that."""

@@ -1,16 +1,16 @@
 """Keeps the history of each source in use. Every replica does, so a failover leaves no gap."""
 
 import asyncio
-import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import NamedTuple
 
 from restamp.cache.cluster import Cluster
+from restamp.cache.gaps import read_gap
 from restamp.cache.sources import Version
 from restamp.errors import TooManyKeysError
+from restamp.evidence.gaps import Gap, after_outage, with_gap
 from restamp.evidence.history import (
     MARGIN,
     MOST_KEY_SETS,
@@ -18,7 +18,6 @@ from restamp.evidence.history import (
     History,
     State,
     StateKind,
-    after_outage,
     has_key_set,
     state_of,
     then_dated,
@@ -35,11 +34,11 @@ from restamp.evidence.nodes import (
     with_unseen_source,
 )
 from restamp.evidence.readers import uses_by_source
+from restamp.kube.informer import Outage
 from restamp.kube.queue import Controller
 from restamp.model import limits, names
 from restamp.model.pod import Pod, earlier_start
 from restamp.model.source import Source, SourceId, WatchedKeys
-from restamp.model.writes import ManagerEntry
 from restamp.stamp.copies import copy_name
 from restamp.stamp.digest import Key
 
@@ -62,13 +61,6 @@ class _Tracked:
     lock: asyncio.Lock | None = None
 
 
-class Outage(NamedTuple):
-    # When a leader last renewed the Lease, and the time up to which it had written statuses.
-    began: float
-    written_until: float | None
-    ended: float = math.inf
-
-
 class Histories:
     def __init__(self, cluster: Cluster, key: Callable[[], Key]) -> None:
         self._cluster, self._sources, self._key = cluster, cluster.sources, key
@@ -79,8 +71,10 @@ class Histories:
         )
         # Gives the history that an earlier leader stored, if there is one.
         self.stored: Callable[[SourceId], History | None] = lambda _: None
-        # The time before this replica started. None on a new installation.
-        self.outage: Outage | None = None
+        # The time up to which that leader had stored them.
+        self.stored_until: float | None = None
+        # From the Lease's last renewal until this replica had started. A new installation has none.
+        self.outage = Outage()
         # Each is told a source whose history, or whose pods, have changed.
         self.listeners: list[Callable[[SourceId], None]] = []
         # Each is told a source of which the same pods may now have another answer.
@@ -97,17 +91,21 @@ class Histories:
 
     async def run(self) -> None:
         await self._cluster.synced()
-        self.outage = self.outage and self.outage._replace(ended=self._cluster.clock.now())
+        self.outage = self.outage._replace(ended=self._cluster.clock.now())
         await self.controller.run()
 
     def was_down_for(self, namespace: str, time: float) -> bool:
-        """Whether no replica was watching at that time, although the namespace was managed."""
-        outage, labelled = self.outage, self._cluster.namespaces.labelled_since(namespace)
-        return (
-            outage is not None
-            and labelled <= outage.began
-            and int(outage.began) <= time <= outage.ended
-        )
+        """Whether restamp was not watching at that time, although the namespace was managed."""
+        kinds = self._cluster.install.source_kinds
+        return any(self._outage_at(time, kind, namespace) for kind in kinds)
+
+    def _outage_at(self, time: float, kind: str, namespace: str) -> Outage | None:
+        labelled = self._cluster.namespaces.labelled_since(namespace)
+        of_watch = self._sources.last_outage(kind, namespace)
+        for outage in (self.outage._replace(last=of_watch.last), of_watch):
+            if labelled <= outage.began < time + 1 and time <= outage.ended:
+                return outage
+        return None
 
     def sources(self) -> Set[SourceId]:
         return self._tracked.keys()
@@ -181,8 +179,8 @@ class Histories:
             earliest = since = meta.since if meta else self._sources.absent_since(source)
             if meta and meta.absent_since is not None:
                 earliest = meta.absent_since
-                tracked.unread += (Version("", earliest, earliest, False),)
-            tracked.unread += (Version(meta.version if meta else "", earliest, since, False),)
+                tracked.unread += (Version("", earliest, earliest),)
+            tracked.unread += (Version(meta.version if meta else "", earliest, since),)
         for keys in key_sets:
             if keys and keys not in tracked.key_sets and len(tracked.key_sets) < MOST_KEY_SETS:
                 tracked.key_sets += (keys,)
@@ -200,8 +198,9 @@ class Histories:
         unread = [*tracked.unread]
         # After a restore, a list reports each source as deleted and then as there. A deletion takes
         # no request, so it is never the version that is being read.
-        if version.is_listed and unread and unread[-1].is_listed and not unread[-1].version:
-            version = version._replace(earliest=unread.pop().earliest)
+        if version.outage and unread and (last := unread[-1]).outage and not last.version:
+            outage = version.outage._replace(first=last.outage.first)
+            version = version._replace(earliest=unread.pop().earliest, outage=outage)
         unread.append(version)
         if len(unread) > _MOST_UNREAD:
             skipped = unread.pop(1)
@@ -289,25 +288,26 @@ class Histories:
             # Digests under another key say nothing, so the history begins again.
             now, meta = self._cluster.clock.now(), self._sources.meta(source)
             tracked.history = None
-            tracked.unread = (Version(meta.version if meta else "", now, now, False),)
+            tracked.unread = (Version(meta.version if meta else "", now, now),)
         while tracked.unread:
             version = tracked.unread[0]
             found = await self._read(source, version.version) if version.version else None
             state = State(StateKind.GAP if version.version else StateKind.ABSENT)
             state = state_of(source, found, key, tracked.key_sets) if found else state
             state = state._replace(earliest=version.earliest, since=version.since)
-            history = tracked.history or self._beginning(source, state, found)
+            history = tracked.history
+            if history is None:
+                history, version = self._beginning(source, state, version)
             managers = found.meta.managers if found else ()
             created = found.meta.created if found else 0
-            history = _with_gap(history, version, managers, self._cluster.clock.now())
+            history = await self._with_gap(history, version, found)
             state = with_writers(state, history, managers)
             longer = then_dated(history, state, managers)
             tracked.history = bounded(with_cached_nodes(history, longer, created), tracked.key_sets)
             tracked.unread = tracked.unread[1:]
 
-    def _beginning(self, source: SourceId, first: State, found: Source | None) -> History:
-        """What came before the first version that this process has seen."""
-        managers, outage = found.meta.managers if found else (), self.outage
+    def _beginning(self, source: SourceId, first: State, seen: Version) -> tuple[History, Version]:
+        """What came before the first version that this process has seen, and any outage between."""
         stored, key_id = self.stored(source), self._key().id
         if stored and stored.key_id == key_id:
             stored = replace(stored, source=source)  # one object for all that name it
@@ -316,19 +316,41 @@ class Histories:
                 if (live.uid, live.version) == (first.uid, first.version):
                     # The cache of sources holds these strings already.
                     live = live._replace(uid=first.uid, version=first.version)
-                return replace(stored, states=(*earlier, live))
-            since = outage.written_until if outage and outage.written_until else live.since
-            return after_outage(stored, since, managers)
+                return replace(stored, states=(*earlier, live)), seen
+            listed = self._sources.last_outage(source.kind, source.namespace).last
+            outage = self.outage._replace(last=listed)
+            return stored, seen._replace(earliest=self.stored_until or live.since, outage=outage)
         # Digests under another key say nothing, but uids and versions do.
         unseen = stored is not None and shows_earlier_source(stored, first.uid)
         history = History(source, key_id=key_id, holds_unseen=unseen)
         if stored and (stored.version, stored.live.uid) == (first.version, first.uid):
-            return history
+            return history, seen
         # A write while restamp was down may have left behind a pod that was made meanwhile.
-        if outage and self.was_down_for(source.namespace, first.since):
-            with_gap = after_outage(history, outage.began, managers)
-            return with_gap if with_gap.live.writes else history
-        return history
+        if missed := self._outage_at(first.since, source.kind, source.namespace):
+            seen = seen._replace(earliest=missed.began, outage=missed)
+        return history, seen
+
+    async def _with_gap(self, history: History, version: Version, found: Source | None) -> History:
+        """Adds what went by unread before a version. A late watch or read is an outage too."""
+        live, managers = history.live, found.meta.managers if found else ()
+        if live.kind is StateKind.GAP:
+            return after_outage(history, live.earliest, managers)
+        if version.outage and (found or not version.version):
+            gap = Gap(version.earliest, version.since, found, found)
+            await read_gap(self._sources, history, gap, version.outage)
+            first = gap.first if gap.is_unbroken else None
+            # After a restore of etcd, a version may stand for other content.
+            is_whole = bool(
+                first
+                and (first.meta.version, first.meta.uid) == (history.version, live.uid)
+                and live.equals(state_of(history.source, first, self._key(), ()), None)
+            )
+            return with_gap(history, gap, is_whole)
+        is_late = self._cluster.clock.now() > version.earliest + MARGIN
+        if version.outage or (version.follows_unread and is_late):
+            return after_outage(history, version.earliest, managers)
+        unread = State(StateKind.GAP, version.earliest, version.earliest)
+        return history.then(unread) if version.follows_unread else history
 
     async def _read(self, source: SourceId, version: str) -> Source | None:
         try:
@@ -381,15 +403,3 @@ class Histories:
     def _tell(self, source: SourceId) -> None:
         for listener in self.listeners:
             listener(source)
-
-
-def _with_gap(
-    history: History, version: Version, managers: Sequence[ManagerEntry], now: float
-) -> History:
-    """Adds what went by unread before a version. A late watch or read is an outage too."""
-    if history.live.kind is StateKind.GAP:
-        return after_outage(history, history.live.earliest, managers)
-    if version.is_listed or (version.follows_unread and now > version.earliest + MARGIN):
-        return after_outage(history, version.earliest, managers)
-    gap = State(StateKind.GAP, version.earliest, version.earliest)
-    return history.then(gap) if version.follows_unread else history

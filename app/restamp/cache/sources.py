@@ -11,7 +11,7 @@ from restamp.cache.shared_reads import SharedReads
 from restamp.errors import SuppressStatus, TooManyKeysError
 from restamp.evidence.history import MARGIN
 from restamp.kube.client import METADATA, METADATA_LIST, Client
-from restamp.kube.informer import Seen
+from restamp.kube.informer import Outage, Seen
 from restamp.kube.resources import SOURCES, Name, name_of, source_path, version_of
 from restamp.kube.write_times import WriteTimes
 from restamp.model import limits
@@ -43,8 +43,8 @@ class Version(NamedTuple):
     # The write was made between these two times. They differ if the watch may have been late.
     earliest: float
     since: float
-    # A list showed it, so other versions may have come and gone before it.
-    is_listed: bool
+    # The list that ended this outage showed it, so other versions may have come and gone before.
+    outage: Outage | None = None
     # Versions before it were dropped unread.
     follows_unread: bool = False
 
@@ -79,8 +79,8 @@ class SourceCache:
         # Told before those.
         self.version_listeners: list[Callable[[SourceId, Version], None]] = []
         self.with_history: Callable[[], Iterable[SourceId]] = tuple
-        # For a kind and a namespace: see `Informer.behind_since`.
-        self.behind_since: Callable[[str, str], float | None] = lambda _kind, _namespace: None
+        # Of the watch of a kind in a namespace.
+        self.last_outage: Callable[[str, str], Outage] = lambda _kind, _namespace: Outage()
         namespaces = install.namespaces or (install.own_namespace,)
         self.write_times = {
             kind: WriteTimes(client, SOURCES[kind], namespaces) for kind in install.source_kinds
@@ -125,15 +125,20 @@ class SourceCache:
 
     async def at_version(self, source: SourceId, version: str) -> Source | None:
         """A version that may have gone by. None if the API server no longer has it."""
+        with SuppressStatus(410):
+            found = await self.as_of(source, version)
+            return found if found and found.meta.version == version else None
+        return None
+
+    async def as_of(self, source: SourceId, version: str) -> Source | None:
+        """The source when the store was at that version. Raises a 410 after a compaction."""
         params = {"resourceVersion": version, "resourceVersionMatch": "Exact"}
         params["fieldSelector"] = f"metadata.name={source.name}"
         path = SOURCES[source.kind].path(source.namespace)
         async with self._background_slots:
-            with SuppressStatus(410):
-                reply = await self._client.request("GET", path, params=params)
-                for obj in entries(reply.body, "items"):
-                    if version_of(obj) == version:
-                        return Source(self._full_meta(obj), fingerprints(source.kind, obj))
+            reply = await self._client.request("GET", path, params=params)
+        for obj in entries(reply.body, "items"):
+            return Source(self._full_meta(obj), fingerprints(source.kind, obj))
         return None
 
     async def live_many(
@@ -195,7 +200,7 @@ class SourceCache:
     def listed(self, kind: str, namespace: str) -> None:
         self._watched_since[kind] = self._client.clock.now()
         # An absence has no resourceVersion, so the source may have come and gone before the list.
-        for source in [*self.with_history()] if self.behind_since(kind, namespace) else ():
+        for source in [*self.with_history()] if self.last_outage(kind, namespace).first else ():
             is_listed = source.kind == kind and namespace in ("", source.namespace)
             if is_listed and self.meta(source) is None:
                 self._written(source, "", None)
@@ -207,15 +212,17 @@ class SourceCache:
     def _written(self, source: SourceId, version: str, event: Json | None) -> None:
         """`event` is the object as the watch has sent it. A list sends none."""
         earliest = since = now = self._client.clock.now()
+        outage = None
         if event is None:
-            earliest = self.behind_since(source.kind, source.namespace) or now
+            outage = self.last_outage(source.kind, source.namespace)
+            earliest = min(outage.began, now)
         else:
             listed = self._watched_since.get(source.kind, 0)
             times = self.write_times[source.kind].of(version_of(event), listed)
             if times[0] + MARGIN < now:
                 earliest, since = times
         for listener in self.version_listeners:
-            listener(source, Version(version, earliest, since, is_listed=event is None))
+            listener(source, Version(version, earliest, since, outage))
         self._changed(source)
 
     def _changed(self, source: SourceId) -> None:

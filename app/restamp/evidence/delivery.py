@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from restamp.evidence.gaps import was_written_after
 from restamp.evidence.history import MARGIN, History, State, StateKind
 from restamp.evidence.readers import uses_by_source, uses_of_watched
 from restamp.evidence.rule import (
@@ -179,12 +180,7 @@ def _differs(use: Use, history: History, place: int, was_due: bool) -> bool:
     if [each.kind for each in states[place - 1 : place + 2 : 2]] == _DELETED:
         return True
     # The content may have changed and changed back. That takes a write after the container's start.
-    # Both times have whole seconds, so a write in the same second may have been later.
-    return any(
-        (use.container.started or 0) <= write.time
-        and (use.keys is None or not write.keys or not write.keys.isdisjoint(use.keys))
-        for write in state.writes
-    )
+    return was_written_after(state, use)
 
 
 def last_reversal(pods: Sequence[Pod], watches: Sequence[Watch]) -> float:

@@ -21,7 +21,7 @@ MARGIN = 5.0
 # A source with more keys has digests only of the whole and of the sets of keys that are read.
 MOST_KEYS = 64
 MOST_KEY_SETS = 32
-_MOST_WRITES, _LONGEST_NAME = 4, 128
+_LAST_EDITS, _LONGEST_NAME = 4, 128
 
 _WHOLE = "*"
 _KEY_NAME = re.compile(r"[-._a-zA-Z0-9]{1,253}")
@@ -57,7 +57,7 @@ class State(NamedTuple):
     was_absent: bool = False
     # The field manager of each key that changed as this state began, where that is known.
     writers: Mapping[str, str] = {}
-    # For a gap in which nobody watched: its writes, by managedFields. No keys means any key.
+    # For a gap in which nobody watched: its writes, latest last. No keys means any key.
     writes: tuple[ManagerEntry, ...] = ()
     # When its `tls.crt` expires, or 0.
     expires: float = 0
@@ -221,7 +221,7 @@ class History:
         """The field managers of its last few edits: more than one, if controllers fight over it."""
         named = (
             name
-            for state in self.states[: -_MOST_WRITES - 1 : -1]
+            for state in self.states[: -_LAST_EDITS - 1 : -1]
             for name in state.writers.values()
         )
         return [*filter(None, named)] or [entry.manager for entry in self.managers[-1:]]
@@ -329,16 +329,6 @@ class History:
             if state.digest(entry.scope) == entry.digest and all(map(state.lacks, lacking))
         )
         return max(places, default=None)
-
-
-def after_outage(history: History, since: float, managers: Sequence[ManagerEntry]) -> History:
-    """With a gap in which nobody watched. `managers` are the source's at its end."""
-    writes = tuple(
-        ManagerEntry("", entry.time, entry.keys if len(entry.keys) <= MOST_KEYS else frozenset())
-        for entry in managers[-_MOST_WRITES:]
-        if int(since) <= entry.time < math.inf
-    )
-    return history.then(State(StateKind.GAP, since, since, writes=writes))
 
 
 def then_dated(history: History, state: State, managers: Sequence[ManagerEntry]) -> History:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import AsyncGenerator, Callable, Iterable, Mapping
 from contextlib import aclosing, suppress
 from enum import Enum, auto
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from restamp.errors import ApiError
 from restamp.kube.client import JSON, METADATA, METADATA_LIST, Client, Params, backoff
@@ -32,6 +32,16 @@ class Seen(Enum):
     LISTED = auto()
     ADDED = auto()
     MODIFIED = auto()
+
+
+class Outage(NamedTuple):
+    """A time without a watch, and the resourceVersions at its two ends. A list ends it."""
+
+    # Infinite before the first list, since nothing had been watched.
+    began: float = math.inf
+    ended: float = math.inf
+    first: str = ""
+    last: str = ""
 
 
 class Store(Protocol):
@@ -87,6 +97,7 @@ class Informer:
         self._caught_up_at = 0.0
         # By the wall clock, the time up to which the store is proved to have every change.
         self.known_until = 0.0
+        self.last_outage = Outage()
 
     @property
     def behind_since(self) -> float | None:
@@ -198,6 +209,9 @@ class Informer:
         accept = METADATA_LIST if self._metadata_only else JSON
         async for page in self._client.pages(path, self._params, accept=accept):
             version = version_of(page)
+            self.last_outage = Outage(
+                self.behind_since or math.inf, math.inf, self._version, version
+            )
             is_rewound = is_older(version, self._version)
             for obj in entries(page, "items"):
                 name = name_of(obj)
@@ -208,6 +222,7 @@ class Informer:
                 self._store.put(obj, Seen.LISTED)
                 await asyncio.sleep(0)  # processing a whole page at once could time out a probe
         self._remove_all_but(listed)
+        self.last_outage = self.last_outage._replace(ended=self._client.clock.now())
         if is_older(version, self._version):
             log.warning("listed again, since etcd has gone back", resource=str(self.resource))
         return version

@@ -66,10 +66,10 @@ class Election:
             self._announce()
             await asyncio.sleep(wait)
 
-    async def last_renewal(self) -> tuple[float, float | None] | None:
-        """See `renewal_of`. None if there has never been a leader."""
+    async def last_renewal(self) -> tuple[float, float | None, str] | None:
+        """See `renewal_of`; with the Lease's resourceVersion. None if nobody has ever led."""
         lease = await self._client.get(self._path)
-        return renewal_of(lease) if lease else None
+        return (*renewal_of(lease), version_of(lease)) if lease else None
 
     async def release(self) -> None:
         """Lets another replica take over at once. Call it after `run` has ended."""

@@ -6,7 +6,8 @@ from contextlib import suppress
 from itertools import chain
 
 from restamp.cache.cluster import Cluster
-from restamp.cache.histories import Histories, Outage
+from restamp.cache.histories import Histories
+from restamp.kube.informer import Outage
 from restamp.kube.lease import Election
 from restamp.kube.queue import WorkQueue
 from restamp.model.source import SourceId
@@ -41,7 +42,8 @@ class Publisher:
     async def start(self, may_write: bool) -> None:
         """Call it before the caches start, and before this replica can take the Lease."""
         if last := await self._election.last_renewal():
-            self.histories.outage = Outage(*last)
+            renewed, self.histories.stored_until, version = last
+            self.histories.outage = Outage(renewed, first=version)
         for writer in self._writers if may_write else ():
             writer.enable()
 

@@ -1,4 +1,4 @@
-"""What restamp makes of writes while it was down, by the real API server's managedFields."""
+"""What restamp makes of writes while it was down, by the real API server's versions."""
 
 import pytest
 
@@ -14,15 +14,25 @@ def change_and_back(ns, pod):
     ns.set_secret("db", password="0")
 
 
+def add_and_remove(ns, pod):
+    """The key's entry in managedFields goes with it, so the live Secret shows no write."""
+    ns.kubectl("patch", "secret/db", "--type=merge", '--patch={"data": {"debug": "MQ=="}}')
+    start_pod(ns, pod, ago=0)
+    ns.kubectl("patch", "secret/db", "--type=merge", '--patch={"data": {"debug": null}}')
+
+
 def label(ns, pod):
     start_pod(ns, pod, ago=0)
     ns.kubectl("label", "secret", "db", "new=label")
 
 
-@pytest.mark.parametrize(("meanwhile", "rollouts"), [(change_and_back, 1), (label, 0)])
+@pytest.mark.parametrize(
+    ("meanwhile", "rollouts"),
+    [(change_and_back, 1), (add_and_remove, 1), (label, 0)],
+)
 def test_a_container_that_started_while_restamp_was_down(start, space, meanwhile, rollouts):
     replica = start()
-    space.create(o.secret("db", password="0"), o.workload("web", o.env("db", "password")))
+    space.create(o.secret("db", password="0"), o.workload("web", o.env_from("db")))
     (pod,) = pending_pods(space, 1)
     wait_for(lambda: space.all("SourceStatus") and space.all("WorkloadStatus"), "the statuses")
     assert replica.process.stop(grace=30) == 0
@@ -31,12 +41,11 @@ def test_a_container_that_started_while_restamp_was_down(start, space, meanwhile
     replica.launch()
     replica.wait_until_ready()
 
-    def has_judged_it():
-        stored = space.get("secret-db", "SourceStatus")["status"]
-        is_live = (
-            stored["resourceVersion"] == space.get("db", "Secret")["metadata"]["resourceVersion"]
-        )
-        return is_live and stored.get("pods", {}).get("unknown")
+    def has_caught_up():
+        stored = space.get("secret-db", "SourceStatus")["status"]["resourceVersion"]
+        return stored == space.get("db", "Secret")["metadata"]["resourceVersion"]
 
-    wait_for(has_judged_it, "the pod to be judged")
+    wait_for(has_caught_up, "the history to reach the live version")
     space.expect(web=rollouts)
+    states = space.get("secret-db", "SourceStatus")["status"]["history"]["states"]
+    assert [state["kind"] for state in states].count("gap") == rollouts

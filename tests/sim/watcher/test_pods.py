@@ -396,7 +396,7 @@ def test_deleting_a_source_spares_a_pod_that_was_stamped_without_its_key(sim):
 
 @pytest.mark.parametrize(
     ("starts", "rollouts", "status"),
-    [("before", 0, "current"), ("a container", 0, "adopted"), ("a new image", 2, "current")],
+    [("before", 0, "current"), ("a container", 1, "current"), ("a new image", 2, "current")],
 )
 def test_a_source_that_comes_and_goes_between_two_lists_leaves_a_gap(sim, starts, rollouts, status):
     sim.start()

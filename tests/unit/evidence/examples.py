@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from restamp.evidence.history import History, State, StateKind, after_outage, state_of
+from restamp.evidence.gaps import after_outage
+from restamp.evidence.history import History, State, StateKind, state_of
 from restamp.evidence.merging import bounded
 from restamp.evidence.rule import Stamp
 from restamp.model.source import Source, SourceMeta

@@ -8,7 +8,8 @@ from bisect import bisect_right
 from dataclasses import replace
 from typing import NamedTuple
 
-from restamp.evidence.history import History, State, StateKind, after_outage, state_of
+from restamp.evidence.gaps import after_outage
+from restamp.evidence.history import History, State, StateKind, state_of
 from restamp.evidence.merging import bounded
 from restamp.evidence.rule import LISTED, Stamp, Use
 from restamp.model.pod import Container, Pod

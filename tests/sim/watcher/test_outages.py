@@ -1,0 +1,169 @@
+"""After an outage, restamp reads back the versions of a source that went by."""
+
+from collections import Counter
+from unittest.mock import patch
+
+import pytest
+
+from restamp.cache.sources import SourceCache
+from tests.sim.evidence.pods import replace_pods, run, running, start_containers, word, write
+from tests.sim.readers import has
+from tests.support import objects as o
+
+OPTIONAL = o.env("db", "password", optional=True)
+
+
+def kill(sim, replica):
+    replica.kill()
+    return lambda: sim.restart(replica)
+
+
+def break_watches(sim, _replica):
+    sim.refuse(503, verb=("watch", "list"), user="replica-1")
+    sim.api.cut_watches()
+    return sim.heal
+
+
+@pytest.fixture(params=[kill, break_watches])
+def outage(sim, request):
+    """Starts restamp. Call it to begin an outage, and call what it gives to end that."""
+    replica = sim.start()
+
+    def begin():
+        resume = request.param(sim, replica)
+        sim.pass_time("10s")
+
+        def end():
+            sim.pass_time("10s")
+            resume()
+            sim.pass_time("1m")
+
+        return end
+
+    return begin
+
+
+@pytest.mark.parametrize("later_edits", [0, 20])
+@pytest.mark.parametrize(("reads", "rollouts"), [(o.env_from("db"), 1), (OPTIONAL, 0)])
+def test_a_key_that_comes_and_goes_rolls_its_readers(sim, outage, reads, rollouts, later_edits):
+    running(sim, reads)
+    end = outage()
+    sim.set_secret("db", debug="true")
+    start_containers(sim, "web-0")
+    sim.pass_time("10s")
+    sim.set_secret("db", debug=None)
+    for number in range(later_edits):
+        sim.annotate("db", {"note": str(number)}, "Secret")
+    end()
+    assert sim.rollouts("web") == rollouts
+
+
+def test_a_reversal_rolls_after_edits_of_many_other_keys(sim, outage):
+    running(sim)
+    end = outage()
+    sim.set_secret("db", password="between")
+    start_containers(sim, "web-0")
+    sim.set_secret("db", password="0")
+    for number in range(20):
+        write(sim, "1s", **{f"other{number}": "0"})
+    end()
+    assert sim.rollouts("web") == 1
+
+
+def test_a_start_after_the_reversal_rolls_nothing(sim, outage):
+    running(sim)
+    end = outage()
+    write(sim, "1s", password="between")
+    write(sim, "10s", password="0")
+    start_containers(sim, "web-0")
+    sim.pass_time("10s")
+    # Its manager's entry in managedFields gets the later time, for the password too.
+    write(sim, password="0", host="1")
+    end()
+    assert sim.rollouts("web") == 0
+
+
+@pytest.mark.parametrize(("is_compacted", "status"), [(False, "current"), (True, "adopted")])
+def test_a_new_annotation_leaves_no_doubt(sim, outage, is_compacted, status):
+    running(sim)
+    end = outage()
+    sim.annotate("db", {"note": "1"}, "Secret")
+    start_containers(sim, "web-0")
+    sim.annotate("db", {"note": "2"}, "Secret")
+    if is_compacted:
+        sim.api.store.compact()
+    end()
+    assert (sim.rollouts("web"), word(sim)) == (0, status)
+
+
+@pytest.mark.parametrize(("password", "rollouts"), [("0", 0), ("1", 1)])
+def test_a_workload_from_the_outage_rolls_only_for_a_change(sim, outage, password, rollouts):
+    sim.pass_time("10s")
+    end = outage()
+    with sim.block_webhook():
+        running(sim)
+    write(sim, password=password, host="1")
+    end()
+    assert sim.rollouts("web") == rollouts
+
+
+@pytest.mark.parametrize(("reads", "rollouts"), [(o.env("db", "password"), 0), (OPTIONAL, 1)])
+def test_a_start_in_the_second_of_the_creation_rolls_only_if_it_can_have_come_first(
+    sim, outage, reads, rollouts
+):
+    sim.pass_time("10s")
+    end = outage()
+    sim.set_clock(int(sim.clock.now()) + 1)
+    with sim.block_webhook():
+        running(sim, reads)
+    end()
+    assert sim.rollouts("web") == rollouts
+
+
+def test_a_source_that_restamp_never_read_is_changed_back_and_deleted(sim, outage):
+    sim.create(o.secret("db", password="0"))
+    sim.pass_time("1m")
+    end = outage()
+    sim.create(o.workload("web", o.env("db", "password")))
+    write(sim, "1s", password="between")
+    replace_pods(sim)
+    write(sim, "1s", password="0")
+    sim.delete("db", "Secret")
+    end()
+    sim.create(o.secret("db", password="0"))
+    sim.pass_time("30s")
+    assert sim.rollouts("web") == 1
+
+
+@pytest.mark.parametrize("is_immutable", [False, True])
+def test_a_node_may_keep_an_immutable_source_that_came_and_went(sim, outage, is_immutable):
+    run(sim, "holder", spec=o.pod_spec(OPTIONAL))
+    sim.pass_time("10s")
+    end = outage()
+    sim.create(o.secret("db", password="0") | {"immutable": is_immutable})
+    start_containers(sim, "holder")
+    sim.delete("db", "Secret")
+    end()
+    sim.create(o.secret("db", password="1"))
+    sim.pass_time("10s")
+    run(sim, "later", spec=o.pod_spec(OPTIONAL))
+    sim.pass_time("10s")
+    assert has(sim)["later"] == ("unknown" if is_immutable else "new")
+
+
+def test_the_reads_are_bounded_and_only_of_sources_that_may_have_changed(sim, outage):
+    running(sim, o.env_from("db"), o.env_from("absent", optional=True))
+    sim.create(o.secret("quiet", a="0"), o.secret("unused", a="0"))
+    sim.create(o.workload("other", o.env_from("quiet")))
+    sim.pass_time("10s")
+    end = outage()
+    for number in range(200):
+        sim.annotate("db", {"note": str(number)}, "Secret")
+        sim.set_secret("unused", a=str(number))
+    with patch.object(SourceCache, "as_of", autospec=True, side_effect=SourceCache.as_of) as as_of:
+        end()
+    reads = Counter(call.args[1].name for call in as_of.call_args_list)
+    assert reads.keys() == {"db", "absent"}
+    assert reads["db"] == 64
+    assert reads["absent"] <= 32
+    assert (sim.rollouts("web"), sim.rollouts("other")) == (0, 0)
