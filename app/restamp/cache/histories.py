@@ -7,12 +7,10 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 
 from restamp.cache.cluster import Cluster
-from restamp.cache.gaps import read_gap
+from restamp.cache.gaps import with_unread
 from restamp.cache.sources import Version
 from restamp.errors import TooManyKeysError
-from restamp.evidence.gaps import Gap, after_outage, with_gap
 from restamp.evidence.history import (
-    MARGIN,
     MOST_KEY_SETS,
     NO_COPIES,
     History,
@@ -196,8 +194,7 @@ class Histories:
         if (tracked := self._tracked.get(source)) is None:
             return
         unread = [*tracked.unread]
-        # After a restore, a list reports each source as deleted and then as there. A deletion takes
-        # no request, so it is never the version that is being read.
+        # After a restore, a list reports each source as deleted and then as there.
         if version.outage and unread and (last := unread[-1]).outage and not last.version:
             outage = version.outage._replace(first=last.outage.first)
             version = version._replace(earliest=unread.pop().earliest, outage=outage)
@@ -290,21 +287,26 @@ class Histories:
             tracked.history = None
             tracked.unread = (Version(meta.version if meta else "", now, now),)
         while tracked.unread:
-            version = tracked.unread[0]
-            found = await self._read(source, version.version) if version.version else None
-            state = State(StateKind.GAP if version.version else StateKind.ABSENT)
-            state = state_of(source, found, key, tracked.key_sets) if found else state
-            state = state._replace(earliest=version.earliest, since=version.since)
-            history = tracked.history
-            if history is None:
-                history, version = self._beginning(source, state, version)
-            managers = found.meta.managers if found else ()
-            created = found.meta.created if found else 0
-            history = await self._with_gap(history, version, found)
-            state = with_writers(state, history, managers)
-            longer = then_dated(history, state, managers)
-            tracked.history = bounded(with_cached_nodes(history, longer, created), tracked.key_sets)
-            tracked.unread = tracked.unread[1:]
+            history, version = tracked.history, tracked.unread[0]
+            longer = await self._with_version(source, tracked, version, key)
+            # A pod or a list may have changed either one during the reads.
+            if tracked.history is history and tracked.unread[0] is version:
+                tracked.history, tracked.unread = longer, tracked.unread[1:]
+
+    async def _with_version(
+        self, source: SourceId, tracked: _Tracked, version: Version, key: Key
+    ) -> History:
+        found = await self._read(source, version.version) if version.version else None
+        state = State(StateKind.GAP if version.version else StateKind.ABSENT)
+        state = state_of(source, found, key, tracked.key_sets) if found else state
+        state = state._replace(earliest=version.earliest, since=version.since)
+        if (history := tracked.history) is None:
+            history, version = self._beginning(source, state, version)
+        now = self._cluster.clock.now()
+        history = await with_unread(self._sources, history, version, found, key, now)
+        managers, created = (found.meta.managers, found.meta.created) if found else ((), 0)
+        longer = then_dated(history, with_writers(state, history, managers), managers)
+        return bounded(with_cached_nodes(history, longer, created), tracked.key_sets)
 
     def _beginning(self, source: SourceId, first: State, seen: Version) -> tuple[History, Version]:
         """What came before the first version that this process has seen, and any outage between."""
@@ -329,28 +331,6 @@ class Histories:
         if missed := self._outage_at(first.since, source.kind, source.namespace):
             seen = seen._replace(earliest=missed.began, outage=missed)
         return history, seen
-
-    async def _with_gap(self, history: History, version: Version, found: Source | None) -> History:
-        """Adds what went by unread before a version. A late watch or read is an outage too."""
-        live, managers = history.live, found.meta.managers if found else ()
-        if live.kind is StateKind.GAP:
-            return after_outage(history, live.earliest, managers)
-        if version.outage and (found or not version.version):
-            gap = Gap(version.earliest, version.since, found, found)
-            await read_gap(self._sources, history, gap, version.outage)
-            first = gap.first if gap.is_unbroken else None
-            # After a restore of etcd, a version may stand for other content.
-            is_whole = bool(
-                first
-                and (first.meta.version, first.meta.uid) == (history.version, live.uid)
-                and live.equals(state_of(history.source, first, self._key(), ()), None)
-            )
-            return with_gap(history, gap, is_whole)
-        is_late = self._cluster.clock.now() > version.earliest + MARGIN
-        if version.outage or (version.follows_unread and is_late):
-            return after_outage(history, version.earliest, managers)
-        unread = State(StateKind.GAP, version.earliest, version.earliest)
-        return history.then(unread) if version.follows_unread else history
 
     async def _read(self, source: SourceId, version: str) -> Source | None:
         try:

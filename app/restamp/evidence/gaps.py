@@ -8,6 +8,7 @@ from restamp.evidence.history import MARGIN, MOST_KEYS, History, State, StateKin
 from restamp.evidence.rule import Use
 from restamp.model.source import Source
 from restamp.model.writes import ManagerEntry, differing_keys, last_written
+from restamp.stamp.digest import Key
 
 _MOST_WRITES = 4
 # In place of the keys of a write. No key can have the name "*".
@@ -52,8 +53,9 @@ class Gap:
         self.writes.setdefault(frozenset(keys), time)
 
 
-def with_gap(history: History, gap: Gap, is_whole: bool) -> History:
-    """Adds the gap, unless nothing happened in it. It `is_whole` if every version has been read."""
+def with_gap(history: History, gap: Gap, key: Key) -> History:
+    """Adds the gap, unless every version in it has been read, and none changed the content."""
+    is_whole = gap.is_unbroken and _ends_with(history, gap.first, key)
     writes = [ManagerEntry("", time, keys) for keys, time in gap.writes.items()]
     if gap.first and not is_whole:
         writes += _written_since(gap.began, gap.first.meta.managers)
@@ -64,6 +66,13 @@ def with_gap(history: History, gap: Gap, is_whole: bool) -> History:
     if gap.immutable - {state.uid for state in history.states if state.is_immutable}:
         return replace(history, holds_unseen=True, pods_before=gap.ended + MARGIN)
     return history
+
+
+def _ends_with(history: History, found: Source | None, key: Key) -> bool:
+    if not found or (found.meta.version, found.meta.uid) != (history.version, history.live.uid):
+        return False
+    # After a restore of etcd, a version may stand for other content.
+    return history.live.digest(None) == key.digest(history.source, found.content, None)
 
 
 def after_outage(history: History, since: float, managers: Sequence[ManagerEntry]) -> History:

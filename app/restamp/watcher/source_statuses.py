@@ -77,7 +77,7 @@ class SourceStatuses:
             cluster, "SourceStatus", SOURCE_STATUSES, self._desired, is_leader
         )
         self.writer.listeners.append(self._stored_changed)
-        histories.stored = lambda source: self._stored.pop(source, None)
+        histories.stored = lambda source: self._stored.get(source)
         histories.listeners.append(self.changed)
         histories.run_listeners.append(self._run_changed)
         cluster.workloads.listeners.append(self._workload_changed)
@@ -94,7 +94,8 @@ class SourceStatuses:
 
     def changed(self, source: SourceId) -> None:
         """Its history or its pods have changed."""
-        history = self._histories.get(source)
+        if history := self._histories.get(source):
+            self._stored.pop(source, None)
         if not (history and self.writer.is_enabled and self._is_leader()):
             return
         if not self._cluster.namespaces.get(source.namespace).is_called:

@@ -1,11 +1,13 @@
 """After an outage, restamp reads back the versions of a source that went by."""
 
+import asyncio
 from collections import Counter
 from unittest.mock import patch
 
 import pytest
 
 from restamp.cache.sources import SourceCache
+from restamp.errors import ApiError
 from tests.sim.evidence.pods import replace_pods, run, running, start_containers, word, write
 from tests.sim.readers import has
 from tests.support import objects as o
@@ -167,3 +169,59 @@ def test_the_reads_are_bounded_and_only_of_sources_that_may_have_changed(sim, ou
     assert reads["db"] == 64
     assert reads["absent"] <= 32
     assert (sim.rollouts("web"), sim.rollouts("other")) == (0, 0)
+
+
+def test_the_stored_history_outlasts_a_read_that_fails(sim):
+    replica = sim.start()
+    running(sim, o.env_from("db"))
+    first = sim.get("secret-db", "SourceStatus")["status"]["history"]["states"]
+    replica.kill()
+    sim.set_secret("db", debug="true")
+    start_containers(sim, "web-0")
+    sim.set_secret("db", debug=None)
+    with patch.object(SourceCache, "as_of", side_effect=ApiError(429, "too many requests")):
+        sim.restart(replica)
+        sim.pass_time("5s")
+    sim.pass_time("1m")
+    assert sim.get("secret-db", "SourceStatus")["status"]["history"]["states"][:2] == first
+    assert sim.rollouts("web") == 1
+
+
+def test_a_source_that_a_second_list_brings_during_the_search_for_it_is_not_lost(sim):
+    replica = sim.start()
+    sim.create(o.workload("web", OPTIONAL))
+    replace_pods(sim)
+    sim.pass_time("1m")
+    as_of = SourceCache.as_of
+
+    async def slowly(*arguments):
+        await asyncio.sleep(5)
+        return await as_of(*arguments)
+
+    with patch.object(SourceCache, "as_of", slowly):
+        for password in (None, "0"):
+            heal = break_watches(sim, replica)
+            sim.create(o.secret("db" if password else "other", password=password or ""))
+            sim.pass_time("5s")
+            heal()
+            sim.pass_time("8s")
+        sim.pass_time("5m")
+    live = sim.get("db", "Secret")["metadata"]["resourceVersion"]
+    assert sim.get("secret-db", "SourceStatus")["status"]["resourceVersion"] == live
+
+
+def test_a_restore_of_etcd_may_have_taken_versions_back(sim):
+    replica = sim.start()
+    running(sim)
+    backup = sim.backup()
+    sim.pass_time("5m")
+    sim.create(o.secret("later", a="0"))
+    sim.pass_time("1s")
+    heal = break_watches(sim, replica)
+    sim.set_secret("db", password="taken back")
+    sim.pass_time("10s")
+    sim.restore(backup, rewind=True)
+    start_containers(sim, "web-0")  # its kubelet reports the start again
+    heal()
+    sim.pass_time("1m")
+    assert has(sim) == {"web-0": "unknown"}
