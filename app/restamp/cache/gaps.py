@@ -9,7 +9,8 @@ from restamp.model.source import Source
 from restamp.model.versions import is_older
 from restamp.stamp.digest import Key
 
-_MOST_READS = 64
+# Many sources are read back at once, and each holds a version while it waits for the next.
+_MOST_READS, _MOST_KEYS = 64, 1000
 # An absence has no version that leads to the one before. So an outage is searched for an earlier
 # source at even steps: one for each second that it lasted, and at most this many.
 _MOST_STEPS = 32
@@ -41,13 +42,15 @@ async def _read_back(sources: SourceCache, history: History, gap: Gap, outage: O
     """Steps back to the history's last version, or else to the beginning of the outage."""
     # That may be the Lease's version, of another resource. It ends the search, and proves nothing.
     first, at = _number(outage.first), _number(outage.last)
+    known = history.version or outage.first
     gap.is_unbroken = first <= at  # otherwise a restore of etcd has taken versions back
     step = 1 + (at - first) // max(1, min(int(gap.ended - gap.began), _MOST_STEPS))
     with SuppressStatus(410):
         for _ in range(_MOST_READS):
-            if gap.first and is_older(history.version or outage.first, gap.first.meta.version):
-                at = int(gap.first.meta.version) - 1
-            elif gap.first is None and 0 < first < at:
+            found = gap.first
+            if found and len(found.content) <= _MOST_KEYS and is_older(known, found.meta.version):
+                at = int(found.meta.version) - 1
+            elif found is None and 0 < first < at:
                 at = max(first, at - step)
             else:
                 return

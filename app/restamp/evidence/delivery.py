@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from restamp.evidence.gaps import was_written_after
+from restamp.evidence.gaps import was_written_after, without_arrivals
 from restamp.evidence.history import MARGIN, History, State, StateKind
 from restamp.evidence.readers import uses_by_source, uses_of_watched
 from restamp.evidence.rule import (
@@ -225,10 +225,11 @@ def is_spared(
         return False
     watches = [Watch(histories[s], _keys_that_count(diff, histories[s]), 0) for s in diff.changed]
     staying = [pod for pod in pods or () if not pod.is_terminating]
-    if all(_has_arrived(diff, record, histories[source], now) for source in diff.changed):
+    arrived = [watch._replace(history=without_arrivals(watch.history)) for watch in watches]
+    if all(_has_arrived(diff, record, watch.history, now) for watch in arrived):
         blocked = _staying(workload, record, staying)
         return not any(
-            each.has_started for each in not_new(workload, record, blocked, watches, now)
+            each.has_started for each in not_new(workload, record, blocked, arrived, now)
         )
     if not staying or workload.id.kind.starts_jobs or is_unproven:
         return False

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
-from restamp.evidence.history import MARGIN, MOST_KEYS, History, State, StateKind
+from restamp.evidence.history import BEFORE, MARGIN, MOST_KEYS, History, State, StateKind
 from restamp.evidence.rule import Use
 from restamp.model.source import Source
 from restamp.model.writes import ManagerEntry, differing_keys, last_written
@@ -92,6 +93,19 @@ def was_written_after(gap: State, use: Use) -> bool:
         else started <= time and (use.keys is None or not keys or not keys.isdisjoint(use.keys))
         for _, time, keys in gap.writes
     )
+
+
+def without_arrivals(history: History) -> History:
+    """Without the gaps in which an absent source was only created.
+
+    That spares a rollout, and proves nothing: the search for an earlier source may miss one.
+    """
+    kept = (
+        state
+        for before, state in pairwise(history.states)
+        if before.kind is not StateKind.ABSENT or [w.keys for w in state.writes] != [_CREATION]
+    )
+    return replace(history, states=(BEFORE, *kept))
 
 
 def _written_since(time: float, managers: Sequence[ManagerEntry]) -> list[ManagerEntry]:

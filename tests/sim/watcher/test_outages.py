@@ -8,7 +8,15 @@ import pytest
 
 from restamp.cache.sources import SourceCache
 from restamp.errors import ApiError
-from tests.sim.evidence.pods import replace_pods, run, running, start_containers, word, write
+from tests.sim.evidence.pods import (
+    make_pod,
+    replace_pods,
+    run,
+    running,
+    start_containers,
+    word,
+    write,
+)
 from tests.sim.readers import has
 from tests.support import objects as o
 
@@ -154,11 +162,13 @@ def test_a_node_may_keep_an_immutable_source_that_came_and_went(sim, outage, is_
 
 
 def test_the_reads_are_bounded_and_only_of_sources_that_may_have_changed(sim, outage):
-    running(sim, o.env_from("db"), o.env_from("absent", optional=True))
+    sim.create(o.secret("large", **{f"key{number}": "" for number in range(1001)}))
+    running(sim, o.env_from("db"), o.env_from("absent", optional=True), o.env_from("large"))
     sim.create(o.secret("quiet", a="0"), o.secret("unused", a="0"))
     sim.create(o.workload("other", o.env_from("quiet")))
     sim.pass_time("10s")
     end = outage()
+    sim.annotate("large", {"note": "1"}, "Secret")
     for number in range(200):
         sim.annotate("db", {"note": str(number)}, "Secret")
         sim.set_secret("unused", a=str(number))
@@ -225,3 +235,20 @@ def test_a_restore_of_etcd_may_have_taken_versions_back(sim):
     heal()
     sim.pass_time("1m")
     assert has(sim) == {"web-0": "unknown"}
+
+
+@pytest.mark.parametrize(("then", "rollouts"), [("nothing", 0), ("an edit", 1), ("compaction", 1)])
+def test_a_source_that_arrives_in_the_outage_rolls_nothing(sim, outage, then, rollouts):
+    sim.pass_time("10s")
+    sim.create(o.workload("web", o.env("db", "password")))
+    make_pod(sim, "web-0", "web")
+    sim.pass_time("10s")
+    end = outage()
+    sim.create(o.secret("db", password="0"))
+    start_containers(sim, "web-0")
+    if then == "an edit":
+        sim.set_secret("db", password="1")
+    elif then == "compaction":
+        sim.api.store.compact()
+    end()
+    assert sim.rollouts("web") == rollouts
