@@ -31,6 +31,7 @@ from restamp.stamp.compare import Comparison, State, WatchedSource
 from restamp.stamp.observation import CONFIRM, Observation, Step, StepKind
 from restamp.stamp.record import Record
 from restamp.stamp.request import Delivered
+from restamp.stamp.state import Lapse
 from restamp.stamp.stored import unsealed
 from restamp.watcher.touch import touch
 from restamp.watcher.workload_statuses import WorkloadStatuses
@@ -96,12 +97,7 @@ class PodCheck:
         due |= {source for source in _was_due(observation) if not is_known or source in unread}
         histories = {source: watch.history for source, watch in watches.items()}
         lapses = next_lapses(observation, diff, self._histories.get, now)
-        had = _had(watches, record, pods, judged) if lapses else set()
-        missed = {source for source, lapse in lapses.items() if not lapse.since} - had
-        # Until the record has a source again, it may be watched only by a cache that lags.
-        lapses = {
-            s: v for s, v in lapses.items() if v.since or s in missed or s not in record.entries
-        }
+        lapses, missed = _still_open(lapses, watches, record, pods, judged)
         stale |= missed & diff.watched.keys() - {*diff.changed}
         verification = observation.state.verification
         is_unproven = verification is not None and verification.is_unproven
@@ -275,17 +271,28 @@ class PodCheck:
         )
 
 
-def _had(
-    watches: Mapping[SourceId, Watch], record: Record, pods: list[Pod], judged: list[Judged]
-) -> set[SourceId]:
-    """The sources whose live content every pod is known to have, or to get by the last rollout."""
+def _still_open(
+    lapses: Mapping[SourceId, Lapse],
+    watches: Mapping[SourceId, Watch],
+    record: Record,
+    pods: list[Pod],
+    judged: list[Judged],
+) -> tuple[dict[SourceId, Lapse], set[SourceId]]:
+    """The lapses to keep, and the sources with a change that a pod may lack for one of them."""
+    if not lapses:
+        return {}, set()
     has_started = pods and all(c.started is not None for pod in pods for c in pod.containers)
     lacking = {each.source for each in judged} if has_started else watches.keys()
-    return {
+    # Every pod is known to have their live content, or to get it by the last rollout.
+    had = {
         source
         for source, (history, keys, _) in watches.items()
         if source not in lacking or history.same_since(keys) < (record.replaced or 0)
     }
+    missed = {source for source, lapse in lapses.items() if not lapse.since} - had
+    # Until the record has a source again, it may be watched only by a cache that lags.
+    kept = {s: v for s, v in lapses.items() if v.since or s in missed or s not in record.entries}
+    return kept, missed
 
 
 def _was_due(observation: Observation) -> set[SourceId]:
