@@ -141,7 +141,7 @@ class Observation(NamedTuple):
     # By source, the names of its copies that exist. And whether rollback is armed, in words.
     copies: Mapping[SourceId, str] = {}
     rollback: str | None = None
-    # A watched source is about to be rewritten, or its pods are about to be known.
+    # A watched source is about to be rewritten, or its pods can soon be judged.
     expects_write: bool = False
 
     # What the scheduler adds.

@@ -122,8 +122,9 @@ class PodCheck:
             of_pods=of_pods,
             same_since=max((w.history.same_since(w.keys) for w in watches.values()), default=0),
             changes_at=min(filter(None, times), default=None),
-            # Its pods may have the change, so do not roll it just before they are known.
-            expects_write=self._cluster.pods.is_enabled and not is_known,
+            # Its pods may have the change, so do not roll it just before they can be judged.
+            expects_write=(self._cluster.pods.is_enabled and not is_known)
+            or any(self._histories.get(source) for source in unread if source in diff.changed),
         )
         observation = await self._with_unwatched(observation, pods, view)
         if stale:

@@ -667,6 +667,23 @@ def test_a_missing_key_arrives_while_another_container_runs(sim, password, rollo
     assert sim.rollouts("web") == rollouts
 
 
+def test_a_source_that_has_arrived_is_annotated_during_a_reconcile(sim):
+    sim.start()
+    sim.pass_time("10s")
+    sim.create(o.secret("slow", a="0"))
+    sim.create(o.workload("web", o.env("db", "password"), o.env("slow", "a")))
+    with sim.block_webhook():
+        sim.create(o.secret("db", password="0"))
+        replace_pods(sim)
+        sim.pass_time("10s")
+        sim.delay("300ms", verb="get", name="slow")
+        sim.annotate("slow", {"note": "1"}, "Secret")
+        sim.pass_time("100ms")
+    sim.annotate("db", {"note": "1"}, "Secret")
+    sim.pass_time("1m")
+    assert (sim.rollouts("web"), word(sim)) == (0, "current")
+
+
 @pytest.mark.parametrize("report", [report_rolling, report_deadline_exceeded])
 def test_a_source_arrives_for_a_new_template_while_a_pod_of_the_last_one_runs(sim, report):
     sim.start()
