@@ -26,6 +26,7 @@ from restamp.model.options import NamespaceOptions
 from restamp.model.pod import CREDENTIAL, Pod
 from restamp.model.references import by_source, keys_read
 from restamp.model.source import SourceId, WatchedKeys, widest
+from restamp.model.versions import is_older
 from restamp.model.workload import Workload, WorkloadId
 from restamp.stamp.compare import Comparison, State, WatchedSource
 from restamp.stamp.observation import CONFIRM, Observation, Step, StepKind
@@ -124,7 +125,7 @@ class PodCheck:
             changes_at=min(filter(None, times), default=None),
             # Its pods may have the change, so do not roll it just before they can be judged.
             expects_write=(self._cluster.pods.is_enabled and not is_known)
-            or any(self._histories.get(source) for source in unread if source in diff.changed),
+            or any(self._was_overtaken(source, diff) for source in diff.changed),
         )
         observation = await self._with_unwatched(observation, pods, view)
         if stale:
@@ -157,6 +158,11 @@ class PodCheck:
         request = Delivered(observation.diff.sources_hash())
         await touch(self._observer, observation.workload, CONFIRM, request)
         return 0
+
+    def _was_overtaken(self, source: SourceId, diff: Comparison) -> bool:
+        """Whether the source has been written since this reconcile read it."""
+        found, history = diff.watched[source].source, self._histories.get(source)
+        return bool(found and history and is_older(found.meta.version, history.version))
 
     async def _lags(self, workload: Workload, pods: list[Pod], time: float) -> bool:
         """Whether these pods may lack something that had happened by that time."""
