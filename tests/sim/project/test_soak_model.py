@@ -625,6 +625,21 @@ def test_the_model_knows_that_an_undo_pins_even_if_it_misses_the_webhook():
     assert violations_in(play) == []
 
 
+def test_the_model_takes_a_rollout_from_adopted_copies_for_no_rollback():
+    def play(story):
+        story.edit(story.deploy("snapshot"), then=30)
+        story.do.undo()
+        (workload,) = story.do.desired.workloads
+        for _ in ("out", "in"):
+            story.history.live(5)
+            workload.flags ^= {"opted out"}
+            story.do.write(workload, "patch")
+        story.history.live(30)
+        assert story.history.model.counts["of those, for a copy with other content"] == 1
+
+    assert violations_in(play) == []
+
+
 @pytest.mark.parametrize(("report", "play", "fault"), CASES, ids=[case[0] for case in CASES])
 def test_the_model_reports_the_fault(report, play, fault):
     with fault():

@@ -163,7 +163,8 @@ class Step:
         is_live = all(
             copied in self.seen[use] for use, copied in self._copied(self.version).items()
         )
-        if not self.is_ours and is_live and (self._causes() or self._in_doubt()):
+        has_cause = self._causes() or self._in_doubt() or self._has_other_copies()
+        if not self.is_ours and is_live and has_cause:
             return False  # the same change, made again after an undo, gives the same stamp again
         is_undone = self.is_ours and self.written.is_undo
         return self.version.stamp in self.life.stamps[: None if is_undone else -1]
