@@ -177,7 +177,8 @@ def _differs(use: Use, history: History, place: int, was_due: bool) -> bool:
     if place == 1 and (use.container.started or 0) + 1 < state.since:
         return False
     # A deletion takes the managedFields with it, so any write may have come before it.
-    if [each.kind for each in states[place - 1 : place + 2 : 2]] == _DELETED:
+    sides = states[place - 1 : place + 2 : 2]
+    if [each.kind for each in sides] == _DELETED and not sides[0].was_absent:
         return True
     # The content may have changed and changed back. That takes a write after the container's start.
     return was_written_after(state, use)

@@ -16,9 +16,26 @@ def bounded(history: History, key_sets: Collection[WatchedKeys]) -> History:
     """`key_sets` are the sets of keys that something reads."""
     states = history.states
     while len(states) > MOST_STATES:
+        if place := _between_empty_gaps(states):
+            states = (*states[:place], *states[place + 2 :])
+            continue
         place = 1 + _most_outdated(states[1:], [None, *key_sets])
         states = (*states[:place], _merged(*states[place : place + 2]), *states[place + 2 :])
     return history if states is history.states else replace(history, states=states)
+
+
+def _between_empty_gaps(states: Sequence[State]) -> int | None:
+    """The place of an absence between two gaps that can become one, since neither shows a source.
+
+    Each restart leaves such a gap, and merging those would make up a content.
+    """
+    is_empty = [
+        gap.kind is StateKind.GAP
+        and not gap.writes
+        and before.kind is after.kind is StateKind.ABSENT
+        for before, gap, after in zip(states, states[1:], states[2:], strict=False)
+    ]
+    return next((i for i in range(2, len(is_empty)) if is_empty[i - 2] and is_empty[i]), None)
 
 
 def _most_outdated(states: Sequence[State], key_sets: Sequence[WatchedKeys]) -> int:

@@ -252,3 +252,25 @@ def test_a_source_that_arrives_in_the_outage_rolls_nothing(sim, outage, then, ro
         sim.api.store.compact()
     end()
     assert sim.rollouts("web") == rollouts
+
+
+@pytest.mark.parametrize("was_there", [False, True])
+@pytest.mark.parametrize("starts_in", [None, *range(3)])
+def test_many_outages_roll_nothing_for_a_source_that_stays_absent(sim, was_there, starts_in):
+    replica = sim.start()
+    for number in range(3 * was_there):
+        sim.create(o.secret("db", password=str(number)))
+        run(sim, f"reader-{number}", spec=o.pod_spec(OPTIONAL))
+        sim.pass_time("10s")
+        sim.delete("db", "Secret")
+    sim.pass_time("10s")
+    sim.create(o.workload("web", OPTIONAL))
+    replace_pods(sim)
+    sim.pass_time("10s")
+    for number in range(10):
+        replica.kill()
+        if number == starts_in:
+            start_containers(sim, "web-0")
+        replica = sim.restart(replica)
+        sim.pass_time("30s")
+    assert (sim.rollouts("web"), word(sim)) == (0, "current" if starts_in is None else "adopted")
