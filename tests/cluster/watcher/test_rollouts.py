@@ -153,14 +153,18 @@ def test_a_source_that_arrives_after_its_workload_rolls_nothing(ns):
         )
 
 
-def test_a_source_that_arrived_unseen_counts_as_changed(start, space):
+@pytest.mark.parametrize("edits", [0, 1])
+def test_a_source_that_arrived_unseen_rolls_only_if_it_changed_too(start, space, edits):
     replica = start()
     space.create(o.workload("web", o.env_from("db")))
     space.barrier()
     replica.process.stop()
     space.create(o.secret("db", a="1"))
+    if edits:
+        space.set_secret("db", a="2")
     replica.launch()
-    space.expect(web=1)
+    wait_for(lambda: space.record("web")["sources"]["Secret/db"] != "awaited", "the record")
+    space.expect(web=edits)
 
 
 @pytest.mark.parametrize("kind", ["Deployment", "StatefulSet", "DaemonSet"])
