@@ -1,5 +1,6 @@
 """What work costs, counted in API requests."""
 
+from restamp.kube.informer import PROBE_SECONDS
 from tests.support import objects as o
 
 
@@ -42,6 +43,8 @@ def test_sources_are_listed_in_pages_as_metadata_and_fetched_only_if_used(start,
     assert all("PartialObjectMetadata" in accept for *_, accept in whole)
     assert any("continue" in query for _, _, query, _ in whole)
     watches = [query for _, _, query, _ in whole if "watch" in query]
+    # Not the probes, which end after a second and are never resumed.
+    watches = [query for query in watches if query["timeoutSeconds"] != str(PROBE_SECONDS)]
     assert watches
     assert all(q["allowWatchBookmarks"] == "true" and q["timeoutSeconds"] for q in watches)
 
