@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 
 from restamp.cache.cluster import Cluster
-from restamp.cache.gaps import with_unread
+from restamp.cache.gaps import GapReader
 from restamp.cache.sources import Version
 from restamp.errors import TooManyKeysError
 from restamp.evidence.history import (
@@ -62,6 +62,7 @@ class _Tracked:
 class Histories:
     def __init__(self, cluster: Cluster, key: Callable[[], Key]) -> None:
         self._cluster, self._sources, self._key = cluster, cluster.sources, key
+        self._gaps = GapReader(cluster.client, cluster.sources)
         self._tracked: dict[SourceId, _Tracked] = {}
         self._counts: Counter[str] = Counter()
         self.controller: Controller[SourceId] = Controller(
@@ -69,8 +70,9 @@ class Histories:
         )
         # Gives the history that an earlier leader stored, if there is one.
         self.stored: Callable[[SourceId], History | None] = lambda _: None
-        # The time up to which that leader had stored them.
+        # The time up to which that leader had stored them, and a resourceVersion from before it.
         self.stored_until: float | None = None
+        self.stored_version = ""
         # From the Lease's last renewal until this replica had started. A new installation has none.
         self.outage = Outage()
         # Each is told a source whose history, or whose pods, have changed.
@@ -302,8 +304,7 @@ class Histories:
         state = state._replace(earliest=version.earliest, since=version.since)
         if (history := tracked.history) is None:
             history, version = self._beginning(source, state, version)
-        now = self._cluster.clock.now()
-        history = await with_unread(self._sources, history, version, found, key, now)
+        history = await self._gaps.with_unread(history, version, found, key)
         managers, created = (found.meta.managers, found.meta.created) if found else ((), 0)
         longer = then_dated(history, with_writers(state, history, managers), managers)
         return bounded(with_cached_nodes(history, longer, created), tracked.key_sets)
@@ -320,7 +321,7 @@ class Histories:
                     live = live._replace(uid=first.uid, version=first.version)
                 return replace(stored, states=(*earlier, live)), seen
             listed = self._sources.last_outage(source.kind, source.namespace).last
-            outage = self.outage._replace(last=listed)
+            outage = Outage(first=self.stored_version or self.outage.first, last=listed)
             return stored, seen._replace(earliest=self.stored_until or live.since, outage=outage)
         # Digests under another key say nothing, but uids and versions do.
         unseen = stored is not None and shows_earlier_source(stored, first.uid)

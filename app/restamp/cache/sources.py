@@ -138,8 +138,11 @@ class SourceCache:
         async with self._background_slots:
             reply = await self._client.request("GET", path, params=params)
         for obj in entries(reply.body, "items"):
-            return Source(self._full_meta(obj), fingerprints(source.kind, obj))
+            return self.reduced(source.kind, obj)
         return None
+
+    def reduced(self, kind: str, obj: Json) -> Source:
+        return Source(self._full_meta(obj), fingerprints(kind, obj))
 
     async def live_many(
         self, bucket: SourceBucket, ids: Collection[SourceId], since: float

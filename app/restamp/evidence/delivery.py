@@ -151,14 +151,14 @@ def _first_since(history: History, time: float) -> int:
     states, place = history.states, history.place_at(time)
     if states[place] is history.live:
         return place
-    before, after, writes = states[place], states[place + 1], states[place].writes
+    before, after, times = states[place], states[place + 1], [*states[place].writes.values()]
     if before.kind is StateKind.GAP:
         before = states[place - 1]
     elif after is history.live:  # the watch may have brought it late
-        writes = tuple(entry for entry in history.managers if entry.time >= int(after.earliest))
+        times = [entry.time for entry in history.managers if entry.time >= int(after.earliest)]
     # The removal of a key leaves no time, and the times have whole seconds.
     has_all_keys = after.has_every_key and not any(map(after.lacks, before.key_names()))
-    return place + bool(has_all_keys and writes and writes[-1].time + 1 <= time)
+    return place + bool(has_all_keys and times and max(times) + 1 <= time)
 
 
 def _differs(use: Use, history: History, place: int, was_due: bool) -> bool:

@@ -1,79 +1,91 @@
 """What is known of a time in which nobody watched a source: which keys were written, and when."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from restamp.evidence.history import BEFORE, MARGIN, MOST_KEYS, History, State, StateKind
+from restamp.evidence.history import BEFORE, MARGIN, MOST_KEYS, History, State, StateKind, state_of
 from restamp.evidence.rule import Use
 from restamp.model.source import Source
 from restamp.model.writes import ManagerEntry, differing_keys, last_written
 from restamp.stamp.digest import Key
 
-_MOST_WRITES = 4
-# In place of the keys of a write. No key can have the name "*".
-_ANY_KEY, _CREATION = frozenset[str](), frozenset("*")
+# The time of each key's latest write.
+Writes = Mapping[str, float]
+# No key can have these names.
+_ANY_KEY, _CREATION = "*", "+"
+_MOST_VERSIONS = 1000
+# A larger version counts as several.
+_KEYS_IN_A_VERSION = 1000
 
 
 @dataclass(slots=True)
 class Gap:
-    """A gap, as far as it has been read back from its end."""
+    """A gap, as far as its versions have been read."""
 
     began: float
     ended: float
     # The source at the end, and at the earliest point that has been read. None is its absence.
     last: Source | None
     first: Source | None
-    # The latest write of each set of keys between those two, latest first.
-    writes: dict[frozenset[str], float] = field(default_factory=dict)
+    # Those between `first` and `last`.
+    writes: Writes = field(default_factory=dict)
     # The uids of the immutable sources that had this name, and other content than `last`.
     immutable: set[str] = field(default_factory=set)
     # Every version between `first` and `last` has been read.
     is_unbroken: bool = True
+    # A watch has shown that the gap has no version before `first`.
+    is_replayed: bool = False
+    versions_left: float = _MOST_VERSIONS
 
     def step_back(self, earlier: Source | None) -> None:
         """Takes the version before `first`, or after an absence any earlier one."""
         later, self.first = self.first, earlier
-        if earlier and later:
-            if keys := differing_keys(earlier.content, later.content):
-                self._note(keys, last_written(later.meta.managers, later.content.keys() & keys))
-        elif later:
-            self._note(_CREATION, later.meta.created)
-        elif earlier:
-            self._note(_ANY_KEY, None)  # any versions may lie between it and its deletion
-        self.is_unbroken &= bool(earlier and later)
-        last = self.last.content if self.last else None
-        if earlier and earlier.meta.immutable and earlier.content != last:
-            self.immutable.add(earlier.meta.uid)
+        self.writes = _joined(self._write(earlier, later), self.writes)
 
-    def _note(self, keys: Iterable[str], time: float | None) -> None:
-        """A write with no date, such as the removal of a key, is as late as it can have been."""
-        if time is None or time < int(self.began):
-            time = min(self.writes.values(), default=self.ended)
-        self.writes.setdefault(frozenset(keys), time)
+    def step_on(self, earlier: Source | None, later: Source | None) -> None:
+        """Takes the next write of a watch."""
+        self.writes = _joined(self.writes, self._write(earlier, later))
+
+    def _write(self, earlier: Source | None, later: Source | None) -> Writes:
+        self.versions_left -= max(1, len(earlier.content) / _KEYS_IN_A_VERSION if earlier else 0)
+        self.is_unbroken &= bool(earlier and later)
+        if earlier is None:
+            return {_CREATION: later.meta.created} if later else {}
+        if earlier.meta.immutable and earlier.content != (self.last and self.last.content):
+            self.immutable.add(earlier.meta.uid)
+        if later is None:
+            return {_ANY_KEY: self.ended}
+        keys = differing_keys(earlier.content, later.content)
+        time = last_written(later.meta.managers, later.content.keys() & keys) or 0
+        # A write with no date, such as the removal of a key, is as late as it can have been.
+        return dict.fromkeys(keys, time if time >= int(self.began) else self.ended)
 
 
 def with_gap(history: History, gap: Gap, key: Key) -> History:
     """Adds the gap, unless every version in it has been read, and none changed the content."""
-    is_whole = gap.is_unbroken and _ends_with(history, gap.first, key)
-    writes = [ManagerEntry("", time, keys) for keys, time in gap.writes.items()]
-    if gap.first and not is_whole:
-        writes += _written_since(gap.began, gap.first.meta.managers)
+    writes, is_whole = gap.writes, False
+    if found := gap.first:
+        live, first = history.live, state_of(history.source, found, key, ())
+        is_known = (first.version, first.uid) == (history.version, live.uid)
+        # After a restore of etcd, a version may stand for other content.
+        is_whole = gap.is_unbroken and is_known and bool(live.equals(first, None))
+        unread = _written_since(gap.began, found.meta.managers)
+        if is_known or gap.is_replayed:  # then their difference is all that was written before
+            unread = {name: t for name, t in unread.items() if not _is_same(live, first, name)}
+        writes = _few({**unread, **writes})
     # A history that begins here takes all earlier time as unknown anyway.
     if not writes and (is_whole or history.live.kind is StateKind.BEFORE):
         return history
-    history = history.then(State(StateKind.GAP, gap.began, gap.began, writes=_few(writes)))
+    history = history.then(State(StateKind.GAP, gap.began, gap.began, writes=writes))
     if gap.immutable - {state.uid for state in history.states if state.is_immutable}:
         return replace(history, holds_unseen=True, pods_before=gap.ended + MARGIN)
     return history
 
 
-def _ends_with(history: History, found: Source | None, key: Key) -> bool:
-    if not found or (found.meta.version, found.meta.uid) != (history.version, history.live.uid):
-        return False
-    # After a restore of etcd, a version may stand for other content.
-    return history.live.digest(None) == key.digest(history.source, found.content, None)
+def _is_same(one: State, other: State, name: str) -> bool | None:
+    return one.equals(other, None if name == _ANY_KEY else (name,))
 
 
 def after_outage(history: History, since: float, managers: Sequence[ManagerEntry]) -> History:
@@ -89,35 +101,39 @@ def was_written_after(gap: State, use: Use) -> bool:
     return any(
         # Not so the creation of a source without which it could not start.
         started + use.reference.required <= time
-        if keys == _CREATION
-        else started <= time and (use.keys is None or not keys or not keys.isdisjoint(use.keys))
-        for _, time, keys in gap.writes
+        if name == _CREATION
+        else started <= time and (use.keys is None or name in (_ANY_KEY, *use.keys))
+        for name, time in gap.writes.items()
     )
 
 
 def without_arrivals(history: History) -> History:
-    """Without the gaps in which an absent source was only created.
+    """With an absence in place of each gap in which an awaited source was only created.
 
     That spares a rollout, and proves nothing: the search for an earlier source may miss one.
     """
-    kept = (
-        state
+    states = (
+        State(StateKind.ABSENT, before.earliest, before.since)
+        if state.writes.keys() == {_CREATION} and before.kind is not StateKind.CONTENT
+        else state
         for before, state in pairwise(history.states)
-        if before.kind is not StateKind.ABSENT or [w.keys for w in state.writes] != [_CREATION]
     )
-    return replace(history, states=(BEFORE, *kept))
+    return replace(history, states=(BEFORE, *states))
 
 
-def _written_since(time: float, managers: Sequence[ManagerEntry]) -> list[ManagerEntry]:
-    return [entry for entry in managers if int(time) <= entry.time < math.inf]
+def _written_since(time: float, managers: Sequence[ManagerEntry]) -> Writes:
+    dated = (entry for entry in managers if int(time) <= entry.time < math.inf)
+    return {name: entry.time for entry in dated for name in entry.keys or [_ANY_KEY]}
 
 
-def _few(writes: Iterable[ManagerEntry]) -> tuple[ManagerEntry, ...]:
-    """Latest last. The earliest ones become one, of all their keys, to keep the history small."""
-    kept: list[ManagerEntry] = []
-    for _, time, keys in sorted(writes, key=lambda write: -write.time):
-        if len(kept) == _MOST_WRITES:
-            _, time, others = kept.pop()
-            keys = _ANY_KEY if {keys, others} & {_ANY_KEY, _CREATION} else keys | others
-        kept.append(ManagerEntry("", time, keys if len(keys) <= MOST_KEYS else _ANY_KEY))
-    return tuple(reversed(kept))
+def _joined(earlier: Writes, later: Writes) -> Writes:
+    """A write is no later than those that follow it, which dates one that has no time."""
+    latest = min(later.values(), default=math.inf)
+    return _few({name: min(time, latest) for name, time in earlier.items()} | dict(later))
+
+
+def _few(writes: Writes) -> Writes:
+    """Past the keys that a state keeps, the earliest count as a write of any key."""
+    ordered = sorted((time, name) for name, time in writes.items())
+    kept = {name: time for time, name in ordered[-MOST_KEYS:]}
+    return {_ANY_KEY: ordered[-MOST_KEYS - 1][0]} | kept if len(ordered) > MOST_KEYS else kept

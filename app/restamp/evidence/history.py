@@ -57,8 +57,8 @@ class State(NamedTuple):
     was_absent: bool = False
     # The field manager of each key that changed as this state began, where that is known.
     writers: Mapping[str, str] = {}
-    # For a gap in which nobody watched: its writes, latest last. No keys means any key.
-    writes: tuple[ManagerEntry, ...] = ()
+    # For a gap in which nobody watched: the time of each key's latest write in it.
+    writes: Mapping[str, float] = {}
     # When its `tls.crt` expires, or 0.
     expires: float = 0
 

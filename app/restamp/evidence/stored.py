@@ -8,15 +8,9 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 from restamp.evidence.history import BEFORE, NO_COPIES, NO_NODES, History, State, StateKind
 from restamp.model.objects import Json, mapping
 from restamp.model.source import SourceId
-from restamp.model.writes import ManagerEntry
 
 # A later time overflows a date.
 _Time = Annotated[float, Field(ge=0, lt=2**35)]
-
-
-class _Write(BaseModel):
-    time: FiniteFloat
-    keys: list[str]
 
 
 class _State(BaseModel):
@@ -30,19 +24,17 @@ class _State(BaseModel):
     is_immutable: bool = False
     was_absent: bool = False
     writers: dict[str, str] = {}
-    writes: list[_Write] = []
+    writes: dict[str, FiniteFloat] = {}
     expires: _Time = 0
 
     @classmethod
     def of(cls, state: State) -> "_State":
-        writes = [{"time": entry.time, "keys": sorted(entry.keys)} for entry in state.writes]
-        return cls.model_validate(state._asdict() | {"writes": writes})
+        return cls.model_validate(state._asdict())
 
     def state(self) -> State:
-        writes = tuple(ManagerEntry("", write.time, frozenset(write.keys)) for write in self.writes)
         # Pydantic copies each empty default, and a large cluster has thousands.
         given: dict[str, Any] = {name: value for name, value in vars(self).items() if value}
-        return State(**given)._replace(writes=writes)
+        return State(**given)
 
 
 class _History(BaseModel):

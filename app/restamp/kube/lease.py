@@ -17,6 +17,7 @@ _VERSION = "restamp.dev/holder-version"
 _NOTE = "restamp.dev/notified"
 SETTINGS = "restamp.dev/settings"
 _WRITTEN_UNTIL = "restamp.dev/written-until"
+_WRITTEN_VERSION = "restamp.dev/written-version"
 # client-go's defaults: a holder gives up well before anyone else may take over.
 _DURATION = 15
 _GIVE_UP_AFTER = 10.0
@@ -39,8 +40,10 @@ class Election:
         self.note = ""
         # The holder's settings, for the commands.
         self.settings = "{}"
-        # The time up to which the holder has written the status objects.
+        # The time up to which the holder has written the status objects, and a resourceVersion
+        # from just before it.
         self.written_until: float | None = None
+        self.written_version = ""
         self.listeners: list[Callable[[], None]] = []
 
     @property
@@ -66,10 +69,11 @@ class Election:
             self._announce()
             await asyncio.sleep(wait)
 
-    async def last_renewal(self) -> tuple[float, float | None, str] | None:
-        """See `renewal_of`; with the Lease's resourceVersion. None if nobody has ever led."""
-        lease = await self._client.get(self._path)
-        return (*renewal_of(lease), version_of(lease)) if lease else None
+    async def last_renewal(self) -> tuple[float, float | None, str, str] | None:
+        """The times of `renewal_of`, then a resourceVersion for each. None if nobody has led."""
+        if (lease := await self._client.get(self._path)) is None:
+            return None
+        return *renewal_of(lease), version_of(lease), annotations(lease).get(_WRITTEN_VERSION, "")
 
     async def release(self) -> None:
         """Lets another replica take over at once. Call it after `run` has ended."""
@@ -108,6 +112,7 @@ class Election:
         # An earlier leader's time stays true until this one has a later one.
         if self.written_until and self.written_until > (renewal_of(lease)[1] or 0):
             noted[_WRITTEN_UNTIL] = _precise(self.written_until)
+            noted[_WRITTEN_VERSION] = self.written_version
         return lease | {"metadata": lease["metadata"] | {"annotations": noted}}
 
     def _is_free(self, lease: Json) -> bool:

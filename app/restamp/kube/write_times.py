@@ -52,6 +52,11 @@ class WriteTimes:
                 latest = reached.answered
         return reached.asked, latest
 
+    def before(self, time: float) -> int:
+        """A resourceVersion that the API server had reached by then, or 0."""
+        version = next((r.version for r in reversed(self._reached) if r.answered <= time), "")
+        return int(version) if version.isdecimal() else 0
+
     async def run(self) -> None:
         clock = self._client.clock
         # Any namespace gives the same answer, but one may have been deleted with its RoleBinding.

@@ -42,7 +42,7 @@ class Publisher:
     async def start(self, may_write: bool) -> None:
         """Call it before the caches start, and before this replica can take the Lease."""
         if last := await self._election.last_renewal():
-            renewed, self.histories.stored_until, version = last
+            renewed, self.histories.stored_until, version, self.histories.stored_version = last
             self.histories.outage = Outage(renewed, first=version)
         for writer in self._writers if may_write else ():
             writer.enable()
@@ -88,7 +88,10 @@ class Publisher:
             writer.controller.failures for writer in self._writers
         )
         if self._is_leader() and not has_failed:
+            times = self._cluster.sources.write_times.values()
+            version = min((each.before(known_until) for each in times), default=0)
             self._election.written_until = known_until
+            self._election.written_version = str(version or "")
 
     async def _sweep(self) -> None:
         while True:

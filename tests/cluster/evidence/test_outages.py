@@ -49,3 +49,17 @@ def test_a_container_that_started_while_restamp_was_down(start, space, meanwhile
     space.expect(web=rollouts)
     states = space.get("secret-db", "SourceStatus")["status"]["history"]["states"]
     assert [state["kind"] for state in states].count("gap") == rollouts
+
+
+def test_a_container_that_started_on_a_source_that_came_and_went(start, space):
+    replica = start()
+    space.create(o.workload("web", o.env_from("db", optional=True)))
+    (pod,) = pending_pods(space, 1)
+    wait_for(lambda: space.all("SourceStatus") and space.all("WorkloadStatus"), "the statuses")
+    assert replica.process.stop(grace=30) == 0
+    outlast_the_second()
+    space.create(o.secret("db", password="0"))
+    start_pod(space, pod, ago=0)
+    space.delete("db", "Secret")
+    replica.launch()
+    space.wait_rollouts("web", 1)

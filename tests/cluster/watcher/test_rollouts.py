@@ -157,7 +157,7 @@ def test_a_source_that_arrives_after_its_workload_rolls_nothing(ns):
 def test_a_source_that_arrived_unseen_rolls_only_if_it_changed_too(start, space, edits):
     replica = start()
     space.create(o.workload("web", o.env_from("db")))
-    wait_for(lambda: space.exists("secret-db", "SourceStatus"), "its absence to be stored")
+    wait_for(lambda: metric(replica, "restamp_leader"), "restamp to lead")
     replica.process.stop()
     space.create(o.secret("db", a="1"))
     if edits:

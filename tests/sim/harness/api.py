@@ -152,7 +152,7 @@ class Api:
         found, version = self.store.list(request.kind.name, request.namespace), self.store.version
         if request.params.get("resourceVersionMatch") == "Exact":
             version = int(request.params["resourceVersion"])
-            if version < self.store.oldest:
+            if version < self.store.oldest_in_etcd:
                 raise RefusedError(410, "the resourceVersion for the provided list is too old")
             found = self.store.list_at(request.kind.name, request.namespace, version)
         items = [_as_asked(obj, request) for obj in found if is_selected(obj, request.params)]

@@ -20,8 +20,8 @@ class Backup(NamedTuple):
 class Store:
     def __init__(self):
         self.version = 1
-        # No watch can start before this version.
-        self.oldest = 0
+        # No watch can start before the first, and no list be exact before the second.
+        self.oldest = self.oldest_in_etcd = 0
         self._objects = defaultdict(dict)
         self._changes = defaultdict(list)
         # The objects as they were before the oldest of those changes.
@@ -70,8 +70,17 @@ class Store:
         for kind in list(self._changed):
             self._changed.pop(kind).set()
 
-    def compact(self):
+    def empty_watch_cache(self):
+        """As a restart of the API server does. etcd keeps its versions."""
         self.oldest = self.version
+
+    def compact_etcd(self):
+        """The watch cache keeps its events."""
+        self.oldest_in_etcd = self.version
+
+    def compact(self):
+        """Both."""
+        self.oldest = self.oldest_in_etcd = self.version
         self._compacted = self.backup().objects
         self._changes.clear()
 

@@ -39,6 +39,8 @@ class SimFaults(UsersFaults):
         for name in _BOTH:
             self._installation.kill(name)
         yield 6 * self._moment()
+        if self._sim.api.store.version % 2:
+            self._sim.api.store.compact_etcd()
         self._installation.down.clear()
 
     def deleted_statuses(self):
@@ -64,6 +66,8 @@ class SimFaults(UsersFaults):
         with self._sim.disconnect():
             self._sim.api.cut_watches()
             self._sim.pass_time(self._moment())
+            self._history.cluster.catch_up()
+            self._sim.api.store.empty_watch_cache()
         yield 0
 
     def compaction(self):

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from functools import partial
 from unittest.mock import patch
 
 import pytest
@@ -17,6 +18,7 @@ from tests.sim.evidence.pods import (
     word,
     write,
 )
+from tests.sim.harness.store import Store
 from tests.sim.readers import has
 from tests.support import objects as o
 
@@ -34,17 +36,28 @@ def break_watches(sim, _replica):
     return sim.heal
 
 
-@pytest.fixture(params=[kill, break_watches])
+# The API server has past versions in two places. Either is enough.
+OUTAGES = {
+    "a restart": (kill, lambda store: None),
+    "a restart, once compacted": (kill, Store.compact_etcd),
+    "broken watches": (break_watches, lambda store: None),
+    "broken watches, without the cache": (break_watches, Store.empty_watch_cache),
+}
+each_outage = partial(pytest.mark.parametrize, "outage", indirect=True)
+
+
+@pytest.fixture(params=OUTAGES)
 def outage(sim, request):
     """Starts restamp. Call it to begin an outage, and call what it gives to end that."""
-    replica = sim.start()
+    replica, (interrupt, lose_versions) = sim.start(), OUTAGES[request.param]
 
     def begin():
-        resume = request.param(sim, replica)
+        resume = interrupt(sim, replica)
         sim.pass_time("10s")
 
         def end():
             sim.pass_time("10s")
+            lose_versions(sim.api.store)
             resume()
             sim.pass_time("1m")
 
@@ -53,7 +66,7 @@ def outage(sim, request):
     return begin
 
 
-@pytest.mark.parametrize("later_edits", [0, 20])
+@pytest.mark.parametrize("later_edits", [0, 100])
 @pytest.mark.parametrize(("reads", "rollouts"), [(o.env_from("db"), 1), (OPTIONAL, 0)])
 def test_a_key_that_comes_and_goes_rolls_its_readers(sim, outage, reads, rollouts, later_edits):
     running(sim, reads)
@@ -93,6 +106,83 @@ def test_a_start_after_the_reversal_rolls_nothing(sim, outage):
     assert sim.rollouts("web") == 0
 
 
+@pytest.mark.parametrize(
+    ("outage", "later_edits"),
+    [(name, 25 if "without the cache" in name else 200) for name in OUTAGES],
+    indirect=["outage"],
+)
+def test_a_source_that_comes_and_goes_at_once_rolls_its_readers(sim, outage, later_edits):
+    sim.create(o.workload("web", OPTIONAL))
+    replace_pods(sim)
+    sim.pass_time("10s")
+    end = outage()
+    sim.create(o.secret("db", password="0"))
+    start_containers(sim, "web-0")
+    sim.delete("db", "Secret")
+    for number in range(later_edits):
+        sim.create(o.config_map(f"other{number}"))
+    end()
+    assert sim.rollouts("web") == 1
+
+
+def test_a_deletion_that_the_history_has_is_not_read_back_again(sim):
+    replica = sim.start()
+    running(sim, OPTIONAL)
+    with sim.stall_watches(kind="ConfigMap"):  # so the Lease's written-until stays behind
+        sim.pass_time("5s")
+        sim.delete("db", "Secret")
+        sim.pass_time("20s")
+        replace_pods(sim)
+        sim.pass_time("10s")
+        replica.kill()
+    before = sim.rollouts("web")
+    sim.pass_time("10s")
+    start_containers(sim, *(pod["metadata"]["name"] for pod in sim.all("Pod")))
+    sim.restart(replica)
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == before
+
+
+def test_what_a_leader_missed_while_it_held_the_lease_is_read_back(sim):
+    replica = sim.start()
+    sim.create(o.workload("web", OPTIONAL))
+    replace_pods(sim)
+    sim.pass_time("20s")
+    with sim.stall_watches(kind="Secret"):
+        sim.pass_time("5s")
+        sim.create(o.secret("db", password="0"))
+        start_containers(sim, "web-0")
+        sim.delete("db", "Secret")
+        sim.pass_time("10s")
+        replica.kill()
+    sim.restart(replica)
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == 1
+
+
+def test_each_key_keeps_its_own_time(sim, outage):
+    running(sim)
+    end = outage()
+    write(sim, "1s", password="between")
+    write(sim, "10s", password="0")
+    start_containers(sim, "web-0")
+    for number in range(20):
+        write(sim, "1s", **{f"other{number}": "0"})
+    end()
+    assert sim.rollouts("web") == 0
+
+
+def test_a_write_of_another_key_rolls_nothing(sim, outage):
+    running(sim)
+    end = outage()
+    start_containers(sim, "web-0")
+    sim.pass_time("10s")
+    write(sim, password="0", host="1")
+    end()
+    assert sim.rollouts("web") == 0
+
+
+@each_outage(["a restart", "broken watches", "broken watches, without the cache"])
 @pytest.mark.parametrize(("is_compacted", "status"), [(False, "current"), (True, "adopted")])
 def test_a_new_annotation_leaves_no_doubt(sim, outage, is_compacted, status):
     running(sim)
@@ -161,22 +251,23 @@ def test_a_node_may_keep_an_immutable_source_that_came_and_went(sim, outage, is_
     assert has(sim)["later"] == ("unknown" if is_immutable else "new")
 
 
+@each_outage(["broken watches, without the cache"])
+@patch("restamp.evidence.gaps._KEYS_IN_A_VERSION", 1)
 def test_the_reads_are_bounded_and_only_of_sources_that_may_have_changed(sim, outage):
-    sim.create(o.secret("large", **{f"key{number}": "" for number in range(1001)}))
+    sim.create(o.secret("large", **{f"key{number}": "" for number in range(200)}))
     running(sim, o.env_from("db"), o.env_from("absent", optional=True), o.env_from("large"))
     sim.create(o.secret("quiet", a="0"), o.secret("unused", a="0"))
     sim.create(o.workload("other", o.env_from("quiet")))
     sim.pass_time("10s")
     end = outage()
-    sim.annotate("large", {"note": "1"}, "Secret")
-    for number in range(200):
-        sim.annotate("db", {"note": str(number)}, "Secret")
+    for number in range(20):
+        sim.annotate("large", {"note": str(number)}, "Secret")
         sim.set_secret("unused", a=str(number))
     with patch.object(SourceCache, "as_of", autospec=True, side_effect=SourceCache.as_of) as as_of:
         end()
     reads = Counter(call.args[1].name for call in as_of.call_args_list)
-    assert reads.keys() == {"db", "absent"}
-    assert reads["db"] == 64
+    assert reads.keys() == {"large", "absent"}
+    assert reads["large"] == 1000 / 200
     assert reads["absent"] <= 32
     assert (sim.rollouts("web"), sim.rollouts("other")) == (0, 0)
 
@@ -252,6 +343,24 @@ def test_a_source_that_arrives_in_the_outage_rolls_nothing(sim, outage, then, ro
         sim.api.store.compact()
     end()
     assert sim.rollouts("web") == rollouts
+
+
+@pytest.mark.parametrize("edits", [0, 1])
+def test_a_source_arrives_before_its_absence_is_stored(sim, edits):
+    replica = sim.start()
+    sim.pass_time("10s")
+    with sim.refuse(500, kind="SourceStatus", verb=("create", "update", "patch")):
+        sim.create(o.workload("web", o.env("db", "password")))
+        make_pod(sim, "web-0", "web")
+        sim.pass_time("10s")
+        replica.kill()
+    assert sim.all("SourceStatus") == []
+    sim.create(o.secret("db", password="0"))
+    start_containers(sim, "web-0")
+    write(sim, password=str(edits))
+    sim.restart(replica)
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == edits
 
 
 @pytest.mark.parametrize("was_there", [False, True])

@@ -116,7 +116,7 @@ def test_the_same_content_under_another_uid_is_a_new_state():
 
 def test_an_outage_keeps_only_the_writes_in_it():
     found = history({0: "a1", 50: OUTAGE}, owners=[(49, "a"), (50, "b")])
-    assert found.live.writes == (ManagerEntry("", NOW + 50, frozenset("b")),)
+    assert found.live.writes == {"b": NOW + 50}
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ GOLDEN = {
                 "kind": "gap",
                 "earliest": 1700000020.0,
                 "since": 1700000020.0,
-                "writes": [{"time": 1700000025.0, "keys": ["a", "b"]}],
+                "writes": {"a": 1700000025.0, "b": 1700000025.0},
             },
             {
                 "kind": "content",

@@ -1,0 +1,32 @@
+"""Gets an object's past events again, from the API server's watch cache."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+from restamp.errors import ApiError
+from restamp.kube.client import Client
+from restamp.kube.informer import PROBE_SECONDS
+from restamp.kube.resources import version_of
+from restamp.model.objects import Json
+from restamp.model.versions import is_older
+
+
+async def replay(
+    client: Client, path: str, name: str, after: str, until: str, accept: str
+) -> AsyncGenerator[Json]:
+    """The events after one resourceVersion, up to another. Raises a 410 if some have been lost."""
+    while is_older(after, until):
+        params = {"fieldSelector": f"metadata.name={name}", "resourceVersion": after}
+        began = client.clock.monotonic()
+        events = client.watch(path, params, PROBE_SECONDS, accept, lambda: None)
+        async with aclosing(events):
+            async for event in events:
+                after = version_of(event["object"])
+                if not is_older(until, after):
+                    yield event
+                if not is_older(after, until):
+                    return
+        if after == params["resourceVersion"]:
+            if client.clock.monotonic() - began < PROBE_SECONDS:
+                raise ApiError(0, f"the watch of {name} was cut off")
+            return
