@@ -20,6 +20,7 @@ from restamp.model.objects import (
     strings,
     text,
 )
+from restamp.model.patterns import is_source_name
 from restamp.model.references import Reference, find_references, sites
 from restamp.model.source import SourceId
 from restamp.model.times import parse_timestamp
@@ -221,7 +222,8 @@ def _references(spec: Json, namespace: str) -> tuple[Reference, ...]:
     try:
         return find_references({"spec": spec}, namespace)
     except LimitError:  # past the limit, assume that every named source is mounted whole
-        named = {SourceId(site.kind, namespace, site.name) for site in sites({"spec": spec})}
+        valid = (site for site in sites({"spec": spec}) if is_source_name(site.name))
+        named = {SourceId(site.kind, namespace, site.name) for site in valid}
         return tuple(Reference(source, "volume", None, False, False) for source in sorted(named))
 
 
@@ -231,7 +233,7 @@ def credentials(spec: Json, namespace: str) -> Iterator[Reference]:
         named = [text(mapping(volume, "azureFile"), "secretName")]
         named += [text(mapping(volume, "csi", "nodePublishSecretRef"), "name")]
         named += [text(mapping(volume, kind, "secretRef"), "name") for kind in _WITH_SECRET_REF]
-        for name in filter(None, named):
+        for name in filter(is_source_name, named):
             yield Reference(SourceId(names.SECRET, namespace, name), CREDENTIAL, None, True, True)
 
 

@@ -84,9 +84,7 @@ class Publisher:
         if self._cluster.is_behind():
             return
         await self.flush(reconciles)
-        has_failed = self.histories.controller.failures or any(
-            writer.controller.failures for writer in self._writers
-        )
+        has_failed = self.histories.controller.failures or any(w.has_stale() for w in self._writers)
         if self._is_leader() and not has_failed:
             times = self._cluster.sources.write_times.values()
             version = min((each.before(known_until) for each in times), default=0)

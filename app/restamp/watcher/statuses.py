@@ -20,6 +20,8 @@ _WORKERS, _WRITES_A_SECOND = 4, 100
 _MASS, _QUIET_AFTER_TOUCH, _MOST_DEFERRED = 50, 0.05, 5.0
 # After someone else's write, so that two installations that overlap do not fight at full speed.
 _REWRITE_AFTER = 5.0
+# By a quota, a policy or validation, or since the namespace is terminating or gone.
+_REFUSED = (400, 403, 404, 422)
 
 
 class ObjectName(NamedTuple):
@@ -60,6 +62,8 @@ class StatusWriter:
         self._cluster, self._kind, self._resource = cluster, kind, resource
         self._desired, self._is_leader = desired, is_leader
         self._stored: dict[ObjectName, _Stored] = {}
+        # Those that do not exist, and whose creation was refused.
+        self._refused: set[ObjectName] = set()
         self._pace = Pace(_WRITES_A_SECOND, cluster.clock)
         self._deferred_since: float | None = None
         self.controller: Controller[ObjectName] = Controller(
@@ -81,6 +85,14 @@ class StatusWriter:
     def stored_names(self, key_id: str = "") -> list[ObjectName]:
         """Those of all installations, or of the one with this key."""
         return [name for name, stored in self._stored.items() if key_id in ("", stored.key_id)]
+
+    def has_stale(self) -> bool:
+        """Whether a failed write may have left an object out of date.
+
+        A missing object misleads nobody, so one tenant's quota need not hold up all others.
+        """
+        self._refused &= self.controller.failures.keys() - self._stored.keys()
+        return len(self._refused) < len(self.controller.failures)
 
     def put(self, obj: Json, seen: Seen) -> None:
         name = ObjectName(*map(intern, name_of(obj)))
@@ -132,6 +144,8 @@ class StatusWriter:
             else:
                 written = await client.create(self._resource.path(name.namespace), obj)
         except ApiError as error:
+            if not stored and error.status in _REFUSED and not await client.get(path):
+                self._refused.add(name)
             if error.status != 404 or not stored:
                 raise
             written = None

@@ -72,3 +72,13 @@ def test_from_a_rotation_to_safe_to_revoke_with_read_access_only(ns):
     restamp_main(
         "plan", "-f-", "--exit-code", *where, objects=[o.secret("db", password="x")], code=4
     )
+
+
+def test_a_status_object_that_is_refused_holds_up_no_other_namespace(ns, new_namespace):
+    """A volume may name `a..b`, and no object can have that name."""
+    odd = {"volumes": [{"name": "odd", "secret": {"secretName": "a..b"}}]}
+    new_namespace().create(
+        o.workload("odd", odd | {"volumeMounts": [{"name": "odd", "mountPath": "/odd"}]})
+    )
+    ns.create(o.secret("db", a="1"), o.workload("web", o.env_from("db"), replicas=0))
+    restamp_main("wait", "--timeout=30s", f"--kubeconfig={ns.plane.kubeconfig}", "-n", ns.name)

@@ -85,6 +85,38 @@ def test_without_a_working_leader_there_is_no_all_clear(sim, role, how, is_chang
     assert word(sim) == "unknown"
 
 
+@pytest.mark.parametrize("kind", ["SourceStatus", "WorkloadStatus"])
+def test_a_quota_on_status_objects_gives_no_all_clear(sim, role, kind):
+    sim.refuse(403, message="exceeded quota", verb="create", kind=kind)
+    sim.start()
+    running(sim, hold="true")
+    write(sim, "10s", password="1")
+    with pytest.raises(TimedOutError):
+        sim.cli.wait(timeout="20s")
+    with pytest.raises(UserError):
+        wait_line(sim, timeout=20)
+
+
+def test_without_its_consumers_status_a_source_is_not_safe_to_revoke(sim):
+    sim.refuse(403, message="exceeded quota", verb="create", kind="WorkloadStatus")
+    sim.start()
+    running(sim)
+    write(sim, "10s", password="1")
+    replace_pods(sim)
+    with pytest.raises(TimedOutError, match="web"):
+        wait_line(sim, timeout=20)
+
+
+@pytest.mark.parametrize("kind", ["SourceStatus", "WorkloadStatus"])
+def test_a_status_that_cannot_be_created_holds_up_no_other(sim, kind):
+    sim.start()
+    running(sim)
+    with sim.refuse(403, message="exceeded quota", verb="create", kind=kind):
+        sim.create(o.secret("more", a="1"), o.workload("other", o.env_from("more")))
+        sim.pass_time("10s")
+        assert sim.cli.wait("deploy/web", timeout="20s") == ["current"]
+
+
 def test_a_wait_outlasts_a_restart(sim):
     replica = sim.start()
     running(sim)

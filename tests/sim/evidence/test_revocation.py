@@ -132,6 +132,14 @@ def test_a_volumes_credential_is_read(sim, volume):
     assert has(sim) == {"bare": "old"}
 
 
+def test_a_credential_whose_name_no_secret_can_have_gets_no_history(sim):
+    container = {"name": "app", "volumeMounts": [{"name": "data", "mountPath": "/data"}]}
+    volume = {"name": "data", "azureFile": {"secretName": "a,b", "shareName": "any"}}
+    run(sim, "bare", spec={"containers": [container], "volumes": [volume]})
+    sim.pass_time("10s")
+    assert sim.all("SourceStatus") == []
+
+
 def test_a_pull_secret_is_listed_and_not_waited_for(sim):
     running(sim)
     run(sim, "puller", spec=o.pod_spec() | {"imagePullSecrets": [{"name": "db"}]})
