@@ -53,6 +53,7 @@ def simulated_history(seed, scale):
     """Yields the simulation, and a history in which nothing has happened."""
     model, pace = Model(), Pace(partial(Random(f"pace {seed}").choice, _PAUSES))
     with Simulation(seed) as sim:
+        model.set_time(sim.clock.now())
         _add_denying_policy(sim.api)
         _show_touches(sim, model.touches)
         cluster, restamp = SimCluster(sim, model), SimInstallation(sim, model)

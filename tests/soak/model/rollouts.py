@@ -49,6 +49,7 @@ class Step:
             self._allow(Limit.ERASED, bool(before.stamp or life.recorded))
             if is_restamped or version.template != before.template:
                 self._replaces_pods()
+                life.was_unread |= version.record is None
         else:
             for fault in records.faults_of_step(self):
                 self.violate(fault)
