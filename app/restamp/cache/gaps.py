@@ -5,20 +5,24 @@ cache, which a restart empties. A list at an exact version reads those in etcd, 
 """
 
 import asyncio
+import math
+from collections import defaultdict
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
 
-from restamp.cache.sources import SourceCache, Version
+from cachetools import TTLCache
+
+from restamp.cache.cluster import Cluster
+from restamp.cache.sources import Version
 from restamp.errors import SuppressStatus
 from restamp.evidence.gaps import Gap, after_outage, with_gap
 from restamp.evidence.history import MARGIN, History, State, StateKind
-from restamp.kube.client import JSON, METADATA, Client
+from restamp.kube.client import JSON, METADATA
 from restamp.kube.informer import Outage
 from restamp.kube.replay import replay
-from restamp.kube.resources import SOURCES, version_of
-from restamp.model.objects import Json
-from restamp.model.source import Source
+from restamp.kube.resources import SOURCES, Name, name_of, version_of
+from restamp.model.source import Source, SourceId
 from restamp.model.versions import is_older
 from restamp.stamp.digest import Key
 
@@ -27,12 +31,18 @@ _AT_ONCE = 4
 # An absence has no version that leads to the one before. So without the watch cache, an outage is
 # searched for an earlier source in this many even steps.
 _MOST_STEPS = 32
+_DELETIONS_KEPT_FOR = 600
 
 
 class GapReader:
-    def __init__(self, client: Client, sources: SourceCache) -> None:
-        self._client, self._sources = client, sources
+    def __init__(self, cluster: Cluster) -> None:
+        self._client, self._sources = cluster.client, cluster.sources
+        self._is_by_namespace = bool(cluster.install.namespaces)
         self._slots = asyncio.Semaphore(_AT_ONCE)
+        self._locks = defaultdict[str, asyncio.Lock](asyncio.Lock)
+        self._deletions: TTLCache[tuple[str, str, str], dict[Name, str]] = TTLCache(
+            math.inf, _DELETIONS_KEPT_FOR, cluster.clock.monotonic
+        )
 
     async def with_unread(
         self, history: History, version: Version, found: Source | None, key: Key
@@ -58,15 +68,11 @@ class GapReader:
     async def _replayed(self, history: History, unread: Gap, outage: Outage) -> Gap | None:
         """The gap as a watch gives it. None unless that reaches from its beginning to its end."""
         after = history.version if is_older(outage.first, history.version) else outage.first
-        until = unread.last.meta.version if unread.last else outage.last
-        if not (_number(after) and is_older(after, until)):
+        if not (_number(outage.first) and unread.is_unbroken):
             return None
         gap = replace(unread, immutable=set(), is_replayed=True)
         with SuppressStatus(410):
-            if gap.last is None:
-                # Only a watch's end shows that no source is to come. That wait must hold no slot.
-                events = self._events(history, after, until, METADATA)
-                until = ([after] + [version_of(event["object"]) async for event in events])[-1]
+            until = _version(gap.last) or await self._deleted_at(history.source, outage)
             async with self._slots, aclosing(self._versions(history, gap, after, until)) as found:
                 earlier = gap.first = await anext(found, None)
                 async for later in found:
@@ -77,21 +83,30 @@ class GapReader:
             return gap if _version(earlier) == _version(gap.last) else None
         return None
 
+    async def _deleted_at(self, source: SourceId, outage: Outage) -> str:
+        """Its last deletion in the outage, if any. That takes a second, so one watch serves all."""
+        path = SOURCES[source.kind].path(source.namespace if self._is_by_namespace else "")
+        key = path, outage.first, outage.last
+        async with self._locks[path]:
+            if (deletions := self._deletions.get(key)) is None:
+                deletions = self._deletions[key] = {
+                    name_of(event["object"]): version_of(event["object"])
+                    async for event in replay(self._client, path, {}, *key[1:], METADATA)
+                    if event["type"] == "DELETED"
+                }
+        return deletions.get(source[1:], "")
+
     async def _versions(
         self, history: History, gap: Gap, after: str, until: str
     ) -> AsyncGenerator[Source | None]:
-        async with aclosing(self._events(history, after, until, JSON)) as events:
+        kind, namespace, name = history.source
+        path, selector = SOURCES[kind].path(namespace), {"fieldSelector": f"metadata.name={name}"}
+        async with aclosing(replay(self._client, path, selector, after, until, JSON)) as events:
             async for event in events:
-                found = self._sources.reduced(history.source.kind, event["object"])
+                found = self._sources.reduced(kind, event["object"])
                 steps = {"ADDED": [None, found], "DELETED": [found, None]}
                 for step in steps.get(event["type"], [found]):
                     yield _unless_seen(step, history, gap)
-
-    def _events(
-        self, history: History, after: str, until: str, accept: str
-    ) -> AsyncGenerator[Json]:
-        kind, namespace, name = history.source
-        return replay(self._client, SOURCES[kind].path(namespace), name, after, until, accept)
 
     async def _step_back(self, history: History, gap: Gap, outage: Outage) -> None:
         """To the history's last version, or else to the beginning of the outage."""

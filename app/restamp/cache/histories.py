@@ -62,7 +62,7 @@ class _Tracked:
 class Histories:
     def __init__(self, cluster: Cluster, key: Callable[[], Key]) -> None:
         self._cluster, self._sources, self._key = cluster, cluster.sources, key
-        self._gaps = GapReader(cluster.client, cluster.sources)
+        self._gaps = GapReader(cluster)
         self._tracked: dict[SourceId, _Tracked] = {}
         self._counts: Counter[str] = Counter()
         self.controller: Controller[SourceId] = Controller(

@@ -1,10 +1,10 @@
-"""Gets an object's past events again, from the API server's watch cache."""
+"""Gets past events again, from the API server's watch cache."""
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from restamp.errors import ApiError
-from restamp.kube.client import Client
+from restamp.kube.client import Client, Params
 from restamp.kube.informer import PROBE_SECONDS
 from restamp.kube.resources import version_of
 from restamp.model.objects import Json
@@ -12,11 +12,11 @@ from restamp.model.versions import is_older
 
 
 async def replay(
-    client: Client, path: str, name: str, after: str, until: str, accept: str
+    client: Client, path: str, selector: Params, after: str, until: str, accept: str
 ) -> AsyncGenerator[Json]:
     """The events after one resourceVersion, up to another. Raises a 410 if some have been lost."""
     while is_older(after, until):
-        params = {"fieldSelector": f"metadata.name={name}", "resourceVersion": after}
+        params = {**selector, "resourceVersion": after}
         began = client.clock.monotonic()
         events = client.watch(path, params, PROBE_SECONDS, accept, lambda: None)
         async with aclosing(events):
@@ -28,5 +28,5 @@ async def replay(
                     return
         if after == params["resourceVersion"]:
             if client.clock.monotonic() - began < PROBE_SECONDS:
-                raise ApiError(0, f"the watch of {name} was cut off")
+                raise ApiError(0, f"the watch of {path} was cut off")
             return

@@ -9,6 +9,7 @@ import pytest
 
 from restamp.cache.sources import SourceCache
 from restamp.errors import ApiError
+from restamp.kube.replay import replay
 from tests.sim.evidence.pods import (
     make_pod,
     replace_pods,
@@ -270,6 +271,20 @@ def test_the_reads_are_bounded_and_only_of_sources_that_may_have_changed(sim, ou
     assert reads["large"] == 1000 / 200
     assert reads["absent"] <= 32
     assert (sim.rollouts("web"), sim.rollouts("other")) == (0, 0)
+
+
+@each_outage(["broken watches"])
+def test_one_watch_serves_all_absent_sources(sim, outage):
+    running(sim, *(o.env_from(f"absent{number}", optional=True) for number in range(20)))
+    end = outage()
+    sim.create(o.secret("other", a="0"))
+    with (
+        patch("restamp.cache.gaps.replay", side_effect=replay) as replays,
+        patch.object(SourceCache, "as_of") as as_of,
+    ):
+        end()
+    assert [call.args[2] for call in replays.call_args_list if call.args[4]] == [{}]
+    assert as_of.call_count == 0
 
 
 def test_the_stored_history_outlasts_a_read_that_fails(sim):
