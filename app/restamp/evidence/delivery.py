@@ -62,6 +62,16 @@ class Judged(NamedTuple):
         return self.uses[0].container.started is not None
 
 
+def watched_keys(diff: Comparison, history: History) -> WatchedKeys:
+    """With the keys that a key list matches and that have gone, since a pod may have them."""
+    source, usage = history.source, diff.watched[history.source].usage
+    if usage.key_list is None or not (history.live.has_every_key or history.is_absent):
+        return usage.scope
+    earlier = {key for state in history.states for key in state.key_names()}
+    gone = (key for key in earlier if diff.has_other_listed_keys(source, [key]))
+    return widest(usage.scope, tuple(gone))
+
+
 def not_new(
     workload: Workload, record: Record, pods: Sequence[Pod], watches: Sequence[Watch], now: float
 ) -> list[Judged]:
@@ -130,9 +140,10 @@ def _other_states_read(
     # The pods were replaced for all that had ended by then, so each state rolls them once at most.
     replaced = record.replaced or (record.rollout.time + 1 if record.rollout else 0)
     stamped = stamped_place(use.stamp, history)
-    # A stamp that was made on the source shows that it was watched before the watcher saw that.
-    since = min(watch.since, use.stamp.time) if use.stamp and stamped else watch.since
-    states = history.states
+    states, since = history.states, watch.since
+    # A stamp that was made on the live content shows that it was watched before the watcher saw so.
+    if use.stamp and stamped and states[stamped].equals(history.live, use.keys) is not False:
+        since = min(since, use.stamp.time)
     # A stamp on an absence in a gap shows that the content before the gap had gone.
     stamped += states[stamped].kind is StateKind.GAP
     first = max(_first_since(history, max(replaced, since)), stamped)

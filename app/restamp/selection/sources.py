@@ -44,6 +44,11 @@ class SourceUsage(NamedTuple):
     # If set, the scope follows from this and the source's content: see `with_listed_keys`.
     key_list: KeyList | None = None
 
+    @property
+    def selected(self) -> WatchedKeys:
+        """The keys or patterns that the workload asks for, whatever keys the source has."""
+        return self.scope if self.key_list is None else self.key_list
+
 
 class SourceChoice(NamedTuple):
     """Whether one source is watched, and which rule decided."""

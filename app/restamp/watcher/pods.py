@@ -1,5 +1,6 @@
 """Judges a workload by what its pods have: it rolls a stale one, and spares one that is not."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from restamp.evidence.delivery import (
     is_spared,
     last_reversal,
     not_new,
+    watched_keys,
 )
 from restamp.evidence.history import MARGIN, History
 from restamp.evidence.lapses import lapses_end, next_lapses, unwatched_since
@@ -28,6 +30,7 @@ from restamp.model.references import by_source, keys_read
 from restamp.model.source import SourceId, WatchedKeys, widest
 from restamp.model.versions import is_older
 from restamp.model.workload import Workload, WorkloadId
+from restamp.selection.sources import SourceUsage
 from restamp.stamp.compare import Comparison, State, WatchedSource
 from restamp.stamp.observation import CONFIRM, Observation, Step, StepKind
 from restamp.stamp.record import Record
@@ -61,16 +64,30 @@ class PodCheck:
     ) -> None:
         self._observer, self._histories, self._statuses = observer, histories, statuses
         self._cluster, self._clock = observer.cluster, observer.cluster.clock
+        self._started = self._clock.now()
         # The earliest expiry among the certificates that its pods have, and that have been renewed.
         self._expiries: dict[WorkloadId, float] = {}
-        # For a workload whose sources have yet to be read: its settings, and the first attempt.
+        # For a workload whose sources have yet to be read: its settings, and since when.
         self._reading: dict[WorkloadId, tuple[object, float]] = {}
 
     def reading(self, workload: Workload, namespace: NamespaceOptions) -> None:
         """A change from now on counts, however long the reads of its sources take or fail."""
         settings = (workload.uid, workload.options, workload.references, namespace)
-        if self._reading.get(workload.id, (None,))[0] != settings:
-            self._reading[workload.id] = (settings, self._clock.now())
+        if (earlier := self._reading.get(workload.id, (None,))[0]) != settings:
+            is_first = earlier is None and not self._statuses.knows(workload)
+            made = self._made_by(workload) if is_first else math.inf
+            self._reading[workload.id] = (settings, min(self._clock.now() + _OUT_OF_ORDER, made))
+
+    def _made_by(self, workload: Workload) -> float:
+        """By when it had been created, if restamp was there to manage it then.
+
+        Its first reconcile may come much later, after an outage or a long queue.
+        """
+        here, created = workload.id.namespace, workload.created
+        if self._histories.was_down_for(here, created):
+            return created
+        is_new = max(self._started, self._cluster.namespaces.labelled_since(here)) <= created
+        return created + 1 if is_new else math.inf  # a creation time has whole seconds
 
     async def complete(self, observation: Observation, view: View) -> Observation:
         workload, record, diff = observation.workload, observation.record, observation.diff
@@ -204,30 +221,30 @@ class PodCheck:
     ) -> tuple[dict[SourceId, Watch], list[SourceId]]:
         """The watched sources with their histories, and those whose history is not up to date."""
         workload, watched = observation.workload, {**injected, **diff.watched}
+        selected: dict[SourceId, WatchedKeys] = {}
         keys: dict[SourceId, WatchedKeys] = {}
         histories: dict[SourceId, History] = {}
         for source, (usage, found) in watched.items():
             state = diff.sources[source].state if source in diff.sources else State.SAME
             if source.kind not in SOURCE_KINDS or state is State.GONE:
                 continue
-            also = injected[source].usage.scope if source in injected else ()
-            keys[source] = widest(usage.scope, also)
-            history = await self._histories.current(source, usage.scope, keys[source])
+            also = injected[source].usage if source in injected else SourceUsage(())
+            selected[source] = widest(usage.selected, also.selected)
+            scope = widest(usage.scope, also.scope)
+            history = await self._histories.current(source, usage.scope, scope)
             if history and history.has_reached(found):
-                histories[source] = history
-        began = min(self._clock.now(), self._reading.pop(workload.id)[1] + _OUT_OF_ORDER)
-        # Nobody saw a workload that was created while restamp was down.
-        if self._histories.was_down_for(workload.id.namespace, workload.created):
-            began = began if self._statuses.knows(workload) else workload.created
+                own = watched_keys(diff, history) if source in diff.watched else ()
+                histories[source], keys[source] = history, widest(scope, own)
+        began = min(self._clock.now(), self._reading.pop(workload.id)[1])
         since = self._statuses.watches(
             workload,
             {
-                s: (keys[s], histories.get(s), unwatched_since(observation, s) or began)
-                for s in keys
+                s: (selected[s], histories.get(s), unwatched_since(observation, s) or began)
+                for s in selected
             },
         )
         watches = {s: Watch(history, keys[s], since[s]) for s, history in histories.items()}
-        return watches, [source for source in keys if source not in histories]
+        return watches, [source for source in selected if source not in histories]
 
     async def _with_stale(
         self, observation: Observation, diff: Comparison, stale: list[SourceId], view: View

@@ -116,7 +116,7 @@ class WorkloadStatuses:
     ) -> dict[SourceId, float]:
         """Takes note of what it watches now. Returns since when it has watched each.
 
-        The time that comes with a source counts if the workload did not watch it so far.
+        The time that comes with a source counts if the workload did not select those keys so far.
         """
         known = self._of(workload)
         before = {(each.source, each.keys): each.since for each in known.sources}

@@ -736,6 +736,20 @@ def test_a_workload_that_was_created_while_its_source_could_not_be_read(sim, ord
     assert sim.rollouts("web") == rollouts
 
 
+def test_a_change_in_the_second_after_such_a_creation_counts(sim):
+    sim.start()
+    sim.create(o.secret("db", password="0"), o.config_map("other", a="0"))
+    sim.pass_time("10s")
+    sim.set_clock(int(sim.clock.now()) + 1.6)
+    with sim.refuse(500, kind="ConfigMap", verb="get", user="replica-1"):
+        sim.create(o.workload("web", o.env("db", "password"), o.env_from("other", "configMap")))
+        replace_pods(sim)
+        sim.pass_time("700ms")
+        write(sim, "2s", password="1")
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == 1
+
+
 @pytest.mark.parametrize(
     ("pause", "later", "rollouts"),
     [("2s", None, 0), ("0s", None, 1), ("2s", {"host": None}, 1), ("2s", {"host": "1"}, 1)],

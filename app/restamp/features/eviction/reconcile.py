@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from typing import NamedTuple
 
 from restamp.cache.histories import Histories
@@ -10,7 +9,7 @@ from restamp.cache.observe import Observer
 from restamp.cache.views import CachedView, LiveView, View
 from restamp.errors import ApiError
 from restamp.evidence.causes import changed_keys
-from restamp.evidence.delivery import Watch, not_new
+from restamp.evidence.delivery import Watch, not_new, watched_keys
 from restamp.evidence.history import MARGIN
 from restamp.features.eviction.evictor import Evictions, Evictor
 from restamp.features.eviction.operator_pods import (
@@ -174,7 +173,11 @@ class OperatorPodReconciler:
             # Its record answers for the time of its creation, and opting in evicts nothing.
             made = health.created + MARGIN
             own = [
-                Watch(history, found.keys[s], made if s in recorded else max(made, since))
+                Watch(
+                    history,
+                    watched_keys(found.diff, history),
+                    made if s in recorded else max(made, since),
+                )
                 for s, (history, _, since) in watches.items()
                 if s in found.keys
             ]
@@ -195,12 +198,14 @@ class OperatorPodReconciler:
     ) -> dict[SourceId, Watch]:
         """The sources that any of its pods watches, and that have a history."""
         key_sets: dict[SourceId, set[WatchedKeys]] = {}
-        for found in observations:
-            for source, keys in found.keys.items():
-                key_sets.setdefault(source, set()).add(keys)
+        selected: dict[SourceId, WatchedKeys] = {}
+        for diff in filter(None, (found.diff for found in observations)):
+            for source, (usage, _) in diff.watched.items():
+                key_sets.setdefault(source, set()).add(usage.scope)
+                selected[source] = widest(selected.get(source, ()), usage.selected)
         now = self._clock.now()
         watched = {
-            source: (reduce(widest, sets), await self._histories.current(source, *sets), now)
+            source: (selected[source], await self._histories.current(source, *sets), now)
             for source, sets in key_sets.items()
         }
         since = self._statuses.watches(owner, watched)
