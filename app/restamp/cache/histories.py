@@ -44,6 +44,7 @@ _WORKERS, _MOST_AT_ONCE = 8, 64
 # Of a source that is written faster than it can be read, older versions become a gap.
 _MOST_UNREAD = 64
 _MOST_COPIES = 8
+_ASK_AGAIN_AFTER = 2.0
 
 
 @dataclass(slots=True)
@@ -75,6 +76,8 @@ class Histories:
         self.stored_version = ""
         # From the Lease's last renewal until this replica had started. A new installation has none.
         self.outage = Outage()
+        # Until each workload and pod has been looked at once, nothing follows their sources.
+        self.is_starting = True
         # Each is told a source whose history, or whose pods, have changed.
         self.listeners: list[Callable[[SourceId], None]] = []
         # Each is told a source of which the same pods may now have another answer.
@@ -96,14 +99,15 @@ class Histories:
 
     def was_down_for(self, namespace: str, time: float) -> bool:
         """Whether restamp was not watching at that time, although the namespace was managed."""
+        labelled = self._cluster.namespaces.labelled_since(namespace)
         kinds = self._cluster.install.source_kinds
-        return any(self._outage_at(time, kind, namespace) for kind in kinds)
+        outages = (self._outage_at(time, kind, namespace) for kind in kinds)
+        return any(outage and labelled <= outage.began for outage in outages)
 
     def _outage_at(self, time: float, kind: str, namespace: str) -> Outage | None:
-        labelled = self._cluster.namespaces.labelled_since(namespace)
         of_watch = self._sources.last_outage(kind, namespace)
         for outage in (self.outage._replace(last=of_watch.last), of_watch):
-            if labelled <= outage.began < time + 1 and time <= outage.ended:
+            if outage.began < time + 1 and time <= outage.ended:
                 return outage
         return None
 
@@ -259,9 +263,14 @@ class Histories:
             if source.namespace == namespace:
                 self.controller.queue.add(source)
 
-    async def _reconcile(self, source: SourceId) -> None:
-        if (tracked := self._tracked.get(source)) is not None:
-            await self._catch_up(source, tracked)
+    async def _reconcile(self, source: SourceId) -> float | None:
+        if (tracked := self._tracked.get(source)) is None:
+            return None
+        await self._catch_up(source, tracked)
+        # A list of the pods queues the source again, but a watch that resumes does not.
+        lacks_nodes = tracked.history and tracked.history.pods_before is not None
+        is_behind = self._cluster.pods.behind_since(source.namespace)
+        return _ASK_AGAIN_AFTER if lacks_nodes and is_behind else None
 
     async def _catch_up(self, source: SourceId, tracked: _Tracked) -> None:
         while lock := tracked.lock:
@@ -329,7 +338,8 @@ class Histories:
         if stored and (stored.version, stored.live.uid) == (first.version, first.uid):
             return history, seen
         # A write while restamp was down may have left behind a pod that was made meanwhile.
-        if missed := self._outage_at(first.since, source.kind, source.namespace):
+        written = min(first.since, self.outage.ended) if self.is_starting else first.since
+        if missed := self._outage_at(written, source.kind, source.namespace):
             seen = seen._replace(earliest=missed.began, outage=missed)
         return history, seen
 
@@ -363,11 +373,13 @@ class Histories:
         if found:
             live = with_key_sets(history.live, source, found.content, key, lacking)
             history = replace(history, states=(*history.states[:-1], live))
-        if self._cluster.pods.is_known(source.namespace):
+        if (cache := self._cluster.pods).is_known(source.namespace):
+            history = replace(history, copies=copies or NO_COPIES)
+        if cache.is_known(source.namespace) and not cache.behind_since(source.namespace):
             pods, meta = self.pods_reading(source), self._sources.meta(source)
             if meta and meta.uid == history.live.uid and ran_on_earlier_source(history, pods, meta):
                 history = with_unseen_source(history)
-            history = replace(with_nodes(history, pods), copies=copies or NO_COPIES)
+            history = with_nodes(history, pods)
         tracked.history = history
 
     async def _copy_state(

@@ -53,6 +53,7 @@ class Publisher:
             tasks.create_task(self._sweep())
             await self._cluster.synced()
             await self._until_pods_are_judged(reconciles)
+            self.histories.is_starting = False
             self.sources.continue_stored()
             for writer in self._writers:
                 tasks.create_task(writer.controller.run())

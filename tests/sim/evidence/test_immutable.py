@@ -178,6 +178,25 @@ def test_a_pod_that_a_broken_watch_brings_late_marks_its_node(sim, is_listed_aga
     assert has(sim) == {"next": "unknown"}
 
 
+def test_a_new_key_keeps_what_a_broken_watch_left_open(sim):
+    replica = sim.start()
+    sim.create(immutable("0"), o.workload("other", REQUIRED))
+    sim.pass_time("10s")
+    with sim.refuse(500, kind="Pod", verb=("watch", "list")):
+        sim.api.cut_watches("Pod")
+        sim.pass_time("100ms")
+        run(sim, "holder", spec=o.pod_spec(REQUIRED))
+        sim.delete("db", "Secret")
+        sim.create(immutable("1"))
+        sim.pass_time("1500ms")
+        replica.kill()
+    lose_key(sim)
+    sim.restart(replica)
+    sim.pass_time("30s")
+    sim.create(o.workload("web", REQUIRED))
+    assert has_copy(sim)
+
+
 def test_so_does_one_that_a_stalled_watch_brings_late(sim):
     sim.start()
     sim.create(immutable("0"), o.workload("other", REQUIRED))

@@ -208,6 +208,42 @@ def test_a_workload_from_the_outage_rolls_only_for_a_change(sim, outage, passwor
     assert sim.rollouts("web") == rollouts
 
 
+@pytest.mark.parametrize(("values", "rollouts"), [("10", 1), ("1", 1), ("", 0)])
+@pytest.mark.parametrize("is_from_the_outage", [False, True])
+def test_a_shared_source_in_a_namespace_without_the_label(
+    sim, is_from_the_outage, values, rollouts
+):
+    replica, shared = sim.start(), sim.new_namespace("shared", mode=None)
+    shared.create(o.secret("ca", o.ours(allow_namespaces="shop"), a="0"))
+    sim.pass_time("10s")
+    if is_from_the_outage:
+        replica.kill()
+    running(sim, extra_secrets="shared/ca")
+    replica.kill()
+    shared.annotate("ca", {"note": "1"}, "Secret")
+    for value in values:
+        start_containers(sim, "web-0")
+        shared.set_secret("ca", a=value)
+    sim.restart(replica)
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == rollouts
+
+
+def test_a_change_between_the_start_and_the_first_reconcile_is_read_back(sim):
+    replica = sim.start()
+    sim.pass_time("10s")
+    replica.kill()
+    sim.create(o.secret("other", a="0"))
+    running(sim, {"env": []}, extra_secrets="db,other")
+    sim.pass_time("10s")
+    with sim.delay("3s", kind="Secret", verb="get", name="other"):
+        sim.restart(replica)
+        sim.pass_time("1s")
+        write(sim, "5s", password="1")
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == 1
+
+
 @pytest.mark.parametrize(("reads", "rollouts"), [(o.env("db", "password"), 0), (OPTIONAL, 1)])
 def test_a_start_in_the_second_of_the_creation_rolls_only_if_it_can_have_come_first(
     sim, outage, reads, rollouts
