@@ -59,11 +59,15 @@ class WorkloadCache:
         self._kinds[workload.id.kind] = None
         self._changed(workload.id, before, workload)
 
-    def put_reply(self, workload: Workload) -> None:
-        """Takes a write's result without waiting for the watch, but never revives the deleted."""
+    def put_reply(self, workload: Workload, before: Workload) -> None:
+        """Takes a reply without waiting for the watch, but never revives the deleted.
+
+        `before` was cached when the request was sent. Only a restore of etcd gives an older reply.
+        """
         known = self.get(workload.id)
         if known and known.uid == workload.uid and known.version != workload.version:
-            self.put(workload, Seen.MODIFIED)
+            is_restored = is_older(workload.version, before.version)
+            self.put(workload, Seen.LISTED if is_restored else Seen.MODIFIED)
 
     def remove(self, key: WorkloadId) -> None:
         held = self._by_namespace.get(key.namespace, {})

@@ -107,14 +107,14 @@ async def _send(
     """Returns the workload as stored afterwards, and the API server's warnings."""
     reply = await cluster.client.touch(path_of(workload.id), request)
     after = cluster.workloads.read(workload.id.kind, reply.body)
-    cluster.workloads.put_reply(after)
+    cluster.workloads.put_reply(after, workload)
     return after, reply.warnings
 
 
 async def reread(cluster: Cluster, workload: Workload) -> None:
     """Brings the cache up to date after a touch that may have been stored without a reply."""
     if stored := await cluster.client.get(path_of(workload.id)):
-        cluster.workloads.put_reply(cluster.workloads.read(workload.id.kind, stored))
+        cluster.workloads.put_reply(cluster.workloads.read(workload.id.kind, stored), workload)
 
 
 async def _would_roll(cluster: Cluster, workload: Workload) -> bool:

@@ -139,3 +139,19 @@ def test_a_restore_is_no_deletion_of_a_source_whose_copy_is_being_read(sim):
     sim.restore(backup, rewind=True)
     sim.pass_time("1m")
     assert sim.rollouts("web") == 0
+
+
+def test_the_reply_to_a_touch_replaces_a_workload_from_before_the_restore(sim):
+    sim.start()
+    running(sim)
+    backup = sim.backup()
+    advance(sim, 10_000)
+    sim.annotate("web", {"note": "taken back"})
+    sim.pass_time("1s")
+    with sim.refuse(401, kind="Deployment", verb=("list", "watch")):
+        sim.restore(backup, rewind=True)
+        sim.pass_time("5s")
+        sim.set_secret("db", password="1")
+        sim.pass_time("20s")
+        assert sim.get("deployment-web", "WorkloadStatus")["status"]["status"] == "rolling"
+    assert len(sim.requests(verb="patch", kind="Deployment")) == 1
