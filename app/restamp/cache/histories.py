@@ -1,6 +1,7 @@
 """Keeps the history of each source in use. Every replica does, so a failover leaves no gap."""
 
 import asyncio
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, field, replace
@@ -45,6 +46,8 @@ _WORKERS, _MOST_AT_ONCE = 8, 64
 _MOST_UNREAD = 64
 _MOST_COPIES = 8
 _ASK_AGAIN_AFTER = 2.0
+# The other watches that an outage broke recover at about the same time.
+_RELISTED_WITHIN = 60.0
 
 
 @dataclass(slots=True)
@@ -97,19 +100,13 @@ class Histories:
         self.outage = self.outage._replace(ended=self._cluster.clock.now())
         await self.controller.run()
 
-    def was_down_for(self, namespace: str, time: float) -> bool:
-        """Whether restamp was not watching at that time, although the namespace was managed."""
-        labelled = self._cluster.namespaces.labelled_since(namespace)
-        kinds = self._cluster.install.source_kinds
-        outages = (self._outage_at(time, kind, namespace) for kind in kinds)
-        return any(outage and labelled <= outage.began for outage in outages)
-
-    def _outage_at(self, time: float, kind: str, namespace: str) -> Outage | None:
-        of_watch = self._sources.last_outage(kind, namespace)
-        for outage in (self.outage._replace(last=of_watch.last), of_watch):
-            if outage.began < time + 1 and time <= outage.ended:
-                return outage
-        return None
+    def recent_outages(self, namespace: str) -> list[Outage]:
+        """Those that restamp may still be catching up on, if the namespace was managed in them."""
+        cluster, lately = self._cluster, self._cluster.clock.now() - _RELISTED_WITHIN
+        broken = (self._sources.last_outage(k, namespace) for k in cluster.install.source_kinds)
+        found = [self.outage] * self.is_starting + [each for each in broken if each.ended > lately]
+        labelled = cluster.namespaces.labelled_since(namespace)
+        return [each for each in found if labelled <= each.began < math.inf]
 
     def sources(self) -> Set[SourceId]:
         return self._tracked.keys()
@@ -157,7 +154,9 @@ class Histories:
         if not (tracked and (history := tracked.history) and self._is_current(tracked)):
             return
         if not (history.other_immutable(history.live.uid) or history.holds_unseen):
-            tracked.history = with_nodes(with_unseen_source(history), self.pods_reading(source))
+            unseen = with_unseen_source(history, self._cluster.clock.now())
+            tracked.history = self._with_nodes(unseen)
+            self.controller.queue.add(source)
         if tracked.history != history:
             for listener in (*self.listeners, *self.evidence_listeners):
                 listener(source)
@@ -254,9 +253,16 @@ class Histories:
     def _leave_node(self, source: SourceId, tracked: _Tracked, node: str) -> None:
         """A kubelet drops an immutable source's content when no pod of its node names it."""
         if (history := tracked.history) and node in history.nodes:
-            tracked.history = with_nodes(history, self.pods_reading(source))
+            tracked.history = self._with_nodes(history)
             for listener in self.evidence_listeners if not tracked.history.nodes else ():
                 listener(source)
+
+    def _with_nodes(self, history: History) -> History:
+        """The pods that a broken watch has yet to bring may be on further nodes."""
+        found = with_nodes(history, self.pods_reading(history.source))
+        if history.pods_before and self._cluster.pods.behind_since(history.source.namespace):
+            return replace(history, nodes=found.nodes)
+        return found
 
     def _pods_listed(self, namespace: str) -> None:
         for source in self._tracked:
@@ -321,6 +327,7 @@ class Histories:
     def _beginning(self, source: SourceId, first: State, seen: Version) -> tuple[History, Version]:
         """What came before the first version that this process has seen, and any outage between."""
         stored, key_id = self.stored(source), self._key().id
+        of_watch = self._sources.last_outage(source.kind, source.namespace)
         if stored and stored.key_id == key_id:
             stored = replace(stored, source=source)  # one object for all that name it
             *earlier, live = stored.states
@@ -329,8 +336,7 @@ class Histories:
                     # The cache of sources holds these strings already.
                     live = live._replace(uid=first.uid, version=first.version)
                 return replace(stored, states=(*earlier, live)), seen
-            listed = self._sources.last_outage(source.kind, source.namespace).last
-            outage = Outage(first=self.stored_version or self.outage.first, last=listed)
+            outage = Outage(first=self.stored_version or self.outage.first, last=of_watch.last)
             return stored, seen._replace(earliest=self.stored_until or live.since, outage=outage)
         # Digests under another key say nothing, but uids and versions do.
         unseen = stored is not None and shows_earlier_source(stored, first.uid)
@@ -339,8 +345,9 @@ class Histories:
             return history, seen
         # A write while restamp was down may have left behind a pod that was made meanwhile.
         written = min(first.since, self.outage.ended) if self.is_starting else first.since
-        if missed := self._outage_at(written, source.kind, source.namespace):
-            seen = seen._replace(earliest=missed.began, outage=missed)
+        for missed in (self.outage._replace(last=of_watch.last), of_watch):
+            if missed.covers(written):
+                return history, seen._replace(earliest=missed.began, outage=missed)
         return history, seen
 
     async def _read(self, source: SourceId, version: str) -> Source | None:
@@ -373,13 +380,11 @@ class Histories:
         if found:
             live = with_key_sets(history.live, source, found.content, key, lacking)
             history = replace(history, states=(*history.states[:-1], live))
-        if (cache := self._cluster.pods).is_known(source.namespace):
-            history = replace(history, copies=copies or NO_COPIES)
-        if cache.is_known(source.namespace) and not cache.behind_since(source.namespace):
+        if self._cluster.pods.is_known(source.namespace):
             pods, meta = self.pods_reading(source), self._sources.meta(source)
             if meta and meta.uid == history.live.uid and ran_on_earlier_source(history, pods, meta):
-                history = with_unseen_source(history)
-            history = with_nodes(history, pods)
+                history = with_unseen_source(history, self._cluster.clock.now())
+            history = replace(self._with_nodes(history), copies=copies or NO_COPIES)
         tracked.history = history
 
     async def _copy_state(

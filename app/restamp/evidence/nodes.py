@@ -63,9 +63,9 @@ def ran_on_earlier_source(history: History, pods: Collection[Pod], live: SourceM
     )
 
 
-def with_unseen_source(history: History) -> History:
+def with_unseen_source(history: History, now: float) -> History:
     """For an earlier, immutable source that the history lacks. Any pod's node may hold it."""
-    return replace(history, holds_unseen=True, pods_before=math.inf)
+    return replace(history, holds_unseen=True, pods_before=now + MARGIN)
 
 
 def with_nodes(history: History, pods: Collection[Pod]) -> History:

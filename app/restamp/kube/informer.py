@@ -43,6 +43,10 @@ class Outage(NamedTuple):
     first: str = ""
     last: str = ""
 
+    def covers(self, time: float) -> bool:
+        """The time may have been rounded down to a whole second."""
+        return self.began < time + 1 and time <= self.ended
+
 
 class Store(Protocol):
     def put(self, obj: Json, seen: Seen) -> None: ...
@@ -209,9 +213,8 @@ class Informer:
         accept = METADATA_LIST if self._metadata_only else JSON
         async for page in self._client.pages(path, self._params, accept=accept):
             version = version_of(page)
-            self.last_outage = Outage(
-                self.behind_since or math.inf, math.inf, self._version, version
-            )
+            began = max(self.behind_since or math.inf, self.known_until)
+            self.last_outage = Outage(began, math.inf, self._version, version)
             is_rewound = is_older(version, self._version)
             for obj in entries(page, "items"):
                 name = name_of(obj)

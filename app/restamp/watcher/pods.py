@@ -1,6 +1,5 @@
 """Judges a workload by what its pods have: it rolls a stale one, and spares one that is not."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -73,21 +72,15 @@ class PodCheck:
     def reading(self, workload: Workload, namespace: NamespaceOptions) -> None:
         """A change from now on counts, however long the reads of its sources take or fail."""
         settings = (workload.uid, workload.options, workload.references, namespace)
-        if (earlier := self._reading.get(workload.id, (None,))[0]) != settings:
-            is_first = earlier is None and not self._statuses.knows(workload)
-            made = self._made_by(workload) if is_first else math.inf
-            self._reading[workload.id] = (settings, min(self._clock.now() + _OUT_OF_ORDER, made))
-
-    def _made_by(self, workload: Workload) -> float:
-        """By when it had been created, if restamp was there to manage it then.
-
-        Its first reconcile may come much later, after an outage or a long queue.
-        """
-        here, created = workload.id.namespace, workload.created
-        if self._histories.was_down_for(here, created):
-            return created
-        is_new = max(self._started, self._cluster.namespaces.labelled_since(here)) <= created
-        return created + 1 if is_new else math.inf  # a creation time has whole seconds
+        if (earlier := self._reading.get(workload.id, (None,))[0]) == settings:
+            return
+        since = self._clock.now() + _OUT_OF_ORDER
+        labelled = self._cluster.namespaces.labelled_since(workload.id.namespace)
+        is_new = earlier is None and max(self._started, labelled) <= workload.created
+        if is_new and not self._statuses.knows(workload):
+            # Its turn may have come late. A creation time has whole seconds.
+            since = min(since, workload.created + 1)
+        self._reading[workload.id] = (settings, since)
 
     async def complete(self, observation: Observation, view: View) -> Observation:
         workload, record, diff = observation.workload, observation.record, observation.diff
@@ -103,7 +96,9 @@ class PodCheck:
             await self._histories.current(source)
             self._histories.note_recreated(source)
         injected = await self._injected(observation, pods, view)
-        watches, unread = await self._watches(observation, diff, injected)
+        watches, unread = await self._watches(
+            observation, diff, injected, pods if is_known else None
+        )
         now = self._clock.now()
         judged = not_new(workload, record, pods, list(watches.values()), now)
         if is_known:
@@ -217,7 +212,11 @@ class PodCheck:
         return {source: watched for source, watched in found.watched.items() if source in read}
 
     async def _watches(
-        self, observation: Observation, diff: Comparison, injected: dict[SourceId, WatchedSource]
+        self,
+        observation: Observation,
+        diff: Comparison,
+        injected: dict[SourceId, WatchedSource],
+        pods: list[Pod] | None,
     ) -> tuple[dict[SourceId, Watch], list[SourceId]]:
         """The watched sources with their histories, and those whose history is not up to date."""
         workload, watched = observation.workload, {**injected, **diff.watched}
@@ -235,7 +234,7 @@ class PodCheck:
             if history and history.has_reached(found):
                 own = watched_keys(diff, history) if source in diff.watched else ()
                 histories[source], keys[source] = history, widest(scope, own)
-        began = min(self._clock.now(), self._reading.pop(workload.id)[1])
+        began = self._began(workload, pods)
         since = self._statuses.watches(
             workload,
             {
@@ -245,6 +244,18 @@ class PodCheck:
         )
         watches = {s: Watch(history, keys[s], since[s]) for s, history in histories.items()}
         return watches, [source for source in selected if source not in histories]
+
+    def _began(self, workload: Workload, pods: list[Pod] | None) -> float:
+        """Since when it has watched the sources that it is first seen to watch. 0 leaves that open.
+
+        Nobody saw what it watched in an outage, so a pod from then counts from its creation.
+        """
+        outages = self._histories.recent_outages(workload.id.namespace)
+        if outages and pods is None and self._cluster.pods.is_enabled:
+            return 0
+        made = (pod.created for pod in pods or () if not pod.is_terminating)
+        unseen = (time for time in made if any(outage.covers(time) for outage in outages))
+        return min(self._clock.now(), self._reading.pop(workload.id)[1], *unseen)
 
     async def _with_stale(
         self, observation: Observation, diff: Comparison, stale: list[SourceId], view: View

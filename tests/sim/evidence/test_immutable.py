@@ -197,6 +197,27 @@ def test_a_new_key_keeps_what_a_broken_watch_left_open(sim):
     assert has_copy(sim)
 
 
+def test_so_it_does_if_only_a_record_shows_the_earlier_source(sim):
+    sim.start()
+    sim.create(immutable("0"))
+    sim.pass_time("10s")
+    with sim.refuse(500, kind="Pod", verb=("watch", "list")):
+        sim.api.cut_watches("Pod")
+        with sim.stall_watches(kind="Deployment"):
+            sim.create(o.workload("first", REQUIRED))
+            run(sim, "holder", spec=o.pod_spec(REQUIRED))
+            sim.delete("db", "Secret")
+            sim.create(immutable("1"))
+            sim.pass_time("100ms")
+        sim.pass_time("1500ms")
+        run(sim, "next", spec=o.pod_spec(REQUIRED))
+        sim.delete("holder", "Pod")
+        sim.delete("first")
+    sim.pass_time("30s")
+    sim.create(o.workload("web", REQUIRED))
+    assert has_copy(sim)
+
+
 def test_so_does_one_that_a_stalled_watch_brings_late(sim):
     sim.start()
     sim.create(immutable("0"), o.workload("other", REQUIRED))

@@ -208,6 +208,28 @@ def test_a_workload_from_the_outage_rolls_only_for_a_change(sim, outage, passwor
     assert sim.rollouts("web") == rollouts
 
 
+@pytest.mark.parametrize(
+    ("order", "rollouts"),
+    [("deploy change", 1), ("change deploy", 0), ("change opt-in", 0)],
+)
+def test_a_workload_gains_a_source_in_the_outage(sim, outage, order, rollouts):
+    sim.create(o.secret("first", a="0"))
+    running(sim, o.env_from("first"))
+    end = outage()
+    with sim.block_webhook():
+        for step in order.split():
+            if step == "deploy":
+                sim.patch("web", {"spec": {"template": {"spec": o.pod_spec(o.env_from("db"))}}})
+                replace_pods(sim)
+            elif step == "opt-in":
+                sim.annotate("web", o.ours(extra_secrets="db"))
+            else:
+                write(sim, password="1")
+            sim.pass_time("2s")
+    end()
+    assert sim.rollouts("web") - ("deploy" in order) == rollouts
+
+
 @pytest.mark.parametrize(("values", "rollouts"), [("10", 1), ("1", 1), ("", 0)])
 @pytest.mark.parametrize("is_from_the_outage", [False, True])
 def test_a_shared_source_in_a_namespace_without_the_label(
