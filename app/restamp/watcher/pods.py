@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from restamp.cache.histories import Histories
 from restamp.cache.observe import Observer, unwatched_missing
@@ -20,6 +21,7 @@ from restamp.evidence.history import MARGIN, History
 from restamp.evidence.lapses import lapses_end, next_lapses, unwatched_since
 from restamp.evidence.readers import readers_in, uses_by_source
 from restamp.evidence.rule import Has
+from restamp.kube.informer import Outage
 from restamp.model.conditions import Condition, StatusReason
 from restamp.model.limits import LimitError
 from restamp.model.names import SOURCE_KINDS
@@ -57,6 +59,14 @@ _NOT_FOUND = Condition(
 )
 
 
+class _Attempt(NamedTuple):
+    """The first attempt to read a workload's sources. It is kept until one has succeeded."""
+
+    settings: object
+    since: float
+    outages: list[Outage]
+
+
 class PodCheck:
     def __init__(
         self, observer: Observer, histories: Histories, statuses: WorkloadStatuses
@@ -66,21 +76,21 @@ class PodCheck:
         self._started = self._clock.now()
         # The earliest expiry among the certificates that its pods have, and that have been renewed.
         self._expiries: dict[WorkloadId, float] = {}
-        # For a workload whose sources have yet to be read: its settings, and since when.
-        self._reading: dict[WorkloadId, tuple[object, float]] = {}
+        self._attempts: dict[WorkloadId, _Attempt] = {}
 
     def reading(self, workload: Workload, namespace: NamespaceOptions) -> None:
         """A change from now on counts, however long the reads of its sources take or fail."""
         settings = (workload.uid, workload.options, workload.references, namespace)
-        if (earlier := self._reading.get(workload.id, (None,))[0]) == settings:
+        earlier, here = self._attempts.get(workload.id), workload.id.namespace
+        if earlier and earlier.settings == settings:
             return
         since = self._clock.now() + _OUT_OF_ORDER
-        labelled = self._cluster.namespaces.labelled_since(workload.id.namespace)
-        is_new = earlier is None and max(self._started, labelled) <= workload.created
-        if is_new and not self._statuses.knows(workload):
+        managed = max(self._started, self._cluster.namespaces.labelled_since(here))
+        if managed <= workload.created and not (earlier or self._statuses.knows(workload)):
             # Its turn may have come late. A creation time has whole seconds.
             since = min(since, workload.created + 1)
-        self._reading[workload.id] = (settings, since)
+        outages = self._histories.recent_outages(here)
+        self._attempts[workload.id] = _Attempt(settings, since, outages)
 
     async def complete(self, observation: Observation, view: View) -> Observation:
         workload, record, diff = observation.workload, observation.record, observation.diff
@@ -148,7 +158,7 @@ class PodCheck:
 
     def forget(self, key: WorkloadId) -> None:
         self._expiries.pop(key, None)
-        self._reading.pop(key, None)
+        self._attempts.pop(key, None)
 
     def expiries(self) -> dict[tuple[str, ...], float]:
         """The earliest of each namespace, by the metric's label."""
@@ -242,6 +252,8 @@ class PodCheck:
                 for s in selected
             },
         )
+        if all(since.values()):
+            del self._attempts[workload.id]
         watches = {s: Watch(history, keys[s], since[s]) for s, history in histories.items()}
         return watches, [source for source in selected if source not in histories]
 
@@ -250,12 +262,12 @@ class PodCheck:
 
         Nobody saw what it watched in an outage, so a pod from then counts from its creation.
         """
-        outages = self._histories.recent_outages(workload.id.namespace)
+        _, since, outages = self._attempts[workload.id]
         if outages and pods is None and self._cluster.pods.is_enabled:
             return 0
         made = (pod.created for pod in pods or () if not pod.is_terminating)
         unseen = (time for time in made if any(outage.covers(time) for outage in outages))
-        return min(self._clock.now(), self._reading.pop(workload.id)[1], *unseen)
+        return min(self._clock.now(), since, *unseen)
 
     async def _with_stale(
         self, observation: Observation, diff: Comparison, stale: list[SourceId], view: View

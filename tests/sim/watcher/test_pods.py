@@ -712,6 +712,30 @@ def test_a_workload_that_was_created_while_restamp_was_down(sim, data, rollouts)
     assert sim.rollouts("web") == rollouts
 
 
+@pytest.mark.parametrize(("kind", "verb"), [("Secret", "get"), ("Pod", "list")])
+def test_so_it_does_if_the_first_reads_after_that_fail(sim, kind, verb):
+    replica = sim.start()
+    sim.pass_time("10s")
+    replica.kill()
+    running(sim)
+    write(sim, "10s", password="1")
+    with sim.refuse(429, kind=kind, verb=verb, namespace=("", "shop")):
+        sim.restart(replica)
+        sim.pass_time("2m")
+    sim.pass_time("2m")
+    assert sim.rollouts("web") == 1
+
+
+def test_a_label_rolls_no_workload_that_was_created_while_restamp_ran(sim):
+    sim.start()
+    sim.patch("shop", {"metadata": {"labels": o.ours(enabled=None)}}, "Namespace")
+    running(sim)
+    write(sim, "10s", password="1")
+    sim.patch("shop", {"metadata": {"labels": o.ours(enabled="true")}}, "Namespace")
+    sim.pass_time("1m")
+    assert (sim.rollouts("web"), word(sim)) == (0, "adopted-older")
+
+
 @pytest.mark.parametrize(
     ("order", "rollouts"),
     [("create change", 1), ("change create", 0), ("create change opt-in", 0)],
