@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 from restamp.cache.histories import Histories
 from restamp.cache.observe import Observer, unwatched_missing
@@ -21,7 +20,6 @@ from restamp.evidence.history import MARGIN, History
 from restamp.evidence.lapses import lapses_end, next_lapses, unwatched_since
 from restamp.evidence.readers import readers_in, uses_by_source
 from restamp.evidence.rule import Has
-from restamp.kube.informer import Outage
 from restamp.model.conditions import Condition, StatusReason
 from restamp.model.limits import LimitError
 from restamp.model.names import SOURCE_KINDS
@@ -39,14 +37,13 @@ from restamp.stamp.request import Delivered
 from restamp.stamp.state import Lapse
 from restamp.stamp.stored import unsealed
 from restamp.watcher.touch import touch
+from restamp.watcher.watched_since import WatchedSince, for_source
 from restamp.watcher.workload_statuses import WorkloadStatuses
 
 # Pods that no stamp vouches for are provably new only if they are made this long after the change.
 _PROVABLY_AFTER = MARGIN + 2
 
 _ASK_AGAIN_AFTER = 2.0
-# A source's write from just before an opt-in may arrive after it, since each has its own watch.
-_OUT_OF_ORDER = 1.0
 
 _NOT_PERMITTED = Condition(
     StatusReason.UNPROVEN,
@@ -59,38 +56,18 @@ _NOT_FOUND = Condition(
 )
 
 
-class _Attempt(NamedTuple):
-    """The first attempt to read a workload's sources. It is kept until one has succeeded."""
-
-    settings: object
-    since: float
-    outages: list[Outage]
-
-
 class PodCheck:
     def __init__(
         self, observer: Observer, histories: Histories, statuses: WorkloadStatuses
     ) -> None:
         self._observer, self._histories, self._statuses = observer, histories, statuses
         self._cluster, self._clock = observer.cluster, observer.cluster.clock
-        self._started = self._clock.now()
+        self._since = WatchedSince(self._cluster, histories)
         # The earliest expiry among the certificates that its pods have, and that have been renewed.
         self._expiries: dict[WorkloadId, float] = {}
-        self._attempts: dict[WorkloadId, _Attempt] = {}
 
     def reading(self, workload: Workload, namespace: NamespaceOptions) -> None:
-        """A change from now on counts, however long the reads of its sources take or fail."""
-        settings = (workload.uid, workload.options, workload.references, namespace)
-        earlier, here = self._attempts.get(workload.id), workload.id.namespace
-        if earlier and earlier.settings == settings:
-            return
-        since = self._clock.now() + _OUT_OF_ORDER
-        managed = max(self._started, self._cluster.namespaces.labelled_since(here))
-        if managed <= workload.created and not (earlier or self._statuses.knows(workload)):
-            # Its turn may have come late. A creation time has whole seconds.
-            since = min(since, workload.created + 1)
-        outages = self._histories.recent_outages(here)
-        self._attempts[workload.id] = _Attempt(settings, since, outages)
+        self._since.reading(workload, namespace, self._statuses.knows(workload))
 
     async def complete(self, observation: Observation, view: View) -> Observation:
         workload, record, diff = observation.workload, observation.record, observation.diff
@@ -158,7 +135,7 @@ class PodCheck:
 
     def forget(self, key: WorkloadId) -> None:
         self._expiries.pop(key, None)
-        self._attempts.pop(key, None)
+        self._since.forget(key)
 
     def expiries(self) -> dict[tuple[str, ...], float]:
         """The earliest of each namespace, by the metric's label."""
@@ -244,30 +221,17 @@ class PodCheck:
             if history and history.has_reached(found):
                 own = watched_keys(diff, history) if source in diff.watched else ()
                 histories[source], keys[source] = history, widest(scope, own)
-        began = self._began(workload, pods)
+        began = self._since.of(workload.id, pods)
+        first = {
+            s: unwatched_since(observation, s) or for_source(watched[s], began) for s in selected
+        }
         since = self._statuses.watches(
-            workload,
-            {
-                s: (selected[s], histories.get(s), unwatched_since(observation, s) or began)
-                for s in selected
-            },
+            workload, {s: (selected[s], histories.get(s), first[s]) for s in selected}
         )
         if all(since.values()):
-            del self._attempts[workload.id]
+            self._since.forget(workload.id)
         watches = {s: Watch(history, keys[s], since[s]) for s, history in histories.items()}
         return watches, [source for source in selected if source not in histories]
-
-    def _began(self, workload: Workload, pods: list[Pod] | None) -> float:
-        """Since when it has watched the sources that it is first seen to watch. 0 leaves that open.
-
-        Nobody saw what it watched in an outage, so a pod from then counts from its creation.
-        """
-        _, since, outages = self._attempts[workload.id]
-        if outages and pods is None and self._cluster.pods.is_enabled:
-            return 0
-        made = (pod.created for pod in pods or () if not pod.is_terminating)
-        unseen = (time for time in made if any(outage.covers(time) for outage in outages))
-        return min(self._clock.now(), since, *unseen)
 
     async def _with_stale(
         self, observation: Observation, diff: Comparison, stale: list[SourceId], view: View

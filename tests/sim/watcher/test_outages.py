@@ -230,6 +230,21 @@ def test_a_workload_gains_a_source_in_the_outage(sim, outage, order, rollouts):
     assert sim.rollouts("web") - ("deploy" in order) == rollouts
 
 
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_new_source_that_a_wildcard_matches_rolls_only_once_it_changes(sim, outage, is_edited):
+    running(sim, extra_secrets="more-*")
+    end = outage()
+    sim.delete("web-0", "Pod")
+    run(sim, "web-1", "web")
+    sim.pass_time("2s")
+    sim.create(o.secret("more-1", a="0"))
+    sim.pass_time("2s")
+    if is_edited:
+        sim.set_secret("more-1", a="1")
+    end()
+    assert sim.rollouts("web") == is_edited
+
+
 @pytest.mark.parametrize(("values", "rollouts"), [("10", 1), ("1", 1), ("", 0)])
 @pytest.mark.parametrize("is_from_the_outage", [False, True])
 def test_a_shared_source_in_a_namespace_without_the_label(

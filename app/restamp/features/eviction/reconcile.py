@@ -38,6 +38,7 @@ from restamp.watcher.retries import cannot
 from restamp.watcher.scheduling import Scheduler
 from restamp.watcher.settings import WatcherSettings
 from restamp.watcher.settle import Debounce
+from restamp.watcher.watched_since import first_made_in
 from restamp.watcher.watcher import Watcher
 
 _READ_AGAIN_AFTER, _LOOK_FOR_A_REPLACEMENT_EVERY = 10.0, 30.0
@@ -161,7 +162,7 @@ class OperatorPodReconciler:
         self, owner: Workload, observed: Sequence[tuple[Member, Observation]]
     ) -> list[ManagedPod]:
         """A container may have restarted on a value that has been taken back since."""
-        watches = await self._watches(owner, [found for _, found in observed])
+        watches = await self._watches(owner, observed)
         stored, here, now = self._statuses.state_of(owner), owner.id.namespace, self._clock.now()
         watched = {source for _, found in observed for source in found.keys}
         # A history that is not known for now proves nothing.
@@ -194,18 +195,19 @@ class OperatorPodReconciler:
         return managed
 
     async def _watches(
-        self, owner: Workload, observations: Sequence[Observation]
+        self, owner: Workload, observed: Sequence[tuple[Member, Observation]]
     ) -> dict[SourceId, Watch]:
         """The sources that any of its pods watches, and that have a history."""
         key_sets: dict[SourceId, set[WatchedKeys]] = {}
         selected: dict[SourceId, WatchedKeys] = {}
-        for diff in filter(None, (found.diff for found in observations)):
+        for diff in filter(None, (found.diff for _, found in observed)):
             for source, (usage, _) in diff.watched.items():
                 key_sets.setdefault(source, set()).add(usage.scope)
                 selected[source] = widest(selected.get(source, ()), usage.selected)
-        now = self._clock.now()
+        outages = self._histories.recent_outages(owner.id.namespace)
+        began = min(self._clock.now(), first_made_in(outages, (pod for (_, pod), _ in observed)))
         watched = {
-            source: (selected[source], await self._histories.current(source, *sets), now)
+            source: (selected[source], await self._histories.current(source, *sets), began)
             for source, sets in key_sets.items()
         }
         since = self._statuses.watches(owner, watched)

@@ -250,3 +250,19 @@ def test_a_held_change_of_pods_without_a_record_outlasts_a_restart(sim):
     sim.annotate("shop", o.ours(freeze=None), "Namespace")
     run(sim, 20, pg)
     assert pg.started == ["1"] * 3
+
+
+@pytest.mark.parametrize(("key", "started"), [("password", ["1"] * 3), ("other", [])])
+def test_pods_that_were_made_while_restamp_was_down_take_a_later_change(sim, key, started):
+    replica = sim.start(evict_pods=True)
+    sim.create(o.secret("db", password="0"))
+    sim.pass_time("10s")
+    replica.kill()
+    pg = Members(sim, "pg", is_operators=True)
+    for pod in ("pg-0", "pg-1", "pg-2"):
+        start_container(sim, pod)
+    sim.pass_time("10s")
+    write(sim, **{key: "1"})
+    sim.restart(replica)
+    run(sim, 40, pg)
+    assert pg.started == started
