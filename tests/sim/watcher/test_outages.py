@@ -94,7 +94,8 @@ def test_a_reversal_rolls_after_edits_of_many_other_keys(sim, outage):
     assert sim.rollouts("web") == 1
 
 
-def test_a_start_after_the_reversal_rolls_nothing(sim, outage):
+@pytest.mark.parametrize("later_keys", [1, 20])
+def test_a_start_after_the_reversal_rolls_nothing(sim, outage, later_keys):
     running(sim)
     end = outage()
     write(sim, "1s", password="between")
@@ -102,7 +103,8 @@ def test_a_start_after_the_reversal_rolls_nothing(sim, outage):
     start_containers(sim, "web-0")
     sim.pass_time("10s")
     # Its manager's entry in managedFields gets the later time, for the password too.
-    write(sim, password="0", host="1")
+    for number in range(later_keys):
+        write(sim, "1s", password="0", **{f"other{number}": "0"})
     end()
     assert sim.rollouts("web") == 0
 
@@ -159,18 +161,6 @@ def test_what_a_leader_missed_while_it_held_the_lease_is_read_back(sim):
     sim.restart(replica)
     sim.pass_time("1m")
     assert sim.rollouts("web") == 1
-
-
-def test_each_key_keeps_its_own_time(sim, outage):
-    running(sim)
-    end = outage()
-    write(sim, "1s", password="between")
-    write(sim, "10s", password="0")
-    start_containers(sim, "web-0")
-    for number in range(20):
-        write(sim, "1s", **{f"other{number}": "0"})
-    end()
-    assert sim.rollouts("web") == 0
 
 
 def test_a_write_of_another_key_rolls_nothing(sim, outage):
