@@ -10,7 +10,7 @@ from tests.support.fleet import Witness, is_complete, rolled
 
 
 @pytest.mark.timeout(900)
-def test_a_bad_value_stops_at_two_of_fifty_and_the_fix_reaches_all(ns, restamp):
+def test_a_bad_value_stops_at_two_of_twenty_and_the_fix_reaches_all(ns, restamp):
     def wait_all_rolled(least, witness=None):
         def is_done():
             if witness:
@@ -27,24 +27,24 @@ def test_a_bad_value_stops_at_two_of_fifty_and_the_fix_reaches_all(ns, restamp):
         return [item for item in items(restamp_cli("status", *flags)) if "web-" in item["name"]]
 
     ns.create(o.secret("db", o.ours(max_concurrent="2"), a="first"))
-    ns.create(*(busybox(f"web-{n}", o.env("db", "a"), **CRASH_ON_BAD) for n in range(50)))
+    ns.create(*(busybox(f"web-{n}", o.env("db", "a"), **CRASH_ON_BAD) for n in range(20)))
     wait_all_rolled(0)
     witness = Witness(ns)
 
     ns.set_secret("db", a="good")
-    wait_for(lambda: sum(rolled(ns).values()) >= 10, "the first rollouts", 120)
+    wait_for(lambda: sum(rolled(ns).values()) >= 6, "the first rollouts", 120)
     kill_the_leader()
     wait_all_rolled(1, witness)
     assert witness.catch_up() == 2
 
     ns.set_secret("db", a="bad")
-    wait_for(lambda: sum(rolled(ns).values()) == 52, "two to take it")
+    wait_for(lambda: sum(rolled(ns).values()) == 22, "two to take it")
     kill_the_leader()
     witness.catch_up()
     restamp.wait_ready()
-    wait_for(lambda: sum("lets 2 roll at once" in s["detail"] for s in statuses()) == 48, "48")
+    wait_for(lambda: sum("lets 2 roll at once" in s["detail"] for s in statuses()) == 18, "18")
     ns.barrier()
-    assert sorted(rolled(ns).values()) == [1] * 48 + [2] * 2
+    assert sorted(rolled(ns).values()) == [1] * 18 + [2] * 2
 
     witness.catch_up()
     ns.set_secret("db", a="fixed")

@@ -63,6 +63,7 @@ def give_something_to_report(space, name):
     return [obj | {"metadata": obj["metadata"] | {"namespace": space.name}} for obj in files]
 
 
+@pytest.mark.slow
 def test_every_command_with_every_kind_of_target(ns, new_namespace, plane):
     name, spaces = unique("db"), (ns, new_namespace())
     files = [obj for space in spaces for obj in give_something_to_report(space, name)]

@@ -185,6 +185,7 @@ def install_external_secrets(cluster):
     wait_for(lambda: cluster.http.get(path).is_success, "ExternalSecret to be served")
 
 
+@pytest.mark.slow
 def test_the_pages_pipeline_works_with_the_pages_rbac(ns, cluster, tmp_path):
     install_template_crd(cluster)
     install_external_secrets(cluster)

@@ -311,6 +311,7 @@ def test_a_forged_list_or_copy_redirects_nothing(ns, new_namespace):
     assert listed(ns.patch("web", {"spec": {"template": edit}})) == {"ConfigMap/conf": real}
 
 
+@pytest.mark.slow
 def test_collection_takes_only_unused_copies_that_restamp_made(start, space):
     replica, ns = start("--snapshot-grace=1s"), space
     ns.barrier()

@@ -4,6 +4,8 @@ import re
 import resource
 from pathlib import Path
 
+import pytest
+
 from tests.support import objects as o
 from tests.support import oversized as big
 from tests.support.api import probe
@@ -35,6 +37,7 @@ def peak_mib(replica):
     return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) / 1024
 
 
+@pytest.mark.slow
 def test_input_past_a_limit_is_named_and_stops_no_other_namespace(start, new_namespace):
     tenant, other = new_namespace(), new_namespace()
     replica = capped(start())

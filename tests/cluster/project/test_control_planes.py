@@ -24,6 +24,7 @@ def enforce(cluster, name, is_obedient=True):
     cluster.replace(stored, fieldManager="admissionsenforcer")
 
 
+@pytest.mark.slow
 def test_helm_upgrades_beside_the_enforcer(cluster, new_namespace, tmp_path):
     home, name = new_namespace(mode=None), unique("restamp")
     values = {"name": name, "namespaces": [home.name], "replicas": 0}
@@ -46,6 +47,7 @@ def test_helm_upgrades_beside_the_enforcer(cluster, new_namespace, tmp_path):
         helm("uninstall", "restamp")
 
 
+@pytest.mark.slow
 def test_what_an_admission_waits_for_has_its_own_priority_level(cluster):
     name = unique("restamp")
     objects = [o for o in render({"name": name}) if o["apiVersion"].startswith("flowcontrol")]
@@ -68,5 +70,6 @@ def test_what_an_admission_waits_for_has_its_own_priority_level(cluster):
         cluster.kubectl("delete", "-f-", objects=objects)
 
 
+@pytest.mark.slow
 def test_the_flow_schema_can_be_left_out():
     assert "FlowSchema" not in {obj["kind"] for obj in render({"flowSchema": {"enabled": False}})}

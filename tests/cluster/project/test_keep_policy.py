@@ -57,6 +57,7 @@ def replaced(space, obj, manager="kubectl-replace"):
 
 
 @pytest.mark.parametrize("kind", ["Deployment", "StatefulSet", "CronJob", "Rollout", "Widget"])
+@pytest.mark.slow
 def test_a_replace_loses_nothing(space, kind):
     name = unique("web")
     before = space.create(stamped(o.workload(name, kind=kind, annotations=OWN), **{COPIES: "{}"}))
@@ -75,6 +76,7 @@ def test_a_replace_loses_nothing(space, kind):
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_a_template_with_odd_metadata_loses_nothing(space, metadata):
     """A chart's bare `annotations:` is null, and a CloneSet's schema keeps that."""
     obj = o.workload(unique("web"), kind="Rollout")
@@ -85,6 +87,7 @@ def test_a_template_with_odd_metadata_loses_nothing(space, metadata):
     assert ours_on(replaced(space, obj)) == ours_on(before)
 
 
+@pytest.mark.slow
 def test_a_stored_template_with_null_annotations_keeps_its_record(space):
     obj = o.workload(unique("web"), kind="Rollout", annotations=OWN)
     o.template_of(obj)["metadata"]["annotations"] = None
@@ -93,6 +96,7 @@ def test_a_stored_template_with_null_annotations_keeps_its_record(space):
     assert o.annotations_of(replaced(space, obj)) == OWN
 
 
+@pytest.mark.slow
 def test_a_rollout_that_takes_a_workload_ref_gets_no_stamp_back(space):
     """Argo refuses a template with annotations beside one, and a Go client sends this stub."""
     obj = o.workload(unique("web"), kind="Rollout")
@@ -125,6 +129,7 @@ def annotated(**annotations):
     ],
     ids=["image", "stamp", "record", "cause", "undo", "operator", "no room", "no template", "null"],
 )
+@pytest.mark.slow
 def test_what_is_kept(space, edit, manager, kept):
     obj = o.workload(unique("web"), kind="Rollout")
     before = stamped(copy.deepcopy(obj), **{COPIES: "{}"})
@@ -135,6 +140,7 @@ def test_what_is_kept(space, edit, manager, kept):
     assert {key for key, value in ours_on(before).items() if after.get(key) == value} == kept
 
 
+@pytest.mark.slow
 def test_the_stamp_that_an_owner_copies_is_the_owners_to_drop(space):
     obj = o.workload(unique("web"))
     obj["metadata"]["ownerReferences"] = [OWNER]
@@ -142,6 +148,7 @@ def test_the_stamp_that_an_owner_copies_is_the_owners_to_drop(space):
     assert o.stamp_of(replaced(space, obj)) is None
 
 
+@pytest.mark.slow
 def test_with_restamp_down_a_replace_rolls_nothing_and_loses_no_change(space):
     stamps, adopted = (o.workload(name, o.env_from("db")) for name in ("stamps", "adopted"))
     space.create(o.secret("db", a="1"), adopted)
@@ -175,6 +182,7 @@ def test_with_restamp_down_a_replace_rolls_nothing_and_loses_no_change(space):
         ({}, ["v1"], set()),
     ],
 )
+@pytest.mark.slow
 def test_the_chart_installs_it_if_asked_to_where_it_is_served(values, served, versions):
     apis = [f"admissionregistration.k8s.io/{version}/MutatingAdmissionPolicy" for version in served]
     policies = (obj for obj in render(values, apis=apis) if "AdmissionPolicy" in obj["kind"])

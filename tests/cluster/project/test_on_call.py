@@ -48,6 +48,7 @@ def sparse_samples(name):
     return []
 
 
+@pytest.mark.slow
 def test_each_alert_links_to_a_section_that_says_what_to_run():
     page = (ROOT / "docs/on-call.md").read_text()
     assert page.startswith("# Be on call\n\n## Stop all rollouts\n\n```sh\nkubectl annotate")
@@ -60,6 +61,7 @@ def test_each_alert_links_to_a_section_that_says_what_to_run():
         assert (place, "```sh" in sections[anchor]) == ("https://wiki.test/a", True)
 
 
+@pytest.mark.slow
 def test_every_query_parses_and_names_metrics_and_labels_that_a_real_server_has(
     ns, restamp, promtool, tmp_path
 ):
@@ -83,6 +85,7 @@ def test_every_query_parses_and_names_metrics_and_labels_that_a_real_server_has(
     assert run([promtool, "check", "rules", RULES, tmp_path / "panels.yaml"])
 
 
+@pytest.mark.slow
 def test_each_alert_fires_for_its_trouble_and_not_before(promtool, tmp_path):
     # The series, its value when all is well and when not, and the labels that the alert keeps.
     team = {"workload_namespace": "shop"}
@@ -157,6 +160,7 @@ def firing_in(alert, time, *namespaces):
     return {"expr": query, "eval_time": time, "exp_samples": samples}
 
 
+@pytest.mark.slow
 def test_the_certificate_alert_goes_by_the_lifetime(promtool, tmp_path):
     # Days in all, and days left.
     cases = {"renewing": (7, 2.3), "late": (7, 1.5), "long": (90, 8), "long-late": (90, 6)}
@@ -168,6 +172,7 @@ def test_the_certificate_alert_goes_by_the_lifetime(promtool, tmp_path):
     promtool_test(promtool, tmp_path, RULES, series, promql_expr_test=checks)
 
 
+@pytest.mark.slow
 def test_shards_are_summed_and_none_silences_another(promtool, tmp_path):
     series = {
         'leader{namespace="well"}': "1+0x90",
@@ -201,6 +206,7 @@ class Chat(Server):
         return web.Response(status=answer)
 
 
+@pytest.mark.slow
 def test_rollouts_and_failures_are_posted_with_retries_and_the_url_is_never_logged(start, space):
     with Chat(500) as chat:
         url = f"http://127.0.0.1:{chat.port}/hunter2"
@@ -223,6 +229,7 @@ def test_rollouts_and_failures_are_posted_with_retries_and_the_url_is_never_logg
 
 
 @pytest.mark.parametrize("is_trusted", [True, False])
+@pytest.mark.slow
 def test_an_https_sink_is_checked_against_the_systems_roots(start, space, plane, is_trusted):
     chat = Chat()
     chat.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -236,6 +243,7 @@ def test_an_https_sink_is_checked_against_the_systems_roots(start, space, plane,
     assert bool(chat.messages) == is_trusted
 
 
+@pytest.mark.slow
 def test_a_team_is_notified_and_a_key_without_a_url_is_named(start, space, tmp_path):
     with Chat() as chat:
         (tmp_path / "team-a").write_text(f"http://127.0.0.1:{chat.port}/hunter2\n")
@@ -251,6 +259,7 @@ def test_a_team_is_notified_and_a_key_without_a_url_is_named(start, space, tmp_p
     assert "hunter2" not in said + replica.log.read_text()
 
 
+@pytest.mark.slow
 def test_reloaders_variables_work_and_a_hanging_sink_holds_up_no_rollout(start, space):
     with Chat("hang") as chat:
         theirs = {
@@ -270,6 +279,7 @@ def test_reloaders_variables_work_and_a_hanging_sink_holds_up_no_rollout(start, 
 
 
 @pytest.mark.parametrize("sink", ["slack", "teams", "gchat"])
+@pytest.mark.slow
 def test_messages_are_bounded_and_names_are_no_markup(sink):
     rollout = Notification("Deployment", "shop", "web", "ConfigChanged", "Secret/db changed", False)
     hostile = rollout._replace(message="written by <!channel> <users/all>", is_warning=True)

@@ -1,5 +1,7 @@
 """What work costs, counted in API requests."""
 
+import pytest
+
 from restamp.kube.informer import PROBE_SECONDS
 from tests.support import objects as o
 
@@ -27,6 +29,7 @@ def test_a_routine_write_costs_no_request(start, proxy, space):
     assert [path for path in asked if "/events" not in path and "barrier" not in path] == []
 
 
+@pytest.mark.slow
 def test_sources_are_listed_in_pages_as_metadata_and_fetched_only_if_used(start, proxy, space):
     space.create(*(o.config_map(f"unused-{number}", a="x") for number in range(510)))
     space.create(

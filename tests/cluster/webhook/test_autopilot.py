@@ -78,6 +78,7 @@ def managed(cluster):
 
 
 @pytest.mark.parametrize("binary", ["helm3", "helm4"])
+@pytest.mark.slow
 def test_helm_upgrades_what_restamp_has_filled_in(
     managed, cluster, new_namespace, tmp_path, binary
 ):

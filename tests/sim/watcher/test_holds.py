@@ -116,6 +116,7 @@ def test_a_program_that_rewrites_its_secret_after_each_start_is_slowed_and_repor
 
 
 @pytest.mark.no_cover
+@pytest.mark.slow
 def test_a_source_that_never_goes_quiet_is_slowed_too(sim):
     sim.start()
     deploy(sim, "web")

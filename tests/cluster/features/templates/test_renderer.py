@@ -143,6 +143,7 @@ def test_a_workload_behind_a_failing_template_is_not_called_current(ns, plane):
     cli("wait", "--timeout=0", code=3)
 
 
+@pytest.mark.slow
 def test_a_refusal_is_never_quoted_and_is_retried_with_back_off(start, proxy, space):
     async def deny(request):
         if (request.method, request.path) != ("POST", space.path("Secret")):
