@@ -49,5 +49,5 @@ def test_a_bad_value_stops_at_two_of_twenty_and_the_fix_reaches_all(ns, restamp)
     witness.catch_up()
     ns.set_secret("db", a="fixed")
     wait_all_rolled(2, witness)
-    assert (sorted(rolled(ns).values()), witness.catch_up()) == ([2] * 48 + [3] * 2, 2)
+    assert (sorted(rolled(ns).values()), witness.catch_up()) == ([2] * 18 + [3] * 2, 2)
     assert {value for name in rolled(ns) for value in read_variable(ns, name, "DB_A")} == {"fixed"}
