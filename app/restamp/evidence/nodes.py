@@ -90,7 +90,9 @@ def was_there(history: History, pod: Pod, behind: float | None) -> bool:
     if not (others and _nodes_of(history, [pod])):
         return False
     went = history.states[history.states.index(others[-1]) + 1].since
-    return (behind or math.inf) <= history.live.since or (pod.started or math.inf) + 1 <= went
+    # A start in that second may have come first. A watch that kept up would have shown if it did.
+    started = (pod.started or math.inf) + (behind is None)
+    return (behind or math.inf) <= history.live.since or started <= went
 
 
 def _nodes_of(history: History, pods: Collection[Pod], before: float = math.inf) -> frozenset[str]:

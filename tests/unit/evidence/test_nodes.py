@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from restamp.evidence.nodes import is_recreated, with_cached_nodes, with_nodes
+from restamp.evidence.nodes import is_recreated, was_there, with_cached_nodes, with_nodes
 from restamp.evidence.rule import EVERY_NODE
 from restamp.model.pod import read_pod
 from restamp.model.source import SourceMeta
@@ -138,3 +138,12 @@ ALIKE = history({-900: "a2 b1 immutable", -9: ABSENT, 0: "a2 b1"}, nodes=frozens
 def test_whether_new_pods_may_get_an_earlier_source(found, is_immutable, known, was, is_so):
     live = SourceMeta("3", uid=known.live.uid if known else "u", immutable=is_immutable)
     assert is_recreated(found, live, known, was) == is_so
+
+
+@pytest.mark.parametrize(
+    ("started", "behind", "is_marked"),
+    [(-1, None, True), (0, None, False), (0, 60, True), (1, 60, False), (1, -5, True)],
+)
+def test_a_pod_that_is_seen_late_may_have_been_there(started, behind, is_marked):
+    found, late = history(FROZEN | {0: ABSENT, 0.5: "a2"}), read_pod(pod(A, started))
+    assert was_there(found, late, behind and NOW + behind) == is_marked
