@@ -13,10 +13,11 @@ from dataclasses import replace
 
 from cachetools import TTLCache
 
+from restamp.cache.absences import AbsenceSearch
 from restamp.cache.cluster import Cluster
 from restamp.cache.sources import Version
 from restamp.errors import SuppressStatus
-from restamp.evidence.gaps import Gap, after_outage, with_gap
+from restamp.evidence.gaps import Absence, Gap, after_outage, with_gap
 from restamp.evidence.history import MARGIN, History, State, StateKind
 from restamp.kube.client import JSON, METADATA
 from restamp.kube.informer import Outage
@@ -28,15 +29,15 @@ from restamp.stamp.digest import Key
 
 # Each holds two versions while it waits for the next, and those may be large.
 _AT_ONCE = 4
-# An absence has no version that leads to the one before. So without the watch cache, an outage is
-# searched for an earlier source in this many even steps.
+# An absence has no version that leads to the one before. So without the watch cache, the history
+# waits for this many even steps through the outage, and the rest is searched in the background.
 _MOST_STEPS = 32
 _DELETIONS_KEPT_FOR = 600
 
 
 class GapReader:
-    def __init__(self, cluster: Cluster) -> None:
-        self._client, self._sources = cluster.client, cluster.sources
+    def __init__(self, cluster: Cluster, absences: AbsenceSearch) -> None:
+        self._client, self._sources, self._absences = cluster.client, cluster.sources, absences
         self._is_by_namespace = bool(cluster.install.namespaces)
         self._slots = asyncio.Semaphore(_AT_ONCE)
         self._locks = defaultdict[str, asyncio.Lock](asyncio.Lock)
@@ -79,7 +80,7 @@ class GapReader:
                     gap.step_on(earlier, later)
                     earlier = later
                     if gap.versions_left <= 0:
-                        return None
+                        return replace(unread, versions_left=0)
             return gap if _version(earlier) == _version(gap.last) else None
         return None
 
@@ -114,12 +115,16 @@ class GapReader:
         first, at = _number(outage.first), _number(outage.last)
         known = history.version or outage.first
         step = 1 + (at - first) // _MOST_STEPS
+        skips = step > 1
         with SuppressStatus(410):
             while gap.versions_left > 0:
                 if gap.first and is_older(known, gap.first.meta.version):
                     at = int(gap.first.meta.version) - 1
                 elif not (gap.first or gap.is_replayed) and 0 < first < at:
-                    at = max(first, at - step)
+                    if skips:
+                        absence = Absence(history.source, gap.began, gap.ended, gap.read_since)
+                        self._absences.add(absence, first, at)
+                    at, skips = max(first, at - step), False
                 else:
                     return
                 found = await self._sources.as_of(history.source, str(at))

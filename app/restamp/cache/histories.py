@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, field, replace
 from itertools import product
 
+from restamp.cache.absences import AbsenceSearch
 from restamp.cache.cluster import Cluster
 from restamp.cache.gaps import GapReader
 from restamp.cache.sources import Version
 from restamp.errors import TooManyKeysError
+from restamp.evidence.gaps import Absence, with_passing
 from restamp.evidence.history import (
     MOST_KEY_SETS,
     NO_COPIES,
@@ -66,7 +68,8 @@ class _Tracked:
 class Histories:
     def __init__(self, cluster: Cluster, key: Callable[[], Key]) -> None:
         self._cluster, self._sources, self._key = cluster, cluster.sources, key
-        self._gaps = GapReader(cluster)
+        self._absences = AbsenceSearch(cluster, self.pods_reading, self._found_passing)
+        self._gaps = GapReader(cluster, self._absences)
         self._tracked: dict[SourceId, _Tracked] = {}
         self._counts: Counter[str] = Counter()
         self.controller: Controller[SourceId] = Controller(
@@ -98,7 +101,9 @@ class Histories:
     async def run(self) -> None:
         await self._cluster.synced()
         self.outage = self.outage._replace(ended=self._cluster.clock.now())
-        await self.controller.run()
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._absences.run())
+            await self.controller.run()
 
     def recent_outages(self, namespace: str) -> list[Outage]:
         """Those that restamp may still be catching up on, if the namespace was managed in them."""
@@ -154,12 +159,22 @@ class Histories:
         if not (tracked and (history := tracked.history) and self._is_current(tracked)):
             return
         if not (history.other_immutable(history.live.uid) or history.holds_unseen):
-            unseen = with_unseen_source(history, self._cluster.clock.now())
-            tracked.history = self._with_nodes(unseen)
-            self.controller.queue.add(source)
-        if tracked.history != history:
+            self._amend(tracked, with_unseen_source(history, self._cluster.clock.now()))
+
+    async def _found_passing(self, absence: Absence, found: Source) -> None:
+        if (tracked := self._tracked.get(absence.source)) is None:
+            return
+        await self._catch_up(absence.source, tracked)
+        if history := tracked.history:
+            longer = with_passing(history, absence, found, self._key())
+            self._amend(tracked, bounded(longer, tracked.key_sets))
+
+    def _amend(self, tracked: _Tracked, history: History) -> None:
+        before, tracked.history = tracked.history, self._with_nodes(history)
+        self.controller.queue.add(history.source)
+        if tracked.history != before:
             for listener in (*self.listeners, *self.evidence_listeners):
-                listener(source)
+                listener(history.source)
 
     def forget(self, source: SourceId) -> None:
         if self._tracked.pop(source, None):

@@ -4,10 +4,11 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from restamp.evidence.history import BEFORE, MARGIN, MOST_KEYS, History, State, StateKind, state_of
 from restamp.evidence.rule import Use
-from restamp.model.source import Source
+from restamp.model.source import Source, SourceId
 from restamp.model.writes import ManagerEntry, differing_keys, last_written
 from restamp.stamp.digest import Key
 
@@ -39,6 +40,11 @@ class Gap:
     is_replayed: bool = False
     versions_left: float = _MOST_VERSIONS
 
+    @property
+    def read_since(self) -> float:
+        """No write before `first` is later than this."""
+        return min(self.writes.values(), default=self.ended)
+
     def step_back(self, earlier: Source | None) -> None:
         """Takes the version before `first`, or after an absence any earlier one."""
         later, self.first = self.first, earlier
@@ -63,6 +69,16 @@ class Gap:
         return dict.fromkeys(keys, time if time >= int(self.began) else self.ended)
 
 
+class Absence(NamedTuple):
+    """A gap that ends with no source, or with its creation. An earlier one may have been there."""
+
+    source: SourceId
+    began: float
+    ended: float
+    # An earlier source had gone by then.
+    gone_by: float
+
+
 def with_gap(history: History, gap: Gap, key: Key) -> History:
     """Adds the gap, unless every version in it has been read, and none changed the content."""
     writes, is_whole = gap.writes, False
@@ -75,13 +91,35 @@ def with_gap(history: History, gap: Gap, key: Key) -> History:
         if is_known or gap.is_replayed:  # then their difference is all that was written before
             unread = {name: t for name, t in unread.items() if not _is_same(live, first, name)}
         writes = _few({**unread, **writes})
+    if gap.versions_left <= 0 and not is_whole:  # a rollout is better than a missed change
+        writes = {_ANY_KEY: gap.read_since, **writes}
     # A history that begins here takes all earlier time as unknown anyway.
     if not writes and (is_whole or history.live.kind is StateKind.BEFORE):
         return history
     history = history.then(State(StateKind.GAP, gap.began, gap.began, writes=writes))
     if gap.immutable - {state.uid for state in history.states if state.is_immutable}:
-        return replace(history, holds_unseen=True, pods_before=gap.ended + MARGIN)
+        return _with_unseen(history, gap.ended)
     return history
+
+
+def with_passing(history: History, absence: Absence, found: Source, key: Key) -> History:
+    """Adds a source that was there in an absence, and has been found only since."""
+    states, meta = [*history.states], found.meta
+    known = [state for state in states if state.uid == meta.uid]
+    place = max(i for i, state in enumerate(states) if state.since < absence.ended)
+    if not (known or place):
+        states.insert(place := 1, State(StateKind.GAP, since=absence.began))
+    if not known and (gap := states[place]).kind is StateKind.GAP:
+        states[place] = gap._replace(writes={_ANY_KEY: absence.gone_by, **gap.writes})
+    history = replace(history, states=tuple(states))
+    is_other = not state_of(history.source, found, key, ()).equals(history.live, None)
+    if meta.immutable and is_other and not any(state.is_immutable for state in known):
+        return _with_unseen(history, absence.ended)
+    return history
+
+
+def _with_unseen(history: History, gone_by: float) -> History:
+    return replace(history, holds_unseen=True, pods_before=gone_by + MARGIN)
 
 
 def _is_same(one: State, other: State, name: str) -> bool | None:

@@ -51,7 +51,8 @@ def test_a_container_that_started_while_restamp_was_down(start, space, meanwhile
     assert [state["kind"] for state in states].count("gap") == rollouts
 
 
-def test_a_container_that_started_on_a_source_that_came_and_went(start, space):
+@pytest.mark.parametrize("has_cache", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_a_container_that_started_on_a_source_that_came_and_went(start, plane, space, has_cache):
     replica = start()
     space.create(o.workload("web", o.env_from("db", optional=True)))
     (pod,) = pending_pods(space, 1)
@@ -61,5 +62,10 @@ def test_a_container_that_started_on_a_source_that_came_and_went(start, space):
     space.create(o.secret("db", password="0"))
     start_pod(space, pod, ago=0)
     space.delete("db", "Secret")
+    if not has_cache:
+        for number in range(300):  # so many that the first, even steps through etcd miss it
+            space.create(o.config_map(f"other{number}"))
+        plane.stop_api_server()
+        plane.start_api_server()
     replica.launch()
     space.wait_rollouts("web", 1)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from contextlib import nullcontext
 from functools import partial
 from unittest.mock import patch
 
@@ -9,6 +10,7 @@ import pytest
 
 from restamp.cache.sources import SourceCache
 from restamp.errors import ApiError
+from restamp.evidence.gaps import Gap
 from restamp.kube.replay import replay
 from tests.sim.evidence.pods import (
     make_pod,
@@ -109,23 +111,53 @@ def test_a_start_after_the_reversal_rolls_nothing(sim, outage, later_keys):
     assert sim.rollouts("web") == 0
 
 
-@pytest.mark.parametrize(
-    ("outage", "later_edits"),
-    [(name, 25 if "without the cache" in name else 200) for name in OUTAGES],
-    indirect=["outage"],
-)
-def test_a_source_that_comes_and_goes_at_once_rolls_its_readers(sim, outage, later_edits):
+def write_others(sim, count):
+    for number in range(count):
+        sim.create(o.config_map(f"other{number}"))
+
+
+@pytest.mark.parametrize("later_edits", [25, 500])
+@pytest.mark.parametrize("is_from_the_outage", [False, True])
+def test_a_source_that_comes_and_goes_at_once_rolls_its_readers(
+    sim, outage, is_from_the_outage, later_edits
+):
+    sim.pass_time("10s")
+    end = outage() if is_from_the_outage else None
+    with sim.block_webhook() if end else nullcontext():
+        sim.create(o.workload("web", OPTIONAL))
+    replace_pods(sim)
+    sim.pass_time("10s")
+    end = end or outage()
+    sim.create(o.secret("db", password="0"))
+    start_containers(sim, "web-0")
+    sim.delete("db", "Secret")
+    write_others(sim, later_edits)
+    end()
+    assert sim.rollouts("web") == 1
+
+
+@each_outage(["broken watches, without the cache"])
+@pytest.mark.parametrize("came", [False, True])
+def test_the_search_of_etcd_is_paced_and_takes_a_started_container_first(sim, outage, came):
+    idle = (o.env_from(f"absent{number}", optional=True) for number in range(20))
+    run(sim, "idle", spec=o.pod_spec(*idle))
     sim.create(o.workload("web", OPTIONAL))
     replace_pods(sim)
     sim.pass_time("10s")
     end = outage()
-    sim.create(o.secret("db", password="0"))
+    sim.create(o.secret("db" if came else "other", password="0"))
     start_containers(sim, "web-0")
-    sim.delete("db", "Secret")
-    for number in range(later_edits):
-        sim.create(o.config_map(f"other{number}"))
-    end()
-    assert sim.rollouts("web") == 1
+    sim.delete("db" if came else "other", "Secret")
+    write_others(sim, 2000)
+    with patch.object(SourceCache, "as_of", autospec=True, side_effect=SourceCache.as_of) as as_of:
+        end()
+        assert sim.rollouts("web") == came
+        assert as_of.call_count <= 21 * 32 + 50 * 60
+        sim.api.store.compact_etcd()
+        sim.pass_time("30s")
+        as_of.reset_mock()
+        sim.pass_time("30s")
+    assert (as_of.call_count, sim.rollouts("web")) == (0, came)
 
 
 def test_a_deletion_that_the_history_has_is_not_read_back_again(sim):
@@ -299,14 +331,17 @@ def test_a_source_that_restamp_never_read_is_changed_back_and_deleted(sim, outag
     assert sim.rollouts("web") == 1
 
 
-@pytest.mark.parametrize("is_immutable", [False, True])
-def test_a_node_may_keep_an_immutable_source_that_came_and_went(sim, outage, is_immutable):
+@pytest.mark.parametrize(("is_immutable", "later_edits"), [(False, 0), (True, 0), (True, 500)])
+def test_a_node_may_keep_an_immutable_source_that_came_and_went(
+    sim, outage, is_immutable, later_edits
+):
     run(sim, "holder", spec=o.pod_spec(OPTIONAL))
     sim.pass_time("10s")
     end = outage()
     sim.create(o.secret("db", password="0") | {"immutable": is_immutable})
     start_containers(sim, "holder")
     sim.delete("db", "Secret")
+    write_others(sim, later_edits)
     end()
     sim.create(o.secret("db", password="1"))
     sim.pass_time("10s")
@@ -332,8 +367,19 @@ def test_the_reads_are_bounded_and_only_of_sources_that_may_have_changed(sim, ou
     reads = Counter(call.args[1].name for call in as_of.call_args_list)
     assert reads.keys() == {"large", "absent"}
     assert reads["large"] == 1000 / 200
-    assert reads["absent"] <= 32
     assert (sim.rollouts("web"), sim.rollouts("other")) == (0, 0)
+
+
+@pytest.mark.parametrize(("edits", "rollouts"), [(5, 0), (20, 1)])
+@patch("restamp.cache.gaps.Gap", partial(Gap, versions_left=10))
+def test_versions_past_the_limit_count_as_a_change(sim, outage, edits, rollouts):
+    running(sim, o.env_from("db"))
+    end = outage()
+    start_containers(sim, "web-0")
+    for number in range(edits):
+        sim.annotate("db", {"note": str(number)}, "Secret")
+    end()
+    assert sim.rollouts("web") == rollouts
 
 
 @each_outage(["broken watches"])
