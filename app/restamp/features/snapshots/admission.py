@@ -45,7 +45,7 @@ class SnapshotAdmitter:
             or not write.workload.id.kind.revisions
         ):
             return inputs
-        if write.may_roll_back and (rollback := await self._rollback(write, inputs)):
+        if write.may_roll_back and (rollback := await self._rollback(write, record, inputs)):
             return inputs._replace(rollback=rollback)
         options, diff = inputs.selection.options, inputs.diff
         asked = asked_kinds(options)
@@ -102,7 +102,9 @@ class SnapshotAdmitter:
             return None
         return copy_name(source, content, self.store.key())
 
-    async def _rollback(self, write: Write, inputs: AdmissionInputs) -> Rollback | None:
+    async def _rollback(
+        self, write: Write, record: Record, inputs: AdmissionInputs
+    ) -> Rollback | None:
         workload, asked = write.workload, write.asked
         if not self.store.kinds:
             return None
@@ -130,7 +132,7 @@ class SnapshotAdmitter:
                 if differs is None:
                     return None
                 is_whole = revision.stamp == write.old_stamp or _uncopied_are_same(
-                    revision, workload.id.namespace, inputs.diff
+                    revision, record, inputs.diff
                 )
                 return Rollback(revision.stamp, revision.copies, differs or not is_whole, is_whole)
         return None
@@ -152,10 +154,13 @@ class SnapshotAdmitter:
         return differs
 
 
-def _uncopied_are_same(revision: Revision, namespace: str, diff: Comparison) -> bool:
+def _uncopied_are_same(revision: Revision, record: Record, diff: Comparison) -> bool:
     """Whether the sources with no copy are as they were then. That revision's pods may survive."""
-    then = (
-        load_record(namespace, unsealed(revision.record, diff.key), None, None) or Record()
-    ).entries
-    uncopied = diff.sources.keys() - decode_copies(revision.copies, namespace)
-    return all(then.get(source) == diff.sources[source].live for source in uncopied)
+    here = diff.workload.id.namespace
+    then = load_record(here, unsealed(revision.record, diff.key), None, None) or Record()
+    uncopied = diff.sources.keys() - decode_copies(revision.copies, here)
+    # A rollout since may have been for what those pods have, though their record agreed.
+    last, number = record.rollout, then.rollout.number if then.rollout else 0
+    if last and last.number > number and any(last.was_for(source, here) for source in uncopied):
+        return False
+    return all(then.entries.get(source) == diff.sources[source].live for source in uncopied)

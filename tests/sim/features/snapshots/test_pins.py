@@ -4,6 +4,7 @@ import pytest
 
 from restamp.cli.common import views
 from restamp.cli.common.statuses import statuses
+from tests.sim.evidence.pods import running, start_containers, word, write
 from tests.sim.features.snapshots.stories import GUARDED, pin_for_a_bad_config_map
 from tests.sim.harness.playing import (
     add_revision,
@@ -173,6 +174,23 @@ def test_a_hold_that_is_lifted_before_the_controller_has_caught_up_leaves_a_way_
     sim.patch("web", lagging)
     sim.pass_time("1s")
     assert sim.state("web")["last_good_revision"] == healthy
+
+
+def test_an_undo_of_a_rollout_for_a_reversal_with_no_copy_is_a_pin(sim):
+    """Both records agree with the live Secret, and the pod of the earlier revision does not."""
+    sim.start()
+    sim.create(o.config_map("conf", a="0"))
+    running(sim, o.env_from("db"), o.volume("conf", "configMap"), snapshot="configmaps")
+    before = o.template_of(add_revision(sim, "web", 1))
+    with sim.block_webhook():
+        write(sim, "10s", password="between")
+        start_containers(sim, "web-0")
+        write(sim, "10s", password="0")
+    sim.pass_time("1m")
+    assert sim.rollouts("web") == 1
+    sim.patch("web", {"spec": {"template": before}}, fieldManager=None)
+    sim.pass_time("5s")
+    assert (word(sim), len(sim.events("web", "Pinned"))) == ("pinned", 1)
 
 
 def test_a_source_that_came_after_its_workload_is_said_to_have_no_copy(sim):
