@@ -254,7 +254,11 @@ def left_to_people(past):
     # A node lets go of an immutable source only once no pod there names it.
     pods = sorted(pods | past.nodes.pods_in_the_way(past.stored))
     # A release stays stopped without the workload that failed, until the value changes.
-    awaited = {source for life in past.lives.values() for source in _waits_for(past, life)[0]}
+    awaited = {
+        source
+        for life in past.lives.values()
+        for source in (*_waits_for(past, life)[0], *_written_since_stamp(past, life))
+    }
     values = past.abandoned & past.stopped & awaited
     past.stopped -= values
     return stuck, pods, {past.inputs.get(source, source) for source in values}
