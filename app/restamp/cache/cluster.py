@@ -13,6 +13,7 @@ from restamp.kube.discovery import Discovery
 from restamp.kube.informer import Informer, Outage, Store
 from restamp.kube.resources import (
     NAMESPACES,
+    SOURCE_STATUSES,
     SOURCES,
     Resource,
 )
@@ -110,7 +111,11 @@ class Cluster:
 
     async def relisted(self) -> None:
         """Returns once no cache is from before an outage, in which etcd may have been restored."""
-        while any(i.awaits_relist and not i.discovery for i in self._informers):
+        # Another project's extension may stay out of reach.
+        while any(
+            i.awaits_relist and (not i.discovery or i.resource.group == SOURCE_STATUSES.group)
+            for i in self._informers
+        ):
             await asyncio.sleep(_LOOK_EVERY)
 
     def _watches(self) -> list[Informer]:

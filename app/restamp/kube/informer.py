@@ -187,7 +187,7 @@ class Informer:
             if self.discovery and not await self.discovery.serves(self.resource):
                 self._remove_all_but({})
                 self.synced.set()
-                self._failing_since = None
+                self._failing_since, self.awaits_relist = None, False
                 await self.discovery.wait_until_served(self.resource)
             async with self._list_slots:
                 listed_at = self._client.clock.now()

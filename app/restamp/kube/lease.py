@@ -1,9 +1,11 @@
 """Leader election on a Lease."""
 
 import asyncio
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Collection, Iterable
 from datetime import UTC, datetime
 from importlib.metadata import version
+from typing import NamedTuple
 
 from restamp.errors import ApiError
 from restamp.kube.client import Client
@@ -18,11 +20,23 @@ _NOTE = "restamp.dev/notified"
 SETTINGS = "restamp.dev/settings"
 _WRITTEN_UNTIL = "restamp.dev/written-until"
 _WRITTEN_VERSION = "restamp.dev/written-version"
+_WRITTEN_EXCEPT = "restamp.dev/written-except"
 # client-go's defaults: a holder gives up well before anyone else may take over.
 _DURATION = 15
 _GIVE_UP_AFTER = 10.0
 _RETRY_EVERY = 2.0
 _ATTEMPT_TIMEOUT = 4.0
+
+
+class Written(NamedTuple):
+    """The time up to which the status objects are written, except in some namespaces."""
+
+    until: float = 0
+    # Any user may get the Lease, so it has short checksums and no names.
+    exceptions: Collection[str] = ()
+
+    def covers(self, namespaces: Iterable[str]) -> bool:
+        return not any(_checksum(namespace) in self.exceptions for namespace in namespaces)
 
 
 class Election:
@@ -40,10 +54,10 @@ class Election:
         self.note = ""
         # The holder's settings, for the commands.
         self.settings = "{}"
-        # The time up to which the holder has written the status objects, and a resourceVersion
+        # The time up to which the holder has written all status objects, and a resourceVersion
         # from just before it.
-        self.written_until: float | None = None
-        self.written_version = ""
+        self._written_until, self._written_version = 0.0, ""
+        self._written_except = ""
         self.listeners: list[Callable[[], None]] = []
 
     @property
@@ -53,6 +67,15 @@ class Election:
     @property
     def has_leader(self) -> bool:
         return self.is_leader or self._clock.monotonic() < self._other_leads_until
+
+    def have_written(self, until: float, version: str, failed_in: Collection[str]) -> None:
+        """`failed_in` are namespaces. A policy in one of them must not hold up the others."""
+        if failed_in:
+            self._written_except = " ".join(
+                [_precise(until), *sorted({*map(_checksum, failed_in)})]
+            )
+        else:
+            self._written_until, self._written_version, self._written_except = until, version, ""
 
     async def run(self) -> None:
         while True:
@@ -107,12 +130,12 @@ class Election:
         return lease | {"metadata": lease["metadata"] | {"annotations": told}, "spec": spec}
 
     def _with_note(self, lease: Json) -> Json:
-        kept = {key: value for key, value in annotations(lease).items() if key != _NOTE}
-        noted = kept | ({_NOTE: self.note} if self.note else {})
+        own = {_NOTE: self.note, _WRITTEN_EXCEPT: self._written_except}
+        noted = {k: v for k, v in (annotations(lease) | own).items() if v or k not in own}
         # An earlier leader's time stays true until this one has a later one.
-        if self.written_until and self.written_until > (renewal_of(lease)[1] or 0):
-            noted[_WRITTEN_UNTIL] = _precise(self.written_until)
-            noted[_WRITTEN_VERSION] = self.written_version
+        if self._written_until > (renewal_of(lease)[1] or 0):
+            noted[_WRITTEN_UNTIL] = _precise(self._written_until)
+            noted[_WRITTEN_VERSION] = self._written_version
         return lease | {"metadata": lease["metadata"] | {"annotations": noted}}
 
     def _is_free(self, lease: Json) -> bool:
@@ -148,6 +171,16 @@ def renewal_of(lease: Json) -> tuple[float, float | None]:
     """When the Lease was last renewed, and the time up to which statuses had been written."""
     renewed = parse_timestamp(text(mapping(lease, "spec"), "renewTime"), 0)
     return renewed, parse_timestamp(annotations(lease).get(_WRITTEN_UNTIL, ""), 0) or None
+
+
+def written_of(lease: Json) -> Written:
+    time, *exceptions = annotations(lease).get(_WRITTEN_EXCEPT, "").split(" ")
+    in_all, in_most = renewal_of(lease)[1] or 0, parse_timestamp(time, 0)
+    return Written(in_most, exceptions) if in_most > in_all else Written(in_all)
+
+
+def _checksum(namespace: str) -> str:
+    return f"{zlib.crc32(namespace.encode()) & 0xFFFF:04x}"
 
 
 def _precise(time: float) -> str:

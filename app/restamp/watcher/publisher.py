@@ -85,12 +85,11 @@ class Publisher:
         if self._cluster.is_behind():
             return
         await self.flush(reconciles)
-        has_failed = self.histories.controller.failures or any(w.has_stale() for w in self._writers)
-        if self._is_leader() and not has_failed:
+        if self._is_leader() and not self.histories.controller.failures:
             times = self._cluster.sources.write_times.values()
             version = min((each.before(known_until) for each in times), default=0)
-            self._election.written_until = known_until
-            self._election.written_version = str(version or "")
+            stale = set[str]().union(*(writer.stale_namespaces() for writer in self._writers))
+            self._election.have_written(known_until, str(version or ""), stale)
 
     async def _sweep(self) -> None:
         while True:

@@ -27,7 +27,13 @@ from restamp.watcher.evaluate import Verdict, evaluate
 from restamp.watcher.extensions import Action, Extension, Rule
 from restamp.watcher.holds import written_by
 from restamp.watcher.pods import PodCheck
-from restamp.watcher.replacements import RECENT, as_seen, with_cause, with_replacement
+from restamp.watcher.replacements import (
+    RECENT,
+    as_seen,
+    is_taken_back,
+    with_cause,
+    with_replacement,
+)
 from restamp.watcher.report import Reporter
 from restamp.watcher.retries import RetryError, cannot
 from restamp.watcher.scheduling import Scheduler
@@ -118,6 +124,9 @@ class Reconciler:
         namespace = self._cluster.namespaces.get(key.namespace)
         self.pods.reading(workload, namespace)
         observation = await self.observer.observe(workload, namespace, view, known)
+        # A restore of etcd takes the WorkloadStatus back too, to what was known of that record.
+        if is_taken_back(observation) and (restored := self.statuses.take_restored(workload)):
+            observation = await self.observer.observe(workload, namespace, view, restored)
         if observation.is_opted_out:
             observation = observation._replace(state=WorkloadState(rollouts=known.rollouts))
         if state.touch_warnings:

@@ -29,21 +29,17 @@ RECENT = 600
 def with_replacement(observation: Observation, now: float) -> Observation:
     """Adds the write that has replaced the pods since the last look, if there has been one."""
     record, state = observation.record, observation.state
-    if seen := state.seen:
-        earlier = (
-            load_record(observation.workload.id.namespace, seen.record, None, None) or Record()
-        )
-        is_rollout = _order(record.rollout) > _order(earlier.rollout)
-        moved = record.replaced - (seen.replaced or 0) if record.replaced else 0
-        if is_rollout or (_order(record.rollout) == _order(earlier.rollout) and moved >= 0):
-            if not (is_rollout or moved):
-                return observation
-            found = _replacement(observation, is_rollout, seen, earlier)
-            return _with_core_state(observation._replace(replacement=found), found)
-        # A restore or a saved manifest has taken the record back.
+    if is_taken_back(observation):
         observation = observation.with_state(
             verification=None, last_good_revision=None, owed_job=None
         )
+    elif seen := state.seen:
+        earlier = _earlier(observation, seen)
+        is_rollout = _order(record.rollout) > _order(earlier.rollout)
+        if not (is_rollout or _moved(record, seen)):
+            return observation
+        found = _replacement(observation, is_rollout, seen, earlier)
+        return _with_core_state(observation._replace(replacement=found), found)
     is_over = observation.workload.progress.phase is Phase.DONE and not record.pinned
     found = _replacement(observation, record.rollout is not None, None, Record())
     if (
@@ -53,6 +49,22 @@ def with_replacement(observation: Observation, now: float) -> Observation:
     ):
         return observation
     return observation._replace(replacement=found)
+
+
+def is_taken_back(observation: Observation) -> bool:
+    """Whether the record is older than at the last look, by a restore or a saved manifest."""
+    if (seen := observation.state.seen) is None:
+        return False
+    record, earlier = observation.record, _earlier(observation, seen)
+    return (_order(record.rollout), _moved(record, seen)) < (_order(earlier.rollout), 0)
+
+
+def _earlier(observation: Observation, seen: Seen) -> Record:
+    return load_record(observation.workload.id.namespace, seen.record, None, None) or Record()
+
+
+def _moved(record: Record, seen: Seen) -> float:
+    return record.replaced - (seen.replaced or 0) if record.replaced else 0
 
 
 def _order(rollout: Rollout | None) -> tuple[int, int]:

@@ -199,7 +199,8 @@ class SourceStatuses:
         if obj is None or _name(source) != name:
             return
         source = self._sources.setdefault(name, source)
-        if not self._is_leader():
+        # For the leader, a restore of etcd may have brought back a value that had failed.
+        if not (self._is_leader() and self.rejections.of(source)):
             with suppress(ValidationError):
                 self.rejections.set(source, _REJECTIONS.validate_python(status.get("rejected", ())))
         if self._histories.get(source) is None:

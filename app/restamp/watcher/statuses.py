@@ -86,13 +86,10 @@ class StatusWriter:
         """Those of all installations, or of the one with this key."""
         return [name for name, stored in self._stored.items() if key_id in ("", stored.key_id)]
 
-    def has_stale(self) -> bool:
-        """Whether a failed write may have left an object out of date.
-
-        A missing object misleads nobody, so one tenant's quota need not hold up all others.
-        """
+    def stale_namespaces(self) -> set[str]:
+        """Where a failed write may have left an object stale. A missing one misleads nobody."""
         self._refused &= self.controller.failures.keys() - self._stored.keys()
-        return len(self._refused) < len(self.controller.failures)
+        return {name.namespace for name in self.controller.failures.keys() - self._refused}
 
     def put(self, obj: Json, seen: Seen) -> None:
         name = ObjectName(*map(intern, name_of(obj)))
@@ -100,19 +97,20 @@ class StatusWriter:
         if known and seen is not Seen.LISTED and not is_older(known.version, version_of(obj)):
             return
         self._stored[name] = stored = _reduce(obj)
-        if not (known and known.checksum == stored.checksum):
+        # The watch may be ahead of the reply to our own write.
+        is_own = seen is not Seen.LISTED and self.controller.queue.is_taken(name)
+        if not (is_own or (known and known.checksum == stored.checksum)):
             self._changed_by_another(name, obj)
 
     def remove(self, name: Name, obj: Json | None) -> None:
-        if self._stored.pop(ObjectName(*name), None):
-            self._changed_by_another(ObjectName(*name), None)
+        gone = ObjectName(*name)
+        if self._stored.pop(gone, None) and not self.controller.queue.is_taken(gone):
+            self._changed_by_another(gone, None)
 
     def names(self, namespace: str) -> Iterable[Name]:
         return [name for name in self._stored if namespace in ("", name.namespace)]
 
     def _changed_by_another(self, name: ObjectName, obj: Json | None) -> None:
-        if self.controller.queue.is_taken(name):
-            return  # the watch is ahead of the reply to our own write
         for listener in self.listeners:
             listener(name, obj)
         if self._is_leader() and self._cluster.namespaces.get(name.namespace).is_called:
@@ -121,6 +119,7 @@ class StatusWriter:
     async def _write(self, name: ObjectName) -> float | None:
         if not (self._is_leader() and await self._cluster.discovery.serves(self._resource)):
             return None
+        await self._cluster.relisted()
         await self._let_touches_pass()
         desired, stored = self._desired(name), self._stored.get(name)
         if desired is UNCHANGED:

@@ -59,6 +59,8 @@ class _Known:
     key: WorkloadId | None = None
     # What the leader wants stored, compressed since it is kept for every workload.
     wanted: bytes = b""
+    # What took the place of the leader's stored state, as by a restore of etcd.
+    restored: WorkloadState | None = None
 
 
 class WorkloadStatuses:
@@ -99,6 +101,11 @@ class WorkloadStatuses:
         obj = await self._cluster.client.get(WORKLOAD_STATUSES.path(*_name(workload.id)))
         stored = decode_status(mapping(obj, "status"))
         return stored.state if stored and stored.workload.uid == workload.uid else NO_STATE
+
+    def take_restored(self, workload: Workload) -> WorkloadState | None:
+        known = self._of(workload)
+        restored, known.restored = known.restored, None
+        return restored
 
     def keep(self, workload: Workload, state: WorkloadState) -> None:
         """A follower stays with what a leader has stored, to go on from there if it takes over."""
@@ -247,6 +254,8 @@ class WorkloadStatuses:
             times = {(each.source, each.keys): each.since or 0 for each in watched}
             known.sources = tuple(_same_event(own, times) for own in known.sources)
             known.state, known.key_id, known.is_led = state, stored.key, True
+        elif (known.uid, known.key_id) == (stored.workload.uid, stored.key):
+            known.restored = state
 
     def _desired(self, name: ObjectName) -> Desired | None:
         if (known := self._known.get(name)) is None:

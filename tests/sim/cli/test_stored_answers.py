@@ -1,5 +1,7 @@
 """The commands read the status objects, and trust one only while it is about what is live."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from restamp.cli.common.statuses import statuses
@@ -115,6 +117,28 @@ def test_a_status_that_cannot_be_created_holds_up_no_other(sim, kind):
         sim.create(o.secret("more", a="1"), o.workload("other", o.env_from("more")))
         sim.pass_time("10s")
         assert sim.cli.wait("deploy/web", timeout="20s") == ["current"]
+
+
+@pytest.mark.parametrize("kind", ["SourceStatus", "WorkloadStatus"])
+@pytest.mark.parametrize("is_here", [False, True])
+def test_a_status_that_cannot_be_updated_holds_up_its_own_namespace_alone(sim, role, kind, is_here):
+    sim.start()
+    running(sim)
+    space = sim if is_here else sim.new_namespace("tenant")
+    space.create(o.secret("more", a="1"), o.workload("other", o.env_from("more")))
+    sim.pass_time("10s")
+    with sim.refuse(403, message="denied", verb="update", kind=kind, namespace=space.namespace):
+        space.set_secret("more", a="2")
+        sim.pass_time("10s")
+        lease = sim.within("restamp-system").get("restamp", "Lease")
+        assert "tenant" not in o.annotations_of(lease)["restamp.dev/written-except"]
+        for ask in (lambda: sim.cli.wait("deploy/web", timeout="20s"), lambda: wait_line(sim)):
+            with pytest.raises(TimedOutError) if is_here else nullcontext():
+                ask()
+    sim.pass_time("1m")
+    assert sim.cli.wait("deploy/web", timeout="20s") == ["current"]
+    lease = sim.within("restamp-system").get("restamp", "Lease")
+    assert "restamp.dev/written-except" not in o.annotations_of(lease)
 
 
 def test_a_wait_outlasts_a_restart(sim):

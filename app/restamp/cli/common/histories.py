@@ -127,7 +127,7 @@ async def _by_the_leader(reader: ClusterReader, source: SourceId) -> History:
     path = SOURCE_STATUSES.path(source.namespace, source_status_name(source))
     with SuppressStatus(403):
         if await reader.client.get(path, accept=METADATA):
-            if not await has_caught_up(reader, reader.install.own_namespace):
+            if not await has_caught_up(reader, reader.install.own_namespace, [source.namespace]):
                 return History(source, unknown_because=f"restamp has not judged {name} {LATELY}")
             history = decode_history(source, mapping(await reader.client.get(path), "status"))
             if history and history.is_absent:

@@ -12,6 +12,7 @@ from restamp.features.templates import template
 from restamp.features.templates.template import Template, read_template
 from restamp.kube.client import JSON, METADATA, METADATA_LIST, Client
 from restamp.kube.discovery import Discovery
+from restamp.kube.lease import Written
 from restamp.kube.resources import (
     NAMESPACES,
     SOURCE_STATUSES,
@@ -51,8 +52,8 @@ class ClusterReader:
     first_reads: dict[tuple[SourceId, str], float] = field(default_factory=dict)
     # The sources that the user may not get.
     refused_sources: set[SourceId] = field(default_factory=set)
-    # The namespaces of the installations whose leader has written all that came before the command.
-    caught_up: set[str] = field(default_factory=set)
+    # By their namespace, the installations whose leader has written what came before the command.
+    caught_up: dict[str, Written] = field(default_factory=dict)
 
     @cached_property
     def discovery(self) -> Discovery:
@@ -61,6 +62,9 @@ class ClusterReader:
     @property
     def refused_workloads(self) -> list[Resource]:
         return [resource for resource in map(Resource.of, self.kinds) if resource in self.refused]
+
+    def is_caught_up(self, home: str, namespaces: Collection[str]) -> bool:
+        return home in self.caught_up and self.caught_up[home].covers(namespaces)
 
     def prefix(self, namespace: str) -> str:
         """What goes before an object's name in a line of output: with -A, its namespace."""

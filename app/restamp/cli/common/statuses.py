@@ -127,13 +127,13 @@ async def _judged(
     tries = round(_PATIENCE / _ASK_EVERY)
     while True:
         began, workloads = clock.monotonic(), [workload for workload, _ in pending.values()]
-        caught_up = len(reader.caught_up)
+        caught_up = dict(reader.caught_up)
         counted, is_hopeful = await _up_to_date(reader, workloads, stored, namespaces, is_for_wait)
         rows |= {key: _row(*pending[key], stored[key]) for key in counted}
         pending = {k: v for k, v in pending.items() if k not in counted or _is_passing(rows[k])}
         if not (pending and is_hopeful and tries > 0):
             return rows, is_hopeful
-        if caught_up == len(reader.caught_up):
+        if caught_up == reader.caught_up:
             # With many workloads a check is costly, so sleep at least as long as it took.
             await asyncio.sleep(pause := max(_ASK_EVERY, clock.monotonic() - began))
             tries -= round(2 * pause / _ASK_EVERY) - 1
@@ -250,9 +250,10 @@ async def _up_to_date(
             or any(s.source not in live for s in found.sources)
             for found in own.values()
         )
-        if is_unchecked and home not in reader.caught_up:
+        asked = {key.namespace for key in own}
+        if is_unchecked and not reader.is_caught_up(home, asked):
             # What was read before the leader had caught up has to be read again.
-            is_hopeful &= await has_caught_up(reader, home)
+            is_hopeful &= await has_caught_up(reader, home, asked)
         elif await is_alive(reader, home):
             counted |= own.keys()
         else:

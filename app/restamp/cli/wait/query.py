@@ -156,8 +156,10 @@ async def wait_for_readers(
         what = unread + _pending(findings, question, changed_after, ignored)
         home = reader.install.own_namespace
         is_by_leader = any(history.key_id for history in findings.histories)
-        if not what and is_by_leader and home not in reader.caught_up:
-            if await has_caught_up(reader, home):
+        asked = {history.source.namespace for history in findings.histories}
+        asked |= {row.report.workload.id.namespace for row in findings.consumers}
+        if not what and is_by_leader and not reader.is_caught_up(home, asked):
+            if await has_caught_up(reader, home, asked):
                 return await check()  # what was read before then has to be read again
             return Pending(["restamp to answer"], POLL_EVERY)
         if unread or not all(row.report.is_verified for row in findings.consumers):

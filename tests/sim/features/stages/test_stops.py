@@ -83,6 +83,46 @@ def test_it_stays_stopped_through_a_failover_and_the_loss_of_its_status(sim):
     assert (services.had("bad"), sim.leader.metric("stopped_releases")) == ("a", 1)
 
 
+@pytest.mark.parametrize("is_deleted", [False, True])
+@pytest.mark.parametrize(
+    ("rewind", "late"), [(False, "SourceStatus"), (True, "WorkloadStatus"), (True, "Deployment")]
+)
+def test_it_is_stopped_again_by_a_restore_of_etcd(sim, is_deleted, rewind, late):
+    replica, _ = stop(sim)
+    if is_deleted:
+        sim.delete("a")
+        sim.pass_time("2s")
+
+    def stamps():
+        return [sim.stamp(name) for name in "bcde"]
+
+    backup, before = sim.backup(), stamps()
+    sim.set_secret("db", password="fixed")
+    sim.pass_time("5s")
+    with sim.disconnect():
+        sim.restore(backup, rewind=rewind)
+        sim.pass_time("6s")
+    with sim.delay("15s", verb="list", kind=late):
+        sim.pass_time("2m")
+    assert (stamps(), replica.metric("stopped_releases")) == (before, 1)
+
+
+def test_a_restore_of_etcd_brings_back_what_a_first_stage_has_yet_to_prove(sim):
+    sim.create(o.secret("more", a="0"))
+    begin(sim, services := Services(sim), extra_secrets="more")
+    services.rotate("new", then=5)
+    sim.set_secret("more", a="1")  # the record names only this change from now on
+    services.run(12)
+    backup, verification = sim.backup(), sim.state("a")["verification"]
+    assert verification["sources"].keys() == {"Secret/db", "Secret/more"}
+    services.rotate("newer", then=5)
+    with sim.disconnect():
+        sim.restore(backup)
+        sim.pass_time("6s")
+    sim.pass_time("12s")
+    assert sim.state("a")["verification"]["sources"] == verification["sources"]
+
+
 def test_a_failed_lower_order_stops_the_rest_after_it_has_gone(sim):
     sim.start()
     deploy(sim, "first", "second")
