@@ -91,7 +91,8 @@ def _for_new_pods(
 ) -> Verification | None:
     """The sources of a verification that has not ended well are verified again."""
     workload, before = diff.workload, found.before
-    was_complete = before is not None and before.was_complete
+    # What was complete under a pin is an earlier revision.
+    was_complete = before is not None and before.was_complete and not found.earlier.pinned
     again = last if last and (last.is_unproven or not (last.is_good or was_complete)) else None
     sources = diff.watched.keys() & {*found.changed, *(sources_of(again, diff) if again else ())}
     if not (sources or again):

@@ -130,6 +130,25 @@ def test_an_undo_onto_the_same_value_does_not_stop_that_value_for_good(sim):
     assert [sim.rollouts(name) for name in "ab"] == [3, 1]
 
 
+def test_a_new_template_tries_an_undone_value_again_beside_another_change(sim):
+    sim.start()
+    sim.create(o.secret("more", a="0"))
+    deploy(sim, "a", "b", snapshot="all", extra_secrets="more")
+    sim.annotate("a", o.ours(order="-1"))
+    before = o.template_of(add_revision(sim, "a", 1))
+    rotate(sim, "new")
+    sim.patch("a", {"spec": {"template": before}}, fieldManager=None)
+    report_healthy(sim, "a", "b")
+    sim.pass_time("1m")
+    assert (word(sim, "a"), rolled(sim, "b")) == ("pinned", [])
+    sim.set_secret("more", a="1")
+    sim.set_image("a", "app:2")
+    sim.pass_time("5s")
+    report_healthy(sim, "a")
+    sim.pass_time("1m")
+    assert rolled(sim, "b") == ["b"]
+
+
 def test_an_undo_keeps_no_slot_of_the_cluster_or_of_another_source(sim):
     sim.start(max_concurrent_rollouts=1)
     sim.create(o.secret("other", o.ours(max_concurrent="1"), key="0"))
