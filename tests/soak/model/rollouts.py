@@ -357,13 +357,17 @@ class Step:
         # What the pods have of a source that withdraws its consent counts when that comes back.
         shared = {use.source for use in written.watched} & self.past.consents.keys()
         lapsed = (shared & life.believed.keys()) - life.recorded if is_same_key else set()
+        # restamp keeps that in the WorkloadStatus, so it outlasts a record that is erased.
+        refusing = shared - {use.source for use in self.seen} | life.lapsed
+        outlasts = refusing & life.believed.keys() if None in (life.key, earlier_key) else set()
+        lapsed |= outlasts
         life.lapsed |= lapsed
         life.believed = {s: v for s, v in life.believed.items() if s in life.recorded | lapsed}
         # An annotation has no time, so an opt-in that missed the webhook counts from its record.
         is_late_opt_in = not (earlier or written.was_answered or written.may_erase)
         for use, values in self.seen.items() if is_recording and version.record else ():
             source, believed = use.source, life.believed.get(use.source)
-            if believed is None or not is_same_key:
+            if believed is None or not (is_same_key or source in outlasts):
                 self._believe(use, values)
                 if is_late_opt_in and life.watched_since[source] > life.born:
                     life.watched_since[source] = version.revision
