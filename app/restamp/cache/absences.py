@@ -30,6 +30,8 @@ class _Search:
         self.left = self._ever_finer(last)
         # The uid of each source that has been found, and whether it was immutable.
         self.found: set[tuple[str, bool]] = set()
+        # Whether a container started in the absence. None until the pods are known.
+        self.has_a_start: bool | None = None
 
     def _ever_finer(self, last: int) -> Iterator[int]:
         """So the sources that lasted longest are found first."""
@@ -44,7 +46,7 @@ class AbsenceSearch:
         pods_reading: Callable[[SourceId], list[Pod]],
         tell: Callable[[Absence, Source], Awaitable[None]],
     ) -> None:
-        self._sources, self._clock = cluster.sources, cluster.clock
+        self._sources, self._pods, self._clock = cluster.sources, cluster.pods, cluster.clock
         self._pods_reading, self._tell = pods_reading, tell
         self._pace = Pace(_READS_A_SECOND, cluster.clock)
         self._searches: dict[Absence, _Search] = {}
@@ -56,15 +58,25 @@ class AbsenceSearch:
 
     async def run(self) -> None:
         while await self._has_work.wait():
-            for absence in [*filter(self._has_a_start, self._searches)] or [*self._searches]:
-                search = self._searches[absence]
-                if self._clock.monotonic() > search.deadline or not await self._go_on(absence):
-                    del self._searches[absence]
+            search = self._searches.pop(absence := await self._next())
+            if self._clock.monotonic() < search.deadline and await self._go_on(absence, search):
+                self._searches[absence] = search
             if not self._searches:
                 self._has_work.clear()
 
+    async def _next(self) -> Absence:
+        """Those with no start go last: they matter only if a node has kept an immutable source."""
+        for absence, search in [*self._searches.items()]:
+            here = absence.source.namespace
+            is_known = self._pods.is_known(here) and not self._pods.behind_since(here)
+            if search.has_a_start is None and is_known:
+                search.has_a_start = self._has_a_start(absence)
+                await asyncio.sleep(0)  # a source may have thousands of pods
+            if search.has_a_start is not False:
+                return absence
+        return next(iter(self._searches))
+
     def _has_a_start(self, absence: Absence) -> bool:
-        """Those go first. For the others, only a node may have kept an immutable source."""
         return any(
             pod.created - MARGIN <= absence.ended and absence.began - MARGIN <= container.started
             for pod in self._pods_reading(absence.source)
@@ -72,9 +84,9 @@ class AbsenceSearch:
             if container.started is not None
         )
 
-    async def _go_on(self, absence: Absence) -> bool:
+    async def _go_on(self, absence: Absence, search: _Search) -> bool:
         """For a second. Returns whether there was anything left to read."""
-        search, at = self._searches[absence], None
+        at = None
         for at in islice(search.left, _READS_A_SECOND):
             await self._pace.turn()
             try:
