@@ -300,7 +300,7 @@ _WORDS = {
     StatusReason.OUTDATED_PODS: "{pods} may still have old content of {sources}",
     StatusReason.UNPROVEN: "{pods} may have old content of {sources}: {why}",
     StatusReason.OLDER_PODS: (
-        "{sources} was edited after its pods started; if they need that edit, run {roll}"
+        "its pods started before an edit of {sources}; if they need that edit, run {roll}"
     ),
     StatusReason.ADOPTED: "its pods are not known to have the live {sources}, nor to lack it",
 }

@@ -55,7 +55,7 @@ def as_stored(observation):
 TEMPLATE = read_template(o.config_template("db", {"f": ""}), "shop")
 NO_INPUT = Condition(StatusReason.TEMPLATE_FAILING, "no input")
 UNRENDERED = {"unknown": [waits_for(DB, TEMPLATE, NO_INPUT, "shop")]}
-EDITED = "Secret/db was edited after its pods started"
+EDITED = "its pods started before an edit of Secret/db"
 OLDER = {"of_pods": Condition(StatusReason.OLDER_PODS, EDITED)}
 CHANGED = {"changed": {DB: SourceOptions()}}
 ROLLING = {"progress": Progress(Phase.ROLLING)}
