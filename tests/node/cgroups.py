@@ -9,6 +9,8 @@ from restamp.demo.processes import wait_for
 from tests.node.mounts import mount, unmount
 
 _ROOT = Path("/sys/fs/cgroup")
+# The highest priority, in versions 1 and 2, so that other tests cannot make the kubelet lag.
+_CPU_PRIORITY = {"cpu.shares": "262144", "cpu.weight": "10000"}
 
 
 @contextmanager
@@ -24,6 +26,9 @@ def private_groups() -> Iterator[list[Path]]:
             for name in ("cpuset.cpus", "cpuset.mems"):
                 if not _is_unified() and (parent / name).exists():
                     (group / name).write_text((parent / name).read_text())
+            for name, value in _CPU_PRIORITY.items():
+                if (group / name).exists():
+                    (group / name).write_text(value)
         yield groups
     finally:
         wait_for(lambda: all(map(_removed, groups)), "the node's processes to end")
