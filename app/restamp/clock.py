@@ -10,3 +10,5 @@ class Clock(NamedTuple):
     # Not the event loop's clock, which uvloop rounds to milliseconds: callers that share one API
     # read need to know exactly which came first.
     monotonic: Callable[[], float] = time.monotonic
+    # Measures what work costs. It stands still while the process or its machine is suspended.
+    cpu: Callable[[], float] = time.thread_time

@@ -15,9 +15,8 @@ from restamp.log import crash_site, log
 # A reconcile that takes more seconds than this, such as a touch stuck in someone's webhook, goes on
 # running but frees its worker for another key.
 _SLOW = 0.5
-# A typical reconcile blocks the event loop for a millisecond. After one that blocks it for over
-# _COSTLY seconds, its namespace is paused _REST_TIMES as long, and so gets at most a fifth of the
-# loop.
+# A typical reconcile takes a millisecond of CPU. After one that takes over _COSTLY seconds, its
+# namespace is paused _REST_TIMES as long, and so gets at most a fifth of the event loop.
 _COSTLY, _REST_TIMES = 0.05, 4
 
 
@@ -137,7 +136,7 @@ class Controller(Generic[K]):
                 # all workers. This resumes at the task's first suspension, after it has read the
                 # caches.
                 await asyncio.sleep(0)
-                if (took := self.clock.monotonic() - self._last_start) > _COSTLY:
+                if (took := self.clock.cpu() - self._last_start) > _COSTLY:
                     self.queue.rest(key.namespace, took * _REST_TIMES)
 
     async def drain(self) -> None:
@@ -149,7 +148,7 @@ class Controller(Generic[K]):
     async def _work_on(self, key: K) -> None:
         loop, has_worker = asyncio.get_running_loop(), True
         timer: asyncio.TimerHandle
-        self._last_start = self.clock.monotonic()
+        self._last_start = self.clock.cpu()
 
         # It is passed to itself, since naming itself would leave a cycle for each reconcile.
         def step_aside(again: Callable[..., None]) -> None:

@@ -65,7 +65,8 @@ class Simulation(SimSpace):
         self.loop = VirtualLoop()
         self._began = self.loop.time()
         self._wall_offset = datetime.fromisoformat(start).timestamp() - self._began
-        self.clock = Clock(lambda: self.loop.time() + self._wall_offset, self.loop.monotonic)
+        monotonic = self.loop.monotonic
+        self.clock = Clock(lambda: self.loop.time() + self._wall_offset, monotonic, cpu=monotonic)
         self.api = Api(self.clock.now, lambda: str(uuid.UUID(int=self.random.getrandbits(128))))
         self.api.admission.servers[_HOST] = self._route
         self.api.store.listeners.append(self._note_template_change)

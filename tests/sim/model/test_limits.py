@@ -5,7 +5,6 @@ from collections import namedtuple
 
 import pytest
 
-from restamp.clock import Clock
 from restamp.kube.queue import Controller
 from restamp.model import limits
 from tests.sim.harness.playing import report_healthy, start_pod
@@ -93,7 +92,15 @@ def test_a_pod_past_a_limit_gets_the_live_sources_and_a_warning(sim):
     assert "no snapshot of this pod: the pod is past the limit of 100,000" in sim.warnings[0]
 
 
-def test_a_namespace_whose_work_holds_the_loop_rests_and_the_others_go_on(sim):
+@pytest.mark.parametrize(
+    ("clocks", "expected"),
+    [
+        (("monotonic", "cpu"), [("heavy", 0), *[("light", 0)] * 3, ("heavy", 2), ("heavy", 4)]),
+        (("monotonic",), [("heavy", 0), ("light", 0)] * 3),
+    ],
+    ids=["its work holds the loop", "the process is suspended during its work"],
+)
+def test_a_namespace_rests_only_for_what_its_work_costs(sim, clocks, expected):
     key, started, busy = namedtuple("Key", "namespace name"), [], [0.0]
 
     async def reconcile(key):
@@ -101,7 +108,7 @@ def test_a_namespace_whose_work_holds_the_loop_rests_and_the_others_go_on(sim):
         busy[0] += 0.5 if key.namespace == "heavy" else 0.001
 
     async def work():
-        clock = Clock(sim.clock.now, lambda: busy[0])
+        clock = sim.clock._replace(**dict.fromkeys(clocks, lambda: busy[0]))
         controller = Controller("thing", reconcile, 16, 16, clock)
         for number in range(3):
             controller.queue.add(key("heavy", number))
@@ -111,4 +118,4 @@ def test_a_namespace_whose_work_holds_the_loop_rests_and_the_others_go_on(sim):
 
     began = sim.elapsed
     sim.loop.run_until_complete(work())
-    assert started == [("heavy", 0), *[("light", 0)] * 3, ("heavy", 2), ("heavy", 4)]
+    assert started == expected

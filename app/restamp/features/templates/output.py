@@ -54,11 +54,11 @@ class LiveReader:
         """The template with the settings that it inherits, and its output's data."""
         inputs, clock = await self._inputs(template), self._cluster.clock
         async with self._turn:
-            began = clock.monotonic()
+            began = clock.cpu()
             try:
                 return inheriting(template, inputs), render(template, inputs)
             finally:
-                if (took := clock.monotonic() - began) > _COSTLY:
+                if (took := clock.cpu() - began) > _COSTLY:
                     await asyncio.sleep(took)
 
     async def _inputs(self, template: Template) -> Inputs:
