@@ -213,12 +213,7 @@ class Histories:
     def _source_written(self, source: SourceId, version: Version) -> None:
         if (tracked := self._tracked.get(source)) is None:
             return
-        unread = [*tracked.unread]
-        # After a restore, a list reports each source as deleted and then as there.
-        if version.outage and unread and (last := unread[-1]).outage and not last.version:
-            outage = version.outage._replace(first=last.outage.first)
-            version = version._replace(earliest=unread.pop().earliest, outage=outage)
-        unread.append(version)
+        unread = [*tracked.unread, version]
         if len(unread) > _MOST_UNREAD:
             skipped = unread.pop(1)
             unread[1] = unread[1]._replace(earliest=skipped.earliest, follows_unread=True)

@@ -169,7 +169,7 @@ class PodCache:
         if held := self._held.get(namespace):
             known = held.get(name)
             # A list is always believed: it may follow a restore from backup.
-            if known is None or seen is Seen.LISTED or is_older(known.version, version_of(obj)):
+            if known is None or seen.is_listed or is_older(known.version, version_of(obj)):
                 pod = reduce_pod(obj, known)
                 pod = pod if known else sharing_references(pod, self.workloads_of(pod))
                 if is_operators_pod(obj):

@@ -175,17 +175,17 @@ class SourceCache:
 
     def put(self, source: SourceId, obj: Json, seen: Seen) -> None:
         meta, known = read_meta(obj, self._install), self.meta(source)
-        if known and known.version == meta.version:
+        if known and known.version == meta.version and seen is not Seen.RESTORED:
             return
         is_created = seen is Seen.ADDED and known is None
         absent_since = self.absent_since(source) if is_created else None
         meta = meta._replace(since=self._client.clock.now(), absent_since=absent_since)
         self._deleted.pop(source, None)
-        if seen is Seen.LISTED:
+        if seen.is_listed:
             # After a restore from backup, versions no longer tell which content is newer.
             self._forget(source)
         self._buckets.setdefault((source.kind, source.namespace), {})[source.name] = meta
-        self._written(source, meta.version, None if seen is Seen.LISTED else obj)
+        self._written(source, meta.version, None if seen.is_listed else obj)
 
     def remove(self, source: SourceId, obj: Json | None) -> None:
         bucket = self._buckets.get((source.kind, source.namespace), {})

@@ -53,7 +53,7 @@ class WorkloadCache:
         before = self.get(workload.id)
         # A touch's reply can be ahead of the watch. A list is always believed: it may follow a
         # restore from backup.
-        if before and seen is not Seen.LISTED and is_older(workload.version, before.version):
+        if before and not seen.is_listed and is_older(workload.version, before.version):
             return
         self._by_namespace.setdefault(workload.id.namespace, {})[workload.id] = workload
         self._kinds[workload.id.kind] = None
@@ -67,7 +67,7 @@ class WorkloadCache:
         known = self.get(workload.id)
         if known and known.uid == workload.uid and known.version != workload.version:
             is_restored = is_older(workload.version, before.version)
-            self.put(workload, Seen.LISTED if is_restored else Seen.MODIFIED)
+            self.put(workload, Seen.RESTORED if is_restored else Seen.MODIFIED)
 
     def remove(self, key: WorkloadId) -> None:
         held = self._by_namespace.get(key.namespace, {})
@@ -100,7 +100,7 @@ class WorkloadStore:
 
     def put(self, obj: Json, seen: Seen) -> None:
         known = self._cache.get(WorkloadId(self._kind, *name_of(obj)))
-        if known is None or seen is Seen.LISTED or known.version != version_of(obj):
+        if known is None or seen.is_listed or known.version != version_of(obj):
             self._cache.put(self._cache.read(self._kind, obj), seen)
 
     def remove(self, name: Name, obj: Json | None) -> None:

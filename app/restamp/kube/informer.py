@@ -30,8 +30,14 @@ _UNREACHABLE = (0, 502, 503, 504)
 
 class Seen(Enum):
     LISTED = auto()
+    # Listed after etcd has gone back, so a known resourceVersion may stand for other content.
+    RESTORED = auto()
     ADDED = auto()
     MODIFIED = auto()
+
+    @property
+    def is_listed(self) -> bool:
+        return self in (Seen.LISTED, Seen.RESTORED)
 
 
 class Outage(NamedTuple):
@@ -215,14 +221,11 @@ class Informer:
             version = version_of(page)
             began = max(self.behind_since or math.inf, self.known_until)
             self.last_outage = Outage(began, math.inf, self._version, version)
-            is_rewound = is_older(version, self._version)
+            seen = Seen.RESTORED if is_older(version, self._version) else Seen.LISTED
             for obj in entries(page, "items"):
                 name = name_of(obj)
                 listed[name[0]].add(name[1])
-                if is_rewound:
-                    # After a restore, a cached resourceVersion may stand for other content.
-                    self._store.remove(name, None)
-                self._store.put(obj, Seen.LISTED)
+                self._store.put(obj, seen)
                 await asyncio.sleep(0)  # processing a whole page at once could time out a probe
         self._remove_all_but(listed)
         self.last_outage = self.last_outage._replace(ended=self._client.clock.now())

@@ -93,12 +93,12 @@ class StatusWriter:
 
     def put(self, obj: Json, seen: Seen) -> None:
         name = ObjectName(*map(intern, name_of(obj)))
-        known = self._stored.get(name)
-        if known and seen is not Seen.LISTED and not is_older(known.version, version_of(obj)):
+        known = None if seen is Seen.RESTORED else self._stored.get(name)
+        if known and not seen.is_listed and not is_older(known.version, version_of(obj)):
             return
         self._stored[name] = stored = _reduce(obj)
         # The watch may be ahead of the reply to our own write.
-        is_own = seen is not Seen.LISTED and self.controller.queue.is_taken(name)
+        is_own = not seen.is_listed and self.controller.queue.is_taken(name)
         if not (is_own or (known and known.checksum == stored.checksum)):
             self._changed_by_another(name, obj)
 

@@ -269,3 +269,20 @@ def test_pods_that_started_on_a_deleted_source_roll_only_for_other_content(sim, 
     sim.create(immutable(password))
     sim.pass_time("30s")
     assert (sim.rollouts("web"), has_copy(sim)) == (rollouts, bool(rollouts))
+
+
+@pytest.mark.parametrize("rewind", [False, True])
+def test_a_node_keeps_it_through_a_restore_of_etcd(sim, rewind):
+    start_with_holder(sim, snapshots="none")
+    recreate(sim, immutable("1"))
+    deploy(sim)
+    sim.delete("holder", "Pod")
+    sim.pass_time("10s")
+    before, backup = has(sim), sim.backup()
+    sim.api.store.version += 10_000
+    run(sim, "taken-back", spec=o.pod_spec())
+    sim.pass_time("1s")
+    sim.restore(backup, rewind=rewind)
+    sim.pass_time("30s")
+    assert "new" not in before.values()
+    assert (has(sim), word(sim)) == (before, "unknown")

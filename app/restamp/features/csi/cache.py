@@ -37,7 +37,8 @@ class MountCache:
         return self._by_class.get(provider_class, {}).values()
 
     def put(self, obj: Json, seen: Seen) -> None:
-        known = self._known.get(name := name_of(obj))
+        name = name_of(obj)
+        known = None if seen is Seen.RESTORED else self._known.get(name)
         if (mount := updated(known, read_mount(obj))) != known:
             self.remove(name, None)
             self._known[name] = mount
