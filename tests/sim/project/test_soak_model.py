@@ -640,6 +640,46 @@ def test_the_model_takes_a_rollout_from_adopted_copies_for_no_rollback():
     assert violations_in(play) == []
 
 
+def test_the_model_knows_that_consent_may_end_while_a_touch_is_under_way():
+    def play(story):
+        source = story.deploy(role="shared", how="extra")
+        (workload,) = story.do.desired.workloads
+        story.history.live(8)
+        with story.history.model.touches.sending("app-0", story.sim.clock.now) as answered:
+            story.do.set_consent(source, False)
+            story.history.live(1)
+            answered()
+        story.edit(source, then=8)
+        workload.flags ^= {"held"}
+        story.do.write(workload, "patch")
+        story.do.set_consent(source, True)
+        story.history.live(8)
+        story.do.remove_pod("soak-0", story.pods()[0]["metadata"]["name"])
+        story.history.live(8)
+        workload.flags ^= {"held"}
+        story.do.write(workload, "patch")
+        story.history.quiet_point(is_clear=True, patience=5)
+
+    assert violations_in(play) == []
+
+
+def test_the_model_knows_that_the_leader_remembers_a_consent_that_a_restore_took_back():
+    def play(story):
+        source = story.source("shared")
+        story.do.set_consent(source, False)
+        story.deploy(role="shared", how="extra", kind="CronJob")
+        with story.during("etcd_restore"):
+            story.do.set_consent(source, True)
+            story.history.live(8)
+        story.edit(source, then=8)
+        story.do.set_consent(source, True)
+        story.history.quiet_point(is_clear=True, patience=5)
+        story.history.live(8)
+        story.check_seen("of those, for a source in another namespace")
+
+    assert violations_in(play) == []
+
+
 @pytest.mark.parametrize(("report", "play", "fault"), CASES, ids=[case[0] for case in CASES])
 def test_the_model_reports_the_fault(report, play, fault):
     with fault():

@@ -148,6 +148,12 @@ class Model:
         for uid in (life.last.uid for life in past.lives.values()):
             lost = self.past.reasons.get(uid, set()) | self.past.lost_reasons.get(uid, set())
             past.lost_reasons[uid] = lost
+        for name, life in past.lives.items():
+            # The leader remembers a source that had consent, and sees that consent end.
+            later = self.past.lives.get(name, life).believed
+            for source in filter(past.was_hidden, later.keys() - life.believed.keys()):
+                life.believed[source] = later[source]
+                life.lapsed.add(source)
         for source, release in past.releases.items():
             # The replicas remember which workloads were good.
             later = self.past.releases.get(source)

@@ -1,4 +1,4 @@
-"""A record names the watched sources and no others. This only finds faults, and excuses none."""
+"""A record names the watched sources and no others."""
 
 import json
 import re
@@ -19,6 +19,16 @@ def faults_at_rest(past, life):
     named, watched = _entries(life.last).keys(), {use.source for use in past.watched(life)}
     if named != watched and "denied" not in life.flags:
         yield f"{life.last.name} records {sorted(named)}, not {sorted(watched)}"
+
+
+def left_out(step):
+    """The sources that may have been read with consent or without, and that its record lacks."""
+    return {
+        use.source
+        for use in step.seen
+        if use.source not in _entries(step.version)
+        if step.past.was_hidden(use.source, step.read_since(use), step.version.revision)
+    }
 
 
 def _entries(version):

@@ -352,7 +352,8 @@ class Step:
         if version.record is None:
             life.recorded, life.key = frozenset(), None
         elif is_recording:
-            life.recorded, life.key = frozenset(use.source for use in self.seen), self.past.key
+            life.recorded = frozenset(use.source for use in self.seen) - records.left_out(self)
+            life.key = self.past.key
         is_same_key = life.key == earlier_key
         # What the pods have of a source that withdraws its consent counts when that comes back.
         shared = {use.source for use in written.watched} & self.past.consents.keys()
