@@ -240,17 +240,21 @@ def a_release_whose_failed_workload_is_deleted(story):
     story.history.quiet_point(is_clear=False, patience=2)
 
 
-def a_reversal_and_an_unseen_opt_out(story):
-    source = story.deploy()
-    (workload,) = story.do.desired.workloads
-    story.history.live(8)
-    with story.sim.stall_watches(kind="Deployment"), story.sim.block_webhook():
-        story.history.reverse(story.pods()[0], source, 0)
-        for _ in ("out", "in"):
-            workload.flags ^= {"opted out"}
-            story.do.write(workload, "patch")
-    story.history.live(8)
-    story.check_seen("of those, for a pod that may have read other content")
+def a_reversal_and_an_unseen_opt_out(is_answered):
+    def play(story):
+        source = story.deploy()
+        (workload,) = story.do.desired.workloads
+        story.history.live(8)
+        webhook = nullcontext() if is_answered else story.sim.block_webhook()
+        with story.sim.stall_watches(kind="Deployment"), webhook:
+            story.history.reverse(story.pods()[0], source, 0)
+            for _ in ("out", "in"):
+                workload.flags ^= {"opted out"}
+                story.do.write(workload, "patch")
+        story.history.live(8)
+        story.check_seen("of those, for a pod that may have read other content")
+
+    return play
 
 
 def a_first_stage_whose_pods_a_person_replaces(story):
@@ -541,10 +545,13 @@ CASES = [
     ("is stale on .* and unreported", an_observed_workload_on_a_recreated_source, _no_events),
     ("was called new", a_restart_on_a_copy_after_a_lost_key, _every_answer(rule.Has.NEW)),
     ("is stale on .* and unreported", a_release_whose_failed_workload_is_deleted, _no_events),
-    (
-        "rolled without a cause",
-        a_reversal_and_an_unseen_opt_out,
-        _due_whenever(lambda history: len(history.states) > 2),
+    *(
+        (
+            "rolled without a cause",
+            a_reversal_and_an_unseen_opt_out(is_answered),
+            _due_whenever(lambda history: len(history.states) > 2),
+        )
+        for is_answered in (False, True)
     ),
     (
         "a value of .* passed stage",

@@ -30,6 +30,8 @@ class Life:
     watched_since: dict[str, int] = field(default_factory=dict)
     # The same, as early as restamp may take it to be.
     seen_since: dict[str, int] = field(default_factory=dict)
+    # When the last write was made, if restamp had a part in it.
+    told_time: float = math.inf
     # The revision at which the webhook last gave it a stamp.
     stamped_at: int = 0
     # Its last few containers, also those that have ended.

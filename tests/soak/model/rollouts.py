@@ -1,6 +1,7 @@
 """No needless rollout: judges each version of a workload against the one before."""
 
 import json
+import math
 from dataclasses import replace
 from itertools import pairwise
 
@@ -28,15 +29,17 @@ class Step:
         # A rollout of an observed workload proves no value.
         proven = () if "observed" in written.flags else written.watched
         self.past.abandon(life, kept=[use.source for use in proven])
+        if windows.had_time_to_see(self.past, life.told_time, self.model.earliest):
+            life.seen_since = {source: life.seen_since[source] for source in life.watched_since}
         earlier, life.written = life.written.watched, written
         life.watched_since = {
             use.source: (use in earlier and life.watched_since.get(use.source)) or version.revision
             for use in written.watched
         }
-        # restamp may never learn of an opt-out that missed the webhook.
-        has_learnt = written.was_answered or (version.record != before.record and not self.is_ours)
-        kept = life.seen_since.keys() & life.watched_since.keys() if has_learnt else life.seen_since
-        life.seen_since = life.watched_since | {source: life.seen_since[source] for source in kept}
+        # restamp may never learn of an opt-out that missed the webhook, or was over at once.
+        is_told = written.was_answered or (version.record != before.record and not self.is_ours)
+        life.told_time = self.model.latest if is_told else math.inf
+        life.seen_since = life.watched_since | life.seen_since
         life.was_observed |= "observed" in written.flags
         life.held_since = (life.held_since or version.revision) if "held" in life.flags else None
         is_restamped = (version.stamp, version.copies) != (before.stamp, before.copies)

@@ -61,6 +61,10 @@ def was_blind(past, start, end):
     return any(began <= end and start <= ended for began, ended in past.blind)
 
 
+def had_time_to_see(past, written, now):
+    return written + _CACHE_LAG < now and not was_blind(past, written, written + _CACHE_LAG)
+
+
 def is_same_outage(past, first, second):
     return any(
         began - _LAST_SIGN <= min(first, second) and max(first, second) <= ended
