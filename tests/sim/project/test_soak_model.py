@@ -687,6 +687,22 @@ def test_the_model_knows_that_the_leader_remembers_a_consent_that_a_restore_took
     assert violations_in(play) == []
 
 
+def test_the_model_counts_a_change_that_neither_a_read_nor_the_cache_had_at_a_write():
+    def play(story):
+        source = story.deploy(kind="CronJob")
+        (workload,) = story.do.desired.workloads
+        with story.history.model.blinding(story.history.cluster.now):
+            with story.sim.stall_watches(kind=source.kind):
+                story.edit(source)
+                workload.image += 1
+                with story.sim.refuse(500, verb="get", kind=source.kind):
+                    story.do.write(workload, "apply")
+            story.history.live(20)
+        assert story.history.model.allowed[Limit.CAUGHT_UP] == 1
+
+    assert violations_in(play) == []
+
+
 @pytest.mark.parametrize(("report", "play", "fault"), CASES, ids=[case[0] for case in CASES])
 def test_the_model_reports_the_fault(report, play, fault):
     with fault():

@@ -150,7 +150,7 @@ class Step:
         self._replaces_pods()
         # A write for which no config was read starts no Job, so that takes a rollout.
         is_owed = version.record == before.record or "runs" in life.flags
-        life.was_unread = not written.was_read and is_owed
+        life.was_unread = not written.was_read and (is_owed or self._may_lack_a_write())
         life.may_owe_stamp = version.stamp == before.stamp and (
             life.may_owe_stamp or life.is_pinned or bool(self._causes())
         )
@@ -161,6 +161,12 @@ class Step:
             for use, values in self.seen.items():
                 # The new pods have this, and restamp may come to know that.
                 life.believed.get(use.source, set()).update(values)
+
+    def _may_lack_a_write(self):
+        """A webhook that cannot read notes the versions in its cache, which a fault holds back."""
+        past = self.past
+        last = (r for use in self._causes() for r, _ in past.contents.get(use.source, ())[-1:])
+        return any(windows.was_blind(past, *past.times[r]) for r in last if r in past.times)
 
     def _goes_back(self):
         """A revision can differ from the present one in its copies alone."""
