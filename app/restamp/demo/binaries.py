@@ -1,12 +1,13 @@
 """Installs the pinned control-plane programs from conda-forge into a user cache."""
 
-import asyncio
 import fcntl
 import os
 import re
 import shutil
+import subprocess
 import sys
 from collections.abc import Callable, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 from restamp.demo.building import SERVERS, build
@@ -63,7 +64,7 @@ def cache_folder() -> Path:
 def install(specs: Sequence[str]) -> Path:
     """Installs the packages unless cached, and returns the folder that holds their programs."""
     name = re.sub(r"[^\w.]+", "-", specs[0])
-    return _cached(name, lambda prefix: asyncio.run(_download(specs, prefix)))
+    return _cached(name, lambda prefix: _download(specs, prefix))
 
 
 def _cached(name: str, make: Callable[[Path], None], lock_name: str = ".lock") -> Path:
@@ -81,24 +82,14 @@ def _cached(name: str, make: Callable[[Path], None], lock_name: str = ".lock") -
     return prefix / "bin"
 
 
-async def _download(specs: Sequence[str], prefix: Path) -> None:
-    try:
-        import rattler
-    except ImportError:
-        raise UserError(
-            f'the sandbox needs pip install ".[sandbox]" in a clone, or {BIN_VARIABLE}'
-        ) from None
-    try:
-        records = await rattler.solve(
-            ["conda-forge"],
-            specs,
-            gateway=rattler.Gateway(cache_dir=cache_folder() / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, prefix, cache_folder() / "packages", show_progress=True)
-    except Exception as error:
-        cause = " ".join(str(error).split())[:200]
+def _download(specs: Sequence[str], prefix: Path) -> None:
+    if find_spec("rattler") is None:
+        raise UserError(f'the sandbox needs pip install ".[sandbox]" in a clone, or {BIN_VARIABLE}')
+    command = [sys.executable, "-m", "restamp.demo.download", str(cache_folder()), str(prefix)]
+    done = subprocess.run([*command, *specs], stdout=subprocess.PIPE, text=True, check=False)
+    if done.returncode:
+        cause = " ".join(done.stdout.split())[:200] or f"exit code {done.returncode}"
         raise UserError(
             f"cannot install {specs[0]} from conda-forge ({cause}); without a network, name a "
             f"folder with the programs in {BIN_VARIABLE}"
-        ) from None
+        )
