@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from restamp.demo.building import SERVERS, build
+from restamp.demo.processes import die_with_parent
 from restamp.errors import UserError
 
 BIN_VARIABLE = "RESTAMP_SANDBOX_BIN"
@@ -86,7 +87,14 @@ def _download(specs: Sequence[str], prefix: Path) -> None:
     if find_spec("rattler") is None:
         raise UserError(f'the sandbox needs pip install ".[sandbox]" in a clone, or {BIN_VARIABLE}')
     command = [sys.executable, "-m", "restamp.demo.download", str(cache_folder()), str(prefix)]
-    done = subprocess.run([*command, *specs], stdout=subprocess.PIPE, text=True, check=False)
+    done = subprocess.run(
+        [*command, *specs],
+        stdout=subprocess.PIPE,
+        text=True,
+        # Ctrl-C reaches only this process. The download ends with it, as the cache's lock does.
+        start_new_session=True,
+        preexec_fn=die_with_parent,
+    )
     if done.returncode:
         cause = " ".join(done.stdout.split())[:200] or f"exit code {done.returncode}"
         raise UserError(

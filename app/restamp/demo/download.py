@@ -1,7 +1,7 @@
 """Installs packages from conda-forge: `python -m restamp.demo.download CACHE PREFIX SPEC...`.
 
-It is a process of its own, because rattler's threads now and then crash a Python that is
-shutting down. If it fails, it prints the cause.
+rattler's threads now and then crash a Python that is shutting down. So this is a process of its
+own, and `os._exit` skips the shutdown. If it fails, it prints the cause.
 """
 
 import asyncio
